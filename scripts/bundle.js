@@ -1,0 +1,54 @@
+// Writes dist/, with each command in a chunk that loads only when that command runs.
+import { mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { VALIDATOR_SUFFIX, validatorSource } from './validator.js';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+
+const validators = {
+  name: 'validators',
+  setup(builder) {
+    builder.onResolve({ filter: VALIDATOR_SUFFIX }, ({ path, resolveDir }) => ({
+      path: resolve(resolveDir, path.replace(VALIDATOR_SUFFIX, '')),
+      suffix: '?validator',
+    }));
+    builder.onLoad({ filter: /\.schema\.json$/ }, ({ path, suffix }) =>
+      suffix ? { contents: validatorSource(path), resolveDir: root } : undefined,
+    );
+  },
+};
+
+export async function bundle(outdir) {
+  await build({
+    absWorkingDir: root,
+    entryPoints: { perms: 'src/cli/main.ts' },
+    outdir,
+    outExtension: { '.js': '.mjs' },
+    bundle: true,
+    splitting: true,
+    minify: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    mainFields: ['module', 'main'],
+    // Bundled CommonJS packages call `require` for Node's own modules.
+    banner: {
+      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+    },
+    plugins: [validators],
+    logLevel: 'warning',
+  });
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  const fresh = mkdtempSync(join(root, '.dist-'));
+  try {
+    await bundle(join(fresh, 'dist'));
+    rmSync(join(root, 'dist'), { recursive: true, force: true });
+    renameSync(join(fresh, 'dist'), join(root, 'dist'));
+  } finally {
+    rmSync(fresh, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,23 @@
+// Turns `import validate from './x.schema.json?validator'` into ajv's standalone code, because compiling
+// a schema at run time costs several Node start-ups. The bundler and the test runner both use it.
+import { readFileSync } from 'node:fs';
+import { Ajv } from 'ajv';
+import standaloneCode from 'ajv/dist/standalone/index.js';
+
+export const VALIDATOR_SUFFIX = /\?validator$/;
+
+export function validatorSource(schemaPath) {
+  const ajv = new Ajv({
+    allErrors: true,
+    allowUnionTypes: true,
+    strictTypes: false,
+    verbose: true,
+    code: { source: true, esm: true },
+  });
+  const code = standaloneCode(ajv, ajv.compile(JSON.parse(readFileSync(schemaPath, 'utf8'))));
+  // ajv asks for its helpers with `require`, even in an ES module.
+  return code.replace(
+    /const (\w+) = require\("(ajv\/[^"]+)"\)\.default;/g,
+    'import $1_module from "$2.js";const $1 = $1_module.default ?? $1_module;',
+  );
+}

@@ -1,0 +1,75 @@
+import type { Call } from './call.ts';
+import type { Entry } from './entry.ts';
+import type { Policy } from './policy.ts';
+import type { AgentId, Rule, Scope, Settings } from './settings.ts';
+import type { FileView, Snapshot } from './snapshot.ts';
+import type { Verdict } from './verdict.ts';
+
+/** Where and how an agent starts. Paths are absolute. */
+export interface Context {
+  readonly root: string;
+  readonly cwd: string;
+  readonly home: string;
+  readonly disk: FileView;
+  /** The mode given on the agent's command line, which beats its settings. */
+  readonly mode?: string | undefined;
+  /** The agent's user folder, where an environment variable moves it from its usual place in `home`. */
+  readonly userFolders?: Partial<Record<AgentId, string>>;
+}
+
+export interface Decision {
+  readonly verdict: Verdict;
+  /** False where the model cannot know. The verdict is then the loosest that the agent might give. */
+  readonly certain: boolean;
+  /** One clause for a person, without a full stop. */
+  readonly reason: string;
+  /** The rule that decides, where one does. */
+  readonly rule?: Rule | undefined;
+  /** Other rules that match and do not decide. */
+  readonly beaten?: readonly Rule[];
+}
+
+/** A call that two settings decide differently. */
+export interface Witness {
+  readonly call: Call;
+  readonly before: Decision;
+  readonly after: Decision;
+}
+
+/** A difference that could be neither shown nor ruled out. */
+export interface Doubt {
+  readonly reason: string;
+  readonly rule?: Rule | undefined;
+  /** False only where the change is known to loosen nothing. */
+  readonly mayLoosen: boolean;
+}
+
+/** The settings are the same only where both lists are empty. */
+export interface Comparison {
+  readonly witnesses: readonly Witness[];
+  readonly doubts: readonly Doubt[];
+}
+
+/** A way in which an agent's boundary differs from the policy. */
+export interface Loss {
+  readonly kind: string;
+  readonly message: string;
+  readonly paths: readonly string[];
+}
+
+export interface Compiled {
+  readonly entries: readonly Entry[];
+  readonly losses: readonly Loss[];
+}
+
+export interface Agent<Loaded extends Settings = Settings> {
+  readonly id: AgentId;
+  readonly title: string;
+  read(snapshot: Snapshot, context: Context, scopes: readonly Scope[]): Promise<Loaded>;
+  /** Pure, and the only place that matches rules. */
+  decide(settings: Loaded, call: Call, context: Context): Decision;
+  /** Reasons about the patterns, so it also finds differences that touch no existing file. */
+  compare(before: Loaded, after: Loaded, context: Context): Comparison;
+  /** `budget` is the most rules that the policy's scope may take. */
+  compile(policy: Policy, tree: Snapshot, budget: number): Compiled;
+}

@@ -1,0 +1,43 @@
+// Inside perms every path has forward slashes. An absolute one starts with `/` or with a drive, as `C:/`.
+import { posix } from 'node:path';
+
+export function isAbsolute(path: string): boolean {
+  return /^([A-Za-z]:)?\//.test(path);
+}
+
+export function resolvePath(folder: string, path: string): string {
+  const joined = isAbsolute(path) ? path : `${folder}/${path}`;
+  const normal = /\/\.{0,2}(\/|$)/.test(joined) ? posix.normalize(joined) : joined;
+  return normal.length > 1 && normal.endsWith('/') ? normal.slice(0, -1) : normal;
+}
+
+/** `path` as seen from `folder`: empty for the folder itself, undefined where it is outside. */
+export function relativeInside(folder: string, path: string): string | undefined {
+  if (path === folder) return '';
+  const prefix = folder === '' || folder.endsWith('/') ? folder : `${folder}/`;
+  return path.startsWith(prefix) ? path.slice(prefix.length) : undefined;
+}
+
+export function isInside(folder: string, path: string): boolean {
+  return relativeInside(folder, path) !== undefined;
+}
+
+/** Joins repository paths, where the root is the empty string. */
+export function joinPath(folder: string, name: string): string {
+  return folder === '' ? name : `${folder}/${name}`;
+}
+
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+}
+
+export function nameOf(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** The folders above a repository path, outermost first, without the root. */
+export function foldersAbove(path: string): string[] {
+  const folders: string[] = [];
+  for (let end = path.indexOf('/'); end > 0; end = path.indexOf('/', end + 1)) folders.push(path.slice(0, end));
+  return folders;
+}

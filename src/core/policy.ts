@@ -1,0 +1,45 @@
+import type { Verdict } from './verdict.ts';
+
+export type Origin = 'deploy' | 'migration' | 'secret' | 'guard' | 'mode' | 'pin' | 'coverage';
+
+export interface Reason {
+  readonly origin: Origin;
+  /** One clause for a person, such as "Terraform" or "12 files, each covered 83% or more". */
+  readonly evidence: string;
+}
+
+/** A step of a path pattern: `**`, or a name in which `*` is any text and a backslash escapes. */
+export type PathPattern = string;
+
+export interface PathEntry {
+  readonly access: 'edit' | 'read';
+  readonly verdict: Verdict;
+  /** From the repository's root, or from home after `~/`. A last step of `**` means everything in a folder. */
+  readonly pattern: PathPattern;
+  /** File names that the pattern spares. */
+  readonly except?: readonly string[];
+  readonly reason: Reason;
+}
+
+/** What the team wants for one existing file, where the choice of rules is left to the agent's compiler. */
+export interface FileWish {
+  readonly path: string;
+  /** What reaching each verdict is worth. The file may get only the verdicts that are listed. */
+  readonly worth: Readonly<Partial<Record<Verdict, number>>>;
+}
+
+/** The part of a policy that is spent from a budget of rules. */
+export interface PolicyScope {
+  /** One for each file of the tree. */
+  readonly wishes: readonly FileWish[];
+  /** Patterns that match only files which may be allowed, and are worth a rule where a folder will not do. */
+  readonly shortcuts: readonly PathEntry[];
+  /** Why a rule gives these files this verdict. */
+  reasonFor(verdict: Verdict, files: readonly string[]): Reason;
+}
+
+/** What the team wants. It knows no agent and no rule budget. Where entries overlap, the strictest holds. */
+export interface Policy {
+  readonly paths: readonly PathEntry[];
+  readonly scope?: PolicyScope | undefined;
+}
