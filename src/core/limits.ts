@@ -1,3 +1,5 @@
+import { PermsError } from './errors.ts';
+
 /** Input past these is refused. Each is far above real use. */
 export const LIMITS = {
   settingsBytes: 8 * 2 ** 20,
@@ -8,3 +10,8 @@ export const LIMITS = {
   ruleLength: 20_000,
   commandLength: 100_000,
 } as const;
+
+export function refuseLargeSettings({ path, text }: { path: string; text: string }): void {
+  if (text.length > LIMITS.settingsBytes)
+    throw new PermsError(`${path} is larger than ${LIMITS.settingsBytes / 2 ** 20} MB`);
+}

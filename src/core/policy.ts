@@ -8,7 +8,7 @@ export interface Reason {
   readonly evidence: string;
 }
 
-/** A step of a path pattern: `**`, or a name in which `*` is any text and a backslash escapes. */
+/** Steps joined by `/`. A step is `**`, or a name in which `*` is any text and a backslash escapes. */
 export type PathPattern = string;
 
 export interface PathEntry {

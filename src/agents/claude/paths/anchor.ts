@@ -1,0 +1,35 @@
+import type { Context } from '../../../core/agent.ts';
+import { userFolder } from '../locations.ts';
+import type { ClaudeRule } from '../rule.ts';
+
+/** `source` is a single leading slash: the start folder, or in user settings `~/.claude`. */
+export type AnchorKind = 'disk' | 'home' | 'source' | 'current';
+
+export interface Anchored {
+  readonly kind: AnchorKind;
+  /** In gitignore's dialect. It starts with a slash unless the kind is `current`. */
+  readonly pattern: string;
+}
+
+export function splitAnchor(content: string): Anchored {
+  const anchored = (kind: AnchorKind, pattern: string): Anchored => ({
+    kind,
+    pattern: pattern.replace(/\/{2,}/g, '/'),
+  });
+  if (content.startsWith('//')) return anchored('disk', content);
+  if (content.startsWith('~/')) return anchored('home', content.slice(1));
+  if (content.startsWith('/')) return anchored('source', content);
+  return anchored('current', content.replace(/^\.\//, ''));
+}
+
+/** The absolute folder that a path rule counts from, and the rest of its pattern. */
+export function anchorOf(rule: ClaudeRule, context: Context): Anchored & { readonly base: string } {
+  const anchored = splitAnchor(rule.content ?? '');
+  const source = rule.file.scope === 'user' ? userFolder(context) : context.cwd;
+  return { ...anchored, base: { disk: '/', home: context.home, source, current: context.cwd }[anchored.kind] };
+}
+
+/** On Windows, rules spell `C:/x` as `/c/x`. */
+export function ruleSpelling(path: string): string {
+  return path.charAt(1) === ':' ? `/${path.charAt(0).toLowerCase()}${path.slice(2)}` : path;
+}

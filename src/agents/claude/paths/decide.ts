@@ -1,0 +1,57 @@
+import type { Decision } from '../../../core/agent.ts';
+import type { Verdict } from '../../../core/verdict.ts';
+import type { ClaudeRule } from '../rule.ts';
+import { byRule, type Matches, unmatched, withoutRule } from '../ruling.ts';
+import { isInWorkingFolder, type Session, wholeToolRules } from '../session.ts';
+import { type PathTool, pathRulesMatching } from './match.ts';
+import { isProtected } from './protected.ts';
+
+/** A path as it is written and, where a link makes that differ, as it really is. */
+function endsOf(session: Session, path: string): string[] {
+  const real = session.context.disk.realPath(path);
+  return real === path ? [path] : [path, real];
+}
+
+/** A deny or an ask binds on either end of a link. An allow needs both. */
+function matching(session: Session, tool: PathTool, verdict: Verdict, ends: readonly string[]): ClaudeRule[] {
+  const perEnd = ends.map((end) => pathRulesMatching(session, tool, verdict, end));
+  return verdict === 'allow' && perEnd.some((rules) => rules.length === 0) ? [] : perEnd.flat();
+}
+
+export function decideEdit(session: Session, tool: 'Edit' | 'Write', path: string): Decision {
+  const ends = endsOf(session, path);
+  const find = (verdict: Verdict): ClaudeRule[] => [
+    ...wholeToolRules(session, tool, verdict),
+    ...matching(session, 'Edit', verdict, ends),
+  ];
+  const unreadable = [...wholeToolRules(session, 'Read', 'deny'), ...matching(session, 'Read', 'deny', ends)];
+  const matches: Matches = { deny: [...find('deny'), ...unreadable], ask: find('ask'), allow: find('allow') };
+  const held = byRule(matches, 'deny') ?? byRule(matches, 'ask');
+  if (held) return held;
+  if (session.mode === 'plan') return withoutRule('ask', 'plan mode asks before every edit', matches.allow);
+  if (session.mode !== 'bypassPermissions' && ends.some(isProtected)) {
+    return withoutRule('ask', 'Claude Code protects this path, even from an allow rule', matches.allow);
+  }
+  const isAccepted = session.mode === 'acceptEdits' && ends.every((end) => isInWorkingFolder(session, end));
+  return (
+    byRule(matches, 'allow') ??
+    (isAccepted ? withoutRule('allow', 'no rule matches, and acceptEdits mode skips the prompt') : unmatched(session))
+  );
+}
+
+export function decideRead(session: Session, path: string): Decision {
+  const ends = endsOf(session, path);
+  const find = (verdict: Verdict): ClaudeRule[] => [
+    ...wholeToolRules(session, 'Read', verdict),
+    ...matching(session, 'Read', verdict, ends),
+  ];
+  // What may be edited may be read.
+  const editable = matching(session, 'Edit', 'allow', ends);
+  const matches: Matches = { deny: find('deny'), ask: find('ask'), allow: find('allow') };
+  const ruled = byRule(matches, 'deny') ?? byRule(matches, 'ask') ?? byRule(matches, 'allow');
+  if (ruled) return ruled;
+  if (ends.every((end) => isInWorkingFolder(session, end))) {
+    return withoutRule('allow', 'reading inside the project needs no rule');
+  }
+  return byRule({ ...matches, allow: editable }, 'allow') ?? unmatched(session);
+}

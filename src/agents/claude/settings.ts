@@ -1,0 +1,37 @@
+import { cachedFor } from '../../core/collections.ts';
+import { type JsonPath, jsonValue, nodeAt } from '../../core/json-tree.ts';
+import type { Settings } from '../../core/settings.ts';
+import type { ClaudeRule } from './rule.ts';
+import type { ClaudeFile } from './settings-file.ts';
+
+export interface ClaudeSettings extends Settings {
+  /** From the lowest precedence to the highest. */
+  readonly files: readonly ClaudeFile[];
+  readonly rules: readonly ClaudeRule[];
+}
+
+export function settingsOf(files: readonly ClaudeFile[]): ClaudeSettings {
+  const loaded = files.filter((file) => file.faults.length === 0);
+  const managed = loaded.filter((file) => file.scope === 'managed');
+  const managedOnly = managed.some((file) => nodeAt(file.tree, ['allowManagedPermissionRulesOnly'])?.value === true);
+  return { files, rules: (managedOnly ? managed : loaded).flatMap((file) => file.rules.filter((rule) => !rule.flaw)) };
+}
+
+export const loadedFiles = cachedFor((settings: ClaudeSettings): ClaudeFile[] =>
+  settings.files.filter((file) => file.faults.length === 0),
+);
+
+/** The value from the file of the highest precedence that has one. */
+export function settingValue(settings: ClaudeSettings, path: JsonPath): unknown {
+  const node = loadedFiles(settings)
+    .map((file) => nodeAt(file.tree, path))
+    .findLast(Boolean);
+  return node && jsonValue(node);
+}
+
+/** A list of strings, joined over all files. */
+export function settingList(settings: ClaudeSettings, path: JsonPath): string[] {
+  return loadedFiles(settings)
+    .flatMap((file) => nodeAt(file.tree, path)?.children ?? [])
+    .flatMap(({ value }) => (typeof value === 'string' ? [value] : []));
+}

@@ -1,0 +1,31 @@
+import { ANY_FOLDERS, foldGlob, type Glob, matchesGlob, type Step } from './glob.ts';
+import type { PathPattern } from './policy.ts';
+import { foldCase, STAR } from './wildcard.ts';
+
+/** The pattern for exactly this path. */
+export function escapePattern(path: string): PathPattern {
+  return path.replace(/[*\\]|^~(?=\/)/g, '\\$&');
+}
+
+/** The pattern for everything in this folder. */
+export function folderPattern(folder: string): PathPattern {
+  return folder === '' ? '**' : `${escapePattern(folder)}/**`;
+}
+
+export function patternSteps(pattern: PathPattern): Step[] {
+  return pattern.split('/').map((name) => {
+    if (name === ANY_FOLDERS) return ANY_FOLDERS;
+    return (name.match(/\\?[\s\S]/g) ?? []).map((token) => (token === '*' ? STAR : token.slice(-1)));
+  });
+}
+
+export function patternGlob(pattern: PathPattern): Glob {
+  const steps = patternSteps(pattern);
+  return { steps: steps.at(-1) === ANY_FOLDERS ? [...steps.slice(0, -1), [STAR]] : steps };
+}
+
+/** Matches as widely as any agent does: in any letter case, and everything inside a folder that matches. */
+export function patternMatcher(pattern: PathPattern): (path: string) => boolean {
+  const glob = foldGlob(patternGlob(pattern));
+  return (path) => matchesGlob(glob, foldCase(path));
+}

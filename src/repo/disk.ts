@@ -1,0 +1,69 @@
+import { readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { sep } from 'node:path';
+import { PermsError, systemErrorCode } from '../core/errors.ts';
+import { LIMITS } from '../core/limits.ts';
+import type { FileView } from '../core/snapshot.ts';
+import { followLinks } from './links.ts';
+
+const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG', 'EINVAL', 'ERR_INVALID_ARG_VALUE']);
+
+function unlessAbsent<Result>(look: () => Result): Result | undefined {
+  try {
+    return look();
+  } catch (error) {
+    if (ABSENT.has(systemErrorCode(error) ?? '')) return undefined;
+    throw error;
+  }
+}
+
+/** A path of this operating system, with forward slashes. */
+export function portablePath(path: string): string {
+  return sep === '/' ? path : path.replaceAll(sep, '/');
+}
+
+export function realFolder(path: string): string {
+  return portablePath(unlessAbsent(() => realpathSync.native(path)) ?? path);
+}
+
+function statOf(path: string): Stats | undefined {
+  return unlessAbsent(() => statSync(path, { throwIfNoEntry: false }));
+}
+
+/** What cannot be looked into, such as another user's home, holds nothing that we could know of. */
+function unlessForbidden<Result>(look: () => Result): Result | undefined {
+  try {
+    return look();
+  } catch (error) {
+    if (systemErrorCode(error) === 'EACCES' || systemErrorCode(error) === 'EPERM') return undefined;
+    throw error;
+  }
+}
+
+export function diskKind(path: string): ReturnType<FileView['kindOf']> {
+  const stats = unlessForbidden(() => statOf(path));
+  return stats && (stats.isDirectory() ? 'folder' : 'file');
+}
+
+export function diskLink(path: string): string | undefined {
+  const target = unlessForbidden(() => unlessAbsent(() => readlinkSync(path)));
+  return target && portablePath(target);
+}
+
+export function diskRealPath(path: string): string {
+  return followLinks(path, diskLink);
+}
+
+export function readDiskFile(path: string): string | undefined {
+  const stats = statOf(path);
+  if (!stats?.isFile()) return undefined;
+  refuseOversize(path, stats.size);
+  return readFileSync(path, 'utf8');
+}
+
+export function listDiskFolder(path: string): string[] {
+  return (unlessAbsent(() => readdirSync(path)) ?? []).sort();
+}
+
+export function refuseOversize(path: string, bytes: number): void {
+  if (bytes > LIMITS.fileBytes) throw new PermsError(`${path} is larger than ${LIMITS.fileBytes / 2 ** 20} MB`);
+}

@@ -1,0 +1,52 @@
+import { type SimpleGit, simpleGit } from 'simple-git';
+import { PermsError } from '../core/errors.ts';
+
+function client(folder: string): SimpleGit {
+  return simpleGit({
+    baseDir: folder,
+    // A commit hook names the index that is about to be committed, which is not always the usual one.
+    allowEnvironment: ['GIT_INDEX_FILE'],
+    // Waiting for `exit` as well keeps the process alive for another 50 ms.
+    completion: { onClose: true, onExit: false },
+  });
+}
+
+function explain(error: unknown, args: readonly string[]): PermsError {
+  const message = error instanceof Error ? error.message.trim() : String(error);
+  if (message.includes('spawn git ENOENT')) return new PermsError('git is not installed, or not on the PATH');
+  if (message.includes('not a git repository')) {
+    return new PermsError('this folder is not in a git repository', 'change to your repository, or run `git init`');
+  }
+  return new PermsError(`git ${args[0]} failed: ${message.replace(/^fatal: /, '')}`);
+}
+
+/** Git's output. An exit with code 1 and no message counts as success, as for a search that finds nothing. */
+export async function git(folder: string, args: readonly string[]): Promise<string> {
+  try {
+    return await client(folder).raw([...args]);
+  } catch (error) {
+    throw explain(error, args);
+  }
+}
+
+/** The fields of an output that `-z` separates. */
+export async function gitFields(folder: string, args: readonly string[]): Promise<string[]> {
+  return (await git(folder, args)).split('\0').slice(0, -1);
+}
+
+export async function repositoryRoot(folder: string): Promise<string> {
+  return (await git(folder, ['rev-parse', '--show-toplevel'])).replace(/\r?\n$/, '');
+}
+
+/** The commit that a ref names, if it names one. */
+export async function resolveCommit(root: string, ref: string): Promise<string | undefined> {
+  return (
+    (await git(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`])).trim() || undefined
+  );
+}
+
+/** Those of the paths that git ignores and does not track. They need not exist. */
+export async function ignoredAmong(root: string, paths: readonly string[]): Promise<string[]> {
+  const answers = await Promise.all(paths.map((path) => git(root, ['check-ignore', '--', path])));
+  return paths.filter((_, index) => answers[index] !== '');
+}
