@@ -1,0 +1,22 @@
+/** Where tools put reports, or a folder on the way there. */
+export const OUTPUT_FOLDER =
+  /^([._]?(coverage|cov)([-_.].*)?|.*[-_]coverage|build|target|out|\.?(artifacts|reports?|tmp)|test[-_]?(results|reports|output))$/i;
+
+/** Other people's code. */
+export const DEPENDENCY_FOLDER =
+  /^(node_modules|bower_components|vendor|(site|dist)-packages|\.?venv|\.tox|\.nox|\.yarn|\.cargo|\.nuget|\.m2)$/;
+
+/** Its reports and manifests are samples, which say nothing about this repository. */
+export const SAMPLE_FOLDER =
+  /^(_*(test[-_]?)?fixtures?_*|test[-_]?(data|files|assets)|_*(mocks|snapshots)_*|resources|samples?|_?examples?)$/i;
+
+export function passesThrough(path: string, folder: RegExp): boolean {
+  return path.split('/').some((step) => folder.test(step));
+}
+
+/** The project that a report was written for: the part of its path above the output folder. */
+export function ownerOf(report: string): string {
+  const steps = report.split('/').slice(0, -1);
+  const output = steps.findIndex((step) => OUTPUT_FOLDER.test(step));
+  return (output < 0 ? steps : steps.slice(0, output)).join('/');
+}

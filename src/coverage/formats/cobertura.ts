@@ -1,0 +1,27 @@
+import { getOrCreate } from '../../core/collections.ts';
+import { timeOf } from '../report.ts';
+import { addLine, type Hits, tallyOfHits } from '../tally.ts';
+import { type Attributes, required, type XmlReader } from './xml-reader.ts';
+
+export function coberturaReader(root: Attributes): XmlReader {
+  const sources: string[] = [];
+  // One file can be spread over several classes, and a method repeats the lines of its class.
+  const files = new Map<string, Hits>();
+  let hits: Hits | undefined;
+  return {
+    open(name, attributes) {
+      if (name === 'class') {
+        hits = getOrCreate(files, required(attributes.filename, 'the filename of a <class>'), () => new Map());
+      } else if (name === 'line' && hits) addLine(hits, attributes.number, attributes.hits);
+    },
+    text(text, parent) {
+      if (parent === 'source' && text.trim() !== '') sources.push(text.trim());
+    },
+    finish: () => ({
+      format: 'cobertura',
+      files: Array.from(files, ([path, lines]) => ({ path, tally: tallyOfHits(lines) })),
+      sources,
+      madeAt: timeOf(root.timestamp),
+    }),
+  };
+}

@@ -1,0 +1,37 @@
+import { cachedFor, groupBy } from '../../core/collections.ts';
+import { nameOf, parentOf } from '../../core/paths.ts';
+import type { Snapshot } from '../../core/snapshot.ts';
+import { isManifest } from '../stacks.ts';
+
+/** The repository's files, indexed for mapping. */
+export interface Tree {
+  readonly byName: ReadonlyMap<string, readonly string[]>;
+  readonly folders: ReadonlySet<string>;
+  /** Folders with a manifest. */
+  readonly projects: ReadonlySet<string>;
+  /** The path as the repository spells it, where it has that file. */
+  find(path: string): string | undefined;
+}
+
+export const treeOf = cachedFor(({ files }: Snapshot): Tree => {
+  const known = new Set(files);
+  const folders = new Set<string>();
+  for (const path of files) {
+    for (let folder = parentOf(path); folder !== '' && !folders.has(folder); folder = parentOf(folder)) {
+      folders.add(folder);
+    }
+  }
+  return {
+    byName: groupBy(files, nameOf),
+    folders,
+    projects: new Set(files.filter(isManifest).map(parentOf)),
+    // macOS reports accented names decomposed, and git stores them composed.
+    find: (path) => [path, path.normalize()].find((spelling) => known.has(spelling)),
+  };
+});
+
+export function onlyOne(paths: readonly (string | undefined)[]): string | undefined {
+  const distinct = new Set(paths);
+  distinct.delete(undefined);
+  return distinct.size === 1 ? [...distinct][0] : undefined;
+}

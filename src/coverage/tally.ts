@@ -1,0 +1,73 @@
+export interface Counts {
+  readonly covered: number;
+  readonly total: number;
+}
+
+/** One file's coverage, with the detail that merging needs where the format has it. */
+export interface Tally extends Counts {
+  /** The measured lines or blocks in ascending order, negated where they never ran. */
+  readonly places?: Float64Array | undefined;
+  /** The statements at each place, where that is not one. */
+  readonly weights?: readonly number[] | undefined;
+}
+
+/** Whether each measured place ran. */
+export type Hits = Map<number, boolean>;
+
+/** A report's content is not what its format requires. The message is a clause, without the report's name. */
+export class Malformed extends Error {}
+
+export function wholeNumber(value: unknown, what: string): number {
+  const number = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
+  if (typeof number !== 'number' || !Number.isInteger(number) || number < 0) {
+    throw new Malformed(`${what} is not a whole number`);
+  }
+  return number;
+}
+
+export function addLine(hits: Hits, line: unknown, runs: unknown): void {
+  // Counted from 1, since a line 0, which some tools write, could carry no sign.
+  const place = wholeNumber(line, 'a line number') + 1;
+  // V8 and gcov write negative counts when a counter goes wrong. They prove no run.
+  const ran = !(Number(runs) < 0) && wholeNumber(runs, 'a hit count') > 0;
+  if (ran || !hits.has(place)) hits.set(place, ran);
+}
+
+export function tallyOfHits(hits: Hits, weightAt?: ReadonlyMap<number, number>): Tally {
+  const places = new Float64Array([...hits.keys()]).sort();
+  const weights = weightAt && Array.from(places, (place) => weightAt.get(place) ?? 0);
+  return tallyOfPlaces(
+    places.map((place) => (hits.get(place) ? place : -place)),
+    weights,
+  );
+}
+
+export function tallyOfCounts(covered: unknown, total: unknown): Tally {
+  const counts = { covered: wholeNumber(covered, 'a covered count'), total: wholeNumber(total, 'a total') };
+  if (counts.covered > counts.total) throw new Malformed('a file has more covered lines than lines');
+  return counts;
+}
+
+function tallyOfPlaces(places: Float64Array, weights: readonly number[] | undefined): Tally {
+  let [covered, total] = [0, 0];
+  places.forEach((place, index) => {
+    const weight = weights?.[index] ?? 1;
+    total += weight;
+    if (place > 0) covered += weight;
+  });
+  return { covered, total, places, weights };
+}
+
+/** What ran in either. Undefined unless both measure the very same places, as one version of a file does. */
+export function union({ places, weights }: Tally, { places: others }: Tally): Tally | undefined {
+  if (!places || places.length !== others?.length) return undefined;
+  if (places.some((place, index) => Math.abs(place) !== Math.abs(others[index] ?? 0))) return undefined;
+  return tallyOfPlaces(
+    places.map((place, index) => Math.max(place, others[index] ?? place)),
+    weights,
+  );
+}
+
+export function shareOf({ covered, total }: Counts): number {
+  return total === 0 ? 1 : covered / total;
+}
