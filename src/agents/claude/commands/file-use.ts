@@ -1,0 +1,110 @@
+import type { SimpleCommand } from '../../../shell/split.ts';
+import type { ShellWord } from '../../../shell/word.ts';
+import { isReadOnlySed } from './read-only.ts';
+import { HARMLESS_WRAPPERS, layersThrough } from './rules.ts';
+import { namesIn } from './variables.ts';
+
+/** A path that Claude Code can see a command use. */
+export interface FileUse {
+  readonly access: 'read' | 'write' | 'redirect';
+  readonly word: ShellWord;
+}
+
+type Words = readonly ShellWord[];
+
+interface Syntax {
+  /** Options whose value is the next word, and is no path. */
+  readonly valued?: string;
+  /** The first operand is a pattern or a program, unless one of these options gives it. */
+  readonly programOptions?: string;
+}
+
+const SEARCH: Syntax = {
+  valued: '-e -A -B -C -m -g -t -T --regexp --glob --type --include --exclude --exclude-dir --max-count --max-depth',
+  programOptions: '-e -f --regexp --file',
+};
+
+const SYNTAX: ReadonlyMap<string, Syntax> = new Map(
+  Object.entries({
+    awk: { valued: '-F -v', programOptions: '-f' },
+    cut: { valued: '-d -f -c -b' },
+    egrep: SEARCH,
+    fgrep: SEARCH,
+    grep: SEARCH,
+    jq: { valued: '--indent', programOptions: '-f' },
+    rg: SEARCH,
+    sed: { valued: '-e --expression', programOptions: '-e -f --expression --file' },
+  }),
+);
+
+const READERS = namesIn(`
+  awk base64 cat cd cmp column comm cut diff egrep expand fgrep file fmt fold grep head hexdump jq ls md5sum nl od
+  paste pr rev rg sha1sum sha256sum sort stat strings tac tail tsort unexpand uniq wc
+`);
+const WRITERS = namesIn('mkdir rm rmdir tee touch');
+
+/** The command whose files are checked: `sudo`, `exec` and `xargs` hide it. */
+export function checkedWords({ words }: SimpleCommand): Words {
+  return layersThrough(words, (wrapper) => wrapper === 'env' || HARMLESS_WRAPPERS.has(wrapper)).at(-1) ?? [];
+}
+
+export function programOf(command: SimpleCommand): string {
+  return (checkedWords(command)[0]?.value ?? '').replace(/^.*\/(?=rm(dir)?$)/s, '');
+}
+
+export function hasOptions(command: SimpleCommand): boolean {
+  return checkedWords(command).some(({ value }) => value.startsWith('-'));
+}
+
+export function fileUses(command: SimpleCommand): FileUse[] {
+  const redirected = command.redirects.flatMap(({ kind, target }): FileUse[] =>
+    kind === 'read' || kind === 'write' ? [{ access: kind === 'read' ? 'read' : 'redirect', word: target }] : [],
+  );
+  const { read = [], write = [] } = operandUses(command);
+  const isDiscarded = ({ word }: FileUse): boolean => word.value === '/dev/null';
+  return [
+    ...read.map((word): FileUse => ({ access: 'read', word })),
+    ...[...write.map((word): FileUse => ({ access: 'write', word })), ...redirected].filter((use) => !isDiscarded(use)),
+  ];
+}
+
+function operandUses(command: SimpleCommand): { read?: Words; write?: Words } {
+  const program = programOf(command);
+  const rest = checkedWords(command).slice(1);
+  const operands = operandsOf(rest, SYNTAX.get(program));
+  if (READERS.has(program)) return { read: operands };
+  if (WRITERS.has(program)) return { write: operands };
+  switch (program) {
+    case 'cp':
+      return { read: operands.slice(0, -1), write: hasOptions(command) ? operands : operands.slice(-1) };
+    case 'mv':
+      return { read: operands.slice(0, -1), write: operands };
+    case 'sed':
+      return { read: operands, write: isReadOnlySed(rest.map(({ value }) => value)) ? [] : operands };
+    case 'find': {
+      const expression = rest.findIndex(({ value }) => /^[-(!]/.test(value));
+      return { read: expression < 0 ? rest : rest.slice(0, expression) };
+    }
+    case 'git':
+      if (rest[0]?.value === 'grep') return { read: operandsOf(rest.slice(1), SEARCH) };
+      return { read: rest[0]?.value === 'diff' ? operands.slice(1) : [] };
+    default:
+      return {};
+  }
+}
+
+function operandsOf(words: Words, { valued = '', programOptions }: Syntax = {}): Words {
+  const operands: ShellWord[] = [];
+  let needsProgram = programOptions !== undefined;
+  let optionsEnded = false;
+  for (let index = 0; index < words.length; index++) {
+    const word = words[index] as ShellWord;
+    if (optionsEnded || !word.value.startsWith('-')) operands.push(word);
+    else if (word.value === '--') optionsEnded = true;
+    else {
+      if (programOptions?.split(' ').includes(word.value.replace(/=.*/s, ''))) needsProgram = false;
+      if (valued.split(' ').includes(word.value)) index++;
+    }
+  }
+  return needsProgram ? operands.slice(1) : operands;
+}

@@ -1,0 +1,96 @@
+import { isInside, resolvePath } from '../../../core/paths.ts';
+import type { SimpleCommand } from '../../../shell/split.ts';
+import type { ShellWord } from '../../../shell/word.ts';
+import { pathRulesMatching } from '../paths/match.ts';
+import { isProtected } from '../paths/protected.ts';
+import type { ClaudeRule } from '../rule.ts';
+import { isInWorkingFolder, type Session } from '../session.ts';
+import { checkedWords, type FileUse, fileUses, programOf } from './file-use.ts';
+import type { CommandLine } from './line.ts';
+
+/** A use of a file, placed on the disk. */
+export interface Access extends FileUse {
+  readonly command: SimpleCommand;
+  /** Absolute. For a glob, the folder that it searches. */
+  readonly path: string;
+  readonly isGlob: boolean;
+}
+
+export interface LineFiles {
+  readonly accesses: readonly Access[];
+  /** The `cd` commands that lead anywhere but where the agent already is. */
+  readonly moves: readonly SimpleCommand[];
+}
+
+export function filesOf({ context }: Session, line: CommandLine): LineFiles {
+  const accesses: Access[] = [];
+  const moves: SimpleCommand[] = [];
+  let folder = context.cwd;
+  for (const command of line.parts) {
+    const own = fileUses(command).map((use) => ({ ...use, command, ...locate(use.word, folder, context.home) }));
+    for (const access of own) accesses.push(access);
+    if (programOf(command) !== 'cd') continue;
+    const target = checkedWords(command).length === 1 ? context.home : (own[0]?.path ?? folder);
+    if (target !== context.cwd || folder !== context.cwd) moves.push(command);
+    folder = target;
+  }
+  return { accesses, moves };
+}
+
+function locate({ value, pieces }: ShellWord, folder: string, home: string): { path: string; isGlob: boolean } {
+  const isGlob = pieces.some(({ kind }) => kind === 'glob');
+  const fixed = isGlob ? value.slice(0, value.lastIndexOf('/', value.search(/[*?[(]/)) + 1) : value;
+  const path = pieces[0]?.kind === 'home' ? fixed.replace(/^~(?=\/|$)/, () => home) : fixed;
+  return { path: resolvePath(folder, path), isGlob };
+}
+
+function endsOf(session: Session, path: string): string[] {
+  return [...new Set([path, session.context.disk.realPath(path)])];
+}
+
+function toolOf({ access }: Access): 'Read' | 'Edit' {
+  return access === 'read' ? 'Read' : 'Edit';
+}
+
+export function pathRules(session: Session, use: Access, verdict: 'deny' | 'ask'): ClaudeRule[] {
+  if (use.isGlob && use.access !== 'read') return [];
+  return endsOf(session, use.path).flatMap((path) => pathRulesMatching(session, toolOf(use), verdict, path));
+}
+
+export function pathAllowRule(session: Session, use: Access): ClaudeRule | undefined {
+  const rules = endsOf(session, use.path).map((path) => pathRulesMatching(session, toolOf(use), 'allow', path)[0]);
+  return rules.every(Boolean) ? rules[0] : undefined;
+}
+
+export function writesProtectedPath(session: Session, use: Access): boolean {
+  return use.access !== 'read' && !use.isGlob && endsOf(session, use.path).some(isProtected);
+}
+
+/** A removal that asks in every mode: of the working folder or one above it, of home, or of a top-level folder. */
+export function isSweepingRemoval({ context }: Session, { command, access, word, path, isGlob }: Access): boolean {
+  if (access !== 'write' || !['rm', 'rmdir'].includes(programOf(command))) return false;
+  // An empty variable would leave the root.
+  if (!word.literal && word.pieces[0]?.kind === 'variable') return /^\$\{?\w+\}?\/\*?$/.test(word.value);
+  if (isGlob && !/(^|\/)\*$/.test(word.value)) return false;
+  return isInside(path, context.cwd) || path === context.home || path.lastIndexOf('/') === 0;
+}
+
+/** Why a use of a file asks even where a rule allows the command. */
+export function accessObstacle(session: Session, use: Access, { moves }: LineFiles): string | undefined {
+  const { access, word, isGlob, path } = use;
+  const does = `${access === 'read' ? 'reads' : 'writes'} ${word.value}`;
+  if (access !== 'read' && moves.length > 0) return `${does} in a line that also changes folder`;
+  if (access !== 'read' && isGlob) return `${does}, a pattern whose files are not known`;
+  if (!word.literal && word.pieces.some(({ kind }) => kind === 'variable' || kind === 'substitution')) {
+    return `${does}, which is known only when it runs`;
+  }
+  const climbs = /(^|\/)\.\.(\/|$)/;
+  if (climbs.test(moves.length > 0 ? word.value : word.value.replace(/^(\.\.?(\/|$))+/, ''))) {
+    return `${does}, where a link could make .. lead elsewhere`;
+  }
+  if (pathAllowRule(session, use)) return undefined;
+  if (!endsOf(session, path).every((end) => isInWorkingFolder(session, end))) {
+    return `${does}, which is outside the working folders`;
+  }
+  return access === 'redirect' && session.mode !== 'acceptEdits' ? `${does}, which no Edit rule allows` : undefined;
+}

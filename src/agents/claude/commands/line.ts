@@ -1,0 +1,142 @@
+import { type Construct, type ShellScript, type SimpleCommand, splitShell } from '../../../shell/split.ts';
+import type { Piece, ShellWord } from '../../../shell/word.ts';
+import { KNOWN_VARIABLES, STEERING_VARIABLE } from './variables.ts';
+
+/** A command line as Claude Code reads it. */
+export interface CommandLine {
+  readonly text: string;
+  readonly script: ShellScript;
+  /** The simple commands, with the values of variables that the line itself sets. */
+  readonly parts: readonly SimpleCommand[];
+  /** What stops the analysis. No path rule then binds, and no rule with a star allows. */
+  readonly opaque: string | undefined;
+  /** What is analysed, but never allowed by a rule for one command. */
+  readonly unapprovable: string | undefined;
+  /** What makes the line more than a plain list, so that even a read-only command in it needs a rule. */
+  readonly ornament: string | undefined;
+}
+
+const OPAQUE: Partial<Record<Construct, string>> = {
+  group: 'a { } group',
+  function: 'a function',
+  case: 'a case statement',
+  select: 'a select statement',
+  coprocess: 'a coprocess',
+  arithmetic: 'an arithmetic command',
+  process: 'a process substitution',
+};
+
+const UNAPPROVABLE: Partial<Record<Construct, string>> = {
+  subshell: 'a subshell',
+  background: 'a background job',
+  test: 'a [[ ]] test',
+};
+
+/** The usual way to pass a commit message, which counts as plain text. */
+const QUOTED_DOCUMENT = /^\$\(cat <<-?\s*(['"\\])/;
+
+/** A variable's value, or null where a command computes it. */
+type Variables = Map<string, string | null>;
+
+export function readLine(text: string, home: string): CommandLine {
+  const script = splitShell(text);
+  const variables: Variables = new Map([['HOME', home]]);
+  const named = (names: typeof OPAQUE): string | undefined =>
+    [...script.constructs].map((construct) => names[construct]).find(Boolean);
+  let opaque = named(OPAQUE);
+  let unapprovable = named(UNAPPROVABLE);
+  const parts: SimpleCommand[] = [];
+
+  for (const command of script.commands) {
+    if (isMessageDocument(command)) continue;
+    const files = command.redirects.filter(({ operator }) => !operator.startsWith('<<') || operator === '<<<');
+    const words = [...command.words, ...files.map(({ target }) => target)];
+    const hidden = words.find((word) => isOpaque(word, variables));
+    if (hidden) opaque ??= `\`${hidden.text}\``;
+    if (command.redirects.some((redirect) => !files.includes(redirect) && !redirect.target.literal)) {
+      opaque ??= 'a here-document whose delimiter is not quoted';
+    }
+    if (command.text === '' && files.length > 0 && /[)}]|done|fi/.test(text))
+      opaque ??= 'a redirected compound command';
+    const filled = words.find((word) => word.pieces.some((piece) => isOwnVariable(piece, variables)));
+    if (filled) unapprovable ??= `the variable in \`${filled.text}\``;
+    parts.push({
+      ...command,
+      words: command.words.map((word) => expanded(word, variables)),
+      redirects: command.redirects.map((redirect) => ({ ...redirect, target: expanded(redirect.target, variables) })),
+    });
+    for (const [name, value] of variablesSetBy(command)) {
+      if (STEERING_VARIABLE.test(name)) unapprovable ??= `a change to ${name}`;
+      variables.set(name, value);
+    }
+  }
+  return { text: text.trim(), script, parts, opaque, unapprovable, ornament: ornamentOf(text, script) };
+}
+
+function isMessageDocument({ text, redirects: [document, ...others], within }: SimpleCommand): boolean {
+  const quoted = document?.kind === 'text' && document.target.literal;
+  return text === 'cat' && quoted && others.length === 0 && within.at(-1) === 'substitution';
+}
+
+function variablesSetBy({ assignments, words }: SimpleCommand): [string, string | null][] {
+  if (words.length === 0) return assignments.map(({ name, value }) => [name, value.literal ? value.value : null]);
+  if (words[0]?.value !== 'export') return [];
+  return words.flatMap(({ value, literal }) => {
+    const equals = value.indexOf('=');
+    return equals > 0 ? [[value.slice(0, equals), literal ? value.slice(equals + 1) : null]] : [];
+  });
+}
+
+function isOwnVariable({ kind, value }: Piece, variables: Variables): boolean {
+  return kind === 'variable' && value !== 'HOME' && typeof variables.get(value) === 'string';
+}
+
+function valueOf({ kind, value, quoted }: Piece, variables: Variables): string | undefined {
+  if (kind === 'text') return value;
+  const known = kind === 'variable' ? variables.get(value) : undefined;
+  return typeof known === 'string' && (quoted || !/[\s*?[]/.test(known)) ? known : undefined;
+}
+
+function expanded(word: ShellWord, variables: Variables): ShellWord {
+  if (word.literal) return word;
+  const values = word.pieces.map((piece) => valueOf(piece, variables));
+  return values.includes(undefined) ? word : { ...word, value: values.join(''), literal: true };
+}
+
+function isOpaque({ text, pieces }: ShellWord, variables: Variables): boolean {
+  if (pieces.some(({ kind, value }) => kind === 'substitution' && QUOTED_DOCUMENT.test(value))) return false;
+  const outsideQuotes = text.replace(/(?<!\$)'[^']*'|"(?:[^"\\]|\\[\s\S])*"/g, '_');
+  if (/^=\w|\\[ \t]|\$'/.test(outsideQuotes) || /\n[ \t]*#/.test(text)) return true;
+  // An unknown value is tolerated only beside known text in double quotes, where it cannot become an option.
+  const padded = pieces.some(({ kind, quoted, value }) => kind === 'text' && quoted && value !== '');
+  return pieces.some((piece) => {
+    const { kind, value, quoted } = piece;
+    if (kind === 'substitution') return !(padded && quoted);
+    if (kind === 'computed') return !/^\$\(\([\d\s+*/%()-]*$/.test(value);
+    if (kind !== 'variable') return kind === 'braces';
+    if (text.includes(`\${${value}}`)) return true;
+    if (valueOf(piece, variables) !== undefined) return false;
+    return !(padded && quoted && (variables.has(value) || KNOWN_VARIABLES.has(value)));
+  });
+}
+
+const ORNAMENTS: readonly (readonly [RegExp, string])[] = [
+  [/\n/, 'a line break'],
+  [/(^|\s)#/, 'a comment'],
+  [/<</, 'a here-document'],
+  [/&>|\|&/, '&> or |&'],
+  [/!/, 'a !'],
+  [/(^|\s)~/, 'a ~'],
+];
+
+function ornamentOf(text: string, { commands, constructs, error }: ShellScript): string | undefined {
+  if (error) return 'a syntax error';
+  if (constructs.size > 0) return 'more than lists and pipelines';
+  if (commands.some(({ assignments, words }) => assignments.length > 0 && words.length + commands.length > 1)) {
+    return 'an assignment';
+  }
+  const pieces = commands.flatMap(({ words }) => words.flatMap((word) => word.pieces));
+  if (pieces.some(({ kind }) => kind === 'variable' || kind === 'computed')) return 'a variable';
+  const outsideQuotes = text.replace(/\\[^\n]|'[^']*'|"(?:[^"\\]|\\[\s\S])*"/g, '_');
+  return ORNAMENTS.find(([pattern]) => pattern.test(outsideQuotes))?.[1];
+}

@@ -1,0 +1,164 @@
+import { namesIn } from './variables.ts';
+
+/** A program that only reads as long as its options and operands are of the right kind. */
+export interface Checked {
+  /** Options that keep it read-only. One that ends in `=` takes a value, and `-#` is any number. */
+  readonly safe: string;
+  /** Options that are known to make it ask, however harmless some of them are. */
+  readonly unsafe?: string;
+  /** What every operand must match. */
+  readonly operands?: RegExp;
+  /** Options with which any operand is only a filter. */
+  readonly listsWith?: string;
+  /** Whether `-A3` is understood as `-A 3`. */
+  readonly gluedNumbers?: boolean;
+}
+
+const NONE = /(?!)/;
+
+export const ANY_ARGUMENTS = namesIn(`
+  basename cal cat cd cmp column comm cut df diff dirname du echo expand expr false fmt fold free groups head hexdump
+  id locale ls nl nproc numfmt od paste pr readlink realpath rev seq sleep stat strings tac tail test tr true tsort
+  type uname unexpand uptime wc which
+`);
+
+export const EXACT_LINES: readonly string[] = [
+  'arch',
+  'claude --help',
+  'claude -h',
+  'history',
+  'ifconfig',
+  'ip addr',
+  'node --version',
+  'node -v',
+  'pwd',
+  'python --version',
+  'python3 --version',
+  'whoami',
+];
+
+/** Any other program asks where it has an unquoted pattern, which could expand to an option. */
+export const TAKE_GLOBS = namesIn('cat diff du echo egrep fgrep grep head ls stat tail wc');
+
+export const FED_BY_XARGS = namesIn('echo grep head printf tail wc');
+
+const GREP: Checked = {
+  safe: `-e= -f= -E -F -G -P -i -v -w -x -c -l -L -o -q -s -b -H -h -n -r -R -a -I -z -Z -m= -A= -B= -C= --color
+      --color= --include= --exclude= --exclude-dir= --line-number --recursive --ignore-case --count
+      --files-with-matches --only-matching --invert-match --extended-regexp --fixed-strings --max-count=
+      --context= --line-buffered`,
+  gluedNumbers: true,
+};
+
+export const CHECKED: ReadonlyMap<string, Checked> = new Map(
+  Object.entries({
+    base64: { safe: '-d --decode -w=', unsafe: '-o' },
+    date: { safe: '-u -d= -r= -I -R --utc --date= --iso-8601=', unsafe: '-s --set', operands: /^\+/ },
+    'docker images': { safe: '-a -q --all --quiet --no-trunc -f= --filter= --format=' },
+    'docker inspect': { safe: '-f= --format= --type=' },
+    'docker logs': { safe: '-f --follow --tail= -n= --since= -t --timestamps' },
+    'docker ps': { safe: '-a -q -l -s --all --quiet --no-trunc -f= --filter= --format=' },
+    egrep: GREP,
+    fd: { safe: '-H -I -i -a -g -F -e= -t= -d= -E= --hidden --type= --extension=', unsafe: '-x -X -l --exec' },
+    fgrep: GREP,
+    file: { safe: '-b -i -L --brief --mime --mime-type', unsafe: '-z -C' },
+    'git blame': { safe: '-L= -w -M -C -e -s -l -p --porcelain --line-porcelain --date=' },
+    'git branch': {
+      safe: `-a --all -r --remotes -v -vv --verbose -l --list --show-current --contains= --no-contains= --merged
+      --no-merged --points-at= --sort= --no-color`,
+      unsafe: '--format -d -D -m -M -c -C -u -f --delete --move --set-upstream-to --unset-upstream',
+      operands: NONE,
+      listsWith: '-l --list --merged --no-merged',
+    },
+    'git cat-file': { safe: '-p -t -s -e', unsafe: '--batch' },
+    'git config --get': { safe: '--global --local --system --show-origin' },
+    'git describe': { safe: '--tags --always --abbrev= --dirty --long --match= --exact-match', unsafe: '--all' },
+    'git diff': {
+      safe: `--stat --numstat --shortstat --name-only --name-status --color --no-color -p --no-ext-diff -s
+      --word-diff --diff-filter= --cached --staged --check --quiet --exit-code -M -R --summary --no-index
+      --dirstat --color-words --minimal --patience --histogram --ignore-all-space --ignore-space-change
+      --no-renames --find-renames -S= -G= --binary`,
+      unsafe: '--patch --no-patch -w -b -U --unified --raw --output --ext-diff --relative --merge-base',
+    },
+    'git for-each-ref': { safe: '--sort= --count= --contains=', unsafe: '--format' },
+    'git grep': { safe: '-n -i -l -c -w -v -E -F -P -e= -A= -B= -C= --cached --untracked', unsafe: '--name-only -O' },
+    'git log': {
+      safe: `--stat --numstat --shortstat --name-only --name-status --color --no-color --all --branches --tags
+      --remotes --since= --after= --until= --before= --author= --committer= --grep= -n= --max-count= -#
+      --no-merges --merges --first-parent --reverse --oneline --graph --decorate --no-decorate --date=
+      --relative-date --abbrev-commit -p --patch --no-patch --no-ext-diff -s --diff-filter= --follow -S= -G=
+      --left-right --skip= --topo-order --date-order --full-history --source --cherry-pick --format= --pretty=`,
+      unsafe: '-w -b -U --unified --word-diff --raw --output --ext-diff -i -L --not --summary --show-signature -g',
+    },
+    'git ls-files': {
+      safe: `-c -m -o -d -s -z -i -u --cached --modified --others --deleted --stage --ignored --exclude-standard
+      --error-unmatch --full-name`,
+    },
+    'git ls-remote': { safe: '--heads --tags --refs', unsafe: '--upload-pack', operands: NONE },
+    'git merge-base': { safe: '--is-ancestor --fork-point --all' },
+    'git reflog': { safe: '-# -n= --oneline --all --date=', operands: /^(?!expire$|delete$|exists$|drop$)/ },
+    'git remote show': { safe: '-n', operands: NONE, listsWith: '-n' },
+    'git remote': { safe: '-v --verbose', operands: NONE },
+    'git rev-list': {
+      safe: `--all --branches --tags --remotes --since= --after= --until= --before= --author= --committer= --grep=
+      -n= --max-count= -# --no-merges --merges --first-parent --reverse --count`,
+      unsafe: '--left-right',
+    },
+    'git rev-parse': {
+      safe: `--abbrev-ref --verify --show-toplevel --git-dir --git-common-dir --is-inside-work-tree --show-prefix
+      --symbolic-full-name --short=`,
+      unsafe: '-q --quiet',
+    },
+    'git shortlog': { safe: '-s -n -e --summary --numbered --all --since= --no-merges' },
+    'git show': {
+      safe: `--stat --numstat --shortstat --name-only --name-status --color --no-color --oneline --graph --decorate
+      --no-decorate --date= --relative-date --abbrev-commit -p --patch --no-patch --no-ext-diff -s --word-diff
+      --diff-filter= --raw --quiet -m --first-parent --format= --pretty=`,
+      unsafe: '-w -b -U --unified --output --ext-diff --summary',
+    },
+    'git stash list': { safe: '--oneline -n= --date=' },
+    'git stash show': { safe: '--stat --numstat --shortstat --name-only --name-status -p' },
+    'git status': {
+      safe: '-s --short -b --branch --porcelain --long -v --verbose -u= --untracked-files= --ignored',
+      unsafe: '-z --show-stash',
+    },
+    'git tag': {
+      safe: '-l --list --contains= --points-at= --merged= --sort=',
+      unsafe: '-n --format -d -a -f -s -m --delete',
+      operands: NONE,
+      listsWith: '-l --list',
+    },
+    'git worktree list': { safe: '--porcelain -v' },
+    grep: GREP,
+    hostname: { safe: '-f -s -i -I', unsafe: '-F', operands: NONE },
+    jq: {
+      safe: '-r -c -e -s -n -j -S -R -M -C --raw-output --compact-output --tab --arg --argjson',
+      unsafe: '-f --slurpfile --rawfile -L',
+      operands: /^(?!.*(?<![.\w])(env|\$ENV|import|include)\b)/s,
+    },
+    lsof: { safe: '-i -n -P -t -p= -c=' },
+    man: { safe: '-k -f', unsafe: '-P' },
+    md5sum: { safe: '-c -b' },
+    pgrep: { safe: '-f -l -a -x -i -n -c -u= -P=' },
+    printf: { safe: '', unsafe: '-v' },
+    ps: { safe: '-e -f -A -a -u= -p= -l -w --sort= --forest', unsafe: '-x -o', operands: /^(?![a-zA-Z]*e[a-zA-Z]*$)/ },
+    rg: {
+      safe: `-e= -f= -i -S -F -w -v -c -l -n -o -q -H -u -a -L -A= -B= -C= -m= -g= -t= -T= --glob= --type=
+      --type-not= --hidden --no-ignore --json --heading --no-heading --files-with-matches
+      --files-without-match --count --line-number --ignore-case --fixed-strings --max-count= --max-depth=
+      --color= --context= --stats`,
+      unsafe: '-s -N -U -P -z -x -r --files --pre --multiline --sort',
+      gluedNumbers: true,
+    },
+    sha1sum: { safe: '-c -b' },
+    sha256sum: { safe: '-c -b' },
+    sort: {
+      safe: '-u -r -n -h -V -f -b -g -s -c -z -M -R -k= -t= --unique --reverse --numeric-sort --key=',
+      unsafe: '-o --output',
+    },
+    ss: { safe: '-t -u -l -n -p -a -s', unsafe: '-K' },
+    tput: { safe: '', operands: /^(cols|lines|colors)$/ },
+    tree: { safe: '-a -d -f -h -C -F -L= -I= -P= --dirsfirst --gitignore --noreport', unsafe: '-o -R' },
+    uniq: { safe: '-c -d -u -i -D', operands: NONE },
+  }),
+);

@@ -1,0 +1,109 @@
+import { cachedFor } from '../../../core/collections.ts';
+import { nameOf } from '../../../core/paths.ts';
+import type { Verdict } from '../../../core/verdict.ts';
+import { type SimpleCommand, splitShell } from '../../../shell/split.ts';
+import type { ShellWord } from '../../../shell/word.ts';
+import { layersOf } from '../../../shell/wrappers.ts';
+import type { ClaudeRule } from '../rule.ts';
+import { rulesFor, type Session } from '../session.ts';
+import type { CommandLine } from './line.ts';
+import { type CommandPattern, commandPattern, matchesCommand } from './pattern.ts';
+import { HARMLESS_VARIABLES, namesIn } from './variables.ts';
+
+/** A rule, and the part of the command that it binds. */
+export interface Hit {
+  readonly rule: ClaudeRule;
+  readonly part: string;
+}
+
+/** An allow rule sees through only these. */
+export const HARMLESS_WRAPPERS = namesIn('timeout time nice nohup stdbuf command builtin noglob');
+
+/** A deny or an ask sees through every wrapper but these. */
+const UNSEEN_WRAPPERS = namesIn('busybox caffeinate chroot runuser unbuffer');
+
+/** Wrappers that take the command as one text, by the option that holds it. */
+const COMMAND_OPTIONS: ReadonlyMap<string, string> = new Map([
+  ['env', '-S'],
+  ['flock', '-c'],
+  ['script', '-c'],
+]);
+
+type Words = readonly ShellWord[];
+
+const patternOf = cachedFor((rule: ClaudeRule): CommandPattern => commandPattern(rule.content ?? '*'));
+
+/** The layers of a command, as far as each wrapper passes the test. */
+export function layersThrough(words: Words, passes: (wrapper: string) => boolean): Words[] {
+  const layers = layersOf(words);
+  const last = layers.findIndex(([name]) => !passes(name?.value ?? ''));
+  return last < 0 ? layers : layers.slice(0, last + 1);
+}
+
+export function hasOnlyHarmlessAssignments({ assignments }: SimpleCommand): boolean {
+  return assignments.every(({ name, value }) => HARMLESS_VARIABLES.has(name) && /^[\w./:-]+$/.test(value.text));
+}
+
+/** The deny or ask rules that bind any part of the line. */
+export function restrictingHits(session: Session, line: CommandLine, verdict: Verdict): Hit[] {
+  const rules = rulesFor(session, 'Bash', verdict);
+  if (rules.length === 0) return [];
+  const pipelines = line.script.pipelines.map((stages) => stages.map(({ text }) => text).join(' | '));
+  const candidates = [
+    ...line.parts.filter(({ text }) => text).map((part) => ({ part: part.text, texts: spellingsOf(part) })),
+    ...pipelines.map((part) => ({ part, texts: [part] })),
+  ];
+  return rules.flatMap((rule) => {
+    const pattern = patternOf(rule);
+    const found = candidates.find(({ texts }) => texts.some((text) => matchesCommand(pattern, text)));
+    const part = found?.part ?? (isExactly(rule, line.text) ? line.text : undefined);
+    return part === undefined ? [] : [{ rule, part }];
+  });
+}
+
+/** Every text under which a deny or an ask recognises a command. */
+export function spellingsOf(command: SimpleCommand): string[] {
+  const layers = layersThrough(command.words, (wrapper) => !UNSEEN_WRAPPERS.has(nameOf(wrapper)));
+  const texts = [...layers, ...layers.flatMap(commandsGivenAsText)].flatMap((words) => {
+    const written = words.map(({ text }) => text);
+    const values = words.map(({ text, value }) => (text.startsWith("$'") ? text : value));
+    return [written, values].flatMap(([name = '', ...rest]) =>
+      [name, nameOf(name)].map((spelling) => [spelling, ...rest].join(' ').trim()),
+    );
+  });
+  return [...new Set([...asWritten(command), ...texts])];
+}
+
+function commandsGivenAsText(words: Words): Words[] {
+  const option = COMMAND_OPTIONS.get(nameOf(words[0]?.value ?? ''));
+  const text = words.find((_, index) => option && words[index - 1]?.value === option);
+  return text ? splitShell(text.value).commands.map((command) => command.words) : [];
+}
+
+function asWritten({ text, within }: SimpleCommand): string[] {
+  return within.includes('time') ? [text, `time ${text}`] : [text];
+}
+
+export function isExactly(rule: ClaudeRule, text: string): boolean {
+  return patternOf(rule).kind === 'exact' && rule.content === text;
+}
+
+/** The allow rules that match one simple command. */
+export function allowingRules(session: Session, command: SimpleCommand): ClaudeRule[] {
+  const layers = hasOnlyHarmlessAssignments(command)
+    ? layersThrough(command.words, (wrapper) => HARMLESS_WRAPPERS.has(wrapper))
+    : [];
+  const texts = asWritten(command);
+  for (const [name, ...rest] of layers) {
+    // Only the program's name loses its quotes.
+    if (name && (name !== command.words[0] || name.text !== name.value || command.assignments.length > 0)) {
+      texts.push([name.value, ...rest.map(({ text }) => text)].join(' '));
+    }
+  }
+  const fed = texts.flatMap((text) => /^xargs ([^-].*)/s.exec(text)?.[1] ?? []);
+  return rulesFor(session, 'Bash', 'allow').filter((rule) => {
+    const pattern = patternOf(rule);
+    const takesMoreArguments = pattern.forms.length > 1;
+    return [...texts, ...(takesMoreArguments ? fed : [])].some((text) => matchesCommand(pattern, text));
+  });
+}
