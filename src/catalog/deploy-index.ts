@@ -1,7 +1,8 @@
 import { groupBy } from '../core/collections.ts';
 import { nameOf, parentOf } from '../core/paths.ts';
 import { DEPLOY_TOOLS, type DeployTool } from './deploy.ts';
-import { nameIndex, nameSet, words } from './names.ts';
+import { PROGRAM_EXTENSIONS } from './file-kinds.ts';
+import { extensionOf, nameIndex, nameSet, words } from './names.ts';
 
 export interface DeployName {
   readonly tool: DeployTool;
@@ -22,17 +23,19 @@ const byFolder = new Map(
 );
 const anywhere = byFolder.get('');
 
-/** Looks up the names of the files in a folder, which is given by its own name in lower case. */
-export function deployNamesIn(folderName: string): (name: string) => DeployName | undefined {
-  const here = byFolder.get(folderName);
-  return (name) => here?.(name) ?? anywhere?.(name);
+/** What a file is by its name, and by the name of its folder in lower case. */
+export function deployName(folderName: string, name: string): DeployName | undefined {
+  return byFolder.get(folderName)?.(name) ?? anywhere?.(name);
 }
 
 const owners = new Map(DEPLOY_TOOLS.flatMap((tool) => words(tool.folders ?? '').map((folder) => [folder, tool])));
 
-/** The tool that a folder belongs to. The path is in lower case. */
-export function ownerOf(folder: string): DeployTool | undefined {
-  const name = nameOf(folder);
+const ownedNames = new Set([...owners.keys()].map(nameOf));
+
+/** The tool that a folder belongs to, given its path and its name in lower case. */
+export function ownerOf(path: string, name: string): DeployTool | undefined {
+  if (!ownedNames.has(name)) return undefined;
+  const folder = path.toLowerCase();
   return owners.get(`/${folder}`) ?? owners.get(name) ?? owners.get(`${nameOf(parentOf(folder))}/${name}`);
 }
 
@@ -40,9 +43,25 @@ const suspects = DEPLOY_TOOLS.flatMap(({ what, suspects }) =>
   suspects ? { what, text: suspects.text, names: words(suspects.files) } : [],
 ).map((entry) => ({ ...entry, hasName: nameSet(entry.names) }));
 
-/** Whether only its text can tell if a file of this name is a deploy file. */
-export const isSuspect = nameSet(suspects.flatMap((entry) => entry.names));
+const hasSuspectName = nameSet(suspects.flatMap((entry) => entry.names));
 
-export function toolByText(name: string, text: string): string | undefined {
-  return suspects.find((entry) => entry.hasName(name) && entry.text.test(text))?.what;
+/** Whether only its text can tell if this is a deploy file. */
+export function isSuspect(path: string, name: string): boolean {
+  return hasSuspectName(name) || (path === name && hasSuspectName(`/${name}`));
+}
+
+export function toolByText(path: string, text: string): string | undefined {
+  return suspects.find(({ hasName, text: sign }) => (hasName(nameOf(path)) || hasName(`/${path}`)) && sign.test(text))
+    ?.what;
+}
+
+/** Most files are programs, and few of those can be deploy files: the first letter of a name rules most of them out. */
+const programInitials = new Set(
+  [...names.map(({ glob }) => nameOf(glob)), ...suspects.flatMap((entry) => entry.names)]
+    .filter((name) => PROGRAM_EXTENSIONS.has(extensionOf(name)))
+    .map((name) => name[0]),
+);
+
+export function mayBeDeployProgram(name: string): boolean {
+  return programInitials.has(name[0]) || programInitials.has('*');
 }

@@ -9,11 +9,11 @@ export interface DeployTool {
   readonly files?: string;
   /** File names that also make their folder count. */
   readonly markers?: string;
-  /** File names that count only where the text matches. */
+  /** File names that count only where the text matches. A leading `/` ties one to the root. */
   readonly suspects?: { readonly files: string; readonly text: RegExp };
   /** For infrastructure written as a program: how to tell its code from the application's, below a marker. */
   readonly imports?: RegExp;
-  /** It also publishes documentation sites, so its files count directly in a docs folder. */
+  /** It also publishes documentation sites, so its files count at the top of a docs folder. */
   readonly servesDocs?: true;
 }
 
@@ -52,13 +52,14 @@ export const DEPLOY_TOOLS: readonly DeployTool[] = [
     what: 'Docker Compose',
     files: `*{docker,podman}-compose*.${YAML} compose.${YAML} compose{.,-}*.${YAML} docker-stack*.${YAML}`,
   },
+  { what: 'container script', files: '{,*-,*_}docker{,-*,_*}.sh' },
   { what: 'container entrypoint', files: '*entrypoint*.sh docker-entrypoint' },
   { what: 'service control script', files: `{startup,shutdown}.${SHELL}` },
   { what: 'systemd', files: '*.{service,timer,socket}' },
   {
     what: 'server configuration',
     files: `Caddyfile Caddyfile.* nginx*.conf *.nginx.conf nginx.conf.* haproxy.cfg traefik.{yml,yaml,toml}
-      supervisord.conf uwsgi.ini sshd_config logrotate.conf crontab ecosystem.config.{js,cjs,json}`,
+      supervisord.conf uwsgi.ini sshd_config logrotate.conf crontab *.{cron,crontab} ecosystem.config.{js,cjs,json}`,
   },
 
   {
@@ -91,6 +92,7 @@ export const DEPLOY_TOOLS: readonly DeployTool[] = [
   },
   { what: 'Bicep', markers: '*.bicep', files: '*.bicepparam azuredeploy*.json' },
   { what: 'Helm', markers: 'Chart.yaml', folders: 'helmfile.d', files: `helmfile.${YAML} helmfile.yaml.gotmpl` },
+  { what: 'Helm repository', markers: 'charts/index.yaml', servesDocs: true },
   { what: 'Kustomize', markers: `kustomization.${YAML}` },
   { what: 'Skaffold', files: `skaffold*.${YAML}` },
   {
@@ -98,7 +100,7 @@ export const DEPLOY_TOOLS: readonly DeployTool[] = [
     files: `{,*-,*.}{deployment,statefulset,daemonset,ingress,configmap,k8s}.${YAML}`,
     suspects: {
       files: `*.${YAML}`,
-      text: /^apiVersion: *["']?(v1\b|(apps|batch|autoscaling|policy)\/|\S*(k8s|istio|argoproj|fluxcd|cert-manager)\.io\/|\S*(knative\.dev|coreos\.com)\/)/m,
+      text: /^apiVersion: *["']?(v1["']?\r?\nkind:|(?!backstage)[\w.-]+\/v\d)|^kind: \w+\r?\napiVersion: v1/m,
     },
   },
   {
@@ -124,7 +126,8 @@ export const DEPLOY_TOOLS: readonly DeployTool[] = [
   {
     what: 'Heroku',
     files: 'Procfile heroku.yml',
-    suspects: { files: 'app.json', text: /"(addons|buildpacks|formation|postdeploy|stack|success_url)" *:/ },
+    // Heroku requires no key, so the other users of this name are ruled out: Expo, React Native and mini programs.
+    suspects: { files: '/app.json', text: /^(?![\s\S]*"(expo|slug|displayName|pages)" *:)/ },
   },
   { what: 'App Engine', suspects: { files: `app.${YAML}`, text: /^runtime:/m } },
   { what: 'Elastic Beanstalk', folders: '.ebextensions .elasticbeanstalk', files: 'Dockerrun.aws.json' },
@@ -139,6 +142,8 @@ export const DEPLOY_TOOLS: readonly DeployTool[] = [
   { what: 'release-please', files: 'release-please-config.json .release-please-manifest.json' },
   { what: 'JReleaser', files: 'jreleaser.{yml,yaml,toml,json}' },
   { what: 'release tool', files: '.release-it.{json,yml,yaml,js,cjs,ts} release-plz.toml dist-workspace.toml' },
+
+  { what: 'release build script', files: `{script,scripts,hack}/{build,package}.${SHELL}` },
 
   { what: 'deployment', folders: '/deploy /.deploy' },
   {
@@ -166,7 +171,8 @@ export const POSSIBLE_DEPLOY_FOLDERS = new Set(words('chart charts manifests ops
 
 /** Folders for whatever a project has. They never count whole, however little else they hold today. */
 export const GENERAL_FOLDERS = new Set(
-  words('src main lib app apps pkg internal cmd packages services server web bin script scripts tools config .github'),
+  words(`src main java kotlin resources lib app apps pkg internal cmd packages services server web
+    bin script scripts tools config .github`),
 );
 
 /** Below these, a folder called `scripts` or `infra` is part of the application. */

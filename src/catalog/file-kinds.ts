@@ -66,7 +66,7 @@ export const LOCKFILE_NAMES = words(`*.lock *.lockfile package-lock.json npm-shr
   go.sum go.work.sum packages.lock.json Package.resolved`);
 
 export const CHANGELOG_NAMES = words(
-  '{changelog,changes,history,news,releases,release{-,_,}notes}{,.md,.rst,.txt,.adoc}',
+  '{changelog,changes,history,news,releases,release-notes,release_notes,releasenotes}{,.md,.rst,.txt,.adoc}',
 );
 export const CHANGELOG_FOLDERS = new Set(words('.changeset changelog.d changelogs newsfragments'));
 

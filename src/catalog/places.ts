@@ -22,6 +22,7 @@ export interface Find {
 
 /** Fewer finds than this keep their literal paths, which are the only ones that a sandbox enforces. */
 const WIDELY = 5;
+const CASE_BIT = 0x20;
 
 /** The files in a folder, which are neighbours in a sorted list. */
 export function filesIn(files: readonly string[], folder: string): string[] {
@@ -68,36 +69,36 @@ export function placesOf(finds: readonly Find[], files: readonly string[]): Guar
     return [...bySubfolder].flatMap(([subfolder, part]) => cover(part, subfolder || folder, near));
   };
   return groups
-    .flatMap((group) => cover(group, '', strangers.get(group[0]?.recursAs?.toLowerCase() ?? '') ?? []))
+    .flatMap((group) => cover(group, '', [...(strangers.get(group[0]?.recursAs?.toLowerCase() ?? '') ?? [])]))
     .sort((a, b) => compareText(a.pattern, b.pattern));
 }
 
 /** For each glob, the files and folders that it would take although they were not found. All in lower case. */
-function strangersTo(globs: string[], files: readonly string[], found: ReadonlySet<string>): Map<string, string[]> {
-  const strangers = new Map<string, string[]>();
+function strangersTo(globs: string[], files: readonly string[], found: ReadonlySet<string>): Map<string, Set<string>> {
+  const strangers = new Map<string, Set<string>>();
   if (globs.length === 0) return strangers;
   const wanted = new Set(globs.map((glob) => glob.toLowerCase()));
-  const note = (path: string): void => {
-    const name = nameOf(path).toLowerCase();
-    const dot = name.lastIndexOf('.');
-    for (const glob of dot < 0 ? [name] : [name, `*${name.slice(dot)}`]) {
-      if (wanted.has(glob)) getOrCreate(strangers, glob, () => []).push(path.toLowerCase());
+  // Few names end as a wanted one does, so most are passed over without being copied.
+  const endingAt = (text: string, end: number): number =>
+    ((text.charCodeAt(end - 2) | CASE_BIT) << 16) | text.charCodeAt(end - 1) | CASE_BIT;
+  const endings = new Set(globs.map((glob) => endingAt(glob, glob.length)));
+  const note = (path: string, end: number): void => {
+    if (!endings.has(endingAt(path, end)) || found.has(path)) return;
+    const stranger = path.slice(0, end).toLowerCase();
+    const name = nameOf(stranger);
+    for (const glob of [name, `*${name.slice(name.lastIndexOf('.'))}`]) {
+      if (wanted.has(glob)) getOrCreate(strangers, glob, () => new Set()).add(stranger);
     }
   };
-  const seen = new Set(['']);
   for (const path of files) {
-    if (found.has(path)) continue;
-    note(path);
-    for (let folder = parentOf(path); !seen.has(folder); folder = parentOf(folder)) {
-      seen.add(folder);
-      note(folder);
-    }
+    note(path, path.length);
+    for (let end = path.indexOf('/'); end > 0; end = path.indexOf('/', end + 1)) note(path, end);
   }
   return strangers;
 }
 
-/** A name that can recur as a pattern as it stands. */
+/** A name that can recur as a pattern as it stands: in ASCII, whose cases every agent folds alike. */
 export function plainName(path: string): PathPattern | undefined {
   const name = nameOf(path);
-  return escapePattern(name) === name ? name : undefined;
+  return /^[\w.-]{2,}$/.test(name) ? name : undefined;
 }

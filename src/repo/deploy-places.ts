@@ -1,5 +1,12 @@
 import * as catalog from '../catalog/deploy.ts';
-import { type DeployName, deployNamesIn, isSuspect, ownerOf, toolByText } from '../catalog/deploy-index.ts';
+import {
+  type DeployName,
+  deployName,
+  isSuspect,
+  mayBeDeployProgram,
+  ownerOf,
+  toolByText,
+} from '../catalog/deploy-index.ts';
 import {
   DOC_EXTENSIONS,
   DOC_FOLDERS,
@@ -12,12 +19,12 @@ import { type Find, filesIn, type GuardedPlace, placesOf, plainName } from '../c
 import { groupBy } from '../core/collections.ts';
 import { nameOf, parentOf } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
-import { isAsideFolder, isTestName, routineKind } from './file-kind.ts';
+import { isAsideFolder, isTestName, telltaleText } from './file-kind.ts';
 
 export type { GuardedPlace };
 
 /** How many files of ambiguous name are read, likeliest first. */
-const MAX_READS = 200;
+const MAX_READS = 80;
 /** What tells such a file apart comes early. */
 const HEAD_LENGTH = 16_384;
 
@@ -31,7 +38,6 @@ interface Folder {
   readonly isAside: boolean;
   readonly isInApplication: boolean;
   readonly soundsLikeDeploy: boolean;
-  readonly lookUp: (name: string) => DeployName | undefined;
   /** The tool that owns it, and the one whose marker it holds. */
   readonly owner: catalog.DeployTool | undefined;
   marker?: catalog.DeployTool;
@@ -50,14 +56,14 @@ interface Suspect {
 export async function findDeployPlaces(snapshot: Snapshot): Promise<GuardedPlace[]> {
   const { folders, finds, suspects } = survey(snapshot.files);
   const isOpen = ({ folder }: Suspect): boolean => !nearest(folder, isWhole);
-  const likeliest = [...suspects, ...programSuspects(folders.values())]
+  const likeliest = [...suspects, ...programSuspects([...folders.values()])]
     .filter(isOpen)
     .sort((a, b) => +b.folder.soundsLikeDeploy - +a.folder.soundsLikeDeploy || a.folder.depth - b.folder.depth)
     .slice(0, MAX_READS);
-  const texts = await Promise.all(likeliest.map(({ path }) => snapshot.read(path)));
+  const texts = await Promise.all(likeliest.map(({ path }) => telltaleText(snapshot, path)));
   for (const [index, { path, folder, program }] of likeliest.entries()) {
-    const head = (texts[index] ?? '').slice(0, HEAD_LENGTH).trimStart();
-    const what = program?.imports?.test(head) ? program.what : toolByText(nameOf(path), head);
+    const head = (texts[index] ?? '').slice(0, HEAD_LENGTH);
+    const what = program?.imports?.test(head) ? program.what : toolByText(path, head);
     if (what === undefined || finds.has(path)) continue;
     finds.set(path, { path, what });
     tally(folder, 'deploy', 1);
@@ -90,17 +96,19 @@ function survey(files: readonly string[]): {
 
   let folder = folderAt('');
   for (const path of files) {
-    const parent = parentOf(path);
-    if (parent !== folder.path) folder = folderAt(parent);
-    const name = nameOf(path);
+    const slash = path.lastIndexOf('/');
+    if (slash !== folder.path.length || !path.startsWith(folder.path)) folder = folderAt(parentOf(path));
+    const name = path.slice(slash + 1);
     const extension = extensionOf(name);
     const isProgram = PROGRAM_EXTENSIONS.has(extension);
     const isProse = !isProgram && DOC_EXTENSIONS.has(extension);
-    const known = isProse ? undefined : folder.lookUp(name);
+    const isPlain = isProgram ? !mayBeDeployProgram(name) : isProse;
+    const known = isPlain ? undefined : deployName(folder.name, name);
     folder.count.all++;
     // `Dockerfile.*` is not meant to take `dockerfile.go`.
-    if (known && !(isProgram && known.glob.endsWith('*')) && isLive(name, folder, known.tool)) {
-      const recursAs = /^\*\.\w+$/.test(known.glob) ? `*${name.slice(name.lastIndexOf('.'))}` : plainName(name);
+    if (known && !(isProgram && known.glob.endsWith('*')) && isLive(name, folder, known)) {
+      const recursAs =
+        extension && /^\*\.\w+$/.test(known.glob) ? `*${name.slice(name.lastIndexOf('.'))}` : plainName(name);
       finds.set(path, { path, what: known.tool.what, recursAs: known.glob.includes('/') ? undefined : recursAs });
       folder.count.deploy++;
       if (known.isMarker) markedBy(folder, known).marker ??= known.tool;
@@ -111,12 +119,16 @@ function survey(files: readonly string[]): {
     else if (!folder.isAside && (/^ya?ml$/.test(extension) || SHELL_EXTENSIONS.has(extension))) folder.count.config++;
     if (folder.isAside) continue;
     if (isProgram) folder.programs.push(path);
-    if (isSuspect(name) && name[0] !== '.' && !isTest(name) && !routineKind(name)) suspects.push({ path, folder });
+    if (!isPlain && isSuspect(path, name) && name[0] !== '.' && !isTest(name)) suspects.push({ path, folder });
   }
 
   for (const { parent, count } of [...folders.values()].reverse()) {
-    if (parent)
-      for (const key of ['all', 'code', 'prose', 'config', 'deploy'] as const) parent.count[key] += count[key];
+    if (!parent) continue;
+    parent.count.all += count.all;
+    parent.count.code += count.code;
+    parent.count.prose += count.prose;
+    parent.count.config += count.config;
+    parent.count.deploy += count.deploy;
   }
   return { folders, finds, suspects };
 }
@@ -136,8 +148,7 @@ function describeFolder(path: string, parent: Folder | undefined): Folder {
     isAside,
     isInApplication: parent !== undefined && (parent.isInApplication || catalog.APPLICATION_FOLDERS.has(parent.name)),
     soundsLikeDeploy: parent?.soundsLikeDeploy === true || catalog.DEPLOY_FOLDERS.has(name),
-    lookUp: deployNamesIn(name),
-    owner: isAside ? undefined : ownerOf(path.toLowerCase()),
+    owner: isAside ? undefined : ownerOf(path, name),
     count: { all: 0, code: 0, prose: 0, config: 0, deploy: 0 },
     programs: [],
   };
@@ -148,8 +159,11 @@ function isTest(name: string): boolean {
 }
 
 /** Whether a file with a deploy file's name is one, given where it is. */
-function isLive(name: string, folder: Folder, tool: catalog.DeployTool): boolean {
-  if (folder.isAside) return tool.servesDocs === true && DOC_FOLDERS.has(folder.name) && !folder.parent?.isAside;
+function isLive(name: string, folder: Folder, { tool, glob }: DeployName): boolean {
+  if (folder.isAside) {
+    const site = glob.includes('/') ? folder.parent : folder;
+    return tool.servesDocs === true && DOC_FOLDERS.has(site?.name ?? '') && !site?.parent?.isAside;
+  }
   const extension = extensionOf(name);
   if (PROGRAM_EXTENSIONS.has(extension)) return !folder.isInApplication && !isTest(name);
   return !(SHELL_EXTENSIONS.has(extension) && isTest(name));
@@ -163,16 +177,18 @@ function markedBy(folder: Folder, { glob }: DeployName): Folder {
 function isWhole({ name, depth, count, owner, marker, isAside, isInApplication }: Folder): boolean {
   // A nested `config/deploy` may be a package of the application.
   if (owner) return !isInApplication || count.code === 0;
-  if (depth === 0 || isAside || catalog.GENERAL_FOLDERS.has(name)) return false;
+  if (depth === 0 || (isAside && !marker) || catalog.GENERAL_FOLDERS.has(name)) return false;
   const isNamed = catalog.DEPLOY_FOLDERS.has(name);
+  const isPossible = catalog.POSSIBLE_DEPLOY_FOLDERS.has(name);
   if (count.code > 0) {
     // Deploy files come with a little glue code, and some are programs themselves.
     if (isNamed && marker?.imports) return true;
-    return (isNamed || marker?.what === name) && !isInApplication && count.code < count.deploy;
+    if (isInApplication) return false;
+    return isNamed ? count.code < count.deploy : isPossible && count.code * 4 < count.deploy;
   }
   if (marker) return true;
   if (isNamed) return count.deploy > 0 || (!isInApplication && count.config > count.prose);
-  if (catalog.POSSIBLE_DEPLOY_FOLDERS.has(name) && count.deploy > 0) return true;
+  if (isPossible && count.deploy > 0) return true;
   return count.deploy >= 3 && count.deploy > count.prose && count.deploy * 4 >= count.all;
 }
 
@@ -187,8 +203,9 @@ function tally(start: Folder, key: keyof Folder['count'], amount: number): void 
 }
 
 /** The code below the marker of a tool such as CDK, which may be the tool's or the application's. */
-function programSuspects(folders: Iterable<Folder>): Suspect[] {
-  return [...folders].flatMap((folder) => {
+function programSuspects(folders: readonly Folder[]): Suspect[] {
+  if (!folders.some(({ marker }) => marker?.imports)) return [];
+  return folders.flatMap((folder) => {
     const program = nearest(folder, ({ marker }) => marker?.imports !== undefined)?.marker;
     return program
       ? folder.programs.filter((path) => !isTest(nameOf(path))).map((path) => ({ path, folder, program }))

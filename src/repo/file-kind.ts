@@ -1,5 +1,6 @@
 import * as catalog from '../catalog/file-kinds.ts';
 import { extensionOf, nameSet } from '../catalog/names.ts';
+import { PermsError } from '../core/errors.ts';
 import { nameOf, parentOf } from '../core/paths.ts';
 import type { PathPattern } from '../core/policy.ts';
 import type { Snapshot } from '../core/snapshot.ts';
@@ -31,6 +32,16 @@ export function isAsideFolder(name: string): boolean {
   const lower = name.toLowerCase();
   const isShown = catalog.DOC_FOLDERS.has(lower) || catalog.EXAMPLE_FOLDERS.has(lower);
   return isShown || isTestFolder(name) || catalog.VENDORED_FOLDERS.has(name);
+}
+
+/** The text of a file that is read only to tell what it is. One that is refused, such as a huge one, tells nothing. */
+export async function telltaleText(snapshot: Snapshot, path: string): Promise<string> {
+  try {
+    return ((await snapshot.read(path)) ?? '').trimStart();
+  } catch (error) {
+    if (error instanceof PermsError) return '';
+    throw error;
+  }
 }
 
 /** In doubt a file is source, since only source has to earn its verdict. */

@@ -6,7 +6,7 @@ import { SECRET_PATTERNS, secretKind } from '../catalog/secrets.ts';
 import { patternMatcher } from '../core/path-pattern.ts';
 import { foldersAbove, nameOf, parentOf } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
-import { isAsideFolder, isTestFolder, isTestName } from './file-kind.ts';
+import { isAsideFolder, isTestFolder, isTestName, telltaleText } from './file-kind.ts';
 
 function foldersOf(files: readonly string[]): string[] {
   return [...new Set([...new Set(files.map(parentOf))].flatMap((folder) => [...foldersAbove(folder), folder]))];
@@ -76,7 +76,7 @@ export async function findCoverageThresholds(snapshot: Snapshot): Promise<Guarde
     // A test runner's own settings may sit at the top of its test folder.
     if (!isLive(isTestFolder(nameOf(parentOf(path))) ? parentOf(path) : path)) continue;
     const named = settings.filter((entry) => entry.hasName(name));
-    const text = named.some((entry) => entry.text) ? ((await snapshot.read(path)) ?? '').trimStart() : '';
+    const text = named.some((entry) => entry.text) ? await telltaleText(snapshot, path) : '';
     const entry = named.find((each) => each.text?.every((sign) => sign.test(text)) ?? true);
     if (entry) finds.push({ path, what: `${entry.what} coverage settings`, recursAs: plainName(path) });
   }
