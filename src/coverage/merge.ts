@@ -1,4 +1,4 @@
-import { getOrCreate, groupBy } from '../core/collections.ts';
+import { compareText, getOrCreate, groupBy } from '../core/collections.ts';
 import { parentOf } from '../core/paths.ts';
 import { count, sample } from '../core/words.ts';
 import { SAME_ROUND } from './report.ts';
@@ -98,10 +98,13 @@ function addUp(figures: readonly Figure[], onDispute: OnDispute): Figure {
 }
 
 function lowest(figures: readonly Figure[], onDispute: OnDispute): Figure {
-  const [kept, ...others] = figures.toSorted(
-    ({ tally: a }, { tally: b }) =>
-      shareOf(a) - shareOf(b) || b.total - a.total || Number(!a.places) - Number(!b.places),
-  ) as [Figure, ...Figure[]];
+  const [kept, ...others] = figures.toSorted(lowerFirst) as [Figure, ...Figure[]];
   for (const other of others) if (shareOf(other.tally) - shareOf(kept.tally) > SMALL_GAP) onDispute(kept, other);
   return kept;
+}
+
+/** Of equal figures the one with lines comes first, since it can still be joined with another. */
+function lowerFirst({ tally: a, report: first }: Figure, { tally: b, report: second }: Figure): number {
+  const byDetail = b.total - a.total || Number(!a.places) - Number(!b.places);
+  return shareOf(a) - shareOf(b) || byDetail || compareText(first.format, second.format);
 }

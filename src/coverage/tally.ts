@@ -3,10 +3,13 @@ export interface Counts {
   readonly total: number;
 }
 
+/** Lines fit the smaller kind, which halves the memory that a large report takes. */
+type Places = Int32Array | Float64Array;
+
 /** One file's coverage, with the detail that merging needs where the format has it. */
 export interface Tally extends Counts {
   /** The measured lines or blocks in ascending order, negated where they never ran. */
-  readonly places?: Float64Array | undefined;
+  readonly places?: Places | undefined;
   /** The statements at each place, where that is not one. */
   readonly weights?: readonly number[] | undefined;
 }
@@ -34,12 +37,10 @@ export function addLine(hits: Hits, line: unknown, runs: unknown): void {
 }
 
 export function tallyOfHits(hits: Hits, weightAt?: ReadonlyMap<number, number>): Tally {
-  const places = new Float64Array([...hits.keys()]).sort();
-  const weights = weightAt && Array.from(places, (place) => weightAt.get(place) ?? 0);
-  return tallyOfPlaces(
-    places.map((place) => (hits.get(place) ? place : -place)),
-    weights,
-  );
+  const keys = [...hits.keys()].sort((a, b) => a - b);
+  const signed = keys.map((place) => (hits.get(place) ? place : -place));
+  const places = (keys.at(-1) ?? 0) < 2 ** 31 ? new Int32Array(signed) : new Float64Array(signed);
+  return tallyOfPlaces(places, weightAt && keys.map((place) => weightAt.get(place) ?? 0));
 }
 
 export function tallyOfCounts(covered: unknown, total: unknown): Tally {
@@ -48,7 +49,7 @@ export function tallyOfCounts(covered: unknown, total: unknown): Tally {
   return counts;
 }
 
-function tallyOfPlaces(places: Float64Array, weights: readonly number[] | undefined): Tally {
+function tallyOfPlaces(places: Places, weights: readonly number[] | undefined): Tally {
   let [covered, total] = [0, 0];
   places.forEach((place, index) => {
     const weight = weights?.[index] ?? 1;

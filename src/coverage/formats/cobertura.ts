@@ -5,14 +5,20 @@ import { type Attributes, required, type XmlReader } from './xml-reader.ts';
 
 export function coberturaReader(root: Attributes): XmlReader {
   const sources: string[] = [];
-  // One file can be spread over several classes, and a method repeats the lines of its class.
+  // One file can be spread over several classes.
   const files = new Map<string, Hits>();
   let hits: Hits | undefined;
+  let inMethods = false;
   return {
     open(name, attributes) {
       if (name === 'class') {
         hits = getOrCreate(files, required(attributes.filename, 'the filename of a <class>'), () => new Map());
-      } else if (name === 'line' && hits) addLine(hits, attributes.number, attributes.hits);
+      } else if (name === 'methods') inMethods = true;
+      // A method repeats lines of its class. Istanbul puts its declaration there, which it does not count as a line.
+      else if (name === 'line' && hits && !inMethods) addLine(hits, attributes.number, attributes.hits);
+    },
+    close(name) {
+      if (name === 'methods') inMethods = false;
     },
     text(text, parent) {
       if (parent === 'source' && text.trim() !== '') sources.push(text.trim());

@@ -14,7 +14,9 @@ export async function forEachLine(path: string, visit: (line: string) => void): 
   try {
     let rest = '';
     for await (const chunk of createReadStream(path, 'utf8')) {
-      const lines = (rest + chunk).split('\n');
+      const text: string = rest + chunk;
+      // A last CR waits for the next chunk, which may start with its LF.
+      const lines = text.split(text.includes('\r') ? /\r\n|\n|\r(?!$)/ : '\n');
       rest = lines.pop() ?? '';
       lines.forEach(take);
       if (rest.length > LONGEST_LINE) throw new Malformed('the next line is longer than 1 MiB');

@@ -23,8 +23,9 @@ export async function mapPaths(
   // Converters carry Go's import paths into other formats.
   const byModule = paths.some((file) => file.endsWith('.go')) ? await goModuleMapping(snapshot) : undefined;
   const imported = paths.map((file) => (file.endsWith('.go') ? byModule?.(file) : undefined));
+  const allImported = report.format === 'go' && imported.some(Boolean);
   const isImportPath = (file: string): boolean =>
-    !!byModule && !isAbsolute(file) && (report.format === 'go' || /^[\w-]+\.[\w.-]+\/.*\.go$/.test(file));
+    !!byModule && !isAbsolute(file) && (allImported || /^[\w-]+\.[\w.-]+\/.*\.go$/.test(file));
 
   const sources = (report.sources ?? []).map(cleanPath);
   const spell = (folders: readonly string[]): Spellings[] =>
@@ -35,7 +36,9 @@ export async function mapPaths(
   let mapped = mapSpellings(snapshot, spell(sources), origin);
   // A container's folder may stand for any package, so the relative paths alone can say more than with it.
   const isElsewhere = (folder: string): boolean =>
-    isAbsolute(folder) && inRepository(snapshot, folder) === undefined && !passesThrough(folder, DEPENDENCY_FOLDER);
+    isAbsolute(folder) &&
+    relativeInside(snapshot.root, folder) === undefined &&
+    !passesThrough(folder, DEPENDENCY_FOLDER);
   if (sources.length === 1 && sources.every(isElsewhere) && !mapped.some(Boolean)) {
     mapped = mapSpellings(
       snapshot,
@@ -57,17 +60,13 @@ function mapSpellings(snapshot: Snapshot, files: readonly Spellings[], origin: O
       ),
     );
   const absolute = files.map((file) => file.filter(isAbsolute));
-  const local = absolute.map((file) => file.flatMap((path) => inRepository(snapshot, path) ?? []));
+  const local = absolute.map((file) => file.flatMap((path) => relativeInside(snapshot.root, path) ?? []));
   // In a report that was made in this very folder, a path outside it is not ours.
   const byAbsolute = local.some((file) => file.length > 0)
     ? local.map((file) => onlyOne(file.map(tree.find)))
     : infer(absolute);
   const byRelative = infer(files.map((file) => file.filter((path) => !isAbsolute(path))));
   return byAbsolute.map((file, index) => onlyOne([file, byRelative[index]]));
-}
-
-function inRepository({ root }: Snapshot, path: string): string | undefined {
-  return relativeInside(root, path);
 }
 
 function cleanPath(path: string): string {

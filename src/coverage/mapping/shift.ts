@@ -21,6 +21,7 @@ interface Trial extends Shift {
 /** The paths that one reported file may have: one for each of the report's source folders. */
 export type Spellings = readonly string[];
 
+const WORKSPACE_FOLDER = /^(packages|apps|libs|services|crates|modules|plugins)$/;
 const SAMPLE = 400;
 const CLUES = 20;
 const MOST_NAMESAKES = 2000;
@@ -86,9 +87,12 @@ function vote(shift: Shift, path: string, tree: Tree, homes: readonly string[]):
   return longer.some((other) => other !== parentOf(file) && tree.folders.has(other)) ? undefined : file;
 }
 
-/** One bare file name proves nothing. */
+/** One bare file name proves nothing, and nor do the files of a package that was deleted. */
 function isTelling({ prefix, base, found }: Trial, tree: Tree): boolean {
   if (prefix !== '' && !isAbsolute(prefix) && tree.folders.has(prefix)) return false;
+  const above = nameOf(parentOf(prefix));
+  const wasPackage = WORKSPACE_FOLDER.test(above) && tree.folders.has(above);
+  if (wasPackage && base === '' && !found.some((path) => isInside(above, path))) return false;
   return found.length > 1 || found.some((path) => parentOf(path) !== base);
 }
 
@@ -102,10 +106,11 @@ function candidates(sample: readonly Spellings[], tree: Tree, homes: readonly st
   const shifts = clues.flatMap(({ file, namesakes }) =>
     file.flatMap((path) => namesakes.map((namesake) => shiftBetween(path, namesake))),
   );
+  const isGo = clues.every(({ file }) => file[0]?.endsWith('.go'));
   return uniqueBy(
     shifts.filter(
       ({ prefix, base }) =>
-        (prefix === '' || homes.includes(base)) &&
+        (prefix === '' || homes.includes(base) || (isGo && tree.find(joinPath(base, 'go.mod')))) &&
         !prefix.startsWith('..') &&
         ![prefix, base].some((folder) => passesThrough(folder, DEPENDENCY_FOLDER)),
     ),

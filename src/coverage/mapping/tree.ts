@@ -26,7 +26,7 @@ export const treeOf = cachedFor(({ files }: Snapshot): Tree => {
     folders,
     projects: new Set(files.filter(isManifest).map(parentOf)),
     // macOS reports accented names decomposed, and git stores them composed.
-    find: (path) => [path, path.normalize()].find((spelling) => known.has(spelling)),
+    find: (path) => (known.has(path) ? path : [path.normalize()].find((composed) => known.has(composed))),
   };
 });
 
