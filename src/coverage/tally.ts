@@ -20,8 +20,12 @@ export type Hits = Map<number, boolean>;
 /** A report's content is not what its format requires. The message is a clause, without the report's name. */
 export class Malformed extends Error {}
 
+function numberIn(value: unknown): unknown {
+  return typeof value === 'string' && value !== '' ? Number(value) : value;
+}
+
 export function wholeNumber(value: unknown, what: string): number {
-  const number = typeof value === 'string' && value.trim() !== '' ? Number(value) : value;
+  const number = numberIn(value);
   if (typeof number !== 'number' || !Number.isInteger(number) || number < 0) {
     throw new Malformed(`${what} is not a whole number`);
   }
@@ -31,8 +35,9 @@ export function wholeNumber(value: unknown, what: string): number {
 export function addLine(hits: Hits, line: unknown, runs: unknown): void {
   // Counted from 1, since a line 0, which some tools write, could carry no sign.
   const place = wholeNumber(line, 'a line number') + 1;
+  const count = numberIn(runs);
   // V8 and gcov write negative counts when a counter goes wrong. They prove no run.
-  const ran = !(Number(runs) < 0) && wholeNumber(runs, 'a hit count') > 0;
+  const ran = !(Number(count) < 0) && wholeNumber(count, 'a hit count') > 0;
   if (ran || !hits.has(place)) hits.set(place, ran);
 }
 
