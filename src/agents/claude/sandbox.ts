@@ -1,17 +1,17 @@
 // What Claude Code's sandbox lets a running program write, on Linux. It works by mounting paths, so it knows
 // nothing of patterns, minds letter case, and sees the disk as it is when the command starts.
-import ignore from 'ignore';
+import { words } from '../../catalog/names.ts';
 import type { Decision } from '../../core/agent.ts';
 import { cachedFor } from '../../core/collections.ts';
+import { matchDepths } from '../../core/glob.ts';
 import { itemsOf, type JsonNode, nodeAt } from '../../core/json-tree.ts';
 import { isInside, parentOf, relativeInside, resolvePath } from '../../core/paths.ts';
 import { userFolder } from './locations.ts';
 import { anchorOf, splitAnchor } from './paths/anchor.ts';
+import { parseGitignore } from './paths/gitignore.ts';
 import type { ClaudeRule } from './rule.ts';
 import { rulesFor, type Session } from './session.ts';
 import { loadedFiles, settingList, settingValue } from './settings.ts';
-
-const words = (text: string): string[] => text.trim().split(/\s+/);
 
 /** Read-only in the start folder, and where they exist up to two folders below it. */
 const GUARDED_FILES = words(
@@ -33,20 +33,20 @@ interface Mount {
   readonly rule?: ClaudeRule;
 }
 
-/** Whether a deny binds a script. One with no anchor binds it at the top level only. */
+/** Whether a deny binds a script, whatever is on the disk. One with no anchor binds it at the top level only. */
 export function sandboxHolds(rule: ClaudeRule): boolean {
-  return rule.verdict === 'deny' && ['Edit', 'Read'].includes(rule.tool) && mountedPart(rule) !== undefined;
+  const part = rule.verdict === 'deny' ? mountedPart(rule) : undefined;
+  return part !== undefined && (rule.tool === 'Read' || (rule.tool === 'Edit' && !/[*?[]/.test(part)));
 }
 
-/** What follows a rule's anchor, as the sandbox takes it. It expands the patterns of Read rules, and drops others. */
-function mountedPart({ tool, content }: ClaudeRule): string | undefined {
+/** What follows a rule's anchor, as the sandbox takes it. An escaped pattern character makes it drop the rule. */
+function mountedPart({ content }: ClaudeRule): string | undefined {
   if (content === undefined || content.startsWith('!')) return undefined;
-  const { pattern } = splitAnchor(content.replace(/(?<![\\ ]) +$/, ''));
-  const part = withoutContents(content.startsWith('./') ? `/${pattern}` : pattern).replace(
-    /\\([^\w*?[\]\\])|\[([^*?[\]\\!^])\]/g,
-    '$1$2',
-  );
-  return (tool === 'Read' ? /\\/ : /[*?[\\]/).test(part) ? undefined : part;
+  const { pattern } = splitAnchor(content.trimEnd().endsWith('\\') ? content : content.trimEnd());
+  const written = withoutContents(content.startsWith('./') ? `/${pattern}` : pattern);
+  const plain = written.replace(/\\([^\w*?[\]\\])|\[([^*?[\]\\!^])\]/g, '$1$2');
+  const part = plain.includes('[') ? written : plain;
+  return part.includes('\\') ? undefined : part;
 }
 
 function withoutContents(pattern: string): string {
@@ -61,7 +61,7 @@ function ruleMounts(session: Session, tool: string, verdict: 'allow' | 'deny'): 
   });
 }
 
-/** The entries of one list under `sandbox`. Unlike in rules, `/x` is absolute and brackets are plain text. */
+/** The entries of one list under `sandbox`. Unlike in rules, `/x` is absolute. */
 function listedMounts(session: Session, list: string, keep: (entry: JsonNode) => boolean = () => true): Mount[] {
   const { context, settings } = session;
   const home = context.disk.realPath(context.home);
@@ -105,7 +105,7 @@ const mountsOf = cachedFor((session: Session) => {
   return {
     writable: [
       ...session.workingFolders.map((path): Mount => ({ path, source: 'a working folder' })),
-      ...ruleMounts(session, 'Edit', 'allow'),
+      ...ruleMounts(session, 'Edit', 'allow').filter(({ rule }) => !rule?.content?.includes('[')),
       ...listed('allowWrite'),
       ...listed('allow'),
     ].filter(isLiteral),
@@ -115,7 +115,8 @@ const mountsOf = cachedFor((session: Session) => {
       ...closed(true),
       ...guardedMounts(session),
     ]
-      .filter(isLiteral)
+      // Brackets are plain text where a path of that name exists, and otherwise a pattern.
+      .filter((mount) => isLiteral(mount) && (!mount.path.includes('[') || disk.kindOf(mount.path)))
       .map(followed),
     hidden: [...ruleMounts(session, 'Read', 'deny'), ...listed('denyRead'), ...closed(false), ...credentials].map(
       followed,
@@ -125,11 +126,13 @@ const mountsOf = cachedFor((session: Session) => {
   };
 });
 
-const patternOf = cachedFor(({ path }: Mount) => ignore({ ignorecase: false, allowRelativePaths: true }).add(path));
+const globOf = cachedFor(({ path }: Mount) => parseGitignore(path));
 
+/** Only what hides or shows a path may have a pattern, which the sandbox expands to the paths that exist. */
 function covers(mount: Mount, path: string): boolean {
   if (isLiteral(mount)) return isInside(mount.path, path);
-  return path.length > 1 && patternOf(mount).ignores(path.slice(1));
+  const glob = globOf(mount);
+  return glob !== undefined && matchDepths(glob, path.split('/').filter(Boolean)).length > 0;
 }
 
 function isGuardedBelowStart({ context }: Session, path: string): boolean {
