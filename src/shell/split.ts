@@ -20,12 +20,10 @@ const CONSTRUCTS = {
   CommandExpansion: 'substitution',
   ArithmeticCommandExpansion: 'substitution',
   ProcessSubstitution: 'process',
-  Negation: 'negation',
-  Time: 'time',
 } as const;
 
 /** Shell syntax beyond plain lists and pipelines. */
-export type Construct = (typeof CONSTRUCTS)[keyof typeof CONSTRUCTS] | 'background';
+export type Construct = (typeof CONSTRUCTS)[keyof typeof CONSTRUCTS] | 'background' | 'negation' | 'time';
 
 export interface ShellAssignment {
   readonly text: string;
@@ -82,9 +80,9 @@ export function splitShell(source: string, maxLength: number = LIMITS.commandLen
     if (outer.length > LIMITS.nesting || depth > NODES_PER_LEVEL * LIMITS.nesting) {
       throw new PermsError(`the shell text nests more than ${LIMITS.nesting} levels deep`, 'Simplify the command.');
     }
-    const construct = constructOf(node);
-    const within = construct ? [...outer, construct] : outer;
-    if (construct) constructs.add(construct);
+    const own = constructsOf(node);
+    const within = own.length > 0 ? [...outer, ...own] : outer;
+    for (const construct of own) constructs.add(construct);
     if (node.type === 'Script') error ??= node.errors?.[0]?.message;
     if (node.type === 'For') loops.push({ name: node.name.value, words: (node.wordlist ?? []).map(wordOf) });
     if (node.type === 'Redirected') {
@@ -105,9 +103,11 @@ export function splitShell(source: string, maxLength: number = LIMITS.commandLen
 /** One level of nesting as a person sees it takes up to this many levels of the syntax tree. */
 const NODES_PER_LEVEL = 10;
 
-function constructOf(node: SyntaxNode): Construct | undefined {
-  if (node.type === 'Statement') return node.background ? 'background' : undefined;
-  return (CONSTRUCTS as Partial<Record<SyntaxNode['type'], Construct>>)[node.type];
+function constructsOf(node: SyntaxNode): Construct[] {
+  if (node.type === 'Statement') return node.background ? ['background'] : [];
+  if (node.type === 'Pipeline') return node.prefixes.map(({ type }) => (type === 'Time' ? 'time' : 'negation'));
+  const construct = (CONSTRUCTS as Partial<Record<SyntaxNode['type'], Construct>>)[node.type];
+  return construct ? [construct] : [];
 }
 
 function commandOf(node: Command, source: string, within: readonly Construct[]): SimpleCommand {

@@ -5,42 +5,44 @@ import { checkedWords, hasOptions, programOf } from './file-use.ts';
 import { accessObstacle, type LineFiles } from './files.ts';
 import type { CommandLine } from './line.ts';
 import { FIND_ACTION, isSubstitutingSed, readOnlyStatus } from './read-only.ts';
+import { allows, asks, shown } from './reasons.ts';
 import { allowingRules, isExactly, layersThrough } from './rules.ts';
 import { namesIn } from './variables.ts';
 
 const ACCEPTED_EDITS = namesIn('cp mkdir rm rmdir touch');
 
 /** Builtins that run text as shell code. */
-const EVALUATORS = namesIn('eval source . exec trap');
+const EVALUATORS = namesIn('alias declare eval exec source . trap');
 
-/** A part of a command as reasons show it. */
-export function shown(text: string): string {
-  const [line = ''] = text.split('\n', 1);
-  return `\`${line.slice(0, 80)}${line.length > 80 || line !== text ? '…' : ''}\``;
-}
+/** Wrappers that a rule with a star never allows. */
+const RUNNERS = namesIn('flock ionice setsid strace watch');
 
-export function asks(reason: string): Decision {
-  return { verdict: 'ask', certain: true, reason };
-}
-
-export function allows(reason: string, rule?: Decision['rule']): Decision {
-  return { verdict: 'allow', certain: true, reason, rule };
-}
+/** Wrappers that leave a read-only command read-only. */
+const QUIET_WRAPPERS = namesIn('builtin command noglob timeout');
 
 /** Decides a line that no deny or ask rule binds, and that is not allowed wholesale: every part must pass. */
 export function approveLine(session: Session, line: CommandLine, files: LineFiles): Decision {
   const evaluator = line.parts.find((part) => EVALUATORS.has(programOf(part)));
   const opaque = line.opaque ?? (evaluator && shown(programOf(evaluator)));
+  const exactRule = rulesFor(session, 'Bash', 'allow').find((rule) => isExactly(rule, line.text));
+  const exact = exactRule && allows('a rule allows exactly this command', exactRule);
   if (opaque) {
-    const exact = rulesFor(session, 'Bash', 'allow').find((rule) => isExactly(rule, line.text));
-    if (exact) return allows('a rule allows exactly this command', exact);
-    return asks(`Claude Code does not analyse a command with ${opaque}, so only an exact rule could allow it`);
+    return exact ?? asks(`Claude Code does not analyse a command with ${opaque}, so only an exact rule could allow it`);
   }
   if (line.unapprovable) return asks(`a command with ${line.unapprovable} asks even where rules allow its parts`);
   const obstacle = fileObstacle(session, line, files);
   if (obstacle) return asks(obstacle);
 
-  const parts = line.parts.filter(({ words }) => words.length > 0).map((part) => approvePart(session, line, part));
+  if (line.needsExactRule) return exact ?? asks(`only an exact rule could allow a command with ${line.needsExactRule}`);
+
+  const commands = line.parts.filter(({ words }) => words.length > 0);
+  const parts = commands.map((part) => approvePart(session, line, part));
+  // A rule for the whole line covers neither a pipeline, nor a list whose only doubtful command writes a file.
+  const [doubtful, ...others] = commands.filter((_, index) => parts[index]?.verdict === 'ask');
+  const writes = files.accesses.some(({ command, access }) => command === doubtful && access === 'write');
+  if (exact && line.script.pipelines.length === 0 && !(writes && others.length === 0)) return exact;
+  if (commands.length === 0 && line.parts.length > 1) return asks('no rule allows a list that only sets variables');
+
   const weakest = parts.find(({ verdict }) => verdict === 'ask') ?? parts.find(({ certain }) => !certain);
   if (weakest) return weakest;
   const reasons = [...new Set(parts.map(({ reason }) => reason))];
@@ -67,11 +69,16 @@ function approvePart(session: Session, line: CommandLine, part: SimpleCommand): 
   const name = shown(part.text);
   const rules = allowingRules(session, part);
   const hazard = hazardOf(part);
-  const rule = rules.find((candidate) => !hazard || isExactly(candidate, part.text));
+  const rule = rules.find(
+    (candidate) => !hazard || isExactly(candidate, part.text) || candidate.content?.startsWith('xargs '),
+  );
   if (rule) return allows(`a rule allows ${name}`, rule);
   if (rules.length > 0) return asks(`${name} ${hazard}, so only an exact rule could allow it`);
 
-  const words = layersThrough(part.words, (wrapper) => wrapper === 'timeout').at(-1) ?? [];
+  const words =
+    layersThrough(part.words, (wrapper, [, next]) => QUIET_WRAPPERS.has(wrapper) && !next?.value.startsWith('-')).at(
+      -1,
+    ) ?? [];
   const status = readOnlyStatus(words);
   const [program = '', ...rest] = words.map(({ value }) => value);
   const isEdit = ACCEPTED_EDITS.has(program) || (program === 'sed' && isSubstitutingSed(rest));
@@ -87,10 +94,15 @@ function approvePart(session: Session, line: CommandLine, part: SimpleCommand): 
 function hazardOf(part: SimpleCommand): string | undefined {
   const words = checkedWords(part);
   const has = (pattern: RegExp): boolean => words.some(({ value }) => pattern.test(value));
+  if (RUNNERS.has(programOf(part))) return 'runs another command';
   switch (programOf(part)) {
     case 'find':
       if (words.some(({ pieces }) => pieces.some(({ kind }) => kind === 'glob'))) return 'has an unquoted pattern';
       return has(FIND_ACTION) ? 'can run or change things' : undefined;
+    case 'jq':
+      return has(/^(-f|-L|--from-file|--rawfile|--slurpfile)$|\bsystem\s*\(/)
+        ? 'can load other code or files'
+        : undefined;
     case 'awk':
       return has(/\bsystem\s*\(/) ? 'can run other programs' : undefined;
     case 'xargs':

@@ -2,9 +2,10 @@ import type { Decision } from '../../../core/agent.ts';
 import type { Verdict } from '../../../core/verdict.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { type Session, wholeToolRules } from '../session.ts';
-import { allows, approveLine, asks, shown } from './approve.ts';
+import { approveLine } from './approve.ts';
 import { filesOf, isSweepingRemoval, type LineFiles, pathRules, writesProtectedPath } from './files.ts';
 import { type CommandLine, readLine } from './line.ts';
+import { allows, asks, shown } from './reasons.ts';
 import { allowingRules, restrictingHits } from './rules.ts';
 import { isAllowedBySandbox } from './sandbox.ts';
 

@@ -1,5 +1,6 @@
+import { nameOf } from '../../../core/paths.ts';
 import type { SimpleCommand } from '../../../shell/split.ts';
-import type { ShellWord } from '../../../shell/word.ts';
+import { literalWord, type ShellWord } from '../../../shell/word.ts';
 import { isReadOnlySed } from './read-only.ts';
 import { HARMLESS_WRAPPERS, layersThrough } from './rules.ts';
 import { namesIn } from './variables.ts';
@@ -27,6 +28,8 @@ const SEARCH: Syntax = {
 const SYNTAX: ReadonlyMap<string, Syntax> = new Map(
   Object.entries({
     awk: { valued: '-F -v', programOptions: '-f' },
+    column: { valued: '-s -o -c' },
+    paste: { valued: '-d' },
     cut: { valued: '-d -f -c -b' },
     egrep: SEARCH,
     fgrep: SEARCH,
@@ -56,19 +59,19 @@ export function hasOptions(command: SimpleCommand): boolean {
   return checkedWords(command).some(({ value }) => value.startsWith('-'));
 }
 
-export function fileUses(command: SimpleCommand): FileUse[] {
+export function fileUses(command: SimpleCommand, isFolder: (word: ShellWord) => boolean): FileUse[] {
   const redirected = command.redirects.flatMap(({ kind, target }): FileUse[] =>
     kind === 'read' || kind === 'write' ? [{ access: kind === 'read' ? 'read' : 'redirect', word: target }] : [],
   );
-  const { read = [], write = [] } = operandUses(command);
+  const { read = [], write = [] } = operandUses(command, isFolder);
   const isDiscarded = ({ word }: FileUse): boolean => word.value === '/dev/null';
   return [
-    ...read.map((word): FileUse => ({ access: 'read', word })),
+    ...read.filter(({ value }) => value !== '/dev/stdin').map((word): FileUse => ({ access: 'read', word })),
     ...[...write.map((word): FileUse => ({ access: 'write', word })), ...redirected].filter((use) => !isDiscarded(use)),
   ];
 }
 
-function operandUses(command: SimpleCommand): { read?: Words; write?: Words } {
+function operandUses(command: SimpleCommand, isFolder: (word: ShellWord) => boolean): { read?: Words; write?: Words } {
   const program = programOf(command);
   const rest = checkedWords(command).slice(1);
   const operands = operandsOf(rest, SYNTAX.get(program));
@@ -76,14 +79,22 @@ function operandUses(command: SimpleCommand): { read?: Words; write?: Words } {
   if (WRITERS.has(program)) return { write: operands };
   switch (program) {
     case 'cp':
-      return { read: operands.slice(0, -1), write: hasOptions(command) ? operands : operands.slice(-1) };
-    case 'mv':
-      return { read: operands.slice(0, -1), write: operands };
+    case 'mv': {
+      const named = rest.flatMap(({ value }) => /^--target-directory=(.+)/s.exec(value)?.[1] ?? []).map(literalWord);
+      const sources = named.length > 0 ? operands : operands.slice(0, -1);
+      const targets = named.length > 0 ? named : operands.slice(-1);
+      const inside = targets
+        .filter(isFolder)
+        .flatMap((folder) => sources.map((source) => literalWord(`${folder.value}/${nameOf(source.value)}`)));
+      const sourcesChange = program === 'mv' || hasOptions(command);
+      return { read: sources, write: [...(sourcesChange ? sources : []), ...targets, ...inside] };
+    }
     case 'sed':
       return { read: operands, write: isReadOnlySed(rest.map(({ value }) => value)) ? [] : operands };
     case 'find': {
-      const expression = rest.findIndex(({ value }) => /^[-(!]/.test(value));
-      return { read: expression < 0 ? rest : rest.slice(0, expression) };
+      const expression = rest.findIndex(({ value }) => /^[-(!]/.test(value) && !/^-[HLP]$/.test(value));
+      const compared = rest.filter((_, index) => /^-([ac]?newer|samefile)$/.test(rest[index - 1]?.value ?? ''));
+      return { read: [...operandsOf(expression < 0 ? rest : rest.slice(0, expression)), ...compared] };
     }
     case 'git':
       if (rest[0]?.value === 'grep') return { read: operandsOf(rest.slice(1), SEARCH) };
@@ -95,6 +106,7 @@ function operandUses(command: SimpleCommand): { read?: Words; write?: Words } {
 
 function operandsOf(words: Words, { valued = '', programOptions }: Syntax = {}): Words {
   const operands: ShellWord[] = [];
+  const named: ShellWord[] = [];
   let needsProgram = programOptions !== undefined;
   let optionsEnded = false;
   for (let index = 0; index < words.length; index++) {
@@ -103,8 +115,14 @@ function operandsOf(words: Words, { valued = '', programOptions }: Syntax = {}):
     else if (word.value === '--') optionsEnded = true;
     else {
       if (programOptions?.split(' ').includes(word.value.replace(/=.*/s, ''))) needsProgram = false;
+      const file = /^--(?:from-|to-)?file=(.+)/s.exec(word.value)?.[1];
+      if (file) named.push(literalWord(file));
+      const next = words[index + 1];
+      if (next?.literal && ['-g', '--glob', '--include'].includes(word.value) && /^[\w.]/.test(next.value))
+        named.push(next);
       if (valued.split(' ').includes(word.value)) index++;
+      if (word.value === '--arg' || word.value === '--argjson') index += 2;
     }
   }
-  return needsProgram ? operands.slice(1) : operands;
+  return [...(needsProgram ? operands.slice(1) : operands), ...named];
 }

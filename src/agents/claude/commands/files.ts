@@ -27,7 +27,10 @@ export function filesOf({ context }: Session, line: CommandLine): LineFiles {
   const moves: SimpleCommand[] = [];
   let folder = context.cwd;
   for (const command of line.parts) {
-    const own = fileUses(command).map((use) => ({ ...use, command, ...locate(use.word, folder, context.home) }));
+    const own = fileUses(
+      command,
+      (word) => context.disk.kindOf(locate(word, folder, context.home).path) === 'folder',
+    ).map((use) => ({ ...use, command, ...locate(use.word, folder, context.home) }));
     for (const access of own) accesses.push(access);
     if (programOf(command) !== 'cd') continue;
     const target = checkedWords(command).length === 1 ? context.home : (own[0]?.path ?? folder);
@@ -81,7 +84,8 @@ export function accessObstacle(session: Session, use: Access, { moves }: LineFil
   const does = `${access === 'read' ? 'reads' : 'writes'} ${word.value}`;
   if (access !== 'read' && moves.length > 0) return `${does} in a line that also changes folder`;
   if (access !== 'read' && isGlob) return `${does}, a pattern whose files are not known`;
-  if (!word.literal && word.pieces.some(({ kind }) => kind === 'variable' || kind === 'substitution')) {
+  const isComputed = !word.literal && word.pieces.some(({ kind }) => kind === 'variable' || kind === 'substitution');
+  if (isComputed ? access !== 'read' : word.value.includes('$')) {
     return `${does}, which is known only when it runs`;
   }
   const climbs = /(^|\/)\.\.(\/|$)/;

@@ -1,5 +1,6 @@
 import { type Construct, type ShellScript, type SimpleCommand, splitShell } from '../../../shell/split.ts';
 import type { Piece, ShellWord } from '../../../shell/word.ts';
+import { shown } from './reasons.ts';
 import { KNOWN_VARIABLES, STEERING_VARIABLE } from './variables.ts';
 
 /** A command line as Claude Code reads it. */
@@ -10,7 +11,9 @@ export interface CommandLine {
   readonly parts: readonly SimpleCommand[];
   /** What stops the analysis. No path rule then binds, and no rule with a star allows. */
   readonly opaque: string | undefined;
-  /** What is analysed, but never allowed by a rule for one command. */
+  /** What is analysed, but allowed only by a rule that spells out the whole line. */
+  readonly needsExactRule: string | undefined;
+  /** What is analysed, but allowed by no rule short of one for every command. */
   readonly unapprovable: string | undefined;
   /** What makes the line more than a plain list, so that even a read-only command in it needs a rule. */
   readonly ornament: string | undefined;
@@ -26,10 +29,15 @@ const OPAQUE: Partial<Record<Construct, string>> = {
   process: 'a process substitution',
 };
 
+const OPAQUE_TEXT: readonly (readonly [RegExp, string])[] = [
+  [/^[^\n]*<<-? ?_ ?[|&;>]/, 'more after the start of a here-document'],
+  [/^time -p /, 'an option to time'],
+  [/^[^\n]*>&-/, 'a closed descriptor'],
+];
+
 const UNAPPROVABLE: Partial<Record<Construct, string>> = {
   subshell: 'a subshell',
   background: 'a background job',
-  test: 'a [[ ]] test',
 };
 
 /** The usual way to pass a commit message, which counts as plain text. */
@@ -43,34 +51,54 @@ export function readLine(text: string, home: string): CommandLine {
   const variables: Variables = new Map([['HOME', home]]);
   const named = (names: typeof OPAQUE): string | undefined =>
     [...script.constructs].map((construct) => names[construct]).find(Boolean);
-  let opaque = named(OPAQUE);
-  let unapprovable = named(UNAPPROVABLE);
+  let opaque = named(OPAQUE) ?? OPAQUE_TEXT.find(([pattern]) => pattern.test(outsideQuotes(text)))?.[1];
+  let needsExactRule = script.constructs.has('test') ? 'a [[ ]] test' : undefined;
   const parts: SimpleCommand[] = [];
 
   for (const command of script.commands) {
-    if (isMessageDocument(command)) continue;
+    if (isMessageDocument(command) || command.within.includes('coprocess')) continue;
     const files = command.redirects.filter(({ operator }) => !operator.startsWith('<<') || operator === '<<<');
     const words = [...command.words, ...files.map(({ target }) => target)];
-    const hidden = words.find((word) => isOpaque(word, variables));
-    if (hidden) opaque ??= `\`${hidden.text}\``;
+    const hidden = words.find((word, index) => !isMessage(word, words[index - 1]) && isOpaque(word, variables));
+    if (hidden) opaque ??= shown(hidden.text);
     if (command.redirects.some((redirect) => !files.includes(redirect) && !redirect.target.literal)) {
       opaque ??= 'a here-document whose delimiter is not quoted';
     }
-    if (command.text === '' && files.length > 0 && /[)}]|done|fi/.test(text))
-      opaque ??= 'a redirected compound command';
+    if (command.redirects.some(({ kind, target }) => kind === 'text' && /\{[^{}]*['"]/.test(target.value))) {
+      opaque ??= 'a quote after a brace in a here-document';
+    }
+    if (command.text === '' && script.constructs.size > 0) opaque ??= 'a redirected compound command';
     const filled = words.find((word) => word.pieces.some((piece) => isOwnVariable(piece, variables)));
-    if (filled) unapprovable ??= `the variable in \`${filled.text}\``;
+    if (filled) needsExactRule ??= `the variable in ${shown(filled.text)}`;
     parts.push({
       ...command,
       words: command.words.map((word) => expanded(word, variables)),
       redirects: command.redirects.map((redirect) => ({ ...redirect, target: expanded(redirect.target, variables) })),
     });
     for (const [name, value] of variablesSetBy(command)) {
-      if (STEERING_VARIABLE.test(name)) unapprovable ??= `a change to ${name}`;
+      if (command.words.length === 0 && STEERING_VARIABLE.test(name)) needsExactRule ??= `a change to ${name}`;
       variables.set(name, value);
     }
   }
-  return { text: text.trim(), script, parts, opaque, unapprovable, ornament: ornamentOf(text, script) };
+  return {
+    text: text.trim(),
+    script,
+    parts,
+    opaque,
+    needsExactRule,
+    unapprovable: named(UNAPPROVABLE),
+    ornament: ornamentOf(text, script),
+  };
+}
+
+function isMessage({ pieces }: ShellWord, previous: ShellWord | undefined): boolean {
+  const document = pieces.find(
+    ({ kind, quoted, value }) => kind === 'substitution' && quoted && QUOTED_DOCUMENT.test(value),
+  );
+  if (!document) return false;
+  // A body of one line could pass for a path, unless it is the value of an option.
+  const bodyLines = document.value.split('\n').length - 3;
+  return bodyLines > 1 || (previous?.value.startsWith('-') ?? false);
 }
 
 function isMessageDocument({ text, redirects: [document, ...others], within }: SimpleCommand): boolean {
@@ -80,6 +108,7 @@ function isMessageDocument({ text, redirects: [document, ...others], within }: S
 
 function variablesSetBy({ assignments, words }: SimpleCommand): [string, string | null][] {
   if (words.length === 0) return assignments.map(({ name, value }) => [name, value.literal ? value.value : null]);
+  if (words[0]?.value === 'read') return words.slice(1).map(({ value }) => [value, null]);
   if (words[0]?.value !== 'export') return [];
   return words.flatMap(({ value, literal }) => {
     const equals = value.indexOf('=');
@@ -91,7 +120,7 @@ function isOwnVariable({ kind, value }: Piece, variables: Variables): boolean {
   return kind === 'variable' && value !== 'HOME' && typeof variables.get(value) === 'string';
 }
 
-function valueOf({ kind, value, quoted }: Piece, variables: Variables): string | undefined {
+function knownValue({ kind, value, quoted }: Piece, variables: Variables): string | undefined {
   if (kind === 'text') return value;
   const known = kind === 'variable' ? variables.get(value) : undefined;
   return typeof known === 'string' && (quoted || !/[\s*?[]/.test(known)) ? known : undefined;
@@ -99,23 +128,22 @@ function valueOf({ kind, value, quoted }: Piece, variables: Variables): string |
 
 function expanded(word: ShellWord, variables: Variables): ShellWord {
   if (word.literal) return word;
-  const values = word.pieces.map((piece) => valueOf(piece, variables));
+  const values = word.pieces.map((piece) => knownValue(piece, variables));
   return values.includes(undefined) ? word : { ...word, value: values.join(''), literal: true };
 }
 
 function isOpaque({ text, pieces }: ShellWord, variables: Variables): boolean {
-  if (pieces.some(({ kind, value }) => kind === 'substitution' && QUOTED_DOCUMENT.test(value))) return false;
-  const outsideQuotes = text.replace(/(?<!\$)'[^']*'|"(?:[^"\\]|\\[\s\S])*"/g, '_');
-  if (/^=\w|\\[ \t]|\$'/.test(outsideQuotes) || /\n[ \t]*#/.test(text)) return true;
+  if (/^=\w|\\[ \t]|\$_|\{_|^[^{]*\{.*(,|\.\.)/.test(outsideQuotes(text)) || /\n[ \t]*#/.test(text)) return true;
   // An unknown value is tolerated only beside known text in double quotes, where it cannot become an option.
-  const padded = pieces.some(({ kind, quoted, value }) => kind === 'text' && quoted && value !== '');
+  const padded =
+    !/^"?-/.test(text) && pieces.some(({ kind, quoted, value }) => kind === 'text' && quoted && value !== '');
   return pieces.some((piece) => {
     const { kind, value, quoted } = piece;
     if (kind === 'substitution') return !(padded && quoted);
     if (kind === 'computed') return !/^\$\(\([\d\s+*/%()-]*$/.test(value);
     if (kind !== 'variable') return kind === 'braces';
     if (text.includes(`\${${value}}`)) return true;
-    if (valueOf(piece, variables) !== undefined) return false;
+    if (knownValue(piece, variables) !== undefined) return false;
     return !(padded && quoted && (variables.has(value) || KNOWN_VARIABLES.has(value)));
   });
 }
@@ -127,6 +155,9 @@ const ORNAMENTS: readonly (readonly [RegExp, string])[] = [
   [/&>|\|&/, '&> or |&'],
   [/!/, 'a !'],
   [/(^|\s)~/, 'a ~'],
+  [/[[{]/, 'a bracket or a brace'],
+  [/;\s*$/, 'a ; at its end'],
+  [/[^\s -~]/, 'an unquoted letter that is not ASCII'],
 ];
 
 function ornamentOf(text: string, { commands, constructs, error }: ShellScript): string | undefined {
@@ -137,6 +168,11 @@ function ornamentOf(text: string, { commands, constructs, error }: ShellScript):
   }
   const pieces = commands.flatMap(({ words }) => words.flatMap((word) => word.pieces));
   if (pieces.some(({ kind }) => kind === 'variable' || kind === 'computed')) return 'a variable';
-  const outsideQuotes = text.replace(/\\[^\n]|'[^']*'|"(?:[^"\\]|\\[\s\S])*"/g, '_');
-  return ORNAMENTS.find(([pattern]) => pattern.test(outsideQuotes))?.[1];
+  const bare = outsideQuotes(text);
+  return ORNAMENTS.find(([pattern]) => pattern.test(bare))?.[1];
+}
+
+/** The text with `_` for each quoted stretch and each escaped sign. A quote that is not closed takes the rest. */
+function outsideQuotes(text: string): string {
+  return text.replace(/\\\S|'[^']*'?|"(?:[^"\\]|\\[\s\S]?)*"?/g, '_');
 }

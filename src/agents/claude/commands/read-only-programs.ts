@@ -18,7 +18,7 @@ const NONE = /(?!)/;
 
 export const ANY_ARGUMENTS = namesIn(`
   basename cal cat cd cmp column comm cut df diff dirname du echo expand expr false fmt fold free groups head hexdump
-  id locale ls nl nproc numfmt od paste pr readlink realpath rev seq sleep stat strings tac tail test tr true tsort
+  history id locale ls nl nproc numfmt od paste pr readlink realpath rev seq sleep stat strings tac tail test tr true tsort
   type uname unexpand uptime wc which
 `);
 
@@ -26,7 +26,7 @@ export const EXACT_LINES: readonly string[] = [
   'arch',
   'claude --help',
   'claude -h',
-  'history',
+
   'ifconfig',
   'ip addr',
   'node --version',
@@ -38,7 +38,10 @@ export const EXACT_LINES: readonly string[] = [
 ];
 
 /** Any other program asks where it has an unquoted pattern, which could expand to an option. */
-export const TAKE_GLOBS = namesIn('cat diff du echo egrep fgrep grep head ls stat tail wc');
+export const TAKE_GLOBS = namesIn(`
+  basename cat cmp column comm cut df diff dirname du echo egrep fgrep grep head hexdump ls md5sum nl od paste readlink
+  realpath rev sha1sum sha256sum stat strings tac tail wc
+`);
 
 export const FED_BY_XARGS = namesIn('echo grep head printf tail wc');
 
@@ -80,7 +83,7 @@ export const CHECKED: ReadonlyMap<string, Checked> = new Map(
       --no-renames --find-renames -S= -G= --binary`,
       unsafe: '--patch --no-patch -w -b -U --unified --raw --output --ext-diff --relative --merge-base',
     },
-    'git for-each-ref': { safe: '--sort= --count= --contains=', unsafe: '--format' },
+    'git for-each-ref': { safe: '--sort= --count= --contains= --format=' },
     'git grep': { safe: '-n -i -l -c -w -v -E -F -P -e= -A= -B= -C= --cached --untracked', unsafe: '--name-only -O' },
     'git log': {
       safe: `--stat --numstat --shortstat --name-only --name-status --color --no-color --all --branches --tags
@@ -123,8 +126,8 @@ export const CHECKED: ReadonlyMap<string, Checked> = new Map(
       unsafe: '-z --show-stash',
     },
     'git tag': {
-      safe: '-l --list --contains= --points-at= --merged= --sort=',
-      unsafe: '-n --format -d -a -f -s -m --delete',
+      safe: '-l --list --contains= --points-at= --merged= --sort= --format=',
+      unsafe: '-n -d -a -f -s -m --delete',
       operands: NONE,
       listsWith: '-l --list',
     },

@@ -4,6 +4,8 @@ import { ANY_ARGUMENTS, CHECKED, type Checked, EXACT_LINES, FED_BY_XARGS, TAKE_G
 /** `perhaps` is a read-only program with an option that has not been recorded. */
 export type ReadOnly = 'yes' | 'no' | 'perhaps';
 
+const GIT_FORMAT = /%|=(t?format:|(oneline|short|medium|full|fuller|reference|email|raw)$)/;
+
 export const FIND_ACTION = /^-(delete|exec|execdir|ok|okdir|fprint0?|fprintf|fls|files0-from)$/;
 
 /** Whether Claude Code runs a command with no rule, as long as its files may be read. */
@@ -13,6 +15,10 @@ export function readOnlyStatus(words: readonly ShellWord[]): ReadOnly {
   if (!TAKE_GLOBS.has(program) && words.some(({ literal }) => !literal)) return 'no';
   if (ANY_ARGUMENTS.has(program) || EXACT_LINES.includes(values.join(' '))) return 'yes';
   if (program === 'find') return rest.some((value) => FIND_ACTION.test(value)) ? 'no' : 'yes';
+  // What could be an expansion counts as one, even in quotes.
+  if (program !== 'jq' && rest.some((value) => /[$`]|^[^{]*\{.*(,|\.\.)/s.test(value))) return 'no';
+  if (program === 'git' && rest.some((value) => /^--(format|pretty)=/.test(value) && !GIT_FORMAT.test(value)))
+    return 'no';
   if (program === 'sed') return isReadOnlySed(rest) ? 'yes' : 'no';
   if (program === 'xargs') {
     const fed = rest.find((value) => !['-0', '-r'].includes(value));
@@ -32,6 +38,7 @@ function checkArguments(checked: Checked, values: readonly string[]): ReadOnly {
   for (let index = 0; index < values.length; index++) {
     const value = values[index] as string;
     if (value === '--') break;
+
     const option = value.replace(/=.*/s, '');
     if (!/^-./.test(value)) operands.push(value);
     else if (safe.includes(value)) continue;

@@ -1,7 +1,7 @@
 import { cachedFor } from '../../../core/collections.ts';
 import { nameOf } from '../../../core/paths.ts';
 import type { Verdict } from '../../../core/verdict.ts';
-import { type SimpleCommand, splitShell } from '../../../shell/split.ts';
+import { type ShellAssignment, type SimpleCommand, splitShell } from '../../../shell/split.ts';
 import type { ShellWord } from '../../../shell/word.ts';
 import { layersOf } from '../../../shell/wrappers.ts';
 import type { ClaudeRule } from '../rule.ts';
@@ -34,14 +34,18 @@ type Words = readonly ShellWord[];
 const patternOf = cachedFor((rule: ClaudeRule): CommandPattern => commandPattern(rule.content ?? '*'));
 
 /** The layers of a command, as far as each wrapper passes the test. */
-export function layersThrough(words: Words, passes: (wrapper: string) => boolean): Words[] {
+export function layersThrough(words: Words, passes: (wrapper: string, layer: Words) => boolean): Words[] {
   const layers = layersOf(words);
-  const last = layers.findIndex(([name]) => !passes(name?.value ?? ''));
+  const last = layers.findIndex((layer) => !passes(layer[0]?.value ?? '', layer));
   return last < 0 ? layers : layers.slice(0, last + 1);
 }
 
 export function hasOnlyHarmlessAssignments({ assignments }: SimpleCommand): boolean {
-  return assignments.every(({ name, value }) => HARMLESS_VARIABLES.has(name) && /^[\w./:-]+$/.test(value.text));
+  return assignments.every(isHarmless);
+}
+
+function isHarmless({ name, value }: ShellAssignment): boolean {
+  return HARMLESS_VARIABLES.has(name) && /^[\w./:-]+$/.test(value.text);
 }
 
 /** The deny or ask rules that bind any part of the line. */
@@ -50,7 +54,9 @@ export function restrictingHits(session: Session, line: CommandLine, verdict: Ve
   if (rules.length === 0) return [];
   const pipelines = line.script.pipelines.map((stages) => stages.map(({ text }) => text).join(' | '));
   const candidates = [
-    ...line.parts.filter(({ text }) => text).map((part) => ({ part: part.text, texts: spellingsOf(part) })),
+    ...line.parts
+      .filter(({ words }) => words.length > 0)
+      .map((part) => ({ part: part.text, texts: spellingsOf(part) })),
     ...pipelines.map((part) => ({ part, texts: [part] })),
   ];
   return rules.flatMap((rule) => {
@@ -63,15 +69,24 @@ export function restrictingHits(session: Session, line: CommandLine, verdict: Ve
 
 /** Every text under which a deny or an ask recognises a command. */
 export function spellingsOf(command: SimpleCommand): string[] {
-  const layers = layersThrough(command.words, (wrapper) => !UNSEEN_WRAPPERS.has(nameOf(wrapper)));
+  const layers = layersThrough(command.words, isSeenThrough);
   const texts = [...layers, ...layers.flatMap(commandsGivenAsText)].flatMap((words) => {
     const written = words.map(({ text }) => text);
     const values = words.map(({ text, value }) => (text.startsWith("$'") ? text : value));
-    return [written, values].flatMap(([name = '', ...rest]) =>
+    // An unset variable leaves no word behind.
+    const present = values.filter((value, index) => index === 0 || !/^\$\w+$/.test(value));
+    return [written, values, present].flatMap(([name = '', ...rest]) =>
       [name, nameOf(name)].map((spelling) => [spelling, ...rest].join(' ').trim()),
     );
   });
   return [...new Set([...asWritten(command), ...texts])];
+}
+
+function isSeenThrough(wrapper: string, [, first]: Words): boolean {
+  const name = nameOf(wrapper);
+  if (name === 'time') return !first?.value.startsWith('-');
+  if (name === 'timeout') return first?.literal ?? false;
+  return !UNSEEN_WRAPPERS.has(name);
 }
 
 function commandsGivenAsText(words: Words): Words[] {
@@ -94,6 +109,8 @@ export function allowingRules(session: Session, command: SimpleCommand): ClaudeR
     ? layersThrough(command.words, (wrapper) => HARMLESS_WRAPPERS.has(wrapper))
     : [];
   const texts = asWritten(command);
+  const kept = command.assignments.findIndex((assignment) => !isHarmless(assignment));
+  if (kept > 0) texts.push([...command.assignments.slice(kept), ...command.words].map(({ text }) => text).join(' '));
   for (const [name, ...rest] of layers) {
     // Only the program's name loses its quotes.
     if (name && (name !== command.words[0] || name.text !== name.value || command.assignments.length > 0)) {
