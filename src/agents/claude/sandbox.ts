@@ -87,6 +87,7 @@ function guardedMounts({ context, workingFolders }: Session): Mount[] {
     ...[...GUARDED_FILES, ...GUARDED_NEARBY, ...GUARDED_AT_START].map((name) => resolvePath(context.cwd, name)),
     ...workingFolders.flatMap((folder) => GUARDED_IN_WORKING_FOLDERS.map((name) => resolvePath(folder, name))),
     resolvePath(userFolder(context), 'settings.json'),
+    resolvePath(context.home, '.claude.json'),
   ].map((path) => ({ path, source: 'its own list of configuration files' }));
 }
 

@@ -1,0 +1,70 @@
+import { describe, expect, test } from 'vitest';
+import { readSettings } from '../../../src/agents/claude/read.ts';
+import { parseRule } from '../../../src/agents/claude/rule.ts';
+import { decideScript, sandboxedPaths, sandboxHolds } from '../../../src/agents/claude/sandbox.ts';
+import { sessionOf } from '../../../src/agents/claude/session.ts';
+import { workingTree } from '../../../src/repo/working-tree.ts';
+import { repository } from '../../support/repository.ts';
+
+async function start(permissions, sandbox = { enabled: true }, files = {}) {
+  const repo = repository({ '.claude/settings.json': { permissions, sandbox }, ...files }, { commit: false });
+  const disk = await workingTree(repo.root);
+  const context = { root: repo.root, cwd: repo.root, home: repo.home, disk };
+  const session = sessionOf(await readSettings(disk, context, ['user', 'project', 'local']), context);
+  return { repo, session, script: (path) => decideScript(session, repo.locate(path)) };
+}
+
+test.each([
+  ['Edit(/deploy/**)', 'deny', true],
+  ['Edit(~/.ssh)', 'deny', true],
+  ['Edit(./**)', 'deny', true],
+  ['Edit(/(shop)/**)', 'deny', true],
+  ['Read(**/.env)', 'deny', true],
+  ['Edit(/deploy/*)', 'deny', false],
+  ['Edit(/**/*.tf)', 'deny', false],
+  ['Edit(/app/\\[id\\]/**)', 'deny', false],
+  ['Read(/app/\\[id\\]/key)', 'deny', false],
+  ['Read(!.env.example)', 'deny', false],
+  ['Write(/deploy/**)', 'deny', false],
+  ['Edit', 'deny', false],
+  ['Edit(/deploy/**)', 'ask', false],
+])('sandboxHolds for %s in %s is %s', (text, verdict, expected) => {
+  expect(sandboxHolds({ ...parseRule(text, verdict), text, verdict })).toBe(expected);
+});
+
+describe('decideScript', () => {
+  test('names the rule that stops a script', async () => {
+    const { script } = await start({ deny: ['Edit(/**/*.sh)', 'Edit(/deploy/**)'] });
+    expect(script('deploy/a.sh')).toMatchObject({ verdict: 'deny', certain: true, rule: { text: 'Edit(/deploy/**)' } });
+  });
+
+  test('says that an excluded command is not held', async () => {
+    const { script } = await start({ deny: ['Edit(/a)'] }, { enabled: true, excludedCommands: ['docker *'] });
+    expect(script('a').reason).toContain('excludedCommands');
+  });
+
+  test('is unsure of a write that succeeds in a folder that the sandbox has emptied', async () => {
+    const { script } = await start({ deny: ['Read(/keys/**)'] }, undefined, { 'keys/a': '' });
+    expect(script('keys/a')).toMatchObject({ verdict: 'allow', certain: false });
+  });
+
+  test('promises nothing where a program may make its own namespaces', async () => {
+    const user = { '~/.claude/settings.json': { sandbox: { allowNestedUserNamespaces: true } } };
+    const { script } = await start({ deny: ['Edit(/a)'] }, undefined, user);
+    expect(script('a')).toMatchObject({ verdict: 'allow', certain: false });
+  });
+});
+
+describe('sandboxedPaths', () => {
+  test('lists each literal boundary and no pattern', async () => {
+    const permissions = { deny: ['Edit(/a/**)', 'Edit(/*.tf)', 'Read(b)'], allow: ['Edit(~/c/**)'] };
+    const { repo, session } = await start(permissions, { enabled: true, filesystem: { denyWrite: ['d'] } });
+    const paths = sandboxedPaths(session);
+    expect(paths).toEqual(expect.arrayContaining(['.', 'a', 'b', '~/c', 'd', '.git/hooks'].map(repo.locate)));
+    expect(paths.filter((path) => path.includes('*'))).toEqual([]);
+  });
+
+  test('is empty without the sandbox', async () => {
+    expect(sandboxedPaths((await start({ deny: ['Edit(/a)'] }, {})).session)).toEqual([]);
+  });
+});
