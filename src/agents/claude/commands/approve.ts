@@ -1,18 +1,15 @@
 import type { Decision } from '../../../core/agent.ts';
 import type { SimpleCommand } from '../../../shell/split.ts';
 import { rulesFor, type Session } from '../session.ts';
-import { checkedWords, hasOptions, programOf } from './file-use.ts';
-import { accessObstacle, type LineFiles } from './files.ts';
+import { checkedWords, fedAccess, hasOptions, isEvaluator, programOf } from './file-use.ts';
+import { accessObstacle, deniesReads, type LineFiles } from './files.ts';
 import type { CommandLine } from './line.ts';
 import { FIND_ACTION, isSubstitutingSed, readOnlyStatus } from './read-only.ts';
 import { allows, asks, shown } from './reasons.ts';
-import { allowingRules, isExactly, layersThrough } from './rules.ts';
+import { allowingRules, isExactly, layersThrough, matchesAsWritten } from './rules.ts';
 import { namesIn } from './variables.ts';
 
 const ACCEPTED_EDITS = namesIn('cp mkdir rm rmdir touch');
-
-/** Builtins that run text as shell code. */
-const EVALUATORS = namesIn('alias declare eval exec source . trap');
 
 /** Wrappers that a rule with a star never allows. */
 const RUNNERS = namesIn('flock ionice setsid strace watch');
@@ -22,7 +19,7 @@ const QUIET_WRAPPERS = namesIn('builtin command noglob timeout');
 
 /** Decides a line that no deny or ask rule binds, and that is not allowed wholesale: every part must pass. */
 export function approveLine(session: Session, line: CommandLine, files: LineFiles): Decision {
-  const evaluator = line.parts.find((part) => EVALUATORS.has(programOf(part)));
+  const evaluator = line.parts.find(isEvaluator);
   const opaque = line.opaque ?? (evaluator && shown(programOf(evaluator)));
   const exactRule = rulesFor(session, 'Bash', 'allow').find((rule) => isExactly(rule, line.text));
   const exact = exactRule && allows('a rule allows exactly this command', exactRule);
@@ -53,6 +50,10 @@ export function approveLine(session: Session, line: CommandLine, files: LineFile
 function fileObstacle(session: Session, line: CommandLine, files: LineFiles): string | undefined {
   const [move, secondMove] = files.moves;
   if (secondMove) return `${shown(secondMove.text)} changes folder a second time`;
+  const [, repeated] = line.parts.filter(
+    (part) => programOf(part) === 'cd' && !checkedWords(part)[1]?.value.startsWith('/'),
+  );
+  if (repeated) return `${shown(repeated.text)} is the second relative \`cd\``;
   if (move && checkedWords(move).length === 1) return '`cd` leaves the working folders';
   if (move && line.parts.some((part) => programOf(part) === 'git')) {
     return `git asks after ${shown(move.text)}, since another folder could hold other hooks`;
@@ -68,10 +69,13 @@ function fileObstacle(session: Session, line: CommandLine, files: LineFiles): st
 function approvePart(session: Session, line: CommandLine, part: SimpleCommand): Decision {
   const name = shown(part.text);
   const rules = allowingRules(session, part);
+  const fed = fedAccess(part);
+  if (fed === 'write' || (fed === 'read' && deniesReads(session))) {
+    const own = rules.find((rule) => matchesAsWritten(rule, part.text));
+    return own ? allows(`a rule allows ${name}`, own) : asks(`${name} ${fed}s files that only its input names`);
+  }
   const hazard = hazardOf(part);
-  const rule = rules.find(
-    (candidate) => !hazard || isExactly(candidate, part.text) || candidate.content?.startsWith('xargs '),
-  );
+  const rule = rules.find((candidate) => !hazard || isExactly(candidate, part.text));
   if (rule) return allows(`a rule allows ${name}`, rule);
   if (rules.length > 0) return asks(`${name} ${hazard}, so only an exact rule could allow it`);
 
@@ -99,14 +103,15 @@ function hazardOf(part: SimpleCommand): string | undefined {
     case 'find':
       if (words.some(({ pieces }) => pieces.some(({ kind }) => kind === 'glob'))) return 'has an unquoted pattern';
       return has(FIND_ACTION) ? 'can run or change things' : undefined;
+    case 'export':
+      return words.every(({ literal }) => literal) ? undefined : 'sets a value that is known only when it runs';
     case 'jq':
       return has(/^(-f|-L|--from-file|--rawfile|--slurpfile)$|\bsystem\s*\(/)
         ? 'can load other code or files'
         : undefined;
     case 'awk':
       return has(/\bsystem\s*\(/) ? 'can run other programs' : undefined;
-    case 'xargs':
-      return ACCEPTED_EDITS.has(words[1]?.value ?? '') ? 'changes files that its input names' : undefined;
+
     default:
       return undefined;
   }

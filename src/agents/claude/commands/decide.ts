@@ -51,9 +51,9 @@ function commandMatches(session: Session, line: CommandLine, verdict: Verdict): 
 }
 
 /** Of the path rules only a deny restricts a command: an ask does not. */
-function pathDenies(session: Session, line: CommandLine, { accesses }: LineFiles): Match[] {
+function pathDenies(session: Session, line: CommandLine, { accesses, unmoved }: LineFiles): Match[] {
   if (line.opaque) return [];
-  return accesses.flatMap((use) => {
+  return [...accesses, ...unmoved].flatMap((use) => {
     const does = `${shown(use.command.text || line.text)} ${use.access === 'read' ? 'reads' : 'writes'}`;
     return pathRules(session, use, 'deny').map((rule) => ({
       rule,

@@ -1,3 +1,4 @@
+import { cachedFor } from '../../../core/collections.ts';
 import { nameOf } from '../../../core/paths.ts';
 import type { SimpleCommand } from '../../../shell/split.ts';
 import { literalWord, type ShellWord } from '../../../shell/word.ts';
@@ -47,12 +48,28 @@ const READERS = namesIn(`
 const WRITERS = namesIn('mkdir rm rmdir tee touch');
 
 /** The command whose files are checked: `sudo`, `exec` and `xargs` hide it. */
-export function checkedWords({ words }: SimpleCommand): Words {
-  return layersThrough(words, (wrapper) => wrapper === 'env' || HARMLESS_WRAPPERS.has(wrapper)).at(-1) ?? [];
-}
+export const checkedWords = cachedFor(
+  ({ words }: SimpleCommand): Words =>
+    layersThrough(words, (wrapper) => wrapper === 'env' || HARMLESS_WRAPPERS.has(wrapper)).at(-1) ?? [],
+);
 
 export function programOf(command: SimpleCommand): string {
   return (checkedWords(command)[0]?.value ?? '').replace(/^.*\/(?=rm(dir)?$)/s, '');
+}
+
+/** Builtins that can run text as shell code. */
+const EVALUATORS = namesIn('alias declare eval exec source . trap');
+
+export function isEvaluator(command: SimpleCommand): boolean {
+  return EVALUATORS.has(programOf(command));
+}
+
+/** What a command does to the files that `xargs` hands it. */
+export function fedAccess(command: SimpleCommand): 'read' | 'write' | undefined {
+  const [program, ...rest] = checkedWords(command).map(({ value }) => value);
+  const fed = program === 'xargs' ? (rest.find((value) => !value.startsWith('-')) ?? '') : '';
+  if (READERS.has(fed)) return 'read';
+  return WRITERS.has(fed) || ['cp', 'mv', 'sed'].includes(fed) ? 'write' : undefined;
 }
 
 export function hasOptions(command: SimpleCommand): boolean {
@@ -75,7 +92,10 @@ function operandUses(command: SimpleCommand, isFolder: (word: ShellWord) => bool
   const program = programOf(command);
   const rest = checkedWords(command).slice(1);
   const operands = operandsOf(rest, SYNTAX.get(program));
-  if (READERS.has(program)) return { read: operands };
+  const searches =
+    ['ls', 'rg'].includes(program) ||
+    (program.endsWith('grep') && rest.some(({ value }) => /^-[a-qs-z]*r/i.test(value)));
+  if (READERS.has(program)) return { read: searches ? orHere(operands) : operands };
   if (WRITERS.has(program)) return { write: operands };
   switch (program) {
     case 'cp':
@@ -94,7 +114,7 @@ function operandUses(command: SimpleCommand, isFolder: (word: ShellWord) => bool
     case 'find': {
       const expression = rest.findIndex(({ value }) => /^[-(!]/.test(value) && !/^-[HLP]$/.test(value));
       const compared = rest.filter((_, index) => /^-([ac]?newer|samefile)$/.test(rest[index - 1]?.value ?? ''));
-      return { read: [...operandsOf(expression < 0 ? rest : rest.slice(0, expression)), ...compared] };
+      return { read: [...orHere(operandsOf(expression < 0 ? rest : rest.slice(0, expression))), ...compared] };
     }
     case 'git':
       if (rest[0]?.value === 'grep') return { read: operandsOf(rest.slice(1), SEARCH) };
@@ -102,6 +122,10 @@ function operandUses(command: SimpleCommand, isFolder: (word: ShellWord) => bool
     default:
       return {};
   }
+}
+
+function orHere(operands: Words): Words {
+  return operands.length > 0 ? operands : [literalWord('.')];
 }
 
 function operandsOf(words: Words, { valued = '', programOptions }: Syntax = {}): Words {

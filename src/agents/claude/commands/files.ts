@@ -1,12 +1,14 @@
-import { isInside, resolvePath } from '../../../core/paths.ts';
+import { PermsError } from '../../../core/errors.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import { isAbsolute, isInside, resolvePath } from '../../../core/paths.ts';
 import type { SimpleCommand } from '../../../shell/split.ts';
 import type { ShellWord } from '../../../shell/word.ts';
 import { pathRulesMatching } from '../paths/match.ts';
 import { isProtected } from '../paths/protected.ts';
 import type { ClaudeRule } from '../rule.ts';
-import { isInWorkingFolder, type Session } from '../session.ts';
+import { isInWorkingFolder, rulesFor, type Session } from '../session.ts';
 import { checkedWords, type FileUse, fileUses, programOf } from './file-use.ts';
-import type { CommandLine } from './line.ts';
+import { type CommandLine, outsideQuotes } from './line.ts';
 
 /** A use of a file, placed on the disk. */
 export interface Access extends FileUse {
@@ -14,12 +16,18 @@ export interface Access extends FileUse {
   /** Absolute. For a glob, the folder that it searches. */
   readonly path: string;
   readonly isGlob: boolean;
+  /** The folder that the command runs in. */
+  readonly folder: string;
 }
 
 export interface LineFiles {
   readonly accesses: readonly Access[];
+  /** The same uses, were a doubtful `cd` to fail. */
+  readonly unmoved: readonly Access[];
   /** The `cd` commands that lead anywhere but where the agent already is. */
   readonly moves: readonly SimpleCommand[];
+  /** Whether Claude Code is unsure in which folder the commands run. */
+  readonly isAdrift: boolean;
 }
 
 export function filesOf({ context }: Session, line: CommandLine): LineFiles {
@@ -30,14 +38,31 @@ export function filesOf({ context }: Session, line: CommandLine): LineFiles {
     const own = fileUses(
       command,
       (word) => context.disk.kindOf(locate(word, folder, context.home).path) === 'folder',
-    ).map((use) => ({ ...use, command, ...locate(use.word, folder, context.home) }));
+    ).map((use) => ({ ...use, command, folder, ...locate(use.word, folder, context.home) }));
     for (const access of own) accesses.push(access);
     if (programOf(command) !== 'cd') continue;
     const target = checkedWords(command).length === 1 ? context.home : (own[0]?.path ?? folder);
-    if (target !== context.cwd || folder !== context.cwd) moves.push(command);
+    if (target !== context.cwd) moves.push(command);
+    if (moves.length > LIMITS.nesting) {
+      throw new PermsError(
+        `the command changes folder more than ${LIMITS.nesting} times`,
+        'Split it into shorter parts.',
+      );
+    }
     folder = target;
   }
-  return { accesses, moves };
+  const isAdrift = moves.some((move) => isSearched(move) || move !== line.parts[0] || !isChained(line));
+  // A path that is denied as seen from either folder is then denied.
+  const unmoved = accesses
+    .filter((use) => isAdrift && use.folder !== context.cwd)
+    .map((use) => ({ ...use, ...locate(use.word, context.cwd, context.home) }));
+  return { accesses, unmoved, moves, isAdrift };
+}
+
+/** Whether the rest of the line runs only if its first command succeeds. */
+function isChained({ text }: CommandLine): boolean {
+  const bare = outsideQuotes(text);
+  return /^[^|&]*&&/.test(bare) && !/[;\n]|\|\|/.test(bare);
 }
 
 function locate({ value, pieces }: ShellWord, folder: string, home: string): { path: string; isGlob: boolean } {
@@ -47,7 +72,11 @@ function locate({ value, pieces }: ShellWord, folder: string, home: string): { p
   return { path: resolvePath(folder, path), isGlob };
 }
 
+/** No system follows a longer path. */
+const LONGEST_PATH = 4096;
+
 function endsOf(session: Session, path: string): string[] {
+  if (path.length > LONGEST_PATH) return [path];
   return [...new Set([path, session.context.disk.realPath(path)])];
 }
 
@@ -70,26 +99,41 @@ export function writesProtectedPath(session: Session, use: Access): boolean {
 }
 
 /** A removal that asks in every mode: of the working folder or one above it, of home, or of a top-level folder. */
-export function isSweepingRemoval({ context }: Session, { command, access, word, path, isGlob }: Access): boolean {
+export function isSweepingRemoval({ context }: Session, use: Access): boolean {
+  const { command, access, word, path, isGlob, folder } = use;
   if (access !== 'write' || !['rm', 'rmdir'].includes(programOf(command))) return false;
   // An empty variable would leave the root.
   if (!word.literal && word.pieces[0]?.kind === 'variable') return /^\$\{?\w+\}?\/\*?$/.test(word.value);
   if (isGlob && !/(^|\/)\*$/.test(word.value)) return false;
-  return isInside(path, context.cwd) || path === context.home || path.lastIndexOf('/') === 0;
+  return isInside(path, context.cwd) || path === folder || path === context.home || path.lastIndexOf('/') === 0;
+}
+
+const ADRIFT = 'in a line whose `cd` Claude Code does not follow (it follows a leading `cd ./x &&`)';
+
+/** CDPATH could send a `cd` to a bare name anywhere. */
+function isSearched(move: SimpleCommand): boolean {
+  return !/^\.{0,2}(\/|$)/.test(checkedWords(move)[1]?.value ?? '');
+}
+
+export function deniesReads(session: Session): boolean {
+  return rulesFor(session, 'Read', 'deny').length > 0;
 }
 
 /** Why a use of a file asks even where a rule allows the command. */
-export function accessObstacle(session: Session, use: Access, { moves }: LineFiles): string | undefined {
+export function accessObstacle(session: Session, use: Access, { moves, isAdrift }: LineFiles): string | undefined {
   const { access, word, isGlob, path } = use;
   const does = `${access === 'read' ? 'reads' : 'writes'} ${word.value}`;
-  if (access !== 'read' && moves.length > 0) return `${does} in a line that also changes folder`;
+  if (access !== 'read' && isAdrift) return `${does} ${ADRIFT}`;
+  if (moves.some(isSearched) && !isAbsolute(word.value) && programOf(use.command) !== 'cd' && deniesReads(session)) {
+    return `${does} ${ADRIFT}, so the Read denies cannot be checked`;
+  }
   if (access !== 'read' && isGlob) return `${does}, a pattern whose files are not known`;
   const isComputed = !word.literal && word.pieces.some(({ kind }) => kind === 'variable' || kind === 'substitution');
   if (isComputed ? access !== 'read' : word.value.includes('$')) {
     return `${does}, which is known only when it runs`;
   }
   const climbs = /(^|\/)\.\.(\/|$)/;
-  if (climbs.test(moves.length > 0 ? word.value : word.value.replace(/^(\.\.?(\/|$))+/, ''))) {
+  if (climbs.test(isAdrift ? word.value : word.value.replace(/^(\.\.?(\/|$))+/, ''))) {
     return `${does}, where a link could make .. lead elsewhere`;
   }
   if (pathAllowRule(session, use)) return undefined;

@@ -1,4 +1,10 @@
-import { type Construct, type ShellScript, type SimpleCommand, splitShell } from '../../../shell/split.ts';
+import {
+  type Construct,
+  type ShellRedirect,
+  type ShellScript,
+  type SimpleCommand,
+  splitShell,
+} from '../../../shell/split.ts';
 import type { Piece, ShellWord } from '../../../shell/word.ts';
 import { shown } from './reasons.ts';
 import { KNOWN_VARIABLES, STEERING_VARIABLE } from './variables.ts';
@@ -57,11 +63,11 @@ export function readLine(text: string, home: string): CommandLine {
 
   for (const command of script.commands) {
     if (isMessageDocument(command) || command.within.includes('coprocess')) continue;
-    const files = command.redirects.filter(({ operator }) => !operator.startsWith('<<') || operator === '<<<');
+    const files = command.redirects.filter((redirect) => !isDocument(redirect));
     const words = [...command.words, ...files.map(({ target }) => target)];
     const hidden = words.find((word, index) => !isMessage(word, words[index - 1]) && isOpaque(word, variables));
     if (hidden) opaque ??= shown(hidden.text);
-    if (command.redirects.some((redirect) => !files.includes(redirect) && !redirect.target.literal)) {
+    if (command.redirects.some((redirect) => isDocument(redirect) && !redirect.target.literal)) {
       opaque ??= 'a here-document whose delimiter is not quoted';
     }
     if (command.redirects.some(({ kind, target }) => kind === 'text' && /\{[^{}]*['"]/.test(target.value))) {
@@ -89,6 +95,10 @@ export function readLine(text: string, home: string): CommandLine {
     unapprovable: named(UNAPPROVABLE),
     ornament: ornamentOf(text, script),
   };
+}
+
+function isDocument({ operator }: ShellRedirect): boolean {
+  return operator === '<<' || operator === '<<-';
 }
 
 function isMessage({ pieces }: ShellWord, previous: ShellWord | undefined): boolean {
@@ -137,12 +147,13 @@ function isOpaque({ text, pieces }: ShellWord, variables: Variables): boolean {
   // An unknown value is tolerated only beside known text in double quotes, where it cannot become an option.
   const padded =
     !/^"?-/.test(text) && pieces.some(({ kind, quoted, value }) => kind === 'text' && quoted && value !== '');
+  const hasBracedVariable = /\$\{/.test(text);
   return pieces.some((piece) => {
     const { kind, value, quoted } = piece;
     if (kind === 'substitution') return !(padded && quoted);
     if (kind === 'computed') return !/^\$\(\([\d\s+*/%()-]*$/.test(value);
     if (kind !== 'variable') return kind === 'braces';
-    if (text.includes(`\${${value}}`)) return true;
+    if (hasBracedVariable) return true;
     if (knownValue(piece, variables) !== undefined) return false;
     return !(padded && quoted && (variables.has(value) || KNOWN_VARIABLES.has(value)));
   });
@@ -173,6 +184,6 @@ function ornamentOf(text: string, { commands, constructs, error }: ShellScript):
 }
 
 /** The text with `_` for each quoted stretch and each escaped sign. A quote that is not closed takes the rest. */
-function outsideQuotes(text: string): string {
+export function outsideQuotes(text: string): string {
   return text.replace(/\\\S|'[^']*'?|"(?:[^"\\]|\\[\s\S]?)*"?/g, '_');
 }

@@ -144,12 +144,12 @@ export const CHECKED: ReadonlyMap<string, Checked> = new Map(
     md5sum: { safe: '-c -b' },
     pgrep: { safe: '-f -l -a -x -i -n -c -u= -P=' },
     printf: { safe: '', unsafe: '-v' },
-    ps: { safe: '-e -f -A -a -u= -p= -l -w --sort= --forest', unsafe: '-x -o', operands: /^(?![a-zA-Z]*e[a-zA-Z]*$)/ },
+    ps: { safe: '-e -f -A -a -u= -p= -l -w --sort= --forest', unsafe: '-x -o', operands: /^(?!(?=.*e)[a-zA-Z]+$)/ },
     rg: {
       safe: `-e= -f= -i -S -F -w -v -c -l -n -o -q -H -u -a -L -A= -B= -C= -m= -g= -t= -T= --glob= --type=
       --type-not= --hidden --no-ignore --json --heading --no-heading --files-with-matches
       --files-without-match --count --line-number --ignore-case --fixed-strings --max-count= --max-depth=
-      --color= --context= --stats`,
+      --color= --context= --stats --type-list`,
       unsafe: '-s -N -U -P -z -x -r --files --pre --multiline --sort',
       gluedNumbers: true,
     },

@@ -2,7 +2,7 @@ import type { Decision } from '../../../core/agent.ts';
 
 /** A part of a command as reasons show it. */
 export function shown(text: string): string {
-  const [line = ''] = text.split('\n', 1);
+  const [line = ''] = text.slice(0, 81).split('\n', 1);
   return `\`${line.slice(0, 80)}${line.length > 80 || line !== text ? '…' : ''}\``;
 }
 

@@ -44,6 +44,11 @@ export function hasOnlyHarmlessAssignments({ assignments }: SimpleCommand): bool
   return assignments.every(isHarmless);
 }
 
+function isHarmlessWrapper(wrapper: string, [, first]: Words): boolean {
+  // Only the spelling `-oL` is understood.
+  return wrapper === 'stdbuf' ? /^-[ioe]./.test(first?.value ?? '') : HARMLESS_WRAPPERS.has(wrapper);
+}
+
 function isHarmless({ name, value }: ShellAssignment): boolean {
   return HARMLESS_VARIABLES.has(name) && /^[\w./:-]+$/.test(value.text);
 }
@@ -68,7 +73,7 @@ export function restrictingHits(session: Session, line: CommandLine, verdict: Ve
 }
 
 /** Every text under which a deny or an ask recognises a command. */
-export function spellingsOf(command: SimpleCommand): string[] {
+function spellingsOf(command: SimpleCommand): string[] {
   const layers = layersThrough(command.words, isSeenThrough);
   const texts = [...layers, ...layers.flatMap(commandsGivenAsText)].flatMap((words) => {
     const written = words.map(({ text }) => text);
@@ -103,11 +108,13 @@ export function isExactly(rule: ClaudeRule, text: string): boolean {
   return patternOf(rule).kind === 'exact' && rule.content === text;
 }
 
+export function matchesAsWritten(rule: ClaudeRule, text: string): boolean {
+  return matchesCommand(patternOf(rule), text);
+}
+
 /** The allow rules that match one simple command. */
 export function allowingRules(session: Session, command: SimpleCommand): ClaudeRule[] {
-  const layers = hasOnlyHarmlessAssignments(command)
-    ? layersThrough(command.words, (wrapper) => HARMLESS_WRAPPERS.has(wrapper))
-    : [];
+  const layers = hasOnlyHarmlessAssignments(command) ? layersThrough(command.words, isHarmlessWrapper) : [];
   const texts = asWritten(command);
   const kept = command.assignments.findIndex((assignment) => !isHarmless(assignment));
   if (kept > 0) texts.push([...command.assignments.slice(kept), ...command.words].map(({ text }) => text).join(' '));
