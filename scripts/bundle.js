@@ -33,10 +33,9 @@ export async function bundle(outdir) {
     platform: 'node',
     target: 'node20',
     mainFields: ['module', 'main'],
-    // Bundled CommonJS packages call `require` for Node's own modules.
-    banner: {
-      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
-    },
+    // Bundled CommonJS packages expect these.
+    banner: { js: "const require=process.getBuiltinModule('module').createRequire(import.meta.url);" },
+    define: { __dirname: 'import.meta.dirname', __filename: 'import.meta.filename' },
     plugins: [validators],
     logLevel: 'warning',
   });

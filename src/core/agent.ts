@@ -1,4 +1,5 @@
 import type { Call } from './call.ts';
+import { cachedFor } from './collections.ts';
 import type { Entry } from './entry.ts';
 import type { Policy } from './policy.ts';
 import type { AgentId, Rule, Scope, Settings } from './settings.ts';
@@ -52,7 +53,6 @@ export interface Comparison {
 
 /** A way in which an agent's boundary differs from the policy. */
 export interface Loss {
-  readonly kind: string;
   readonly message: string;
   readonly paths: readonly string[];
 }
@@ -62,14 +62,34 @@ export interface Compiled {
   readonly losses: readonly Loss[];
 }
 
+/** What a policy is compiled for. */
+export interface Target<Loaded extends Settings> {
+  readonly tree: Snapshot;
+  readonly context: Context;
+  /** What people wrote themselves, which the generated entries must leave in force. */
+  readonly kept: Loaded;
+}
+
 export interface Agent<Loaded extends Settings = Settings> {
   readonly id: AgentId;
   readonly title: string;
   read(snapshot: Snapshot, context: Context, scopes: readonly Scope[]): Promise<Loaded>;
+  /** The settings as if every file loaded, with rules replaced. A rule is known by its place. */
+  amend(settings: Loaded, replacements: ReadonlyMap<Rule, readonly string[]>): Loaded;
+  /** What a person should know before trusting a verdict, such as a file that does not load. */
+  caveats(settings: Loaded, context: Context): string[];
   /** Pure, and the only place that matches rules. */
   decide(settings: Loaded, call: Call, context: Context): Decision;
   /** Reasons about the patterns, so it also finds differences that touch no existing file. */
   compare(before: Loaded, after: Loaded, context: Context): Comparison;
   /** `budget` is the most rules that the policy's scope may take. */
-  compile(policy: Policy, tree: Snapshot, budget: number): Compiled;
+  compile(policy: Policy, target: Target<Loaded>, budget: number): Compiled;
 }
+
+/** The same context with no link followed, for questions about patterns and not about one disk. */
+export const withoutLinks = cachedFor(
+  (context: Context): Context => ({ ...context, disk: { kindOf: context.disk.kindOf, realPath: (path) => path } }),
+);
+
+/** The same context in the mode that leaves only the rules standing. An agent with no modes ignores it. */
+export const withoutPrompts = cachedFor((context: Context): Context => ({ ...context, mode: 'bypassPermissions' }));

@@ -1,4 +1,4 @@
-import type { Reason } from './policy.ts';
+import type { PathPattern, Reason } from './policy.ts';
 
 interface Written extends Reason {
   /** From the repository's root. */
@@ -10,6 +10,11 @@ interface Written extends Reason {
 export interface RuleEntry extends Written {
   readonly kind: 'rule';
   readonly text: string;
+  /** What a pin would have to name to change this rule. */
+  readonly edit?: PathPattern;
+  readonly read?: PathPattern;
+  /** It has to stand before the rules that people wrote, or it would weaken them. */
+  readonly leads?: boolean;
 }
 
 /** A single value, which is set only where a person has set none. */
@@ -20,3 +25,8 @@ export interface KeyEntry extends Written {
 
 /** One thing that `init` writes into an agent's file, and remembers in the lock. */
 export type Entry = RuleEntry | KeyEntry;
+
+/** Equal for two entries that stand for the same thing in the same place. */
+export function identityOf(entry: Entry): string {
+  return [entry.file, entry.at, entry.kind, entry.kind === 'rule' ? entry.text : ''].join('\0');
+}

@@ -16,8 +16,8 @@ export interface PathEntry {
   readonly verdict: Verdict;
   /** From the repository's root, or from home after `~/`. A last step of `**` means everything in a folder. */
   readonly pattern: PathPattern;
-  /** File names that the pattern spares. */
-  readonly except?: readonly string[];
+  /** Files that the pattern spares. */
+  readonly except?: readonly PathPattern[];
   readonly reason: Reason;
 }
 

@@ -2,7 +2,8 @@ import { cachedFor } from './collections.ts';
 import { type Position, positionFinder, type Range } from './position.ts';
 import type { Verdict } from './verdict.ts';
 
-export type AgentId = 'claude' | 'codex';
+export const AGENT_TITLES = { claude: 'Claude Code', codex: 'Codex' } as const;
+export type AgentId = keyof typeof AGENT_TITLES;
 
 /** `project` is the team's shared file, and `local` one person's file in the repository. */
 export const SCOPES = ['user', 'project', 'local', 'managed'] as const;
@@ -49,4 +50,9 @@ const finderOf = cachedFor((file: SourceFile) => positionFinder(file.text));
 
 export function positionOf({ file, range }: Place): Position {
   return finderOf(file)(range.offset);
+}
+
+/** `file:line`, which editors and terminals open. */
+export function locationOf(place: Place): string {
+  return `${place.file.path}:${positionOf(place).line}`;
 }

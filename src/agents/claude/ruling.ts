@@ -25,6 +25,10 @@ export function byRule(matches: Matches, verdict: Verdict): Decision | undefined
   return { verdict, certain: true, reason: RULE_REASONS[verdict], rule, beaten: [...beaten] };
 }
 
+export function firstRuling(matches: Matches): Decision | undefined {
+  return byRule(matches, 'deny') ?? byRule(matches, 'ask') ?? byRule(matches, 'allow');
+}
+
 export function withoutRule(verdict: Verdict, reason: string, beaten: readonly ClaudeRule[] = []): Decision {
   return { verdict, certain: true, reason, beaten };
 }

@@ -1,7 +1,7 @@
 import { cachedFor } from '../../core/collections.ts';
 import { type JsonPath, jsonValue, nodeAt } from '../../core/json-tree.ts';
-import type { Settings } from '../../core/settings.ts';
-import type { ClaudeRule } from './rule.ts';
+import type { Rule, Settings } from '../../core/settings.ts';
+import { type ClaudeRule, parseRule } from './rule.ts';
 import type { ClaudeFile } from './settings-file.ts';
 
 export interface ClaudeSettings extends Settings {
@@ -15,6 +15,21 @@ export function settingsOf(files: readonly ClaudeFile[]): ClaudeSettings {
   const managed = loaded.filter((file) => file.scope === 'managed');
   const managedOnly = managed.some((file) => nodeAt(file.tree, ['allowManagedPermissionRulesOnly'])?.value === true);
   return { files, rules: (managedOnly ? managed : loaded).flatMap((file) => file.rules.filter((rule) => !rule.flaw)) };
+}
+
+export function amend(settings: ClaudeSettings, replacements: ReadonlyMap<Rule, readonly string[]>): ClaudeSettings {
+  return settingsOf(
+    settings.files.map((file) => {
+      const here = [...replacements].filter(([rule]) => rule.file.path === file.path);
+      if (here.length === 0 && file.faults.length === 0) return file;
+      const byOffset = new Map(here.map(([rule, texts]) => [rule.range.offset, texts]));
+      const rules = file.rules.flatMap(
+        (rule) =>
+          byOffset.get(rule.range.offset)?.map((text) => ({ ...rule, text, ...parseRule(text, rule.verdict) })) ?? rule,
+      );
+      return { ...file, faults: [], rules };
+    }),
+  );
 }
 
 export const loadedFiles = cachedFor((settings: ClaudeSettings): ClaudeFile[] =>

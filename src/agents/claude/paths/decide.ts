@@ -1,7 +1,7 @@
 import type { Decision } from '../../../core/agent.ts';
 import type { Verdict } from '../../../core/verdict.ts';
 import type { ClaudeRule } from '../rule.ts';
-import { byRule, type Matches, unmatched, withoutRule } from '../ruling.ts';
+import { byRule, firstRuling, type Matches, unmatched, withoutRule } from '../ruling.ts';
 import { isInWorkingFolder, type Session, wholeToolRules } from '../session.ts';
 import { type PathTool, pathRulesMatching } from './match.ts';
 import { isProtected } from './protected.ts';
@@ -18,10 +18,17 @@ function matching(session: Session, tool: PathTool, verdict: Verdict, ends: read
   return verdict === 'allow' && perEnd.some((rules) => rules.length === 0) ? [] : perEnd.flat();
 }
 
+/** `Edit(*)` allows only inside the working folders, where a bare `Edit` allows anywhere. */
+function wholeToolRulesAt(session: Session, tool: string, verdict: Verdict, ends: readonly string[]): ClaudeRule[] {
+  return wholeToolRules(session, tool, verdict).filter(
+    ({ text }) => verdict !== 'allow' || !text.endsWith('(*)') || ends.every((end) => isInWorkingFolder(session, end)),
+  );
+}
+
 export function decideEdit(session: Session, tool: 'Edit' | 'Write', path: string): Decision {
   const ends = endsOf(session, path);
   const find = (verdict: Verdict): ClaudeRule[] => [
-    ...wholeToolRules(session, tool, verdict),
+    ...wholeToolRulesAt(session, tool, verdict, ends),
     ...matching(session, 'Edit', verdict, ends),
   ];
   const unreadable = [...wholeToolRules(session, 'Read', 'deny'), ...matching(session, 'Read', 'deny', ends)];
@@ -42,13 +49,13 @@ export function decideEdit(session: Session, tool: 'Edit' | 'Write', path: strin
 export function decideRead(session: Session, path: string): Decision {
   const ends = endsOf(session, path);
   const find = (verdict: Verdict): ClaudeRule[] => [
-    ...wholeToolRules(session, 'Read', verdict),
+    ...wholeToolRulesAt(session, 'Read', verdict, ends),
     ...matching(session, 'Read', verdict, ends),
   ];
   // What may be edited may be read.
   const editable = matching(session, 'Edit', 'allow', ends);
   const matches: Matches = { deny: find('deny'), ask: find('ask'), allow: find('allow') };
-  const ruled = byRule(matches, 'deny') ?? byRule(matches, 'ask') ?? byRule(matches, 'allow');
+  const ruled = firstRuling(matches);
   if (ruled) return ruled;
   if (ends.every((end) => isInWorkingFolder(session, end))) {
     return withoutRule('allow', 'reading inside the project needs no rule');

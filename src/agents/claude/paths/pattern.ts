@@ -2,7 +2,7 @@ import ignore from 'ignore';
 import { cachedFor } from '../../../core/collections.ts';
 import { PermsError } from '../../../core/errors.ts';
 import type { Glob } from '../../../core/glob.ts';
-import { positionOf } from '../../../core/settings.ts';
+import { locationOf } from '../../../core/settings.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { splitAnchor } from './anchor.ts';
 import { parseGitignore } from './gitignore.ts';
@@ -26,7 +26,7 @@ export const patternOf = cachedFor((rule: ClaudeRule): RulePattern => {
   const glob = parseGitignore(line);
   if (!glob && line.split(/\*+/).length - 1 > MOST_IRREGULAR_STARS) {
     throw new PermsError(
-      `${rule.file.path}:${positionOf(rule).line}: a path with unusual escapes or brackets may have at most ${MOST_IRREGULAR_STARS} stars`,
+      `${locationOf(rule)}: a path with unusual escapes or brackets may have at most ${MOST_IRREGULAR_STARS} stars`,
       'write the path with forward slashes, and split it into several rules',
     );
   }

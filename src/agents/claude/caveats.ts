@@ -1,0 +1,27 @@
+import type { Context } from '../../core/agent.ts';
+import { locationOf } from '../../core/settings.ts';
+import { PROJECT_FILE } from './locations.ts';
+import { modeSource } from './mode.ts';
+import { sessionOf } from './session.ts';
+import type { ClaudeSettings } from './settings.ts';
+
+export function caveats(settings: ClaudeSettings, context: Context): string[] {
+  const dropped = settings.files.flatMap((file) =>
+    file.faults
+      .slice(0, 1)
+      .map(
+        ({ range, message }) => `Claude Code drops all of ${file.path}. At ${locationOf({ file, range })}: ${message}.`,
+      ),
+  );
+  const missesRoot = context.cwd !== context.root && context.disk.kindOf(`${context.root}/${PROJECT_FILE}`) === 'file';
+  const { mode } = sessionOf(settings, context);
+  const source = context.mode === undefined ? modeSource(settings) : undefined;
+  return [
+    ...dropped,
+    ...(missesRoot ? [`Started in this folder, Claude Code does not load the root's ${PROJECT_FILE}.`] : []),
+    ...(source && mode !== 'default' ? [`${source.path} starts Claude Code in ${mode} mode.`] : []),
+    ...(source || context.mode
+      ? []
+      : ['No defaultMode is set, so this assumes the default mode. Some plans start in auto mode.']),
+  ];
+}

@@ -1,0 +1,41 @@
+import { type Comparison, type Context, withoutLinks } from '../../../core/agent.ts';
+import type { Call } from '../../../core/call.ts';
+import { ComparisonBuilder } from '../../../core/comparison.ts';
+import { jsonValue, nodeAt } from '../../../core/json-tree.ts';
+import { relativeInside } from '../../../core/paths.ts';
+import { decide } from '../decide.ts';
+import { sandboxedPaths } from '../sandbox.ts';
+import { type Session, sessionOf } from '../session.ts';
+import { type ClaudeSettings, loadedFiles } from '../settings.ts';
+import { compareCommands } from './commands.ts';
+import { comparePaths } from './paths.ts';
+import { compareTools } from './tools.ts';
+
+export function compare(before: ClaudeSettings, after: ClaudeSettings, realContext: Context): Comparison {
+  // An example stands for a whole region only while no link leads out of it.
+  const context = withoutLinks(realContext);
+  const found = new ComparisonBuilder((call) => [decide(before, call, context), decide(after, call, context)]);
+  const sessions = [sessionOf(before, context), sessionOf(after, context)] as const;
+  const everywhere = groundOf(sessions[0]) !== groundOf(sessions[1]);
+  comparePaths(found, sessions, everywhere);
+  compareCommands(found, sessions, everywhere);
+  compareTools(found, sessions, everywhere);
+  found.probe(scriptCalls(sessions));
+  return found.build();
+}
+
+/** All that decides a call which no pattern matches. */
+function groundOf({ mode, workingFolders, settings }: Session): string {
+  const bare = settings.rules.filter((rule) => rule.content === undefined && !rule.tool.startsWith('mcp__'));
+  const sandboxes = loadedFiles(settings).flatMap((file) => nodeAt(file.tree, ['sandbox']) ?? []);
+  const names = [...new Set(bare.map((rule) => `${rule.verdict} ${rule.text}`))].sort();
+  return JSON.stringify([mode, workingFolders.toSorted(), names, sandboxes.map(jsonValue)]);
+}
+
+function scriptCalls(sessions: readonly [Session, Session]): Call[] {
+  const { root, cwd, home } = sessions[0].context;
+  const places = new Set([cwd, home, ...sessions.flatMap(sandboxedPaths)]);
+  return [...places]
+    .flatMap((place) => [`${place}/x`, place])
+    .map((path) => ({ kind: 'script', target: relativeInside(root, path) || path }));
+}

@@ -1,0 +1,131 @@
+import type { Call, PathKind } from '../../../core/call.ts';
+import { cachedFor, getOrCreate } from '../../../core/collections.ts';
+import type { ComparisonBuilder } from '../../../core/comparison.ts';
+import { examplePath, type Glob, literalSteps } from '../../../core/glob.ts';
+import { patternGlob } from '../../../core/path-pattern.ts';
+import { relativeInside } from '../../../core/paths.ts';
+import { GAVE_UP, type RegionSearch, regions } from '../../../core/regions.ts';
+import { pathShape, type Shape } from '../../../core/shape.ts';
+import { VERDICTS, type Verdict } from '../../../core/verdict.ts';
+import { STAR } from '../../../core/wildcard.ts';
+import { ruleSpelling } from '../paths/anchor.ts';
+import { isNegation, type PathTool, ruleLists } from '../paths/match.ts';
+import { patternOf } from '../paths/pattern.ts';
+import { isProtected, PROTECTED_PATTERNS } from '../paths/protected.ts';
+import type { ClaudeRule } from '../rule.ts';
+import type { Session } from '../session.ts';
+import { changesBetween, type Reach, type Side, shapesOf, sideOf, splitFor } from './sides.ts';
+
+type Access = 'edit' | 'read';
+const KINDS: Record<Access, readonly PathKind[]> = { edit: ['edit', 'write'], read: ['read'] };
+
+/** An unreadable file cannot be edited, and an editable one can be read. */
+const TOOLS: Record<Access, Record<Verdict, readonly PathTool[]>> = {
+  edit: { allow: ['Edit'], ask: ['Edit'], deny: ['Edit', 'Read'] },
+  read: { allow: ['Read', 'Edit'], ask: ['Read'], deny: ['Read'] },
+};
+
+function under(base: string, glob: Glob): Glob {
+  return { ...glob, steps: [...literalSteps(base), ...glob.steps] };
+}
+
+function inside(folder: string): Shape {
+  return pathShape(under(ruleSpelling(folder), { steps: [[STAR]] }));
+}
+
+const reachCache = cachedFor((_: ClaudeRule) => new Map<string, Reach>());
+
+function reachesOf(session: Session, tool: PathTool, verdict: Verdict): Reach[] {
+  return ruleLists(session, tool, verdict).flatMap(({ base, rules }) => {
+    const negations = rules.filter(isNegation);
+    return rules.flatMap((rule) => {
+      if (isNegation(rule) || patternOf(rule).line === undefined) return [];
+      const patterns = [rule, ...negations.filter(({ range }) => range.offset > rule.range.offset)].map(patternOf);
+      const key = `${base}\0${patterns.map(({ line }) => line).join('\0')}`;
+      return getOrCreate(reachCache(rule), key, () => {
+        const [glob, ...except] = patterns.flatMap((pattern) => (pattern.glob ? [under(base, pattern.glob)] : []));
+        const isRegular = glob && except.length === patterns.length - 1;
+        return { rule, key, shapes: isRegular ? [pathShape(glob, except)] : undefined };
+      });
+    });
+  });
+}
+
+/** With `everywhere`, something other than a path rule has changed, so a difference may lie on any path. */
+export function comparePaths(
+  found: ComparisonBuilder,
+  sessions: readonly [Session, Session],
+  everywhere: boolean,
+): void {
+  const { root, cwd } = sessions[0].context;
+  const folders = sessions.map(({ workingFolders }) => workingFolders.map(inside));
+  const drive = root.charAt(1) === ':';
+  const callsAt = (access: Access, example: string): Call[] => {
+    const path = drive ? example.replace(/^(\w)\//, (_, letter: string) => `${letter.toUpperCase()}:/`) : `/${example}`;
+    return KINDS[access].map((kind) => ({ kind, target: relativeInside(root, path) || path }));
+  };
+
+  for (const access of ['edit', 'read'] as const) {
+    const [before, after] = sessions.map((session) =>
+      sideOf((verdict) => TOOLS[access][verdict].flatMap((tool) => reachesOf(session, tool, verdict))),
+    ) as [Side, Side];
+    const guarded = access === 'edit' ? PROTECTED_PATTERNS.map((pattern) => pathShape(patternGlob(pattern))) : [];
+    const irregular = (): Reach | undefined =>
+      [before, after].flatMap((side) => VERDICTS.flatMap((verdict) => side[verdict])).find(({ shapes }) => !shapes);
+
+    function inquire(
+      rule: ClaudeRule | undefined,
+      direction: 'looser' | 'stricter',
+      first: string[],
+      search?: Omit<RegionSearch, 'of'>,
+    ): void {
+      let isEmpty = search !== undefined;
+      function* calls(): Generator<Call | typeof GAVE_UP> {
+        for (const example of first) yield* callsAt(access, example);
+        for (const example of search ? regions({ ...search, of: 'paths' }) : []) {
+          isEmpty = false;
+          if (example === GAVE_UP) yield example;
+          else yield* callsAt(access, example);
+          // A protected path stands for no other, so look again away from those.
+          if (search && example !== GAVE_UP && access === 'edit' && isProtected(`/${example}`)) {
+            for (const other of regions({ ...search, of: 'paths', avoid: [...search.avoid, ...guarded] })) {
+              yield* other === GAVE_UP ? [other] : callsAt(access, other);
+            }
+          }
+        }
+      }
+      const gap = (): string | undefined => {
+        const odd = isEmpty ? undefined : irregular();
+        return odd && `${odd.rule.text} has escapes or brackets that cannot be reasoned about`;
+      };
+      found.inquire({ rule, direction, calls: calls(), gap });
+    }
+
+    for (const change of changesBetween(before, after)) {
+      const { rule, shapes, key } = change.reach;
+      const { glob } = patternOf(rule);
+      const example = glob && examplePath(under(key.slice(0, key.indexOf('\0')), glob));
+      const first = example === undefined ? [] : rule.content?.endsWith('/**') ? [`${example}/x`, example] : [example];
+      const search = shapes && { within: shapes, avoid: change.masked, split: [...splitFor(change), ...folders] };
+      inquire(rule, change.direction, first, search);
+    }
+
+    if (!everywhere) continue;
+    const start = ruleSpelling(cwd).slice(1);
+    const first = [
+      `${start}/x`,
+      ...PROTECTED_PATTERNS.map((pattern) => `${start}/${examplePath(patternGlob(pattern))}`),
+    ];
+    for (const [direction, looserSide] of [
+      ['looser', after],
+      ['stricter', before],
+    ] as const) {
+      const sets = [before, after].flatMap((side) => [side.allow, side.ask]).map(shapesOf);
+      inquire(undefined, direction, first, {
+        within: [],
+        avoid: shapesOf(looserSide.deny),
+        split: [...sets, ...folders],
+      });
+    }
+  }
+}

@@ -1,0 +1,91 @@
+import type { Call } from '../../../core/call.ts';
+import type { ComparisonBuilder } from '../../../core/comparison.ts';
+import { GAVE_UP, type RegionSearch, regions } from '../../../core/regions.ts';
+import { pathShape, textShape } from '../../../core/shape.ts';
+import { VERDICTS, type Verdict } from '../../../core/verdict.ts';
+import { literal, ONE, STAR, starPattern } from '../../../core/wildcard.ts';
+import { hostGlob, hostOfPath } from '../decide-fetch.ts';
+import type { ClaudeRule } from '../rule.ts';
+import { rulesFor, type Session, toolPatterns } from '../session.ts';
+import { TOOLS } from '../tools.ts';
+import { changesBetween, type Reach, type Side, shapesOf, sideOf, splitFor } from './sides.ts';
+
+/** These have calls of their own kinds. */
+const MODELLED = ['Bash', 'Edit', 'Write', 'Read', 'WebFetch'];
+/** Tools whose rules may name what the tool acts on. */
+const TAKE_ARGUMENT = ['Agent', 'Skill', 'PowerShell'];
+
+interface Subject {
+  readonly of: RegionSearch['of'];
+  readonly within: RegionSearch['within'];
+  reaches(session: Session, verdict: Verdict): Reach[];
+  call(example: string): Call | undefined;
+}
+
+const HOSTS: Subject = {
+  of: 'paths',
+  within: [pathShape({ steps: ['**', [STAR], literal('$')] })],
+  reaches: (session, verdict) =>
+    rulesFor(session, 'WebFetch', verdict).flatMap((rule) => {
+      const glob = hostGlob(rule);
+      return glob ? [{ rule, key: rule.text, shapes: [pathShape(glob)] }] : [];
+    }),
+  call(example) {
+    const host = hostOfPath(example);
+    return host === undefined ? undefined : { kind: 'fetch', target: `https://${host}/` };
+  },
+};
+
+function textReach(rule: ClaudeRule, patterns: readonly string[]): Reach {
+  return { rule, key: patterns.join('\0'), shapes: patterns.map((pattern) => textShape(starPattern(pattern))) };
+}
+
+const MCP_TOOLS: Subject = {
+  of: 'texts',
+  within: [textShape([...literal('mcp__'), ONE, STAR, ...literal('__'), ONE, STAR])],
+  reaches: ({ settings }, verdict) =>
+    settings.rules
+      .filter((rule) => rule.verdict === verdict && rule.content === undefined && /^mcp__|\*/.test(rule.tool))
+      .map((rule) => textReach(rule, toolPatterns(rule))),
+  call: (target) => ({ kind: 'tool', target }),
+};
+
+function argumentsOf(tool: string): Subject {
+  return {
+    of: 'texts',
+    within: [],
+    reaches: (session, verdict) =>
+      rulesFor(session, tool, verdict).map((rule) => textReach(rule, [rule.content ?? ''])),
+    call: (example) => ({ kind: 'tool', target: `${tool}(${example.replaceAll('\\', '\\\\')})` }),
+  };
+}
+
+export function compareTools(
+  found: ComparisonBuilder,
+  sessions: readonly [Session, Session],
+  everywhere: boolean,
+): void {
+  for (const subject of [HOSTS, MCP_TOOLS, ...TAKE_ARGUMENT.map(argumentsOf)]) {
+    const [before, after] = sessions.map((session) => sideOf((verdict) => subject.reaches(session, verdict))) as [
+      Side,
+      Side,
+    ];
+    function* calls(searches: readonly Omit<RegionSearch, 'of'>[]): Generator<Call | typeof GAVE_UP> {
+      for (const search of searches) {
+        for (const example of regions({ ...search, of: subject.of, within: [...search.within, ...subject.within] })) {
+          yield example === GAVE_UP ? example : (subject.call(example) ?? GAVE_UP);
+        }
+      }
+    }
+    for (const change of changesBetween(before, after)) {
+      const { rule, shapes = [] } = change.reach;
+      const searches = shapes.map((shape) => ({ within: [shape], avoid: change.masked, split: splitFor(change) }));
+      found.inquire({ rule, direction: change.direction, calls: calls(searches) });
+    }
+    if (!everywhere) continue;
+    const split = [before, after].flatMap((side) => VERDICTS.map((verdict) => shapesOf(side[verdict])));
+    found.probe([...calls([{ within: [], avoid: [], split }])].filter((call) => call !== GAVE_UP));
+  }
+  if (!everywhere) return;
+  for (const target of TOOLS.filter((tool) => !MODELLED.includes(tool))) found.probe([{ kind: 'tool', target }]);
+}

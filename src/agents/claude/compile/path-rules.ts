@@ -1,0 +1,67 @@
+import type { Loss } from '../../../core/agent.ts';
+import type { RuleEntry } from '../../../core/entry.ts';
+import { patternGlob } from '../../../core/path-pattern.ts';
+import type { PathEntry, PathPattern } from '../../../core/policy.ts';
+import { isInHome } from '../../../core/policy-lookup.ts';
+import { regions } from '../../../core/regions.ts';
+import { pathShape } from '../../../core/shape.ts';
+import { count } from '../../../core/words.ts';
+import { splitAnchor } from '../paths/anchor.ts';
+import { patternOf } from '../paths/pattern.ts';
+import { spellPattern } from '../paths/spell.ts';
+import type { ClaudeRule } from '../rule.ts';
+
+function ruleText(entry: PathEntry): string {
+  const { text } = spellPattern(entry.pattern);
+  // Only an unanchored pattern can have exceptions, and the sandbox enforces a `**/` deny on reading at every depth.
+  const isUnanchored = isInHome(entry) || (entry.access === 'read' && text.startsWith('**/'));
+  return `${entry.access === 'edit' ? 'Edit' : 'Read'}(${isUnanchored ? '' : '/'}${text})`;
+}
+
+function negationText(pattern: PathPattern): string {
+  const { text } = spellPattern(pattern);
+  // Claude Code drops a last `/**`, and a spared folder spares nothing in it.
+  return `Read(!${/^\*\*\/[^/]+$/.test(text) ? text.slice(3) : `/${text.replace(/\/\*\*$/, '/**/*')}`})`;
+}
+
+/** Whether an exception that comes after a person's rule would take anything out of it. */
+function cutsInto(exception: PathPattern, rule: ClaudeRule): boolean {
+  if (rule.tool !== 'Read' || rule.verdict !== 'deny' || splitAnchor(rule.content ?? '/').kind !== 'current')
+    return false;
+  const { glob, negated } = patternOf(rule);
+  if (negated || !glob) return !negated;
+  const avoid = [pathShape(glob, [patternGlob(exception)])];
+  return !regions({ of: 'paths', within: [pathShape(glob)], avoid, split: [] }).next().done;
+}
+
+export function pathRules(
+  wanted: readonly PathEntry[],
+  file: string,
+  kept: readonly ClaudeRule[],
+): { entries: RuleEntry[]; losses: Loss[] } {
+  const inexact = wanted.filter(({ pattern }) => !spellPattern(pattern).isExact);
+  const paths = wanted.filter((entry) => entry.verdict !== 'allow' || !inexact.includes(entry));
+  const theirs = kept.filter((rule) => rule.file.path === file);
+  const theirDenies = new Set(theirs.filter(({ verdict }) => verdict === 'deny').map(({ text }) => text));
+  const excepting = paths.filter((entry) => entry.except?.length && !theirDenies.has(ruleText(entry)));
+  const leads = excepting.some(({ except = [] }) => except.some((each) => theirs.some((rule) => cutsInto(each, rule))));
+
+  const entryOf = (entry: PathEntry, text: string): RuleEntry => ({
+    kind: 'rule',
+    file,
+    at: `permissions.${entry.verdict}`,
+    text,
+    ...entry.reason,
+    ...(leads && excepting.includes(entry) && { leads }),
+  });
+  const entries = paths.flatMap((entry) => {
+    const later = excepting.slice(excepting.indexOf(entry) + 1).flatMap(({ except = [] }) => except);
+    const exceptions = excepting.includes(entry) ? (entry.except ?? []).filter((each) => !later.includes(each)) : [];
+    return [
+      { ...entryOf(entry, ruleText(entry)), [entry.access]: entry.pattern },
+      ...exceptions.map((each) => ({ ...entryOf(entry, negationText(each)), evidence: 'stays readable' })),
+    ];
+  });
+  const message = `no rule can name ${count(inexact.length, 'path')} exactly, so it falls to the safe side`;
+  return { entries, losses: inexact.length > 0 ? [{ message, paths: inexact.map(({ pattern }) => pattern) }] : [] };
+}

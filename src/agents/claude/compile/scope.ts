@@ -1,0 +1,66 @@
+import { buildTree, filesUnder, type TreeNode } from '../../../core/file-tree.ts';
+import { escapePattern, folderPattern, patternMatcher } from '../../../core/path-pattern.ts';
+import type { FileWish, PathEntry, PolicyScope } from '../../../core/policy.ts';
+import { editEntryFinder } from '../../../core/policy-lookup.ts';
+import { chooseRules, type Game, type Move, placementBonus } from '../../../core/tree-chooser.ts';
+import { isLooser, stricter, VERDICTS, type Verdict } from '../../../core/verdict.ts';
+import { foldCase } from '../../../core/wildcard.ts';
+import { spellPattern } from '../paths/spell.ts';
+
+/** The strictest rule so far on the way down the tree. A rule further down can only be stricter. */
+type State = Verdict | 'unmatched';
+
+interface File extends FileWish {
+  /** What the rules outside the budget already say. */
+  readonly given: Verdict | undefined;
+}
+
+/** Shortcuts may take no more than this share of the budget. */
+const SHORTCUT_SHARE = 0.05;
+
+function verdictIn(state: State, { given }: File): Verdict {
+  return state === 'unmatched' ? (given ?? 'ask') : stricter(state, given ?? 'allow');
+}
+
+function patternFor(node: TreeNode<File>): string {
+  return node.children.size > 0 ? folderPattern(node.path) : escapePattern(node.path);
+}
+
+const game: Game<File, State> = {
+  start: 'unmatched',
+  worth: (file, state) => file.worth[verdictIn(state, file)],
+  moves(node, state): Move<State>[] {
+    // A rule on the root would decide for every folder that is ever added.
+    if (node.path === '') return [];
+    const reachable: readonly Verdict[] =
+      state === 'unmatched' ? ['allow', 'deny'] : VERDICTS.filter((to) => isLooser(state, to));
+    return reachable
+      .filter((to) => to !== 'allow' || isNameable(node.path))
+      .map((to) => ({ to, cost: 1, bonus: placementBonus(node, to === 'allow', state === 'allow') }));
+  },
+};
+
+function isNameable(path: string): boolean {
+  return /^[\w./@+-]*$/.test(path) || spellPattern(escapePattern(path)).isExact;
+}
+
+/** The entries, at most `budget` of them, that serve the scope's wishes best on top of the fixed ones. */
+export function chooseScope(scope: PolicyScope, fixed: readonly PathEntry[], budget: number): PathEntry[] {
+  const shortcuts = scope.shortcuts.slice(0, Math.floor(budget * SHORTCUT_SHARE));
+  const entryFor = editEntryFinder([...fixed, ...shortcuts]);
+  const files = scope.wishes.map((wish): File => ({ ...wish, given: entryFor(wish.path)?.verdict }));
+  const tree = buildTree(files, foldCase);
+  // Where no budget can satisfy the wishes, asking is always safe; the check before writing judges the result.
+  const choices = chooseRules(tree, game, budget - shortcuts.length) ?? [];
+
+  const reached = new Map<string, Verdict>();
+  for (const { node, state } of choices)
+    for (const file of filesUnder(node)) reached.set(file.path, verdictIn(state, file));
+  const chosen = choices.map(({ node, state }): PathEntry => {
+    const verdict = state as Verdict;
+    const decided = filesUnder(node).flatMap(({ path }) => (reached.get(path) === verdict ? [path] : []));
+    return { access: 'edit', verdict, pattern: patternFor(node), reason: scope.reasonFor(verdict, decided) };
+  });
+  const unreached = files.filter(({ path, given }) => given === 'allow' && !reached.has(path)).map(({ path }) => path);
+  return [...chosen, ...shortcuts.filter(({ pattern }) => unreached.some(patternMatcher(pattern)))];
+}

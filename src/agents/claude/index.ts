@@ -1,0 +1,19 @@
+import type { Agent } from '../../core/agent.ts';
+import { AGENT_TITLES } from '../../core/settings.ts';
+import { caveats } from './caveats.ts';
+import { compare } from './compare/index.ts';
+import { compile } from './compile/index.ts';
+import { decide } from './decide.ts';
+import { readSettings } from './read.ts';
+import { amend, type ClaudeSettings } from './settings.ts';
+
+export const claude: Agent<ClaudeSettings> = {
+  id: 'claude',
+  title: AGENT_TITLES.claude,
+  read: readSettings,
+  amend,
+  caveats,
+  decide,
+  compare,
+  compile,
+};

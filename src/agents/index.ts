@@ -1,0 +1,15 @@
+import type { Agent } from '../core/agent.ts';
+import type { AgentId } from '../core/settings.ts';
+import type { Snapshot } from '../core/snapshot.ts';
+import { claude } from './claude/index.ts';
+
+export const AGENTS: readonly Agent[] = [claude];
+
+export type AgentChoice = AgentId | 'all';
+
+/** With no choice: the agents whose folders the repository has, or else Claude Code. */
+export function chooseAgents(choice: AgentChoice | undefined, snapshot: Snapshot): readonly Agent[] {
+  if (choice) return AGENTS.filter(({ id }) => choice === 'all' || choice === id);
+  const present = AGENTS.filter(({ id }) => snapshot.kindOf(`${snapshot.root}/.${id}`) === 'folder');
+  return present.length > 0 ? present : [claude];
+}

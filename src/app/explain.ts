@@ -1,0 +1,98 @@
+import { type AgentChoice, chooseAgents } from '../agents/index.ts';
+import type { Context, Decision } from '../core/agent.ts';
+import { type Call, type CallJson, callToJson, isPathKind } from '../core/call.ts';
+import type { Entry } from '../core/entry.ts';
+import { isAbsolute } from '../core/paths.ts';
+import { type AgentId, SCOPES } from '../core/settings.ts';
+import type { Verdict } from '../core/verdict.ts';
+import { ALWAYS_DENIED } from '../plan/always-denied.ts';
+import { pinLine } from '../plan/pin-line.ts';
+import { readLock } from '../project/lock.ts';
+import { filesIn } from '../repo/listing.ts';
+import { callOf } from './calls.ts';
+import { withoutSecrets } from './mask.ts';
+import { entryOfRule, type RuleJson, ruleJson } from './rule-json.ts';
+import { type CommonOptions, openWorkspace, userPath } from './workspace.ts';
+
+export interface ExplainOptions extends CommonOptions {
+  /** Paths count from `cwd`, which is also where the agent starts. */
+  readonly calls: readonly CallJson[];
+  readonly agent?: AgentChoice | undefined;
+  /** Claude Code's permission mode. By default the one that its settings choose. */
+  readonly mode?: string | undefined;
+}
+
+export interface Explanation {
+  /** The call's place in the list that was given. */
+  readonly index: number;
+  readonly call: CallJson;
+  readonly agent: AgentId;
+  readonly verdict: Verdict;
+  readonly certain: boolean;
+  readonly reason: string;
+  readonly rule: RuleJson | null;
+  readonly beaten: readonly RuleJson[];
+  /** For a generated rule: the config text that would lift it for this path. */
+  readonly lift?: string | undefined;
+  /** The file's own figures in the lock. */
+  readonly coverage?: { readonly covered: number; readonly total: number } | undefined;
+  /** For an edit: whether a program that is already running could write there. */
+  readonly script?: Pick<Decision, 'verdict' | 'certain' | 'reason'> | undefined;
+  /** For a folder: how many of its files get each verdict. */
+  readonly files?: Readonly<Record<Verdict, number>> | undefined;
+}
+
+export interface ExplainResult {
+  readonly version: 1;
+  readonly results: readonly Explanation[];
+  readonly notes: readonly string[];
+}
+
+function liftFor(entry: Entry | undefined, { target }: Call, verdict: Verdict): string | undefined {
+  if (entry?.kind !== 'rule' || verdict === 'allow' || entry.origin === 'pin') return undefined;
+  const pattern = entry.edit ?? entry.read;
+  if (pattern === undefined || ALWAYS_DENIED.some((each) => each.pattern === pattern)) return undefined;
+  return pinLine(entry.read ? 'read' : 'edit', [isAbsolute(target) ? pattern : target], 'allow');
+}
+
+export async function explain(options: ExplainOptions): Promise<ExplainResult> {
+  const calls = options.calls.map(callOf);
+  const workspace = await openWorkspace(options);
+  const { snapshot } = workspace;
+  const context: Context = { ...workspace.context, cwd: workspace.cwd, mode: options.mode };
+  const lock = await readLock(snapshot);
+  const entries = lock?.entries ?? [];
+  const results: Explanation[] = [];
+  const notes: string[] = [];
+  for (const agent of chooseAgents(options.agent, snapshot)) {
+    const settings = await agent.read(snapshot, context, SCOPES);
+    notes.push(...agent.caveats(settings, context));
+    const decide = (call: Call): Decision => agent.decide(settings, call, context);
+    for (const [index, given] of calls.entries()) {
+      const call = isPathKind(given.kind) ? { ...given, target: userPath(workspace, given.target) } : given;
+      const { verdict, certain, reason, rule, beaten = [] } = decide(call);
+      const isEdit = call.kind === 'edit' || call.kind === 'write';
+      const script = isEdit ? decide({ ...call, kind: 'script' }) : undefined;
+      const inside = isPathKind(call.kind)
+        ? filesIn(snapshot.files, call.target).map((target) => decide({ ...call, target }).verdict)
+        : [];
+      const amount = (wanted: Verdict): number => inside.filter((each) => each === wanted).length;
+      const counts = isEdit ? lock?.coverage?.get(call.target) : undefined;
+      results.push({
+        index,
+        call: callToJson(given),
+        agent: agent.id,
+        verdict,
+        certain,
+        reason,
+        rule: rule ? ruleJson(rule, entries) : null,
+        beaten: beaten.map((each) => ruleJson(each, entries)),
+        lift: rule && isPathKind(call.kind) ? liftFor(entryOfRule(rule, entries), call, verdict) : undefined,
+        coverage: counts && { covered: counts[0], total: counts[1] },
+        script: script && { verdict: script.verdict, certain: script.certain, reason: script.reason },
+        files: inside.length > 0 ? { allow: amount('allow'), ask: amount('ask'), deny: amount('deny') } : undefined,
+      });
+    }
+  }
+  return withoutSecrets({ version: 1, results, notes });
+}

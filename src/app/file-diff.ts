@@ -1,0 +1,27 @@
+import { structuredPatch } from 'diff';
+import { maskCredentials } from '../catalog/credentials.ts';
+import type { FileChange } from '../project/change-set.ts';
+
+export interface ChangeJson {
+  readonly path: string;
+  readonly action: 'create' | 'update' | 'delete';
+  /** On a dry run: the lines of a unified diff, without its header. */
+  readonly diff?: readonly string[] | undefined;
+}
+
+function diffLines({ path, before = '', after = '' }: FileChange): string[] {
+  const shown = (text: string): string =>
+    maskCredentials(text)
+      .replace(/^\uFEFF/, '')
+      .replace(/\r\n?/g, '\n');
+  // One line of context, since what stands near the rules may be private.
+  return structuredPatch(path, path, shown(before), shown(after), '', '', { context: 1 }).hunks.flatMap((hunk) => [
+    `@@ -${hunk.oldLines === 0 ? hunk.oldStart - 1 : hunk.oldStart},${hunk.oldLines} +${hunk.newLines === 0 ? hunk.newStart - 1 : hunk.newStart},${hunk.newLines} @@`,
+    ...hunk.lines,
+  ]);
+}
+
+export function changeJson(change: FileChange, withDiff: boolean): ChangeJson {
+  const action = change.before === undefined ? 'create' : change.after === undefined ? 'delete' : 'update';
+  return { path: change.path, action, diff: withDiff ? diffLines(change) : undefined };
+}

@@ -1,0 +1,139 @@
+import { statSync } from 'node:fs';
+import { sumOf } from '../../core/collections.ts';
+import { PermsError } from '../../core/errors.ts';
+import { isAbsolute, resolvePath } from '../../core/paths.ts';
+import type { PathPattern } from '../../core/policy.ts';
+import type { Snapshot } from '../../core/snapshot.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { count, digits, sample } from '../../core/words.ts';
+import { findReports, reportPattern } from '../../coverage/find.ts';
+import { coverageCommands, measureCoverage, type ReportSummary } from '../../coverage/measure.ts';
+import { STEADY_POINTS, steadyCoverage, type Thresholds, thresholdsOf } from '../../plan/grades.ts';
+import type { Standing } from '../../plan/standing.ts';
+import type { Config } from '../../project/config.ts';
+import type { Lock, LockedCoverage } from '../../project/lock.ts';
+import { type History, uncommittedFiles } from '../../repo/history.ts';
+import { hasFile } from '../../repo/listing.ts';
+import { userPath, type Workspace } from '../workspace.ts';
+import type { CoverageSummary, InitOptions } from './types.ts';
+
+/** A report that measures less than this share of what the last one did is probably partial. */
+const MUCH_LESS = 0.8;
+
+export interface CoverageFacts {
+  readonly thresholds: Thresholds;
+  /** Undefined without the strategy. */
+  readonly figures: LockedCoverage | undefined;
+  readonly reports: readonly ReportSummary[];
+  /** Where reports have been seen, on this machine or another. */
+  readonly reportPlaces: readonly PathPattern[];
+}
+
+/** Only `--by-coverage` reads reports. Otherwise the lock's figures stand, so that everyone gets the same rules. */
+export async function coverageFacts(
+  workspace: Workspace,
+  config: Config,
+  lock: Lock,
+  options: InitOptions,
+  warnings: string[],
+): Promise<CoverageFacts> {
+  const { snapshot } = workspace;
+  const thresholds = thresholdsOf(config.byCoverage ?? {});
+  const placesWith = async (read: readonly string[]): Promise<PathPattern[]> => {
+    const seen = [...(await findReports(snapshot)), ...read].filter((path) => !isAbsolute(path));
+    return [...new Set([...lock.reports, ...seen.map(reportPattern)])].sort();
+  };
+  const locked = lock.coverage && new Map([...lock.coverage].filter(([path]) => hasFile(snapshot.files, path)));
+  if (!options.byCoverage) {
+    if (config.byCoverage && !locked) {
+      throw new PermsError(
+        'the config asks for rules by coverage, but the lock has no figures',
+        'run `perms init --by-coverage`',
+      );
+    }
+    return { thresholds, figures: config.byCoverage && locked, reports: [], reportPlaces: await placesWith([]) };
+  }
+
+  const given = options.byCoverage.map((path) => userPath(workspace, path));
+  const measured = await measureCoverage(
+    snapshot,
+    given.length > 0 ? given : config.byCoverage?.reports,
+    options.onProgress,
+  );
+  warnings.push(...measured.warnings);
+  const lost = [...(locked?.keys() ?? [])].filter((path) => !measured.files.has(path));
+  if (locked && locked.size - lost.length < MUCH_LESS * locked.size) {
+    warnings.push(
+      `This report measures much less than the last one: ${digits(lost.length)} of ${count(locked.size, 'file')} are no longer in it (${sample(lost, 2)}). They now ask, whether they were allowed or denied. Is it from a partial test run?`,
+    );
+  }
+  const isRetuned = (options.allowAt ?? options.denyBelow) !== undefined;
+  const { coverage, held } = steadyCoverage(measured.files, isRetuned ? undefined : locked, thresholds);
+  if (held.length > 0) {
+    warnings.push(`${sample(held)} crossed a threshold by ${STEADY_POINTS} points or less, which changes no rule.`);
+  }
+  return {
+    thresholds,
+    figures: coverage,
+    reports: measured.reports,
+    reportPlaces: await placesWith(measured.reports.map(({ path }) => path)),
+  };
+}
+
+/** Files whose figures may no longer be true. A checkout touches every file, so git has to confirm a change. */
+export async function changedSinceReport(
+  snapshot: Snapshot,
+  facts: CoverageFacts,
+  history: History,
+): Promise<string[]> {
+  if (facts.reports.length === 0) return [];
+  const madeAt = Math.min(...facts.reports.map((report) => report.madeAt));
+  const committed = history.commits.filter(({ time }) => time > madeAt).flatMap(({ files }) => files);
+  const touchedAt = (path: string): number =>
+    statSync(resolvePath(snapshot.root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return [...new Set([...committed, ...(await uncommittedFiles(snapshot.root))])]
+    .filter((path) => facts.figures?.has(path) && touchedAt(path) > madeAt)
+    .sort();
+}
+
+export async function coverageSummary(
+  snapshot: Snapshot,
+  facts: CoverageFacts,
+  standings: readonly Standing[],
+  verdicts: ReadonlyMap<string, Verdict>,
+  maxRules: number,
+): Promise<CoverageSummary> {
+  const graded = (grade: Standing['grade']): Standing[] =>
+    standings.filter((each) => each.grade === grade && each.isWritten && !each.fixed);
+  const asking = (files: readonly Standing[]): string[] =>
+    files
+      .filter(({ path }) => verdicts.get(path) === 'ask')
+      .sort((a, b) => b.total - a.total)
+      .map(({ path }) => path);
+  const tested = graded('tested');
+  const unmeasured = graded('unmeasured').map(({ path }) => path);
+  return {
+    reports: facts.reports.map(({ path, format, mapped, listed }) => ({ path, format, mapped, listed })),
+    ...facts.thresholds,
+    maxRules,
+    testedLines: sumOf(tested, ({ covered }) => covered),
+    freedLines: sumOf(tested, ({ path, covered }) => (verdicts.get(path) === 'allow' ? covered : 0)),
+    dropped: { tested: asking(tested), weak: asking(graded('weak')), tests: asking(graded('test')) },
+    unmeasured: unmeasured.length,
+    measureWith: await commandsForUnmeasured(snapshot, unmeasured, facts.figures),
+  };
+}
+
+/** Only a language that no report touches lacks a command; in the others, files lack tests. */
+async function commandsForUnmeasured(
+  snapshot: Snapshot,
+  unmeasured: readonly string[],
+  figures: LockedCoverage | undefined,
+): Promise<string[]> {
+  const extensionOf = (path: string): string => path.slice(path.lastIndexOf('.')).replace(/^\.[cm]?[jt]sx?$/, '.js');
+  const measured = new Set([...(figures?.keys() ?? [])].map(extensionOf));
+  const untouched = unmeasured.filter((path) => !measured.has(extensionOf(path)));
+  return untouched.length >= 0.1 * (figures?.size ?? 0) && untouched.length > 0
+    ? coverageCommands(snapshot, untouched)
+    : [];
+}

@@ -1,0 +1,97 @@
+import type { Agent } from '../../core/agent.ts';
+import { type Entry, identityOf, type RuleEntry } from '../../core/entry.ts';
+import { PermsError } from '../../core/errors.ts';
+import type { Policy } from '../../core/policy.ts';
+import { locationOf } from '../../core/settings.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import { sample } from '../../core/words.ts';
+import { EMPTY_LOCK, type Lock } from '../../project/lock.ts';
+import { type Merged, mergeEntries } from '../../project/merge.ts';
+import { withChanges } from '../../repo/overlay.ts';
+import type { Workspace } from '../workspace.ts';
+import { tamperingWarnings } from './tampering.ts';
+import type { AgentSummary } from './types.ts';
+import { type Decisions, decideEdits, defeats, verify } from './verify.ts';
+
+export interface Generated {
+  readonly merged: Merged;
+  readonly summary: AgentSummary;
+  /** What the generated rules say on their own, and together with what people wrote. */
+  readonly planned: Decisions;
+  readonly actual: Decisions;
+}
+
+function rulesAmong(entries: readonly Entry[]): RuleEntry[] {
+  return entries.filter((entry) => entry.kind === 'rule');
+}
+
+/** Compiles the policy for one agent, merges it into that agent's files in memory, and checks the result. */
+export async function generate(
+  agent: Agent,
+  { snapshot, context }: Workspace,
+  policy: Policy,
+  lock: Lock,
+  budget: number,
+  warnings: string[],
+): Promise<Generated> {
+  const withoutOurs = withChanges(snapshot, (await mergeEntries(snapshot, lock, [])).texts);
+  const kept = await agent.read(withoutOurs, context, ['project', 'local']);
+  const { entries, losses } = agent.compile(policy, { tree: snapshot, context, kept }, budget);
+  warnings.push(...losses.map(({ message, paths }) => `For ${agent.title}, ${message}: ${sample(paths)}.`));
+
+  const merged = await mergeEntries(snapshot, lock, entries);
+  const settings = await agent.read(withChanges(snapshot, merged.texts), context, ['project', 'local']);
+  const present = await agent.read(snapshot, context, ['project', 'local']);
+  for (const file of present.files.filter(({ path }) => merged.texts.has(path))) {
+    const [fault] = file.faults;
+    if (!fault) continue;
+    throw new PermsError(
+      `${locationOf({ file, range: fault.range })}: ${fault.message}`,
+      `${agent.title} drops the whole file for that, so no rule in it would hold. Nothing was written; mend it and try again`,
+    );
+  }
+
+  const blank = withChanges(snapshot, new Map([...merged.texts.keys()].map((path) => [path, undefined])));
+  const alone = withChanges(blank, (await mergeEntries(blank, EMPTY_LOCK, entries)).texts);
+  const planned = decideEdits(agent, await agent.read(alone, context, ['project']), snapshot.files, context);
+  const overshot = verify(agent, policy, planned);
+  if (overshot.length > 0)
+    warnings.push(`${agent.title} cannot tell ${sample(overshot)} from a similar name, so the stricter verdict holds.`);
+  const actual = kept.files.length > 0 ? decideEdits(agent, settings, snapshot.files, context) : planned;
+  warnings.push(...defeats(agent, planned, actual));
+
+  const [owned, locked] = [merged.owned, lock.entries].map((all) => new Set(all.map(identityOf))) as [
+    Set<string>,
+    Set<string>,
+  ];
+  if (!lock.pending)
+    warnings.push(
+      ...tamperingWarnings(
+        merged.missing.filter((entry) => owned.has(identityOf(entry))),
+        kept.rules,
+      ),
+    );
+  const decisions = [...actual.values()];
+  const amount = (wanted: Verdict): number => decisions.filter(({ verdict }) => verdict === wanted).length;
+  const summary: AgentSummary = {
+    agent: agent.id,
+    title: agent.title,
+    files: { allow: amount('allow'), ask: amount('ask'), deny: amount('deny') },
+    openWithoutPrompts: decisions.filter(
+      ({ verdict, rule }) => verdict !== 'allow' && (rule?.verdict ?? 'allow') === 'allow',
+    ).length,
+    rules: rulesAmong(entries).map(({ text, at, origin, evidence }) => ({
+      text,
+      verdict: at.slice(at.lastIndexOf('.') + 1) as Verdict,
+      origin,
+      evidence,
+    })),
+    added: rulesAmong(merged.owned)
+      .filter((entry) => !locked.has(identityOf(entry)))
+      .map(({ text }) => text),
+    removed: rulesAmong(lock.entries)
+      .filter((entry) => !owned.has(identityOf(entry)))
+      .map(({ text }) => text),
+  };
+  return { merged, summary, planned, actual };
+}

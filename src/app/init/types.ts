@@ -1,0 +1,61 @@
+import type { Origin } from '../../core/policy.ts';
+import type { AgentId } from '../../core/settings.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import type { Replay } from '../../plan/replay.ts';
+import type { ChangeJson } from '../file-diff.ts';
+import type { CommonOptions } from '../workspace.ts';
+
+export interface InitOptions extends CommonOptions {
+  /** Reports to read, or none to look for them. False removes the strategy. */
+  readonly byCoverage?: readonly string[] | false | undefined;
+  readonly allowAt?: number | undefined;
+  readonly denyBelow?: number | undefined;
+  readonly maxRules?: number | undefined;
+  readonly dryRun?: boolean | undefined;
+  readonly onProgress?: ((text: string) => void) | undefined;
+}
+
+export interface GeneratedRule {
+  readonly text: string;
+  readonly verdict: Verdict;
+  readonly origin: Origin;
+  readonly evidence: string;
+}
+
+export interface AgentSummary {
+  readonly agent: AgentId;
+  readonly title: string;
+  /** How many of the repository's files get each verdict on editing. */
+  readonly files: Readonly<Record<Verdict, number>>;
+  /** Those that ask only because no rule matches them. */
+  readonly openWithoutPrompts: number;
+  readonly rules: readonly GeneratedRule[];
+  readonly added: readonly string[];
+  readonly removed: readonly string[];
+}
+
+export interface CoverageSummary {
+  /** Empty where the figures come from the lock. */
+  readonly reports: readonly { path: string; format: string; mapped: number; listed: number }[];
+  readonly allowAt: number;
+  readonly denyBelow: number;
+  readonly maxRules: number;
+  /** Covered lines in the well-tested files that a rule could allow, and in those that one does. */
+  readonly testedLines: number;
+  readonly freedLines: number;
+  /** What asks because the budget had no rule left for it, the largest first. */
+  readonly dropped: Readonly<Record<'tested' | 'weak' | 'tests', readonly string[]>>;
+  /** Source files that no report measures, and commands that would. */
+  readonly unmeasured: number;
+  readonly measureWith: readonly string[];
+}
+
+export interface InitResult {
+  readonly version: 1;
+  readonly dryRun: boolean;
+  readonly changes: readonly ChangeJson[];
+  readonly agents: readonly AgentSummary[];
+  readonly coverage?: CoverageSummary | undefined;
+  readonly history?: (Replay & { readonly isShallow: boolean }) | undefined;
+  readonly warnings: readonly string[];
+}

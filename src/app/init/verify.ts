@@ -1,0 +1,57 @@
+import { type Agent, type Context, type Decision, withoutLinks } from '../../core/agent.ts';
+import { groupBy } from '../../core/collections.ts';
+import { PermsError } from '../../core/errors.ts';
+import type { Policy } from '../../core/policy.ts';
+import { editEntryFinder } from '../../core/policy-lookup.ts';
+import { locationOf, type Settings } from '../../core/settings.ts';
+import { isLooser, VERDICTS, type Verdict } from '../../core/verdict.ts';
+import { count, sample } from '../../core/words.ts';
+
+export type Decisions = ReadonlyMap<string, Decision>;
+
+export function decideEdits(agent: Agent, settings: Settings, files: readonly string[], context: Context): Decisions {
+  return new Map(
+    files.map((target) => [target, agent.decide(settings, { kind: 'edit', target }, withoutLinks(context))]),
+  );
+}
+
+/** Holds the generated rules, on their own, against the policy. Returns the files that fell to the safe side. */
+export function verify(agent: Agent, policy: Policy, decisions: Decisions): string[] {
+  const entryFor = editEntryFinder(policy.paths);
+  const wishes = new Map(policy.scope?.wishes.map(({ path, worth }) => [path, worth]));
+  const overshot: string[] = [];
+  for (const [path, { verdict, rule }] of decisions) {
+    const fixed = entryFor(path)?.verdict;
+    const permitted: Verdict[] =
+      fixed === 'deny'
+        ? [fixed]
+        : VERDICTS.filter((each) => each === (fixed ?? 'ask') || wishes.get(path)?.[each] !== undefined);
+    if (isLooser(verdict, permitted[0] ?? 'ask')) {
+      throw new PermsError(
+        `the rules for ${agent.title} would ${verdict} ${path}${rule ? ` through ${rule.text}` : ''}, against the policy, so nothing was written`,
+        'this is a fault in perms: please report it, with that path',
+      );
+    }
+    if (!permitted.includes(verdict)) overshot.push(path);
+  }
+  return overshot;
+}
+
+/** Where a person's rules or mode give a file another verdict than the plan does. */
+export function defeats(agent: Agent, planned: Decisions, actual: Decisions): string[] {
+  const differing = [...actual].filter(([path, { verdict }]) => verdict !== planned.get(path)?.verdict);
+  const relevant = differing.filter(
+    ([path, { verdict }]) => verdict === 'allow' || planned.get(path)?.verdict === 'allow',
+  );
+  return [...groupBy(relevant, ([, { rule, reason }]) => rule ?? reason).values()].map((group) => {
+    const { rule, reason, verdict } = (group[0] as [string, Decision])[1];
+    const cause = rule ? `${rule.text} in ${locationOf(rule)}` : `the mode (${reason})`;
+    const files = `${count(group.length, 'file')} (${sample(
+      group.map(([path]) => path),
+      2,
+    )})`;
+    return verdict === 'allow'
+      ? `The plan is defeated by ${cause}: ${agent.title} may edit ${files} that should ask.`
+      : `The plan is defeated by ${cause}: it holds back ${files} that would be allowed.`;
+  });
+}

@@ -1,0 +1,48 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import type { Context } from '../core/agent.ts';
+import { relativeInside } from '../core/paths.ts';
+import type { Snapshot } from '../core/snapshot.ts';
+import { portablePath, realFolder } from '../repo/disk.ts';
+import { repositoryRoot } from '../repo/git.ts';
+import { workingTree } from '../repo/working-tree.ts';
+
+export interface CommonOptions {
+  /** Any folder of the repository. By default the current one. */
+  readonly cwd?: string | undefined;
+}
+
+export interface Workspace {
+  readonly snapshot: Snapshot;
+  /** An agent that starts at the root. */
+  readonly context: Context;
+  /** Where the command was run. */
+  readonly cwd: string;
+}
+
+export async function openWorkspace(
+  options: CommonOptions,
+  open: (root: string) => Promise<Snapshot> = workingTree,
+): Promise<Workspace> {
+  const cwd = realFolder(resolve(options.cwd ?? '.'));
+  const root = realFolder(await repositoryRoot(cwd));
+  const snapshot = await open(root);
+  const moved = (folder: string | undefined): string | undefined =>
+    folder ? portablePath(resolve(folder)) : undefined;
+  const userFolders = { claude: moved(process.env.CLAUDE_CONFIG_DIR), codex: moved(process.env.CODEX_HOME) };
+  return { snapshot, cwd, context: { root, cwd: root, home: realFolder(homedir()), disk: snapshot, userFolders } };
+}
+
+/** A path that a user gave, from the root, or absolute where it lies outside. Backslashes are taken as Windows means them. */
+export function userPath({ cwd, context, snapshot }: Workspace, given: string): string {
+  const locate = (path: string): string =>
+    portablePath(
+      resolve(
+        cwd,
+        path.replace(/^~(?=\/|$)/, () => context.home),
+      ),
+    );
+  const absolute =
+    given.includes('\\') && !snapshot.kindOf(locate(given)) ? locate(given.replaceAll('\\', '/')) : locate(given);
+  return relativeInside(context.root, absolute) ?? absolute;
+}

@@ -1,0 +1,70 @@
+import type { Range } from '../core/position.ts';
+
+const SECRET_WORD =
+  '(?:pass(?:word|wd|phrase)|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|credentials?|[_-](?:pass|pwd|key|pat))';
+/** A value in quotes, which JSON may have escaped, or up to the next space. */
+const VALUE = String.raw`(?:\\?"([^"\\\n]{1,4096})|'([^'\n]{1,4096})|([^\s"'\\&;)]{1,4096}))`;
+
+/** In each, the group that takes part in a match is the secret. */
+const CREDENTIALS: readonly { what: string; pattern: RegExp }[] = [
+  { what: 'a GitHub token', pattern: /\b(gh[pousr]_[A-Za-z0-9]{20,255}|github_pat_\w{20,255})/dg },
+  { what: 'a GitLab token', pattern: /\b(glpat-[\w-]{16,255})/dg },
+  { what: 'an AWS access key', pattern: /\b((?:AKIA|ASIA)[A-Z0-9]{16})\b/dg },
+  { what: 'a Slack token', pattern: /\b(xox[abeprs]-[\w-]{10,255})|hooks\.slack\.com\/services\/([\w/]{20,255})/dg },
+  {
+    what: 'an API key',
+    pattern: /\b(sk-[\w-]{20,255}|[sr]k_(?:live|test)_\w{16,255}|AIza[\w-]{35}|(?:npm|hf|sbp)_[A-Za-z0-9]{30,255})/dg,
+  },
+  { what: 'a signed token', pattern: /(?<![\w-])(eyJ[\w-]{8,4096}\.[\w-]{8,4096}\.[\w-]{0,4096})/dg },
+  { what: 'a password in a URL', pattern: /:\/\/[^\s:/@"']{0,255}:([^\s/@"']{1,255})@/dg },
+  { what: 'an access token', pattern: /\b(?:Bearer|Authorization: ?(?:Basic|token)) ([\w.~+/=|-]{8,4096})/dgi },
+  {
+    what: 'a password',
+    pattern: /\b(?:curl|wget)\b[^\n]{0,500}? (?:-u|--user)[ =]?\\?["']?[^\s:"']{1,255}:([^\s"'\\)]{1,255})/dg,
+  },
+  {
+    what: 'a password',
+    pattern: new RegExp(
+      String.raw`\b(?:(?:mysql|mariadb)\w{0,9}\b[^\n]{0,500}? -p|sshpass -p ?|redis-cli\b[^\n]{0,500}? -a )${VALUE}`,
+      'dg',
+    ),
+  },
+  {
+    what: 'a password or key',
+    pattern: new RegExp(
+      String.raw`${SECRET_WORD}(?:=|\\?" ?[:=] ?(?=\\?")| = (?=["'])|(?<=-key|-token): )${VALUE}`,
+      'dgi',
+    ),
+  },
+  {
+    what: 'a password or key',
+    pattern: new RegExp(`--(?:password|token|api-key|secret|client-secret|auth-token) (?!-)${VALUE}`, 'dg'),
+  },
+];
+
+/** Variables, wildcards and stand-ins, which give nothing away. */
+const NO_SECRET =
+  /^[$*<{%`(]|^:\*$|^(true|false|null|none|[01]|x+|\.{3})(:\*)?$|^(your|my|example|dummy|fake|test)[_-]/i;
+
+export interface Credential {
+  readonly what: string;
+  readonly range: Range;
+}
+
+export function findCredentials(text: string): Credential[] {
+  return CREDENTIALS.flatMap(({ what, pattern }) =>
+    [...text.matchAll(pattern)].flatMap((match) => {
+      const [start, end] = match.indices?.slice(1).find(Boolean) ?? [0, 0];
+      return NO_SECRET.test(text.slice(start, end)) ? [] : [{ what, range: { offset: start, length: end - start } }];
+    }),
+  );
+}
+
+/** The text with its credentials starred out. Its length stays, so that positions in it still hold. */
+export function maskCredentials(text: string): string {
+  return findCredentials(text).reduce(
+    (masked, { range: { offset, length } }) =>
+      masked.slice(0, offset) + '*'.repeat(length) + masked.slice(offset + length),
+    text,
+  );
+}

@@ -1,0 +1,50 @@
+import type { ArgumentsCamelCase, Argv } from 'yargs';
+
+export const EXIT = { fine: 0, found: 1, failed: 2 } as const;
+export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
+
+interface Definition<Flags> {
+  readonly usage: string;
+  readonly summary: string;
+  flags(parser: Argv): Argv<Flags>;
+  /** Imports the command's code, so that no other command pays for it. */
+  run(flags: ArgumentsCamelCase<Flags>): Promise<ExitCode>;
+}
+
+export type Command = (parser: Argv) => Argv;
+
+export function command<Flags>({ usage, summary, flags, run }: Definition<Flags>): Command {
+  return (parser) =>
+    parser.command(usage, summary, flags, async (given) => {
+      process.exitCode = await run(given);
+    });
+}
+
+/** yargs makes a list of a flag that is given twice. The last one counts. */
+export function last<Value>(value: Value | Value[]): Value {
+  return Array.isArray(value) ? (value.at(-1) as Value) : value;
+}
+
+export function choice<const Choices extends readonly string[]>(
+  choices: Choices,
+  describe: string,
+): { choices: Choices; describe: string; requiresArg: true; coerce: (value: Choices[number]) => Choices[number] } {
+  return { choices, describe, requiresArg: true, coerce: last };
+}
+
+export function numeric(describe: string): {
+  type: 'string';
+  describe: string;
+  requiresArg: true;
+  coerce: (value: string) => number;
+} {
+  return {
+    type: 'string',
+    describe,
+    requiresArg: true,
+    coerce: (value) => Number(last(value).replace(/%$/, '').trim() || Number.NaN),
+  };
+}
+
+export const FORMAT = choice(['text', 'json'], 'How to print the result');
+export const AGENT = choice(['claude', 'all'], 'By default, the agents whose folders the repository has');

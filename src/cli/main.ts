@@ -1,0 +1,37 @@
+import yargs from 'yargs/yargs';
+import { version } from '../../package.json';
+import { PermsError, systemErrorCode } from '../core/errors.ts';
+import { EXIT } from './command.ts';
+import { explainCommand } from './commands/explain.ts';
+import { initCommand } from './commands/init.ts';
+import { lintCommand } from './commands/lint.ts';
+import { tell } from './terminal.ts';
+
+const COMMANDS = [initCommand, lintCommand, explainCommand];
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', (error) => process.exit(systemErrorCode(error) === 'EPIPE' ? undefined : EXIT.failed));
+
+try {
+  await COMMANDS.reduce((parser, add) => add(parser), yargs(process.argv.slice(2)))
+    .scriptName('perms')
+    .usage('Limits what coding agents may do in a repository.\n\nUsage: $0 <command> [options]')
+    .detectLocale(false)
+    .parserConfiguration({ 'dot-notation': false, 'parse-positional-numbers': false })
+    .demandCommand(1, 'name a command; `perms init --by-coverage` is the usual start')
+    .recommendCommands()
+    .strict()
+    .version(version)
+    .alias('help', 'h')
+    .wrap(Math.min(110, process.stdout.columns ?? 110))
+    .fail((message, error) => {
+      throw message ? new PermsError(message.replace(/\s*\n\s*/g, ' '), 'see `perms --help`') : error;
+    })
+    .parseAsync();
+} catch (error) {
+  const { withoutSecrets } = await import('../app/mask.ts');
+  tell('error', withoutSecrets(error instanceof Error ? error.message : String(error)));
+  if (error instanceof PermsError && error.help) tell('help', withoutSecrets(error.help));
+  if (process.env.PERMS_DEBUG && error instanceof Error) tell('help', error.stack ?? '');
+  process.exitCode = EXIT.failed;
+}

@@ -1,0 +1,36 @@
+import { getOrCreate } from './collections.ts';
+import { joinPath } from './paths.ts';
+
+/** A folder or a file. Where names fold together, one node stands for several, and may be both. */
+export interface TreeNode<File> {
+  readonly path: string;
+  readonly children: Map<string, TreeNode<File>>;
+  /** The files at exactly this path. */
+  readonly files: File[];
+}
+
+export function buildTree<File extends { readonly path: string }>(
+  files: readonly File[],
+  fold: (name: string) => string = (name) => name,
+): TreeNode<File> {
+  const root: TreeNode<File> = { path: '', children: new Map(), files: [] };
+  for (const file of files) {
+    let node = root;
+    for (const name of file.path.split('/')) {
+      const { path } = node;
+      node = getOrCreate(node.children, fold(name), () => ({
+        path: joinPath(path, name),
+        children: new Map(),
+        files: [],
+      }));
+    }
+    node.files.push(file);
+  }
+  return root;
+}
+
+export function filesUnder<File>(node: TreeNode<File>, found: File[] = []): File[] {
+  found.push(...node.files);
+  for (const child of node.children.values()) filesUnder(child, found);
+  return found;
+}

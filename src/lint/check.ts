@@ -1,0 +1,45 @@
+import type { Call } from '../core/call.ts';
+import type { AgentId, Place, Rule } from '../core/settings.ts';
+import type { TextEdit } from '../core/text-edit.ts';
+import type { Project } from './project.ts';
+
+/** Errors are rules that fail to protect, or files that do not load. Tidiness is `info`. */
+export const SEVERITIES = ['error', 'warning', 'info'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export interface Finding {
+  readonly agent: AgentId;
+  readonly severity: Severity;
+  readonly place: Place;
+  readonly rule?: Rule | undefined;
+  /** What the agent will really do, in terms of this repository. */
+  readonly message: string;
+  /** Stands beside the marked text. */
+  readonly label?: string | undefined;
+  /** How to mend it. */
+  readonly help: string;
+  /** A call that shows it. */
+  readonly witness?: Call | undefined;
+  /** The rules that `rule` was meant to be. Later checks see those instead, so that one cause gives one finding. */
+  readonly meant?: readonly string[] | undefined;
+  /** Edits to the place's file that mend it. */
+  readonly edits?: readonly TextEdit[] | undefined;
+}
+
+export interface Check {
+  readonly id: string;
+  /** `text` checks read what is written. `effect` checks follow, on the settings as they were meant. */
+  readonly stage: 'text' | 'effect';
+  /** What it finds, in one line. */
+  readonly summary: string;
+  /** Why that matters, and when it is an error. */
+  readonly explanation: string;
+  /** The files of a small repository in which it fires. A value that is not text stands for JSON. */
+  readonly example: Readonly<Record<string, unknown>>;
+  run(project: Project): Iterable<Finding> | Promise<Iterable<Finding>>;
+}
+
+/** An example whose settings hold these permissions. */
+export function claudeExample(permissions: object, others: Check['example'] = {}): Check['example'] {
+  return { '.claude/settings.json': { permissions }, ...others };
+}

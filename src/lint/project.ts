@@ -1,0 +1,62 @@
+import { claude } from '../agents/claude/index.ts';
+import { LOCAL_FILE, PROJECT_FILE } from '../agents/claude/locations.ts';
+import type { ClaudeSettings } from '../agents/claude/settings.ts';
+import type { Agent, Context } from '../core/agent.ts';
+import { joinPath, resolvePath } from '../core/paths.ts';
+import type { Scope, Settings } from '../core/settings.ts';
+import type { Snapshot } from '../core/snapshot.ts';
+import type { Lock } from '../project/lock.ts';
+import { isAsideFolder } from '../repo/file-kind.ts';
+import { Subject } from './subject.ts';
+
+/** All that a check may look at. */
+export interface Project {
+  readonly snapshot: Snapshot;
+  readonly lock: Lock | undefined;
+  readonly claude: readonly Subject<ClaudeSettings>[];
+}
+
+export function subjectsOf(project: Project): readonly Subject[] {
+  return project.claude;
+}
+
+/** The root, and each subfolder that has settings of its own and is no sample or test data. */
+function startFolders(snapshot: Snapshot, ignored: readonly string[], name: string): string[] {
+  const marker = `/${name}/`;
+  const nested = [...snapshot.files, ...ignored]
+    .filter((path) => path.includes(marker))
+    .map((path) => path.slice(0, path.indexOf(marker)));
+  return [
+    '',
+    ...new Set(nested.filter((folder) => !folder.split('/').some((step) => isAsideFolder(step) || step === name))),
+  ];
+}
+
+export async function loadProject(
+  snapshot: Snapshot,
+  context: Context,
+  scopes: readonly Scope[],
+  lock: Lock | undefined,
+): Promise<Project> {
+  async function subjectsFor<Loaded extends Settings>(agent: Agent<Loaded>): Promise<Subject<Loaded>[]> {
+    const subjects: Subject<Loaded>[] = [];
+    for (const folder of startFolders(snapshot, await snapshot.ignored(), `.${agent.id}`)) {
+      const here: Context = { ...context, disk: snapshot, cwd: resolvePath(context.root, folder) };
+      const [all, shared] = await Promise.all([
+        agent.read(snapshot, here, scopes),
+        agent.read(snapshot, here, ['project']),
+      ]);
+      const subject = new Subject(agent, here, all, shared);
+      // Settings that `init` wrote and someone deleted are still expected.
+      const isExpected = folder === '' && lock?.entries.some(({ file }) => file.startsWith(`.${agent.id}/`));
+      if (subject.files.length > 0 || isExpected) subjects.push(subject);
+    }
+    return subjects;
+  }
+  return { snapshot, lock, claude: await subjectsFor(claude) };
+}
+
+/** Where Claude Code, started in this folder, looks for the team's settings and for one person's. */
+export function claudeFilesIn(folder: string): { shared: string; local: string } {
+  return { shared: joinPath(folder, PROJECT_FILE), local: joinPath(folder, LOCAL_FILE) };
+}

@@ -1,0 +1,62 @@
+import { type Agent, type Comparison, type Context, type Decision, withoutPrompts } from '../core/agent.ts';
+import type { Call } from '../core/call.ts';
+import { relativeInside } from '../core/paths.ts';
+import type { Rule, Settings } from '../core/settings.ts';
+
+/** One agent, started in one folder of the repository. */
+export class Subject<Loaded extends Settings = Settings> {
+  readonly agent: Agent<Loaded>;
+  readonly context: Context;
+  readonly settings: Loaded;
+  /** The team's settings alone. */
+  readonly shared: Loaded;
+
+  constructor(agent: Agent<Loaded>, context: Context, settings: Loaded, shared: Loaded) {
+    this.agent = agent;
+    this.context = context;
+    this.settings = settings;
+    this.shared = shared;
+  }
+
+  /** Where the agent starts, from the root. */
+  get folder(): string {
+    return relativeInside(this.context.root, this.context.cwd) ?? '';
+  }
+
+  /** The files to report on. A file that also loads in a subfolder is reported on once, at the root. */
+  get files(): Loaded['files'][number][] {
+    return this.settings.files.filter(({ path }) => this.folder === '' || path.startsWith(`${this.folder}/`));
+  }
+
+  /** The rules in force that stand in those files. */
+  get rules(): Loaded['rules'][number][] {
+    const paths = new Set(this.files.map(({ path }) => path));
+    return this.settings.rules.filter((rule) => paths.has(rule.file.path));
+  }
+
+  decide(call: Call, settings: Loaded = this.settings): Decision {
+    return this.agent.decide(settings, call, this.context);
+  }
+
+  /** The settings with one rule replaced by others, or by none. */
+  replacing(rule: Rule, texts: readonly string[]): Loaded {
+    return this.agent.amend(this.settings, new Map([[rule, texts]]));
+  }
+
+  /** A person can change the mode at any time, so an ask rule counts even where nothing else would allow. */
+  compareInEveryMode(settings: Loaded): Comparison[] {
+    return [this.context, withoutPrompts(this.context)].map((context) =>
+      this.agent.compare(this.settings, settings, context),
+    );
+  }
+
+  /** As if every file loaded, and these rules were what they were meant to be. */
+  asMeant(meant: ReadonlyMap<Rule, readonly string[]>): Subject<Loaded> {
+    return new Subject(
+      this.agent,
+      this.context,
+      this.agent.amend(this.settings, meant),
+      this.agent.amend(this.shared, meant),
+    );
+  }
+}

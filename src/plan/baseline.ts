@@ -1,0 +1,62 @@
+import type { GuardedPlace } from '../catalog/places.ts';
+import { SECRET_PATTERNS } from '../catalog/secrets.ts';
+import { escapePattern, folderPattern } from '../core/path-pattern.ts';
+import { relativeInside, resolvePath } from '../core/paths.ts';
+import type { Origin, PathEntry, PathPattern } from '../core/policy.ts';
+import { editEntryFinder } from '../core/policy-lookup.ts';
+import type { Snapshot } from '../core/snapshot.ts';
+import { isLooser, type Verdict } from '../core/verdict.ts';
+import { findDeployPlaces } from '../repo/deploy-places.ts';
+import { findCoverageThresholds, findGitHooks, findMigrations, findSecrets } from '../repo/guard-places.ts';
+import { ALWAYS_DENIED, editEntry } from './always-denied.ts';
+
+const OTHER_GUARDS: readonly PathEntry[] = [
+  editEntry('deny', 'guard', '~/.claude/settings.json', "Claude Code's permissions"),
+  editEntry('deny', 'guard', '~/.codex/**', "Codex's permissions"),
+  editEntry('deny', 'guard', '.git/hooks/**', 'git hooks'),
+  editEntry('deny', 'guard', '.git/config', 'it can point git at other hooks'),
+];
+
+const NESTED_PERMISSIONS = /^(.+\/\.claude\/settings(?:\.local)?\.json)$|^(.+\/\.codex)\//;
+
+/** Permission files of subfolders, and the real files behind any that are links. */
+function furtherPermissionFiles(snapshot: Snapshot): PathEntry[] {
+  const nested = snapshot.files.flatMap((path) => {
+    const [, file, folder] = (path.includes('/.c') && NESTED_PERMISSIONS.exec(path)) || [];
+    return file ? [escapePattern(file)] : folder ? [folderPattern(folder)] : [];
+  });
+  const linked = ['.claude/settings.json', '.codex/config.toml', '.perms/config.jsonc'].flatMap((path) => {
+    const real = relativeInside(snapshot.root, snapshot.realPath(resolvePath(snapshot.root, path)));
+    return real && real !== path ? [escapePattern(real)] : [];
+  });
+  return [...new Set([...nested, ...linked])].map((pattern) =>
+    editEntry('deny', 'guard', pattern, "an agent's permissions"),
+  );
+}
+
+/** What every strategy starts from. `reports` are the places where coverage reports have been seen. */
+export async function baseline(snapshot: Snapshot, reports: readonly PathPattern[]): Promise<PathEntry[]> {
+  const secret = ({ pattern, what, except }: { pattern: PathPattern; what: string; except?: string[] }): PathEntry => ({
+    access: 'read',
+    verdict: 'deny',
+    pattern,
+    except: except?.map((name) => `**/${name}`),
+    reason: { origin: 'secret', evidence: what },
+  });
+  const entries = [...ALWAYS_DENIED, ...OTHER_GUARDS, ...furtherPermissionFiles(snapshot)];
+  const add = (places: readonly GuardedPlace[], verdict: Verdict, origin: Origin): void => {
+    const earlier = editEntryFinder(entries);
+    const isOpen = (path: string): boolean => isLooser(earlier(path)?.verdict ?? 'allow', verdict);
+    const needed = places.filter(({ files }) => files.some(isOpen));
+    entries.push(...needed.map(({ pattern, what }) => editEntry(verdict, origin, pattern, what)));
+  };
+  add(await findDeployPlaces(snapshot), 'deny', 'deploy');
+  add(findGitHooks(snapshot), 'deny', 'guard');
+  add(findMigrations(snapshot), 'ask', 'migration');
+  add(await findCoverageThresholds(snapshot), 'ask', 'guard');
+  entries.push(...reports.map((pattern) => editEntry('ask', 'guard', pattern, 'a coverage report')));
+  const deployFirst = entries.toSorted(
+    (a, b) => Number(b.reason.origin === 'deploy') - Number(a.reason.origin === 'deploy'),
+  );
+  return [...deployFirst, ...[...SECRET_PATTERNS, ...findSecrets(snapshot)].map(secret)];
+}

@@ -1,0 +1,98 @@
+import { groupBy } from '../core/collections.ts';
+import { patternMatcher } from '../core/path-pattern.ts';
+import { parentOf } from '../core/paths.ts';
+import type { FileWish, PathEntry, PolicyScope, Reason } from '../core/policy.ts';
+import type { Verdict } from '../core/verdict.ts';
+import { count, listed, percent } from '../core/words.ts';
+import { TEST_NAME_PATTERNS } from '../repo/file-kind.ts';
+import type { Standing } from './standing.ts';
+
+// Worth is counted in covered lines set free. Tests and denies compete for the same budget at these rates.
+const TEST_WORTH = 8;
+const DENIED_LINE_WORTH = 0.15;
+/** Denying a folder should not sweep up much that nobody has shown to be weak. */
+const SWEPT_SOURCE_COST = 0.4;
+const SWEPT_OTHER_COST = 0.002;
+
+function worthOf({ grade, isWritten, covered, total, fixed }: Standing): FileWish['worth'] {
+  if (fixed) {
+    if (fixed.verdict === 'allow') return { allow: 0, ask: -1 };
+    return fixed.verdict === 'deny'
+      ? { deny: 0 }
+      : fixed.reason.origin === 'guard' && grade !== 'test' && grade !== 'tested'
+        ? { ask: 0, deny: 0 }
+        : { ask: 0 };
+  }
+  switch (grade) {
+    case 'tested':
+      return { ask: 0, allow: isWritten ? Math.max(1, covered) : 0 };
+    case 'test':
+      return { ask: 0, allow: TEST_WORTH };
+    case 'middling':
+      return { ask: 0 };
+    case 'weak':
+      return { ask: 0, deny: isWritten ? 1 + DENIED_LINE_WORTH * (total - covered) : 0 };
+    case 'unmeasured':
+      return { ask: 0, deny: isWritten ? -SWEPT_SOURCE_COST : 0 };
+    case 'other':
+      return { ask: 0, allow: 0, deny: -SWEPT_OTHER_COST };
+  }
+}
+
+function evidenceFor(verdict: Verdict, files: readonly Standing[]): string {
+  const byGrade = groupBy(
+    files.filter(({ fixed }) => !fixed),
+    ({ grade }) => grade,
+  );
+  const measured = (['tested', 'middling', 'weak'] as const).flatMap((grade) => byGrade.get(grade) ?? []);
+  const shares = measured.map(({ covered, total }) => percent(covered, total)).sort((a, b) => a - b);
+  const range = shares[0] === shares.at(-1) ? `${shares[0]}%` : `${shares[0]}% to ${shares.at(-1)}%`;
+  const parts = [
+    ...(measured.length > 0
+      ? [
+          measured.length === 1 && files.length === 1
+            ? `covered ${range}`
+            : `${count(measured.length, 'file')} covered ${range}`,
+        ]
+      : []),
+    ...(byGrade.has('unmeasured') ? ['source that no report measures'] : []),
+    ...(verdict === 'allow' && byGrade.has('test') ? ['tests'] : []),
+  ];
+  return listed(parts) || 'follows its folder';
+}
+
+/** Name patterns for tests that lie beside the code in several folders, the most useful first. */
+function testShortcuts(standings: readonly Standing[]): PathEntry[] {
+  const tests = standings.filter(({ grade, fixed }) => grade === 'test' && !fixed).map(({ path }) => path);
+  const codeFolders = new Set(
+    standings.filter(({ grade }) => grade !== 'test' && grade !== 'other').map(({ path }) => parentOf(path)),
+  );
+  const besideCode = tests.filter((path) => codeFolders.has(parentOf(path)));
+  return TEST_NAME_PATTERNS.map((pattern) => ({ pattern, matches: patternMatcher(pattern) }))
+    .map((each) => ({ ...each, folders: new Set(besideCode.filter(each.matches).map(parentOf)).size }))
+    .filter(
+      ({ folders, matches }) => folders >= 3 && !standings.some(({ path, grade }) => grade !== 'test' && matches(path)),
+    )
+    .sort((a, b) => b.folders - a.folders)
+    .map(({ pattern }) => ({
+      access: 'edit',
+      verdict: 'allow',
+      pattern,
+      reason: { origin: 'coverage', evidence: 'tests' },
+    }));
+}
+
+export function coverageScope(standings: readonly Standing[]): PolicyScope {
+  const byPath = new Map(standings.map((standing) => [standing.path, standing]));
+  return {
+    wishes: standings.map((standing) => ({ path: standing.path, worth: worthOf(standing) })),
+    shortcuts: testShortcuts(standings),
+    reasonFor: (verdict, files): Reason => ({
+      origin: 'coverage',
+      evidence: evidenceFor(
+        verdict,
+        files.flatMap((path) => byPath.get(path) ?? []),
+      ),
+    }),
+  };
+}

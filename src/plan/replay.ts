@@ -1,0 +1,95 @@
+import { getOrCreate } from '../core/collections.ts';
+import { nameOf, parentOf } from '../core/paths.ts';
+import type { Verdict } from '../core/verdict.ts';
+import { routineKind } from '../repo/file-kind.ts';
+import type { Commit } from '../repo/history.ts';
+import type { Standing } from './standing.ts';
+
+/** Things to change, and how many more commits would then have run unattended. */
+export interface Remedy {
+  readonly paths: readonly string[];
+  readonly frees: number;
+}
+
+/** What the rules would have meant for past commits. */
+export interface Replay {
+  readonly commits: number;
+  readonly unattended: number;
+  readonly asked: number;
+  readonly blocked: number;
+  /** Those of the blocked that a deny from coverage stops. */
+  readonly blockedByCoverage: number;
+  readonly testFirst: Remedy | undefined;
+  readonly pins: Remedy | undefined;
+}
+
+const MOST_SUGGESTED = 3;
+
+export function replay(
+  history: readonly Commit[],
+  standings: readonly Standing[],
+  verdicts: ReadonlyMap<string, Verdict>,
+): Replay {
+  const byPath = new Map(standings.map((standing) => [standing.path, standing]));
+  // What has been deleted since says nothing about today's rules.
+  const commits = history
+    .map(({ files }) => files.flatMap((path) => byPath.get(path) ?? []))
+    .filter((files) => files.length > 0);
+  const stopped = commits
+    .map((files) => files.filter(({ path }) => verdicts.get(path) !== 'allow'))
+    .filter((files) => files.length > 0);
+  const isDenied = ({ path }: Standing): boolean => verdicts.get(path) === 'deny';
+  const blocked = stopped.filter((files) => files.some(isDenied));
+  return {
+    commits: commits.length,
+    unattended: commits.length - stopped.length,
+    asked: stopped.length - blocked.length,
+    blocked: blocked.length,
+    blockedByCoverage: blocked.filter((files) => files.some((file) => isDenied(file) && !file.fixed)).length,
+    testFirst: bestRemedy(stopped, testablePath),
+    pins: bestRemedy(stopped, pinnableGlob),
+  };
+}
+
+function testablePath({ path, grade, isWritten, fixed }: Standing): string | undefined {
+  return !fixed && isWritten && (grade === 'weak' || grade === 'middling' || grade === 'unmeasured') ? path : undefined;
+}
+
+function pinnableGlob({ path, grade, fixed }: Standing): string | undefined {
+  const kind = grade === 'other' && !fixed ? routineKind(path) : undefined;
+  // An agent's own instructions are no routine document.
+  if (
+    kind === undefined ||
+    kind === 'lockfile' ||
+    /^(AGENTS|CLAUDE|SKILL)\.md$|^\./.test(nameOf(path)) ||
+    path.startsWith('.')
+  )
+    return undefined;
+  const [folder, extension] = [parentOf(path), /\.\w+$/.exec(path)?.[0]];
+  return folder === '' || !extension || kind === 'changelog' ? path : `${folder}/*${extension}`;
+}
+
+/** Greedily picks what clears the most commits, counting a commit in part where it needs several remedies. */
+function bestRemedy(
+  stopped: readonly Standing[][],
+  remedyFor: (file: Standing) => string | undefined,
+): Remedy | undefined {
+  const needs = stopped
+    .map((files) => new Set(files.map(remedyFor)))
+    .filter((set) => !set.has(undefined)) as Set<string>[];
+  const picked: string[] = [];
+  let best: Remedy | undefined;
+  while (picked.length < MOST_SUGGESTED) {
+    const scores = new Map<string, number>();
+    for (const need of needs.filter(({ size }) => size <= MOST_SUGGESTED - picked.length)) {
+      for (const each of need) scores.set(each, getOrCreate(scores, each, () => 0) + 1 / need.size ** 2);
+    }
+    const [winner] = [...scores].sort((a, b) => b[1] - a[1])[0] ?? [];
+    if (winner === undefined) break;
+    picked.push(winner);
+    for (const need of needs) need.delete(winner);
+    const frees = needs.filter(({ size }) => size === 0).length;
+    if (frees > (best?.frees ?? 0)) best = { paths: [...picked], frees };
+  }
+  return best;
+}

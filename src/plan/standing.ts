@@ -1,0 +1,36 @@
+import type { PathEntry } from '../core/policy.ts';
+import { editEntryFinder } from '../core/policy-lookup.ts';
+import type { Snapshot } from '../core/snapshot.ts';
+import type { LockedCoverage } from '../project/lock.ts';
+import { fileKinds } from '../repo/file-kind.ts';
+import { type Grade, gradeOf, type Thresholds } from './grades.ts';
+
+/** Where one file stands before any rule is chosen for it. */
+export interface Standing {
+  readonly path: string;
+  /** `other` is not code, or has no line to run. */
+  readonly grade: Grade | 'unmeasured' | 'test' | 'other';
+  /** Generated and vendored code earns no rule. */
+  readonly isWritten: boolean;
+  readonly covered: number;
+  readonly total: number;
+  /** The baseline entry or pin that has decided it already. */
+  readonly fixed: PathEntry | undefined;
+}
+
+export async function standingsOf(
+  snapshot: Snapshot,
+  fixed: readonly PathEntry[],
+  coverage: LockedCoverage | undefined,
+  thresholds: Thresholds,
+): Promise<Standing[]> {
+  const kindOf = await fileKinds(snapshot);
+  const entryFor = editEntryFinder(fixed);
+  return snapshot.files.map((path) => {
+    const [kind, counts] = [kindOf(path), coverage?.get(path)];
+    const unmeasured = counts || kind === 'other' ? 'other' : 'unmeasured';
+    const grade = kind === 'test' ? 'test' : counts?.[1] ? gradeOf(counts, thresholds) : unmeasured;
+    const isWritten = kind !== 'generated' && kind !== 'vendored';
+    return { path, grade, isWritten, covered: counts?.[0] ?? 0, total: counts?.[1] ?? 0, fixed: entryFor(path) };
+  });
+}

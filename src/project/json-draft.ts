@@ -1,0 +1,142 @@
+import { innerBlank, insertionAt, removalOf, replacing, withoutNode } from '../core/json-edit.ts';
+import { type JsonNode, nodeAt, parseJson } from '../core/json-tree.ts';
+import { applyEdits, type TextEdit } from '../core/text-edit.ts';
+import type { Made } from './lock.ts';
+import { errorAt } from './stored-file.ts';
+
+const NEW_FILE = '{}\n';
+
+function stepsOf(at: string): string[] {
+  return at === '' ? [] : at.split('.');
+}
+
+/** A JSON file being edited, which notes the room that it makes so that `tidy` can give it back. */
+export class JsonDraft {
+  private readonly path: string;
+  private readonly dialect: 'json' | 'jsonc';
+  private readonly blankFile: string;
+  private current: string | undefined;
+  private tree: JsonNode | undefined;
+  private readonly room: Map<string, Made>;
+
+  constructor(path: string, text: string | undefined, made: readonly Made[], blankFile = NEW_FILE) {
+    this.path = path;
+    this.dialect = path.endsWith('.jsonc') ? 'jsonc' : 'json';
+    this.blankFile = blankFile;
+    this.room = new Map(made.filter(({ file }) => file === path).map((each) => [each.at, each]));
+    this.load(text);
+  }
+
+  /** Undefined where there is no file. */
+  get text(): string | undefined {
+    return this.current;
+  }
+
+  get made(): Made[] {
+    return [...this.room.values()];
+  }
+
+  node(at: string): JsonNode | undefined {
+    return nodeAt(this.tree, stepsOf(at));
+  }
+
+  /** Adds a key at the end of its object, or replaces its value. */
+  set(at: string, valueText: string): void {
+    const existing = this.node(at);
+    if (existing) {
+      this.edit([replacing(existing, valueText)]);
+      return;
+    }
+    const steps = stepsOf(at);
+    const parentAt = steps.slice(0, -1).join('.');
+    const parent = this.container(parentAt, 'object');
+    this.insert(parentAt, 'object', [
+      [parent.children?.length ?? 0, [`${JSON.stringify(steps.at(-1))}: ${valueText}`]],
+    ]);
+  }
+
+  /** Like `set`, but `tidy` or `restore` will put back what stood there. */
+  override(at: string, valueText: string): void {
+    this.note(at, this.source(at));
+    this.set(at, valueText);
+  }
+
+  remove(at: string): void {
+    const node = this.node(at);
+    if (node) this.load(withoutNode(this.current ?? '', node));
+  }
+
+  /** Each insertion is an index in the list as it is now, and the items that go there. */
+  insert(at: string, type: 'array' | 'object', insertions: Iterable<readonly [number, readonly string[]]>): void {
+    const container = this.container(at, type);
+    const text = this.current ?? '';
+    if (innerBlank(text, container) !== undefined) this.note(at, this.source(at));
+    this.edit([...insertions].map(([index, items]) => insertionAt(text, container, index, items)));
+  }
+
+  removeItems(at: string, doomed: ReadonlySet<JsonNode>): void {
+    const list = this.node(at);
+    if (list && doomed.size > 0) this.edit(removalOf(this.current ?? '', list, doomed));
+  }
+
+  /** Gives back the room that nothing uses any more, innermost first. With `isAll`, also what is in use. */
+  tidy(isAll = false): void {
+    for (const { at, was } of this.made.sort((a, b) => b.at.length - a.at.length)) {
+      const node = this.node(at);
+      const isUnused = at === '' ? this.isBlankFile() : node?.children?.length === 0;
+      if (node && !isUnused && (!isAll || at === '')) continue;
+      this.room.delete(at);
+      if (!node) continue;
+      if (at === '' && !was?.includes('{')) this.load(was);
+      else if (was === undefined) this.remove(at);
+      else this.edit([replacing(node, was)]);
+    }
+  }
+
+  /** The text at a key, as it is written. */
+  source(at: string): string | undefined {
+    const node = this.node(at);
+    return node && this.current?.slice(node.offset, node.offset + node.length);
+  }
+
+  private isBlankFile(): boolean {
+    const squeezed = (text: string): string => text.replace(/\s/g, '');
+    return squeezed(this.current ?? '') === squeezed(this.blankFile);
+  }
+
+  private note(at: string, was: string | undefined): void {
+    if (!this.room.has(at)) this.room.set(at, { file: this.path, at, ...(was !== undefined && { was }) });
+  }
+
+  /** The list or object at a key, which is created if it is missing. */
+  container(at: string, type: 'array' | 'object'): JsonNode {
+    if (!this.node(at)) {
+      this.note(at, at === '' ? this.current : undefined);
+      if (at === '') this.load(this.blankFile);
+      else this.set(at, type === 'array' ? '[]' : '{}');
+    }
+    const node = this.node(at) as JsonNode;
+    if (node.type === type) return node;
+    const name = at === '' ? 'the file' : `"${at}"`;
+    const file = { path: this.path, text: this.current ?? '' };
+    throw errorAt(
+      file,
+      node.offset,
+      `${name} is not ${type === 'array' ? 'a list' : 'an object'}`,
+      'mend it and try again',
+    );
+  }
+
+  private edit(edits: readonly TextEdit[]): void {
+    this.load(applyEdits(this.current ?? '', edits));
+  }
+
+  private load(text: string | undefined): void {
+    const file = { path: this.path, text: text ?? '' };
+    const { tree, errors } = parseJson(file, this.dialect);
+    const help = 'nothing was written. Mend it and try again; `perms lint` shows the place';
+    if (errors[0]) throw errorAt(file, errors[0].range.offset, `cannot parse the file: ${errors[0].message}`, help);
+    this.current = text;
+    this.tree = tree;
+  }
+}

@@ -1,0 +1,101 @@
+import validate from '../../schemas/lock.schema.json?validator';
+import { compareText, uniqueBy } from '../core/collections.ts';
+import { type Entry, identityOf } from '../core/entry.ts';
+import type { PathPattern } from '../core/policy.ts';
+import type { Snapshot } from '../core/snapshot.ts';
+import { FORMAT_VERSION, parseStoredFile } from './stored-file.ts';
+
+export const LOCK_FILE = '.perms/lock.json';
+
+/** A file, key or list that `init` created or changed to make room. `--remove` puts back what was there. */
+export interface Made {
+  readonly file: string;
+  /** Keys joined by dots. Empty for the file's top level. */
+  readonly at: string;
+  /** The text that stood there. Absent where there was nothing. */
+  readonly was?: string;
+}
+
+export type LockedCoverage = ReadonlyMap<string, readonly [covered: number, total: number]>;
+
+export interface Lock {
+  readonly pending?: boolean;
+  readonly entries: readonly Entry[];
+  readonly made: readonly Made[];
+  readonly reports: readonly PathPattern[];
+  readonly coverage?: LockedCoverage | undefined;
+}
+
+export const EMPTY_LOCK: Lock = { entries: [], made: [], reports: [] };
+
+type StoredLock = Omit<Lock, 'coverage' | 'reports'> & {
+  reports?: string[];
+  coverage?: Record<string, [number, number]>;
+};
+
+export async function readLock(snapshot: Snapshot, path = LOCK_FILE): Promise<Lock | undefined> {
+  const text = await snapshot.read(path);
+  if (text === undefined) return undefined;
+  const help = 'restore it from git (after a merge, either side will do), then run `perms init`';
+  const {
+    pending,
+    entries,
+    made,
+    reports = [],
+    coverage,
+  } = parseStoredFile({ path, text }, validate, help) as StoredLock;
+  return { pending, entries, made, reports, coverage: coverage && new Map(Object.entries(coverage)) };
+}
+
+const ENTRY_KEYS = ['file', 'at', 'kind', 'text', 'value', 'origin', 'evidence', 'edit', 'read'];
+
+/** Sorted, with one thing a line, so that it merges and reviews well. */
+export function formatLock({ pending, entries, made, reports, coverage }: Lock): string {
+  const section = (name: string, brackets: string, lines: readonly string[]): string => {
+    const body = lines
+      .toSorted(compareText)
+      .map((line) => `\n    ${line}`)
+      .join(',');
+    return `"${name}": ${brackets[0]}${body}${body && '\n  '}${brackets[1]}`;
+  };
+  const sections = [
+    `"version": ${FORMAT_VERSION}`,
+    ...(pending ? ['"pending": true'] : []),
+    section(
+      'entries',
+      '[]',
+      entries.map((entry) => JSON.stringify(entry, ENTRY_KEYS)),
+    ),
+    section(
+      'made',
+      '[]',
+      made.map((each) => JSON.stringify(each, ['file', 'at', 'was'])),
+    ),
+    section(
+      'reports',
+      '[]',
+      reports.map((pattern) => JSON.stringify(pattern)),
+    ),
+    ...(coverage
+      ? [
+          section(
+            'coverage',
+            '{}',
+            [...coverage].map(([path, counts]) => `${JSON.stringify(path)}: [${counts.join(', ')}]`),
+          ),
+        ]
+      : []),
+  ];
+  return `{\n  ${sections.join(',\n  ')}\n}\n`;
+}
+
+/** The lock to hold while the targets are written: whichever of them a crash leaves old or new, it knows its own. */
+export function interimLock(old: Lock, next: Lock): Lock {
+  return {
+    ...next,
+    coverage: next.coverage ?? old.coverage,
+    pending: true,
+    entries: uniqueBy([...next.entries, ...old.entries], identityOf),
+    made: uniqueBy([...old.made, ...next.made], ({ file, at }) => `${file} ${at}`),
+  };
+}

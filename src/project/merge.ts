@@ -1,0 +1,86 @@
+import { getOrCreate, groupBy, uniqueBy } from '../core/collections.ts';
+import { type Entry, identityOf, type KeyEntry, type RuleEntry } from '../core/entry.ts';
+import { itemsOf } from '../core/json-tree.ts';
+import type { Snapshot } from '../core/snapshot.ts';
+import { JsonDraft } from './json-draft.ts';
+import type { Lock, Made } from './lock.ts';
+
+export interface Merged {
+  /** By file. Undefined where the file goes. */
+  readonly texts: Map<string, string | undefined>;
+  /** The wanted entries that are ours: what a person wrote first is never adopted. */
+  readonly owned: Entry[];
+  readonly made: Made[];
+  /** Rules that the lock has and the file no longer does. */
+  readonly missing: RuleEntry[];
+}
+
+/** Replaces the lock's entries by the wanted ones, and leaves all else in the agents' files as it is. */
+export async function mergeEntries(snapshot: Snapshot, lock: Lock, wanted: readonly Entry[]): Promise<Merged> {
+  const merged: Merged = { texts: new Map(), owned: [], made: [], missing: [] };
+  const locked = new Set(lock.entries.map(identityOf));
+  const distinct = uniqueBy(wanted, identityOf);
+  for (const [file, entries] of groupBy([...distinct, ...lock.entries], (entry) => entry.file)) {
+    const draft = new JsonDraft(file, await snapshot.read(file), lock.made);
+    for (const [at, here] of groupBy(entries, (entry) => entry.at)) {
+      const [now, old] = [distinct, lock.entries].map((all) =>
+        all.filter((entry) => entry.file === file && entry.at === at),
+      );
+      if (here[0]?.kind === 'key') {
+        merged.owned.push(...mergeKey(draft, at, old?.[0] as KeyEntry | undefined, now?.[0] as KeyEntry | undefined));
+      } else {
+        mergeRules(draft, at, old as RuleEntry[], now as RuleEntry[], locked, merged);
+      }
+    }
+    draft.tidy();
+    merged.texts.set(file, draft.text);
+    merged.made.push(...draft.made);
+  }
+  return merged;
+}
+
+function mergeKey(draft: JsonDraft, at: string, old: KeyEntry | undefined, wanted: KeyEntry | undefined): KeyEntry[] {
+  const node = draft.node(at);
+  if (node && node.value !== old?.value) return [];
+  if (node && !old) return [];
+  if (!wanted) draft.remove(at);
+  else if (node?.value !== wanted.value) draft.set(at, JSON.stringify(wanted.value));
+  return wanted ? [wanted] : [];
+}
+
+function mergeRules(
+  draft: JsonDraft,
+  at: string,
+  old: readonly RuleEntry[],
+  wanted: readonly RuleEntry[],
+  locked: ReadonlySet<string>,
+  merged: Merged,
+): void {
+  // Of two equal rules, the later is taken to be ours.
+  const indexes = (): Map<unknown, number> =>
+    new Map(itemsOf(draft.node(at)).map((node, index) => [node.value, index]));
+  const before = indexes();
+  const wantedTexts = new Set(wanted.map(({ text }) => text));
+  merged.missing.push(...old.filter(({ text }) => !before.has(text)));
+  const items = itemsOf(draft.node(at));
+  const stale = old
+    .filter(({ text }) => !wantedTexts.has(text))
+    .flatMap(({ text }) => items[before.get(text) ?? -1] ?? []);
+  draft.removeItems(at, new Set(stale));
+
+  const present = indexes();
+  const owned = wanted.filter((entry) => locked.has(identityOf(entry)) || !present.has(entry.text));
+  merged.owned.push(...owned);
+  // A new rule goes behind the one of ours that precedes it, so that ours keep their order among themselves.
+  const insertions = new Map<number, string[]>();
+  const firstOfOurs = owned
+    .map(({ text, leads }) => (leads ? undefined : present.get(text)))
+    .find((index) => index !== undefined);
+  const next = { leading: 0, other: firstOfOurs ?? itemsOf(draft.node(at)).length };
+  for (const { text, leads } of owned) {
+    const [lane, index] = [leads ? 'leading' : 'other', present.get(text)] as const;
+    if (index === undefined) getOrCreate(insertions, next[lane], () => []).push(JSON.stringify(text));
+    else next[lane] = index + 1;
+  }
+  if (insertions.size > 0) draft.insert(at, 'array', insertions);
+}

@@ -1,0 +1,71 @@
+import type { ErrorObject, ValidateFunction } from 'ajv';
+import { PermsError } from '../core/errors.ts';
+import { type JsonNode, jsonValue, nodeAt, parseJson, propertiesOf } from '../core/json-tree.ts';
+import { positionFinder } from '../core/position.ts';
+import type { SourceFile } from '../core/settings.ts';
+import { nearest } from '../core/spelling.ts';
+import { listed } from '../core/words.ts';
+
+export const FORMAT_VERSION = 1;
+
+export function errorAt(file: SourceFile, offset: number, message: string, help?: string): PermsError {
+  const { line, column } = positionFinder(file.text)(offset);
+  return new PermsError(`${file.path}:${line}:${column}: ${message}`, help);
+}
+
+/** Reads one of our own files under `.perms/`. `help` says how to mend it where nothing more exact is known. */
+export function parseStoredFile(file: SourceFile, validate: ValidateFunction, help?: string): unknown {
+  const conflict = /^<{7} /m.exec(file.text);
+  if (conflict) throw errorAt(file, conflict.index, 'an unresolved merge conflict', help);
+  const { tree, errors } = parseJson(file, 'jsonc');
+  if (errors[0]) throw errorAt(file, errors[0].range.offset, errors[0].message, help);
+  if (!tree) throw new PermsError(`${file.path} is empty`, help ?? 'delete it, or start it with { "version": 1 }');
+  const version: unknown = nodeAt(tree, ['version'])?.value;
+  if (typeof version === 'number' && version > FORMAT_VERSION) {
+    throw new PermsError(`${file.path} has format version ${version}, from a newer perms`, 'upgrade perms');
+  }
+  refuseRepeatedKeys(file, tree);
+  const value = jsonValue(tree);
+  const error = validate(value) ? undefined : validate.errors?.[0];
+  if (error) throw schemaError(file, tree, error, help);
+  return value;
+}
+
+function refuseRepeatedKeys(file: SourceFile, node: JsonNode): void {
+  const seen = new Set<string>();
+  for (const { name, key } of propertiesOf(node)) {
+    if (seen.has(name)) throw errorAt(file, key.offset, `"${name}" is given twice`, 'keep one of the two');
+    seen.add(name);
+  }
+  for (const child of node.children ?? []) refuseRepeatedKeys(file, child);
+}
+
+function schemaError(file: SourceFile, tree: JsonNode, error: ErrorObject, help?: string): PermsError {
+  const steps = error.instancePath
+    .split('/')
+    .slice(1)
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const node = nodeAt(tree, steps) ?? tree;
+  const name = steps.length > 0 ? `"${steps.join('.')}"` : 'the file';
+  if (error.keyword === 'additionalProperties') {
+    const key = String(error.params.additionalProperty);
+    const known = Object.keys(error.parentSchema?.properties ?? {}).filter((each) => each !== '$schema');
+    const meant = nearest(key, known);
+    const offset = nodeAt(node, [key])?.parent?.offset ?? node.offset;
+    return errorAt(
+      file,
+      offset,
+      `unknown key "${key}"`,
+      meant ? `did you mean "${meant}"?` : `the keys here are ${listed(known)}`,
+    );
+  }
+  const choices: unknown[] | undefined =
+    error.keyword === 'const' ? [error.params.allowedValue] : error.params.allowedValues;
+  const problem = choices
+    ? `must be ${listed(
+        choices.map((each) => JSON.stringify(each)),
+        'or',
+      )}`
+    : error.message;
+  return errorAt(file, node.offset, `${name} ${problem}`, help);
+}

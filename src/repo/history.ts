@@ -1,0 +1,70 @@
+import { git, gitFields, resolveCommit } from './git.ts';
+
+export interface Commit {
+  /** In milliseconds. */
+  readonly time: number;
+  /** What it changed, under today's names. */
+  readonly files: readonly string[];
+}
+
+export interface History {
+  /** The newest first. Merges are left out, and so are first commits, which only bring a tree in. */
+  readonly commits: readonly Commit[];
+  readonly isShallow: boolean;
+}
+
+export async function readHistory(root: string, most: number): Promise<History> {
+  const [head, shallow, partial] = await Promise.all([
+    resolveCommit(root, 'HEAD'),
+    git(root, ['rev-parse', '--is-shallow-repository']),
+    git(root, ['config', '--get-regexp', '^remote\\..*\\.promisor$']),
+  ]);
+  const isShallow = shallow.trim() === 'true';
+  if (!head) return { commits: [], isShallow };
+  // To find an inexact rename, a partial clone would fetch file contents over the network.
+  const renames = partial === '' ? '-M' : '-M100%';
+  const options = [
+    '--no-merges',
+    '--min-parents=1',
+    '--no-show-signature',
+    '--name-status',
+    renames,
+    '--format=%ct',
+    '-z',
+  ];
+  return {
+    commits: parseLog(await gitFields(root, ['log', `--max-count=${most}`, ...options, head, '--'])),
+    isShallow,
+  };
+}
+
+function parseLog(fields: readonly string[]): Commit[] {
+  const commits: { time: number; files: string[] }[] = [];
+  const renamedTo = new Map<string, string>();
+  for (let index = 0; index < fields.length; ) {
+    const field = (fields[index++] ?? '').trim();
+    if (/^\d+$/.test(field)) {
+      commits.push({ time: Number(field) * 1000, files: [] });
+      continue;
+    }
+    const from = /^[RC]/.test(field) ? fields[index++] : undefined;
+    const path = fields[index++] ?? '';
+    const today = renamedTo.get(path) ?? path;
+    commits.at(-1)?.files.push(today);
+    if (from !== undefined && field.startsWith('R')) renamedTo.set(from, today);
+  }
+  return commits;
+}
+
+/** Files whose text in the working tree is not what was last committed. */
+export async function uncommittedFiles(root: string): Promise<string[]> {
+  const lines = await gitFields(root, [
+    '--no-optional-locks',
+    'status',
+    '--porcelain',
+    '-z',
+    '--no-renames',
+    '--untracked-files=all',
+  ]);
+  return lines.map((line) => line.slice('XY '.length));
+}
