@@ -8,5 +8,6 @@ const LIKELY_DOCUMENTATION =
 const RESERVED = /(^|\.)(test|invalid|localhost|example(\.\w+)?)$/;
 
 export function isDocumentationHost(host: string): boolean {
-  return LIKELY_DOCUMENTATION.test(host) && !RESERVED.test(host);
+  const name = host.replace(/\.$/, '');
+  return LIKELY_DOCUMENTATION.test(name) && !RESERVED.test(name);
 }
