@@ -1,0 +1,5 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: { coverage: { include: ['ui/**/*.{js,ts,tsx}'], reporter: ['lcovonly'], clean: false } },
+});
