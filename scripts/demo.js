@@ -1,6 +1,6 @@
 // Shows the main job on a temporary copy of examples/planner, with a home folder of its own.
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, realpathSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -33,6 +33,8 @@ cpSync(fileURLToPath(new URL('../examples/planner', import.meta.url)), cwd, { re
 run('git', ['init', '-q', '-b', 'main']);
 run('git', ['add', '-A']);
 run('git', ['-c', 'user.name=demo', '-c', 'user.email=demo@example.com', 'commit', '-q', '-m', 'Add the planner']);
+// Copying may leave the code newer than its reports, which would then count as stale.
+for (const name of ['lcov.info', 'coverage.out']) utimesSync(join(cwd, 'coverage', name), new Date(), new Date());
 
 show('In a copy of examples/planner, only ui/app-react/ has tests.', ['init', '--by-coverage']);
 show('What may the agent edit now, and why?', ['explain', 'ui/app-react/tasklists/tasks.ts', 'app/db/tasklist.go']);

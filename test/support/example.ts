@@ -10,5 +10,8 @@ export function example(more = {}) {
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name))
     .map((path) => [relative(FOLDER, path), readFileSync(path)]);
-  return repository({ ...Object.fromEntries(files), ...more });
+  const repo = repository({ ...Object.fromEntries(files), ...more });
+  // A report that is older than the code counts as stale.
+  for (const path of ['coverage/lcov.info', 'coverage/coverage.out']) repo.write({ [path]: repo.read(path) });
+  return repo;
 }
