@@ -2,6 +2,7 @@ import { type AgentChoice, chooseAgents } from '../agents/index.ts';
 import type { Context, Decision } from '../core/agent.ts';
 import { type Call, type CallJson, callToJson, isPathKind } from '../core/call.ts';
 import type { Entry } from '../core/entry.ts';
+import { patternMatcher } from '../core/path-pattern.ts';
 import { isAbsolute } from '../core/paths.ts';
 import { type AgentId, SCOPES } from '../core/settings.ts';
 import type { Verdict } from '../core/verdict.ts';
@@ -34,6 +35,8 @@ export interface Explanation {
   readonly beaten: readonly RuleJson[];
   /** For a generated rule: the config text that would lift it for this path. */
   readonly lift?: string | undefined;
+  /** For a generated rule that no pin lifts. */
+  readonly permanent?: true | undefined;
   /** The file's own figures in the lock. */
   readonly coverage?: { readonly covered: number; readonly total: number } | undefined;
   /** For an edit: whether a program that is already running could write there. */
@@ -48,11 +51,21 @@ export interface ExplainResult {
   readonly notes: readonly string[];
 }
 
-function liftFor(entry: Entry | undefined, { target }: Call, verdict: Verdict): string | undefined {
-  if (entry?.kind !== 'rule' || verdict === 'allow' || entry.origin === 'pin') return undefined;
+const ALWAYS_DENIED_MATCHERS = ALWAYS_DENIED.map(({ pattern }) => patternMatcher(pattern));
+
+function liftFor(
+  entry: Entry | undefined,
+  { kind, target }: Call,
+  verdict: Verdict,
+): Pick<Explanation, 'lift' | 'permanent'> {
+  if (entry?.kind !== 'rule' || verdict === 'allow' || !isPathKind(kind)) return {};
   const pattern = entry.edit ?? entry.read;
-  if (pattern === undefined || ALWAYS_DENIED.some((each) => each.pattern === pattern)) return undefined;
-  return pinLine(entry.read ? 'read' : 'edit', [isAbsolute(target) ? pattern : target], 'allow');
+  const isPermanent =
+    ALWAYS_DENIED.some((each) => each.pattern === pattern) ||
+    (kind !== 'read' && ALWAYS_DENIED_MATCHERS.some((matches) => matches(target)));
+  if (isPermanent) return { permanent: true };
+  if (pattern === undefined || entry.origin === 'pin') return {};
+  return { lift: pinLine(entry.read ? 'read' : 'edit', [isAbsolute(target) ? pattern : target], 'allow') };
 }
 
 export async function explain(options: ExplainOptions): Promise<ExplainResult> {
@@ -87,7 +100,7 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
         reason,
         rule: rule ? ruleJson(rule, entries) : null,
         beaten: beaten.map((each) => ruleJson(each, entries)),
-        lift: rule && isPathKind(call.kind) ? liftFor(entryOfRule(rule, entries), call, verdict) : undefined,
+        ...liftFor(rule && entryOfRule(rule, entries), call, verdict),
         coverage: counts && { covered: counts[0], total: counts[1] },
         script: script && { verdict: script.verdict, certain: script.certain, reason: script.reason },
         files: inside.length > 0 ? { allow: amount('allow'), ask: amount('ask'), deny: amount('deny') } : undefined,

@@ -35,6 +35,7 @@ export interface Inquiry {
 export class ComparisonBuilder {
   private readonly witnesses: Witness[] = [];
   private readonly doubts: Doubt[] = [];
+  private readonly settled = { looser: new Set<Rule | undefined>(), stricter: new Set<Rule | undefined>() };
   private readonly decideBoth: (call: Call) => readonly [Decision, Decision];
 
   constructor(decideBoth: (call: Call) => readonly [Decision, Decision]) {
@@ -57,6 +58,7 @@ export class ComparisonBuilder {
         if (mayDiffer) doubt ??= (after.certain ? before : after).reason;
       } else if (directionOf({ before, after }) === direction) {
         this.witnesses.push({ call, before, after });
+        this.settled[direction].add(rule);
         return;
       }
     }
@@ -71,6 +73,12 @@ export class ComparisonBuilder {
 
   doubt(doubt: Doubt): void {
     this.doubts.push(doubt);
+    this.settled[doubt.mayLoosen ? 'looser' : 'stricter'].add(doubt.rule);
+  }
+
+  /** Whether a rule already has a witness or a doubt in this direction. */
+  has(rule: Rule, direction: Direction): boolean {
+    return this.settled[direction].has(rule);
   }
 
   build(): Comparison {

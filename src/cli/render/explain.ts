@@ -3,34 +3,61 @@ import type { RuleJson } from '../../app/rule-json.ts';
 import { groupBy } from '../../core/collections.ts';
 import { AGENT_TITLES } from '../../core/settings.ts';
 import { VERDICTS } from '../../core/verdict.ts';
-import { digits, percent } from '../../core/words.ts';
+import { count, digits, listed, percent } from '../../core/words.ts';
 import { paint, VERDICT_COLOURS } from '../terminal.ts';
 
 function ruleLine({ text, file, line }: RuleJson): string {
   return `${text}  ${paint('dim', `${file}:${line}`)}`;
 }
 
-function details({ rule, beaten, lift, coverage, script, files }: Explanation): [string, string | undefined][] {
+function liftLine({ lift, permanent, beaten }: Explanation): string | undefined {
+  if (permanent) return 'no pin lifts this rule; a person must make the change';
+  if (lift === undefined) return undefined;
+  const remaining = beaten.filter(({ verdict, origin }) => verdict !== 'allow' && !origin).map(({ text }) => text);
+  const rest = remaining.length > 0 ? `; ${listed(remaining)}, which it did not write, would still hold` : '';
+  return `put ${lift} in .perms/config.jsonc, and run \`perms init\`${rest}`;
+}
+
+function scriptLine({ verdict, certain, reason }: NonNullable<Explanation['script']>): string {
+  const can = verdict === 'allow' ? (certain ? 'can' : 'may') : 'cannot';
+  return `${can} write here: ${reason}`;
+}
+
+function shares(files: NonNullable<Explanation['files']>): string {
+  return VERDICTS.filter((verdict) => files[verdict] > 0)
+    .map((verdict) => `${paint(VERDICT_COLOURS[verdict], verdict)} for ${count(files[verdict], 'file')}`)
+    .join(', ');
+}
+
+function details(answer: Explanation): [string, string | undefined][] {
+  const { rule, beaten, coverage, script, files } = answer;
   return [
     ['rule', rule ? ruleLine(rule) : undefined],
-    ['evidence', rule?.origin && `${rule.origin}: ${rule.evidence}`],
-    ...beaten.map((each): [string, string] => [
-      each.verdict === rule?.verdict ? 'also' : 'beats',
-      `${each.verdict} ${ruleLine(each)}`,
-    ]),
+    ['evidence', rule?.origin && `${rule.evidence}  ${paint('dim', `from \`perms init\` (${rule.origin})`)}`],
     [
-      'coverage',
+      'this file',
       coverage?.total
-        ? `${percent(coverage.covered, coverage.total)}% (${digits(coverage.covered)} of ${digits(coverage.total)})`
+        ? `covered ${percent(coverage.covered, coverage.total)}% (${digits(coverage.covered)} of ${digits(coverage.total)})`
         : undefined,
     ],
-    ['inside', files && VERDICTS.map((verdict) => `${digits(files[verdict])} ${verdict}`).join(', ')],
-    ['to lift', lift && `put ${lift} in .perms/config.jsonc, and run \`perms init\``],
-    [
-      'script',
-      script &&
-        `${script.verdict === 'allow' ? `${script.certain ? 'can' : 'may'} write here` : 'cannot write here'}: ${script.reason}`,
-    ],
+    ...beaten.map((each): [string, string] =>
+      each.verdict === rule?.verdict ? ['also', ruleLine(each)] : ['beats', `${each.verdict} ${ruleLine(each)}`],
+    ),
+    ['inside', files && shares(files)],
+    ['to lift', liftLine(answer)],
+    ['a script', script && scriptLine(script)],
+  ];
+}
+
+function answerLines(answer: Explanation): string[] {
+  const { agent, verdict, certain, reason, files } = answer;
+  // The verdict on a folder's own name would mislead where its files get others.
+  if (files && VERDICTS.some((each) => each !== verdict && files[each] > 0)) {
+    return [`  ${AGENT_TITLES[agent]}: ${shares(files)}`, `    ${paint('dim', 'name a file to see its rule')}`];
+  }
+  return [
+    `  ${AGENT_TITLES[agent]}: ${paint(VERDICT_COLOURS[verdict], verdict)}${certain ? '' : ' (not certain)'}, because ${reason}`,
+    ...details(answer).flatMap(([name, text]) => (text ? [`    ${paint('dim', name.padEnd(9))} ${text}`] : [])),
   ];
 }
 
@@ -43,9 +70,6 @@ export function renderExplain({ results }: ExplainResult): string[] {
         .flat()
         .join(' '),
     ),
-    ...answers.flatMap((answer) => [
-      `  ${AGENT_TITLES[answer.agent]}: ${paint(VERDICT_COLOURS[answer.verdict], answer.verdict)}${answer.certain ? '' : ' (not certain)'}, because ${answer.reason}`,
-      ...details(answer).flatMap(([name, text]) => (text ? [`    ${paint('dim', name.padEnd(9))} ${text}`] : [])),
-    ]),
+    ...answers.flatMap(answerLines),
   ]);
 }

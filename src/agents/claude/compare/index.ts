@@ -1,14 +1,12 @@
 import { type Comparison, type Context, withoutLinks } from '../../../core/agent.ts';
-import type { Call } from '../../../core/call.ts';
 import { ComparisonBuilder } from '../../../core/comparison.ts';
 import { jsonValue, nodeAt } from '../../../core/json-tree.ts';
-import { relativeInside } from '../../../core/paths.ts';
 import { decide } from '../decide.ts';
-import { sandboxedPaths } from '../sandbox.ts';
 import { type Session, sessionOf } from '../session.ts';
 import { type ClaudeSettings, loadedFiles } from '../settings.ts';
 import { compareCommands } from './commands.ts';
 import { comparePaths } from './paths.ts';
+import { compareSandboxes } from './sandbox.ts';
 import { compareTools } from './tools.ts';
 
 export function compare(before: ClaudeSettings, after: ClaudeSettings, realContext: Context): Comparison {
@@ -20,7 +18,7 @@ export function compare(before: ClaudeSettings, after: ClaudeSettings, realConte
   comparePaths(found, sessions, everywhere);
   compareCommands(found, sessions, everywhere);
   compareTools(found, sessions, everywhere);
-  found.probe(scriptCalls(sessions));
+  compareSandboxes(found, sessions);
   return found.build();
 }
 
@@ -30,12 +28,4 @@ function groundOf({ mode, workingFolders, settings }: Session): string {
   const sandboxes = loadedFiles(settings).flatMap((file) => nodeAt(file.tree, ['sandbox']) ?? []);
   const names = [...new Set(bare.map((rule) => `${rule.verdict} ${rule.text}`))].sort();
   return JSON.stringify([mode, workingFolders.toSorted(), names, sandboxes.map(jsonValue)]);
-}
-
-function scriptCalls(sessions: readonly [Session, Session]): Call[] {
-  const { root, cwd, home } = sessions[0].context;
-  const places = new Set([cwd, home, ...sessions.flatMap(sandboxedPaths)]);
-  return [...places]
-    .flatMap((place) => [`${place}/x`, place])
-    .map((path) => ({ kind: 'script', target: relativeInside(root, path) || path }));
 }

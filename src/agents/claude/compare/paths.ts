@@ -14,16 +14,24 @@ import { patternOf } from '../paths/pattern.ts';
 import { isProtected, PROTECTED_PATTERNS } from '../paths/protected.ts';
 import type { ClaudeRule } from '../rule.ts';
 import type { Session } from '../session.ts';
+import { commandsOn, mayDifferInShell, type ShellAccess } from './shell-paths.ts';
 import { changesBetween, type Reach, type Side, shapesOf, sideOf, splitFor } from './sides.ts';
 
-type Access = 'edit' | 'read';
-const KINDS: Record<Access, readonly PathKind[]> = { edit: ['edit', 'write'], read: ['read'] };
+type ToolAccess = 'edit' | 'read';
+type Access = ToolAccess | ShellAccess;
+const KINDS: Record<ToolAccess, readonly PathKind[]> = { edit: ['edit', 'write'], read: ['read'] };
 
 /** An unreadable file cannot be edited, and an editable one can be read. */
 const TOOLS: Record<Access, Record<Verdict, readonly PathTool[]>> = {
   edit: { allow: ['Edit'], ask: ['Edit'], deny: ['Edit', 'Read'] },
   read: { allow: ['Read', 'Edit'], ask: ['Read'], deny: ['Read'] },
+  'shell-write': { allow: ['Edit'], ask: [], deny: ['Edit'] },
+  'shell-read': { allow: ['Read'], ask: [], deny: ['Read'] },
 };
+
+function isShell(access: Access): access is ShellAccess {
+  return access === 'shell-write' || access === 'shell-read';
+}
 
 function under(base: string, glob: Glob): Glob {
   return { ...glob, steps: [...literalSteps(base), ...glob.steps] };
@@ -62,14 +70,16 @@ export function comparePaths(
   const drive = root.charAt(1) === ':';
   const callsAt = (access: Access, example: string): Call[] => {
     const path = drive ? example.replace(/^(\w)\//, (_, letter: string) => `${letter.toUpperCase()}:/`) : `/${example}`;
+    if (isShell(access)) return commandsOn(sessions[0], access, path);
     return KINDS[access].map((kind) => ({ kind, target: relativeInside(root, path) || path }));
   };
 
-  for (const access of ['edit', 'read'] as const) {
+  for (const access of ['edit', 'read', 'shell-write', 'shell-read'] as const) {
     const [before, after] = sessions.map((session) =>
       sideOf((verdict) => TOOLS[access][verdict].flatMap((tool) => reachesOf(session, tool, verdict))),
     ) as [Side, Side];
-    const guarded = access === 'edit' ? PROTECTED_PATTERNS.map((pattern) => pathShape(patternGlob(pattern))) : [];
+    const writes = access === 'edit' || access === 'shell-write';
+    const guarded = writes ? PROTECTED_PATTERNS.map((pattern) => pathShape(patternGlob(pattern))) : [];
     const irregular = (): Reach | undefined =>
       [before, after].flatMap((side) => VERDICTS.flatMap((verdict) => side[verdict])).find(({ shapes }) => !shapes);
 
@@ -80,22 +90,32 @@ export function comparePaths(
       search?: Omit<RegionSearch, 'of'>,
     ): void {
       let isEmpty = search !== undefined;
+      const tried: Call[] = [];
+      function* callsFor(example: string): Generator<Call> {
+        const here = callsAt(access, example);
+        tried.push(...here);
+        yield* here;
+      }
       function* calls(): Generator<Call | typeof GAVE_UP> {
-        for (const example of first) yield* callsAt(access, example);
+        for (const example of first) yield* callsFor(example);
         for (const example of search ? regions({ ...search, of: 'paths' }) : []) {
           isEmpty = false;
           if (example === GAVE_UP) yield example;
-          else yield* callsAt(access, example);
+          else yield* callsFor(example);
           // A protected path stands for no other, so look again away from those.
-          if (search && example !== GAVE_UP && access === 'edit' && isProtected(`/${example}`)) {
+          if (search && example !== GAVE_UP && writes && isProtected(`/${example}`)) {
             for (const other of regions({ ...search, of: 'paths', avoid: [...search.avoid, ...guarded] })) {
-              yield* other === GAVE_UP ? [other] : callsAt(access, other);
+              yield* other === GAVE_UP ? [other] : callsFor(other);
             }
           }
         }
       }
       const gap = (): string | undefined => {
-        const odd = isEmpty ? undefined : irregular();
+        if (isEmpty) return undefined;
+        if (rule && isShell(access) && mayDifferInShell(sessions, tried)) {
+          return `${rule.text} also binds shell commands, and may decide one of them differently`;
+        }
+        const odd = irregular();
         return odd && `${odd.rule.text} has escapes or brackets that cannot be reasoned about`;
       };
       found.inquire({ rule, direction, calls: calls(), gap });
@@ -103,6 +123,7 @@ export function comparePaths(
 
     for (const change of changesBetween(before, after)) {
       const { rule, shapes, key } = change.reach;
+      if (isShell(access) && found.has(rule, change.direction)) continue;
       const { glob } = patternOf(rule);
       const example = glob && examplePath(under(key.slice(0, key.indexOf('\0')), glob));
       const first = example === undefined ? [] : rule.content?.endsWith('/**') ? [`${example}/x`, example] : [example];
@@ -110,7 +131,7 @@ export function comparePaths(
       inquire(rule, change.direction, first, search);
     }
 
-    if (!everywhere) continue;
+    if (!everywhere || isShell(access)) continue;
     const start = ruleSpelling(cwd).slice(1);
     const first = [
       `${start}/x`,

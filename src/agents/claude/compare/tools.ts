@@ -18,6 +18,8 @@ const TAKE_ARGUMENT = ['Agent', 'Skill', 'PowerShell'];
 interface Subject {
   readonly of: RegionSearch['of'];
   readonly within: RegionSearch['within'];
+  /** Where a call with no rule is decided in another way, so that an example from elsewhere does not stand for it. */
+  readonly corners?: RegionSearch['within'];
   reaches(session: Session, verdict: Verdict): Reach[];
   call(example: string): Call | undefined;
 }
@@ -25,6 +27,11 @@ interface Subject {
 const HOSTS: Subject = {
   of: 'paths',
   within: [pathShape({ steps: ['**', [STAR], literal('$')] })],
+  // Documentation hosts.
+  corners: [
+    pathShape({ steps: [literal('docs'), [STAR], [STAR]] }),
+    pathShape({ steps: ['**', [STAR], literal('org'), literal('$')] }),
+  ],
   reaches: (session, verdict) =>
     rulesFor(session, 'WebFetch', verdict).flatMap((rule) => {
       const glob = hostGlob(rule);
@@ -71,7 +78,10 @@ export function compareTools(
       Side,
     ];
     function* calls(searches: readonly Omit<RegionSearch, 'of'>[]): Generator<Call | typeof GAVE_UP> {
-      for (const search of searches) {
+      const cornered = (subject.corners ?? []).flatMap((corner) =>
+        searches.map((search) => ({ ...search, within: [...search.within, corner] })),
+      );
+      for (const search of [...searches, ...cornered]) {
         for (const example of regions({ ...search, of: subject.of, within: [...search.within, ...subject.within] })) {
           yield example === GAVE_UP ? example : (subject.call(example) ?? GAVE_UP);
         }

@@ -1,0 +1,95 @@
+import type { Call } from '../../../core/call.ts';
+import type { ComparisonBuilder } from '../../../core/comparison.ts';
+import { examplePath, type Glob, literalSteps, matchesGlob } from '../../../core/glob.ts';
+import { jsonValue, nodeAt } from '../../../core/json-tree.ts';
+import { relativeInside } from '../../../core/paths.ts';
+import { regions } from '../../../core/regions.ts';
+import { pathShape } from '../../../core/shape.ts';
+import { anchorOf } from '../paths/anchor.ts';
+import { parseGitignore } from '../paths/gitignore.ts';
+import type { ClaudeRule } from '../rule.ts';
+import { sandboxedPaths, sandboxHolds } from '../sandbox.ts';
+import { rulesFor, type Session } from '../session.ts';
+import { loadedFiles, settingValue } from '../settings.ts';
+
+/** Calls show all that these do. */
+const MODELLED = /^(enabled|autoAllowBashIfSandboxed|filesystem\.(allow|deny)Write)$/;
+const RESTRICTS = /(^|\.)(deny|denied|credentials|failIfUnavailable|allowManaged)/;
+const PERMITS = /(^|\.)(allow(?!Managed)|excluded|enableWeaker|disabled)/;
+
+export function compareSandboxes(found: ComparisonBuilder, sessions: readonly [Session, Session]): void {
+  found.probe(scriptCalls(sessions));
+  if (sessions.some(({ settings }) => settingValue(settings, ['sandbox', 'enabled']) !== true)) return;
+  const [before, after] = sessions;
+  for (const [own, other, isAdded] of [
+    [before, after, false],
+    [after, before, true],
+  ] as const) {
+    const direction = isAdded ? 'stricter' : 'looser';
+    for (const rule of hiddenOnlyBy(own, other)) {
+      if (found.has(rule, direction)) continue;
+      const reason = `${rule.text} hides files from sandboxed programs that no other rule does`;
+      found.doubt({ reason, rule, mayLoosen: !isAdded });
+    }
+    const shared = optionsOf(other);
+    for (const [id, { key, value }] of optionsOf(own)) {
+      if (shared.has(id)) continue;
+      const [tightens, loosens] = value === false ? [PERMITS, RESTRICTS] : [RESTRICTS, PERMITS];
+      const reason = `sandbox.${key} ${isAdded ? 'gains' : 'loses'} the value ${JSON.stringify(value)}`;
+      found.doubt({ reason, mayLoosen: !(isAdded ? tightens : loosens).test(key) });
+    }
+  }
+}
+
+function scriptCalls(sessions: readonly [Session, Session]): Call[] {
+  const { root, cwd, home } = sessions[0].context;
+  const places = new Set([cwd, home, ...sessions.flatMap(sandboxedPaths)]);
+  return [...places]
+    .flatMap((place) => [`${place}/x`, place])
+    .map((path) => ({ kind: 'script', target: relativeInside(root, path) || path }));
+}
+
+/** The sandbox takes each Read deny from its anchor's top level, in its own letter case, and with no negation. */
+function hiddenBy(session: Session): { rule: ClaudeRule; key: string; glob: Glob | undefined }[] {
+  return rulesFor(session, 'Read', 'deny')
+    .filter(sandboxHolds)
+    .map((rule) => {
+      const { base, pattern } = anchorOf(rule, session.context);
+      const line = `/${pattern}`.replace(/^\/\//, '/').replace(/\/(\*\*\/?)?$/, '');
+      const steps = line === '' ? [] : parseGitignore(line)?.steps;
+      return { rule, key: `${base}\0${line}`, glob: steps && { steps: [...literalSteps(base), ...steps] } };
+    });
+}
+
+function hiddenOnlyBy(own: Session, other: Session): ClaudeRule[] {
+  const others = hiddenBy(other);
+  const shared = new Set(others.map(({ key }) => key));
+  const globs = others.flatMap(({ glob }) => glob ?? []);
+  const avoid = globs.map((glob) => pathShape(glob));
+  const isCovered = (glob: Glob): boolean =>
+    globs.some((each) => matchesGlob(each, examplePath(glob))) &&
+    regions({ of: 'paths', within: [pathShape(glob)], avoid, split: [] }).next().done === true;
+  return hiddenBy(own).flatMap(({ rule, key, glob }) => (shared.has(key) || (glob && isCovered(glob)) ? [] : [rule]));
+}
+
+/** Each value in force under `sandbox` whose whole effect no call shows: the network, reading, ways out. */
+function optionsOf({ settings }: Session): Map<string, { key: string; value: unknown }> {
+  const options = new Map<string, { key: string; value: unknown }>();
+  function collect(path: readonly string[], value: unknown, isUser: boolean): void {
+    const key = path.join('.');
+    if (MODELLED.test(key)) return;
+    if (Array.isArray(value)) {
+      // A relative path counts from another folder in user settings.
+      for (const item of value) options.set(JSON.stringify([key, item, isUser]), { key, value: item });
+    } else if (typeof value === 'object' && value !== null) {
+      for (const [name, inner] of Object.entries(value)) collect([...path, name], inner, isUser);
+    } else if (value === settingValue(settings, ['sandbox', ...path])) {
+      options.set(JSON.stringify([key, value]), { key, value });
+    }
+  }
+  for (const { tree, scope } of loadedFiles(settings)) {
+    const node = nodeAt(tree, ['sandbox']);
+    if (node) collect([], jsonValue(node), scope === 'user');
+  }
+  return options;
+}
