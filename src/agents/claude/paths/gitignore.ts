@@ -9,7 +9,8 @@ const PLAIN_CLASS = /^\[((?:[0-9]-[0-9]|[a-z]-[a-z]|[A-Z]-[A-Z]|[\w!.,^@~])+-?)\
 
 /** Undefined for a pattern that leans on a quirk of `ignore`. It must not be negated, blank or a comment. */
 export function parseGitignore(line: string): Glob | undefined {
-  if (/[\\/]\s+$|^\uFEFF|[\r\n\u2028\u2029]|\\\[[^/]*\?|\\\[.*(?<!\\)\[|\*{3}|\*\*\/\*\*/.test(line)) return undefined;
+  if (/(\\\*?|\/)\s+$|^\uFEFF|[\r\n\u2028\u2029]|\\\[[^/]*\?|\\\[.*(?<!\\)\[|\*{3}|\*\*\/\*\*/.test(line))
+    return undefined;
   const pattern = line.trimEnd();
   const foldersOnly = pattern.endsWith('/');
   const body = foldersOnly ? pattern.slice(0, -1) : pattern;
