@@ -9,10 +9,12 @@ import type { Standing } from './standing.ts';
 
 // Worth is counted in covered lines set free. Tests and denies compete for the same budget at these rates.
 const TEST_WORTH = 8;
-const DENIED_LINE_WORTH = 0.15;
+const DENIED_LINE_WORTH = 0.3;
 /** Denying a folder should not sweep up much that nobody has shown to be weak. */
 const SWEPT_SOURCE_COST = 0.4;
 const SWEPT_OTHER_COST = 0.002;
+/** Fewer tests than this are named one by one, which grants less than a pattern does. */
+const TESTS_PER_SHORTCUT = 3;
 
 function worthOf({ grade, isWritten, covered, total, fixed }: Standing): FileWish['worth'] {
   if (fixed) {
@@ -61,7 +63,7 @@ function evidenceFor(verdict: Verdict, files: readonly Standing[]): string {
   return listed(parts) || 'follows its folder';
 }
 
-/** Name patterns for tests that lie beside the code in several folders, the most useful first. */
+/** Name patterns for tests that lie beside the code, the most useful first. */
 function testShortcuts(standings: readonly Standing[]): PathEntry[] {
   const tests = standings.filter(({ grade, fixed }) => grade === 'test' && !fixed).map(({ path }) => path);
   const codeFolders = new Set(
@@ -69,11 +71,12 @@ function testShortcuts(standings: readonly Standing[]): PathEntry[] {
   );
   const besideCode = tests.filter((path) => codeFolders.has(parentOf(path)));
   return TEST_NAME_PATTERNS.map((pattern) => ({ pattern, matches: patternMatcher(pattern) }))
-    .map((each) => ({ ...each, folders: new Set(besideCode.filter(each.matches).map(parentOf)).size }))
+    .map((each) => ({ ...each, tests: besideCode.filter(each.matches).length }))
     .filter(
-      ({ folders, matches }) => folders >= 3 && !standings.some(({ path, grade }) => grade !== 'test' && matches(path)),
+      ({ tests, matches }) =>
+        tests >= TESTS_PER_SHORTCUT && !standings.some(({ path, grade }) => grade !== 'test' && matches(path)),
     )
-    .sort((a, b) => b.folders - a.folders)
+    .sort((a, b) => b.tests - a.tests)
     .map(({ pattern }) => ({
       access: 'edit',
       verdict: 'allow',

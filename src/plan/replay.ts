@@ -1,4 +1,6 @@
-import { getOrCreate } from '../core/collections.ts';
+import { PROGRAM_EXTENSIONS } from '../catalog/file-kinds.ts';
+import { extensionOf } from '../catalog/names.ts';
+import { getOrCreate, groupBy } from '../core/collections.ts';
 import { nameOf, parentOf } from '../core/paths.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { routineKind } from '../repo/file-kind.ts';
@@ -40,6 +42,7 @@ export function replay(
     .filter((files) => files.length > 0);
   const isDenied = ({ path }: Standing): boolean => verdicts.get(path) === 'deny';
   const blocked = stopped.filter((files) => files.some(isDenied));
+  const pins = pinsByPath(standings);
   return {
     commits: commits.length,
     unattended: commits.length - stopped.length,
@@ -47,26 +50,45 @@ export function replay(
     blocked: blocked.length,
     blockedByCoverage: blocked.filter((files) => files.some((file) => isDenied(file) && !file.fixed)).length,
     testFirst: bestRemedy(stopped, testablePath),
-    pins: bestRemedy(stopped, pinnableGlob),
+    pins: bestRemedy(stopped, ({ path }) => pins.get(path)),
   };
 }
 
+/** Files that set up a tool or start a server, which nobody writes tests for. */
+const SETUP_NAME = /^\.|\.(config|conf|setup)\.\w+$|^(manage|setup|conf|[aw]sgi|noxfile)\.py$|^(gulp|grunt)file\./i;
+
 function testablePath({ path, grade, isWritten, fixed }: Standing): string | undefined {
-  return !fixed && isWritten && (grade === 'weak' || grade === 'middling' || grade === 'unmeasured') ? path : undefined;
+  const name = nameOf(path);
+  const lacksTests =
+    grade === 'weak' || grade === 'middling' || (grade === 'unmeasured' && PROGRAM_EXTENSIONS.has(extensionOf(name)));
+  return lacksTests && !fixed && isWritten && !SETUP_NAME.test(name) ? path : undefined;
 }
 
-function pinnableGlob({ path, grade, fixed }: Standing): string | undefined {
-  const kind = grade === 'other' && !fixed ? routineKind(path) : undefined;
+function isPinnable({ path, grade, fixed }: Standing): boolean {
+  // In a pin, these characters would mean other files.
+  if (grade !== 'other' || fixed || /[*{\\]|^!/.test(path)) return false;
   // An agent's own instructions are no routine document.
-  if (
-    kind === undefined ||
-    kind === 'lockfile' ||
-    /^(AGENTS|CLAUDE|SKILL)\.md$|^\./.test(nameOf(path)) ||
-    path.startsWith('.')
-  )
-    return undefined;
-  const [folder, extension] = [parentOf(path), /\.\w+$/.exec(path)?.[0]];
-  return folder === '' || !extension || kind === 'changelog' ? path : `${folder}/*${extension}`;
+  if (/(^|\/)(\.|(AGENTS|CLAUDE|SKILL)(\.\w+)?\.md$)/i.test(path)) return false;
+  const kind = routineKind(path);
+  return kind !== undefined && kind !== 'lockfile';
+}
+
+/**
+ * The pin for each routine file: one glob for its folder and extension where that takes in nothing but routine
+ * files, or else its own name. A file has a single pin, so that no suggestion contains another.
+ */
+function pinsByPath(standings: readonly Standing[]): Map<string, string> {
+  const sharedGlob = ({ path }: Standing): string => {
+    const [folder, extension] = [parentOf(path), /\.\w+$/.exec(path)?.[0]];
+    return folder !== '' && extension ? `${folder}/*${extension}` : path;
+  };
+  return new Map(
+    [...groupBy(standings, sharedGlob)].flatMap(([glob, files]) => {
+      const pinnable = files.filter(isPinnable);
+      const isShared = files.length > 1 && pinnable.length === files.length;
+      return pinnable.map(({ path }) => [path, isShared ? glob : path] as const);
+    }),
+  );
 }
 
 /** Greedily picks what clears the most commits, counting a commit in part where it needs several remedies. */

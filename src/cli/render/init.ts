@@ -1,42 +1,59 @@
 import type { AgentSummary, CoverageSummary, InitResult } from '../../app/init/types.ts';
+import { sumOf } from '../../core/collections.ts';
 import { VERDICTS } from '../../core/verdict.ts';
 import { count, digits, listed, percent, sample } from '../../core/words.ts';
 import { paint, VERDICT_COLOURS } from '../terminal.ts';
 import { changeSentence, renderDiffs } from './changes.ts';
-import { section } from './section.ts';
+import { lineWidth, section } from './section.ts';
 
-/** As many rules as fit on a line. */
-function someRules(texts: readonly string[]): string {
-  let shown = Math.min(texts.length, 4);
-  while (shown > 1 && sample(texts, shown).length > 92) shown--;
-  return sample(texts, shown);
+/** As many rules as fit in the room, or else their number. */
+function someRules(texts: readonly string[], room: number): string {
+  const choices = [4, 3, 2, 1].map((shown) => sample(texts, shown));
+  return choices.find(({ length }) => length <= room) ?? count(texts.length, 'rule');
 }
 
 function verdictTable({ title, files, rules }: AgentSummary): string[] {
   const width = Math.max(...VERDICTS.map((verdict) => count(files[verdict], 'file').length));
+  const room = lineWidth() - '  allow    '.length - width;
   const rank = (origin: string): number => ['pin', 'coverage', 'deploy', 'migration'].indexOf(origin) >>> 0;
+  const isForOneFile = (text: string): number => Number(!text.includes('**'));
   return [
     paint('bold', `${title}, when it edits`),
     ...VERDICTS.map((verdict) => {
-      const here = rules
+      // The broadest rules say the most.
+      const texts = rules
         .filter((rule) => rule.verdict === verdict && rank(rule.origin) < 4)
-        .sort((a, b) => rank(a.origin) - rank(b.origin));
-      const texts = someRules(here.map(({ text }) => text));
-      const note =
-        verdict === 'ask' ? (texts ? `${texts}; all that no rule matches` : 'all that no rule matches') : texts;
+        .sort(
+          (a, b) =>
+            isForOneFile(a.text) - isForOneFile(b.text) ||
+            rank(a.origin) - rank(b.origin) ||
+            a.text.length - b.text.length,
+        )
+        .map(({ text }) => text);
+      const lead = verdict === 'ask' ? `all that no rule matches${texts.length > 0 ? '; ' : ''}` : '';
+      const note = lead + (texts.length > 0 ? someRules(texts, room - lead.length) : '');
       return `  ${paint(VERDICT_COLOURS[verdict], verdict.padEnd(5))}  ${count(files[verdict], 'file').padStart(width)}  ${note}`.trimEnd();
     }),
   ];
 }
 
+function reportsSentence(reports: CoverageSummary['reports']): string {
+  if (reports.length === 0) return 'From the lock. `perms init --by-coverage` reads a fresh report.';
+  const paths = reports.map(({ path }) => path);
+  const names = paths.length > 2 ? `${count(paths.length, 'report')}, such as ${paths[0]}` : listed(paths);
+  const [mapped, all] = [sumOf(reports, (each) => each.mapped), sumOf(reports, (each) => each.listed)];
+  return `Read ${names} (${digits(mapped)} of ${count(all, 'path')} mapped).`;
+}
+
 function baselineSection({ rules }: AgentSummary): string[] {
   const tools = [...new Set(rules.filter(({ origin }) => origin === 'deploy').map(({ evidence }) => evidence))];
+  const named = tools.filter((tool) => tool !== 'deployment');
   const asks = [
     rules.some(({ origin }) => origin === 'migration') && 'migrations',
     rules.some(({ origin, verdict }) => origin === 'guard' && verdict === 'ask') && 'coverage reports and settings',
   ].filter((each) => each !== false);
   return section('Baseline', [
-    `Denies edits to deployment (${sample(tools, 4)}), permission files and git hooks, and reading env files, keys and credentials.${asks.length > 0 ? ` Asks for ${asks.join(', and for ')}.` : ''}`,
+    `Denies edits to deployment${named.length > 0 ? ` (${sample(named, 4)})` : ''}, permission files and git hooks, and reading env files, keys and credentials.${asks.length > 0 ? ` Asks for ${asks.join(', and for ')}.` : ''}`,
   ]);
 }
 
@@ -44,21 +61,21 @@ function coverageSection(coverage: CoverageSummary, { rules }: AgentSummary): st
   const { reports, dropped, allowAt, denyBelow, maxRules, unmeasured, measureWith } = coverage;
   const used = rules.filter(({ origin }) => origin === 'coverage').length;
   const losses = [
-    dropped.tested.length > 0 && `${count(dropped.tested.length, 'well-tested file')} (such as ${dropped.tested[0]})`,
+    dropped.tested.length > 0 && count(dropped.tested.length, 'well-covered file'),
     dropped.weak.length > 0 && count(dropped.weak.length, 'weak file'),
     dropped.tests.length > 0 && count(dropped.tests.length, 'test'),
   ].filter((each) => each !== false);
-  const read = reports.map(
-    ({ path, mapped, listed: all }) => `${path} (${digits(mapped)} of ${count(all, 'path')} mapped)`,
-  );
   return section('Coverage', [
-    read.length > 0 ? `Read ${sample(read, 4)}.` : 'From the lock. `perms init --by-coverage` reads a fresh report.',
+    reportsSentence(reports),
     `Allowed from ${allowAt}%${denyBelow > 0 ? `, denied below ${denyBelow}%` : ''}. ${
       coverage.testedLines > 0
-        ? `${used} of at most ${maxRules} rules free ${percent(coverage.freedLines, coverage.testedLines)}% of the well-covered lines.`
+        ? `${percent(coverage.freedLines, coverage.testedLines)}% of the well-covered lines are free (${used} of ${count(maxRules, 'rule')}).`
         : 'No file is covered that well.'
     }`,
-    losses.length > 0 && `Dropped for the budget, so they ask: ${listed(losses)}. \`--max-rules\` raises it.`,
+    losses.length > 0 &&
+      (used < maxRules
+        ? `No rule can single these out, so they ask: ${listed(losses)}. \`--format json\` lists them.`
+        : `Dropped for the budget, so they ask: ${listed(losses)}. \`--max-rules\` raises it, and \`--format json\` lists them.`),
     unmeasured > 0 &&
       `No report measures ${count(unmeasured, 'source file')}, which ${unmeasured === 1 ? 'is' : 'are'} never allowed.${measureWith.length > 0 ? ` Try \`${measureWith[0]}\`.` : ''}`,
   ]);
@@ -72,7 +89,7 @@ function historySection(history: NonNullable<InitResult['history']>): string[] {
     `Of the last ${count(commits, 'commit')}, ${unattended} would have run unattended, ${asked} asked and ${blocked} been blocked.`,
     testFirst && `Testing ${listed(testFirst.paths)} would free ${testFirst.frees} more.`,
     pins &&
-      `Pinning would free ${pins.frees} more: \`"pins": { ${pins.paths.map((path) => `${JSON.stringify(path)}: "allow"`).join(', ')} }\``,
+      `Pinning ${listed(pins.paths.map((path) => JSON.stringify(path)))} to "allow" in the config would free ${pins.frees} more.`,
     blockedByCoverage > commits / 5 &&
       `Denies on weak files block ${percent(blockedByCoverage, commits)}% of the commits. \`--deny-below 0\` asks instead.`,
     shallow,

@@ -1,5 +1,7 @@
 import { buildTree, filesUnder, type TreeNode } from '../../../core/file-tree.ts';
-import { escapePattern, folderPattern, patternMatcher } from '../../../core/path-pattern.ts';
+import { foldGlob } from '../../../core/glob.ts';
+import { indexGlobs } from '../../../core/glob-index.ts';
+import { escapePattern, folderPattern, patternGlob, patternMatcher } from '../../../core/path-pattern.ts';
 import type { FileWish, PathEntry, PolicyScope } from '../../../core/policy.ts';
 import { editEntryFinder } from '../../../core/policy-lookup.ts';
 import { chooseRules, type Game, type Move, placementBonus } from '../../../core/tree-chooser.ts';
@@ -15,7 +17,7 @@ interface File extends FileWish {
   readonly given: Verdict | undefined;
 }
 
-/** Shortcuts may take no more than this share of the budget. */
+/** Shortcuts may take about this share of the budget. */
 const SHORTCUT_SHARE = 0.05;
 
 function verdictIn(state: State, { given }: File): Verdict {
@@ -26,19 +28,38 @@ function patternFor(node: TreeNode<File>): string {
   return node.children.size > 0 ? folderPattern(node.path) : escapePattern(node.path);
 }
 
-const game: Game<File, State> = {
-  start: 'unmatched',
-  worth: (file, state) => file.worth[verdictIn(state, file)],
-  moves(node, state): Move<State>[] {
-    // A rule on the root would decide for every folder that is ever added.
-    if (node.path === '') return [];
-    const reachable: readonly Verdict[] =
-      state === 'unmatched' ? ['allow', 'deny'] : VERDICTS.filter((to) => isLooser(state, to));
-    return reachable
-      .filter((to) => to !== 'allow' || isNameable(node.path))
-      .map((to) => ({ to, cost: 1, bonus: placementBonus(node, to === 'allow', state === 'allow') }));
-  },
-};
+function gameFor(undeniable: ReadonlySet<TreeNode<File>>): Game<File, State> {
+  return {
+    start: 'unmatched',
+    worth: (file, state) => file.worth[verdictIn(state, file)],
+    moves(node, state): Move<State>[] {
+      // A rule on the root would decide for every folder that is ever added.
+      if (node.path === '') return [];
+      const reachable: readonly Verdict[] =
+        state === 'unmatched' ? ['allow', 'deny'] : VERDICTS.filter((to) => isLooser(state, to));
+      return reachable
+        .filter((to) => (to === 'allow' ? isNameable(node.path) : to === 'ask' || !undeniable.has(node)))
+        .map((to) => ({ to, cost: 1, bonus: placementBonus(node, to === 'allow', state === 'allow') }));
+    },
+  };
+}
+
+function nodesUnder(node: TreeNode<File>): TreeNode<File>[] {
+  return [...node.children.values()].flatMap((child) => [child, ...nodesUnder(child)]);
+}
+
+/** Where a rule needs a wildcard for an odd character, and so might reach a file that must not be denied. */
+function undeniableNodes(tree: TreeNode<File>, files: readonly File[]): Set<TreeNode<File>> {
+  const inexact = nodesUnder(tree).filter(({ path }) => !isNameable(path));
+  if (inexact.length === 0) return new Set();
+  const widened = (node: TreeNode<File>): string => spellPattern(patternFor(node)).text.replaceAll('?', '*');
+  const lookUp = indexGlobs(inexact.map((node) => [foldGlob(patternGlob(widened(node))), node] as const));
+  return new Set(
+    files
+      .filter(({ worth }) => worth.deny === undefined)
+      .flatMap(({ path }) => lookUp(foldCase(path).split('/')).map(({ value }) => value)),
+  );
+}
 
 function isNameable(path: string): boolean {
   return /^[\w./@+-]*$/.test(path) || spellPattern(escapePattern(path)).isExact;
@@ -46,12 +67,12 @@ function isNameable(path: string): boolean {
 
 /** The entries, at most `budget` of them, that serve the scope's wishes best on top of the fixed ones. */
 export function chooseScope(scope: PolicyScope, fixed: readonly PathEntry[], budget: number): PathEntry[] {
-  const shortcuts = scope.shortcuts.slice(0, Math.floor(budget * SHORTCUT_SHARE));
+  const shortcuts = scope.shortcuts.slice(0, Math.round(budget * SHORTCUT_SHARE));
   const entryFor = editEntryFinder([...fixed, ...shortcuts]);
   const files = scope.wishes.map((wish): File => ({ ...wish, given: entryFor(wish.path)?.verdict }));
   const tree = buildTree(files, foldCase);
   // Where no budget can satisfy the wishes, asking is always safe; the check before writing judges the result.
-  const choices = chooseRules(tree, game, budget - shortcuts.length) ?? [];
+  const choices = chooseRules(tree, gameFor(undeniableNodes(tree, files)), budget - shortcuts.length) ?? [];
 
   const reached = new Map<string, Verdict>();
   for (const { node, state } of choices)
@@ -62,5 +83,9 @@ export function chooseScope(scope: PolicyScope, fixed: readonly PathEntry[], bud
     return { access: 'edit', verdict, pattern: patternFor(node), reason: scope.reasonFor(verdict, decided) };
   });
   const unreached = files.filter(({ path, given }) => given === 'allow' && !reached.has(path)).map(({ path }) => path);
-  return [...chosen, ...shortcuts.filter(({ pattern }) => unreached.some(patternMatcher(pattern)))];
+  const needed = shortcuts.filter(({ pattern }) => unreached.some(patternMatcher(pattern)));
+  // A shortcut that folder rules have made needless gives its place in a full budget back.
+  return needed.length < shortcuts.length && chosen.length + shortcuts.length === budget
+    ? chooseScope({ ...scope, shortcuts: needed }, fixed, budget)
+    : [...chosen, ...needed];
 }
