@@ -4,6 +4,7 @@ import type { Entry } from './entry.ts';
 import type { Policy } from './policy.ts';
 import type { AgentId, Rule, Scope, Settings } from './settings.ts';
 import type { FileView, Snapshot } from './snapshot.ts';
+import type { TextEdit } from './text-edit.ts';
 import type { Verdict } from './verdict.ts';
 
 /** Where and how an agent starts. Paths are absolute. */
@@ -76,6 +77,8 @@ export interface Agent<Loaded extends Settings = Settings> {
   read(snapshot: Snapshot, context: Context, scopes: readonly Scope[]): Promise<Loaded>;
   /** The settings as if every file loaded, with rules replaced. A rule is known by its place. */
   amend(settings: Loaded, replacements: ReadonlyMap<Rule, readonly string[]>): Loaded;
+  /** The edits that put these rules in one rule's place, or take it out. Undefined where it cannot be rewritten. */
+  rewrite(rule: Rule, texts: readonly string[]): TextEdit[] | undefined;
   /** What a person should know before trusting a verdict, such as a file that does not load. */
   caveats(settings: Loaded, context: Context): string[];
   /** Pure, and the only place that matches rules. */

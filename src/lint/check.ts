@@ -1,11 +1,8 @@
 import type { Call } from '../core/call.ts';
 import type { AgentId, Place, Rule } from '../core/settings.ts';
+import type { Severity } from '../core/severity.ts';
 import type { TextEdit } from '../core/text-edit.ts';
 import type { Project } from './project.ts';
-
-/** Errors are rules that fail to protect, or files that do not load. Tidiness is `info`. */
-export const SEVERITIES = ['error', 'warning', 'info'] as const;
-export type Severity = (typeof SEVERITIES)[number];
 
 export interface Finding {
   readonly agent: AgentId;
@@ -18,12 +15,19 @@ export interface Finding {
   readonly label?: string | undefined;
   /** How to mend it. */
   readonly help: string;
+  /** It rests on a file that git ignores, so others will not see it. */
+  readonly isLocal?: boolean | undefined;
   /** A call that shows it. */
   readonly witness?: Call | undefined;
-  /** The rules that `rule` was meant to be. Later checks see those instead, so that one cause gives one finding. */
+  /**
+   * The rules that `rule` was meant to be, or none where it should go. `--fix` writes them in its place, and later
+   * checks see them instead, so that one cause gives one finding.
+   */
   readonly meant?: readonly string[] | undefined;
-  /** Edits to the place's file that mend it. */
+  /** Edits to the place's file that mend it, where `meant` cannot say how. */
   readonly edits?: readonly TextEdit[] | undefined;
+  /** The fix rests on a guess or loses text, so it is unsafe even where it loosens no verdict. */
+  readonly isRisky?: boolean | undefined;
 }
 
 export interface Check {

@@ -13,7 +13,16 @@ import { Subject } from './subject.ts';
 export interface Project {
   readonly snapshot: Snapshot;
   readonly lock: Lock | undefined;
+  readonly scopes: readonly Scope[];
   readonly claude: readonly Subject<ClaudeSettings>[];
+}
+
+/** The same project with each subject changed. */
+export function mapSubjects(
+  project: Project,
+  change: <Loaded extends Settings>(subject: Subject<Loaded>) => Subject<Loaded>,
+): Project {
+  return { ...project, claude: project.claude.map(change) };
 }
 
 export function subjectsOf(project: Project): readonly Subject[] {
@@ -53,7 +62,7 @@ export async function loadProject(
     }
     return subjects;
   }
-  return { snapshot, lock, claude: await subjectsFor(claude) };
+  return { snapshot, lock, scopes, claude: await subjectsFor(claude) };
 }
 
 /** Where Claude Code, started in this folder, looks for the team's settings and for one person's. */

@@ -1,19 +1,20 @@
 import { compareText } from '../core/collections.ts';
 import type { Rule } from '../core/settings.ts';
 import type { Check, Finding } from './check.ts';
-import { CHECKS } from './checks/index.ts';
-import type { Project } from './project.ts';
+import type { Fix } from './fix.ts';
+import { mapSubjects, type Project } from './project.ts';
 
 export interface CheckedFinding extends Finding {
   readonly check: string;
+  readonly fix?: Fix | undefined;
 }
 
 /** In the order of the files. One rule gets one finding, from the first check that has any. */
-export async function runChecks(project: Project): Promise<CheckedFinding[]> {
+export async function runChecks(project: Project, checks: readonly Check[]): Promise<CheckedFinding[]> {
   const findings: CheckedFinding[] = [];
   const reported = new Set<string>();
   async function runStage(stage: Check['stage'], on: Project): Promise<void> {
-    for (const check of CHECKS.filter((each) => each.stage === stage)) {
+    for (const check of checks.filter((each) => each.stage === stage)) {
       for (const finding of await check.run(on)) {
         const key = finding.rule && `${finding.rule.file.path}:${finding.rule.range.offset}`;
         if (key !== undefined && reported.has(key)) continue;
@@ -26,7 +27,10 @@ export async function runChecks(project: Project): Promise<CheckedFinding[]> {
   const meant = new Map(
     findings.flatMap(({ rule, meant: texts }): [Rule, readonly string[]][] => (rule && texts ? [[rule, texts]] : [])),
   );
-  await runStage('effect', { ...project, claude: project.claude.map((subject) => subject.asMeant(meant)) });
+  await runStage(
+    'effect',
+    mapSubjects(project, (subject) => subject.asMeant(meant)),
+  );
   return findings.sort(
     (a, b) => compareText(a.place.file.path, b.place.file.path) || a.place.range.offset - b.place.range.offset,
   );

@@ -50,6 +50,11 @@ export class Subject<Loaded extends Settings = Settings> {
     );
   }
 
+  /** As a teammate with no settings of their own has it. */
+  sharedAlone(): Subject<Loaded> {
+    return new Subject(this.agent, this.context, this.shared, this.shared);
+  }
+
   /** As if every file loaded, and these rules were what they were meant to be. */
   asMeant(meant: ReadonlyMap<Rule, readonly string[]>): Subject<Loaded> {
     return new Subject(

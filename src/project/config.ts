@@ -1,6 +1,7 @@
 import validate from '../../schemas/config.schema.json?validator';
 import { refuseLargeSettings } from '../core/limits.ts';
 import type { SourceFile } from '../core/settings.ts';
+import type { Severity } from '../core/severity.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { parseStoredFile } from './stored-file.ts';
 
@@ -14,12 +15,26 @@ export interface CoverageConfig {
   readonly denyBelow?: number;
 }
 
+/** Accepts one finding. Without `file` or `rule`, it accepts the check's findings in any. */
+export interface LintException {
+  readonly check: string;
+  readonly file?: string;
+  readonly rule?: string;
+  readonly reason: string;
+}
+
+export interface LintConfig {
+  readonly severity?: Readonly<Record<string, Severity | 'off'>>;
+  readonly exceptions?: readonly LintException[];
+}
+
 export interface Config {
   readonly version: 1;
   readonly byCoverage?: CoverageConfig;
   readonly maxRules?: number;
   readonly pins?: Readonly<Record<string, Verdict>>;
   readonly readPins?: Readonly<Record<string, Verdict>>;
+  readonly lint?: LintConfig;
 }
 
 export const NEW_CONFIG = `// What the team lets its coding agents do. After a change here, run \`perms init\`.

@@ -5,6 +5,7 @@ import { compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
 import { decide } from './decide.ts';
 import { readSettings } from './read.ts';
+import { rewrite } from './rewrite.ts';
 import { amend, type ClaudeSettings } from './settings.ts';
 
 export const claude: Agent<ClaudeSettings> = {
@@ -12,6 +13,7 @@ export const claude: Agent<ClaudeSettings> = {
   title: AGENT_TITLES.claude,
   read: readSettings,
   amend,
+  rewrite,
   caveats,
   decide,
   compare,

@@ -1,4 +1,4 @@
-import { choice, command, EXIT, FORMAT } from '../command.ts';
+import { choice, command, EXIT } from '../command.ts';
 import { inert, print, printJson, tell } from '../terminal.ts';
 
 const FAILING = {
@@ -18,14 +18,20 @@ export const lintCommand = command({
         staged: { type: 'boolean', describe: 'Read only what is about to be committed' },
         user: { type: 'boolean', describe: 'Include your own user settings' },
         'fail-on': choice(['error', 'warning', 'info', 'never'], 'The least severity that exits 1 (default warning)'),
-        format: FORMAT,
+        fix: { type: 'boolean', describe: 'Make the edits that loosen no verdict' },
+        'unsafe-fixes': { type: 'boolean', describe: 'Also make those that grant something, or drop a comment' },
+        'dry-run': { type: 'boolean', describe: 'Show the fixes as a diff and write nothing' },
+        format: choice(['text', 'json', 'github', 'sarif'], 'How to print the result'),
       })
       .example('$0 lint', 'Check the shared and the local settings')
+      .example('$0 lint --fix --dry-run', 'See what can be mended safely')
       .example('$0 lint --staged', 'The line for a pre-commit hook'),
   async run(flags) {
-    const result = await (await import('../../app/lint.ts')).lint(flags);
+    const result = await (await import('../../app/lint/index.ts')).lint(flags);
     if (flags.format === 'json') printJson(result);
-    else print((await import('../render/lint.ts')).renderLint(inert(result)));
+    else if (flags.format === 'sarif') printJson((await import('../render/lint-sarif.ts')).sarifOf(result));
+    else if (flags.format === 'github') print((await import('../render/lint-github.ts')).renderGithub(inert(result)));
+    else print((await import('../render/lint.ts')).renderLint(inert(result), flags.dryRun ?? false));
     for (const note of result.notes) tell('note', note);
     const failing: readonly string[] = FAILING[flags.failOn ?? 'warning'];
     return result.findings.some(({ severity }) => failing.includes(severity)) ? EXIT.found : EXIT.fine;

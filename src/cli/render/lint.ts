@@ -1,6 +1,8 @@
-import type { FindingJson, LintResult } from '../../app/lint.ts';
-import { count, listed } from '../../core/words.ts';
+import type { FindingJson, LintResult } from '../../app/lint/types.ts';
+import { SEVERITIES } from '../../core/severity.ts';
+import { count, listed, sample } from '../../core/words.ts';
 import { paint } from '../terminal.ts';
+import { changeSentence, renderDiffs } from './changes.ts';
 
 const COLOURS = { error: 'red', warning: 'yellow', info: 'blue' } as const;
 const WIDEST_EXCERPT = 140;
@@ -25,7 +27,7 @@ function excerptOf({ source, line, column, endLine, endColumn }: FindingJson): {
 }
 
 function renderFinding(finding: FindingJson): string[] {
-  const { severity, check, message, file, line, column, label, help, local } = finding;
+  const { severity, check, message, file, line, column, label, help, local, fix } = finding;
   const colour = COLOURS[severity];
   const margin = ' '.repeat(String(line).length);
   const { text, start, width } = excerptOf(finding);
@@ -38,22 +40,33 @@ function renderFinding(finding: FindingJson): string[] {
     `${paint(colour, `${severity}[${check}]`)}: ${paint('bold', message)}`,
     `${margin}${paint('blue', '-->')} ${file}:${line}:${column}${local ? ' (local)' : ''}`,
     ...(text.trim() === '' ? [] : excerpt),
-    `${margin} ${paint('blue', '=')} help: ${help}`,
+    `${margin} ${paint('blue', '=')} help: ${help}${fix ? `, or run \`perms lint ${fix.safe ? '--fix' : '--unsafe-fixes'}\`` : ''}`,
     '',
   ];
 }
 
-export function renderLint({ findings, files }: LintResult): string[] {
-  if (findings.length === 0) {
-    return [
-      files.length === 0
-        ? 'No agent settings were found. `perms init` writes some.'
-        : `No problems in ${listed(files)}.`,
-    ];
-  }
-  const totals = (['error', 'warning', 'info'] as const).flatMap((severity) => {
+function totalLine({ findings, files }: LintResult): string {
+  if (files.length === 0 && findings.length === 0) return 'No agent settings were found. `perms init` writes some.';
+  if (findings.length === 0) return `No problems in ${sample(files, 4)}.`;
+  const totals = SEVERITIES.flatMap((severity) => {
     const amount = findings.filter((finding) => finding.severity === severity).length;
     return amount > 0 ? [count(amount, severity, severity === 'info' ? severity : undefined)] : [];
   });
-  return [...findings.flatMap(renderFinding), `Found ${listed(totals)}.`];
+  const [safe, unsafe] = [true, false].map((wanted) => findings.filter(({ fix }) => fix?.safe === wanted).length);
+  const offers = [
+    ...(safe ? [`--fix mends ${safe}`] : []),
+    ...(unsafe ? [`--unsafe-fixes mends ${unsafe}${safe ? ' more' : ''}, and may allow what is not allowed now`] : []),
+  ];
+  return `Found ${listed(totals)}.${offers.length > 0 ? ` ${offers.join('; ')}.` : ''}`;
+}
+
+export function renderLint(result: LintResult, isDryRun: boolean): string[] {
+  const { findings, changes, fixed } = result;
+  const mending = changes
+    ? [
+        `${fixed ? `${isDryRun ? 'Would mend' : 'Mended'} ${count(fixed, 'finding')}. ` : ''}${changeSentence(changes, isDryRun)}`,
+      ]
+    : [];
+  const body = isDryRun ? renderDiffs(changes ?? []) : findings.flatMap(renderFinding);
+  return [...body, ...mending, totalLine(result)];
 }

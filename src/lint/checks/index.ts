@@ -1,8 +1,26 @@
 import type { Check } from '../check.ts';
 import { invalidSyntax } from './invalid-syntax.ts';
 import { missingDeployDeny } from './missing-deploy-deny.ts';
+import { staleException } from './stale-exception.ts';
 import { unanchoredPath } from './unanchored-path.ts';
 import { writeRule } from './write-rule.ts';
 
 /** Where several checks object to one rule, the earliest here speaks. */
-export const CHECKS: readonly Check[] = [invalidSyntax, writeRule, unanchoredPath, missingDeployDeny];
+export const CHECKS: readonly Check[] = [
+  // Files
+  invalidSyntax,
+
+  // The text of a rule
+  writeRule,
+
+  // Paths
+  unanchoredPath,
+
+  // Commands
+
+  // What is left open
+  missingDeployDeny,
+
+  // Tidiness
+  staleException,
+];

@@ -1,0 +1,55 @@
+import { mayLoosen } from '../core/comparison.ts';
+import { isAbsolute } from '../core/paths.ts';
+import type { Rule, Settings } from '../core/settings.ts';
+import { applyEdits, type TextEdit } from '../core/text-edit.ts';
+import { withChanges } from '../repo/overlay.ts';
+import type { Finding } from './check.ts';
+import { type Project, subjectsOf } from './project.ts';
+import type { Subject } from './subject.ts';
+
+export interface Fix {
+  readonly edits: readonly TextEdit[];
+  /** It loosens no verdict in any mode, a script's included. */
+  readonly safe: boolean;
+}
+
+/** `init` would put its own rule back, so the place to change that is the config. */
+function isGenerated({ lock }: Project, rule: Rule): boolean {
+  return (lock?.entries ?? []).some(
+    (entry) => entry.kind === 'rule' && entry.file === rule.file.path && entry.text === rule.text,
+  );
+}
+
+/** Whether the file with these edits is proven to loosen nothing, for every agent and folder that loads it. */
+export async function loosensNothing(project: Project, texts: ReadonlyMap<string, string>): Promise<boolean> {
+  const changed = withChanges(project.snapshot, texts);
+  const faultsIn = ({ files }: Settings): number => files.filter(({ faults }) => faults.length > 0).length;
+  for (const subject of subjectsOf(project).filter(({ settings }) =>
+    settings.files.some(({ path }) => texts.has(path)),
+  )) {
+    // The team's file has to hold on its own too, since a local rule protects only one person.
+    const views: [Subject, Project['scopes']][] = [[subject, project.scopes]];
+    if (subject.settings.files.length > subject.shared.files.length) views.push([subject.sharedAlone(), ['project']]);
+    for (const [view, scopes] of views) {
+      const after = await subject.agent.read(changed, subject.context, scopes);
+      if (faultsIn(after) > faultsIn(view.settings) || view.compareInEveryMode(after).some(mayLoosen)) return false;
+      // An edit to a file that does not load must also be safe on the day that it does.
+      if (faultsIn(after) === 0) continue;
+      const whole = subject.agent.amend(after, new Map());
+      if (view.asMeant(new Map()).compareInEveryMode(whole).some(mayLoosen)) return false;
+    }
+  }
+  return true;
+}
+
+/** The finding's fix, if it has one. A fix is unsafe until it is shown safe. */
+export async function fixOf(project: Project, finding: Finding): Promise<Fix | undefined> {
+  const { agent, place, rule, meant, isRisky } = finding;
+  const { path, text } = place.file;
+  if (isAbsolute(path) || (rule && isGenerated(project, rule))) return undefined;
+  const owner = subjectsOf(project).find((subject) => subject.agent.id === agent)?.agent;
+  const edits = finding.edits ?? (rule && meant && owner?.rewrite(rule, meant));
+  const after = edits && applyEdits(text, edits);
+  if (!edits || after === undefined || after === text) return undefined;
+  return { edits, safe: !isRisky && (await loosensNothing(project, new Map([[path, after]]))) };
+}
