@@ -2,6 +2,9 @@
 import type { JsonNode } from './json-tree.ts';
 import { applyEdits, lineEndOf, type TextEdit } from './text-edit.ts';
 
+/** A comment that ends the line, with the comma before it. */
+const REMARK = /^(,?)[ \t]*\/\/.*/;
+
 function endOf(node: JsonNode): number {
   return node.offset + node.length;
 }
@@ -15,11 +18,19 @@ function rootOf(node: JsonNode): JsonNode {
   return node.parent ? rootOf(node.parent) : node;
 }
 
+/** Whether the file that holds this node is one line with no space after its commas and colons. */
+export function isMinified(text: string, node: JsonNode): boolean {
+  const root = rootOf(node);
+  const first = root.children?.[0]?.children;
+  const isTight = first?.[0] !== undefined && first[1]?.offset === endOf(first[0]) + 1;
+  return isTight && !/[\r\n]/.test(text.slice(root.offset, endOf(root)));
+}
+
 /** What goes before an item of the container, and before its closing bracket. */
 function layoutOf(text: string, container: JsonNode): { item: string; close: string } {
   const root = rootOf(container);
   const body = text.slice(root.offset, endOf(root));
-  if (root.children?.length && !/[\r\n]/.test(body)) return { item: /[,:] /.test(body) ? ' ' : '', close: '' };
+  if (root.children?.length && !/[\r\n]/.test(body)) return { item: isMinified(text, root) ? '' : ' ', close: '' };
   const close = lineEndOf(text) + indentAt(text, container.offset);
   const last = container.children?.at(-1);
   const isOnOwnLine = last && /[\r\n]/.test(text.slice(container.offset, last.offset));
@@ -37,6 +48,13 @@ export function innerBlank(text: string, container: JsonNode): string | undefine
 export function insertionAt(text: string, container: JsonNode, index: number, items: readonly string[]): TextEdit {
   const { item, close } = layoutOf(text, container);
   const [previous, first] = [container.children?.[index - 1], container.children?.[0]];
+  const remark = previous && /^[\r\n]/.test(item) && REMARK.exec(text.slice(endOf(previous)));
+  if (remark) {
+    // The comment stays on the line that it is about.
+    const lines = items.map((each) => item + each).join(',');
+    const written = remark[1] ? `${remark[0]}${lines},` : `,${remark[0]}${lines}`;
+    return { offset: endOf(previous), length: remark[0].length, text: written };
+  }
   if (previous) return { offset: endOf(previous), length: 0, text: items.map((each) => `,${item}${each}`).join('') };
   if (first) return { offset: first.offset, length: 0, text: items.map((each) => `${each},${item}`).join('') };
   const blank = innerBlank(text, container);
@@ -68,7 +86,16 @@ export function removalOf(text: string, container: JsonNode, doomed: ReadonlySet
 
 export function withoutNode(text: string, node: JsonNode): string {
   const child = node.parent?.type === 'property' ? node.parent : node;
-  return child.parent ? applyEdits(text, removalOf(text, child.parent, new Set([child]))) : text;
+  if (!child.parent) return text;
+  const before = text.slice(0, child.offset).replace(/(?:\r\n|\n|\r)[ \t]*$/, '');
+  const after = text.slice(endOf(child));
+  const isOnOwnLine = before.length < child.offset;
+  if (isOnOwnLine && /^,[\r\n]/.test(after)) return before + after.slice(1);
+  const previous = child.parent.children?.[child.parent.children.indexOf(child) - 1];
+  const gap = previous && before.slice(endOf(previous));
+  if (previous && isOnOwnLine && gap?.startsWith(',') && /^[\r\n]\s*[}\]]/.test(after))
+    return text.slice(0, endOf(previous)) + gap.slice(1) + after;
+  return applyEdits(text, removalOf(text, child.parent, new Set([child])));
 }
 
 export function replacing(node: JsonNode, text: string): TextEdit {

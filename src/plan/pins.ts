@@ -7,9 +7,9 @@ import { isLooser, VERDICTS, type Verdict } from '../core/verdict.ts';
 import type { Config } from '../project/config.ts';
 import { ALWAYS_DENIED } from './always-denied.ts';
 import { coverOf } from './cover.ts';
-import { type Translation, translateGlob } from './user-glob.ts';
+import { type Alternative, translateAlternatives } from './user-glob.ts';
 
-interface Pin extends Translation {
+interface Pin extends Alternative {
   readonly access: PathEntry['access'];
   readonly glob: string;
   readonly verdict: Verdict;
@@ -33,47 +33,73 @@ export function applyPins(
   all: readonly string[],
   warnings: string[],
 ): PathEntry[] {
-  const pinsOf = (access: Pin['access'], written: Config['pins'] = {}): Pin[] =>
-    Object.entries(written).map(([glob, verdict]) => ({ access, glob, verdict, ...translateGlob(glob, all, verdict) }));
-  const pins = [...pinsOf('edit', config.pins), ...pinsOf('read', config.readPins)];
-  let entries = [...baseline];
-  for (const pin of pins.sort((a, b) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict))) {
-    if (pin.files.length === 0 && pin.access === 'edit' && !pin.glob.startsWith('~/'))
-      warnings.push(`The pin "${pin.glob}" matches no file.`);
-    if (pin.patterns.length === 0) continue;
-    entries = entries.flatMap((entry) => lift(entry, pin, all, warnings));
+  const notes = new Set<string>();
+  const pins = [...pinsOf('edit', config.pins, all, notes), ...pinsOf('read', config.readPins, all, notes)].sort(
+    (a, b) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict),
+  );
+  const entries = baseline.flatMap((entry) => lift(entry, pins, all, notes));
+  for (const { access, glob, verdict, patterns } of pins) {
     // Reading inside the project needs no allow.
-    if (pin.access === 'read' && pin.verdict === 'allow') continue;
-    const stricter = entries.filter((entry) => entry.access === pin.access && isLooser(pin.verdict, entry.verdict));
-    const reason = { origin: 'pin', evidence: `"${pin.glob}" is pinned in the config` } as const;
-    for (const pattern of pin.patterns.filter(
-      (each) =>
-        !isWithin(
-          [each],
-          stricter.map((entry) => entry.pattern),
-        ),
-    )) {
-      entries.push({ access: pin.access, verdict: pin.verdict, pattern, reason });
+    if (access === 'read' && verdict === 'allow') continue;
+    const stricter = entries.filter((entry) => entry.access === access && isLooser(verdict, entry.verdict));
+    const reason = { origin: 'pin', evidence: `"${glob}" is pinned in the config` } as const;
+    for (const pattern of patterns) {
+      const holding = stricter.filter(({ except }) => !except?.length).map((entry) => entry.pattern);
+      if (!isWithin([pattern], holding)) entries.push(...lift({ access, verdict, pattern, reason }, pins, all, notes));
     }
   }
+  warnings.push(...notes);
   return entries;
 }
 
-function lift(entry: PathEntry, pin: Pin, all: readonly string[], warnings: string[]): PathEntry[] {
-  const named = pin.patterns.filter((pattern) => isWithin([pattern], [entry.pattern]));
-  if (entry.access !== pin.access || !isLooser(pin.verdict, entry.verdict) || named.length === 0) return [entry];
-  if (ALWAYS_DENIED.includes(entry)) {
-    warnings.push(`The pin "${pin.glob}" has no effect: ${entry.pattern} is always denied.`);
+function pinsOf(access: Pin['access'], written: Config['pins'], all: readonly string[], notes: Set<string>): Pin[] {
+  return Object.entries(written ?? {}).flatMap(([glob, verdict]) => {
+    const parts = translateAlternatives(glob, all, verdict);
+    // What must not be read is mostly ignored by git, so a list of the known files would miss it.
+    const isGuard = access === 'read' && verdict !== 'allow';
+    const isExpectedHere = access === 'edit' ? !glob.startsWith('~/') : glob.startsWith('/');
+    if (isExpectedHere && parts.every(({ files }) => files.length === 0))
+      notes.add(`The pin "${glob}" matches no file.`);
+    else if (!isGuard && parts.some(({ isExact }) => !isExact))
+      notes.add(
+        `No rule can say "${glob}" exactly, so its pin names the present files. Run \`perms init\` after adding one.`,
+      );
+    if (verdict !== 'allow' && /^[^/\\]*\*[^/\\]*$/.test(glob)) {
+      const isNamed = patternMatcher(glob);
+      const missed = all.find((path) => !isNamed(path) && isNamed(path.slice(path.lastIndexOf('/') + 1)));
+      if (missed)
+        notes.add(`The pin "${glob}" counts from the root and misses ${missed}. For every depth, write "**/${glob}".`);
+    }
+    return parts.map((part) => ({ access, glob, verdict, ...part, ...(isGuard && { patterns: [part.bound] }) }));
+  });
+}
+
+/** What is left of an entry once the looser pins that name it, or a part of it, are taken out. */
+function lift(entry: PathEntry, pins: readonly Pin[], all: readonly string[], notes: Set<string>): PathEntry[] {
+  const lifting = pins.filter(
+    (pin) =>
+      pin.access === entry.access && isLooser(pin.verdict, entry.verdict) && isWithin([pin.bound], [entry.pattern]),
+  );
+  if (lifting.length === 0) return [entry];
+  const refused = (why: string): PathEntry[] => {
+    for (const { glob } of lifting) notes.add(`The pin "${glob}" has no effect: ${why}.`);
     return [entry];
-  }
-  if (isWithin([entry.pattern], named)) return [];
+  };
+  if (ALWAYS_DENIED.includes(entry)) return refused(`${entry.pattern} is always denied`);
+  const named = lifting.flatMap(({ patterns }) => patterns);
+  if (isWithin([entry.pattern], named))
+    return entry.reason.origin === 'pin' ? refused(`${entry.pattern} is also pinned to ${entry.verdict}`) : [];
   if (entry.access === 'read' && entry.pattern.startsWith('**/'))
     return [{ ...entry, except: [...(entry.except ?? []), ...named] }];
-  if (isInHome(entry)) return [entry];
-  const freed = new Set(pin.files);
+  const freed = new Set(lifting.flatMap(({ files }) => files));
+  // Splitting keeps only the files that git lists, which leaves out ignored secrets, home and `.git`.
+  if (entry.access === 'read' || isInHome(entry) || freed.size === 0)
+    return refused(`${entry.pattern} cannot be split around it`);
   const rest = all.filter(patternMatcher(entry.pattern)).filter((path) => !freed.has(path));
-  warnings.push(
-    `The pin "${pin.glob}" splits ${entry.pattern} into its present files, so a new one there may have no rule until the next \`perms init\`.`,
-  );
+  for (const { glob } of lifting.filter(({ files }) => files.length > 0)) {
+    notes.add(
+      `The pin "${glob}" splits ${entry.pattern} into its present files, so a new one there may have no rule until the next \`perms init\`.`,
+    );
+  }
   return coverOf(all, new Set(rest), 'take').map((pattern) => ({ ...entry, pattern }));
 }

@@ -16,12 +16,24 @@ export interface Translation {
   readonly files: readonly string[];
 }
 
+export interface Alternative extends Translation {
+  /** The nearest single pattern that matches all that the glob could, now or later. */
+  readonly bound: PathPattern;
+  /** False where `patterns` only name the files that exist now. */
+  readonly isExact: boolean;
+}
+
+/** One translation for each choice in the glob's braces. */
+export function translateAlternatives(written: string, all: readonly string[], verdict: Verdict): Alternative[] {
+  return alternativesOf(written, all).map((glob) => translatePlain(glob, all, verdict));
+}
+
 /**
  * Turns a glob from the config into patterns that match the same files. It counts from the root; a plain path is a
  * file or a whole folder. Where no pattern is exact, the files are named instead.
  */
 export function translateGlob(written: string, all: readonly string[], verdict: Verdict): Translation {
-  const parts = alternativesOf(written, all).map((glob) => translatePlain(glob, all, verdict));
+  const parts = translateAlternatives(written, all, verdict);
   return {
     patterns: parts.flatMap(({ patterns }) => patterns),
     files: [...new Set(parts.flatMap(({ files }) => files))],
@@ -29,6 +41,13 @@ export function translateGlob(written: string, all: readonly string[], verdict: 
 }
 
 function alternativesOf(written: string, all: readonly string[]): string[] {
+  if (written.trim() === '') throw new PermsError('a glob in the config is empty', 'for every file, write "**"');
+  if (/^(?:\/\/|[a-z]:[\\/]|\$\{?HOME\b|(?:Edit|Read|Write)\(.*\)$)/i.test(written.trim()) && !hasFile(all, written)) {
+    throw new PermsError(
+      `the glob "${written}" is not a path in the repository`,
+      'write a path from the root, such as "src/**", or from home, such as "~/.aws/**"',
+    );
+  }
   const windowsStyle = !written.includes('/') && !hasFile(all, written) && /\\[\w.*]/.test(written);
   const glob = (windowsStyle ? written.replaceAll('\\', '/') : written)
     .trim()
@@ -53,7 +72,7 @@ function alternativesOf(written: string, all: readonly string[]): string[] {
   return alternatives;
 }
 
-function translatePlain(glob: string, all: readonly string[], verdict: Verdict): Translation {
+function translatePlain(glob: string, all: readonly string[], verdict: Verdict): Alternative {
   const isFolder = hasFolder(all, glob);
   const pattern = isFolder ? folderPattern(glob) : hasFile(all, glob) ? escapePattern(glob) : glob;
   const matched = all.filter(patternMatcher(pattern));
@@ -67,6 +86,19 @@ function translatePlain(glob: string, all: readonly string[], verdict: Verdict):
   const files = (hasMagic ? all : matched).filter((path) => meant.match(path));
   // Rules ignore case, which errs on the safe side unless they allow.
   const isOtherCase = files.length === 0 && verdict !== 'allow' && !glob.endsWith('/*');
-  if (!hasMagic && (files.length === matched.length || isOtherCase)) return { patterns: [pattern], files: matched };
-  return { patterns: coverOf(all, new Set(files), verdict === 'allow' ? 'leave' : 'take'), files };
+  if (!hasMagic && (files.length === matched.length || isOtherCase))
+    return { patterns: [pattern], files: matched, bound: pattern, isExact: true };
+  const bound = hasMagic ? glob.replace(/[^/]+/g, widened) : pattern;
+  const cover = coverOf(all, new Set(files), verdict === 'allow' ? 'leave' : 'take');
+  // A folder whose files all happen to match must not allow the next file put there.
+  const patterns =
+    verdict === 'allow' && !bound.endsWith('/**')
+      ? cover.flatMap((each) => (each.endsWith('/**') ? files.filter(patternMatcher(each)).map(escapePattern) : each))
+      : cover;
+  return { patterns, files, bound, isExact: false };
+}
+
+/** A name with a star for each `?`, class and group. */
+function widened(name: string): string {
+  return name === '**' ? name : name.replace(/[?@+!*]\(.*\)|\[.+\]|\?/g, '*').replace(/\*+/g, '*');
 }

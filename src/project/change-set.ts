@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import { PermsError } from '../core/errors.ts';
-import { foldersAbove, relativeInside, resolvePath } from '../core/paths.ts';
+import { foldersAbove, parentOf, relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
+import { lineEndOf } from '../core/text-edit.ts';
 
 export interface FileChange {
   /** From the repository's root. */
@@ -19,6 +20,10 @@ export class ChangeSet {
   private readonly steps: readonly Omit<FileChange, 'before'>[];
 
   private constructor(snapshot: Snapshot, changes: FileChange[], steps: Omit<FileChange, 'before'>[]) {
+    for (const { path } of steps) {
+      refuseEscape(snapshot, path);
+      refuseObstacle(snapshot, path);
+    }
     this.snapshot = snapshot;
     this.changes = changes;
     this.steps = steps;
@@ -38,13 +43,18 @@ export class ChangeSet {
       return before === after ? [] : [{ path, before, after }];
     };
     const targets = (await Promise.all([...texts].map(([path, after]) => changed(path, after)))).flat();
-    const changes = lock ? [...targets, ...(await changed(lock.path, lock.final))] : targets;
-    const isStaged = lock && targets.length > 0;
-    const steps = isStaged
-      ? [{ path: lock.path, after: lock.interim }, ...targets, { path: lock.path, after: lock.final }]
-      : changes;
-    for (const { path } of steps) refuseEscape(snapshot, path);
-    return new ChangeSet(snapshot, changes, steps);
+    if (!lock) return new ChangeSet(snapshot, targets, targets);
+    const old = await snapshot.read(lock.path);
+    const final = lock.final && savedLike(old, lock.final);
+    const changes = [...targets, ...(await changed(lock.path, final))];
+    // The config goes first, so that a plain rerun after a crash finishes what the flags began.
+    const rank = ({ path }: FileChange): number => Number(parentOf(path) !== parentOf(lock.path));
+    const staged = [
+      { path: lock.path, after: savedLike(old, lock.interim) },
+      ...targets.toSorted((a, b) => rank(a) - rank(b)),
+      { path: lock.path, after: final },
+    ];
+    return new ChangeSet(snapshot, changes, targets.length > 0 ? staged : changes);
   }
 
   apply(): void {
@@ -52,7 +62,7 @@ export class ChangeSet {
     for (const change of this.changes) refuseStale(resolvePath(root, change.path), change);
     for (const { path, after } of this.steps) {
       try {
-        if (after === undefined) removeFile(root, path);
+        if (after === undefined) removeFile(this.snapshot, path);
         else writeFile(this.snapshot.realPath(resolvePath(root, path)), after);
       } catch (error) {
         const cause = error instanceof Error ? error.message : String(error);
@@ -63,6 +73,20 @@ export class ChangeSet {
       }
     }
   }
+}
+
+/** The text with the old file's byte-order mark and line ends, so that a checkout on Windows is no change. */
+function savedLike(old: string | undefined, text: string): string {
+  return (old?.startsWith('\uFEFF') ? '\uFEFF' : '') + text.replaceAll('\n', lineEndOf(old ?? ''));
+}
+
+function refuseObstacle({ root, kindOf }: Snapshot, path: string): void {
+  const file = foldersAbove(path).find((folder) => kindOf(resolvePath(root, folder)) === 'file');
+  if (file === undefined && kindOf(resolvePath(root, path)) !== 'folder') return;
+  throw new PermsError(
+    `cannot write ${path}: ${file === undefined ? 'it is a folder' : `${file} is a file, not a folder`}`,
+    'nothing was written; move it away and try again',
+  );
 }
 
 function refuseEscape({ root, realPath }: Snapshot, path: string): void {
@@ -89,8 +113,11 @@ function writeFile(location: string, text: string): void {
   writeFileAtomic.sync(location, text);
 }
 
-function removeFile(root: string, path: string): void {
-  rmSync(resolvePath(root, path), { force: true });
+/** A link is a person's, so it stays, and so do the folders behind it. */
+function removeFile({ root, realPath }: Snapshot, path: string): void {
+  const location = resolvePath(root, path);
+  rmSync(realPath(location), { force: true });
+  if (realPath(location) !== location) return;
   for (const folder of foldersAbove(path)
     .reverse()
     .map((each) => resolvePath(root, each))) {

@@ -1,9 +1,10 @@
 import validate from '../../schemas/config.schema.json?validator';
+import { nodeAt, parseJson } from '../core/json-tree.ts';
 import { refuseLargeSettings } from '../core/limits.ts';
 import type { SourceFile } from '../core/settings.ts';
 import type { Severity } from '../core/severity.ts';
 import type { Verdict } from '../core/verdict.ts';
-import { parseStoredFile } from './stored-file.ts';
+import { errorAt, parseStoredFile } from './stored-file.ts';
 
 export const CONFIG_FILE = '.perms/config.jsonc';
 
@@ -46,5 +47,19 @@ export const NEW_CONFIG = `// What the team lets its coding agents do. After a c
 
 export function parseConfig(file: SourceFile): Config {
   refuseLargeSettings(file);
-  return parseStoredFile(file, validate) as Config;
+  const config = parseStoredFile(file, validate) as Config;
+  for (const key of ['allowAt', 'denyBelow'] as const) {
+    const fault = fractionFault(config.byCoverage?.[key]);
+    if (!fault) continue;
+    const offset = nodeAt(parseJson(file, 'jsonc').tree, ['byCoverage', key])?.offset ?? 0;
+    throw errorAt(file, offset, `"byCoverage.${key}" ${fault}`);
+  }
+  return config;
+}
+
+/** A threshold of 0.8 is meant as 80%, and would let nearly every file pass. */
+export function fractionFault(threshold: number | undefined): string | undefined {
+  if (threshold === undefined || threshold <= 0 || threshold >= 1) return undefined;
+  const percent = Number((threshold * 100).toPrecision(10));
+  return `is a percentage; for ${percent}% give ${percent}`;
 }

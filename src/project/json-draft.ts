@@ -1,6 +1,6 @@
-import { innerBlank, insertionAt, removalOf, replacing, withoutNode } from '../core/json-edit.ts';
+import { innerBlank, insertionAt, isMinified, removalOf, replacing, withoutNode } from '../core/json-edit.ts';
 import { type JsonNode, nodeAt, parseJson } from '../core/json-tree.ts';
-import { applyEdits, type TextEdit } from '../core/text-edit.ts';
+import { applyEdits, lineEndOf, type TextEdit } from '../core/text-edit.ts';
 import type { Made } from './lock.ts';
 import { errorAt } from './stored-file.ts';
 
@@ -23,8 +23,10 @@ export class JsonDraft {
     this.path = path;
     this.dialect = path.endsWith('.jsonc') ? 'jsonc' : 'json';
     this.blankFile = blankFile;
-    this.room = new Map(made.filter(({ file }) => file === path).map((each) => [each.at, each]));
     this.load(text);
+    // A value that a person has changed since is theirs.
+    const ours = made.filter(({ file, at, now }) => file === path && (now === undefined || now === this.source(at)));
+    this.room = new Map(ours.map((each) => [each.at, each]));
   }
 
   /** Undefined where there is no file. */
@@ -50,27 +52,31 @@ export class JsonDraft {
     const steps = stepsOf(at);
     const parentAt = steps.slice(0, -1).join('.');
     const parent = this.container(parentAt, 'object');
+    const colon = isMinified(this.current ?? '', parent) ? ':' : ': ';
     this.insert(parentAt, 'object', [
-      [parent.children?.length ?? 0, [`${JSON.stringify(steps.at(-1))}: ${valueText}`]],
+      [parent.children?.length ?? 0, [`${JSON.stringify(steps.at(-1))}${colon}${valueText}`]],
     ]);
   }
 
-  /** Like `set`, but `tidy` or `restore` will put back what stood there. */
+  /** Like `set`, but `tidy(true)` will put back what stood there. */
   override(at: string, valueText: string): void {
-    this.note(at, this.source(at));
+    const earlier = this.room.get(at);
+    const was = earlier?.now === undefined ? this.source(at) : earlier.was;
     this.set(at, valueText);
+    this.note(at, was, valueText);
   }
 
   remove(at: string): void {
     const node = this.node(at);
     if (node) this.load(withoutNode(this.current ?? '', node));
+    for (const key of this.room.keys()) if (`${key}.`.startsWith(`${at}.`)) this.room.delete(key);
   }
 
   /** Each insertion is an index in the list as it is now, and the items that go there. */
   insert(at: string, type: 'array' | 'object', insertions: Iterable<readonly [number, readonly string[]]>): void {
     const container = this.container(at, type);
     const text = this.current ?? '';
-    if (innerBlank(text, container) !== undefined) this.note(at, this.source(at));
+    if (innerBlank(text, container) !== undefined && !this.room.has(at)) this.note(at, this.source(at));
     this.edit([...insertions].map(([index, items]) => insertionAt(text, container, index, items)));
   }
 
@@ -79,17 +85,16 @@ export class JsonDraft {
     if (list && doomed.size > 0) this.edit(removalOf(this.current ?? '', list, doomed));
   }
 
-  /** Gives back the room that nothing uses any more, innermost first. With `isAll`, also what is in use. */
+  /** Gives back the room that nothing uses any more, innermost first. With `isAll`, also undoes each `override`. */
   tidy(isAll = false): void {
-    for (const { at, was } of this.made.sort((a, b) => b.at.length - a.at.length)) {
+    for (const { at, was, now } of this.made.sort((a, b) => b.at.length - a.at.length)) {
       const node = this.node(at);
-      const isUnused = at === '' ? this.isBlankFile() : node?.children?.length === 0;
-      if (node && !isUnused && (!isAll || at === '')) continue;
+      if (node && !(now === undefined ? this.isUnused(at, node) : isAll)) continue;
       this.room.delete(at);
       if (!node) continue;
       if (at === '' && !was?.includes('{')) this.load(was);
       else if (was === undefined) this.remove(at);
-      else this.edit([replacing(node, was)]);
+      else this.edit([replacing(node, this.withOwnLineEnds(was))]);
     }
   }
 
@@ -99,13 +104,20 @@ export class JsonDraft {
     return node && this.current?.slice(node.offset, node.offset + node.length);
   }
 
-  private isBlankFile(): boolean {
-    const squeezed = (text: string): string => text.replace(/\s/g, '');
-    return squeezed(this.current ?? '') === squeezed(this.blankFile);
+  private isUnused(at: string, node: JsonNode): boolean {
+    const text = this.current ?? '';
+    if (at === '') return text.replace(/\s/g, '') === this.blankFile.replace(/\s/g, '');
+    return node.children !== undefined && innerBlank(text, node) !== undefined;
   }
 
-  private note(at: string, was: string | undefined): void {
-    if (!this.room.has(at)) this.room.set(at, { file: this.path, at, ...(was !== undefined && { was }) });
+  /** Git may have changed the file's line ends since the text was noted. */
+  private withOwnLineEnds(noted: string): string {
+    const ends = new Set(this.current?.match(/\r\n|\n|\r/g));
+    return ends.size === 1 ? noted.replace(/\r\n|\n|\r/g, lineEndOf(this.current ?? '')) : noted;
+  }
+
+  private note(at: string, was: string | undefined, now?: string): void {
+    this.room.set(at, { file: this.path, at, was, now });
   }
 
   /** The list or object at a key, which is created if it is missing. */

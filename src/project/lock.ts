@@ -13,7 +13,9 @@ export interface Made {
   /** Keys joined by dots. Empty for the file's top level. */
   readonly at: string;
   /** The text that stood there. Absent where there was nothing. */
-  readonly was?: string;
+  readonly was?: string | undefined;
+  /** For a saved flag, the text that was written. Once it differs, the value is a person's. */
+  readonly now?: string | undefined;
 }
 
 export type LockedCoverage = ReadonlyMap<string, readonly [covered: number, total: number]>;
@@ -36,7 +38,8 @@ type StoredLock = Omit<Lock, 'coverage' | 'reports'> & {
 export async function readLock(snapshot: Snapshot, path = LOCK_FILE): Promise<Lock | undefined> {
   const text = await snapshot.read(path);
   if (text === undefined) return undefined;
-  const help = 'restore it from git (after a merge, either side will do), then run `perms init`';
+  const help =
+    'restore it from git (after a merge, take it and the settings from the same side), then run `perms init`';
   const {
     pending,
     entries,
@@ -69,7 +72,7 @@ export function formatLock({ pending, entries, made, reports, coverage }: Lock):
     section(
       'made',
       '[]',
-      made.map((each) => JSON.stringify(each, ['file', 'at', 'was'])),
+      made.map((each) => JSON.stringify(each, ['file', 'at', 'was', 'now'])),
     ),
     section(
       'reports',
@@ -95,7 +98,10 @@ export function interimLock(old: Lock, next: Lock): Lock {
     ...next,
     coverage: next.coverage ?? old.coverage,
     pending: true,
-    entries: uniqueBy([...next.entries, ...old.entries], identityOf),
-    made: uniqueBy([...old.made, ...next.made], ({ file, at }) => `${file} ${at}`),
+    entries: uniqueBy(
+      [...next.entries, ...old.entries],
+      (entry) => `${identityOf(entry)} ${entry.kind === 'key' && entry.value}`,
+    ),
+    made: uniqueBy([...next.made, ...old.made], ({ file, at, now }) => `${file} ${at} ${now}`),
   };
 }

@@ -1,6 +1,6 @@
 import { getOrCreate, groupBy, uniqueBy } from '../core/collections.ts';
 import { type Entry, identityOf, type KeyEntry, type RuleEntry } from '../core/entry.ts';
-import { itemsOf } from '../core/json-tree.ts';
+import { itemsOf, type JsonNode } from '../core/json-tree.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { JsonDraft } from './json-draft.ts';
 import type { Lock, Made } from './lock.ts';
@@ -27,7 +27,7 @@ export async function mergeEntries(snapshot: Snapshot, lock: Lock, wanted: reado
         all.filter((entry) => entry.file === file && entry.at === at),
       );
       if (here[0]?.kind === 'key') {
-        merged.owned.push(...mergeKey(draft, at, old?.[0] as KeyEntry | undefined, now?.[0] as KeyEntry | undefined));
+        merged.owned.push(...mergeKey(draft, at, old as KeyEntry[], now?.[0] as KeyEntry | undefined));
       } else {
         mergeRules(draft, at, old as RuleEntry[], now as RuleEntry[], locked, merged);
       }
@@ -39,13 +39,22 @@ export async function mergeEntries(snapshot: Snapshot, lock: Lock, wanted: reado
   return merged;
 }
 
-function mergeKey(draft: JsonDraft, at: string, old: KeyEntry | undefined, wanted: KeyEntry | undefined): KeyEntry[] {
+function mergeKey(draft: JsonDraft, at: string, old: readonly KeyEntry[], wanted: KeyEntry | undefined): KeyEntry[] {
   const node = draft.node(at);
-  if (node && node.value !== old?.value) return [];
-  if (node && !old) return [];
+  if (node && !old.some(({ value }) => value === node.value)) return [];
   if (!wanted) draft.remove(at);
   else if (node?.value !== wanted.value) draft.set(at, JSON.stringify(wanted.value));
   return wanted ? [wanted] : [];
+}
+
+/** Our rules that have to lead, but now stand behind a person's. They are taken out, to be put in again. */
+function overtaken(items: readonly JsonNode[], old: readonly RuleEntry[], wanted: readonly RuleEntry[]): JsonNode[] {
+  const ours = new Set(old.map(({ text }) => text));
+  const leading = new Set(wanted.filter(({ text, leads }) => leads && ours.has(text)).map(({ text }) => text));
+  const firstOfTheirs = items.findIndex(({ value }) => !ours.has(value));
+  const copies = groupBy(items, ({ value }) => value);
+  if (firstOfTheirs < 0) return [];
+  return items.slice(firstOfTheirs).filter(({ value }) => leading.has(value) && copies.get(value)?.length === 1);
 }
 
 function mergeRules(
@@ -66,7 +75,7 @@ function mergeRules(
   const stale = old
     .filter(({ text }) => !wantedTexts.has(text))
     .flatMap(({ text }) => items[before.get(text) ?? -1] ?? []);
-  draft.removeItems(at, new Set(stale));
+  draft.removeItems(at, new Set([...stale, ...overtaken(items, old, wanted)]));
 
   const present = indexes();
   const owned = wanted.filter((entry) => locked.has(identityOf(entry)) || !present.has(entry.text));

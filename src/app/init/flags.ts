@@ -1,6 +1,7 @@
 import { PermsError } from '../../core/errors.ts';
+import { jsonValue } from '../../core/json-tree.ts';
 import { isAbsolute } from '../../core/paths.ts';
-import { CONFIG_FILE, type Config, NEW_CONFIG, parseConfig } from '../../project/config.ts';
+import { CONFIG_FILE, type Config, fractionFault, NEW_CONFIG, parseConfig } from '../../project/config.ts';
 import { JsonDraft } from '../../project/json-draft.ts';
 import type { Lock } from '../../project/lock.ts';
 import { userPath, type Workspace } from '../workspace.ts';
@@ -11,6 +12,12 @@ function checkRange(flag: string, value: number | undefined, most: number, isWho
   throw new PermsError(`${flag} takes a ${isWhole ? 'whole ' : ''}number from 0 to ${most}`);
 }
 
+function checkPercent(flag: string, value: number | undefined): void {
+  checkRange(flag, value, 100);
+  const fault = fractionFault(value);
+  if (fault) throw new PermsError(`${flag} ${fault}`);
+}
+
 /** The config with this run's flags saved in it. */
 export async function saveFlags(
   workspace: Workspace,
@@ -18,17 +25,16 @@ export async function saveFlags(
   options: InitOptions,
 ): Promise<{ config: Config; draft: JsonDraft }> {
   const { byCoverage, allowAt, denyBelow, maxRules } = options;
-  checkRange('--allow-at', allowAt, 100);
-  checkRange('--deny-below', denyBelow, 100);
+  checkPercent('--allow-at', allowAt);
+  checkPercent('--deny-below', denyBelow);
   checkRange('--max-rules', maxRules, 2000, true);
-  if (allowAt !== undefined && allowAt > 0 && allowAt < 1)
-    throw new PermsError(`--allow-at is a percentage; for ${allowAt * 100}% give ${allowAt * 100}`);
   const text = await workspace.snapshot.read(CONFIG_FILE);
   if (text !== undefined) parseConfig({ path: CONFIG_FILE, text });
   const draft = new JsonDraft(CONFIG_FILE, text, lock.made, NEW_CONFIG);
   draft.container('', 'object');
   const save = (at: string, value: unknown): void => {
-    if (value !== undefined && draft.source(at)?.replace(/\s/g, '') !== JSON.stringify(value).replace(/\s/g, ''))
+    const node = draft.node(at);
+    if (value !== undefined && JSON.stringify(node && jsonValue(node)) !== JSON.stringify(value))
       draft.override(at, JSON.stringify(value));
   };
 
