@@ -76,8 +76,8 @@ export class ComparisonBuilder {
     this.settled[doubt.mayLoosen ? 'looser' : 'stricter'].add(doubt.rule);
   }
 
-  /** Whether a rule already has a witness or a doubt in this direction. */
-  has(rule: Rule, direction: Direction): boolean {
+  /** Whether a rule, or the change apart from its rules, already has a witness or a doubt in this direction. */
+  has(rule: Rule | undefined, direction: Direction): boolean {
     return this.settled[direction].has(rule);
   }
 

@@ -137,6 +137,8 @@ describe('against trying every call', () => {
           }
           const loosened = CALLS.find((_, index) => {
             const [from, to] = [before.decisions[index], after.decisions[index]];
+            // A script's write into a folder that a deny hides is thrown away.
+            if (to.rule?.verdict === 'deny') return false;
             return isLooser(to.verdict, from.verdict) || (!from.certain && to.certain && to.verdict === 'allow');
           });
           if (!mayLoosen(comparison)) expect(loosened, JSON.stringify(loosened)).toBeUndefined();
@@ -206,6 +208,7 @@ test.each([
   ['bash', ['deny Edit(/.env)'], [], ['deny Read(/.env)']],
   ['bash', [], ['allow Edit(/a/**)'], ['ask Edit(/a/**)']],
   ['bash', [], ['allow Read(//opt/**)'], ['allow Edit(//opt/**)']],
+  ['bash', [], [{ permissions: { additionalDirectories: ['/opt'] } }], ['ask Read']],
   ['bash', [], ['allow Bash(make *)'], ['allow Bash(make*)']],
 ])('a %s call shows that %j is stricter than %j beside %j', (kind, before, after, shared) => {
   const looser = compared(before, after, shared).witnesses.filter((witness) => directionOf(witness) === 'looser');
@@ -222,4 +225,8 @@ test.each([
   expect(mayLoosen(compared(before, after, [SANDBOXED]))).toBe(true);
   expect(mayLoosen(compared(after, before, [SANDBOXED]))).toBe(false);
   expect(isSame(compared(before, after))).toBe(true);
+});
+
+test('hiding a folder from the sandbox loosens nothing', () => {
+  expect(mayLoosen(compared([], ['deny Read(~/.ssh/**)'], [SANDBOXED]))).toBe(false);
 });

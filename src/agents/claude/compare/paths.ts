@@ -112,8 +112,8 @@ export function comparePaths(
       }
       const gap = (): string | undefined => {
         if (isEmpty) return undefined;
-        if (rule && isShell(access) && mayDifferInShell(sessions, tried)) {
-          return `${rule.text} also binds shell commands, and may decide one of them differently`;
+        if (isShell(access) && mayDifferInShell(sessions, tried, direction)) {
+          return `${rule?.text ?? 'the change'} also bears on the files that shell commands use`;
         }
         const odd = irregular();
         return odd && `${odd.rule.text} has escapes or brackets that cannot be reasoned about`;
@@ -131,7 +131,7 @@ export function comparePaths(
       inquire(rule, change.direction, first, search);
     }
 
-    if (!everywhere || isShell(access)) continue;
+    if (!everywhere) continue;
     const start = ruleSpelling(cwd).slice(1);
     const first = [
       `${start}/x`,
@@ -141,6 +141,7 @@ export function comparePaths(
       ['looser', after],
       ['stricter', before],
     ] as const) {
+      if (isShell(access) && found.has(undefined, direction)) continue;
       const sets = [before, after].flatMap((side) => [side.allow, side.ask]).map(shapesOf);
       inquire(undefined, direction, first, {
         within: [],

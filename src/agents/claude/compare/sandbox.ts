@@ -8,7 +8,7 @@ import { pathShape } from '../../../core/shape.ts';
 import { anchorOf } from '../paths/anchor.ts';
 import { parseGitignore } from '../paths/gitignore.ts';
 import type { ClaudeRule } from '../rule.ts';
-import { sandboxedPaths, sandboxHolds } from '../sandbox.ts';
+import { decideScript, sandboxedPaths, sandboxHolds } from '../sandbox.ts';
 import { rulesFor, type Session } from '../session.ts';
 import { loadedFiles, settingValue } from '../settings.ts';
 
@@ -44,8 +44,14 @@ export function compareSandboxes(found: ComparisonBuilder, sessions: readonly [S
 function scriptCalls(sessions: readonly [Session, Session]): Call[] {
   const { root, cwd, home } = sessions[0].context;
   const places = new Set([cwd, home, ...sessions.flatMap(sandboxedPaths)]);
+  // In a folder that a Read deny hides, a write may succeed, but it is thrown away.
+  const isHeld = (session: Session, path: string): boolean => {
+    const { verdict, rule } = decideScript(session, path);
+    return verdict === 'deny' || rule?.verdict === 'deny';
+  };
   return [...places]
     .flatMap((place) => [`${place}/x`, place])
+    .filter((path) => !sessions.every((session) => isHeld(session, path)))
     .map((path) => ({ kind: 'script', target: relativeInside(root, path) || path }));
 }
 

@@ -2,6 +2,7 @@
 // each other. So a rule that changes nothing for the file tools can still change what a command may do.
 import type { Call } from '../../../core/call.ts';
 import { cachedFor } from '../../../core/collections.ts';
+import { type Direction, directionOf } from '../../../core/comparison.ts';
 import { relativeInside } from '../../../core/paths.ts';
 import { shellQuote } from '../../../shell/word.ts';
 import { decideCommand } from '../commands/decide.ts';
@@ -27,7 +28,14 @@ const uncovered = cachedFor((session: Session): Session => {
   return { ...session, settings: { files: [], rules } };
 });
 
-export function mayDifferInShell(sessions: readonly [Session, Session], commands: readonly Call[]): boolean {
+export function mayDifferInShell(
+  sessions: readonly [Session, Session],
+  commands: readonly Call[],
+  direction: Direction,
+): boolean {
   const [before, after] = [uncovered(sessions[0]), uncovered(sessions[1])];
-  return commands.some(({ target }) => decideCommand(before, target).verdict !== decideCommand(after, target).verdict);
+  return commands.some(
+    ({ target }) =>
+      directionOf({ before: decideCommand(before, target), after: decideCommand(after, target) }) === direction,
+  );
 }
