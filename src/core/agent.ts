@@ -1,8 +1,8 @@
 import type { Call } from './call.ts';
 import { cachedFor } from './collections.ts';
 import type { Entry } from './entry.ts';
-import type { Policy } from './policy.ts';
-import type { AgentId, Rule, Scope, Settings } from './settings.ts';
+import type { PathEntry, PathPattern, Policy } from './policy.ts';
+import type { AgentId, Place, Rule, Scope, Settings } from './settings.ts';
 import type { FileView, Snapshot } from './snapshot.ts';
 import type { TextEdit } from './text-edit.ts';
 import type { Verdict } from './verdict.ts';
@@ -71,6 +71,18 @@ export interface Target<Loaded extends Settings> {
   readonly kept: Loaded;
 }
 
+/** A command that the settings make the agent run with no prompt. */
+export interface Hook extends Place {
+  readonly event: string;
+  readonly command: string;
+}
+
+/** What a person should write, and where. */
+export interface Advice {
+  readonly place: Place;
+  readonly text: string;
+}
+
 export interface Agent<Loaded extends Settings = Settings> {
   readonly id: AgentId;
   readonly title: string;
@@ -79,6 +91,9 @@ export interface Agent<Loaded extends Settings = Settings> {
   amend(settings: Loaded, replacements: ReadonlyMap<Rule, readonly string[]>): Loaded;
   /** The edits that put these rules in one rule's place, or take it out. Undefined where it cannot be rewritten. */
   rewrite(rule: Rule, texts: readonly string[]): TextEdit[] | undefined;
+  /** How to keep the agent from these paths, which count from the root. */
+  adviseDeny(settings: Loaded, access: PathEntry['access'], patterns: readonly PathPattern[], context: Context): Advice;
+  hooks(settings: Loaded): Hook[];
   /** What a person should know before trusting a verdict, such as a file that does not load. */
   caveats(settings: Loaded, context: Context): string[];
   /** Pure, and the only place that matches rules. */

@@ -3,7 +3,7 @@ import { nodeAt, parseJson, rangeOf } from '../core/json-tree.ts';
 import type { SourceFile } from '../core/settings.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { nearest } from '../core/spelling.ts';
-import { CONFIG_FILE, type LintConfig, type LintException, parseConfig } from '../project/config.ts';
+import { CONFIG_FILE, type Config, type LintConfig, type LintException, parseConfig } from '../project/config.ts';
 import { errorAt } from '../project/stored-file.ts';
 import { CHECKS } from './checks/index.ts';
 import { staleException, staleFinding } from './checks/stale-exception.ts';
@@ -13,6 +13,7 @@ import { type CheckedFinding, runChecks } from './run.ts';
 
 export interface LintSetup extends LintConfig {
   readonly file: SourceFile;
+  readonly config: Config | undefined;
 }
 
 export function unknownCheckHelp(id: string): string {
@@ -26,10 +27,11 @@ export function unknownCheckHelp(id: string): string {
 export async function readLintSetup(snapshot: Snapshot): Promise<LintSetup> {
   const text = await snapshot.read(CONFIG_FILE);
   const file = { path: CONFIG_FILE, text: text ?? '' };
-  const config = (text !== undefined && parseConfig(file).lint) || {};
-  const named = [...Object.keys(config.severity ?? {}), ...(config.exceptions ?? []).map(({ check }) => check)];
+  const config = text === undefined ? undefined : parseConfig(file);
+  const lint = config?.lint ?? {};
+  const named = [...Object.keys(lint.severity ?? {}), ...(lint.exceptions ?? []).map(({ check }) => check)];
   const unknown = named.find((id) => !CHECKS.some((check) => check.id === id));
-  if (unknown === undefined) return { ...config, file };
+  if (unknown === undefined) return { ...lint, file, config };
   const offset = Math.max(0, file.text.indexOf(JSON.stringify(unknown)));
   throw errorAt(file, offset, `there is no check "${unknown}"`, unknownCheckHelp(unknown));
 }

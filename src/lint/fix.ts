@@ -33,6 +33,8 @@ export async function loosensNothing(project: Project, texts: ReadonlyMap<string
     for (const [view, scopes] of views) {
       const after = await subject.agent.read(changed, subject.context, scopes);
       if (faultsIn(after) > faultsIn(view.settings) || view.compareInEveryMode(after).some(mayLoosen)) return false;
+      // A hook can approve any call, and one that goes may have been refusing some.
+      if (subject.agent.hooks(after).length !== subject.agent.hooks(view.settings).length) return false;
       // An edit to a file that does not load must also be safe on the day that it does.
       if (faultsIn(after) === 0) continue;
       const whole = subject.agent.amend(after, new Map());

@@ -1,10 +1,10 @@
 import { claude } from '../agents/claude/index.ts';
-import { LOCAL_FILE, PROJECT_FILE } from '../agents/claude/locations.ts';
 import type { ClaudeSettings } from '../agents/claude/settings.ts';
 import type { Agent, Context } from '../core/agent.ts';
-import { joinPath, resolvePath } from '../core/paths.ts';
-import type { Scope, Settings } from '../core/settings.ts';
+import { resolvePath } from '../core/paths.ts';
+import type { Rule, Scope, Settings } from '../core/settings.ts';
 import type { Snapshot } from '../core/snapshot.ts';
+import type { Config } from '../project/config.ts';
 import type { Lock } from '../project/lock.ts';
 import { isAsideFolder } from '../repo/file-kind.ts';
 import { Subject } from './subject.ts';
@@ -13,6 +13,7 @@ import { Subject } from './subject.ts';
 export interface Project {
   readonly snapshot: Snapshot;
   readonly lock: Lock | undefined;
+  readonly config: Config | undefined;
   readonly scopes: readonly Scope[];
   readonly claude: readonly Subject<ClaudeSettings>[];
 }
@@ -27,6 +28,13 @@ export function mapSubjects(
 
 export function subjectsOf(project: Project): readonly Subject[] {
   return project.claude;
+}
+
+/** A rule that comes from a pin in the config is the team's own decision. */
+export function isPinned({ lock }: Project, rule: Rule | undefined): boolean {
+  return (lock?.entries ?? []).some(
+    (entry) => entry.origin === 'pin' && entry.kind === 'rule' && entry.text === rule?.text,
+  );
 }
 
 /** The root, and each subfolder that has settings of its own and is no sample or test data. */
@@ -45,7 +53,7 @@ export async function loadProject(
   snapshot: Snapshot,
   context: Context,
   scopes: readonly Scope[],
-  lock: Lock | undefined,
+  { lock, config }: Pick<Project, 'lock' | 'config'>,
 ): Promise<Project> {
   async function subjectsFor<Loaded extends Settings>(agent: Agent<Loaded>): Promise<Subject<Loaded>[]> {
     const subjects: Subject<Loaded>[] = [];
@@ -62,10 +70,5 @@ export async function loadProject(
     }
     return subjects;
   }
-  return { snapshot, lock, scopes, claude: await subjectsFor(claude) };
-}
-
-/** Where Claude Code, started in this folder, looks for the team's settings and for one person's. */
-export function claudeFilesIn(folder: string): { shared: string; local: string } {
-  return { shared: joinPath(folder, PROJECT_FILE), local: joinPath(folder, LOCAL_FILE) };
+  return { snapshot, lock, config, scopes, claude: await subjectsFor(claude) };
 }

@@ -1,6 +1,14 @@
-import { type Agent, type Comparison, type Context, type Decision, withoutPrompts } from '../core/agent.ts';
+import {
+  type Advice,
+  type Agent,
+  type Comparison,
+  type Context,
+  type Decision,
+  withoutPrompts,
+} from '../core/agent.ts';
 import type { Call } from '../core/call.ts';
 import { relativeInside } from '../core/paths.ts';
+import type { PathEntry, PathPattern } from '../core/policy.ts';
 import type { Rule, Settings } from '../core/settings.ts';
 
 /** One agent, started in one folder of the repository. */
@@ -32,6 +40,15 @@ export class Subject<Loaded extends Settings = Settings> {
   get rules(): Loaded['rules'][number][] {
     const paths = new Set(this.files.map(({ path }) => path));
     return this.settings.rules.filter((rule) => paths.has(rule.file.path));
+  }
+
+  /** False where the only settings are the user's, which are not about this repository. */
+  get isOfRepository(): boolean {
+    return this.files.length === 0 || this.files.some(({ scope }) => scope !== 'user');
+  }
+
+  adviseDeny(access: PathEntry['access'], patterns: readonly PathPattern[], settings: Loaded = this.settings): Advice {
+    return this.agent.adviseDeny(settings, access, patterns, this.context);
   }
 
   decide(call: Call, settings: Loaded = this.settings): Decision {

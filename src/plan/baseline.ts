@@ -1,5 +1,7 @@
 import type { GuardedPlace } from '../catalog/places.ts';
 import { SECRET_PATTERNS } from '../catalog/secrets.ts';
+import type { Hook } from '../core/agent.ts';
+import { uniqueBy } from '../core/collections.ts';
 import { escapePattern, folderPattern } from '../core/path-pattern.ts';
 import { relativeInside, resolvePath } from '../core/paths.ts';
 import type { Origin, PathEntry, PathPattern } from '../core/policy.ts';
@@ -8,6 +10,7 @@ import type { Snapshot } from '../core/snapshot.ts';
 import { isLooser, type Verdict } from '../core/verdict.ts';
 import { findDeployPlaces } from '../repo/deploy-places.ts';
 import { findCoverageThresholds, findGitHooks, findMigrations, findSecrets } from '../repo/guard-places.ts';
+import { scriptsRunBy } from '../repo/hook-scripts.ts';
 import { ALWAYS_DENIED, editEntry } from './always-denied.ts';
 
 const OTHER_GUARDS: readonly PathEntry[] = [
@@ -35,7 +38,11 @@ function furtherPermissionFiles(snapshot: Snapshot): PathEntry[] {
 }
 
 /** What every strategy starts from. `reports` are the places where coverage reports have been seen. */
-export async function baseline(snapshot: Snapshot, reports: readonly PathPattern[]): Promise<PathEntry[]> {
+export async function baseline(
+  snapshot: Snapshot,
+  reports: readonly PathPattern[],
+  hooks: readonly Hook[],
+): Promise<PathEntry[]> {
   const secret = ({ pattern, what, except }: { pattern: PathPattern; what: string; except?: string[] }): PathEntry => ({
     access: 'read',
     verdict: 'deny',
@@ -52,6 +59,18 @@ export async function baseline(snapshot: Snapshot, reports: readonly PathPattern
   };
   add(await findDeployPlaces(snapshot), 'deny', 'deploy');
   add(findGitHooks(snapshot), 'deny', 'guard');
+  const hookScripts = hooks.flatMap(({ event, command }) =>
+    scriptsRunBy(command, snapshot).map((path) => ({
+      pattern: escapePattern(path),
+      what: `run for ${event}`,
+      files: [path],
+    })),
+  );
+  add(
+    uniqueBy(hookScripts, ({ pattern }) => pattern),
+    'deny',
+    'guard',
+  );
   add(findMigrations(snapshot), 'ask', 'migration');
   add(await findCoverageThresholds(snapshot), 'ask', 'guard');
   entries.push(...reports.map((pattern) => editEntry('ask', 'guard', pattern, 'a coverage report')));

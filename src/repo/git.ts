@@ -1,5 +1,7 @@
 import { type SimpleGit, simpleGit } from 'simple-git';
 import { PermsError } from '../core/errors.ts';
+import { relativeInside, resolvePath } from '../core/paths.ts';
+import type { Snapshot } from '../core/snapshot.ts';
 
 function client(folder: string): SimpleGit {
   return simpleGit({
@@ -46,7 +48,9 @@ export async function resolveCommit(root: string, ref: string): Promise<string |
 }
 
 /** Those of the paths that git ignores and does not track. They need not exist. */
-export async function ignoredAmong(root: string, paths: readonly string[]): Promise<string[]> {
-  const answers = await Promise.all(paths.map((path) => git(root, ['check-ignore', '--', path])));
-  return paths.filter((_, index) => answers[index] !== '');
+export async function ignoredAmong({ root, realPath }: Snapshot, paths: readonly string[]): Promise<string[]> {
+  // Git refuses a path that leads through a link.
+  const real = paths.flatMap((path) => relativeInside(root, realPath(resolvePath(root, path))) ?? []);
+  const answers = await Promise.all(real.map((path) => git(root, ['check-ignore', '--', path])));
+  return real.filter((_, index) => answers[index] !== '');
 }

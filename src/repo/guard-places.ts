@@ -13,7 +13,7 @@ function foldersOf(files: readonly string[]): string[] {
 }
 
 /** Not in tests, docs, examples or vendored code. Below `java/` or the like, `example` is just a package. */
-function isLive(path: string): boolean {
+export function isLive(path: string): boolean {
   const steps = parentOf(path).split('/');
   return !steps.some((step, at) => isAsideFolder(step) && !/^(com|org)$/.test(steps[at - 1] ?? ''));
 }

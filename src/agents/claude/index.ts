@@ -1,9 +1,11 @@
 import type { Agent } from '../../core/agent.ts';
 import { AGENT_TITLES } from '../../core/settings.ts';
+import { adviseDeny } from './advice.ts';
 import { caveats } from './caveats.ts';
 import { compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
 import { decide } from './decide.ts';
+import { hooks } from './hooks.ts';
 import { readSettings } from './read.ts';
 import { rewrite } from './rewrite.ts';
 import { amend, type ClaudeSettings } from './settings.ts';
@@ -14,6 +16,8 @@ export const claude: Agent<ClaudeSettings> = {
   read: readSettings,
   amend,
   rewrite,
+  adviseDeny,
+  hooks,
   caveats,
   decide,
   compare,

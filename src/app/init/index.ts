@@ -28,8 +28,7 @@ function verdictsOf(decisions: Decisions): Map<string, Verdict> {
 }
 
 function ignoredWarning(ignored: readonly string[]): string {
-  const lines = ignored.flatMap((path) => [`!/${path.split('/')[0]}/`, `/${path.split('/')[0]}/*`, `!/${path}`]);
-  return `Git ignores ${listed(ignored)}, so your team and CI will not get the rules. Run \`git add -f ${ignored.join(' ')}\`, or end .gitignore with the lines ${listed([...new Set(lines)])}.`;
+  return `Git ignores ${listed(ignored)}, so your team and CI will not get the rules. Run \`git add -f ${ignored.join(' ')}\`.`;
 }
 
 export async function init(options: InitOptions = {}): Promise<InitResult> {
@@ -42,7 +41,8 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
 
   const facts = await coverageFacts(workspace, config, lock, options, warnings);
   options.onProgress?.('Choosing rules');
-  const paths = applyPins(await baseline(snapshot, facts.reportPlaces), config, snapshot.files, warnings);
+  const hooks = claude.hooks(await claude.read(snapshot, workspace.context, ['project']));
+  const paths = applyPins(await baseline(snapshot, facts.reportPlaces, hooks), config, snapshot.files, warnings);
   const standings = facts.figures && (await standingsOf(snapshot, paths, facts.figures, facts.thresholds));
   const policy: Policy = { paths, scope: standings && coverageScope(standings) };
   const { merged, summary, planned, actual } = await generate(claude, workspace, policy, lock, budget, warnings);
@@ -67,7 +67,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     warnings.push(
       `${sample(changed)} changed after the coverage report was made. Run the tests again for true figures.`,
     );
-  const ignored = await ignoredAmong(snapshot.root, [...texts.keys(), LOCK_FILE]);
+  const ignored = await ignoredAmong(snapshot, [...texts.keys(), LOCK_FILE]);
   if (ignored.length > 0) warnings.push(ignoredWarning(ignored));
 
   if (!options.dryRun) changeSet.apply();

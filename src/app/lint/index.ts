@@ -43,7 +43,11 @@ async function jobsFor(workspace: Workspace, options: LintOptions): Promise<Job[
   const scopes: Scope[] = options.user ? ['user', 'project', 'local'] : ['project', 'local'];
   const named = [...new Set(options.files?.map((file) => userPath(workspace, file)))];
   if (named.length === 0) return [{ snapshot, scopes, nameFor: (path) => path }];
-  const loaded = [...pathsIn(await loadProject(snapshot, context, scopes, undefined)), CONFIG_FILE, LOCK_FILE];
+  const loaded = [
+    ...pathsIn(await loadProject(snapshot, context, scopes, { lock: undefined, config: undefined })),
+    CONFIG_FILE,
+    LOCK_FILE,
+  ];
   const jobs: Job[] = [];
   if (named.some((path) => loaded.includes(path)))
     jobs.push({ snapshot, scopes, nameFor: (path) => (named.includes(path) ? path : undefined) });
@@ -78,7 +82,7 @@ export async function lint(options: LintOptions = {}): Promise<LintResult> {
 
   for (const job of await jobsFor(workspace, options)) {
     const lintOn = async (view: Snapshot): Promise<Linted> => {
-      const project = await loadProject(view, context, job.scopes, lock);
+      const project = await loadProject(view, context, job.scopes, { lock, config: setup.config });
       const all = await findingsOf(project, setup);
       return { project, findings: all.filter(({ place }) => job.nameFor(place.file.path) !== undefined) };
     };

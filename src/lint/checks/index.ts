@@ -1,6 +1,8 @@
 import type { Check } from '../check.ts';
+import { editableGuard } from './editable-guard.ts';
 import { invalidSyntax } from './invalid-syntax.ts';
 import { missingDeployDeny } from './missing-deploy-deny.ts';
+import { readableSecret } from './readable-secret.ts';
 import { staleException } from './stale-exception.ts';
 import { unanchoredPath } from './unanchored-path.ts';
 import { writeRule } from './write-rule.ts';
@@ -20,6 +22,8 @@ export const CHECKS: readonly Check[] = [
 
   // What is left open
   missingDeployDeny,
+  readableSecret,
+  editableGuard,
 
   // Tidiness
   staleException,

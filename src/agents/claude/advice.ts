@@ -1,0 +1,32 @@
+import type { Advice, Context } from '../../core/agent.ts';
+import { nodeAt, rangeOf } from '../../core/json-tree.ts';
+import { joinPath, relativeInside } from '../../core/paths.ts';
+import type { PathEntry, PathPattern } from '../../core/policy.ts';
+import { sample } from '../../core/words.ts';
+import { PROJECT_FILE } from './locations.ts';
+import { spellPattern } from './paths/spell.ts';
+import type { ClaudeSettings } from './settings.ts';
+
+export function adviseDeny(
+  settings: ClaudeSettings,
+  access: PathEntry['access'],
+  patterns: readonly PathPattern[],
+  context: Context,
+): Advice {
+  const folder = relativeInside(context.root, context.cwd) ?? '';
+  const file = settings.files.find(({ scope }) => scope === 'project') ?? settings.files.at(-1);
+  const key = (nodeAt(file?.tree, ['permissions', 'deny']) ?? nodeAt(file?.tree, ['permissions']))?.parent
+    ?.children?.[0];
+  const rules = patterns.map((pattern) =>
+    JSON.stringify(
+      `${access === 'edit' ? 'Edit' : 'Read'}(/${spellPattern(relativeInside(folder, pattern) ?? pattern).text})`,
+    ),
+  );
+  return {
+    place: {
+      file: file ?? { path: joinPath(folder, PROJECT_FILE), text: '' },
+      range: key ? rangeOf(key) : { offset: 0, length: 0 },
+    },
+    text: `deny ${sample(rules, 4)}`,
+  };
+}

@@ -1,0 +1,42 @@
+import { GENERATED_FOLDERS } from '../catalog/file-kinds.ts';
+import { secretKind } from '../catalog/secrets.ts';
+import { nameOf } from '../core/paths.ts';
+import type { Snapshot } from '../core/snapshot.ts';
+import { isAsideFolder, telltaleText } from './file-kind.ts';
+import { isLive } from './guard-places.ts';
+
+/** Ignored folders are mostly build output, so only so many are opened, and only one level deep. */
+const MOST_FOLDERS = 200;
+
+export interface SecretFile {
+  readonly path: string;
+  readonly what: string;
+  readonly isIgnored: boolean;
+}
+
+/** The secrets that are there now, ignored ones too. Those of tests and examples are no secrets. */
+export async function secretFiles(snapshot: Snapshot): Promise<SecretFile[]> {
+  const ignored = await snapshot.ignored();
+  const folders = ignored
+    .filter((path) => path.endsWith('/'))
+    .map((path) => path.slice(0, -1))
+    .filter((path) => !isAsideFolder(nameOf(path)) && !GENERATED_FOLDERS.has(nameOf(path)))
+    .slice(0, MOST_FOLDERS);
+  const inside = await Promise.all(
+    folders.map(async (folder) => (await snapshot.list(folder)).map((name) => `${folder}/${name}`)),
+  );
+  const found: SecretFile[] = [];
+  for (const [paths, isIgnored] of [
+    [snapshot.files, false],
+    [[...ignored, ...inside.flat()], true],
+  ] as const) {
+    for (const path of paths) {
+      const what = secretKind(path);
+      if (!what || !isLive(path) || snapshot.kindOf(`${snapshot.root}/${path}`) !== 'file') continue;
+      const text = what === 'private key' ? await telltaleText(snapshot, path) : '';
+      const isPublic = /BEGIN (CERTIFICATE|[A-Z ]*PUBLIC KEY)/.test(text) && !text.includes('PRIVATE KEY');
+      if (!isPublic) found.push({ path, what, isIgnored });
+    }
+  }
+  return found;
+}
