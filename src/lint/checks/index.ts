@@ -1,6 +1,9 @@
 import type { Check } from '../check.ts';
+import { broadAllow } from './broad-allow.ts';
+import { deadCommand } from './dead-command.ts';
 import { editableGuard } from './editable-guard.ts';
 import { invalidSyntax } from './invalid-syntax.ts';
+import { leakyDeny } from './leaky-deny.ts';
 import { missingDeployDeny } from './missing-deploy-deny.ts';
 import { readableSecret } from './readable-secret.ts';
 import { staleException } from './stale-exception.ts';
@@ -19,6 +22,9 @@ export const CHECKS: readonly Check[] = [
   unanchoredPath,
 
   // Commands
+  deadCommand,
+  broadAllow,
+  leakyDeny,
 
   // What is left open
   missingDeployDeny,

@@ -1,0 +1,119 @@
+import { commandPattern } from '../../agents/claude/commands/pattern.ts';
+import type { ClaudeRule } from '../../agents/claude/rule.ts';
+import { settingValue } from '../../agents/claude/settings.ts';
+import { INTERPRETERS, type Interpreter, interpretersNamed } from '../../catalog/interpreters.ts';
+import { getOrCreate } from '../../core/collections.ts';
+import type { Rule } from '../../core/settings.ts';
+import { sample } from '../../core/words.ts';
+import { shellQuote } from '../../shell/word.ts';
+import { type Check, claudeExample, type Finding } from '../check.ts';
+import { type ClaudeSubject, isPathRule } from '../claude-rules.ts';
+import {
+  allowsEveryCommand,
+  bash,
+  commandFor,
+  decideLine,
+  isCommandRule,
+  matchingRules,
+  programIn,
+} from '../command-rules.ts';
+
+/** Makes a command line that runs the given command. */
+type Route = (command: string) => string;
+
+/** No rule is written for it, so one that lets it run lets anything run. */
+const ANY_COMMAND = 'any-command';
+const WITNESS_TRIES = 5;
+
+/** A saved approval often ends in the opening quote, as `python -c ":*` does. */
+const QUOTINGS: readonly Route[] = [
+  shellQuote,
+  (code) => shellQuote(` ${code}`),
+  (code) => JSON.stringify(code),
+  (code) => JSON.stringify(` ${code}`),
+];
+
+function routesThrough({ program, lead, code }: Interpreter, quotings: readonly Route[]): Route[] {
+  return quotings.map(
+    (quote) => (command) =>
+      [program, lead, quote(code?.(JSON.stringify(command)) ?? command)].filter(Boolean).join(' '),
+  );
+}
+
+/** Each allow rule that lets any command run, with a way in which it does. */
+function broadRules(subject: ClaudeSubject): Map<Rule, Route> {
+  const patterns = subject.rules
+    .filter(isCommandRule)
+    .filter(({ verdict, content }) => verdict === 'allow' && commandPattern(content).kind !== 'exact');
+  const programs = new Set(patterns.map(({ content }) => programIn(content)));
+  const isWild = subject.rules.some(allowsEveryCommand) || [...programs].some((program) => program.includes('*'));
+  const routes: Route[] = [
+    ...(isWild ? INTERPRETERS : []).flatMap((each) => routesThrough(each, [shellQuote])),
+    ...[...programs]
+      .flatMap((program) => interpretersNamed(program.replace(/\*+$/, '')))
+      .flatMap((each) => routesThrough(each, QUOTINGS)),
+    // In `* --version` the star stands for the program.
+    ...patterns
+      .filter(({ content }) => content.startsWith('*'))
+      .map(({ content }): Route => {
+        const rest = content.replace(/^\*+ ?/, '').replaceAll('*', 'x');
+        return (command) => `sh -c ${shellQuote(command)} ${rest}`;
+      }),
+  ];
+  const broad = new Map<Rule, Route>();
+  for (const route of routes) {
+    const decision = decideLine(subject, route(ANY_COMMAND));
+    if (decision.verdict !== 'allow' || !decision.certain) continue;
+    for (const rule of matchingRules(decision)) getOrCreate(broad, rule, () => route);
+  }
+  return broad;
+}
+
+/** A deny that starts with a star also sees inside the code, and the sandbox holds a program to path denies. */
+function exposedDenies({ settings }: ClaudeSubject): ClaudeRule[] {
+  const denies = settings.rules.filter(({ verdict }) => verdict === 'deny');
+  const isSandboxed = settingValue(settings, ['sandbox', 'enabled']) === true;
+  return [
+    ...denies.filter(isCommandRule).filter(({ content }) => !content.startsWith('*')),
+    ...denies.filter(isPathRule).filter(({ content }) => !isSandboxed && !content.startsWith('!')),
+  ];
+}
+
+export const broadAllow: Check = {
+  id: 'broad-allow',
+  stage: 'effect',
+  summary: 'an allow that amounts to running anything',
+  explanation:
+    'A shell, an interpreter or a package runner does whatever its arguments say, and no deny looks inside them. An error where that undoes a deny, otherwise a warning. Path denies do not count as undone while the sandbox is on.',
+  example: claudeExample({ allow: ['Bash(python *)'], deny: ['Bash(terraform apply *)'] }),
+  *run({ claude }): Generator<Finding> {
+    for (const subject of claude) {
+      const broad = broadRules(subject);
+      const undone = exposedDenies(subject);
+      const denied = undone
+        .filter(isCommandRule)
+        .slice(0, WITNESS_TRIES)
+        .map(({ content }) => commandFor(content))
+        .filter((command) => decideLine(subject, command).rule?.verdict === 'deny');
+      const wholesale = subject.rules.filter(allowsEveryCommand);
+      for (const rule of subject.rules) {
+        const route = broad.get(rule);
+        const cause = wholesale.find(({ file }) => file.path === rule.file.path) ?? rule;
+        if (!route || cause !== rule) continue;
+        const line = denied.map(route).find((each) => decideLine(subject, each).verdict === 'allow');
+        const witness = line ?? route(ANY_COMMAND);
+        const texts = undone.map(({ text }) => text);
+        yield {
+          agent: 'claude',
+          severity: undone.length > 0 ? 'error' : 'warning',
+          place: rule,
+          rule,
+          message: `this lets Claude Code run any command with no prompt${texts.length > 0 ? `, which undoes ${sample(texts, 2)}` : ''}`,
+          label: `it allows \`${witness}\``,
+          help: 'allow only the commands that the work needs, each with its subcommand or script',
+          witness: bash(witness),
+        };
+      }
+    }
+  },
+};

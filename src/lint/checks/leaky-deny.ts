@@ -1,0 +1,117 @@
+import { readOnlyStatus } from '../../agents/claude/commands/read-only.ts';
+import type { ClaudeRule } from '../../agents/claude/rule.ts';
+import { otherSpellings, withOperands } from '../../catalog/spellings.ts';
+import type { Decision } from '../../core/agent.ts';
+import { groupBy } from '../../core/collections.ts';
+import { joinPath } from '../../core/paths.ts';
+import { sample } from '../../core/words.ts';
+import { literalWord } from '../../shell/word.ts';
+import { type Check, claudeExample, type Finding } from '../check.ts';
+import { type ClaudeSubject, filesNamedBy, isPathRule } from '../claude-rules.ts';
+import {
+  allowsEveryCommand,
+  bash,
+  type CommandRule,
+  commandFor,
+  decideLine,
+  isCommandRule,
+  matchingRules,
+} from '../command-rules.ts';
+
+interface Leak {
+  readonly rule: CommandRule;
+  readonly command: string;
+  readonly decision: Decision;
+}
+
+const WRITE_TRIES = 20;
+
+/** `lenient` has no command denies or asks, so that the many spellings which nothing allows cost little. */
+function leakOf(subject: ClaudeSubject, lenient: ClaudeSubject, rule: CommandRule): Leak | undefined {
+  const written = commandFor(rule.content);
+  if (/[|&;<>()`'"]/.test(written)) return undefined;
+  const words = written.split(/\s+/);
+  const full = withOperands(words);
+  const leak = [full, ...otherSpellings(full).map((spelling) => spelling.words)]
+    .filter((each) => readOnlyStatus(each.map(literalWord)) === 'no')
+    .map((each) => each.join(' '))
+    .find((command) =>
+      [lenient, subject].every((view) => {
+        const { verdict, certain } = decideLine(view, command);
+        return verdict === 'allow' && certain;
+      }),
+    );
+  if (leak === undefined || !matchingRules(decideLine(subject, written)).includes(rule)) return undefined;
+  return { rule, command: leak, decision: decideLine(subject, leak) };
+}
+
+function* commandLeaks(subject: ClaudeSubject): Generator<Finding> {
+  // That is one broad allow, not a leak in every deny.
+  if (subject.settings.rules.some(allowsEveryCommand)) return;
+  const gates = subject.rules.filter(isCommandRule).filter(({ verdict }) => verdict !== 'allow');
+  const lenient = subject.asMeant(new Map(gates.map((rule) => [rule, []])));
+  const leaks = gates.flatMap((rule) => leakOf(subject, lenient, rule) ?? []);
+  for (const [opener, group] of groupBy(leaks, ({ decision }) => decision.rule)) {
+    const { rule, command, decision } = group.find((leak) => leak.rule.verdict === 'deny') ?? (group[0] as Leak);
+    const others = group.filter((leak) => leak.rule !== rule).map((leak) => leak.rule.text);
+    const cause = opener ? `${opener.text} allows it` : decision.reason;
+    const mend = `add ${rule.verdict === 'deny' ? 'a deny' : 'an ask rule'} for each spelling`;
+    yield {
+      agent: 'claude',
+      severity: rule.verdict === 'deny' ? 'error' : 'warning',
+      place: rule,
+      rule,
+      message: `Claude Code runs \`${command}\` with no prompt: this rule misses that spelling, and ${cause}`,
+      label: others.length > 0 ? `the same cause opens ${sample(others, 2)}` : undefined,
+      help: opener ? `narrow ${JSON.stringify(opener.text)} to the commands that the work needs, or ${mend}` : mend,
+      witness: bash(command),
+    };
+  }
+}
+
+function editLeak(subject: ClaudeSubject, rule: ClaudeRule, files: readonly string[]): Finding | undefined {
+  const allowed = subject.settings.rules
+    .filter(isPathRule)
+    .filter(({ tool, verdict }) => tool === 'Edit' && verdict === 'allow')
+    .slice(0, WRITE_TRIES)
+    .flatMap((allow) => filesNamedBy(allow, subject, files).slice(0, WRITE_TRIES));
+  const writes = [...allowed, joinPath(subject.folder, 'notes.txt')].map((target) => {
+    const call = { kind: 'write', target } as const;
+    return { call, ...subject.decide(call) };
+  });
+  const isDeny = rule.verdict === 'deny';
+  const open =
+    writes.find(({ verdict }) => verdict === 'allow') ??
+    writes.find((write) => isDeny && write.verdict === 'ask' && !write.rule);
+  if (!open) return undefined;
+  const isUnasked = open.verdict === 'allow';
+  return {
+    agent: 'claude',
+    severity: isDeny && isUnasked ? 'error' : 'warning',
+    place: rule,
+    rule,
+    message: `${rule.text} binds only the Edit tool, so the Write tool can still write ${open.call.target} ${isUnasked ? 'with no prompt' : 'after a prompt'}`,
+    help: 'add "Write" and "NotebookEdit" to the same list',
+    witness: open.call,
+    meant: [rule.text, 'Write', 'NotebookEdit'],
+  };
+}
+
+export const leakyDeny: Check = {
+  id: 'leaky-deny',
+  stage: 'effect',
+  summary: 'a deny or ask rule that an ordinary other spelling gets past',
+  explanation:
+    'A command rule matches text, so it misses an option before the subcommand, flags in another order, an alias or a package runner. That is reported where an allow rule or the mode then runs the command unasked, once for each such cause. A bare `Edit` leaves the Write tool open in the same way. An error for a deny, and a warning for an ask rule or where a prompt remains.',
+  example: claudeExample({ allow: ['Bash(git *)'], deny: ['Bash(git push *)'] }),
+  *run({ claude, snapshot }): Generator<Finding> {
+    for (const subject of claude) {
+      yield* commandLeaks(subject);
+      for (const rule of subject.rules) {
+        if (rule.tool !== 'Edit' || rule.content !== undefined || rule.verdict === 'allow') continue;
+        const finding = editLeak(subject, rule, snapshot.files);
+        if (finding) yield finding;
+      }
+    }
+  },
+};
