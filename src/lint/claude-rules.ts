@@ -1,12 +1,17 @@
 // What the checks on Claude Code's rules share.
 import { anchorOf } from '../agents/claude/paths/anchor.ts';
+import { isNegation } from '../agents/claude/paths/match.ts';
 import { patternOf } from '../agents/claude/paths/pattern.ts';
-import type { ClaudeRule } from '../agents/claude/rule.ts';
+import { type ClaudeRule, parseRule } from '../agents/claude/rule.ts';
 import type { ClaudeSettings } from '../agents/claude/settings.ts';
+import { cachedFor } from '../core/collections.ts';
+import { buildTree, type TreeNode } from '../core/file-tree.ts';
 import { ANY_FOLDERS, foldGlob, matchesGlob } from '../core/glob.ts';
 import { relativeInside } from '../core/paths.ts';
+import { isLooser } from '../core/verdict.ts';
 import { foldCase, literalText } from '../core/wildcard.ts';
 import { count } from '../core/words.ts';
+import type { Finding } from './check.ts';
 import type { Project } from './project.ts';
 import type { Subject } from './subject.ts';
 
@@ -54,4 +59,59 @@ export function someFiles(paths: readonly string[]): string {
 /** `"A"` or `"A" and "B"`, as they would stand in the file. */
 export function quoted(texts: readonly string[]): string {
   return texts.map((text) => JSON.stringify(text)).join(' and ');
+}
+
+export type PathRule = ClaudeRule & { readonly content: string };
+
+/** The same rule in the same place, with another text. */
+export function withText(rule: ClaudeRule, text: string): ClaudeRule {
+  return { ...rule, text, ...parseRule(text, rule.verdict) };
+}
+
+/** The files of the working tree, ignored ones too. A folder that is ignored whole is one entry, ending in `/`. */
+export const pathsOf = cachedFor(
+  async ({ snapshot }: Project): Promise<string[]> => [...snapshot.files, ...(await snapshot.ignored())],
+);
+
+/** Those paths as Claude Code matches them: with no regard to letter case. */
+export const treeOf = cachedFor(async (project: Project) =>
+  buildTree(
+    (await pathsOf(project)).map((path) => ({ path: path.replace(/\/$/, '') })),
+    foldCase,
+  ),
+);
+
+export function nodeUnder<File>(node: TreeNode<File> | undefined, path: string): TreeNode<File> | undefined {
+  return path
+    .split('/')
+    .filter(Boolean)
+    .reduce((at, name) => at?.children.get(foldCase(name)), node);
+}
+
+/** What a path rule that misses its mark costs: how grave that is, and a file that shows it. */
+export function missedBy(
+  subject: ClaudeSubject,
+  rule: ClaudeRule,
+  meant: readonly string[],
+  paths: readonly string[],
+): Pick<Finding, 'agent' | 'severity' | 'place' | 'rule' | 'label' | 'witness'> {
+  const kind = rule.tool === 'Read' ? 'read' : 'edit';
+  const isAllow = rule.verdict === 'allow';
+  const missed = [...new Set(meant.flatMap((text) => filesNamedBy(withText(rule, text), subject, paths)))].filter(
+    (target) => {
+      const decision = subject.decide({ kind, target });
+      return isAllow
+        ? decision.verdict !== 'allow' && !decision.rule
+        : isLooser(decision.rule?.verdict ?? 'allow', rule.verdict);
+    },
+  );
+  const fate = isAllow ? 'will not be allowed' : `can still be ${kind === 'read' ? 'read' : 'edited'}`;
+  return {
+    agent: 'claude',
+    severity: isAllow || isNegation(rule) ? 'warning' : 'error',
+    place: rule,
+    rule,
+    label: missed[0] && `${someFiles(missed)} ${fate}`,
+    witness: missed[0] === undefined ? undefined : { kind, target: missed[0] },
+  };
 }

@@ -14,7 +14,7 @@ export interface Fix {
 }
 
 /** `init` would put its own rule back, so the place to change that is the config. */
-function isGenerated({ lock }: Project, rule: Rule): boolean {
+export function isGenerated({ lock }: Project, rule: Rule): boolean {
   return (lock?.entries ?? []).some(
     (entry) => entry.kind === 'rule' && entry.file === rule.file.path && entry.text === rule.text,
   );

@@ -4,10 +4,15 @@ import { deadCommand } from './dead-command.ts';
 import { editableGuard } from './editable-guard.ts';
 import { invalidSyntax } from './invalid-syntax.ts';
 import { leakyDeny } from './leaky-deny.ts';
+import { misanchoredPath } from './misanchored-path.ts';
 import { missingDeployDeny } from './missing-deploy-deny.ts';
 import { readableSecret } from './readable-secret.ts';
+import { redundantRule } from './redundant-rule.ts';
+import { shadowedRule } from './shadowed-rule.ts';
 import { staleException } from './stale-exception.ts';
 import { unanchoredPath } from './unanchored-path.ts';
+import { unmatchedPath } from './unmatched-path.ts';
+import { unsupportedPattern } from './unsupported-pattern.ts';
 import { writeRule } from './write-rule.ts';
 
 /** Where several checks object to one rule, the earliest here speaks. */
@@ -19,6 +24,9 @@ export const CHECKS: readonly Check[] = [
   writeRule,
 
   // Paths
+  misanchoredPath,
+  unsupportedPattern,
+  unmatchedPath,
   unanchoredPath,
 
   // Commands
@@ -32,5 +40,7 @@ export const CHECKS: readonly Check[] = [
   editableGuard,
 
   // Tidiness
+  shadowedRule,
+  redundantRule,
   staleException,
 ];

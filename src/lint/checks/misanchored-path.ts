@@ -1,0 +1,113 @@
+import { ruleSpelling, splitAnchor } from '../../agents/claude/paths/anchor.ts';
+import { words } from '../../catalog/names.ts';
+import type { TreeNode } from '../../core/file-tree.ts';
+import { isInside, relativeInside } from '../../core/paths.ts';
+import { type Check, claudeExample, type Finding } from '../check.ts';
+import {
+  type ClaudeSubject,
+  isPathRule,
+  missedBy,
+  nodeUnder,
+  type PathRule,
+  pathsOf,
+  quoted,
+  respelt,
+  treeOf,
+  writtenRules,
+} from '../claude-rules.ts';
+import { isGenerated } from '../fix.ts';
+
+/** Names that a project may well have too, such as `var` or `private`, count only with what follows them on a disk. */
+const SYSTEM_PATH =
+  /^\/(Users|Volumes|Applications|Library|System|home|root|etc|usr|tmp|opt|mnt|proc|sys|var\/(log|lib|run|tmp|www|folders)|private\/(tmp|var|etc)|dev\/(null|shm|sd\w*)|run\/(secrets|user)|[a-z]\/(Users|Windows))(\/|$)/;
+const SYSTEM_FILE = /^\/etc\/(passwd|shadow|sudoers|hosts|ssh)(\/|$)/;
+const DRIVE = /^\/*([A-Za-z]):[\\/]/;
+const IN_USER_FOLDER = words(`
+  settings.json settings.local.json CLAUDE.md .credentials.json keybindings.json history.jsonl agents commands hooks
+  skills rules plans plugins projects todos tasks memory agent-memory output-styles shell-snapshots file-history`);
+
+interface Slip {
+  readonly message: string;
+  readonly content: string;
+}
+
+function fromDisk(path: string, { context }: ClaudeSubject, isUser: boolean): string {
+  const inProject = isUser ? undefined : relativeInside(ruleSpelling(context.cwd), path);
+  if (inProject !== undefined) return `/${inProject || '**'}`;
+  const inHome = relativeInside(ruleSpelling(context.home), path);
+  return inHome ? `~/${inHome}` : `/${path}`;
+}
+
+function slipIn(rule: PathRule, subject: ClaudeSubject, start: TreeNode<unknown> | undefined): Slip | undefined {
+  const { content } = rule;
+  const { context, folder } = subject;
+  const isUser = rule.file.scope === 'user';
+  const drive = DRIVE.exec(content);
+  if (drive) {
+    return {
+      message: `Claude Code reads ${drive[1]}: as a folder's name and not as a drive, so ${content} matches nothing`,
+      content: `//${drive[1]?.toLowerCase()}/${content.slice(drive[0].length).replaceAll('\\', '/')}`,
+    };
+  }
+  if (/^(\.?\/|\/\/)~\//.test(content)) {
+    return {
+      message: `~ means home only at the very start, so ${content} names a folder called ~`,
+      content: content.slice(content.indexOf('~')),
+    };
+  }
+  const { kind, pattern } = splitAnchor(content);
+  const first = pattern.split('/')[1] ?? '';
+  const isInProject = first !== '' && nodeUnder(start, first) !== undefined;
+  const isOnDisk = [context.root, context.home].some((base) => isInside(ruleSpelling(base), pattern));
+  if (kind === 'disk') {
+    const isSystem = isOnDisk || SYSTEM_PATH.test(pattern) || /^(var|bin|lib|dev|srv|run|private|app)$/.test(first);
+    if (isUser || !isInProject || isSystem || context.disk.kindOf(`/${first}`)) return undefined;
+    return {
+      message: `two slashes count from the disk's root, so ${content} misses this project's ${first}`,
+      content: pattern,
+    };
+  }
+  if (kind !== 'source') return undefined;
+  const base = isUser ? '~/.claude' : folder === '' ? 'the project root' : `${folder}/`;
+  const isAbsolute = isOnDisk || SYSTEM_PATH.test(pattern);
+  const isShadowed =
+    !isUser &&
+    isInProject &&
+    !isOnDisk &&
+    !(SYSTEM_FILE.test(pattern) && !nodeUnder(start, pattern.replace(/\/\*+$/, '')));
+  if (isAbsolute && !isShadowed) {
+    return {
+      message: `one slash counts from ${base}, so Claude Code looks for ${content} there and not at the disk's root`,
+      content: fromDisk(pattern, subject, isUser),
+    };
+  }
+  if (isUser) {
+    if (IN_USER_FOLDER.includes(first)) return undefined;
+    return {
+      message: `in user settings one slash counts from ~/.claude, so ${content} matches nothing in this or any other project`,
+      content: pattern.startsWith('/**/') ? pattern.slice(1) : `.${pattern}`,
+    };
+  }
+  const below = folder === '' || isInProject ? undefined : relativeInside(`/${folder}`, pattern);
+  if (!below) return undefined;
+  return { message: `one slash counts from ${base} here, so this names ${folder}${pattern}`, content: `/${below}` };
+}
+
+export const misanchoredPath: Check = {
+  id: 'misanchored-path',
+  stage: 'text',
+  summary: 'a path that counts from another folder than was meant',
+  explanation:
+    "One leading slash is the project root, or `~/.claude` in user settings. The disk's root takes two slashes, and a Windows drive is `//c/`. A name such as `/etc` or `/tmp` is not reported where the project has that folder itself. An error in a deny or an ask, and a warning in an allow.",
+  example: claudeExample({ deny: ['Read(/etc/ssl/private/**)'] }),
+  async run(project): Promise<Finding[]> {
+    const [tree, paths] = await Promise.all([treeOf(project), pathsOf(project)]);
+    return [...writtenRules(project)].flatMap(({ subject, rule }): Finding[] => {
+      const slip = isPathRule(rule) && slipIn(rule, subject, nodeUnder(tree, subject.folder));
+      if (!slip || isGenerated(project, rule)) return [];
+      const meant = [respelt(rule, { content: slip.content })];
+      const help = `use ${quoted(meant)}`;
+      return [{ ...missedBy(subject, rule, meant, paths), message: slip.message, help, meant, isRisky: true }];
+    });
+  },
+};
