@@ -119,6 +119,16 @@ describe('unanchored-path', () => {
 });
 
 describe('write-rule', () => {
+  it('does not advise a pattern that matches nothing either', () =>
+    expectDenies('write-rule', { 'Write(file_path:**/*.pem)': '"Edit(**/*.pem)"' }));
+
+  it('says that only the shell is open beside a Read deny', async () => {
+    const { of } = await linted({ deny: ['Read(/keys/**)', 'Write(/keys/**)'] }, FILES);
+    expect(of('write-rule')).toMatchObject([
+      { severity: 'warning', witness: { bash: expect.stringContaining('> keys/') } },
+    ]);
+  });
+
   it('grades by what is lost', async () => {
     const permissions = { allow: ['Write(/app/**)'], deny: ['Write(/src/**)', 'Write(/keys/**)', 'Edit(/keys/**)'] };
     expect((await linted(permissions, FILES)).of('write-rule')).toMatchObject([

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { splitAnchor } from '../../agents/claude/paths/anchor.ts';
 import { isNegation } from '../../agents/claude/paths/match.ts';
+import type { ClaudeRule } from '../../agents/claude/rule.ts';
 import { isSame } from '../../core/comparison.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import {
@@ -136,6 +137,12 @@ function misread(rule: PathRule, subject: ClaudeSubject, paths: readonly string[
     help: meant ? `use ${quoted(meant)}` : advice,
     meant,
   };
+}
+
+/** The rules that a path rule was meant to be: itself, unless its pattern is misread in a way that can be mended. */
+export function properForms(rule: ClaudeRule, subject: ClaudeSubject, paths: readonly string[]): readonly string[] {
+  const fault = isPathRule(rule) ? (misread(rule, subject, paths) ?? misreadClass(rule, subject, paths)) : undefined;
+  return fault?.meant ?? [rule.text];
 }
 
 function misreadClass(rule: PathRule, subject: ClaudeSubject, paths: readonly string[]): Fault | undefined {

@@ -1,7 +1,8 @@
-import { parseRule } from '../../agents/claude/rule.ts';
 import { isSame } from '../../core/comparison.ts';
+import { listed } from '../../core/words.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
-import { filesNamedBy, quoted, respelt, someFiles, writtenRules } from '../claude-rules.ts';
+import { filesNamedBy, quoted, respelt, someFiles, withText, writtenRules } from '../claude-rules.ts';
+import { properForms } from './unsupported-pattern.ts';
 
 /** Tools whose path rules Claude Code never consults, with the tool whose rules it does. */
 const CONSULTED: ReadonlyMap<string, 'Edit' | 'Read'> = new Map([
@@ -16,30 +17,48 @@ export const writeRule: Check = {
   stage: 'text',
   summary: 'a path given to Write, MultiEdit, NotebookEdit or Glob, which binds nothing',
   explanation:
-    'Claude Code checks paths only against Edit(…) and Read(…) rules, and Edit(…) binds every editing tool. A deny or ask written with Write(…) is an error, an allow a warning, and one that another rule makes up for is only untidy.',
+    'Claude Code checks paths only against Edit(…) and Read(…) rules, and Edit(…) binds every editing tool. A deny or ask written with Write(…) is an error, an allow a warning, as is a deny that leaves only the shell open, and one that another rule makes up for is only untidy.',
   example: claudeExample({ deny: ['Write(/billing/**)'] }, { 'billing/charge.ts': '' }),
   *run(project): Generator<Finding> {
     for (const { subject, rule } of writtenRules(project)) {
       const tool = CONSULTED.get(rule.tool);
       if (!tool || rule.content === undefined || rule.flaw) continue;
-      const text = respelt(rule, { tool });
+      const meant = properForms(withText(rule, respelt(rule, { tool })), subject, project.snapshot.files);
       const ignored = `Claude Code never consults ${rule.tool}(path)`;
       const common = { agent: 'claude', place: rule, rule } as const;
-      const mended = subject.replacing(rule, [text]);
+      const mended = subject.replacing(rule, meant);
       const comparisons = subject.compareInEveryMode(mended);
       if (comparisons.every(isSame)) {
-        const message = `${ignored}, and ${text} would add nothing to the other rules`;
+        const message = `${ignored}, and ${listed(meant)} would add nothing to the other rules`;
         yield { ...common, severity: 'info', message, help: 'remove it', meant: [] };
         continue;
       }
       const kind = tool === 'Edit' ? 'edit' : 'read';
-      const files = filesNamedBy({ ...rule, ...parseRule(text, rule.verdict) }, subject, project.snapshot.files).filter(
+      const files = [
+        ...new Set(meant.flatMap((text) => filesNamedBy(withText(rule, text), subject, project.snapshot.files))),
+      ].filter(
         (target) =>
           subject.decide({ kind, target }).rule?.verdict !== rule.verdict &&
-          subject.decide({ kind, target }, mended).rule?.text === text,
+          meant.includes(subject.decide({ kind, target }, mended).rule?.text ?? ''),
       );
       const isAllow = rule.verdict === 'allow';
       const what = rule.content.replace(/^\.?\/(?!\/)/, '').replace(/(?<=\/)\*\*$/, '');
+      const witnesses = comparisons.flatMap((comparison) => comparison.witnesses);
+      if (
+        rule.verdict === 'deny' &&
+        witnesses[0] &&
+        witnesses.every(({ call }) => call.kind === 'bash' || call.kind === 'script')
+      ) {
+        yield {
+          ...common,
+          severity: 'warning',
+          message: `${ignored}: other rules keep the file tools from ${what}, but not the shell`,
+          help: `use ${quoted(meant)}`,
+          witness: witnesses[0].call,
+          meant,
+        };
+        continue;
+      }
       yield {
         ...common,
         severity: isAllow ? 'warning' : 'error',
@@ -47,12 +66,12 @@ export const writeRule: Check = {
         label:
           files[0] &&
           `${someFiles(files)} ${isAllow ? 'will still ask' : `can still be ${kind === 'edit' ? 'edited' : 'read'}`}`,
-        help: `use ${quoted([text])}`,
+        help: `use ${quoted(meant)}`,
         witness:
           files[0] === undefined
             ? comparisons.flatMap(({ witnesses }) => witnesses)[0]?.call
             : { kind, target: files[0] },
-        meant: [text],
+        meant,
       };
     }
   },
