@@ -1,4 +1,5 @@
 import { words } from '../../catalog/names.ts';
+import { nearest } from '../../core/spelling.ts';
 
 /** Built-in tools that run with no rule in the default mode. Those that read files do so inside the project only. */
 export const UNPROMPTED_TOOLS: readonly string[] = words(`
@@ -33,3 +34,29 @@ export const TOOL_ALIASES: ReadonlyMap<string, string> = new Map([
 export const RETIRED_TOOLS: readonly string[] = words(
   'BashOutput LS MultiEdit NotebookRead SlashCommand TaskOutput TeamCreate TeamDelete TodoRead',
 );
+
+/** The tool that does the job today, by a retired name or by one that other agents and people use, in lower case. */
+const STAND_INS: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    Bash: 'shell sh zsh cmd command exec execute executecommand run runcommand runshellcommand terminal',
+    Edit: 'applypatch create createfile delete editfile fileedit filewrite modify multiedit strreplace update writefile',
+    Glob: 'find listdirectory listfiles',
+    Grep: 'search searchfiles',
+    Read: 'fileread ls notebookread open readfile view',
+    Skill: 'slashcommand',
+    WebFetch: 'browse fetch http url web',
+  }).flatMap(([tool, names]) => words(names).map((name): [string, string] => [name, tool])),
+);
+
+/** The built-in tool that a name was most likely meant to be. Only one that differs in case or separators is sure. */
+export function toolMeantBy(name: string): { tool: string; isGuess: boolean } | undefined {
+  const bare = name.replace(/[\s_-]/g, '').toLowerCase();
+  const names = [...TOOLS, ...TOOL_ALIASES.keys()];
+  const same = nearest(bare, names, 0);
+  const tool =
+    same ??
+    STAND_INS.get(bare) ??
+    STAND_INS.get(bare.replace(/tool$/, '')) ??
+    nearest(bare.replace(/tool$/, ''), names);
+  return tool === undefined ? undefined : { tool: TOOL_ALIASES.get(tool) ?? tool, isGuess: same === undefined };
+}

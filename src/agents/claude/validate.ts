@@ -24,6 +24,8 @@ function keysOf({ properties = {}, patternProperties = {} }: AnySchemaObject): r
 export const TOP_LEVEL_KEYS: readonly string[] = keysOf(schema);
 export const PERMISSION_KEYS: readonly string[] = keysOf(schema.properties.permissions);
 export const SANDBOX_KEYS: readonly string[] = keysOf(schema.$defs.sandbox);
+export const NETWORK_KEYS: readonly string[] = keysOf(schema.$defs.sandbox.properties.network);
+export const FILESYSTEM_KEYS: readonly string[] = keysOf(schema.$defs.sandbox.properties.filesystem);
 
 /** One fault drops the file, so more than these tell nobody anything. */
 const MOST_FAULTS = 100;
@@ -99,12 +101,13 @@ function shapeOf(shape: AnySchemaObject): string {
 }
 
 /** Hooks on these events can refuse a tool call, so the agent will not load a file in which one may have gone astray. */
-const GUARD_EVENTS = keysOf(schema.properties.hooks);
+export const GUARD_EVENTS: readonly string[] = keysOf(schema.properties.hooks);
 const OTHER_EVENTS = words(`
   ConfigChange CwdChanged DirectoryAdded Elicitation ElicitationResult FileChanged InstructionsLoaded Interrupt
   MessageDisplay Notification PermissionDenied PostCompact PostModelSwitch PostToolBatch PostToolUse PostToolUseFailure
   PreCompact PreModelSwitch SessionEnd SessionStart Setup Stop StopFailure SubagentStart SubagentStop TaskCompleted
   TaskCreated TeammateIdle UserPromptExpansion UserPromptSubmit WorktreeCreate WorktreeRemove`);
+export const HOOK_EVENTS: readonly string[] = [...GUARD_EVENTS, ...OTHER_EVENTS];
 /** Where the agent does not look for stray hooks. */
 const UNSEARCHED = words(`
   additionalMarketplaces enabledPlugins env extraKnownMarketplaces lspServers managedMcpServers mcpServers
@@ -122,7 +125,7 @@ function entriesOf(node: JsonNode | undefined): [string, JsonNode][] {
 }
 
 function isEvent(name: string): boolean {
-  return GUARD_EVENTS.includes(name) || OTHER_EVENTS.includes(name);
+  return HOOK_EVENTS.includes(name);
 }
 
 function isHookGroup(node: JsonNode): boolean {

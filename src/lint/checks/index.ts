@@ -1,16 +1,22 @@
 import type { Check } from '../check.ts';
 import { broadAllow } from './broad-allow.ts';
 import { deadCommand } from './dead-command.ts';
+import { duplicateKey } from './duplicate-key.ts';
 import { editableGuard } from './editable-guard.ts';
+import { ignoredSetting } from './ignored-setting.ts';
+import { invalidSetting } from './invalid-setting.ts';
 import { invalidSyntax } from './invalid-syntax.ts';
 import { leakyDeny } from './leaky-deny.ts';
+import { malformedRule } from './malformed-rule.ts';
 import { misanchoredPath } from './misanchored-path.ts';
 import { missingDeployDeny } from './missing-deploy-deny.ts';
 import { readableSecret } from './readable-secret.ts';
 import { redundantRule } from './redundant-rule.ts';
+import { secretInRule } from './secret-in-rule.ts';
 import { shadowedRule } from './shadowed-rule.ts';
 import { staleException } from './stale-exception.ts';
 import { unanchoredPath } from './unanchored-path.ts';
+import { unknownTool } from './unknown-tool.ts';
 import { unmatchedPath } from './unmatched-path.ts';
 import { unsupportedPattern } from './unsupported-pattern.ts';
 import { writeRule } from './write-rule.ts';
@@ -19,8 +25,14 @@ import { writeRule } from './write-rule.ts';
 export const CHECKS: readonly Check[] = [
   // Files
   invalidSyntax,
+  invalidSetting,
+  duplicateKey,
+  ignoredSetting,
 
   // The text of a rule
+  secretInRule,
+  malformedRule,
+  unknownTool,
   writeRule,
 
   // Paths

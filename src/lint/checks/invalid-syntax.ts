@@ -1,21 +1,39 @@
 import type { ClaudeFile } from '../../agents/claude/settings-file.ts';
-import { count } from '../../core/words.ts';
-import type { Check } from '../check.ts';
+import { type JsonSyntaxError, parseJson, propertiesOf } from '../../core/json-tree.ts';
+import type { TextEdit } from '../../core/text-edit.ts';
+import type { Check, Finding } from '../check.ts';
+import { droppedWith, lostWithFile } from '../claude-files.ts';
+import type { Project } from '../project.ts';
 
-export function droppedWith(file: ClaudeFile): string {
-  const denies = file.rules.filter(({ verdict }) => verdict === 'deny').length;
-  return `Claude Code drops the whole file${denies > 0 ? `, with its ${count(denies, 'deny rule')}` : ''}`;
+/** Other keys, such as hooks, may run or grant something that no comparison of verdicts sees. */
+const JUDGED_KEYS = ['$schema', 'permissions', 'sandbox', 'model'];
+
+/** A comment goes with the blanks before it, and with its line where it stands alone. */
+function removal(text: string, { range, cause }: JsonSyntaxError): TextEdit {
+  const end = range.offset + range.length;
+  let start = range.offset;
+  if (cause === 'comment' && /^[\r\n]?$/.test(text.charAt(end))) {
+    while (/[ \t]/.test(text.charAt(start - 1))) start--;
+    if (text[start - 1] === '\n') start--;
+    if (text[start - 1] === '\r') start--;
+  }
+  return { offset: start, length: end - start, text: '' };
 }
 
-export const invalidSyntax: Check = {
-  id: 'invalid-syntax',
-  stage: 'text',
-  summary: 'a settings file that the agent cannot parse',
-  explanation:
-    'Claude Code reads plain JSON. One comment or trailing comma makes it drop the whole file, denies included, and a headless run does not say so. Always an error.',
-  example: { '.claude/settings.json': '{\n  "permissions": {\n    "deny": ["Read(.env)",]\n  }\n}\n' },
-  *run({ claude }) {
-    for (const file of claude.flatMap((subject) => subject.files)) {
+function mending(file: ClaudeFile): Pick<Finding, 'edits' | 'isRisky'> {
+  const { errors } = parseJson(file, 'json');
+  if (errors.some(({ cause }) => cause === 'other')) return {};
+  return {
+    edits: errors.map((error) => removal(file.text, error)),
+    isRisky:
+      errors.some(({ cause }) => cause === 'comment') ||
+      propertiesOf(file.tree).some(({ name }) => !JUDGED_KEYS.includes(name)),
+  };
+}
+
+function* claudeFindings({ claude }: Project): Generator<Finding> {
+  for (const subject of claude) {
+    for (const file of subject.files) {
       const [first, ...others] = file.faults.filter(({ kind }) => kind === 'syntax');
       if (!first) continue;
       yield {
@@ -25,7 +43,19 @@ export const invalidSyntax: Check = {
         message: `${droppedWith(file)}, because of ${first.message}`,
         label: others.length > 0 ? 'the first place that is not JSON' : 'not JSON',
         help: 'make it plain JSON, with no comments and no trailing commas',
+        witness: lostWithFile(subject, file),
+        ...mending(file),
       };
     }
-  },
+  }
+}
+
+export const invalidSyntax: Check = {
+  id: 'invalid-syntax',
+  stage: 'text',
+  summary: 'a settings file that the agent cannot parse',
+  explanation:
+    'Claude Code reads plain JSON. One comment or trailing comma makes it drop the whole file, denies included, and a headless run does not say so. Always an error.',
+  example: { '.claude/settings.json': '{\n  "permissions": {\n    "deny": ["Read(.env)",]\n  }\n}\n' },
+  run: claudeFindings,
 };
