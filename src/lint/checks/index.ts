@@ -16,6 +16,7 @@ import { secretInRule } from './secret-in-rule.ts';
 import { shadowedRule } from './shadowed-rule.ts';
 import { staleException } from './stale-exception.ts';
 import { unanchoredPath } from './unanchored-path.ts';
+import { ungatedCommand } from './ungated-command.ts';
 import { unknownTool } from './unknown-tool.ts';
 import { unmatchedPath } from './unmatched-path.ts';
 import { unsupportedPattern } from './unsupported-pattern.ts';
@@ -44,6 +45,7 @@ export const CHECKS: readonly Check[] = [
   // Commands
   deadCommand,
   broadAllow,
+  ungatedCommand,
   leakyDeny,
 
   // What is left open

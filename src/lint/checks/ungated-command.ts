@@ -1,0 +1,119 @@
+import { commandPattern } from '../../agents/claude/commands/pattern.ts';
+import { type Category, RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
+import { getOrCreate, uniqueBy } from '../../core/collections.ts';
+import type { Rule } from '../../core/settings.ts';
+import type { Snapshot } from '../../core/snapshot.ts';
+import { exampleOf } from '../../core/wildcard.ts';
+import { sample } from '../../core/words.ts';
+import { programOf } from '../../repo/scripts/classify.ts';
+import { follow, listTasks, type Reached } from '../../repo/scripts/index.ts';
+import { commandLine } from '../../repo/scripts/runner.ts';
+import { type Check, claudeExample, type Finding } from '../check.ts';
+import type { Project } from '../project.ts';
+import type { Subject } from '../subject.ts';
+
+const GATED: readonly Category[] = ['deploy', 'publish', 'migrate'];
+const KNOWN = RISKY_COMMANDS.filter(({ category, optional }) => GATED.includes(category) && !optional).map(
+  ({ words, flags }) => [...words, ...flags.slice(0, 1)],
+);
+
+interface Opening {
+  readonly line: string;
+  readonly risk: Reached;
+}
+
+/** Each subject, with the command lines that its allow rules spell out, their wildcards left empty. */
+function subjectsWithStems(project: Project): [Subject, string[]][] {
+  return project.claude.map((subject) => [
+    subject,
+    subject.rules
+      .filter(({ tool, verdict }) => tool === 'Bash' && verdict === 'allow')
+      .flatMap(({ content }) => commandPattern(content ?? '*').forms.map((form) => exampleOf(form, '').trim())),
+  ]);
+}
+
+/** `npx prisma migrate deploy` and its siblings, for `npx prisma` or `npx prisma migrate`. */
+function completionsOf(stem: string): string[] {
+  const written = stem.split(' ').map(programOf);
+  return KNOWN.filter(([program]) => written.includes(program as string)).map((words) =>
+    [stem, ...words.filter((word) => !written.includes(word))].join(' '),
+  );
+}
+
+async function openingsOf(snapshot: Snapshot, subject: Subject, stems: string[]): Promise<Map<Rule, Opening[]>> {
+  const openings = new Map<Rule, Opening[]>();
+  const own = new Set(subject.rules);
+  const riskOf = async (line: string): Promise<Reached | undefined> =>
+    (await follow(snapshot, line, subject.folder)).risks.find(({ category }) => GATED.includes(category));
+  async function consider(lines: readonly string[]): Promise<void> {
+    const found = new Set<Rule>();
+    for (const line of lines) {
+      const risk = await riskOf(line);
+      if (!risk || subject.decide({ kind: 'bash', target: line }).verdict !== 'allow') continue;
+      // In `cd web && make deploy`, a rule for the `cd` is not to blame.
+      const { rule } = subject.decide({ kind: 'bash', target: line.replace(/^cd (\S+|'.*') && /, '') });
+      if (!rule || !own.has(rule) || found.has(rule)) continue;
+      found.add(rule);
+      getOrCreate(openings, rule, () => []).push({ line, risk });
+    }
+  }
+  for (const { invocations } of await listTasks(snapshot, subject.folder)) {
+    if (await riskOf(invocations[0] as string)) await consider(invocations);
+  }
+  for (const line of new Set([...stems, ...stems.flatMap(completionsOf), ...KNOWN.map(commandLine)])) {
+    await consider([line]);
+  }
+  return openings;
+}
+
+function findingOf(subject: Subject, rule: Rule, openings: readonly Opening[]): Finding {
+  const gateOf = ({ risk }: Opening): Rule | undefined => {
+    const decision = subject.decide({ kind: 'bash', target: commandLine(risk.argv) });
+    return risk.chain.length > 0 && decision.verdict !== 'allow' ? decision.rule : undefined;
+  };
+  const opening = openings.find(gateOf) ?? (openings[0] as Opening);
+  const { line, risk } = opening;
+  const gate = gateOf(opening);
+  const links = risk.chain.map(({ name, file }) => (name === file ? file : `${name} (${file})`));
+  const others = uniqueBy(openings, (each) => each.line).filter((each) => each.line !== line);
+  const also =
+    others.length > 0
+      ? `; the rule also allows ${sample(
+          others.map((each) => `\`${each.line}\``),
+          2,
+        )}`
+      : '';
+  return {
+    agent: subject.agent.id,
+    severity: gate ? 'error' : 'warning',
+    place: rule,
+    rule,
+    message: `${subject.agent.title} runs \`${line}\` with no prompt, which ${risk.command.does}${gate ? ` in spite of ${gate.text}` : ''}`,
+    // Only the catalog's words are shown, since a script's arguments may hold a secret.
+    label: links.length > 0 ? [...links, risk.command.words.join(' ')].join(' → ') : undefined,
+    help: `add an ask rule for that command, or allow only the harmless ones${also}`,
+    witness: { kind: 'bash', target: line },
+  };
+}
+
+export const ungatedCommand: Check = {
+  id: 'ungated-command',
+  stage: 'effect',
+  summary: 'a deploy, publish or migration that runs with no prompt',
+  explanation:
+    'A rule sees only the command that the agent types, not what that command runs. This check follows package scripts, Make, just, Task and Composer recipes, shell scripts, and literal commands in the exec calls of JavaScript and Python files, on every branch. An error where that gets round an ask or deny rule for the command that it reaches; otherwise a warning.',
+  example: claudeExample(
+    { allow: ['Bash(npm run check)'] },
+    { 'package.json': { scripts: { check: 'tsc && npm run db', db: 'prisma migrate deploy' } } },
+  ),
+  async run(project): Promise<Finding[]> {
+    const findings: Finding[] = [];
+    for (const [subject, stems] of subjectsWithStems(project)) {
+      if (stems.length === 0) continue;
+      for (const [rule, openings] of await openingsOf(project.snapshot, subject, stems)) {
+        findings.push(findingOf(subject, rule, openings));
+      }
+    }
+    return findings;
+  },
+};
