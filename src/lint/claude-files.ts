@@ -33,7 +33,9 @@ export function heldBackBy(subject: ClaudeSubject, settings: ClaudeSettings): Ca
     .compareInEveryMode(settings)
     .flatMap(({ witnesses }) => witnesses)
     .filter((witness) => directionOf(witness) === 'stricter');
-  return (stricter.find(({ after }) => after.verdict === 'deny') ?? stricter[0])?.call;
+  const refused = stricter.filter(({ after }) => after.verdict === 'deny');
+  // A Read deny stops edits too, but reading is what it was written for.
+  return (refused.find(({ call }) => call.kind === 'read') ?? refused[0] ?? stricter[0])?.call;
 }
 
 /** A call that gets through because this file does not load. */
