@@ -11,9 +11,13 @@ describe('dead-command', () => {
     ['Bash(git:* push)', 'Bash(git * push)'],
     ['Bash(git -C * push:*)', 'Bash(git -C * push *)'],
     ['Bash(npm run db:*)', 'Bash(npm run db*)'],
+    ['Bash(less:**/.env)', '"Bash(less .env)" and "Bash(less */.env)"'],
     ['Bash(dd if=:*)', 'Bash(dd if=*)'],
     ['Bash(git add:*, git push:*)', 'Bash(git push:*)'],
     ['Bash(git {push,pull} *)', 'Bash(git pull *)'],
+    ['Bash(wget *|bash*)', 'Bash(wget * | bash*)'],
+    ['Bash(git checkout -- :*)', 'Bash(git checkout -- *)'],
+    ['Bash(cd infra && make:*)', 'one rule for each command'],
     ['Bash(cd infra && make *)', 'one rule for each command'],
   ])('a deny of %s is an error', async (rule, help) => {
     const findings = await found('dead-command', { deny: [rule] }, scripts('db:reset'));

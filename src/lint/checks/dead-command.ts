@@ -64,7 +64,9 @@ function misplacedStar({ content, verdict }: CommandRule): Suspicion | undefined
   const text = isPrefix ? content.slice(0, -2) : content;
   if (STRAY_COLON.test(text)) {
     const spaced = text.replace(STRAY_COLON, '$1 *');
-    return rewritten('`:*` counts only at the end of a pattern', isPrefix ? withAnyArguments(spaced) : [spaced]);
+    // `cat:**/.env` was meant to cover the current folder too.
+    const forms = text.includes(':**/') ? [text.replace(':**/', ' '), spaced] : [spaced];
+    return rewritten('`:*` counts only at the end of a pattern', isPrefix ? forms.flatMap(withAnyArguments) : forms);
   }
   if (!isPrefix) return undefined;
   // A saved approval such as `ls src/*.ts:*` means its star literally.
@@ -84,11 +86,12 @@ function misplacedStar({ content, verdict }: CommandRule): Suspicion | undefined
 
 function shellSyntax({ content, verdict }: CommandRule): Suspicion | undefined {
   if (!/[|&;<>]/.test(outsideQuotes(content))) return undefined;
-  const command = commandFor(content);
+  const { kind } = commandPattern(content);
+  // Before `:*`, the text still matches a whole line that has no more arguments.
+  const command = commandFor(content) + (kind === 'prefix' ? ' x' : '');
   const { commands, pipelines, constructs, error } = splitShell(command);
   if (error || constructs.size > 0) return undefined;
-  const isExact = commandPattern(content).kind === 'exact';
-  if (isExact && (verdict !== 'allow' || pipelines.length === 0)) return undefined;
+  if (kind === 'exact' && (verdict !== 'allow' || pipelines.length === 0)) return undefined;
   const cause = 'Claude Code matches each command of a line on its own, without its redirects';
   if (commands.length === 1) {
     const mend = 'leave the redirect out, and cover the file with an Edit(…) or Read(…) rule';

@@ -16,6 +16,7 @@ import {
   decideLine,
   isCommandRule,
   matchingRules,
+  programIn,
 } from '../command-rules.ts';
 
 interface Leak {
@@ -26,21 +27,26 @@ interface Leak {
 
 const WRITE_TRIES = 20;
 
-/** `lenient` has no command denies or asks, so that the many spellings which nothing allows cost little. */
-function leakOf(subject: ClaudeSubject, lenient: ClaudeSubject, rule: CommandRule): Leak | undefined {
+/** Deciding costs a pass over every rule, so it is spared for programs that neither an allow nor the mode opens. */
+function programFilter(subject: ClaudeSubject): (program: string) => boolean {
+  const allows = subject.settings.rules.filter(isCommandRule).filter(({ verdict }) => verdict === 'allow');
+  const named = new Set(allows.map(({ content }) => programIn(content)));
+  const isWild = [...named].some((program) => program.includes('*'));
+  return (program) => isWild || named.has(program) || decideLine(subject, `${program} x`).verdict === 'allow';
+}
+
+function leakOf(subject: ClaudeSubject, rule: CommandRule, mayRun: (program: string) => boolean): Leak | undefined {
   const written = commandFor(rule.content);
   if (/[|&;<>()`'"]/.test(written)) return undefined;
   const words = written.split(/\s+/);
   const full = withOperands(words);
   const leak = [full, ...otherSpellings(full).map((spelling) => spelling.words)]
-    .filter((each) => readOnlyStatus(each.map(literalWord)) === 'no')
+    .filter((each) => mayRun(each[0] ?? '') && readOnlyStatus(each.map(literalWord)) === 'no')
     .map((each) => each.join(' '))
-    .find((command) =>
-      [lenient, subject].every((view) => {
-        const { verdict, certain } = decideLine(view, command);
-        return verdict === 'allow' && certain;
-      }),
-    );
+    .find((command) => {
+      const { verdict, certain } = decideLine(subject, command);
+      return verdict === 'allow' && certain;
+    });
   if (leak === undefined || !matchingRules(decideLine(subject, written)).includes(rule)) return undefined;
   return { rule, command: leak, decision: decideLine(subject, leak) };
 }
@@ -49,8 +55,8 @@ function* commandLeaks(subject: ClaudeSubject): Generator<Finding> {
   // That is one broad allow, not a leak in every deny.
   if (subject.settings.rules.some(allowsEveryCommand)) return;
   const gates = subject.rules.filter(isCommandRule).filter(({ verdict }) => verdict !== 'allow');
-  const lenient = subject.asMeant(new Map(gates.map((rule) => [rule, []])));
-  const leaks = gates.flatMap((rule) => leakOf(subject, lenient, rule) ?? []);
+  const mayRun = programFilter(subject);
+  const leaks = gates.flatMap((rule) => leakOf(subject, rule, mayRun) ?? []);
   for (const [opener, group] of groupBy(leaks, ({ decision }) => decision.rule)) {
     const { rule, command, decision } = group.find((leak) => leak.rule.verdict === 'deny') ?? (group[0] as Leak);
     const others = group.filter((leak) => leak.rule !== rule).map((leak) => leak.rule.text);
