@@ -7,7 +7,7 @@ import { CONFIG_FILE, type Config, type LintConfig, type LintException, parseCon
 import { errorAt } from '../project/stored-file.ts';
 import { CHECKS } from './checks/index.ts';
 import { staleException, staleFinding } from './checks/stale-exception.ts';
-import { fixOf } from './fix.ts';
+import { withFixes } from './fix.ts';
 import { type Project, subjectsOf } from './project.ts';
 import { type CheckedFinding, runChecks } from './run.ts';
 
@@ -69,7 +69,7 @@ export async function findingsOf(project: Project, setup: LintSetup): Promise<Ch
   for (const finding of [...found, ...stale]) {
     const wanted = severity[finding.check] ?? finding.severity;
     if (wanted === 'off' || exceptions.some((exception) => accepts(exception, finding))) continue;
-    findings.push({ ...finding, severity: wanted, fix: await fixOf(project, finding) });
+    findings.push({ ...finding, severity: wanted });
   }
-  return findings;
+  return withFixes(project, findings);
 }

@@ -1,3 +1,5 @@
+import { withoutPrompts } from '../core/agent.ts';
+import { groupBy } from '../core/collections.ts';
 import { mayLoosen } from '../core/comparison.ts';
 import { isAbsolute } from '../core/paths.ts';
 import type { Rule, Settings } from '../core/settings.ts';
@@ -44,14 +46,48 @@ export async function loosensNothing(project: Project, texts: ReadonlyMap<string
   return true;
 }
 
-/** The finding's fix, if it has one. A fix is unsafe until it is shown safe. */
-export async function fixOf(project: Project, finding: Finding): Promise<Fix | undefined> {
-  const { agent, place, rule, meant, isRisky } = finding;
-  const { path, text } = place.file;
-  if (isAbsolute(path) || (rule && isGenerated(project, rule))) return undefined;
-  const owner = subjectsOf(project).find((subject) => subject.agent.id === agent)?.agent;
-  const edits = finding.edits ?? (rule && meant && owner?.rewrite(rule, meant));
-  const after = edits && applyEdits(text, edits);
-  if (!edits || after === undefined || after === text) return undefined;
-  return { edits, safe: !isRisky && (await loosensNothing(project, new Map([[path, after]]))) };
+/** Below this, proving each removal on its own is quick enough. */
+const LEAST_BATCH = 4;
+
+/**
+ * Removals that are proven safe all at once. Among rules of one verdict, with no exception between them, taking out
+ * fewer can only be nearer to what was there, so each is safe on its own too.
+ */
+function safeRemovals(project: Project, findings: readonly Finding[]): Set<Rule> {
+  const rules = findings.flatMap(({ rule, meant, edits }) => (rule && meant?.length === 0 && !edits ? rule : []));
+  const groups = [...groupBy(rules, ({ file, verdict }) => `${verdict} ${file.path}`).values()];
+  const isSafe = (group: readonly Rule[]): boolean =>
+    subjectsOf(project)
+      .filter(({ settings }) => settings.files.some(({ path }) => path === group[0]?.file.path))
+      .flatMap((subject) => [subject, subject.sharedAlone()])
+      .every(({ agent, settings, context }) => {
+        if (settings.files.some(({ faults }) => faults.length > 0)) return false;
+        if (settings.rules.some(({ text, verdict }) => verdict === group[0]?.verdict && text.includes('(!')))
+          return false;
+        const after = agent.amend(settings, new Map(group.map((rule) => [rule, []])));
+        return [context, withoutPrompts(context)].every((each) => !mayLoosen(agent.compare(settings, after, each)));
+      });
+  return new Set(groups.filter((group) => group.length >= LEAST_BATCH && isSafe(group)).flat());
+}
+
+/** Each finding with its fix, if it has one. A fix is unsafe until it is shown safe. */
+export async function withFixes<Found extends Finding>(
+  project: Project,
+  findings: readonly Found[],
+): Promise<(Found & { fix: Fix | undefined })[]> {
+  const proven = safeRemovals(project, findings);
+  async function fixOf({ agent, place, rule, meant, isRisky, edits: given }: Finding): Promise<Fix | undefined> {
+    const { path, text } = place.file;
+    if (isAbsolute(path) || (rule && isGenerated(project, rule))) return undefined;
+    const owner = subjectsOf(project).find((subject) => subject.agent.id === agent)?.agent;
+    const edits = given ?? (rule && meant && owner?.rewrite(rule, meant));
+    if (!edits) return undefined;
+    if (rule && proven.has(rule)) return { edits, safe: !isRisky };
+    const after = applyEdits(text, edits);
+    if (after === text) return undefined;
+    return { edits, safe: !isRisky && (await loosensNothing(project, new Map([[path, after]]))) };
+  }
+  const fixed = [];
+  for (const finding of findings) fixed.push({ ...finding, fix: await fixOf(finding) });
+  return fixed;
 }
