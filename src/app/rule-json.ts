@@ -1,4 +1,4 @@
-import type { Entry } from '../core/entry.ts';
+import { type Entry, verdictOf } from '../core/entry.ts';
 import type { Origin } from '../core/policy.ts';
 import { positionOf, type Rule } from '../core/settings.ts';
 import type { Verdict } from '../core/verdict.ts';
@@ -19,7 +19,7 @@ export function entryOfRule(rule: Rule, entries: readonly Entry[]): Entry | unde
       entry.kind === 'rule' &&
       entry.text === rule.text &&
       entry.file === rule.file.path &&
-      entry.at.endsWith(rule.verdict),
+      verdictOf(entry) === rule.verdict,
   );
 }
 

@@ -47,4 +47,4 @@ export function numeric(describe: string): {
 }
 
 export const FORMAT = choice(['text', 'json'], 'How to print the result');
-export const AGENT = choice(['claude', 'all'], 'By default, the agents whose folders the repository has');
+export const AGENT = choice(['claude', 'codex', 'all'], 'By default, the agents whose folders the repository has');

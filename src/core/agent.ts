@@ -56,10 +56,14 @@ export interface Comparison {
 export interface Loss {
   readonly message: string;
   readonly paths: readonly string[];
+  /** It calls for a warning, and is not just the agent's way. */
+  readonly isGrave?: boolean;
 }
 
 export interface Compiled {
   readonly entries: readonly Entry[];
+  /** Left out because people have chosen for themselves. The policy holds only together with these. */
+  readonly withheld?: readonly Entry[];
   readonly losses: readonly Loss[];
 }
 
@@ -69,6 +73,8 @@ export interface Target<Loaded extends Settings> {
   readonly context: Context;
   /** What people wrote themselves, which the generated entries must leave in force. */
   readonly kept: Loaded;
+  /** What the last run wrote. */
+  readonly previous: readonly Entry[];
 }
 
 /** A command that the settings make the agent run with no prompt. */
@@ -86,6 +92,8 @@ export interface Advice {
 export interface Agent<Loaded extends Settings = Settings> {
   readonly id: AgentId;
   readonly title: string;
+  /** The verdict on an edit that the policy denies. Not every agent can refuse one. */
+  readonly deniedEdit: Verdict;
   read(snapshot: Snapshot, context: Context, scopes: readonly Scope[]): Promise<Loaded>;
   /** The settings as if every file loaded, with rules replaced. A rule is known by its place. */
   amend(settings: Loaded, replacements: ReadonlyMap<Rule, readonly string[]>): Loaded;

@@ -1,15 +1,19 @@
 import type { PathPattern, Reason } from './policy.ts';
+import type { AgentId } from './settings.ts';
+import type { Verdict } from './verdict.ts';
 
 interface Written extends Reason {
   /** From the repository's root. */
   readonly file: string;
-  /** The keys that lead to the list or the value in a JSON file, joined by dots. */
+  /** The keys that lead to the list or the value in a JSON file, joined by dots. In other files, a block's name. */
   readonly at: string;
 }
 
 export interface RuleEntry extends Written {
   readonly kind: 'rule';
   readonly text: string;
+  /** Where `at` does not end in it. */
+  readonly verdict?: Verdict | undefined;
   /** What a pin would have to name to change this rule. */
   readonly edit?: PathPattern;
   readonly read?: PathPattern;
@@ -23,8 +27,26 @@ export interface KeyEntry extends Written {
   readonly value: string | boolean;
 }
 
+/** Text between two markers. The rules in it are entries of their own, for the sake of their evidence. */
+export interface BlockEntry extends Written {
+  readonly kind: 'block';
+  /** The lock keeps only the digest. */
+  readonly text?: string | undefined;
+  readonly digest?: string;
+  /** It goes to the top of the file. */
+  readonly leads?: boolean;
+}
+
 /** One thing that `init` writes into an agent's file, and remembers in the lock. */
-export type Entry = RuleEntry | KeyEntry;
+export type Entry = RuleEntry | KeyEntry | BlockEntry;
+
+export function verdictOf(entry: RuleEntry): Verdict {
+  return entry.verdict ?? (entry.at.slice(entry.at.lastIndexOf('.') + 1) as Verdict);
+}
+
+export function agentOfFile(file: string): AgentId {
+  return file.startsWith('.claude/') ? 'claude' : 'codex';
+}
 
 /** Equal for two entries that stand for the same thing in the same place. */
 export function identityOf(entry: Entry): string {

@@ -29,3 +29,10 @@ export function patternMatcher(pattern: PathPattern): (path: string) => boolean 
   const glob = foldGlob(patternGlob(pattern));
   return (path) => matchesGlob(glob, foldCase(path));
 }
+
+/** The one file or folder that a pattern names, where it has no wildcard. */
+export function literalPath(pattern: PathPattern): { path: string; isFolder: boolean } | undefined {
+  const isFolder = pattern.endsWith('/**');
+  const written = isFolder ? pattern.slice(0, -'/**'.length) : pattern;
+  return written.replace(/\\./gs, '').includes('*') ? undefined : { path: written.replace(/\\(.)/gs, '$1'), isFolder };
+}

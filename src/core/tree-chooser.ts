@@ -15,6 +15,8 @@ export interface Game<File, State> {
   readonly start: State;
   /** The rules that the agent can put on this node. */
   moves(node: TreeNode<File>, state: State): readonly Move<State>[];
+  /** The state below a folder that gets no rule. By default its parent's. */
+  inherit?(state: State): State;
   /** Undefined where the file must not end up in this state. */
   worth(file: File, state: State): number | undefined;
 }
@@ -80,7 +82,7 @@ export function chooseRules<File, State>(
       });
     return (inherited) =>
       best([
-        ...optionsBelow(inherited),
+        ...optionsBelow(game.inherit?.(inherited) ?? inherited),
         ...game.moves(node, inherited).flatMap(({ to, cost, bonus }) =>
           optionsBelow(to).map(
             (option): Option<File, State> => ({

@@ -1,7 +1,7 @@
 import validate from '../../schemas/config.schema.json?validator';
 import { nodeAt, parseJson } from '../core/json-tree.ts';
 import { refuseLargeSettings } from '../core/limits.ts';
-import type { SourceFile } from '../core/settings.ts';
+import type { AgentId, SourceFile } from '../core/settings.ts';
 import type { Severity } from '../core/severity.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { errorAt, parseStoredFile } from './stored-file.ts';
@@ -31,6 +31,7 @@ export interface LintConfig {
 
 export interface Config {
   readonly version: 1;
+  readonly agents?: readonly AgentId[];
   readonly byCoverage?: CoverageConfig;
   readonly maxRules?: number;
   readonly pins?: Readonly<Record<string, Verdict>>;

@@ -50,7 +50,7 @@ export async function readLock(snapshot: Snapshot, path = LOCK_FILE): Promise<Lo
   return { pending, entries, made, reports, coverage: coverage && new Map(Object.entries(coverage)) };
 }
 
-const ENTRY_KEYS = ['file', 'at', 'kind', 'text', 'value', 'origin', 'evidence', 'edit', 'read'];
+const ENTRY_KEYS = ['file', 'at', 'kind', 'text', 'verdict', 'value', 'digest', 'origin', 'evidence', 'edit', 'read'];
 
 /** Sorted, with one thing a line, so that it merges and reviews well. */
 export function formatLock({ pending, entries, made, reports, coverage }: Lock): string {
@@ -100,7 +100,7 @@ export function interimLock(old: Lock, next: Lock): Lock {
     pending: true,
     entries: uniqueBy(
       [...next.entries, ...old.entries],
-      (entry) => `${identityOf(entry)} ${entry.kind === 'key' && entry.value}`,
+      (entry) => `${identityOf(entry)} ${entry.kind === 'key' ? entry.value : entry.kind === 'block' && entry.digest}`,
     ),
     made: uniqueBy([...next.made, ...old.made], ({ file, at, now }) => `${file} ${at} ${now}`),
   };

@@ -2,6 +2,7 @@ import { getOrCreate, groupBy, uniqueBy } from '../core/collections.ts';
 import { type Entry, identityOf, type KeyEntry, type RuleEntry } from '../core/entry.ts';
 import { itemsOf, type JsonNode } from '../core/json-tree.ts';
 import type { Snapshot } from '../core/snapshot.ts';
+import { mergeBlocks } from './blocks.ts';
 import { JsonDraft } from './json-draft.ts';
 import type { Lock, Made } from './lock.ts';
 
@@ -15,12 +16,32 @@ export interface Merged {
   readonly missing: RuleEntry[];
 }
 
-/** Replaces the lock's entries by the wanted ones, and leaves all else in the agents' files as it is. */
-export async function mergeEntries(snapshot: Snapshot, lock: Lock, wanted: readonly Entry[]): Promise<Merged> {
+/**
+ * Replaces the lock's entries by the wanted ones, and leaves all else in the agents' files as it is. A trial is never
+ * written, so it need not refuse what would lose a person's text.
+ */
+export async function mergeEntries(
+  snapshot: Snapshot,
+  lock: Lock,
+  wanted: readonly Entry[],
+  isTrial = false,
+): Promise<Merged> {
   const merged: Merged = { texts: new Map(), owned: [], made: [], missing: [] };
   const locked = new Set(lock.entries.map(identityOf));
   const distinct = uniqueBy(wanted, identityOf);
   for (const [file, entries] of groupBy([...distinct, ...lock.entries], (entry) => entry.file)) {
+    if (!file.endsWith('.json')) {
+      const [old, now] = [lock.entries, distinct].map((all) => all.filter((entry) => entry.file === file)) as [
+        Entry[],
+        Entry[],
+      ];
+      const { text, owned, made, missing } = mergeBlocks(file, await snapshot.read(file), old, now, lock.made, isTrial);
+      merged.texts.set(file, text);
+      merged.owned.push(...owned);
+      merged.made.push(...made);
+      merged.missing.push(...missing);
+      continue;
+    }
     const draft = new JsonDraft(file, await snapshot.read(file), lock.made);
     for (const [at, here] of groupBy(entries, (entry) => entry.at)) {
       const [now, old] = [distinct, lock.entries].map((all) =>

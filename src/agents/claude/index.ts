@@ -13,6 +13,7 @@ import { amend, type ClaudeSettings } from './settings.ts';
 export const claude: Agent<ClaudeSettings> = {
   id: 'claude',
   title: AGENT_TITLES.claude,
+  deniedEdit: 'deny',
   read: readSettings,
   amend,
   rewrite,

@@ -1,3 +1,4 @@
+import type { Agent } from '../../core/agent.ts';
 import { PermsError } from '../../core/errors.ts';
 import { jsonValue } from '../../core/json-tree.ts';
 import { isAbsolute } from '../../core/paths.ts';
@@ -5,6 +6,7 @@ import { CONFIG_FILE, type Config, fractionFault, NEW_CONFIG, parseConfig } from
 import { JsonDraft } from '../../project/json-draft.ts';
 import type { Lock } from '../../project/lock.ts';
 import { userPath, type Workspace } from '../workspace.ts';
+import { agentsToServe } from './agents.ts';
 import type { InitOptions } from './types.ts';
 
 function checkRange(flag: string, value: number | undefined, most: number, isWhole = false): void {
@@ -23,13 +25,13 @@ export async function saveFlags(
   workspace: Workspace,
   lock: Lock,
   options: InitOptions,
-): Promise<{ config: Config; draft: JsonDraft }> {
+): Promise<{ config: Config; draft: JsonDraft; agents: readonly Agent[] }> {
   const { byCoverage, allowAt, denyBelow, maxRules } = options;
   checkPercent('--allow-at', allowAt);
   checkPercent('--deny-below', denyBelow);
   checkRange('--max-rules', maxRules, 2000, true);
   const text = await workspace.snapshot.read(CONFIG_FILE);
-  if (text !== undefined) parseConfig({ path: CONFIG_FILE, text });
+  const saved = text === undefined ? undefined : parseConfig({ path: CONFIG_FILE, text });
   const draft = new JsonDraft(CONFIG_FILE, text, lock.made, NEW_CONFIG);
   draft.container('', 'object');
   const save = (at: string, value: unknown): void => {
@@ -38,6 +40,12 @@ export async function saveFlags(
       draft.override(at, JSON.stringify(value));
   };
 
+  const agents = agentsToServe(options.agent, saved, lock, workspace.snapshot);
+  if (options.agent)
+    save(
+      'agents',
+      agents.map(({ id }) => id),
+    );
   if (byCoverage === false) draft.remove('byCoverage');
   else if (byCoverage) {
     draft.container('byCoverage', 'object');
@@ -51,5 +59,5 @@ export async function saveFlags(
   save('byCoverage.allowAt', allowAt);
   save('byCoverage.denyBelow', denyBelow);
   save('maxRules', maxRules);
-  return { config: parseConfig({ path: CONFIG_FILE, text: draft.text ?? '' }), draft };
+  return { config: parseConfig({ path: CONFIG_FILE, text: draft.text ?? '' }), draft, agents };
 }

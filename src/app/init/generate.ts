@@ -1,14 +1,15 @@
-import type { Agent } from '../../core/agent.ts';
-import { type Entry, identityOf, type RuleEntry } from '../../core/entry.ts';
+import type { Agent, Loss } from '../../core/agent.ts';
+import { agentOfFile, type Entry, identityOf, type RuleEntry, verdictOf } from '../../core/entry.ts';
 import { PermsError } from '../../core/errors.ts';
 import type { Policy } from '../../core/policy.ts';
-import { locationOf } from '../../core/settings.ts';
+import { type AgentId, locationOf } from '../../core/settings.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { sample } from '../../core/words.ts';
 import { EMPTY_LOCK, type Lock } from '../../project/lock.ts';
 import { type Merged, mergeEntries } from '../../project/merge.ts';
 import { withChanges } from '../../repo/overlay.ts';
 import type { Workspace } from '../workspace.ts';
+import { outputFolders } from './outputs.ts';
 import { tamperingWarnings } from './tampering.ts';
 import type { AgentSummary } from './types.ts';
 import { type Decisions, decideEdits, defeats, verify } from './verify.ts';
@@ -25,34 +26,50 @@ function rulesAmong(entries: readonly Entry[]): RuleEntry[] {
   return entries.filter((entry) => entry.kind === 'rule');
 }
 
+/** The part of a lock that is about one agent's files. */
+export function lockOf(agent: AgentId, lock: Lock): Lock {
+  return { ...lock, entries: lock.entries.filter(({ file }) => agentOfFile(file) === agent) };
+}
+
 /** Compiles the policy for one agent, merges it into that agent's files in memory, and checks the result. */
 export async function generate(
   agent: Agent,
   { snapshot, context }: Workspace,
   policy: Policy,
-  lock: Lock,
+  whole: Lock,
   budget: number,
   warnings: string[],
 ): Promise<Generated> {
-  const withoutOurs = withChanges(snapshot, (await mergeEntries(snapshot, lock, [])).texts);
+  const lock = lockOf(agent.id, whole);
+  const withoutOurs = withChanges(snapshot, (await mergeEntries(snapshot, lock, [], true)).texts);
   const kept = await agent.read(withoutOurs, context, ['project', 'local']);
-  const { entries, losses } = agent.compile(policy, { tree: snapshot, context, kept }, budget);
-  warnings.push(...losses.map(({ message, paths }) => `For ${agent.title}, ${message}: ${sample(paths)}.`));
+  const {
+    entries,
+    withheld = [],
+    losses,
+  } = agent.compile(policy, { tree: snapshot, context, kept, previous: lock.entries }, budget);
+  const sentence = ({ message, paths }: Loss): string =>
+    paths.length > 0 ? `${message}: ${sample(paths)}.` : `${message}.`;
+  warnings.push(...losses.filter(({ isGrave }) => isGrave).map((loss) => `${agent.title}: ${sentence(loss)}`));
 
   const merged = await mergeEntries(snapshot, lock, entries);
   const settings = await agent.read(withChanges(snapshot, merged.texts), context, ['project', 'local']);
-  const present = await agent.read(snapshot, context, ['project', 'local']);
-  for (const file of present.files.filter(({ path }) => merged.texts.has(path))) {
+  for (const file of settings.files.filter(({ path }) => merged.texts.has(path))) {
     const [fault] = file.faults;
     if (!fault) continue;
+    // The place to name is the one in the file as it is now.
+    const present = (await agent.read(snapshot, context, ['project', 'local'])).files.find(
+      ({ path }) => path === file.path,
+    );
+    const shown = present?.faults.find(({ message }) => message === fault.message);
     throw new PermsError(
-      `${locationOf({ file, range: fault.range })}: ${fault.message}`,
-      `${agent.title} drops the whole file for that, so no rule in it would hold. Nothing was written; mend it and try again`,
+      `${present && shown ? locationOf({ file: present, range: shown.range }) : file.path}: ${fault.message}`,
+      `${agent.title} does not load the file for that, so no rule in it would hold. Nothing was written; mend it and try again`,
     );
   }
 
-  const blank = withChanges(snapshot, new Map([...merged.texts.keys()].map((path) => [path, undefined])));
-  const alone = withChanges(blank, (await mergeEntries(blank, EMPTY_LOCK, entries)).texts);
+  const blank = withChanges(snapshot, new Map([...entries, ...withheld].map(({ file }) => [file, undefined])));
+  const alone = withChanges(blank, (await mergeEntries(blank, EMPTY_LOCK, [...withheld, ...entries])).texts);
   const planned = decideEdits(agent, await agent.read(alone, context, ['project']), snapshot.files, context);
   const overshot = verify(agent, policy, planned);
   if (overshot.length > 0)
@@ -80,12 +97,17 @@ export async function generate(
     openWithoutPrompts: decisions.filter(
       ({ verdict, rule }) => verdict !== 'allow' && (rule?.verdict ?? 'allow') === 'allow',
     ).length,
-    rules: rulesAmong(entries).map(({ text, at, origin, evidence }) => ({
-      text,
-      verdict: at.slice(at.lastIndexOf('.') + 1) as Verdict,
-      origin,
-      evidence,
+    rules: rulesAmong(entries).map((entry) => ({
+      text: entry.text,
+      verdict: verdictOf(entry),
+      origin: entry.origin,
+      evidence: entry.evidence,
     })),
+    losses: losses.map(({ message, paths }) => ({ message, paths })),
+    outputFolders: await outputFolders(
+      snapshot,
+      (target) => agent.decide(settings, { kind: 'script', target }, context).verdict === 'allow',
+    ),
     added: rulesAmong(merged.owned)
       .filter((entry) => !locked.has(identityOf(entry)))
       .map(({ text }) => text),

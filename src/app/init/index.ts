@@ -1,4 +1,4 @@
-import { claude } from '../../agents/claude/index.ts';
+import { AGENTS } from '../../agents/index.ts';
 import type { Policy } from '../../core/policy.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { listed, sample } from '../../core/words.ts';
@@ -10,6 +10,7 @@ import { standingsOf } from '../../plan/standing.ts';
 import { ChangeSet } from '../../project/change-set.ts';
 import { CONFIG_FILE, DEFAULTS } from '../../project/config.ts';
 import { EMPTY_LOCK, formatLock, interimLock, LOCK_FILE, type Lock, readLock } from '../../project/lock.ts';
+import { mergeEntries } from '../../project/merge.ts';
 import { ignoredAmong } from '../../repo/git.ts';
 import { readHistory } from '../../repo/history.ts';
 import { changeJson } from '../file-diff.ts';
@@ -17,7 +18,7 @@ import { withoutSecrets } from '../mask.ts';
 import { openWorkspace } from '../workspace.ts';
 import { changedSinceReport, coverageFacts, coverageSummary } from './coverage.ts';
 import { saveFlags } from './flags.ts';
-import { generate } from './generate.ts';
+import { type Generated, generate, lockOf } from './generate.ts';
 import type { InitOptions, InitResult } from './types.ts';
 import type { Decisions } from './verify.ts';
 
@@ -36,24 +37,33 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   const { snapshot } = workspace;
   const warnings: string[] = [];
   const lock = (await readLock(snapshot)) ?? EMPTY_LOCK;
-  const { config, draft } = await saveFlags(workspace, lock, options);
+  const { config, draft, agents } = await saveFlags(workspace, lock, options);
   const budget = config.maxRules ?? DEFAULTS.maxRules;
 
   const facts = await coverageFacts(workspace, config, lock, options, warnings);
   options.onProgress?.('Choosing rules');
-  const hooks = claude.hooks(await claude.read(snapshot, workspace.context, ['project']));
-  const paths = applyPins(await baseline(snapshot, facts.reportPlaces, hooks), config, snapshot.files, warnings);
+  const hooks = await Promise.all(
+    agents.map(async (agent) => agent.hooks(await agent.read(snapshot, workspace.context, ['project']))),
+  );
+  const paths = applyPins(await baseline(snapshot, facts.reportPlaces, hooks.flat()), config, snapshot.files, warnings);
   const standings = facts.figures && (await standingsOf(snapshot, paths, facts.figures, facts.thresholds));
   const policy: Policy = { paths, scope: standings && coverageScope(standings) };
-  const { merged, summary, planned, actual } = await generate(claude, workspace, policy, lock, budget, warnings);
+  const generated: Generated[] = [];
+  for (const agent of agents) generated.push(await generate(agent, workspace, policy, lock, budget, warnings));
+  const [{ planned, actual }] = generated as [Generated];
+  const dropped = AGENTS.filter((agent) => !agents.includes(agent));
+  const merged = [
+    ...generated.map((each) => each.merged),
+    ...(await Promise.all(dropped.map(({ id }) => mergeEntries(snapshot, lockOf(id, lock), [])))),
+  ];
 
   const next: Lock = {
-    entries: merged.owned,
-    made: [...merged.made, ...draft.made],
+    entries: merged.flatMap(({ owned }) => owned),
+    made: [...merged.flatMap(({ made }) => made), ...draft.made],
     reports: facts.reportPlaces,
     coverage: facts.figures,
   };
-  const texts = new Map([...merged.texts, [CONFIG_FILE, draft.text]]);
+  const texts = new Map([...merged.flatMap((each) => [...each.texts]), [CONFIG_FILE, draft.text]]);
   const changeSet = await ChangeSet.of(snapshot, texts, {
     path: LOCK_FILE,
     interim: formatLock(interimLock(lock, next)),
@@ -77,7 +87,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     changes: changeSet.changes.map((change) =>
       changeJson(change, Boolean(options.dryRun) && change.path !== LOCK_FILE),
     ),
-    agents: [summary],
+    agents: generated.map(({ summary }) => summary),
     coverage: standings && (await coverageSummary(snapshot, facts, standings, verdictsOf(planned), budget)),
     history: history && { ...replay(history.commits, standings, verdictsOf(actual)), isShallow: history.isShallow },
     warnings,

@@ -1,4 +1,4 @@
-import type { RuleEntry } from '../../core/entry.ts';
+import { type RuleEntry, verdictOf } from '../../core/entry.ts';
 import type { Rule } from '../../core/settings.ts';
 import { nearest } from '../../core/spelling.ts';
 import { count, sample } from '../../core/words.ts';
@@ -15,7 +15,7 @@ export function tamperingWarnings(restored: readonly RuleEntry[], theirs: readon
     const moved = beside.find(({ text }) => text === entry.text);
     const likeness = nearest(
       entry.text,
-      beside.filter(({ verdict }) => entry.at.endsWith(verdict)).map(({ text }) => text),
+      beside.filter(({ verdict }) => verdictOf(entry) === verdict).map(({ text }) => text),
       Math.floor(entry.text.length / 4),
     );
     const fate = moved ? `moved to ${moved.verdict}` : likeness ? `deleted, or edited into ${likeness}` : 'deleted';
@@ -23,7 +23,7 @@ export function tamperingWarnings(restored: readonly RuleEntry[], theirs: readon
     const pattern = entry.edit ?? entry.read;
     if (pattern === undefined) return `${said}.`;
     if (ALWAYS_DENIED.some((each) => each.pattern === pattern)) return `${said}, since that path is always denied.`;
-    const verdict = moved?.verdict ?? (entry.read || entry.at.endsWith('ask') ? 'allow' : 'ask');
+    const verdict = moved?.verdict ?? (entry.read || verdictOf(entry) === 'ask' ? 'allow' : 'ask');
     return `${said}; to change it for good, put ${pinLine(entry.read ? 'read' : 'edit', [pattern], verdict)} in ${CONFIG_FILE}.`;
   });
   const others = restored.slice(MOST_NAMED).map(({ text }) => text);

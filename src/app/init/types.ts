@@ -1,3 +1,4 @@
+import type { AgentChoice } from '../../agents/index.ts';
 import type { Origin } from '../../core/policy.ts';
 import type { AgentId } from '../../core/settings.ts';
 import type { Verdict } from '../../core/verdict.ts';
@@ -6,6 +7,7 @@ import type { ChangeJson } from '../file-diff.ts';
 import type { CommonOptions } from '../workspace.ts';
 
 export interface InitOptions extends CommonOptions {
+  readonly agent?: AgentChoice | undefined;
   /** Reports to read, or none to look for them. False removes the strategy. */
   readonly byCoverage?: readonly string[] | false | undefined;
   readonly allowAt?: number | undefined;
@@ -30,6 +32,10 @@ export interface AgentSummary {
   /** Those that ask only because no rule matches them. */
   readonly openWithoutPrompts: number;
   readonly rules: readonly GeneratedRule[];
+  /** How this agent's boundary differs from the policy. */
+  readonly losses: readonly { readonly message: string; readonly paths: readonly string[] }[];
+  /** Ignored folders that builds and tests probably need, and that a sandbox holds shut. */
+  readonly outputFolders: readonly string[];
   readonly added: readonly string[];
   readonly removed: readonly string[];
 }

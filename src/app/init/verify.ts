@@ -24,7 +24,7 @@ export function verify(agent: Agent, policy: Policy, decisions: Decisions): stri
     const fixed = entryFor(path)?.verdict;
     const permitted: Verdict[] =
       fixed === 'deny'
-        ? [fixed]
+        ? [agent.deniedEdit]
         : VERDICTS.filter((each) => each === (fixed ?? 'ask') || wishes.get(path)?.[each] !== undefined);
     if (isLooser(verdict, permitted[0] ?? 'ask')) {
       throw new PermsError(
@@ -32,7 +32,7 @@ export function verify(agent: Agent, policy: Policy, decisions: Decisions): stri
         'this is a fault in perms: please report it, with that path',
       );
     }
-    if (!permitted.includes(verdict)) overshot.push(path);
+    if (!permitted.includes(verdict) && verdict === 'deny') overshot.push(path);
   }
   return overshot;
 }

@@ -1,4 +1,4 @@
-import { command, EXIT, FORMAT, numeric } from '../command.ts';
+import { AGENT, command, EXIT, FORMAT, numeric } from '../command.ts';
 import { inert, print, printJson, tell, withProgress } from '../terminal.ts';
 
 /** A list flag: its values, or false after `--no-…`. */
@@ -20,11 +20,12 @@ export const initCommand = command({
         'allow-at': numeric('Coverage from which a file may be allowed (default 80)'),
         'deny-below': numeric('Coverage below which a file is denied (default 50)'),
         'max-rules': numeric('The most rules on top of the baseline (default 60)'),
+        agent: AGENT,
         'dry-run': { type: 'boolean', describe: 'Show the diff and write nothing' },
         remove: {
           type: 'boolean',
           describe: 'Take out all that init added',
-          conflicts: ['by-coverage', 'allow-at', 'deny-below', 'max-rules'],
+          conflicts: ['agent', 'by-coverage', 'allow-at', 'deny-below', 'max-rules'],
         },
         format: FORMAT,
       })

@@ -105,6 +105,30 @@ function changedSection({ added, removed, rules }: AgentSummary): string[] {
   ]);
 }
 
+function lossLines({ losses, outputFolders }: AgentSummary): (string | false)[] {
+  const pins = outputFolders.slice(0, 3).map((folder) => `${JSON.stringify(`${folder}/**`)}: "allow"`);
+  return [
+    ...losses.map(({ message, paths }) => (paths.length > 0 ? `${message}: ${sample(paths, 2)}.` : `${message}.`)),
+    pins.length > 0 &&
+      `Builds and tests cannot write ${sample(outputFolders)}. To let them, pin \`${pins.join(', ')}\`.`,
+  ];
+}
+
+function claudeLimits(summary: AgentSummary): string[] {
+  return section('Limits', [
+    `These rules load only when Claude Code starts at the root, and allows only once you trust the folder. In a mode that skips prompts, ${count(summary.openWithoutPrompts, 'more file')} would open up. A script that the agent runs is not held by path rules.`,
+  ]);
+}
+
+function codexLimits(summary: AgentSummary): string[] {
+  return section('Codex', [
+    ...lossLines(summary),
+    summary.outputFolders.length === 0 &&
+      'Builds and tests can write only the granted and temporary folders; pin an ignored folder to "allow" to add it.',
+    'Trust the project in Codex, or none of this loads. Start it at the root, since the paths count from there.',
+  ]);
+}
+
 export function renderInit({ changes, dryRun, agents, coverage, history }: InitResult): string[] {
   const opening = [...renderDiffs(changes), changeSentence(changes, dryRun)];
   const [first] = agents;
@@ -113,13 +137,11 @@ export function renderInit({ changes, dryRun, agents, coverage, history }: InitR
     ...opening,
     '',
     ...agents.flatMap((agent) => [...verdictTable(agent), '']),
-    ...changedSection(first),
+    ...agents.flatMap(changedSection),
     ...baselineSection(first),
     ...(coverage ? coverageSection(coverage, first) : []),
     ...(history ? historySection(history) : []),
-    ...section('Limits', [
-      `These rules load only when Claude Code starts at the root, and allows only once you trust the folder. In a mode that skips prompts, ${count(first.openWithoutPrompts, 'more file')} would open up. A script that the agent runs is not held by path rules.`,
-    ]),
+    ...agents.flatMap((agent) => (agent.agent === 'claude' ? claudeLimits(agent) : codexLimits(agent))),
     ...section('Next', [
       coverage
         ? 'Commit the files, and add `perms lint --staged` to your pre-commit hook.'

@@ -62,6 +62,9 @@ export function pathRules(
       ...exceptions.map((each) => ({ ...entryOf(entry, negationText(each)), evidence: 'stays readable' })),
     ];
   });
-  const message = `no rule can name ${count(inexact.length, 'path')} exactly, so it falls to the safe side`;
-  return { entries, losses: inexact.length > 0 ? [{ message, paths: inexact.map(({ pattern }) => pattern) }] : [] };
+  const message = `No rule can name ${count(inexact.length, 'path')} exactly, so it falls to the safe side`;
+  return {
+    entries,
+    losses: inexact.length > 0 ? [{ message, isGrave: true, paths: inexact.map(({ pattern }) => pattern) }] : [],
+  };
 }

@@ -1,0 +1,116 @@
+import type { Compiled, Target } from '../../../core/agent.ts';
+import { compareText } from '../../../core/collections.ts';
+import type { BlockEntry, Entry, RuleEntry } from '../../../core/entry.ts';
+import { escapePattern, folderPattern, literalPath } from '../../../core/path-pattern.ts';
+import { foldersAbove, resolvePath } from '../../../core/paths.ts';
+import type { Policy, Reason } from '../../../core/policy.ts';
+import { isInHome } from '../../../core/policy-lookup.ts';
+import { locationOf, type Settings } from '../../../core/settings.ts';
+import { CONFIG_FILE } from '../locations.ts';
+import { chooseGrants, filesOf, type Grant, isNameable } from './grants.ts';
+import { hiddenPaths } from './hidden.ts';
+import { grantLosses } from './losses.ts';
+import { PROFILE, teamChoice } from './team-choice.ts';
+
+const LEAST_SCAN_DEPTH = 8;
+
+function line(path: string, access: string): string {
+  // JSON's escapes are TOML's, but for DEL.
+  return `${JSON.stringify(path).replaceAll('\x7f', '\\u007f')} = "${access}"`;
+}
+
+function block(at: string, text: string, evidence: string, leads = false): BlockEntry {
+  return { kind: 'block', file: CONFIG_FILE, at, text, leads, origin: 'mode', evidence };
+}
+
+/** Ignored folders that the team has pinned to allow, so that builds and tests can write there. */
+function outputGrants(policy: Policy, { tree, previous }: Target<Settings>, grants: readonly Grant[]): Grant[] {
+  return policy.paths.flatMap((entry): Grant[] => {
+    const path =
+      entry.access === 'edit' && entry.verdict === 'allow' && !isInHome(entry) && literalPath(entry.pattern)?.path;
+    if (!path || !isNameable(path) || tree.files.some((file) => file === path || file.startsWith(`${path}/`)))
+      return [];
+    const location = resolvePath(tree.root, path);
+    // Once granted it stays, so that a fresh clone, which has not built yet, gets the same rules.
+    const isThere =
+      tree.kindOf(location) === 'folder' ||
+      previous.some((each) => each.kind === 'rule' && each.text === line(path, 'write'));
+    const isProtected = policy.paths.some((other) => {
+      const named = other.verdict !== 'allow' && literalPath(other.pattern)?.path;
+      return named && (named === path || named.startsWith(`${path}/`) || foldersAbove(path).includes(named));
+    });
+    const isUsable =
+      isThere && !isProtected && tree.realPath(location) === location && !grants.some((grant) => grant.path === path);
+    return isUsable ? [{ path, access: 'write', reason: entry.reason }] : [];
+  });
+}
+
+export function compileProfile(policy: Policy, target: Target<Settings>, budget: number): Compiled {
+  const { tree, kept } = target;
+  const files = filesOf(policy, tree);
+  const chosen = chooseGrants(policy, files, tree, budget);
+  const grants = [...chosen, ...outputGrants(policy, target, chosen)].sort((a, b) =>
+    compareText(`${a.path}/`, `${b.path}/`),
+  );
+  const { hidden, losses } = hiddenPaths(policy.paths, tree.files);
+  const rule = (
+    text: string,
+    verdict: RuleEntry['verdict'],
+    reason: Reason,
+    pattern: Partial<RuleEntry>,
+  ): RuleEntry => ({
+    kind: 'rule',
+    file: CONFIG_FILE,
+    at: 'profile',
+    text,
+    verdict,
+    ...reason,
+    ...pattern,
+  });
+  const denies = (inHome: boolean): RuleEntry[] =>
+    hidden
+      .filter(({ entry }) => isInHome(entry) === inHome)
+      .map(({ path, entry }) => rule(line(path, 'deny'), 'deny', entry.reason, { read: entry.pattern }));
+  const isFile = new Set(tree.files);
+  const inHome = denies(true);
+  const inProject = [
+    ...grants
+      .filter(({ path }) => !hidden.some((each) => each.path === path))
+      .map(({ path, access, reason }) =>
+        rule(line(path, access), access === 'write' ? 'allow' : 'ask', reason, {
+          edit: isFile.has(path) ? escapePattern(path) : folderPattern(path),
+        }),
+      ),
+    ...denies(false),
+  ];
+  const deepest = tree.files.reduce((most, path) => Math.max(most, foldersAbove(path).length + 2), LEAST_SCAN_DEPTH);
+  const text = [
+    `[permissions.${PROFILE}]`,
+    'extends = ":read-only"',
+    '',
+    `[permissions.${PROFILE}.filesystem]`,
+    // Rounded up, so that one deeper file seldom changes the rules.
+    `glob_scan_max_depth = ${4 * Math.ceil(deepest / 4)}`,
+    line(':tmpdir', 'write'),
+    line(':slash_tmp', 'write'),
+    ...inHome.map((entry) => entry.text),
+    '',
+    `[permissions.${PROFILE}.filesystem.":workspace_roots"]`,
+    // Or a checkout in a temporary folder would be writable.
+    line('.', 'read'),
+    ...inProject.map((entry) => entry.text),
+  ].join('\n');
+  const profile: Entry[] = [
+    block('profile', text, 'what is not granted asks, and stops a script'),
+    ...inHome,
+    ...inProject,
+  ];
+  const selection = block('selection', `default_permissions = "${PROFILE}"`, 'puts the profile in force', true);
+
+  const choice = teamChoice(kept);
+  const all = [...grantLosses(policy, files, grants), ...losses];
+  if (!choice) return { entries: [selection, ...profile], losses: all };
+  if (choice.usesOurs) return { entries: profile, withheld: [selection], losses: all };
+  const message = `No path is limited by perms: ${locationOf(choice)} has your own ${choice.what}, which was left in force. ${choice.advice}`;
+  return { entries: [], withheld: [selection, ...profile], losses: [{ message, paths: [], isGrave: true }] };
+}

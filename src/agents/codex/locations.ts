@@ -1,0 +1,8 @@
+import type { Context } from '../../core/agent.ts';
+
+export const CONFIG_FILE = '.codex/config.toml';
+export const RULES_FOLDER = '.codex/rules';
+
+export function userFolder(context: Context): string {
+  return context.userFolders?.codex ?? `${context.home}/.codex`;
+}

@@ -1,0 +1,145 @@
+// Generated text between markers, in a file that people write too.
+import { createHash } from 'node:crypto';
+import type { BlockEntry, Entry, RuleEntry } from '../core/entry.ts';
+import { lineEndOf } from '../core/text-edit.ts';
+import type { Made } from './lock.ts';
+import { errorAt } from './stored-file.ts';
+
+export interface MergedText {
+  readonly text: string | undefined;
+  readonly owned: Entry[];
+  readonly made: Made[];
+  readonly missing: RuleEntry[];
+}
+
+/** Formatters change only the spacing, which does not make a text a person's. */
+function squeezed(text: string): string {
+  return text.replace(/\s+/g, '');
+}
+
+function digestOf(text: string): string {
+  return createHash('sha256').update(squeezed(text)).digest('hex').slice(0, 16);
+}
+
+function markersOf(file: string, name: string): [string, string] {
+  const comment = (text: string): string => (file.endsWith('.md') ? `<!-- ${text} -->` : `# ${text}`);
+  return [comment(`perms:begin ${name} (generated; change .perms/config.jsonc instead)`), comment(`perms:end ${name}`)];
+}
+
+interface Span {
+  /** Where the first marker starts, the text between the two, and the end of the second one's line. */
+  readonly start: number;
+  readonly body: string;
+  readonly bodyStart: number;
+  readonly end: number;
+}
+
+function findBlock(path: string, text: string, name: string): Span | undefined {
+  const all = (word: string): RegExpExecArray[] => [
+    ...text.matchAll(
+      new RegExp(`(?<=^\uFEFF?)[ \\t]*(?:#|<!--) *perms:${word} ${name}\\b.*(?:\\r\\n|\\r|\\n|$)`, 'gm'),
+    ),
+  ];
+  const [begins, ends] = [all('begin'), all('end')];
+  const [begin, end] = [begins[0], ends[0]];
+  if (!begin && !end) return undefined;
+  if (!begin || !end || end.index < begin.index || begins.length + ends.length > 2) {
+    throw errorAt(
+      { path, text },
+      (begin ?? end)?.index ?? 0,
+      `the markers "perms:begin ${name}" and "perms:end ${name}" do not make one pair`,
+      'nothing was written. Restore them, or delete the generated text with its markers',
+    );
+  }
+  const bodyStart = begin.index + begin[0].length;
+  return { start: begin.index, bodyStart, body: text.slice(bodyStart, end.index), end: end.index + end[0].length };
+}
+
+/** A line that is neither what was generated nor what will be is a person's, and must not be written over. */
+function refuseForeignLines(path: string, text: string, span: Span, old: readonly Entry[], wanted: string): void {
+  if (old.some((entry) => entry.kind === 'block' && entry.digest === digestOf(span.body))) return;
+  const known = new Set(
+    [wanted, ...old.flatMap((entry) => (entry.kind === 'rule' ? entry.text : []))].flatMap((each) =>
+      each.split('\n').map(squeezed),
+    ),
+  );
+  const foreign = [...span.body.matchAll(/^.*\S.*$/gm)].find(([line]) => !known.has(squeezed(line)));
+  if (!foreign) return;
+  throw errorAt(
+    { path, text },
+    span.bodyStart + foreign.index,
+    'this line stands in generated text, but perms did not write it',
+    'nothing was written. Make it a pin or gate in .perms/config.jsonc, or move it out of the generated text; deleting that text with its markers starts afresh',
+  );
+}
+
+/** In TOML, a key after the block belongs to the block's last table, and would land in another one. */
+function refuseOrphans(path: string, text: string, span: Span): void {
+  const next = /^[ \t]*([^#\s])/m.exec(text.slice(span.end));
+  if (!path.endsWith('.toml') || !/^\[/m.test(span.body) || !next || next[1] === '[') return;
+  throw errorAt(
+    { path, text },
+    span.end + next.index,
+    'this key belongs to the generated table above it',
+    'nothing was written. Move or delete it, and try again',
+  );
+}
+
+/** Replaces one file's blocks by the wanted ones. Taking a block out gives back the bytes from before it came. */
+export function mergeBlocks(
+  path: string,
+  original: string | undefined,
+  locked: readonly Entry[],
+  wanted: readonly Entry[],
+  lockedRoom: readonly Made[],
+  isTrial: boolean,
+): MergedText {
+  let text = original ?? '';
+  const lineEnd = lineEndOf(text);
+  const room = new Map(lockedRoom.filter(({ file }) => file === path).map((each) => [each.at, each]));
+  if (original === undefined) room.set('', { file: path, at: '' });
+  const blocks = wanted.filter((entry): entry is BlockEntry => entry.kind === 'block');
+  const missing: RuleEntry[] = [];
+
+  for (const name of new Set([...blocks, ...locked].map(({ at }) => at))) {
+    const block = blocks.find(({ at }) => at === name);
+    const old = locked.filter(({ at }) => at === name);
+    const span = findBlock(path, text, name);
+    const present = squeezed(span?.body ?? '');
+    missing.push(
+      ...old.flatMap((entry) => (entry.kind === 'rule' && !present.includes(squeezed(entry.text)) ? entry : [])),
+    );
+    if (span && !isTrial) refuseForeignLines(path, text, span, old, block?.text ?? '');
+    if (block) {
+      if (span && present === squeezed(block.text ?? '')) continue;
+      const [begin, end] = markersOf(path, name);
+      const written = `${begin}\n${block.text}\n${end}\n`.replaceAll('\n', lineEnd);
+      const top = text.startsWith('\uFEFF') ? 1 : 0;
+      if (span) text = text.slice(0, span.start) + written + text.slice(span.end);
+      else if (block.leads) text = text.slice(0, top) + written + text.slice(top);
+      else {
+        const gap = text.length === top ? '' : /[\r\n]$/.test(text) ? lineEnd : lineEnd + lineEnd;
+        room.set(name, { file: path, at: name, now: gap.replaceAll(lineEnd, '\n') });
+        text += gap + written;
+      }
+    } else {
+      const gap = (room.get(name)?.now ?? '').replaceAll('\n', lineEnd);
+      room.delete(name);
+      if (!span) continue;
+      if (!isTrial) refuseOrphans(path, text, span);
+      const [before, after] = [text.slice(0, span.start), text.slice(span.end)];
+      // With text behind it, the line before still needs its end.
+      const cut = after === '' ? gap : gap.slice(0, lineEnd.length);
+      text =
+        (before.endsWith(after === '' ? cut : lineEnd + cut) ? before.slice(0, before.length - cut.length) : before) +
+        after;
+    }
+  }
+
+  const isGone = blocks.length === 0 && room.has('') && text.trim() === '';
+  if (blocks.length === 0) room.delete('');
+  const owned = wanted.map((entry) =>
+    entry.kind === 'block' ? { ...entry, text: undefined, digest: digestOf(entry.text ?? '') } : entry,
+  );
+  return { text: isGone ? undefined : text, owned, made: [...room.values()], missing };
+}
