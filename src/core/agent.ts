@@ -27,6 +27,8 @@ export interface Decision {
   readonly reason: string;
   /** The rule that decides, where one does. */
   readonly rule?: Rule | undefined;
+  /** A command that runs only inside a sandbox with no network. */
+  readonly isConfined?: boolean;
   /** Other rules that match and do not decide. */
   readonly beaten?: readonly Rule[];
 }
