@@ -57,7 +57,7 @@ describe('leaky-deny', () => {
     ['rm *', 'rm -rf *', 'rm -fr build'],
     ['git push *', 'git push --force *', 'git push -f origin main'],
     ['git push *', 'git push', 'git push origin main'],
-    ['pnpm *', 'pnpm run release *', 'pnpm release'],
+    ['pnpm release *', 'pnpm run release *', 'pnpm release'],
     ['npx wrangler *', 'wrangler deploy *', 'npx wrangler deploy'],
   ])('allow %s, deny %s', async (allow, deny, command) => {
     const findings = await found('leaky-deny', { allow: [`Bash(${allow})`], deny: [`Bash(${deny})`] });
@@ -79,4 +79,10 @@ describe('leaky-deny', () => {
     expect(await found('leaky-deny', { deny: ['Edit'] })).toHaveLength(1);
     expect(await found('leaky-deny', { deny: ['Edit', 'Write'] })).toEqual([]);
   });
+});
+
+test('reports an allow that runs anything once, and not again at each deny that it opens', async () => {
+  const { of } = await linted({ allow: ['Bash(pnpm:*)'], deny: ['Bash(pnpm publish:*)'] });
+  expect(of('broad-allow')).toMatchObject([{ severity: 'error', message: expect.stringContaining('pnpm publish') }]);
+  expect(of('leaky-deny')).toEqual([]);
 });

@@ -18,6 +18,7 @@ describe('misanchored-path', () => {
   it('gives the anchor that was meant', () =>
     expectDenies('misanchored-path', {
       'Read(/Users/me/**/*.pem)': '"Read(//Users/me/**/*.pem)"',
+      'Read(/opt/*.{pem,key})': '"Read(//opt/*.pem)" and "Read(//opt/*.key)"',
       'Read(/etc/shadow)': '"Read(//etc/shadow)"',
       'Edit(C:\\work\\**)': '"Edit(//c/work/**)"',
       'Read(//D:/keys/**)': '"Read(//d/keys/**)"',
@@ -106,6 +107,20 @@ describe('unmatched-path', () => {
 });
 
 describe('unanchored-path', () => {
+  it('blames `cd` only where it changes what a deny covers', async () => {
+    const { of } = await linted({ deny: ['Edit(src/**)', 'Edit(keys/*.pem)'] }, FILES);
+    expect(of('unanchored-path').map(({ message }) => message)).toEqual([
+      'src/** matches a folder of that name at any depth, not only at the project root',
+      expect.stringContaining('also covers that path in the new folder'),
+    ]);
+  });
+
+  it('advises no anchor for an allow on a protected path', async () => {
+    const allow = ['Edit(.claude/skills/**)', 'Edit(.husky/**)', 'Edit(.claude/worktrees/**)', 'Edit(.claude/**)'];
+    const { of } = await linted({ allow }, FILES);
+    expect(of('unanchored-path').map(({ help }) => help.split(/[: ]/)[0])).toEqual(['remove', 'remove', 'use', 'use']);
+  });
+
   it('leaves a deny on a bare name alone', async () => {
     const { of } = await linted({ allow: ['Edit(src/**)'], deny: ['Read(.env)', 'Read(**/*.pem)'] }, FILES);
     expect(rulesOf(of('unanchored-path'))).toEqual(['Edit(src/**)']);
@@ -119,6 +134,17 @@ describe('unanchored-path', () => {
 });
 
 describe('write-rule', () => {
+  it('mends the anchor too, as a guess', async () => {
+    await expectDenies('write-rule', {
+      'Write(/Users/x/**)': '"Edit(//Users/x/**)"',
+      'Write(file_path:/etc/**)': '"Edit(//etc/**)"',
+      'Write(C:\\work\\**)': '"Edit(//c/work/**)"',
+    });
+    expect((await linted({ deny: ['Write(/etc/**)'] }, FILES)).of('write-rule')).toMatchObject([
+      { message: expect.stringContaining('so /etc/ is not protected'), fix: { safe: false } },
+    ]);
+  });
+
   it('does not advise a pattern that matches nothing either', () =>
     expectDenies('write-rule', { 'Write(file_path:**/*.pem)': '"Edit(**/*.pem)"' }));
 

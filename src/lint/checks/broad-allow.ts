@@ -2,7 +2,7 @@ import { commandPattern } from '../../agents/claude/commands/pattern.ts';
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
 import { settingValue } from '../../agents/claude/settings.ts';
 import { INTERPRETERS, type Interpreter, interpretersNamed } from '../../catalog/interpreters.ts';
-import { getOrCreate } from '../../core/collections.ts';
+import { cachedFor, getOrCreate } from '../../core/collections.ts';
 import type { Rule } from '../../core/settings.ts';
 import { sample } from '../../core/words.ts';
 import { shellQuote } from '../../shell/word.ts';
@@ -41,7 +41,7 @@ function routesThrough({ program, lead, code }: Interpreter, quotings: readonly 
 }
 
 /** Each allow rule that lets any command run, with a way in which it does. */
-function broadRules(subject: ClaudeSubject): Map<Rule, Route> {
+export const broadRules = cachedFor((subject: ClaudeSubject): Map<Rule, Route> => {
   const patterns = subject.rules
     .filter(isCommandRule)
     .filter(({ verdict, content }) => verdict === 'allow' && commandPattern(content).kind !== 'exact');
@@ -67,7 +67,7 @@ function broadRules(subject: ClaudeSubject): Map<Rule, Route> {
     for (const rule of matchingRules(decision)) getOrCreate(broad, rule, () => route);
   }
   return broad;
-}
+});
 
 /** A deny that starts with a star also sees inside the code, and the sandbox holds a program to path denies. */
 function exposedDenies({ settings }: ClaudeSubject): ClaudeRule[] {

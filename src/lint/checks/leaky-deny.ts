@@ -18,6 +18,7 @@ import {
   matchingRules,
   programIn,
 } from '../command-rules.ts';
+import { broadRules } from './broad-allow.ts';
 
 interface Leak {
   readonly rule: CommandRule;
@@ -58,6 +59,14 @@ function* commandLeaks(subject: ClaudeSubject): Generator<Finding> {
   const mayRun = programFilter(subject);
   const leaks = gates.flatMap((rule) => leakOf(subject, rule, mayRun) ?? []);
   for (const [opener, group] of groupBy(leaks, ({ decision }) => decision.rule)) {
+    // broad-allow reports it, with the denies that it undoes.
+    if (
+      opener &&
+      subject.rules.some((rule) => rule === opener) &&
+      broadRules(subject).has(opener) &&
+      group.every((leak) => leak.rule.verdict === 'deny')
+    )
+      continue;
     const { rule, command, decision } = group.find((leak) => leak.rule.verdict === 'deny') ?? (group[0] as Leak);
     const others = group.filter((leak) => leak.rule !== rule).map((leak) => leak.rule.text);
     const cause = opener ? `${opener.text} allows it` : decision.reason;

@@ -1,4 +1,5 @@
 import { ruleSpelling, splitAnchor } from '../../agents/claude/paths/anchor.ts';
+import type { ClaudeRule } from '../../agents/claude/rule.ts';
 import { words } from '../../catalog/names.ts';
 import type { TreeNode } from '../../core/file-tree.ts';
 import { isInside, relativeInside } from '../../core/paths.ts';
@@ -13,9 +14,11 @@ import {
   quoted,
   respelt,
   treeOf,
+  withText,
   writtenRules,
 } from '../claude-rules.ts';
 import { isGenerated } from '../fix.ts';
+import { properForms } from './unsupported-pattern.ts';
 
 /** Names that a project may well have too, such as `var` or `private`, count only with what follows them on a disk. */
 const SYSTEM_PATH =
@@ -93,6 +96,12 @@ function slipIn(rule: PathRule, subject: ClaudeSubject, start: TreeNode<unknown>
   return { message: `one slash counts from ${base} here, so this names ${folder}${pattern}`, content: `/${below}` };
 }
 
+/** A path rule's text with the anchor that was meant. `tree` is the whole repository. */
+export function reanchored(rule: ClaudeRule, subject: ClaudeSubject, tree: TreeNode<unknown>): string {
+  const slip = isPathRule(rule) && slipIn(rule, subject, nodeUnder(tree, subject.folder));
+  return slip ? respelt(rule, { content: slip.content }) : rule.text;
+}
+
 export const misanchoredPath: Check = {
   id: 'misanchored-path',
   stage: 'text',
@@ -105,7 +114,7 @@ export const misanchoredPath: Check = {
     return [...writtenRules(project)].flatMap(({ subject, rule }): Finding[] => {
       const slip = isPathRule(rule) && slipIn(rule, subject, nodeUnder(tree, subject.folder));
       if (!slip || isGenerated(project, rule)) return [];
-      const meant = [respelt(rule, { content: slip.content })];
+      const meant = properForms(withText(rule, respelt(rule, { content: slip.content })), subject, paths);
       const help = `use ${quoted(meant)}`;
       return [{ ...missedBy(subject, rule, meant, paths), message: slip.message, help, meant, isRisky: true }];
     });

@@ -1,5 +1,6 @@
 import { splitAnchor } from '../../agents/claude/paths/anchor.ts';
 import { isNegation } from '../../agents/claude/paths/match.ts';
+import { isProtected } from '../../agents/claude/paths/protected.ts';
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
 import { isSame } from '../../core/comparison.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
@@ -25,6 +26,19 @@ function needsNegation(subject: ClaudeSubject, rule: ClaudeRule, anchored: reado
   return isFollowed && !subject.compareInEveryMode(subject.replacing(rule, anchored)).every(isSame);
 }
 
+/** An allow that no anchor can help, since Claude Code asks about all that it names. */
+function allowsOnlyProtected({ tool, verdict }: ClaudeRule, pattern: string): boolean {
+  // `.claude/**` also reaches the worktrees, which are free.
+  if (tool !== 'Edit' || verdict !== 'allow' || /\.claude(\/?$|\/[^/]*[*?[])/.test(pattern)) return false;
+  return isProtected(`/${pattern}`);
+}
+
+function consequence(content: string, isAllow: boolean, isAtAnyDepth: boolean): string {
+  if (isAtAnyDepth) return `${content} matches a folder of that name at any depth, not only at the project root`;
+  const effect = isAllow ? 'this allow moves' : 'it also covers that path in the new folder';
+  return `${content} counts from the current folder, so ${effect} when Claude Code runs \`cd\``;
+}
+
 export const unanchoredPath: Check = {
   id: 'unanchored-path',
   stage: 'text',
@@ -39,6 +53,19 @@ export const unanchoredPath: Check = {
       const isAllow = rule.verdict === 'allow';
       const isBareName = pattern.startsWith('**/') || !/\/./.test(pattern);
       if (kind !== 'current' || (isBareName && !isAllow)) continue;
+      if (allowsOnlyProtected(rule, pattern)) {
+        yield {
+          agent: 'claude',
+          severity: 'warning',
+          place: rule,
+          rule,
+          message: `Claude Code protects ${rule.content} and asks before each edit there, so this rule allows nothing`,
+          help: 'remove it: no anchor would change that',
+          meant: [],
+          isRisky: true,
+        };
+        continue;
+      }
       const written = splitAnchor(rule.text.slice(rule.text.indexOf('(') + 1, -1)).pattern;
       const meant = anchoredForms(written, isAllow).map((content) => respelt(rule, { content }));
       if (needsNegation(subject, rule, meant)) continue;
@@ -52,8 +79,8 @@ export const unanchoredPath: Check = {
         severity: isAllow && rule.tool === 'Read' ? 'info' : 'warning',
         place: rule,
         rule,
-        message: `${rule.content} counts from the current folder, so ${isAllow ? 'this allow moves' : 'what it covers changes'} when Claude Code runs \`cd\``,
-        label: meant.length > 1 ? `it matches at any depth${deeper ? `, as in ${deeper}` : ''}` : undefined,
+        message: consequence(rule.content, isAllow, meant.length > 1),
+        label: deeper && `it matches ${deeper} too`,
         help:
           meant.length > 1
             ? `use ${quoted(meant.slice(0, 1))}, and add ${quoted(meant.slice(1))} to keep every depth`

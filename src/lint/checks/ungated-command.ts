@@ -35,9 +35,12 @@ function subjectsWithStems(project: Project): [Subject, string[]][] {
 /** `npx prisma migrate deploy` and its siblings, for `npx prisma` or `npx prisma migrate`. */
 function completionsOf(stem: string): string[] {
   const written = stem.split(' ').map(programOf);
-  return KNOWN.filter(([program]) => written.includes(program as string)).map((words) =>
-    [stem, ...words.filter((word) => !written.includes(word))].join(' '),
-  );
+  const family = KNOWN.filter(([program]) => written.includes(program as string));
+  // `gh release create` can no longer become `gh release upload`.
+  const chosen = family.find((words) => words.every((word) => written.includes(word))) ?? [];
+  return family
+    .filter((words) => chosen.every((word) => words.includes(word)))
+    .map((words) => [stem, ...words.filter((word) => !written.includes(word))].join(' '));
 }
 
 async function openingsOf(snapshot: Snapshot, subject: Subject, stems: string[]): Promise<Map<Rule, Opening[]>> {

@@ -35,3 +35,9 @@ test('harmless and gated commands are no finding', async () => {
   const allow = ['Bash(npm run *)', 'Bash(terraform plan *)', 'Bash(npm publish --dry-run)', 'Bash(git push)'];
   expect(await found({ allow, ask: ['Bash(npm run check *)', 'Bash(npm run db *)'] })).toEqual([]);
 });
+
+test('a whole command is not completed with the words of its sibling', async () => {
+  expect(await found({ allow: ['Bash(gh release create:*)'] })).toMatchObject([
+    { witness: { bash: 'gh release create' }, help: expect.not.stringContaining('upload') },
+  ]);
+});
