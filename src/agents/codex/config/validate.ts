@@ -1,0 +1,100 @@
+// The values that make Codex refuse to start. A key that is not listed is let through, since a release may add any.
+import type { Fault, Scope } from '../../../core/settings.ts';
+import { listed } from '../../../core/words.ts';
+import { accessOf } from './path-rule.ts';
+import { dottedKey, entriesOf, isTable, type KeyPlace, type Table } from './table.ts';
+
+export interface Shape {
+  /** Completes "must be …". */
+  readonly wanted: string;
+  holds(value: unknown): boolean;
+  readonly choices?: readonly string[];
+  readonly keys?: Readonly<Record<string, Shape>>;
+  /** The shape under any key that `keys` does not name. */
+  readonly others?: Shape | undefined;
+}
+
+export interface ValueFault extends Fault {
+  readonly keys: readonly string[];
+  readonly shape: Shape;
+  readonly value: unknown;
+}
+
+/** Codex takes these out of a project's file before it reads the rest. */
+export const USER_ONLY_KEYS = [
+  'profile',
+  'profiles',
+  'notify',
+  'otel',
+  'model_provider',
+  'model_providers',
+  'openai_base_url',
+  'chatgpt_base_url',
+];
+
+const TEXT: Shape = { wanted: 'a string', holds: (value) => typeof value === 'string' };
+export const FLAG: Shape = { wanted: 'true or false', holds: (value) => typeof value === 'boolean' };
+export const TEXTS: Shape = {
+  wanted: 'a list of strings',
+  holds: (value) => Array.isArray(value) && value.every(TEXT.holds),
+};
+
+function oneOf(choices: readonly string[], isAlso: Shape['holds'] = () => false): Shape {
+  const wanted = listed(
+    choices.map((choice) => `"${choice}"`),
+    'or',
+  );
+  return { wanted, choices, holds: (value) => choices.includes(value as string) || isAlso(value) };
+}
+
+function table(keys: Readonly<Record<string, Shape>>, others?: Shape): Shape {
+  return { wanted: 'a table', holds: isTable, keys, others };
+}
+
+const ACCESS = oneOf(['read', 'write', 'deny'], (value) => accessOf(value) !== undefined);
+
+const PROFILE = table({
+  description: TEXT,
+  extends: TEXT,
+  workspace_roots: table({}, FLAG),
+  filesystem: table(
+    { glob_scan_max_depth: { wanted: 'a whole number from 1', holds: (n) => Number.isInteger(n) && Number(n) > 0 } },
+    { ...ACCESS, holds: (value) => isTable(value) || ACCESS.holds(value), others: ACCESS },
+  ),
+  network: table({ enabled: FLAG, mode: oneOf(['limited', 'full']), domains: table({}, oneOf(['allow', 'deny'])) }),
+});
+
+export const CONFIG = table({
+  approval_policy: oneOf(['on-request', 'never'], (value) => value === 'on-failure' || isTable(value)),
+  sandbox_mode: oneOf(['read-only', 'workspace-write', 'danger-full-access']),
+  default_permissions: TEXT,
+  permissions: table({}, PROFILE),
+  sandbox_workspace_write: table({
+    writable_roots: TEXTS,
+    network_access: FLAG,
+    exclude_tmpdir_env_var: FLAG,
+    exclude_slash_tmp: FLAG,
+  }),
+  model: TEXT,
+});
+
+export function shapeUnder({ keys, others }: Shape, key: string): Shape | undefined {
+  return keys && Object.hasOwn(keys, key) ? keys[key] : others;
+}
+
+interface Parsed {
+  readonly scope: Scope;
+  readonly value: Table;
+  placeOf(keys: readonly string[]): KeyPlace | undefined;
+}
+
+export function valueFaults(file: Parsed): ValueFault[] {
+  function faultsIn(value: unknown, shape: Shape | undefined, keys: readonly string[]): ValueFault[] {
+    if (!shape) return [];
+    if (shape.holds(value))
+      return entriesOf(value).flatMap(([key, inner]) => faultsIn(inner, shapeUnder(shape, key), [...keys, key]));
+    const range = file.placeOf(keys)?.value ?? { offset: 0, length: 0 };
+    return [{ kind: 'value', range, message: `${dottedKey(keys)} must be ${shape.wanted}`, keys, shape, value }];
+  }
+  return faultsIn(file.value, CONFIG, []);
+}
