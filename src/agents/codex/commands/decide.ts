@@ -1,0 +1,103 @@
+import type { Decision } from '../../../core/agent.ts';
+import { cachedFor, getOrCreate } from '../../../core/collections.ts';
+import { nameOf } from '../../../core/paths.ts';
+import { locationOf } from '../../../core/settings.ts';
+import { splitShell } from '../../../shell/split.ts';
+import { type CommandRule, type RulesFile, startsWith } from '../rules/rule.ts';
+import { isForcedRemoval } from './dangerous.ts';
+import { obstacleOf, wordsOf } from './plain.ts';
+
+/** What holds a command that no rule decides. */
+export interface Confinement {
+  readonly isSandboxed: boolean;
+  readonly hasNetwork: boolean;
+  /** `never` turns each prompt into a refusal, and `untrusted` asks about what no rule allows. */
+  readonly approvalPolicy: string;
+  /** With a `deny` entry in the profile, even an allowed command stays in the sandbox. */
+  readonly hasDenyEntry: boolean;
+}
+
+export interface CommandSettings {
+  readonly ruleFiles: readonly RulesFile[];
+  /** The rules in force. See `commandRulesOf`. */
+  readonly commandRules: readonly CommandRule[];
+}
+
+/** One fault in any file drops every rule. */
+export function commandRulesOf(files: readonly RulesFile[]): CommandRule[] {
+  return files.some(({ faults }) => faults.length > 0) ? [] : files.flatMap(({ rules }) => rules);
+}
+
+const byProgram = cachedFor((rules: readonly CommandRule[]) => {
+  const index = new Map<string, CommandRule[]>();
+  for (const rule of rules) for (const name of new Set(rule.pattern[0])) getOrCreate(index, name, () => []).push(rule);
+  return index;
+});
+
+/** A program's bare name counts only where no rule matches its path as written. */
+function matching({ commandRules, ruleFiles }: CommandSettings, words: readonly string[]): CommandRule[] {
+  const [program = '', ...rest] = words;
+  const rulesAs = (name: string): CommandRule[] =>
+    (byProgram(commandRules).get(name) ?? []).filter(({ pattern }) => startsWith([name, ...rest], pattern));
+  const [exact, name] = [rulesAs(program), nameOf(program)];
+  if (exact.length > 0 || name === program) return exact;
+  const paths = ruleFiles.findLast(({ executables }) => executables.has(name))?.executables.get(name);
+  return !paths || paths.includes(program) ? rulesAs(name) : [];
+}
+
+/** What Codex hands a line to. Rules see this where the line is not split. */
+const SHELL = ['/bin/bash', '-lc'];
+
+function decideKnown(settings: CommandSettings, command: string, confinement: Confinement): Decision {
+  const { isSandboxed, hasNetwork, approvalPolicy, hasDenyEntry } = confinement;
+  const script = splitShell(command);
+  const obstacle = obstacleOf(script);
+  const inner = obstacle ? [] : wordsOf(script);
+  const parts = (inner.length === 0 ? [[...SHELL, command]] : inner).map((words) => ({
+    words,
+    rules: matching(settings, words),
+  }));
+  const matched = [...new Set(parts.flatMap(({ rules }) => rules))];
+  const by = (rule: CommandRule | undefined): Pick<Decision, 'rule' | 'beaten' | 'certain'> => ({
+    certain: true,
+    rule,
+    beaten: matched.filter((other) => rule && other.verdict !== rule.verdict),
+  });
+  const asking = (reason: string, rule?: CommandRule): Decision =>
+    approvalPolicy === 'never'
+      ? { ...by(rule), verdict: 'deny', reason: `${reason}, and approval_policy = "never" refuses what would ask` }
+      : { ...by(rule), verdict: 'ask', reason };
+
+  const forbidding = matched.find(({ verdict }) => verdict === 'deny');
+  if (forbidding) return { ...by(forbidding), verdict: 'deny', reason: 'a rule forbids it' };
+  const prompting = matched.find(({ verdict }) => verdict === 'ask');
+  if (prompting) return asking('a rule prompts for it', prompting);
+  const unruled = parts.filter(({ rules }) => rules.length === 0);
+  if (unruled.some(({ words }) => isForcedRemoval(words))) return asking('Codex asks before a forced rm');
+  if (unruled.length > 0 && approvalPolicy === 'untrusted') return asking('no rule allows it in an untrusted project');
+
+  const staysInside = isSandboxed && (unruled.length > 0 || hasDenyEntry);
+  const inside = `it runs in the sandbox, ${hasNetwork ? 'with the' : 'with no'} network`;
+  const where = staysInside ? inside : isSandboxed ? 'it runs outside the sandbox' : 'there is no sandbox';
+  const rule = unruled.length === 0 ? matched[0] : undefined;
+  let why = rule ? 'a rule allows it' : matched.length > 0 ? 'rules allow only a part of it' : 'no rule matches';
+  if (!rule && obstacle && settings.commandRules.length > 0) why = `rules do not see into a line with ${obstacle}`;
+  const broken = settings.commandRules.length === 0 && settings.ruleFiles.find(({ faults }) => faults.length > 0);
+  if (broken) why = `an error in ${broken.path} drops every rule`;
+  return { ...by(rule), verdict: 'allow', reason: `${why}, and ${where}`, isConfined: staysInside && !hasNetwork };
+}
+
+export function decideCommand(settings: CommandSettings, command: string, confinement: Confinement): Decision {
+  const decision = decideKnown(settings, command, confinement);
+  const file = settings.ruleFiles.find(({ unanalysed }) => unanalysed.length > 0);
+  const [gap] = file?.unanalysed ?? [];
+  const areDropped = settings.commandRules.length === 0 && settings.ruleFiles.some(({ faults }) => faults.length > 0);
+  if (!file || !gap || areDropped) return decision;
+  return {
+    ...decision,
+    certain: false,
+    // An unseen rule may allow the command, which would let it out.
+    isConfined: decision.isConfined === true && confinement.hasDenyEntry,
+    reason: `${decision.reason}, but the Starlark at ${locationOf({ file, range: gap.range })} is not analysed`,
+  };
+}

@@ -1,0 +1,52 @@
+import { nearest } from '../../../core/spelling.ts';
+import { listed } from '../../../core/words.ts';
+import type { Argument } from './evaluate.ts';
+import type { Node } from './syntax.ts';
+import { fail, kindOf, type Value } from './values.ts';
+
+/** Gives each argument its parameter's name. */
+export function nameArguments<Required extends string, Optional extends string>(
+  args: readonly Argument[],
+  call: Node,
+  required: readonly Required[],
+  optional: readonly Optional[],
+): Record<Required, Argument> & Partial<Record<Optional, Argument>> {
+  const names: readonly string[] = [...required, ...optional];
+  const named = new Map<string, Argument>();
+  for (const [index, argument] of args.entries()) {
+    const name = argument.name ?? names[index] ?? fail(argument.node, 'there are too many arguments');
+    if (!names.includes(name)) {
+      const meant = nearest(name, names);
+      fail(argument.node, `there is no argument ${name}; ${meant ? `did you mean ${meant}?` : `use ${listed(names, 'or')}`}`);
+    }
+    if (named.has(name)) fail(argument.node, `${name} is given twice`);
+    named.set(name, { ...argument, name });
+  }
+  for (const name of required) if (!named.has(name)) fail(call, `${name} is missing`);
+  return Object.fromEntries(named) as Record<Required, Argument> & Partial<Record<Optional, Argument>>;
+}
+
+export function textOf({ name, value, node }: Argument): string {
+  if (typeof value !== 'string') fail(node, `${name} must be a string, not ${kindOf(value)}`);
+  return value.trim() === '' ? fail(node, `${name} cannot be empty`) : value;
+}
+
+export function choiceOf(argument: Argument, choices: readonly string[]): string {
+  const text = textOf(argument);
+  if (choices.includes(text)) return text;
+  const quoted = choices.map((choice) => `"${choice}"`);
+  return fail(argument.node, `${argument.name} must be ${listed(quoted, 'or')}, not ${JSON.stringify(text)}`);
+}
+
+export function listOf({ name, value, node }: Argument): Value[] {
+  return Array.isArray(value) ? value : fail(node, `${name} must be a list, not ${kindOf(value)}`);
+}
+
+/** An item that is a string, or a list of them. */
+export function stringsOf(item: Value, { name, node }: Argument): string[] {
+  const words = Array.isArray(item) ? item : [item];
+  if (words.length === 0) fail(node, `${name} cannot hold an empty list`);
+  return words.map((word) =>
+    typeof word === 'string' ? word : fail(node, `${name} takes strings and lists of strings, not ${kindOf(word)}`),
+  );
+}

@@ -1,0 +1,75 @@
+import type { Range } from '../../../core/position.ts';
+import type { Rule, SettingsFile } from '../../../core/settings.ts';
+import { VERDICTS, type Verdict } from '../../../core/verdict.ts';
+
+export const DECISIONS: Readonly<Record<Verdict, string>> = { allow: 'allow', ask: 'prompt', deny: 'forbidden' };
+
+/** For each of a command's first words, the texts that it may be. */
+export type Prefix = readonly (readonly string[])[];
+
+/** Where the parts of a call stand, if it is a statement of its own that runs once. */
+export interface Written {
+  /** Only where the pattern is spelt out, with no variable or comment in it. */
+  readonly pattern: Range | undefined;
+  readonly decision: Range | undefined;
+}
+
+/** One run of `prefix_rule`. Its range is the call, which the rules of a loop share. */
+export interface CommandRule extends Rule {
+  readonly pattern: Prefix;
+  readonly justification?: string | undefined;
+  readonly written?: Written | undefined;
+}
+
+/** Starlark that is not followed, so the rules that it makes are unknown. */
+export interface Unanalysed {
+  readonly range: Range;
+  readonly message: string;
+}
+
+/** A fault in any one file makes Codex drop the rules of every file. */
+export interface RulesFile extends SettingsFile {
+  readonly rules: readonly CommandRule[];
+  readonly unanalysed: readonly Unanalysed[];
+  /** From `host_executable`: the only paths that count as the program of each name. */
+  readonly executables: ReadonlyMap<string, readonly string[]>;
+}
+
+export function isCommandRule(rule: Rule): rule is CommandRule {
+  return rule.text.startsWith('prefix_rule(');
+}
+
+export function verdictOfDecision(decision: string): Verdict | undefined {
+  return VERDICTS.find((verdict) => DECISIONS[verdict] === decision);
+}
+
+export function patternText(pattern: Prefix): string {
+  const list = (items: readonly string[]): string => `[${items.join(', ')}]`;
+  const quoted = (choices: readonly string[]): string[] => choices.map((word) => JSON.stringify(word));
+  return list(pattern.map((choices) => (choices.length === 1 ? quoted(choices).join() : list(quoted(choices)))));
+}
+
+/** JSON's escapes are all Starlark's too. */
+export function commandRuleText(pattern: Prefix, verdict: Verdict): string {
+  return `prefix_rule(pattern=${patternText(pattern)}, decision="${DECISIONS[verdict]}")`;
+}
+
+/** The reverse of `commandRuleText`. */
+export function parseCommandRuleText(text: string): Pick<CommandRule, 'pattern' | 'verdict'> | undefined {
+  const [, list, decision = ''] = /^prefix_rule\(pattern=(\[.*\]), decision="(\w+)"\)$/s.exec(text) ?? [];
+  const verdict = verdictOfDecision(decision);
+  if (!list || !verdict) return undefined;
+  return { pattern: (JSON.parse(list) as (string | string[])[]).map((token) => [token].flat()), verdict };
+}
+
+/** For `Agent.amend`: the rules that these texts would be in this rule's place. */
+export function commandRulesInPlaceOf(rule: CommandRule, texts: readonly string[]): CommandRule[] {
+  return texts.flatMap((text) => {
+    const parsed = parseCommandRuleText(text);
+    return parsed ? [{ ...rule, ...parsed, text }] : [];
+  });
+}
+
+export function startsWith(words: readonly string[], pattern: Prefix): boolean {
+  return pattern.length <= words.length && pattern.every((choices, index) => choices.includes(words[index] as string));
+}
