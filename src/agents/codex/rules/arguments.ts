@@ -17,7 +17,10 @@ export function nameArguments<Required extends string, Optional extends string>(
     const name = argument.name ?? names[index] ?? fail(argument.node, 'there are too many arguments');
     if (!names.includes(name)) {
       const meant = nearest(name, names);
-      fail(argument.node, `there is no argument ${name}; ${meant ? `did you mean ${meant}?` : `use ${listed(names, 'or')}`}`);
+      fail(
+        argument.node,
+        `there is no argument ${name}; ${meant ? `did you mean ${meant}?` : `use ${listed(names, 'or')}`}`,
+      );
     }
     if (named.has(name)) fail(argument.node, `${name} is given twice`);
     named.set(name, { ...argument, name });

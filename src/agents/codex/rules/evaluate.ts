@@ -220,7 +220,10 @@ export class Evaluator {
         const [left, right] = [this.value(first), children.at(-1) as Node];
         if (operator === 'and' || operator === 'or')
           return isTruthy(left, node) === (operator === 'or') ? left : this.value(right);
-        if (first.name === node.name && [first, node].every(({ children }) => children.some(isNamed('CompareOp', 'in'))))
+        if (
+          first.name === node.name &&
+          [first, node].every(({ children }) => children.some(isNamed('CompareOp', 'in')))
+        )
           fail(node, 'Starlark has no chained comparison');
         return this.charged(operate(operator, left, this.value(right), node), node);
       }

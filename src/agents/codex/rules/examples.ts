@@ -30,6 +30,9 @@ export function checkExamples(examples: Argument, pattern: Prefix, executables: 
     const isThatProgram = executables.get(nameOf(program))?.includes(program) ?? true;
     const matches = startsWith(words, pattern) || (isThatProgram && startsWith([nameOf(program), ...rest], pattern));
     if (matches === (examples.name === 'match')) continue;
-    fail(place, `the ${examples.name} example \`${words.join(' ')}\` ${matches ? 'matches' : 'does not match'} its rule`);
+    fail(
+      place,
+      `the ${examples.name} example \`${words.join(' ')}\` ${matches ? 'matches' : 'does not match'} its rule`,
+    );
   }
 }

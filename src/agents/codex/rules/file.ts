@@ -29,7 +29,8 @@ function literalRange(argument: Argument | undefined): Range | undefined {
 /** Only checked: these rules bind Codex's network proxy, which decides no command. */
 const networkRule: Builtin = (args, call) => {
   const named = nameArguments(args, call, ['host', 'protocol', 'decision'], ['justification']);
-  if (/[\s*/?#]/.test(textOf(named.host).trim())) fail(named.host.node, 'host must be one name, with no scheme, path or *');
+  if (/[\s*/?#]/.test(textOf(named.host).trim()))
+    fail(named.host.node, 'host must be one name, with no scheme, path or *');
   choiceOf(named.protocol, ['http', 'https', 'https_connect', 'http-connect', 'socks5_tcp', 'socks5_udp']);
   choiceOf(named.decision, [...Object.values(DECISIONS), 'deny']);
   if (named.justification) textOf(named.justification);
@@ -45,12 +46,15 @@ export function readRulesFile(source: SourceFile, scope: Scope): RulesFile {
   const file: RulesFile = { ...source, scope, rules, faults, unanalysed, executables };
   const exampleChecks: (() => void)[] = [];
   const ownStatements = new Set<Node | undefined>(
-    statements.flatMap(({ name, children }) => (name === 'ExpressionStatement' && children.length === 1 ? children : [])),
+    statements.flatMap(({ name, children }) =>
+      name === 'ExpressionStatement' && children.length === 1 ? children : [],
+    ),
   );
 
   const prefixRule: Builtin = (args, call) => {
     const named = nameArguments(args, call, ['pattern'], ['decision', 'match', 'not_match', 'justification']);
-    const verdict = (named.decision && verdictOfDecision(choiceOf(named.decision, Object.values(DECISIONS)))) ?? 'allow';
+    const verdict =
+      (named.decision && verdictOfDecision(choiceOf(named.decision, Object.values(DECISIONS)))) ?? 'allow';
     const pattern = listOf(named.pattern).map((item) => stringsOf(item, named.pattern));
     if (pattern.length === 0) fail(named.pattern.node, 'pattern cannot be empty');
     const justification = named.justification && textOf(named.justification);

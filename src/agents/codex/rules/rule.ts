@@ -73,3 +73,16 @@ export function commandRulesInPlaceOf(rule: CommandRule, texts: readonly string[
 export function startsWith(words: readonly string[], pattern: Prefix): boolean {
   return pattern.length <= words.length && pattern.every((choices, index) => choices.includes(words[index] as string));
 }
+
+/** Each shortest command that a pattern matches, lazily, since the choices multiply. */
+export function* commandsOf(pattern: Prefix): Generator<string[]> {
+  const total = pattern.reduce((product, choices) => product * choices.length, 1);
+  for (let index = 0; index < total; index++) {
+    let rest = index;
+    yield pattern.map((choices) => {
+      const word = choices[rest % choices.length] as string;
+      rest = Math.floor(rest / choices.length);
+      return word;
+    });
+  }
+}

@@ -1,0 +1,100 @@
+import type { Decision } from '../../../core/agent.ts';
+import type { Call } from '../../../core/call.ts';
+import type { ComparisonBuilder } from '../../../core/comparison.ts';
+import { GAVE_UP } from '../../../core/regions.ts';
+import { shellQuote } from '../../../shell/word.ts';
+import { type CommandSettings, type Confinement, decideCommand } from '../commands/decide.ts';
+import { type CommandRule, commandsOf } from '../rules/rule.ts';
+
+export interface CommandSide {
+  readonly settings: CommandSettings;
+  readonly confinement: Confinement;
+}
+
+/** One of each kind that Codex treats in its own way where no rule matches. */
+const ORDINARY_COMMANDS = ['make', 'unlisted-program', 'rm -f x'];
+const MOST_SPELLINGS = 5000;
+
+function bash(target: string): Call {
+  return { kind: 'bash', target };
+}
+
+/**
+ * A longer command matches more rules, so it is never looser, and the bare prefixes show every difference. The
+ * exceptions are a forced `rm`, and a path, whose rules hide those for the program's name.
+ */
+function* callsFor(rule: CommandRule, all: readonly CommandRule[]): Generator<Call | typeof GAVE_UP> {
+  let count = 0;
+  const paths = (rule.pattern[0] ?? []).filter((program) => program.includes('/'));
+  const hidden = paths.flatMap((path) =>
+    all
+      .filter(({ pattern }) => pattern[0]?.some((name) => path.endsWith(`/${name}`)))
+      .map(({ pattern }) => [[path], ...pattern.slice(1)]),
+  );
+  for (const pattern of [rule.pattern, ...hidden]) {
+    for (const words of commandsOf(pattern)) {
+      if (++count > MOST_SPELLINGS) return yield GAVE_UP;
+      const command = words.map(shellQuote).join(' ');
+      yield bash(command);
+      if (words.some((word) => /(^|\/)rm$/.test(word))) yield bash(`${command} -f x`);
+      else if (/^(sudo|env)$/.test(words.at(-1) ?? '')) yield bash(`${command} rm -f x`);
+    }
+  }
+}
+
+/** Two commands may both run unasked, one held by the sandbox and the other not. */
+function reachOf({ settings, confinement }: CommandSide, command: string): { decision: Decision; reach: number } {
+  const decision = decideCommand(settings, command, confinement);
+  const isOutside = !confinement.isSandboxed || (decision.rule !== undefined && !confinement.hasDenyEntry);
+  return { decision, reach: isOutside ? 2 : confinement.hasNetwork ? 1 : 0 };
+}
+
+export function compareCommands(found: ComparisonBuilder, before: CommandSide, after: CommandSide): void {
+  const all = [...before.settings.commandRules, ...after.settings.commandRules];
+  const missingFrom = (side: CommandSide, other: CommandSide): CommandRule[] => {
+    const texts = new Set(side.settings.commandRules.map(({ text }) => text));
+    return other.settings.commandRules.filter(({ text }) => !texts.has(text));
+  };
+  const examine = (rule: CommandRule | undefined, calls: readonly (Call | typeof GAVE_UP)[]): void => {
+    const moves = calls.flatMap((call) => {
+      if (call === GAVE_UP) return [];
+      const [from, to] = [reachOf(before, call.target), reachOf(after, call.target)];
+      const runsInBoth = from.decision.verdict === 'allow' && to.decision.verdict === 'allow';
+      return runsInBoth && from.reach !== to.reach ? [{ call, to, isLooser: to.reach > from.reach }] : [];
+    });
+    for (const direction of ['looser', 'stricter'] as const) {
+      const move = moves.find(({ isLooser }) => isLooser === (direction === 'looser'));
+      const gap = (): string | undefined =>
+        move && `\`${move.call.target}\` still runs unasked, but now ${move.to.decision.reason}`;
+      found.inquire({ direction, ...(rule && { rule }), calls, gap });
+    }
+  };
+
+  const keyOf = ({ settings, confinement }: CommandSide): string =>
+    JSON.stringify([
+      [confinement.isSandboxed, confinement.hasNetwork, confinement.approvalPolicy, confinement.hasDenyEntry],
+      settings.ruleFiles.flatMap(({ executables }) => [...executables]),
+    ]);
+  const changed = [...missingFrom(before, after), ...missingFrom(after, before)];
+  for (const rule of changed) examine(rule, [...callsFor(rule, all)]);
+  if (keyOf(before) !== keyOf(after)) {
+    const named = [before, after].flatMap(({ settings }) =>
+      settings.ruleFiles.flatMap((file) => [...file.executables]),
+    );
+    const byPath = named.flatMap(([name, paths]) =>
+      all
+        .filter(({ pattern }) => pattern[0]?.includes(name))
+        .map((rule) => ({ ...rule, pattern: [[...paths, `./${name}`], ...rule.pattern.slice(1)] })),
+    );
+    examine(undefined, [
+      ...ORDINARY_COMMANDS.map(bash),
+      ...[...all, ...byPath].flatMap((rule) => [...callsFor(rule, [])]),
+    ]);
+  }
+
+  const unseen = ({ settings }: CommandSide): string[] =>
+    settings.ruleFiles.filter(({ unanalysed }) => unanalysed.length > 0).map(({ text }) => text);
+  const [was, is] = [unseen(before), unseen(after)];
+  if (was.join('\0') !== is.join('\0') || (is.length > 0 && changed.length > 0))
+    found.doubt({ reason: 'a .rules file holds Starlark that is not analysed', mayLoosen: true });
+}
