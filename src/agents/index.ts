@@ -2,8 +2,9 @@ import type { Agent } from '../core/agent.ts';
 import type { AgentId } from '../core/settings.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { claude } from './claude/index.ts';
+import { codex } from './codex/index.ts';
 
-export const AGENTS: readonly Agent[] = [claude];
+export const AGENTS: readonly Agent[] = [claude, codex];
 
 export type AgentChoice = AgentId | 'all';
 

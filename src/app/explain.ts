@@ -2,9 +2,10 @@ import { type AgentChoice, chooseAgents } from '../agents/index.ts';
 import type { Context, Decision } from '../core/agent.ts';
 import { type Call, type CallJson, callToJson, isPathKind } from '../core/call.ts';
 import type { Entry } from '../core/entry.ts';
+import { PermsError } from '../core/errors.ts';
 import { patternMatcher } from '../core/path-pattern.ts';
 import { isAbsolute } from '../core/paths.ts';
-import { type AgentId, SCOPES } from '../core/settings.ts';
+import { type AgentId, locationOf, SCOPES } from '../core/settings.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { ALWAYS_DENIED } from '../plan/always-denied.ts';
 import { pinLine } from '../plan/pin-line.ts';
@@ -79,6 +80,12 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   const notes: string[] = [];
   for (const agent of chooseAgents(options.agent, snapshot)) {
     const settings = await agent.read(snapshot, context, SCOPES);
+    if (settings.refusal) {
+      throw new PermsError(
+        `${agent.title} refuses to start. At ${locationOf(settings.refusal)}: ${settings.refusal.message}`,
+        `mend that line; \`perms lint${settings.refusal.file.path.startsWith('/') ? ' --user' : ''}\` shows every fault`,
+      );
+    }
     notes.push(...agent.caveats(settings, context));
     const decide = (call: Call): Decision => agent.decide(settings, call, context);
     for (const [index, given] of calls.entries()) {

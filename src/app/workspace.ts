@@ -30,7 +30,18 @@ export async function openWorkspace(
   const moved = (folder: string | undefined): string | undefined =>
     folder ? portablePath(resolve(folder)) : undefined;
   const userFolders = { claude: moved(process.env.CLAUDE_CONFIG_DIR), codex: moved(process.env.CODEX_HOME) };
-  return { snapshot, cwd, context: { root, cwd: root, home: realFolder(homedir()), disk: snapshot, userFolders } };
+  return {
+    snapshot,
+    cwd,
+    context: {
+      root,
+      cwd: root,
+      home: realFolder(homedir()),
+      tmp: moved(process.env.TMPDIR),
+      disk: snapshot,
+      userFolders,
+    },
+  };
 }
 
 /** A path that a user gave, from the root, or absolute where it lies outside. Backslashes are taken as Windows means them. */

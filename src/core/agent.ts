@@ -12,6 +12,8 @@ export interface Context {
   readonly root: string;
   readonly cwd: string;
   readonly home: string;
+  /** The folder that `TMPDIR` names. */
+  readonly tmp?: string | undefined;
   readonly disk: FileView;
   /** The mode given on the agent's command line, which beats its settings. */
   readonly mode?: string | undefined;

@@ -39,11 +39,17 @@ export interface Rule extends Place {
   readonly verdict: Verdict;
 }
 
+/** Why an agent does not start at all. */
+export interface Refusal extends Place {
+  readonly message: string;
+}
+
 /** What one agent loads when it starts in one folder. */
 export interface Settings {
   readonly files: readonly SettingsFile[];
   /** The rules in force. */
   readonly rules: readonly Rule[];
+  readonly refusal?: Refusal | undefined;
 }
 
 const finderOf = cachedFor((file: SourceFile) => positionFinder(file.text));

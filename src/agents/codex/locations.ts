@@ -1,6 +1,7 @@
 import type { Context } from '../../core/agent.ts';
 
 export const CONFIG_FILE = '.codex/config.toml';
+export const SYSTEM_FOLDER = '/etc/codex';
 export const RULES_FOLDER = '.codex/rules';
 
 export function userFolder(context: Context): string {

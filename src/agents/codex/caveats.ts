@@ -1,0 +1,56 @@
+import type { Context } from '../../core/agent.ts';
+import { resolvePath } from '../../core/paths.ts';
+import { locationOf } from '../../core/settings.ts';
+import { SYSTEM_FOLDER } from './locations.ts';
+import { settingAt } from './profile/layers.ts';
+import { sandboxOf } from './profile/sandbox.ts';
+import type { CodexSettings } from './settings.ts';
+
+function trustCaveat({ layers, files }: CodexSettings, { root, cwd }: Context): string[] {
+  const own = layers.filter(({ scope }) => scope !== 'project');
+  const level = [cwd, root].map((folder) => settingAt(own, ['projects', folder, 'trust_level'])).find(Boolean);
+  if (level?.value !== 'untrusted' || !files.some(({ scope }) => scope === 'project')) return [];
+  return [
+    `${locationOf(level)} marks this project as untrusted, so Codex loads none of its settings. This assumes that it does.`,
+  ];
+}
+
+/** The entries that Linux cannot build a sandbox from. */
+function brokenEntries(settings: CodexSettings, context: Context): string[] {
+  const { disk } = context;
+  const { grants } = sandboxOf(settings, context);
+  return [...grants.values()].flatMap(([grant]) => {
+    if (!grant?.rule || grant.path === '') return [];
+    const { path, access, rule } = grant;
+    const isLink =
+      disk.realPath(path) !== resolvePath(disk.realPath(resolvePath(path, '..')), path.replace(/.*\//s, ''));
+    const flaw =
+      access === 'write' && disk.kindOf(path) === 'file'
+        ? 'grants one file'
+        : access === 'deny' && isLink && 'names a symbolic link';
+    return flaw ? [`${rule.text} at ${locationOf(rule)} ${flaw}, which breaks every sandboxed command on Linux.`] : [];
+  });
+}
+
+export function caveats(settings: CodexSettings, context: Context): string[] {
+  const dropped = settings.ruleFiles.flatMap((file) =>
+    file.faults
+      .slice(0, 1)
+      .map(({ range, message }) => `Codex drops every command rule. At ${locationOf({ file, range })}: ${message}.`),
+  );
+  const isShifted =
+    context.cwd !== context.root &&
+    settings.pathRules.some(({ file, root }) => root?.endsWith('_roots') && file.path.startsWith('.codex/'));
+  const requirements = `${SYSTEM_FOLDER}/requirements.toml`;
+  const reviewer = settingAt(settings.layers, ['approvals_reviewer']);
+  return [
+    ...dropped,
+    ...trustCaveat(settings, context),
+    ...brokenEntries(settings, context),
+    ...(isShifted ? ["Started in this folder, Codex counts the profile's paths from here, not from the root."] : []),
+    ...(reviewer && reviewer.value !== 'user'
+      ? [`${locationOf(reviewer)} has a model answer Codex's prompts, so "ask" may never reach a person.`]
+      : []),
+    ...(context.disk.kindOf(requirements) ? [`${requirements} may limit Codex further. It is not analysed.`] : []),
+  ];
+}

@@ -1,0 +1,49 @@
+import { type Comparison, type Context, withoutLinks } from '../../../core/agent.ts';
+import type { Call } from '../../../core/call.ts';
+import { ComparisonBuilder } from '../../../core/comparison.ts';
+import { valueAt } from '../config/table.ts';
+import { confinementOf, decide } from '../decide.ts';
+import { namedTools } from '../decide-tool.ts';
+import { sandboxOf } from '../profile/sandbox.ts';
+import type { CodexSettings } from '../settings.ts';
+import { type CommandSide, compareCommands } from './commands.ts';
+import { comparePaths } from './paths.ts';
+
+/** What `decide` does not look into, so that any change of it is a doubt. */
+function unanalysedOf(settings: CodexSettings): Record<string, unknown> {
+  const { layers, selection } = settings;
+  const at = (...keys: string[]): unknown[] => layers.flatMap(({ value }) => valueAt(value, keys) ?? []);
+  const networks = selection.chain.flatMap((name) => at('permissions', name, 'network'));
+  return {
+    "the profile's network settings": networks.flatMap((table) =>
+      Object.entries(table as object).filter(([key]) => key !== 'enabled'),
+    ),
+    'the settings of approvals_reviewer': at('approvals_reviewer'),
+  };
+}
+
+export function compare(before: CodexSettings, after: CodexSettings, realContext: Context): Comparison {
+  // An example stands for a whole region only while no link leads out of it.
+  const context = withoutLinks(realContext);
+  const found = new ComparisonBuilder((call) => [decide(before, call, context), decide(after, call, context)]);
+  if (before.refusal || after.refusal) {
+    // Nothing runs on a side that does not start, and some command always runs on one that does.
+    const calls: Call[] = [{ kind: 'bash', target: 'unlisted-program' }];
+    found.probe(calls);
+    return found.build();
+  }
+  comparePaths(found, sandboxOf(before, context), sandboxOf(after, context));
+  const sideOf = (settings: CodexSettings): CommandSide => ({
+    settings,
+    confinement: confinementOf(settings, context),
+  });
+  compareCommands(found, sideOf(before), sideOf(after));
+  found.probe([{ kind: 'fetch', target: 'https://example.com/' }]);
+  for (const target of new Set([before, after].flatMap(namedTools))) found.probe([{ kind: 'tool', target }]);
+  const [was, is] = [unanalysedOf(before), unanalysedOf(after)];
+  for (const what of Object.keys(was)) {
+    if (JSON.stringify(was[what]) !== JSON.stringify(is[what]))
+      found.doubt({ reason: `${what} differ, and are not analysed`, mayLoosen: true });
+  }
+  return found.build();
+}

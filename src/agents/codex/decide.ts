@@ -1,0 +1,33 @@
+import type { Context, Decision } from '../../core/agent.ts';
+import type { Call } from '../../core/call.ts';
+import { resolvePath } from '../../core/paths.ts';
+import { locationOf } from '../../core/settings.ts';
+import { type Confinement, decideCommand } from './commands/decide.ts';
+import { decideFetch, decideTool } from './decide-tool.ts';
+import { decidePath } from './paths/decide.ts';
+import { sandboxOf } from './profile/sandbox.ts';
+import type { CodexSettings } from './settings.ts';
+
+export function confinementOf(settings: CodexSettings, context: Context): Confinement {
+  const { isOn, hasNetwork, hidesPaths } = sandboxOf(settings, context);
+  const approvalPolicy = settings.approvals.rules ? 'on-request' : 'never';
+  return { isSandboxed: isOn, hasNetwork, approvalPolicy, hasDenyEntry: hidesPaths };
+}
+
+export function decide(settings: CodexSettings, { kind, target }: Call, context: Context): Decision {
+  const { refusal } = settings;
+  if (refusal) {
+    const reason = `Codex refuses to start (${locationOf(refusal)}: ${refusal.message})`;
+    return { verdict: 'deny', certain: true, reason };
+  }
+  switch (kind) {
+    case 'bash':
+      return decideCommand(settings, target, confinementOf(settings, context));
+    case 'fetch':
+      return decideFetch(sandboxOf(settings, context));
+    case 'tool':
+      return decideTool(settings, target);
+    default:
+      return decidePath(sandboxOf(settings, context), kind, resolvePath(context.root, target));
+  }
+}

@@ -1,0 +1,28 @@
+import type { Agent } from '../../core/agent.ts';
+import { AGENT_TITLES } from '../../core/settings.ts';
+import { adviseDeny } from './advice.ts';
+import { caveats } from './caveats.ts';
+import { compare } from './compare/index.ts';
+import { compile } from './compile/index.ts';
+import { rewritePathRule } from './config/rewrite.ts';
+import { decide } from './decide.ts';
+import { hooks } from './hooks.ts';
+import { readSettings } from './read.ts';
+import { rewriteCommandRule } from './rules/rewrite.ts';
+import { isCommandRule } from './rules/rule.ts';
+import { amend, type CodexSettings } from './settings.ts';
+
+export const codex: Agent<CodexSettings> = {
+  id: 'codex',
+  title: AGENT_TITLES.codex,
+  deniedEdit: 'ask',
+  read: readSettings,
+  amend,
+  rewrite: (rule, texts) => (isCommandRule(rule) ? rewriteCommandRule(rule, texts) : rewritePathRule(rule, texts)),
+  adviseDeny,
+  hooks,
+  caveats,
+  decide,
+  compare,
+  compile,
+};
