@@ -1,5 +1,7 @@
 import { claude } from '../agents/claude/index.ts';
 import type { ClaudeSettings } from '../agents/claude/settings.ts';
+import { codex } from '../agents/codex/index.ts';
+import type { CodexSettings } from '../agents/codex/settings.ts';
 import type { Agent, Context } from '../core/agent.ts';
 import { resolvePath } from '../core/paths.ts';
 import type { Rule, Scope, Settings } from '../core/settings.ts';
@@ -16,6 +18,7 @@ export interface Project {
   readonly config: Config | undefined;
   readonly scopes: readonly Scope[];
   readonly claude: readonly Subject<ClaudeSettings>[];
+  readonly codex: readonly Subject<CodexSettings>[];
 }
 
 /** The same project with each subject changed. */
@@ -23,11 +26,11 @@ export function mapSubjects(
   project: Project,
   change: <Loaded extends Settings>(subject: Subject<Loaded>) => Subject<Loaded>,
 ): Project {
-  return { ...project, claude: project.claude.map(change) };
+  return { ...project, claude: project.claude.map(change), codex: project.codex.map(change) };
 }
 
 export function subjectsOf(project: Project): readonly Subject[] {
-  return project.claude;
+  return [...project.claude, ...project.codex];
 }
 
 /** A rule that comes from a pin in the config is the team's own decision. */
@@ -70,5 +73,5 @@ export async function loadProject(
     }
     return subjects;
   }
-  return { snapshot, lock, config, scopes, claude: await subjectsFor(claude) };
+  return { snapshot, lock, config, scopes, claude: await subjectsFor(claude), codex: await subjectsFor(codex) };
 }
