@@ -37,8 +37,10 @@ const byProgram = cachedFor((rules: readonly CommandRule[]) => {
 /** A program's bare name counts only where no rule matches its path as written. */
 function matching({ commandRules, ruleFiles }: CommandSettings, words: readonly string[]): CommandRule[] {
   const [program = '', ...rest] = words;
-  const rulesAs = (name: string): CommandRule[] =>
-    (byProgram(commandRules).get(name) ?? []).filter(({ pattern }) => startsWith([name, ...rest], pattern));
+  const rulesAs = (name: string): CommandRule[] => {
+    const named = [name, ...rest];
+    return (byProgram(commandRules).get(name) ?? []).filter(({ pattern }) => startsWith(named, pattern));
+  };
   const [exact, name] = [rulesAs(program), nameOf(program)];
   if (exact.length > 0 || name === program) return exact;
   const paths = ruleFiles.findLast(({ executables }) => executables.has(name))?.executables.get(name);
@@ -51,7 +53,7 @@ const SHELL = ['/bin/bash', '-lc'];
 function decideKnown(settings: CommandSettings, command: string, confinement: Confinement): Decision {
   const { isSandboxed, hasNetwork, approvalPolicy, hasDenyEntry } = confinement;
   const script = splitShell(command);
-  const obstacle = obstacleOf(script);
+  const obstacle = obstacleOf(command, script);
   const inner = obstacle ? [] : wordsOf(script);
   const parts = (inner.length === 0 ? [[...SHELL, command]] : inner).map((words) => ({
     words,
@@ -61,7 +63,7 @@ function decideKnown(settings: CommandSettings, command: string, confinement: Co
   const by = (rule: CommandRule | undefined): Pick<Decision, 'rule' | 'beaten' | 'certain'> => ({
     certain: true,
     rule,
-    beaten: matched.filter((other) => rule && other.verdict !== rule.verdict),
+    beaten: matched.filter((other) => other !== rule),
   });
   const asking = (reason: string, rule?: CommandRule): Decision =>
     approvalPolicy === 'never'

@@ -2,7 +2,7 @@ import type { ShellScript, SimpleCommand } from '../../../shell/split.ts';
 import type { ShellWord } from '../../../shell/word.ts';
 
 function isPlainWord({ literal, text }: ShellWord): boolean {
-  const unquoted = text.replace(/'[^']*'|"(?:[^"\\]|\\[^$`"\\\n])*"/g, '');
+  const unquoted = text.replace(/'[^']*'|"(?:[^"\\$]|\\[^$`"\\\n])*"/g, '');
   return literal && !/[\\$"*?[\]{}~^#]|^=/.test(unquoted);
 }
 
@@ -15,12 +15,14 @@ function obstacleIn({ assignments, redirects, words }: SimpleCommand): string | 
 }
 
 /** What keeps Codex from splitting a line into commands. It then holds the rules only against the shell itself. */
-export function obstacleOf({ commands, constructs, error }: ShellScript): string | undefined {
+export function obstacleOf(line: string, { commands, constructs, error }: ShellScript): string | undefined {
   if (error !== undefined) return 'a syntax error';
   if (constructs.has('substitution') || constructs.has('process')) return 'a substitution';
   if (constructs.has('background')) return 'a background job';
   if ([...constructs].some((construct) => construct !== 'time')) return 'a compound command';
-  return commands.map(obstacleIn).find(Boolean);
+  const unquoted = line.replace(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"/gs, 'x');
+  if (/(^|[\s;&|])#/.test(unquoted)) return 'a comment';
+  return unquoted.includes('|&') ? 'a redirect' : commands.map(obstacleIn).find(Boolean);
 }
 
 /** The words of each command. To Codex, `time` is a program and not a keyword. */

@@ -4,6 +4,11 @@ import type { Argument } from './evaluate.ts';
 import type { Node } from './syntax.ts';
 import { fail, kindOf, type Value } from './values.ts';
 
+const SYNONYMS: ReadonlyMap<string, string> = new Map([
+  ...['deny', 'denied', 'forbid', 'block', 'reject', 'never'].map((word) => [word, 'forbidden'] as const),
+  ...['ask', 'confirm'].map((word) => [word, 'prompt'] as const),
+]);
+
 /** Gives each argument its parameter's name. */
 export function nameArguments<Required extends string, Optional extends string>(
   args: readonly Argument[],
@@ -38,7 +43,9 @@ export function choiceOf(argument: Argument, choices: readonly string[]): string
   const text = textOf(argument);
   if (choices.includes(text)) return text;
   const quoted = choices.map((choice) => `"${choice}"`);
-  return fail(argument.node, `${argument.name} must be ${listed(quoted, 'or')}, not ${JSON.stringify(text)}`);
+  const meant = nearest(SYNONYMS.get(text.toLowerCase()) ?? text, choices);
+  const message = `${argument.name} must be ${listed(quoted, 'or')}, not ${JSON.stringify(text)}`;
+  return fail(argument.node, message, meant && argument.node.name === 'String' ? `"${meant}"` : undefined);
 }
 
 export function listOf({ name, value, node }: Argument): Value[] {

@@ -1,5 +1,5 @@
 // Follows literals, variables, conditions, loops and comprehensions. Nothing here can reach outside the file.
-import { nearest } from '../../../core/spelling.ts';
+import { STANDARD_NAMES } from './names.ts';
 import { callMethod, itemAt, operate } from './operations.ts';
 import { descendantsOf, type Node, splitAt } from './syntax.ts';
 import { fail, giveUp, isTruthy, itemsOf, kindOf, stringValue, Tuple, type Value } from './values.ts';
@@ -13,12 +13,7 @@ export interface Argument {
 export type Builtin = (args: readonly Argument[], call: Node) => void;
 
 /** Bounds the time and memory that a file can take, however its loops multiply. */
-const MOST_STEPS = 3_000_000;
-
-const STANDARD_NAMES = new Set(
-  `abs all any bool bytes chr dict dir enumerate fail float getattr hasattr hash int len list load max min ord range
-  repr reversed sorted str tuple type zip`.split(/\s+/),
-);
+const MOST_STEPS = 1_000_000;
 
 type Jump = 'break' | 'continue' | undefined;
 
@@ -61,7 +56,7 @@ export class Evaluator {
     }
   }
 
-  spend(steps: number, node: Node): void {
+  private spend(steps: number, node: Node): void {
     this.steps += steps;
     if (this.steps > MOST_STEPS) giveUp(node, 'so long a computation');
   }
@@ -173,8 +168,7 @@ export class Evaluator {
     if (value !== undefined) return this.charged(value, node);
     if (this.unknown.has(name) || STANDARD_NAMES.has(name) || this.builtins.has(name))
       giveUp(node, `this use of ${name}`);
-    const meant = nearest(name, [...this.builtins.keys(), ...this.variables.keys(), 'True', 'False', 'None']);
-    return fail(node, `${name} is not defined${meant ? `; did you mean ${meant}?` : ''}`);
+    return fail(node, `${name} is used before it has a value`);
   }
 
   private value(node: Node): Value {

@@ -3,10 +3,11 @@ import { PermsError } from '../../../core/errors.ts';
 import { LIMITS, refuseLargeSettings } from '../../../core/limits.ts';
 import { nameOf } from '../../../core/paths.ts';
 import type { Range } from '../../../core/position.ts';
-import type { Fault, Scope, SourceFile } from '../../../core/settings.ts';
+import type { Scope, SourceFile } from '../../../core/settings.ts';
 import { choiceOf, listOf, nameArguments, stringsOf, textOf } from './arguments.ts';
 import { type Argument, type Builtin, Evaluator } from './evaluate.ts';
 import { checkExamples } from './examples.ts';
+import { boundNames, checkNames } from './names.ts';
 import {
   type CommandRule,
   commandRuleText,
@@ -38,9 +39,8 @@ const networkRule: Builtin = (args, call) => {
 
 export function readRulesFile(source: SourceFile, scope: Scope): RulesFile {
   refuseLargeSettings(source);
-  const { statements, fault } = parseStarlark(source);
+  const { statements, faults } = parseStarlark(source);
   const rules: CommandRule[] = [];
-  const faults: Fault[] = fault ? [fault] : [];
   const unanalysed: Unanalysed[] = [];
   const executables = new Map<string, string[]>();
   const file: RulesFile = { ...source, scope, rules, faults, unanalysed, executables };
@@ -62,7 +62,10 @@ export function readRulesFile(source: SourceFile, scope: Scope): RulesFile {
     if (text.length > LIMITS.ruleLength)
       throw new PermsError(`${source.path} has a rule of more than ${LIMITS.ruleLength} characters`);
     const written = ownStatements.has(call)
-      ? { pattern: literalRange(named.pattern), decision: literalRange(named.decision) }
+      ? {
+          pattern: named.match || named.not_match ? undefined : literalRange(named.pattern),
+          decision: literalRange(named.decision),
+        }
       : undefined;
     if (rules.push({ file, range: rangeOf(call), text, verdict, pattern, justification, written }) > LIMITS.rules)
       throw new PermsError(`${source.path} has more than ${LIMITS.rules} rules`);
@@ -82,13 +85,14 @@ export function readRulesFile(source: SourceFile, scope: Scope): RulesFile {
     executables.set(name, paths);
   };
 
-  const evaluator = new Evaluator(
-    new Map([
-      ['prefix_rule', prefixRule],
-      ['host_executable', hostExecutable],
-      ['network_rule', networkRule],
-    ]),
-  );
+  const builtins = new Map<string, Builtin>([
+    ['prefix_rule', prefixRule],
+    ['host_executable', hostExecutable],
+    ['network_rule', networkRule],
+    ['fail', (_, call) => fail(call, 'the file calls fail')],
+  ]);
+  const evaluator = new Evaluator(builtins);
+  const known = new Set([...builtins.keys(), ...boundNames(statements)]);
   // Codex stops at the first fault. Going on shows a person all of them, and the rules that they meant.
   const attempt = (step: () => void): boolean => {
     try {
@@ -96,13 +100,17 @@ export function readRulesFile(source: SourceFile, scope: Scope): RulesFile {
       return true;
     } catch (error) {
       if (!(error instanceof Stop)) throw error;
-      const { range, message } = error;
-      if (error.kind === 'fault') faults.push({ kind: 'value', range, message });
+      const { range, message, meant } = error;
+      if (error.kind === 'fault')
+        faults.push({ kind: 'value', range, message, mend: meant ? [{ ...range, text: meant }] : undefined });
       else unanalysed.push({ range, message: `${message} is not analysed` });
       return false;
     }
   };
-  for (const statement of statements) if (!attempt(() => evaluator.run(statement))) evaluator.forget(statement);
+  for (const statement of statements) {
+    const isFollowed = attempt(() => checkNames(statement, known)) && attempt(() => evaluator.run(statement));
+    if (!isFollowed) evaluator.forget(statement);
+  }
   for (const check of exampleChecks) attempt(check);
   faults.sort((a, b) => a.range.offset - b.range.offset);
   return file;

@@ -1,5 +1,6 @@
 import type { Range } from '../../../core/position.ts';
-import type { Rule, SettingsFile } from '../../../core/settings.ts';
+import type { Fault, Rule, SettingsFile } from '../../../core/settings.ts';
+import type { TextEdit } from '../../../core/text-edit.ts';
 import { VERDICTS, type Verdict } from '../../../core/verdict.ts';
 
 export const DECISIONS: Readonly<Record<Verdict, string>> = { allow: 'allow', ask: 'prompt', deny: 'forbidden' };
@@ -9,7 +10,7 @@ export type Prefix = readonly (readonly string[])[];
 
 /** Where the parts of a call stand, if it is a statement of its own that runs once. */
 export interface Written {
-  /** Only where the pattern is spelt out, with no variable or comment in it. */
+  /** Only where the pattern is spelt out, with no variable or comment in it, and no example depends on it. */
   readonly pattern: Range | undefined;
   readonly decision: Range | undefined;
 }
@@ -27,8 +28,14 @@ export interface Unanalysed {
   readonly message: string;
 }
 
+export interface RulesFault extends Fault {
+  /** The edits that mend it, where it is plain what was meant. */
+  readonly mend?: readonly TextEdit[] | undefined;
+}
+
 /** A fault in any one file makes Codex drop the rules of every file. */
 export interface RulesFile extends SettingsFile {
+  readonly faults: readonly RulesFault[];
   readonly rules: readonly CommandRule[];
   readonly unanalysed: readonly Unanalysed[];
   /** From `host_executable`: the only paths that count as the program of each name. */

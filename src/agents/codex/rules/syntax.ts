@@ -3,7 +3,8 @@ import { parser } from '@lezer/python';
 import { PermsError } from '../../../core/errors.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import type { Range } from '../../../core/position.ts';
-import type { Fault, SourceFile } from '../../../core/settings.ts';
+import type { SourceFile } from '../../../core/settings.ts';
+import type { RulesFault } from './rule.ts';
 
 export interface Node extends Range {
   readonly name: string;
@@ -16,7 +17,7 @@ const PYTHON_ONLY: ReadonlyMap<string, string> = new Map([
   ...'while import class try with raise assert del global nonlocal yield await async is'
     .split(' ')
     .map((word): [string, string] => [word, `\`${word}\``]),
-  ['ContinuedString', 'strings side by side; a comma or a + is missing'],
+  ['ContinuedString', 'strings with no comma or + between them'],
   ['SetExpression', 'sets in braces'],
   ['SetComprehensionExpression', 'sets in braces'],
   ['ComprehensionExpression', 'generators'],
@@ -30,20 +31,20 @@ export function rangeOf({ offset, length }: Range): Range {
   return { offset, length };
 }
 
-function syntaxFault(range: Range, message: string): Fault {
+function syntaxFault(range: Range, message: string): RulesFault {
   return { kind: 'syntax', range: rangeOf(range), message };
 }
 
-/** Finds what Python's grammar forgives or explains badly: tabs, open strings and open brackets. */
-function lexicalFault({ path, text }: SourceFile): Fault | undefined {
-  if (text.startsWith('\uFEFF')) return syntaxFault({ offset: 0, length: 1 }, 'a byte-order mark');
+/** Finds what Python's grammar forgives or explains badly: open strings and open brackets. Notes each tab too. */
+function lexicalFault({ path, text }: SourceFile, tabs: Range[]): RulesFault | undefined {
   const open: Range[] = [];
-  const tokens = /#.*|"""|'''|["'()[\]{}\t]/g;
+  const tokens = /^([ \t]+)(?=#|$)|#[^\n]*|"""|'''|["'()[\]{}\t]/gm;
   for (let match = tokens.exec(text); match; match = tokens.exec(text)) {
     const [token, offset] = [match[0], match.index];
     const range = { offset, length: 1 };
-    if (token === '\t') return syntaxFault(range, 'a tab, which Starlark allows only in strings and comments');
-    if (/^["']/.test(token)) {
+    const isBlankLine = match[1] !== undefined;
+    if (token === '\t' && !isBlankLine) tabs.push(range);
+    else if (/^["']/.test(token)) {
       let end = tokens.lastIndex;
       while (!text.startsWith(token, end)) {
         if (end >= text.length || (token.length === 1 && text[end] === '\n'))
@@ -53,7 +54,7 @@ function lexicalFault({ path, text }: SourceFile): Fault | undefined {
       tokens.lastIndex = end + token.length;
     } else if (CLOSERS[token]) {
       if (open.push(range) > LIMITS.nesting) throw new PermsError(`${path} nests deeper than ${LIMITS.nesting} levels`);
-    } else if (!token.startsWith('#')) {
+    } else if (')]}'.includes(token)) {
       const last = open.at(-1);
       if (!last) return syntaxFault(range, `a ${token} that closes nothing`);
       if (CLOSERS[text.charAt(last.offset)] !== token) break;
@@ -64,12 +65,28 @@ function lexicalFault({ path, text }: SourceFile): Fault | undefined {
   return last && syntaxFault(last, `a ${text[last.offset]} that is not closed`);
 }
 
-/** The statements of a file, or its first syntax fault. */
-export function parseStarlark(source: SourceFile): { statements: readonly Node[]; fault?: Fault } {
-  let fault = lexicalFault(source);
-  if (fault) return { statements: [], fault };
-  // The spaces keep the offsets of a file with CRLF.
-  const text = source.text.replace(/(\\?)\r\n/g, (_, slash: string) => (slash ? ' \\\n' : ' \n'));
+/** Codex refuses these, though the rules are plain to read. */
+function blankFaults(text: string, tabs: readonly Range[]): RulesFault[] {
+  const mark = { offset: 0, length: 1 };
+  const faults: RulesFault[] = [];
+  if (text.startsWith('\uFEFF'))
+    faults.push({ ...syntaxFault(mark, 'a byte-order mark'), mend: [{ ...mark, text: '' }] });
+  if (tabs[0]) {
+    const mend = tabs.map((tab) => ({ ...tab, text: '    ' }));
+    faults.push({ ...syntaxFault(tabs[0], 'a tab, where Starlark takes only spaces'), mend });
+  }
+  return faults;
+}
+
+/** A file has no statements after a fault that leaves its meaning open. */
+export function parseStarlark(source: SourceFile): { statements: readonly Node[]; faults: RulesFault[] } {
+  const tabs: Range[] = [];
+  let fault = lexicalFault(source, tabs);
+  if (fault) return { statements: [], faults: [fault] };
+  // Each replacement keeps the offsets.
+  const text = source.text
+    .replace(/^\uFEFF/, '\n')
+    .replace(/(\\?)\r\n/g, (_, slash: string) => (slash ? ' \\\n' : ' \n'));
   const stack: Node[][] = [[]];
   parser.parse(`${text}\n`).iterate({
     enter: () => {
@@ -80,15 +97,21 @@ export function parseStarlark(source: SourceFile): { statements: readonly Node[]
       const children = stack.pop() ?? [];
       const node = { name, offset: from, length: to - from, text: source.text.slice(from, to), children };
       const foreign = PYTHON_ONLY.get(name);
-      if (foreign) fault ??= syntaxFault(node, `Starlark has no ${foreign}`);
-      if (type.isError) fault ??= syntaxFault(node, 'text that is not Starlark; a comma or a quote may be missing');
+      if (foreign) fault ??= syntaxFault(node, `${foreign}, which Starlark does not have`);
+      if (type.isError) fault ??= syntaxFault(node, 'text that is not Starlark');
+      const last = children.at(-1);
+      if (name.endsWith('Statement') && last?.name === ',')
+        fault ??= {
+          ...syntaxFault(last, 'a comma at the end of a statement'),
+          ...(name === 'ExpressionStatement' && { mend: [{ ...rangeOf(last), text: '' }] }),
+        };
       if (name !== 'Comment') stack.at(-1)?.push(node);
     },
   });
   const statements = stack[0]?.[0]?.children ?? [];
-  const indented = statements.find(({ offset }) => text[offset - 1] === ' ');
+  const indented = statements.find(({ offset }) => /[ \t]/.test(text.charAt(offset - 1)));
   if (indented) fault ??= syntaxFault(indented, 'an indented line that belongs to no block');
-  return fault ? { statements: [], fault } : { statements };
+  return fault ? { statements: [], faults: [fault] } : { statements, faults: blankFaults(source.text, tabs) };
 }
 
 export function* descendantsOf(node: Node): Generator<Node> {

@@ -15,16 +15,19 @@ export type Value = string | number | boolean | null | Value[] | Tuple | Map<str
 export class Stop extends Error {
   readonly kind: 'fault' | 'unanalysed';
   readonly range: Range;
+  /** What the text in the range was plainly meant to be. */
+  readonly meant: string | undefined;
 
-  constructor(kind: Stop['kind'], { offset, length }: Range, message: string) {
+  constructor(kind: Stop['kind'], { offset, length }: Range, message: string, meant?: string) {
     super(message);
     this.kind = kind;
+    this.meant = meant;
     this.range = { offset, length };
   }
 }
 
-export function fail(range: Range, message: string): never {
-  throw new Stop('fault', range, message);
+export function fail(range: Range, message: string, meant?: string): never {
+  throw new Stop('fault', range, message, meant);
 }
 
 export function giveUp(range: Range, what: string): never {
