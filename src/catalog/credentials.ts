@@ -51,13 +51,31 @@ export interface Credential {
   readonly range: Range;
 }
 
-export function findCredentials(text: string): Credential[] {
+function credentialsIn(text: string): Credential[] {
   return CREDENTIALS.flatMap(({ what, pattern }) =>
     [...text.matchAll(pattern)].flatMap((match) => {
       const [start, end] = match.indices?.slice(1).find(Boolean) ?? [0, 0];
       return NO_SECRET.test(text.slice(start, end)) ? [] : [{ what, range: { offset: start, length: end - start } }];
     }),
   );
+}
+
+/** A Codex rule lists a command word by word, so a flag and its secret are read as one line too. */
+function credentialsInWords(text: string): Credential[] {
+  const origins: number[] = [];
+  let line = '';
+  for (const { 0: piece, index } of text.matchAll(/["'],\s{0,80}["']|./gs)) {
+    line += piece.length > 1 ? ' ' : piece;
+    origins.push(index);
+  }
+  return credentialsIn(line).map(({ what, range }) => {
+    const offset = origins[range.offset] ?? 0;
+    return { what, range: { offset, length: (origins[range.offset + range.length] ?? text.length) - offset } };
+  });
+}
+
+export function findCredentials(text: string): Credential[] {
+  return [...credentialsIn(text), ...(/prefix_rule\b/.test(text) ? credentialsInWords(text) : [])];
 }
 
 /** The text with its credentials starred out. Its length stays, so that positions in it still hold. */

@@ -7,6 +7,7 @@ import { count, sample } from '../../core/words.ts';
 import type { Check, Finding } from '../check.ts';
 import { guardsIn, isRuleList, legibleFiles, lostWithRules, mergeInto } from '../claude-files.ts';
 import type { ClaudeSubject } from '../claude-rules.ts';
+import { repeatedTomlKeys } from '../codex/toml-syntax.ts';
 import type { Project } from '../project.ts';
 
 type Property = ReturnType<typeof propertiesOf>[number];
@@ -100,10 +101,10 @@ export const duplicateKey: Check = {
   stage: 'text',
   summary: 'a list or value that a later key of the same name silently replaces',
   explanation:
-    'Of a repeated key Claude Code keeps the last, and merges nothing. An error where a deny, an ask rule or a hook that guards tool calls is lost, a warning where anything else is, and info where the last holds it all.',
+    'Of a repeated key Claude Code keeps the last, and merges nothing. An error where a deny, an ask rule or a hook that guards tool calls is lost, a warning where anything else is, and info where the last holds it all. Codex refuses to start on a repeated key or table, which is always an error.',
   example: {
     '.claude/settings.json':
       '{\n  "permissions": {\n    "deny": ["Read(.env)"],\n    "deny": ["Bash(git push *)"]\n  }\n}\n',
   },
-  run: claudeFindings,
+  run: (project) => [...claudeFindings(project), ...repeatedTomlKeys(project)],
 };

@@ -10,6 +10,7 @@ import { hasFile } from '../../repo/listing.ts';
 import type { Check, Finding } from '../check.ts';
 import { guardsIn, isRuleList, legibleFiles, lostWithRules, mergeInto, sourceOf } from '../claude-files.ts';
 import type { ClaudeSubject } from '../claude-rules.ts';
+import { codexFindings } from '../codex/ignored-setting.ts';
 import type { Project } from '../project.ts';
 
 type Property = ReturnType<typeof propertiesOf>[number];
@@ -136,7 +137,7 @@ export const ignoredSetting: Check = {
   summary:
     'a misplaced, misspelt or retired key, a setting that this file cannot make, or generated settings that git ignores',
   explanation:
-    'Claude Code passes over a key that it does not know, and loads the rest. A key that is merely unknown is not reported, since a newer release may read it. An error where the setting was meant to protect, otherwise a warning, and info where it is empty.',
+    'Claude Code passes over a key that it does not know, and loads the rest. A key that is merely unknown is not reported, since a newer release may read it. An error where the setting was meant to protect, otherwise a warning, and info where it is empty. For Codex it also finds a top-level key that has slipped under a table, and `sandbox_mode` settings and profiles that displace each other.',
   example: { '.claude/settings.json': { deny: ['Read(.env)'] } },
-  run: claudeFindings,
+  run: (project) => [...claudeFindings(project), ...codexFindings(project)],
 };

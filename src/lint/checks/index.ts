@@ -19,6 +19,7 @@ import { unanchoredPath } from './unanchored-path.ts';
 import { ungatedCommand } from './ungated-command.ts';
 import { unknownTool } from './unknown-tool.ts';
 import { unmatchedPath } from './unmatched-path.ts';
+import { unsafeMode } from './unsafe-mode.ts';
 import { unsupportedPattern } from './unsupported-pattern.ts';
 import { writeRule } from './write-rule.ts';
 
@@ -29,6 +30,7 @@ export const CHECKS: readonly Check[] = [
   invalidSetting,
   duplicateKey,
   ignoredSetting,
+  unsafeMode,
 
   // The text of a rule
   secretInRule,

@@ -7,6 +7,7 @@ import type { Fault } from '../../core/settings.ts';
 import { nearest } from '../../core/spelling.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { droppedWith, isRuleList, lostWithFile, sourceOf } from '../claude-files.ts';
+import { codexFindings } from '../codex/invalid-setting.ts';
 import type { Project } from '../project.ts';
 
 /** The JSON that a value was most likely meant to be. */
@@ -46,9 +47,9 @@ function* claudeFindings({ claude }: Project): Generator<Finding> {
 export const invalidSetting: Check = {
   id: 'invalid-setting',
   stage: 'text',
-  summary: 'a value that makes the agent drop the whole file',
+  summary: 'a value that makes the agent drop the whole file, or refuse to start',
   explanation:
-    'One value of the wrong shape, even under a key that has nothing to do with permissions, makes Claude Code drop the file with all its denies, and a headless run does not say so. Only what the agent really rejects is reported, which is less than its published schema does. Always an error.',
+    'One value of the wrong shape, even under a key that has nothing to do with permissions, makes Claude Code drop the file with all its denies, and a headless run does not say so. Only what the agent really rejects is reported, which is less than its published schema does. Always an error. Codex refuses to start on such a value, on a glob in a `read` or `write` path, on a path that leaves its table, and on a profile that is missing or that nothing selects. On Linux, `write` on a single file breaks every sandboxed command.',
   example: claudeExample({ defaultMode: 'ask', deny: ['Read(.env)'] }),
-  run: claudeFindings,
+  run: (project) => [...claudeFindings(project), ...codexFindings(project)],
 };

@@ -3,6 +3,7 @@ import { type JsonSyntaxError, parseJson, propertiesOf } from '../../core/json-t
 import type { TextEdit } from '../../core/text-edit.ts';
 import type { Check, Finding } from '../check.ts';
 import { droppedWith, lostWithFile } from '../claude-files.ts';
+import { malformedToml } from '../codex/toml-syntax.ts';
 import type { Project } from '../project.ts';
 
 /** Other keys, such as hooks, may run or grant something that no comparison of verdicts sees. */
@@ -55,7 +56,7 @@ export const invalidSyntax: Check = {
   stage: 'text',
   summary: 'a settings file that the agent cannot parse',
   explanation:
-    'Claude Code reads plain JSON. One comment or trailing comma makes it drop the whole file, denies included, and a headless run does not say so. Always an error.',
+    'Claude Code reads plain JSON. One comment or trailing comma makes it drop the whole file, denies included, and a headless run does not say so. Always an error. Codex refuses to start on a `config.toml` that is not TOML.',
   example: { '.claude/settings.json': '{\n  "permissions": {\n    "deny": ["Read(.env)",]\n  }\n}\n' },
-  run: claudeFindings,
+  run: (project) => [...claudeFindings(project), ...malformedToml(project)],
 };

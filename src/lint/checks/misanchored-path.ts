@@ -17,12 +17,12 @@ import {
   withText,
   writtenRules,
 } from '../claude-rules.ts';
+import { codexFindings } from '../codex/misanchored-path.ts';
 import { isGenerated } from '../fix.ts';
+import { SYSTEM_PATH } from '../foreign-syntax.ts';
+import type { Project } from '../project.ts';
 import { properForms } from './unsupported-pattern.ts';
 
-/** Names that a project may well have too, such as `var` or `private`, count only with what follows them on a disk. */
-const SYSTEM_PATH =
-  /^\/(Users|Volumes|Applications|Library|System|home|root|etc|usr|tmp|opt|mnt|proc|sys|var\/(log|lib|run|tmp|www|folders)|private\/(tmp|var|etc)|dev\/(null|shm|sd\w*)|run\/(secrets|user)|[a-z]\/(Users|Windows))(\/|$)/;
 const SYSTEM_FILE = /^\/etc\/(passwd|shadow|sudoers|hosts|ssh)(\/|$)/;
 const DRIVE = /^\/*([A-Za-z]):[\\/]/;
 const IN_USER_FOLDER = words(`
@@ -102,21 +102,23 @@ export function reanchored(rule: ClaudeRule, subject: ClaudeSubject, tree: TreeN
   return slip ? respelt(rule, { content: slip.content }) : rule.text;
 }
 
+async function claudeFindings(project: Project): Promise<Finding[]> {
+  const [tree, paths] = await Promise.all([treeOf(project), pathsOf(project)]);
+  return [...writtenRules(project)].flatMap(({ subject, rule }): Finding[] => {
+    const slip = isPathRule(rule) && slipIn(rule, subject, nodeUnder(tree, subject.folder));
+    if (!slip || isGenerated(project, rule)) return [];
+    const meant = properForms(withText(rule, respelt(rule, { content: slip.content })), subject, paths);
+    const help = `use ${quoted(meant)}`;
+    return [{ ...missedBy(subject, rule, meant, paths), message: slip.message, help, meant, isRisky: true }];
+  });
+}
+
 export const misanchoredPath: Check = {
   id: 'misanchored-path',
   stage: 'text',
   summary: 'a path that counts from another folder than was meant',
   explanation:
-    "One leading slash is the project root, or `~/.claude` in user settings. The disk's root takes two slashes, and a Windows drive is `//c/`. A name such as `/etc` or `/tmp` is not reported where the project has that folder itself. An error in a deny or an ask, and a warning in an allow.",
+    "One leading slash is the project root, or `~/.claude` in user settings. The disk's root takes two slashes, and a Windows drive is `//c/`. A name such as `/etc` or `/tmp` is not reported where the project has that folder itself. An error in a deny or an ask, and a warning in an allow. For Codex a leading slash is the disk's root, a bare name holds at the top level alone, and `writable_roots` count from `.codex/`.",
   example: claudeExample({ deny: ['Read(/etc/ssl/private/**)'] }),
-  async run(project): Promise<Finding[]> {
-    const [tree, paths] = await Promise.all([treeOf(project), pathsOf(project)]);
-    return [...writtenRules(project)].flatMap(({ subject, rule }): Finding[] => {
-      const slip = isPathRule(rule) && slipIn(rule, subject, nodeUnder(tree, subject.folder));
-      if (!slip || isGenerated(project, rule)) return [];
-      const meant = properForms(withText(rule, respelt(rule, { content: slip.content })), subject, paths);
-      const help = `use ${quoted(meant)}`;
-      return [{ ...missedBy(subject, rule, meant, paths), message: slip.message, help, meant, isRisky: true }];
-    });
-  },
+  run: async (project) => [...(await claudeFindings(project)), ...(await codexFindings(project))],
 };

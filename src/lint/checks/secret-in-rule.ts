@@ -1,26 +1,36 @@
 import { findCredentials } from '../../catalog/credentials.ts';
+import { AGENT_TITLES, type AgentId, type Rule } from '../../core/settings.ts';
 import { hasFile } from '../../repo/listing.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { writtenRules } from '../claude-rules.ts';
 import type { Project } from '../project.ts';
 
-function* claudeFindings(project: Project): Generator<Finding> {
-  for (const { rule } of writtenRules(project)) {
+function* findingsIn(project: Project, agent: AgentId, rules: readonly Rule[]): Generator<Finding> {
+  for (const rule of rules) {
     const [credential] = findCredentials(rule.text);
     if (!credential) continue;
     const isShared = hasFile(project.snapshot.files, rule.file.path);
     yield {
-      agent: 'claude',
+      agent,
       severity: 'warning',
       place: rule,
       rule,
-      message: `this rule holds ${credential.what} in plain text, ${isShared ? 'in a file that git shares with every clone' : 'where any program that Claude Code runs can read it'}`,
+      message: `this rule holds ${credential.what} in plain text, ${isShared ? 'in a file that git shares with every clone' : `where any program that ${AGENT_TITLES[agent]} runs can read it`}`,
       help: `${isShared ? 'replace the credential if it is real, and ' : ''}pass it through the environment, not in the rule`,
       meant: rule.verdict === 'allow' ? [] : undefined,
       // The rule may hold the only copy.
       isRisky: true,
     };
   }
+}
+
+function* findings(project: Project): Generator<Finding> {
+  yield* findingsIn(
+    project,
+    'claude',
+    [...writtenRules(project)].map(({ rule }) => rule),
+  );
+  for (const subject of project.codex) yield* findingsIn(project, 'codex', subject.asMeant(new Map()).rules);
 }
 
 export const secretInRule: Check = {
@@ -30,5 +40,5 @@ export const secretInRule: Check = {
   explanation:
     'Approving a command for good saves its whole text, with any password or token in it. The credential is masked in every output format. A warning.',
   example: claudeExample({ allow: ['Bash(PGPASSWORD=correct-horse-42 psql -l)'] }),
-  run: claudeFindings,
+  run: findings,
 };

@@ -16,15 +16,10 @@ import {
   withText,
   writtenRules,
 } from '../claude-rules.ts';
+import { codexFindings } from '../codex/unsupported-pattern.ts';
 import { isGenerated } from '../fix.ts';
-
-/** Past this, writing the alternatives out is no mending. */
-const MOST_ALTERNATIVES = 32;
-const ALTERNATIVES = /\{([^{}]*,[^{}]*)\}|[@+]\(([^()]+)\)|(?<![!?*])\(([^()]*\|[^()]*)\)/;
-const HOME = /^\/*(\$HOME\b|\$\{HOME\}|%USERPROFILE%|\$env:USERPROFILE)/;
-const PROJECT = /^\/*\$(\{(CLAUDE_PROJECT_DIR|PWD|workspaceFolder)\}|(CLAUDE_PROJECT_DIR|PWD)\b|\(pwd\))/;
-const SEPARATOR = /\\(?=\w|\*\*|\*\.|\.[A-Za-z]{2})/;
-const ROUTE = /(^|\/)\[(\[?\.\.\.\w+\]?|id|slug|locale|lang|[a-z]+(Id|_id|Slug))\](\/|\.|$)/;
+import { ALTERNATIVES, expand, HOME, PROJECT, ROUTE, SEPARATOR } from '../foreign-syntax.ts';
+import type { Project } from '../project.ts';
 
 interface Misreading {
   finds(content: string): boolean;
@@ -33,19 +28,6 @@ interface Misreading {
   /** The patterns that say it properly. Undefined where there is no telling. */
   mend(content: string, rule: PathRule): string[] | undefined;
   readonly advice?: string;
-}
-
-function expand(content: string): string[] | undefined {
-  const done: string[] = [];
-  for (const pending = [content]; pending.length > 0; ) {
-    const text = pending.shift() ?? '';
-    const match = ALTERNATIVES.exec(text);
-    const choices = match?.[1]?.split(',') ?? (match?.[2] ?? match?.[3])?.split('|');
-    if (choices) pending.push(...choices.map((choice) => text.replace(ALTERNATIVES, () => choice.trim())));
-    else done.push(text);
-    if (done.length + pending.length > MOST_ALTERNATIVES) return undefined;
-  }
-  return [...new Set(done)];
 }
 
 function withoutDots(content: string): string[] | undefined {
@@ -190,21 +172,23 @@ function idleNegation(rule: PathRule, subject: ClaudeSubject): Fault | undefined
   };
 }
 
+async function claudeFindings(project: Project): Promise<Finding[]> {
+  const paths = await pathsOf(project);
+  return [...writtenRules(project)].flatMap(({ subject, rule }): Finding[] => {
+    if (!isPathRule(rule)) return [];
+    const fault = misread(rule, subject, paths) ?? misreadClass(rule, subject, paths) ?? idleNegation(rule, subject);
+    if (!fault || isGenerated(project, rule)) return [];
+    const meant = isNegation(rule) ? [] : (fault.meant ?? []);
+    return [{ ...missedBy(subject, rule, meant, paths), ...fault, isRisky: fault.meant?.length === 0 }];
+  });
+}
+
 export const unsupportedPattern: Check = {
   id: 'unsupported-pattern',
   stage: 'text',
   summary: 'path syntax that the agent reads in another way than a shell would',
   explanation:
-    'Claude Code matches paths as gitignore does. Braces, extended globs, variables, `..`, backslashes, quotes and padding are plain text, `[id]` is a character class, `[!a]` does not negate, and `!name` excepts only from earlier unanchored patterns. An error in a deny or an ask; a warning in an allow or a negation.',
+    'Claude Code matches paths as gitignore does. Braces, extended globs, variables, `..`, backslashes, quotes and padding are plain text, `[id]` is a character class, `[!a]` does not negate, and `!name` excepts only from earlier unanchored patterns. An error in a deny or an ask; a warning in an allow or a negation. Codex expands no variables, knows no `!`, and reads braces only beside a wildcard; its globs hide files, and not what lies in a folder that they match.',
   example: claudeExample({ deny: ['Read(/keys/*.{pem,key})'] }, { 'keys/server.pem': '' }),
-  async run(project): Promise<Finding[]> {
-    const paths = await pathsOf(project);
-    return [...writtenRules(project)].flatMap(({ subject, rule }): Finding[] => {
-      if (!isPathRule(rule)) return [];
-      const fault = misread(rule, subject, paths) ?? misreadClass(rule, subject, paths) ?? idleNegation(rule, subject);
-      if (!fault || isGenerated(project, rule)) return [];
-      const meant = isNegation(rule) ? [] : (fault.meant ?? []);
-      return [{ ...missedBy(subject, rule, meant, paths), ...fault, isRisky: fault.meant?.length === 0 }];
-    });
-  },
+  run: async (project) => [...(await claudeFindings(project)), ...(await codexFindings(project))],
 };

@@ -17,6 +17,10 @@ export interface ConfigFile extends SettingsFile {
   readonly rules: readonly PathRule[];
 }
 
+export function isConfigFile(file: SettingsFile): file is ConfigFile {
+  return 'placeOf' in file;
+}
+
 function* rulesIn(file: ConfigFile): Generator<PathRule> {
   for (const [profile, table] of entriesOf(file.value.permissions)) {
     for (const [name, content] of entriesOf(valueAt(table, ['filesystem']))) {
@@ -45,6 +49,13 @@ function pathFaults({ value, rules }: ConfigFile): Fault[] {
   });
 }
 
+function reservedNames({ value, placeOf }: ConfigFile): Fault[] {
+  return entriesOf(value.permissions).flatMap(([name]): Fault[] => {
+    const range = name.startsWith(':') && placeOf(['permissions', name])?.key;
+    return range ? [{ kind: 'value', range, message: "only a built-in profile's name may start with a colon" }] : [];
+  });
+}
+
 export function readConfigFile(source: SourceFile, scope: Scope): ConfigFile {
   refuseLargeSettings(source);
   const { value, placeOf, fault } = parseToml(source);
@@ -55,7 +66,8 @@ export function readConfigFile(source: SourceFile, scope: Scope): ConfigFile {
     if (rules.push(rule) > LIMITS.rules) throw new PermsError(`${source.path} has more than ${LIMITS.rules} rules`);
   }
   rules.sort((a, b) => a.range.offset - b.range.offset);
-  for (const each of fault ? [fault] : [...valueFaults(file), ...pathFaults(file)]) faults.push(each);
+  for (const each of fault ? [fault] : [...valueFaults(file), ...reservedNames(file), ...pathFaults(file)])
+    faults.push(each);
   faults.sort((a, b) => a.range.offset - b.range.offset);
   return file;
 }

@@ -1,5 +1,9 @@
 import type { PathRule } from './path-rule.ts';
 
+const SINGLE_PLACES = [':root', ':minimal', ':tmpdir', ':slash_tmp'];
+/** Codex passes over any other name that starts with a colon. */
+export const SPECIAL_PATHS = [':workspace_roots', ':project_roots', ...SINGLE_PLACES];
+
 export function isGlob(path: string): boolean {
   return /[*?[\]]/.test(path);
 }
@@ -10,10 +14,25 @@ function startFault(path: string): string | undefined {
     : `the path "${path}" must start with / or ~/, or stand in the ":workspace_roots" table`;
 }
 
+function globFlaw(glob: string): string | undefined {
+  let open = 0;
+  for (const [token] of glob.matchAll(/\\.?|\[[!^]?\]?[^\]]*\]|[{}]/gs)) {
+    if (token === '\\') return 'ends in a backslash';
+    if (token === '{') open++;
+    if (token === '}' && open-- === 0) return 'has a } with no {';
+    const backwards = [...token.matchAll(/([^[])-([^\]])/gu)].find(([, from = '', to = '']) => from > to);
+    if (backwards) return `has the backward range ${backwards[0]}`;
+  }
+  return open > 0 ? 'has a { with no }' : undefined;
+}
+
 /** Why Codex refuses to start while a profile with this entry is in force. */
 export function pathFault({ root, path, access }: Pick<PathRule, 'root' | 'path' | 'access'>): string | undefined {
   if (access !== 'deny' && isGlob(path.replace(/\/\*\*$/, '')))
     return `"${path}" is a glob to Codex, and only "deny" takes one`;
+  const flaw = access === 'deny' && isGlob(path) && globFlaw(path);
+  if (flaw) return `the glob "${path}" ${flaw}`;
+  if (root !== undefined && SINGLE_PLACES.includes(root)) return `"${root}" takes no entries under it`;
   if (root === undefined) return startFault(path);
   if (path !== '.' && /^$|^\/|^\.(\/|$)|(^|\/)\.\.(\/|$)/.test(path))
     return `"${path}" must lie inside ${root}, with no leading / or ./ and no ..`;

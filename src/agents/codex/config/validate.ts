@@ -2,7 +2,7 @@
 import type { Fault, Scope } from '../../../core/settings.ts';
 import { listed } from '../../../core/words.ts';
 import { accessOf } from './path-rule.ts';
-import { dottedKey, entriesOf, isTable, type KeyPlace, type Table } from './table.ts';
+import { dottedKey, entriesOf, isTable, type KeyPlace, type Table, valueAt } from './table.ts';
 
 export interface Shape {
   /** Completes "must be …". */
@@ -33,6 +33,7 @@ export const USER_ONLY_KEYS = [
 ];
 
 const TEXT: Shape = { wanted: 'a string', holds: (value) => typeof value === 'string' };
+const NUMBER: Shape = { wanted: 'a whole number', holds: Number.isInteger };
 export const FLAG: Shape = { wanted: 'true or false', holds: (value) => typeof value === 'boolean' };
 export const TEXTS: Shape = {
   wanted: 'a list of strings',
@@ -64,8 +65,23 @@ const PROFILE = table({
   network: table({ enabled: FLAG, mode: oneOf(['limited', 'full']), domains: table({}, oneOf(['allow', 'deny'])) }),
 });
 
+const GRANULAR_KEYS = ['sandbox_approval', 'rules', 'mcp_elicitations'];
+const GRANULAR: Shape = {
+  wanted: `a table that sets ${listed(GRANULAR_KEYS)} to true or false`,
+  holds: (value) => GRANULAR_KEYS.every((key) => FLAG.holds(valueAt(value, [key]))),
+};
+
+const HOOK_GROUPS: Shape = {
+  wanted: 'a list of tables, each with a list of hooks',
+  holds: (value) => Array.isArray(value) && value.every((group) => isTable(group) && Array.isArray(group.hooks ?? [])),
+};
+
 export const CONFIG = table({
-  approval_policy: oneOf(['on-request', 'never'], (value) => value === 'on-failure' || isTable(value)),
+  approval_policy: {
+    ...oneOf(['on-request', 'never'], (value) => value === 'on-failure' || valueAt(value, ['granular']) !== undefined),
+    keys: { granular: GRANULAR },
+  },
+  approvals_reviewer: oneOf(['user', 'auto_review', 'guardian_subagent']),
   sandbox_mode: oneOf(['read-only', 'workspace-write', 'danger-full-access']),
   default_permissions: TEXT,
   permissions: table({}, PROFILE),
@@ -75,7 +91,22 @@ export const CONFIG = table({
     exclude_tmpdir_env_var: FLAG,
     exclude_slash_tmp: FLAG,
   }),
+  shell_environment_policy: table({ inherit: oneOf(['core', 'all', 'none']), exclude: TEXTS }),
+  allow_login_shell: FLAG,
+  web_search: oneOf(['disabled', 'cached', 'indexed', 'live']),
+  projects: table({}, table({ trust_level: oneOf(['trusted', 'untrusted']) })),
+  hooks: table({ PreToolUse: HOOK_GROUPS }),
+  // A few features take a table of options.
+  features: table({ hooks: FLAG }, { ...FLAG, holds: (value) => isTable(value) || FLAG.holds(value) }),
+  mcp_servers: table({}, table({ command: TEXT, args: TEXTS, env: table({}, TEXT) })),
   model: TEXT,
+  model_context_window: NUMBER,
+  model_reasoning_effort: TEXT,
+  model_reasoning_summary: oneOf(['auto', 'concise', 'detailed', 'none']),
+  model_verbosity: oneOf(['low', 'medium', 'high']),
+  personality: oneOf(['none', 'friendly', 'pragmatic']),
+  developer_instructions: TEXT,
+  project_doc_max_bytes: NUMBER,
 });
 
 export function shapeUnder({ keys, others }: Shape, key: string): Shape | undefined {
