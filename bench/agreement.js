@@ -12,9 +12,10 @@ import { parseArgs } from 'node:util';
 const BIN = fileURLToPath(new URL('../bin/perms.js', import.meta.url));
 const JAIL = fileURLToPath(new URL('../../shared/engines/jail', import.meta.url));
 /** The files that each agent takes its rules from. The first has to exist. */
-const SETTINGS = { claude: ['.claude/settings.json', '.claude/settings.local.json'] };
+const SETTINGS = { claude: ['.claude/settings.json', '.claude/settings.local.json'], codex: ['.codex/config.toml'] };
 const VERDICTS = ['allow', 'ask', 'deny'];
 const NEW_SHARE = 0.2;
+const SCRIPTS = 20;
 
 function fail(message) {
   console.error(`error: ${message}`);
@@ -88,14 +89,25 @@ const files = run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-s
   .filter((path) => !settings.includes(path) && lstatSync(join(root, path), { throwIfNoEntry: false })?.isFile());
 const existing = evenSample(files, Math.ceil(size * (1 - NEW_SHARE)));
 const fresh = evenSample(newPaths(files), size - existing.length);
-const calls = [...existing.map((edit) => ({ edit })), ...fresh.map((write) => ({ write }))];
+const isCodex = agent === 'codex';
+const calls = [
+  ...existing.map((edit) => ({ edit })),
+  // Codex has one tool for both. A script also shows that its sandbox starts.
+  ...fresh.map((path) => (isCodex ? { edit: path } : { write: path })),
+  ...(isCodex ? existing.slice(0, SCRIPTS).map((script) => ({ script })) : []),
+];
 
 const scenario = {
   name: 'agreement',
-  files: Object.fromEntries(settings.map((path) => [path, readFileSync(join(root, path), 'utf8')])),
+  files: Object.fromEntries([
+    // What Codex grants depends on which paths exist.
+    ...(isCodex ? files.map((path) => [path, '']) : []),
+    ...settings.map((path) => [path, readFileSync(join(root, path), 'utf8')]),
+  ]),
   probes: calls,
 };
-const [{ probes, engine }] = JSON.parse(run(JAIL, ['node', `${agent}.mjs`], JSON.stringify([scenario])));
+const [{ probes, engine, refused }] = JSON.parse(run(JAIL, ['node', `${agent}.mjs`], JSON.stringify([scenario])));
+if (refused) fail(`the agent did not start: ${refused}`);
 const predicted = predict(calls);
 const differing = predicted.filter(({ index, verdict }) => probes[index].verdict !== verdict);
 for (const { index, call, verdict } of differing) {
@@ -104,6 +116,6 @@ for (const { index, call, verdict } of differing) {
 }
 const tally = VERDICTS.map((verdict) => `${probes.filter((probe) => probe.verdict === verdict).length} ${verdict}`);
 console.log(
-  `${agent} ${engine?.version}: ${calls.length - differing.length} of ${calls.length} agree (${existing.length} existing, ${fresh.length} new; ${tally.join(', ')})`,
+  `${agent} ${engine?.version}: ${calls.length - differing.length} of ${calls.length} agree (${existing.length} existing, ${fresh.length} new${isCodex ? `, ${SCRIPTS} scripts` : ''}; ${tally.join(', ')})`,
 );
 process.exitCode = differing.length > 0 ? 1 : 0;

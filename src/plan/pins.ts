@@ -1,8 +1,10 @@
-import { patternGlob, patternMatcher } from '../core/path-pattern.ts';
+import { literalPath, patternGlob, patternMatcher } from '../core/path-pattern.ts';
+import { resolvePath } from '../core/paths.ts';
 import type { PathEntry } from '../core/policy.ts';
 import { isInHome } from '../core/policy-lookup.ts';
 import { regions } from '../core/regions.ts';
 import { pathShape } from '../core/shape.ts';
+import type { Snapshot } from '../core/snapshot.ts';
 import { isLooser, VERDICTS, type Verdict } from '../core/verdict.ts';
 import type { Config } from '../project/config.ts';
 import { ALWAYS_DENIED } from './always-denied.ts';
@@ -30,13 +32,18 @@ function isWithin(inner: readonly string[], outer: readonly string[]): boolean {
 export function applyPins(
   baseline: readonly PathEntry[],
   config: Config,
-  all: readonly string[],
+  { files: all, root, kindOf }: Snapshot,
   warnings: string[],
 ): PathEntry[] {
+  const exists = (pattern: string): boolean => {
+    const path = literalPath(pattern)?.path;
+    return path !== undefined && kindOf(resolvePath(root, path)) !== undefined;
+  };
   const notes = new Set<string>();
-  const pins = [...pinsOf('edit', config.pins, all, notes), ...pinsOf('read', config.readPins, all, notes)].sort(
-    (a, b) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict),
-  );
+  const pins = [
+    ...pinsOf('edit', config.pins, all, exists, notes),
+    ...pinsOf('read', config.readPins, all, exists, notes),
+  ].sort((a, b) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict));
   const entries = baseline.flatMap((entry) => lift(entry, pins, all, notes));
   for (const { access, glob, verdict, patterns } of pins) {
     // Reading inside the project needs no allow.
@@ -52,13 +59,19 @@ export function applyPins(
   return entries;
 }
 
-function pinsOf(access: Pin['access'], written: Config['pins'], all: readonly string[], notes: Set<string>): Pin[] {
+function pinsOf(
+  access: Pin['access'],
+  written: Config['pins'],
+  all: readonly string[],
+  exists: (pattern: string) => boolean,
+  notes: Set<string>,
+): Pin[] {
   return Object.entries(written ?? {}).flatMap(([glob, verdict]) => {
     const parts = translateAlternatives(glob, all, verdict);
     // What must not be read is mostly ignored by git, so a list of the known files would miss it.
     const isGuard = access === 'read' && verdict !== 'allow';
     const isExpectedHere = access === 'edit' ? !glob.startsWith('~/') : glob.startsWith('/');
-    if (isExpectedHere && parts.every(({ files }) => files.length === 0))
+    if (isExpectedHere && parts.every(({ files, bound }) => files.length === 0 && !exists(bound)))
       notes.add(`The pin "${glob}" matches no file.`);
     else if (!isGuard && parts.some(({ isExact }) => !isExact))
       notes.add(

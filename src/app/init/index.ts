@@ -45,7 +45,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   const hooks = await Promise.all(
     agents.map(async (agent) => agent.hooks(await agent.read(snapshot, workspace.context, ['project']))),
   );
-  const paths = applyPins(await baseline(snapshot, facts.reportPlaces, hooks.flat()), config, snapshot.files, warnings);
+  const paths = applyPins(await baseline(snapshot, facts.reportPlaces, hooks.flat()), config, snapshot, warnings);
   const standings = facts.figures && (await standingsOf(snapshot, paths, facts.figures, facts.thresholds));
   const policy: Policy = { paths, scope: standings && coverageScope(standings) };
   const generated: Generated[] = [];

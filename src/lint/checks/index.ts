@@ -1,4 +1,5 @@
 import type { Check } from '../check.ts';
+import { agentMismatch } from './agent-mismatch.ts';
 import { broadAllow } from './broad-allow.ts';
 import { deadCommand } from './dead-command.ts';
 import { duplicateKey } from './duplicate-key.ts';
@@ -54,6 +55,7 @@ export const CHECKS: readonly Check[] = [
   missingDeployDeny,
   readableSecret,
   editableGuard,
+  agentMismatch,
 
   // Tidiness
   shadowedRule,
