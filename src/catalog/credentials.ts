@@ -44,7 +44,7 @@ const CREDENTIALS: readonly { what: string; pattern: RegExp }[] = [
 
 /** Variables, wildcards and stand-ins, which give nothing away. */
 const NO_SECRET =
-  /^[$*<{%`(]|^:\*$|^(true|false|null|none|[01]|x+|\.{3})(:\*)?$|^(your|my|example|dummy|fake|test)[_-]/i;
+  /^[$*<{%`(]|^:\*$|^(true|false|null|none|deny|read|write|[01]|x+|\.{3})(:\*)?$|^(your|my|example|dummy|fake|test)[_-]/i;
 
 export interface Credential {
   readonly what: string;

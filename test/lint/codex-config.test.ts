@@ -38,6 +38,7 @@ describe('entries', () => {
     ['unmatched-path', '"Vault" = "deny"', '"vault" = "deny"'],
     ['misanchored-path', '"*.txt" = "deny"', '"**/*.txt" = "deny"'],
     ['unsupported-pattern', '"{vault,web}" = "deny"', '"vault" = "deny"\n"web" = "deny"'],
+    ['unsupported-pattern', '"{vault,web}/**" = "deny"', '"vault/**" = "deny"\n"web/**" = "deny"'],
     ['unsupported-pattern', '"app/[id]" = "deny"', '"app/[[]id[]]/**" = "deny"'],
     ['unsupported-pattern', '"vault/*" = "deny"', '"vault/**" = "deny"'],
     ['unsupported-pattern', '"**/private" = "deny"', '"**/private" = "deny"\n"**/private/**" = "deny"'],
@@ -66,6 +67,19 @@ describe('entries', () => {
   test('a missed file is the witness', async () => {
     const { findings } = await lintedConfig(entries('"vault/*" = "deny"'));
     expect(findings).toMatchObject([{ witness: { read: 'vault/old/b.txt' }, fix: { safe: true } }]);
+  });
+
+  test('a name that sounds secret is no credential, and is not masked', async () => {
+    const { findings } = await lintedConfig(entries('"./.git-credentials" = "deny"'));
+    expect(findings).toMatchObject([{ check: 'invalid-setting', source: '"./.git-credentials" = "deny"' }]);
+  });
+
+  test('a bad entry is reported where only a subfolder selects its profile', async () => {
+    const { of } = await linted(undefined, {
+      [FILE]: entries('"./src" = "write"').replace('"team"', '":read-only"'),
+      'web/.codex/config.toml': 'default_permissions = "team"\n',
+    });
+    expect(of('invalid-setting')).toMatchObject([{ file: FILE, line: 7, message: expect.stringContaining('in web/') }]);
   });
 
   test('a subfolder counts from itself', async () => {
@@ -101,6 +115,8 @@ describe('settings', () => {
     ['invalid-setting', 'default_permissions = "nobody"\n'],
     ['invalid-setting', '[permissions.team]\nextends = ":read-only"\n'],
     ['invalid-setting', '[permissions]\ndeny = ["Read(.env)"]\n'],
+    ['invalid-setting', '[sandbox_workspace_write]\nwritable_roots = ["../package.json"]\n'],
+    ['invalid-setting', '[agents]\nsandbox_mode = "read-only"\n'],
     ['ignored-setting', 'notify = ["say"]\n'],
     ['ignored-setting', `${PROFILE}vault = "deny"\n`],
     ['ignored-setting', `${PROFILE}[sandbox_workspace_write]\nnetwork_access = true\n`],

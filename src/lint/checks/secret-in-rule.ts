@@ -1,3 +1,4 @@
+import { isCommandRule } from '../../agents/codex/rules/rule.ts';
 import { findCredentials } from '../../catalog/credentials.ts';
 import { AGENT_TITLES, type AgentId, type Rule } from '../../core/settings.ts';
 import { hasFile } from '../../repo/listing.ts';
@@ -30,7 +31,8 @@ function* findings(project: Project): Generator<Finding> {
     'claude',
     [...writtenRules(project)].map(({ rule }) => rule),
   );
-  for (const subject of project.codex) yield* findingsIn(project, 'codex', subject.asMeant(new Map()).rules);
+  for (const subject of project.codex)
+    yield* findingsIn(project, 'codex', subject.asMeant(new Map()).rules.filter(isCommandRule));
 }
 
 export const secretInRule: Check = {

@@ -2,9 +2,11 @@
 import { type ConfigFile, isConfigFile, type PathRule } from '../../agents/codex/config/file.ts';
 import { pathFault } from '../../agents/codex/config/path-faults.ts';
 import { pathRuleText, WORKSPACE_ROOTS } from '../../agents/codex/config/path-rule.ts';
+import { valueAt } from '../../agents/codex/config/table.ts';
 import type { Call } from '../../core/call.ts';
 import type { Place } from '../../core/settings.ts';
 import { listed } from '../../core/words.ts';
+import { hasFile } from '../../repo/listing.ts';
 import type { Finding } from '../check.ts';
 import { pathsOf, someFiles } from '../claude-rules.ts';
 import { isGenerated } from '../fix.ts';
@@ -27,6 +29,15 @@ export function* writtenEntries(project: Project): Generator<{ subject: CodexSub
 /** It counts from the folder where Codex starts. */
 export function isRelative({ root, path }: PathRule): boolean {
   return (root === WORKSPACE_ROOTS || root === ':project_roots') && !/^~(\/|$)/.test(path);
+}
+
+const WRITABLE_ROOTS = ['sandbox_workspace_write', 'writable_roots'];
+
+export function writableRoots(file: ConfigFile): { path: string; place: Place }[] {
+  const roots = valueAt(file.value, WRITABLE_ROOTS);
+  return (Array.isArray(roots) ? roots : []).flatMap((path, index) =>
+    typeof path === 'string' ? { path, place: placeIn(file, [...WRITABLE_ROOTS, `${index}`], 'value') } : [],
+  );
 }
 
 export function placeIn(file: ConfigFile, keys: readonly string[], part: 'key' | 'value'): Place {
@@ -72,6 +83,7 @@ export async function missedBy(
     severity: rule.access === 'write' ? 'warning' : 'error',
     place: rule,
     rule,
+    isLocal: missed.length > 0 && !missed.some((path) => hasFile(project.snapshot.files, path)),
     label: missed[0] && `${someFiles(missed)} ${FATES[rule.access]}`,
     witness: missed[0] === undefined ? undefined : { ...callOn(missed[0]), target: missed[0] },
   };

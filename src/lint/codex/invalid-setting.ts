@@ -11,7 +11,7 @@ import { listed } from '../../core/words.ts';
 import type { Finding } from '../check.ts';
 import { HOME, SYSTEM_PATH } from '../foreign-syntax.ts';
 import type { Project } from '../project.ts';
-import { type CodexSubject, configFiles, isRelative, respelling } from './config-files.ts';
+import { type CodexSubject, configFiles, isRelative, respelling, writableRoots } from './config-files.ts';
 
 type Mending = Pick<Finding, 'help' | 'edits' | 'meant' | 'rule'>;
 
@@ -115,6 +115,43 @@ function* badSelection({ settings }: CodexSubject, file: ConfigFile): Generator<
   };
 }
 
+/** One layer may select a profile that another defines. */
+function* selectedElsewhere(subject: CodexSubject): Generator<Finding> {
+  const { refusal, layers } = subject.settings;
+  const file = layers.find((layer) => layer === refusal?.file && layer.faults.length === 0);
+  const rule = file?.rules.find(({ range }) => range.offset === refusal?.range.offset);
+  if (!refusal || !rule || !pathFault(rule)) return;
+  const message = `Codex refuses to start${subject.folder && ` in ${subject.folder}/`}, because ${refusal.message}`;
+  yield { agent: 'codex', severity: 'error', place: rule, message, ...mendPath(rule, subject), isRisky: true };
+}
+
+function isFileMessage(path: string): string {
+  return `${path} is a file, and making one file writable breaks every sandboxed command of Codex on Linux`;
+}
+
+function* singleFileRoots({ context, settings: { selection } }: CodexSubject, file: ConfigFile): Generator<Finding> {
+  if (selection.isProfile || selection.base !== ':workspace') return;
+  const folder = parentOf(resolvePath(context.root, file.path));
+  for (const { path, place } of writableRoots(file)) {
+    if (
+      context.disk.kindOf(
+        resolvePath(
+          folder,
+          path.replace(/^~(?=\/)/, () => context.home),
+        ),
+      ) !== 'file'
+    )
+      continue;
+    yield {
+      agent: 'codex',
+      severity: 'error',
+      place,
+      message: isFileMessage(path),
+      help: 'name a folder, or remove it',
+    };
+  }
+}
+
 function* singleFileGrants(subject: CodexSubject, file: ConfigFile): Generator<Finding> {
   const { cwd, home, disk } = subject.context;
   const inForce = new Set(
@@ -139,8 +176,8 @@ function* singleFileGrants(subject: CodexSubject, file: ConfigFile): Generator<F
       severity: 'error',
       place: rule,
       rule,
-      message: `${path} is a file, and "write" on a file makes every sandboxed command of Codex fail on Linux`,
-      help: `remove it, so that Codex asks before an edit, or grant ${tomlString(parentOf(path) || '.')} and mark the rest of that folder "read"`,
+      message: isFileMessage(path),
+      help: `remove it, or grant ${tomlString(parentOf(path) || '.')} and mark the rest of that folder "read"`,
       meant: [],
       isRisky: true,
     };
@@ -152,5 +189,7 @@ export function* codexFindings(project: Project): Generator<Finding> {
     yield* refusals(subject, file);
     yield* badSelection(subject, file);
     yield* singleFileGrants(subject, file);
+    yield* singleFileRoots(subject, file);
   }
+  for (const subject of project.codex) yield* selectedElsewhere(subject);
 }

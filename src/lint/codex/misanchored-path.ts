@@ -1,6 +1,6 @@
 import type { ConfigFile, PathRule } from '../../agents/codex/config/file.ts';
 import { WORKSPACE_ROOTS } from '../../agents/codex/config/path-rule.ts';
-import { dottedKey, tomlString, valueAt } from '../../agents/codex/config/table.ts';
+import { dottedKey, tomlString } from '../../agents/codex/config/table.ts';
 import { isInside, joinPath, parentOf, relativeInside, resolvePath } from '../../core/paths.ts';
 import type { Finding } from '../check.ts';
 import { SYSTEM_PATH } from '../foreign-syntax.ts';
@@ -10,20 +10,16 @@ import {
   configFiles,
   isRelative,
   missedBy,
-  placeIn,
   respelling,
+  writableRoots,
   writtenEntries,
 } from './config-files.ts';
 
-const WRITABLE_ROOTS = ['sandbox_workspace_write', 'writable_roots'];
-
 function* relativeRoots({ context }: CodexSubject, file: ConfigFile): Generator<Finding> {
-  const roots = valueAt(file.value, WRITABLE_ROOTS);
   const folder = parentOf(file.path);
-  for (const [index, path] of (Array.isArray(roots) ? roots : []).entries()) {
-    if (typeof path !== 'string' || /^([/\\~]|[a-z]:|\.\.)/i.test(path)) continue;
+  for (const { path, place } of writableRoots(file)) {
+    if (/^([/\\~]|[a-z]:|\.\.)/i.test(path)) continue;
     if (file.scope === 'user' && context.disk.kindOf(resolvePath(folder, path))) continue;
-    const place = placeIn(file, [...WRITABLE_ROOTS, `${index}`], 'value');
     const isVariable = /^[$%]/.test(path);
     const text = tomlString(resolvePath('..', path));
     const isMendable = file.scope !== 'user' && !isVariable;

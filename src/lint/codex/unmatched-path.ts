@@ -20,10 +20,10 @@ export async function codexFindings(project: Project): Promise<Finding[]> {
     if (near === undefined || pathFault({ ...rule, path: near })) continue;
     const missed = await missedBy(project, subject, rule, [near]);
     if (!missed.witness) continue;
-    const { meant } = respelling(rule, [near]);
+    const { meant, help } = respelling(rule, [near]);
     const cause = near.toLowerCase() === rule.path.toLowerCase() ? 'letter case matters to Codex, and ' : '';
     const message = `${cause}${rule.path} matches nothing in this repository, so ${near} is not ${rule.access === 'write' ? 'writable' : 'protected'}`;
-    findings.push({ ...missed, message, help: `did you mean ${meant[0]}?`, meant, isRisky: true });
+    findings.push({ ...missed, message, help, meant, isRisky: true });
   }
   return findings;
 }

@@ -1,5 +1,5 @@
 import type { PathRule } from '../../agents/codex/config/file.ts';
-import { isGlob, pathFault } from '../../agents/codex/config/path-faults.ts';
+import { isGlob, literalStart, pathFault } from '../../agents/codex/config/path-faults.ts';
 import type { Finding } from '../check.ts';
 import { ALTERNATIVES, expand, HOME, PROJECT, ROUTE, SEPARATOR } from '../foreign-syntax.ts';
 import type { Project } from '../project.ts';
@@ -40,8 +40,8 @@ const MISREADINGS: readonly Misreading[] = [
     mend: (path) => [path.replace(/\\(?![[\]])/g, '/')],
   },
   {
-    finds: (path) => ALTERNATIVES.test(isGlob(path) ? path.replace(/[{}]/g, '') : path),
-    cause: 'knows alternatives only in braces, and only in a path that has a wildcard too',
+    finds: (path) => ALTERNATIVES.test(literalStart(path)) || ALTERNATIVES.test(path.replace(/[{}]/g, '')),
+    cause: 'knows alternatives only in braces, and only from the first name that has a wildcard',
     mend: (path) => expand(path) ?? 'write one entry for each alternative',
   },
   {

@@ -14,6 +14,11 @@ function startFault(path: string): string | undefined {
     : `the path "${path}" must start with / or ~/, or stand in the ":workspace_roots" table`;
 }
 
+/** Codex takes the folders before the first wildcard as they are written, braces included. */
+export function literalStart(path: string): string {
+  return isGlob(path) ? path.slice(0, path.lastIndexOf('/', path.search(/[*?[\]]/)) + 1) : path;
+}
+
 function globFlaw(glob: string): string | undefined {
   let open = 0;
   for (const [token] of glob.matchAll(/\\.?|\[[!^]?\]?[^\]]*\]|[{}]/gs)) {
@@ -30,7 +35,7 @@ function globFlaw(glob: string): string | undefined {
 export function pathFault({ root, path, access }: Pick<PathRule, 'root' | 'path' | 'access'>): string | undefined {
   if (access !== 'deny' && isGlob(path.replace(/\/\*\*$/, '')))
     return `"${path}" is a glob to Codex, and only "deny" takes one`;
-  const flaw = access === 'deny' && isGlob(path) && globFlaw(path);
+  const flaw = access === 'deny' && globFlaw(path.slice(literalStart(path).length));
   if (flaw) return `the glob "${path}" ${flaw}`;
   if (root !== undefined && SINGLE_PLACES.includes(root)) return `"${root}" takes no entries under it`;
   if (root === undefined) return startFault(path);

@@ -76,6 +76,9 @@ const HOOK_GROUPS: Shape = {
   holds: (value) => Array.isArray(value) && value.every((group) => isTable(group) && Array.isArray(group.hooks ?? [])),
 };
 
+/** Under `[agents]` an unknown key names a role. */
+const SLIPPED: Shape = { wanted: 'moved above the first table', holds: isTable };
+
 export const CONFIG = table({
   approval_policy: {
     ...oneOf(['on-request', 'never'], (value) => value === 'on-failure' || valueAt(value, ['granular']) !== undefined),
@@ -99,6 +102,7 @@ export const CONFIG = table({
   // A few features take a table of options.
   features: table({ hooks: FLAG }, { ...FLAG, holds: (value) => isTable(value) || FLAG.holds(value) }),
   mcp_servers: table({}, table({ command: TEXT, args: TEXTS, env: table({}, TEXT) })),
+  agents: table({ approval_policy: SLIPPED, sandbox_mode: SLIPPED, default_permissions: SLIPPED }),
   model: TEXT,
   model_context_window: NUMBER,
   model_reasoning_effort: TEXT,
