@@ -1,13 +1,14 @@
 import { commandPattern } from '../../agents/claude/commands/pattern.ts';
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
 import { settingValue } from '../../agents/claude/settings.ts';
-import { INTERPRETERS, type Interpreter, interpretersNamed } from '../../catalog/interpreters.ts';
+import { INTERPRETERS, interpretersNamed } from '../../catalog/interpreters.ts';
 import { cachedFor, getOrCreate } from '../../core/collections.ts';
 import type { Rule } from '../../core/settings.ts';
 import { sample } from '../../core/words.ts';
 import { shellQuote } from '../../shell/word.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { type ClaudeSubject, isPathRule } from '../claude-rules.ts';
+import { broadCodexAllows } from '../codex/broad-allow.ts';
 import {
   allowsEveryCommand,
   bash,
@@ -17,12 +18,8 @@ import {
   matchingRules,
   programIn,
 } from '../command-rules.ts';
+import { ANY_COMMAND, type Route, routesThrough } from '../routes.ts';
 
-/** Makes a command line that runs the given command. */
-type Route = (command: string) => string;
-
-/** No rule is written for it, so one that lets it run lets anything run. */
-const ANY_COMMAND = 'any-command';
 const WITNESS_TRIES = 5;
 
 /** A saved approval often ends in the opening quote, as `python -c ":*` does. */
@@ -32,13 +29,6 @@ const QUOTINGS: readonly Route[] = [
   (code) => JSON.stringify(code),
   (code) => JSON.stringify(` ${code}`),
 ];
-
-function routesThrough({ program, lead, code }: Interpreter, quotings: readonly Route[]): Route[] {
-  return quotings.map(
-    (quote) => (command) =>
-      [program, lead, quote(code?.(JSON.stringify(command)) ?? command)].filter(Boolean).join(' '),
-  );
-}
 
 /** Each allow rule that lets any command run, with a way in which it does. */
 export const broadRules = cachedFor((subject: ClaudeSubject): Map<Rule, Route> => {
@@ -84,10 +74,11 @@ export const broadAllow: Check = {
   stage: 'effect',
   summary: 'an allow that amounts to running anything',
   explanation:
-    'A shell, an interpreter or a package runner does whatever its arguments say, and no deny looks inside them. An error where that undoes a deny, otherwise a warning. Path denies do not count as undone while the sandbox is on.',
+    'A shell, an interpreter or a package runner does whatever its arguments say, and no deny looks inside them. An error where that undoes a deny, otherwise a warning. Path denies do not count as undone while the sandbox is on. In Codex an allowed command also leaves the sandbox, unless the profile has a `deny` entry.',
   example: claudeExample({ allow: ['Bash(python *)'], deny: ['Bash(terraform apply *)'] }),
-  *run({ claude }): Generator<Finding> {
-    for (const subject of claude) {
+  *run(project): Generator<Finding> {
+    yield* broadCodexAllows(project);
+    for (const subject of project.claude) {
       const broad = broadRules(subject);
       const undone = exposedDenies(subject);
       const denied = undone

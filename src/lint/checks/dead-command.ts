@@ -8,6 +8,7 @@ import { sample } from '../../core/words.ts';
 import { splitShell } from '../../shell/split.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { type ClaudeSubject, quoted, respelt } from '../claude-rules.ts';
+import { deadCodexCommands } from '../codex/dead-command.ts';
 import { bash, type CommandRule, commandFor, decideLine, isCommandRule, matchingRules } from '../command-rules.ts';
 
 interface Suspicion {
@@ -161,13 +162,14 @@ export const deadCommand: Check = {
   stage: 'text',
   summary: 'a command pattern that cannot match what it was written for',
   explanation:
-    '`:*` counts only at the end, only as the sole star, and only after a whole word, so `npm run db:*` misses `npm run db:reset`. A pattern with a star never matches across `&&` or a redirect, and across `|` only in a deny or ask rule. A deny or ask is an error, an allow a warning, and one that other rules make up for is only untidy.',
+    '`:*` counts only at the end, only as the sole star, and only after a whole word, so `npm run db:*` misses `npm run db:reset`. A pattern with a star never matches across `&&` or a redirect, and across `|` only in a deny or ask rule. A deny or ask is an error, an allow a warning, and one that other rules make up for is only untidy. Codex compares whole words, so `"*"`, `"git push"`, `"a|b"` and `"&&"` in a pattern match only themselves.',
   example: claudeExample(
     { deny: ['Bash(npm run db:*)'] },
     { 'package.json': { scripts: { 'db:reset': 'node reset.js' } } },
   ),
-  async run({ claude, snapshot }): Promise<Finding[]> {
-    const findings: Finding[] = [];
+  async run(project): Promise<Finding[]> {
+    const { claude, snapshot } = project;
+    const findings = deadCodexCommands(project);
     for (const subject of claude.map((each) => each.asMeant(new Map()))) {
       const rules = subject.rules.filter(isCommandRule);
       const scripts = rules.length > 0 ? await scriptNames(snapshot, subject.folder) : new Set<string>();

@@ -3,6 +3,7 @@ import { type JsonSyntaxError, parseJson, propertiesOf } from '../../core/json-t
 import type { TextEdit } from '../../core/text-edit.ts';
 import type { Check, Finding } from '../check.ts';
 import { droppedWith, lostWithFile } from '../claude-files.ts';
+import { starlarkSyntaxFindings } from '../codex/rules-faults.ts';
 import { malformedToml } from '../codex/toml-syntax.ts';
 import type { Project } from '../project.ts';
 
@@ -56,7 +57,7 @@ export const invalidSyntax: Check = {
   stage: 'text',
   summary: 'a settings file that the agent cannot parse',
   explanation:
-    'Claude Code reads plain JSON. One comment or trailing comma makes it drop the whole file, denies included, and a headless run does not say so. Always an error. Codex refuses to start on a `config.toml` that is not TOML.',
+    'Claude Code reads plain JSON. One comment or trailing comma makes it drop the whole file, denies included, and a headless run does not say so. Always an error. Codex refuses to start on a `config.toml` that is not TOML. A syntax error in one `.rules` file, even a tab or a byte-order mark, makes Codex drop the rules of all of them.',
   example: { '.claude/settings.json': '{\n  "permissions": {\n    "deny": ["Read(.env)",]\n  }\n}\n' },
-  run: (project) => [...claudeFindings(project), ...malformedToml(project)],
+  run: (project) => [...claudeFindings(project), ...starlarkSyntaxFindings(project), ...malformedToml(project)],
 };

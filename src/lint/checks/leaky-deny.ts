@@ -8,6 +8,7 @@ import { sample } from '../../core/words.ts';
 import { literalWord } from '../../shell/word.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { type ClaudeSubject, filesNamedBy, isPathRule } from '../claude-rules.ts';
+import { leakyCodexRules } from '../codex/leaky-deny.ts';
 import {
   allowsEveryCommand,
   bash,
@@ -117,9 +118,11 @@ export const leakyDeny: Check = {
   stage: 'effect',
   summary: 'a deny or ask rule that an ordinary other spelling gets past',
   explanation:
-    'A command rule matches text, so it misses an option before the subcommand, flags in another order, an alias or a package runner. That is reported where an allow rule or the mode then runs the command unasked, once for each such cause. A bare `Edit` leaves the Write tool open in the same way. An error for a deny, and a warning for an ask rule or where a prompt remains.',
+    'A command rule matches text, so it misses an option before the subcommand, flags in another order, an alias or a package runner. That is reported where an allow rule or the mode then runs the command unasked, once for each such cause. A bare `Edit` leaves the Write tool open in the same way. An error for a deny, and a warning for an ask rule or where a prompt remains. In Codex a redirect is enough to get past a rule, but a command that stays in a sandbox with no network is no finding.',
   example: claudeExample({ allow: ['Bash(git *)'], deny: ['Bash(git push *)'] }),
-  *run({ claude, snapshot }): Generator<Finding> {
+  *run(project): Generator<Finding> {
+    const { claude, snapshot } = project;
+    yield* leakyCodexRules(project);
     for (const subject of claude) {
       yield* commandLeaks(subject);
       for (const rule of subject.rules) {

@@ -7,6 +7,7 @@ import { VERDICTS } from '../../core/verdict.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { isLegible, legibleFiles } from '../claude-files.ts';
 import { writtenRules } from '../claude-rules.ts';
+import { malformedCodexRules } from '../codex/rules-faults.ts';
 import { type Diagnosis, deadRuleFinding } from '../dead-rule.ts';
 import type { Project } from '../project.ts';
 
@@ -70,7 +71,7 @@ export const malformedRule: Check = {
   stage: 'text',
   summary: 'a rule that the agent cannot read',
   explanation:
-    'Claude Code skips such a rule and keeps the rest of the file. A deny or ask is an error, an allow a warning, and one that another rule makes up for is only untidy.',
+    'Claude Code skips such a rule and keeps the rest of the file. A deny or ask is an error, an allow a warning, and one that another rule makes up for is only untidy. In Codex one bad argument, unknown name or failing example drops every rule of every `.rules` file, which is always an error. Starlark that `perms` does not analyse, such as a function, is info.',
   example: claudeExample({ deny: ['Bash(git push *'] }),
-  run: claudeFindings,
+  run: (project) => [...claudeFindings(project), ...malformedCodexRules(project)],
 };

@@ -6,6 +6,7 @@ import { isSame } from '../../core/comparison.ts';
 import { locationOf } from '../../core/settings.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { isPathRule } from '../claude-rules.ts';
+import { redundantCodexCommands } from '../codex/command-overlap.ts';
 import { isGenerated } from '../fix.ts';
 import { asWritten, decidesAll, goesWith, named, rivalsIn, withoutRule } from '../overlap.ts';
 
@@ -30,6 +31,7 @@ export const redundantRule: Check = {
     "Removing it changes no verdict, with or without prompts. A shared rule is never redundant because of one person's rule, nor a person's because of one that `perms init` may rewrite, nor a literal deny because of a pattern that the sandbox would not hold a script to. Info.",
   example: claudeExample({ allow: ['Bash(npm run test *)', 'Bash(npm run test -- --watch)'] }),
   *run(project): Generator<Finding> {
+    yield* redundantCodexCommands(project);
     for (const subject of project.claude) {
       const byText = groupBy(subject.settings.rules, ({ text }) => text);
       const gone = new Set<ClaudeRule>();

@@ -1,7 +1,7 @@
 import { commandPattern } from '../../agents/claude/commands/pattern.ts';
 import { type Category, RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
 import { getOrCreate, uniqueBy } from '../../core/collections.ts';
-import type { Rule } from '../../core/settings.ts';
+import type { Place, Rule } from '../../core/settings.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { exampleOf } from '../../core/wildcard.ts';
 import { sample } from '../../core/words.ts';
@@ -9,6 +9,7 @@ import { programOf } from '../../repo/scripts/classify.ts';
 import { follow, listTasks, type Reached } from '../../repo/scripts/index.ts';
 import { commandLine } from '../../repo/scripts/runner.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
+import { allowedStems, networkSetting } from '../codex/ungated-command.ts';
 import type { Project } from '../project.ts';
 import type { Subject } from '../subject.ts';
 
@@ -22,14 +23,24 @@ interface Opening {
   readonly risk: Reached;
 }
 
-/** Each subject, with the command lines that its allow rules spell out, their wildcards left empty. */
-function subjectsWithStems(project: Project): [Subject, string[]][] {
-  return project.claude.map((subject) => [
-    subject,
-    subject.rules
-      .filter(({ tool, verdict }) => tool === 'Bash' && verdict === 'allow')
-      .flatMap(({ content }) => commandPattern(content ?? '*').forms.map((form) => exampleOf(form, '').trim())),
-  ]);
+interface Allowance {
+  readonly subject: Subject;
+  /** The command lines that its allow rules spell out, their wildcards left empty. */
+  readonly stems: readonly string[];
+  /** The setting that lets a command out with no rule. */
+  readonly setting?: Place | undefined;
+}
+
+function allowancesOf({ claude, codex }: Project): Allowance[] {
+  return [
+    ...claude.map((subject) => ({
+      subject,
+      stems: subject.rules
+        .filter(({ tool, verdict }) => tool === 'Bash' && verdict === 'allow')
+        .flatMap(({ content }) => commandPattern(content ?? '*').forms.map((form) => exampleOf(form, '').trim())),
+    })),
+    ...codex.map((subject) => ({ subject, stems: allowedStems(subject), setting: networkSetting(subject) })),
+  ];
 }
 
 /** `npx prisma migrate deploy` and its siblings, for `npx prisma` or `npx prisma migrate`. */
@@ -43,25 +54,28 @@ function completionsOf(stem: string): string[] {
     .map((words) => [stem, ...words.filter((word) => !written.includes(word))].join(' '));
 }
 
-async function openingsOf(snapshot: Snapshot, subject: Subject, stems: string[]): Promise<Map<Rule, Opening[]>> {
-  const openings = new Map<Rule, Opening[]>();
+async function openingsOf(snapshot: Snapshot, { subject, stems, setting }: Allowance): Promise<Map<Place, Opening[]>> {
+  const openings = new Map<Place, Opening[]>();
   const own = new Set(subject.rules);
   const riskOf = async (line: string): Promise<Reached | undefined> =>
     (await follow(snapshot, line, subject.folder)).risks.find(({ category }) => GATED.includes(category));
-  async function consider(lines: readonly string[]): Promise<void> {
-    const found = new Set<Rule>();
+  async function consider(lines: readonly string[], otherwise?: Place): Promise<void> {
+    const found = new Set<Place>();
     for (const line of lines) {
       const risk = await riskOf(line);
-      if (!risk || subject.decide({ kind: 'bash', target: line }).verdict !== 'allow') continue;
+      if (!risk) continue;
+      const { verdict, isConfined } = subject.decide({ kind: 'bash', target: line });
+      if (verdict !== 'allow' || isConfined) continue;
       // In `cd web && make deploy`, a rule for the `cd` is not to blame.
       const { rule } = subject.decide({ kind: 'bash', target: line.replace(/^cd (\S+|'.*') && /, '') });
-      if (!rule || !own.has(rule) || found.has(rule)) continue;
-      found.add(rule);
-      getOrCreate(openings, rule, () => []).push({ line, risk });
+      const cause = rule ?? otherwise;
+      if (!cause || (rule && !own.has(rule)) || found.has(cause)) continue;
+      found.add(cause);
+      getOrCreate(openings, cause, () => []).push({ line, risk });
     }
   }
   for (const { invocations } of await listTasks(snapshot, subject.folder)) {
-    if (await riskOf(invocations[0] as string)) await consider(invocations);
+    if (await riskOf(invocations[0] as string)) await consider(invocations, setting);
   }
   for (const line of new Set([...stems, ...stems.flatMap(completionsOf), ...KNOWN.map(commandLine)])) {
     await consider([line]);
@@ -69,7 +83,9 @@ async function openingsOf(snapshot: Snapshot, subject: Subject, stems: string[])
   return openings;
 }
 
-function findingOf(subject: Subject, rule: Rule, openings: readonly Opening[]): Finding {
+function findingOf(subject: Subject, place: Place, openings: readonly Opening[]): Finding {
+  const rule = subject.rules.find((each) => each === place);
+  const gating = subject.agent.id === 'codex' ? 'a prompt' : 'an ask';
   const gateOf = ({ risk }: Opening): Rule | undefined => {
     const decision = subject.decide({ kind: 'bash', target: commandLine(risk.argv) });
     return risk.chain.length > 0 && decision.verdict !== 'allow' ? decision.rule : undefined;
@@ -81,7 +97,7 @@ function findingOf(subject: Subject, rule: Rule, openings: readonly Opening[]): 
   const others = uniqueBy(openings, (each) => each.line).filter((each) => each.line !== line);
   const also =
     others.length > 0
-      ? `; the rule also allows ${sample(
+      ? `; ${rule ? 'the rule' : 'this setting'} also allows ${sample(
           others.map((each) => `\`${each.line}\``),
           2,
         )}`
@@ -89,12 +105,12 @@ function findingOf(subject: Subject, rule: Rule, openings: readonly Opening[]): 
   return {
     agent: subject.agent.id,
     severity: gate ? 'error' : 'warning',
-    place: rule,
+    place,
     rule,
     message: `${subject.agent.title} runs \`${line}\` with no prompt, which ${risk.command.does}${gate ? ` in spite of ${gate.text}` : ''}`,
     // Only the catalog's words are shown, since a script's arguments may hold a secret.
     label: links.length > 0 ? [...links, risk.command.words.join(' ')].join(' → ') : undefined,
-    help: `add an ask rule for that command, or allow only the harmless ones${also}`,
+    help: `add ${gating} rule for that command, or ${rule ? 'allow only the harmless ones' : 'keep commands in a sandbox with no network'}${also}`,
     witness: { kind: 'bash', target: line },
   };
 }
@@ -104,17 +120,17 @@ export const ungatedCommand: Check = {
   stage: 'effect',
   summary: 'a deploy, publish or migration that runs with no prompt',
   explanation:
-    'A rule sees only the command that the agent types, not what that command runs. This check follows package scripts, Make, just, Task and Composer recipes, shell scripts, and literal commands in the exec calls of JavaScript and Python files, on every branch. An error where that gets round an ask or deny rule for the command that it reaches; otherwise a warning.',
+    'A rule sees only the command that the agent types, not what that command runs. This check follows package scripts, Make, just, Task and Composer recipes, shell scripts, and literal commands in the exec calls of JavaScript and Python files, on every branch. An error where that gets round an ask or deny rule for the command that it reaches; otherwise a warning. In Codex the cause may also be a setting that gives commands the network; a command that stays in a sandbox with no network is no finding.',
   example: claudeExample(
     { allow: ['Bash(npm run check)'] },
     { 'package.json': { scripts: { check: 'tsc && npm run db', db: 'prisma migrate deploy' } } },
   ),
   async run(project): Promise<Finding[]> {
     const findings: Finding[] = [];
-    for (const [subject, stems] of subjectsWithStems(project)) {
-      if (stems.length === 0) continue;
-      for (const [rule, openings] of await openingsOf(project.snapshot, subject, stems)) {
-        findings.push(findingOf(subject, rule, openings));
+    for (const allowance of allowancesOf(project)) {
+      if (allowance.stems.length === 0 && !allowance.setting) continue;
+      for (const [place, openings] of await openingsOf(project.snapshot, allowance)) {
+        findings.push(findingOf(allowance.subject, place, openings));
       }
     }
     return findings;

@@ -1,0 +1,49 @@
+// What the checks on Codex's command rules share.
+import {
+  type CommandRule,
+  commandsOf,
+  isCommandRule,
+  type Prefix,
+  type RulesFile,
+} from '../../agents/codex/rules/rule.ts';
+import type { CodexSettings } from '../../agents/codex/settings.ts';
+import type { Decision } from '../../core/agent.ts';
+import { cachedFor } from '../../core/collections.ts';
+import { shellQuote } from '../../shell/word.ts';
+import type { Subject } from '../subject.ts';
+
+export type CodexSubject = Subject<CodexSettings>;
+
+/** Past this, a pattern's choices are not all tried. */
+export const MOST_COMMANDS = 256;
+
+export function commandRulesIn(subject: CodexSubject): CommandRule[] {
+  return subject.rules.filter(isCommandRule);
+}
+
+export function rulesFilesIn({ settings, files }: CodexSubject): RulesFile[] {
+  return settings.ruleFiles.filter((file) => files.includes(file));
+}
+
+export function lineOf(words: readonly string[]): string {
+  return words.map(shellQuote).join(' ');
+}
+
+/** The shortest commands that a pattern matches. */
+export function someCommandsOf(pattern: Prefix): string[][] {
+  const commands: string[][] = [];
+  for (const words of commandsOf(pattern)) if (commands.push(words) > MOST_COMMANDS) break;
+  return commands;
+}
+
+const writtenIn = cachedFor((file: RulesFile) => new Set(file.rules));
+
+/** False where an earlier check has put what was meant in the rule's place. */
+export function isAsWritten(rule: CommandRule): boolean {
+  return writtenIn(rule.file as RulesFile).has(rule);
+}
+
+/** It surely runs with no prompt, and can reach other machines. */
+export function runsFreely({ verdict, certain, isConfined }: Decision): boolean {
+  return verdict === 'allow' && certain && !isConfined;
+}

@@ -1,0 +1,23 @@
+import { settingAt } from '../../agents/codex/profile/layers.ts';
+import type { Place } from '../../core/settings.ts';
+import { type CodexSubject, commandRulesIn, lineOf, someCommandsOf } from './command-rules.ts';
+
+/** The command lines that the allow rules spell out. */
+export function allowedStems(subject: CodexSubject): string[] {
+  return commandRulesIn(subject)
+    .filter(({ verdict }) => verdict === 'allow')
+    .flatMap(({ pattern }) => someCommandsOf(pattern).map(lineOf));
+}
+
+/** The setting that gives the network to commands that no rule matches, if it stands in a file to report on. */
+export function networkSetting({ settings, files }: CodexSubject): Place | undefined {
+  const { layers, selection } = settings;
+  const keys = selection.isProfile
+    ? selection.chain.map((name) => ['permissions', name, 'network', 'enabled'])
+    : [['sandbox_workspace_write', 'network_access']];
+  const setting =
+    selection.base === ':danger-full-access'
+      ? selection.source
+      : keys.map((each) => settingAt(layers, each)).find(Boolean);
+  return setting?.value && files.some(({ path }) => path === setting.file.path) ? setting : undefined;
+}
