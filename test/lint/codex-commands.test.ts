@@ -72,6 +72,11 @@ it.each([
 });
 
 it('mends alternatives only as an unsafe fix, since the quoted word loses its rule', async () => {
-  const { repo } = await lintRules(rule(['npm', 'login|owner'], 'prompt'), PROFILE, {}, { fix: true, unsafeFixes: true });
+  const { repo } = await lintRules(
+    rule(['npm', 'login|owner'], 'prompt'),
+    PROFILE,
+    {},
+    { fix: true, unsafeFixes: true },
+  );
   expect(readFileSync(repo.locate(RULES), 'utf8')).toContain('pattern=["npm", ["login", "owner"]]');
 });
