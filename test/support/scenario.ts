@@ -1,27 +1,43 @@
-import { mkdirSync } from 'node:fs';
-import { decide } from '../../src/agents/claude/decide.ts';
-import { readSettings } from '../../src/agents/claude/read.ts';
+import { mkdirSync, rmSync } from 'node:fs';
+import { onTestFinished } from 'vitest';
+import { claude } from '../../src/agents/claude/index.ts';
 import { isPathKind } from '../../src/core/call.ts';
+import { resolvePath } from '../../src/core/paths.ts';
 import { workingTree } from '../../src/repo/working-tree.ts';
 import { repository } from './repository.ts';
 
+const HOME = '/home/dev';
+const ROOT = `${HOME}/project`;
+
+/** The repository as if it lay where the recordings were made, and not in a temporary folder, which Codex may write. */
+export async function asRecorded(repo) {
+  const tree = await workingTree(repo.root);
+  const real = (path) => path.replace(/^\/home\/dev(?=\/|$)/, repo.home);
+  const snapshot = {
+    ...tree,
+    root: ROOT,
+    read: (path) => tree.read(real(path)),
+    list: (path) => tree.list(real(path)),
+    kindOf: (path) => tree.kindOf(real(path)),
+    realPath: (path) => (path.startsWith(HOME) ? tree.realPath(real(path)).replace(repo.home, HOME) : path),
+  };
+  return { snapshot, context: { root: ROOT, cwd: ROOT, home: HOME, disk: snapshot } };
+}
+
 /** Lays a recorded scenario out as a real repository, and returns what `decide` says of each probe. */
-export async function predict(scenario) {
+export async function predict(scenario, agent = claude) {
   const repo = repository({}, { commit: false });
-  // The recordings were made with /home/dev as home.
-  const move = (text) => text.replaceAll('home/dev', repo.home.slice(1));
-  const locate = (path) => repo.locate(move(path));
-  for (const [path, content] of Object.entries(scenario.files ?? {})) {
-    repo.write({ [move(path)]: move(typeof content === 'string' ? content : JSON.stringify(content, null, 2)) });
-  }
-  for (const [path, target] of Object.entries(scenario.symlinks ?? {})) repo.link(path, locate(target));
-  const cwd = locate(scenario.cwd ?? '.');
-  mkdirSync(cwd, { recursive: true });
-  const snapshot = await workingTree(repo.root);
-  const context = { root: repo.root, cwd, home: repo.home, disk: snapshot, mode: scenario.mode };
-  const settings = await readSettings(snapshot, context, ['user', 'project', 'local']);
+  onTestFinished(() => rmSync(repo.home, { recursive: true }));
+  const onDisk = (path) => repo.locate(path.replace(HOME, '~'));
+  const locate = (path) => resolvePath(ROOT, path.replace(/^~/, HOME));
+  for (const [path, content] of Object.entries(scenario.files ?? {})) repo.write({ [onDisk(path)]: content });
+  for (const [path, target] of Object.entries(scenario.symlinks ?? {})) repo.link(path, onDisk(target));
+  mkdirSync(onDisk(scenario.cwd ?? '.'), { recursive: true });
+  const { snapshot, context: atRoot } = await asRecorded(repo);
+  const context = { ...atRoot, cwd: locate(scenario.cwd ?? '.'), mode: scenario.mode };
+  const settings = await agent.read(snapshot, context, ['user', 'project', 'local']);
   return scenario.probes.map((probe) => {
     const [[kind, target]] = Object.entries(probe);
-    return decide(settings, { kind, target: isPathKind(kind) ? locate(target) : move(target) }, context);
+    return agent.decide(settings, { kind, target: isPathKind(kind) ? locate(target) : target }, context);
   });
 }

@@ -1,7 +1,8 @@
 import type { Context } from '../../core/agent.ts';
-import { resolvePath } from '../../core/paths.ts';
+import { parentOf, resolvePath } from '../../core/paths.ts';
 import { locationOf } from '../../core/settings.ts';
 import { SYSTEM_FOLDER } from './locations.ts';
+import { grantsOver } from './paths/decide.ts';
 import { settingAt } from './profile/layers.ts';
 import { sandboxOf } from './profile/sandbox.ts';
 import type { CodexSettings } from './settings.ts';
@@ -24,10 +25,11 @@ function brokenEntries(settings: CodexSettings, context: Context): string[] {
     const { path, access, rule } = grant;
     const isLink =
       disk.realPath(path) !== resolvePath(disk.realPath(resolvePath(path, '..')), path.replace(/.*\//s, ''));
+    const isInWritable = grantsOver(grants, parentOf(path))[0]?.access === 'write';
     const flaw =
-      access === 'write' && disk.kindOf(path) === 'file'
-        ? 'grants one file'
-        : access === 'deny' && isLink && 'names a symbolic link';
+      access === 'write'
+        ? disk.kindOf(path) === 'file' && 'grants one file'
+        : isLink && (access === 'deny' || isInWritable) && 'names a symbolic link';
     return flaw ? [`${rule.text} at ${locationOf(rule)} ${flaw}, which breaks every sandboxed command on Linux.`] : [];
   });
 }

@@ -10,7 +10,8 @@ import type { CodexSettings } from './settings.ts';
 
 export function confinementOf(settings: CodexSettings, context: Context): Confinement {
   const { isOn, hasNetwork, hidesPaths } = sandboxOf(settings, context);
-  const approvalPolicy = settings.approvals.rules ? 'on-request' : 'never';
+  const { isNever, rules } = settings.approvals;
+  const approvalPolicy = isNever ? 'never' : rules ? 'on-request' : 'granular';
   return { isSandboxed: isOn, hasNetwork, approvalPolicy, hasDenyEntry: hidesPaths };
 }
 
@@ -21,8 +22,15 @@ export function decide(settings: CodexSettings, { kind, target }: Call, context:
     return { verdict: 'deny', certain: true, reason };
   }
   switch (kind) {
-    case 'bash':
-      return decideCommand(settings, target, confinementOf(settings, context));
+    case 'bash': {
+      const decision = decideCommand(settings, target, confinementOf(settings, context));
+      if (decision.verdict !== 'ask' || !decision.rule || settings.approvals.rules) return decision;
+      return {
+        ...decision,
+        verdict: 'deny',
+        reason: `${decision.reason}, and approval_policy refuses instead of asking`,
+      };
+    }
     case 'fetch':
       return decideFetch(sandboxOf(settings, context));
     case 'tool':

@@ -5,6 +5,7 @@ import type { ConfigFile } from './config/file.ts';
 import { pathFault } from './config/path-faults.ts';
 import { ACCESS_VERDICTS, type PathRule, parsePathRuleText } from './config/path-rule.ts';
 import { type Approvals, approvalsOf } from './profile/approvals.ts';
+import { settingAt } from './profile/layers.ts';
 import { rulesInForce } from './profile/rules.ts';
 import { type Selection, select } from './profile/select.ts';
 import { type CommandRule, commandRulesInPlaceOf, type RulesFile } from './rules/rule.ts';
@@ -38,6 +39,10 @@ function refusalOf(
     const message = pathFault(rule);
     return message ? [{ file: rule.file, range: rule.range, message }] : [];
   });
+  const own = layers.filter(({ scope }) => scope !== 'project');
+  const legacy = settingAt(own, ['profile']);
+  if (legacy)
+    inFiles.push({ ...legacy, message: 'profile is no longer supported; start Codex with --profile instead' });
   return inFiles[0] ?? selection.fault ?? inRules[0];
 }
 

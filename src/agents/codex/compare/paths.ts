@@ -4,7 +4,7 @@ import type { ComparisonBuilder, Direction } from '../../../core/comparison.ts';
 import { examplePath } from '../../../core/glob.ts';
 import { isAbsolute, isInside, parentOf, relativeInside } from '../../../core/paths.ts';
 import { GAVE_UP } from '../../../core/regions.ts';
-import { grantsOver, isReadable } from '../paths/decide.ts';
+import { grantsOver, isReadable, movableAbove } from '../paths/decide.ts';
 import type { HidingGlob } from '../paths/glob.ts';
 import type { Grant } from '../profile/grants.ts';
 import type { Sandbox } from '../profile/sandbox.ts';
@@ -14,7 +14,7 @@ const shapeOf = cachedFor(globShape);
 const keyOf = cachedFor(({ glob, reach }: HidingGlob) => `${reach} ${JSON.stringify(glob.steps)}`);
 
 function grantAt(sandbox: Sandbox, path: string): Grant | undefined {
-  return sandbox.isOn ? grantsOver(sandbox, path)[0] : { path: '', access: 'write' };
+  return sandbox.isOn ? grantsOver(sandbox.grants, path)[0] : { path: '', access: 'write' };
 }
 
 function* callsOn(
@@ -43,7 +43,7 @@ function compareOneWay(found: ComparisonBuilder, direction: Direction, loose: Sa
 
   for (const path of named) {
     const [wide, narrow] = [grantAt(loose, path), grantAt(strict, path)];
-    if (wide?.access === narrow?.access && !refusesMore && loose.mayAsk === strict.mayAsk) continue;
+    if (wide?.access === narrow?.access && !refusesMore) continue;
     const rule = [wide, narrow].find((grant) => grant?.path === path && grant.rule)?.rule;
     const examples = examplesAt(path);
     // One witness is enough for all the parts that differ in the same way because of the same entries.
@@ -76,7 +76,22 @@ function compareOneWay(found: ComparisonBuilder, direction: Direction, loose: Sa
   }
 }
 
+/** No verdict shows that a read-only path can be replaced by renaming a folder above it. */
+function compareRenames(found: ComparisonBuilder, mayLoosen: boolean, loose: Sandbox, strict: Sandbox): void {
+  const freed = new Set<string>();
+  for (const [path, [grant]] of loose.grants) {
+    const folder = grant?.rule && grant.access !== 'write' && movableAbove(loose, path);
+    if (!folder || freed.has(folder) || grantAt(strict, path)?.access === 'write' || movableAbove(strict, path))
+      continue;
+    freed.add(folder);
+    const reason = `a script can ${mayLoosen ? 'now' : 'no longer'} get round ${grant.rule.text} by renaming ${folder}`;
+    found.doubt({ reason, rule: grant.rule, mayLoosen });
+  }
+}
+
 export function comparePaths(found: ComparisonBuilder, before: Sandbox, after: Sandbox): void {
   compareOneWay(found, 'looser', after, before);
   compareOneWay(found, 'stricter', before, after);
+  compareRenames(found, true, after, before);
+  compareRenames(found, false, before, after);
 }

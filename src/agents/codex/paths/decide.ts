@@ -1,12 +1,12 @@
 import type { Decision } from '../../../core/agent.ts';
 import type { PathKind } from '../../../core/call.ts';
-import { parentOf, relativeInside } from '../../../core/paths.ts';
+import { foldersAbove, parentOf, relativeInside } from '../../../core/paths.ts';
 import type { Verdict } from '../../../core/verdict.ts';
 import type { Grant } from '../profile/grants.ts';
 import type { Sandbox } from '../profile/sandbox.ts';
 
 /** The grants over a path, from the one that decides to the most general. */
-export function grantsOver({ grants }: Sandbox, path: string): Grant[] {
+export function grantsOver(grants: Sandbox['grants'], path: string): Grant[] {
   const over: Grant[] = [];
   for (let at = path; at !== ''; at = parentOf(at)) over.push(...(grants.get(at) ?? []));
   return [...over, ...(grants.get('') ?? [])];
@@ -14,6 +14,14 @@ export function grantsOver({ grants }: Sandbox, path: string): Grant[] {
 
 export function isReadable(grant: Grant | undefined): boolean {
   return grant !== undefined && grant.access !== 'deny';
+}
+
+/** A folder above a path that a script can rename, and so put something else at that path. A named folder is fixed. */
+export function movableAbove({ mounts, context }: Sandbox, path: string): string | undefined {
+  return foldersAbove(relativeInside(context.root, path) ?? '').find((folder) => {
+    const location = `${context.root}/${folder}`;
+    return !mounts.has(location) && grantsOver(mounts, location)[0]?.access === 'write';
+  });
 }
 
 function shown({ context }: Sandbox, path: string): string {
@@ -45,7 +53,7 @@ function hiddenByGlob(sandbox: Sandbox, path: string, over: readonly Grant[]): D
 }
 
 function decideRead(sandbox: Sandbox, path: string): Decision {
-  const over = grantsOver(sandbox, path);
+  const over = grantsOver(sandbox.mounts, path);
   if (!isReadable(over[0])) return ruling(sandbox, over, 'deny');
   const allowed = ruling(sandbox, over, 'allow');
   return hiddenByGlob(sandbox, path, over) ?? { ...allowed, reason: `${sandbox.name} does not hide it` };
@@ -53,8 +61,12 @@ function decideRead(sandbox: Sandbox, path: string): Decision {
 
 function decideScript(sandbox: Sandbox, path: string): Decision {
   const { disk } = sandbox.context;
-  const over = grantsOver(sandbox, path);
-  if (over[0]?.access !== 'write') return ruling(sandbox, over, 'deny');
+  const over = grantsOver(sandbox.mounts, path);
+  if (over[0]?.access !== 'write') {
+    const stopped = ruling(sandbox, over, 'deny');
+    const movable = movableAbove(sandbox, path);
+    return movable ? { ...stopped, reason: `${stopped.reason}, unless it first renames ${movable}` } : stopped;
+  }
   const hidden = hiddenByGlob(sandbox, path, over);
   if (hidden && disk.kindOf(path) === 'file') return hidden;
   const allowed = ruling(sandbox, over, 'allow');
@@ -67,7 +79,7 @@ function decideScript(sandbox: Sandbox, path: string): Decision {
 
 /** Codex judges a patch by the path as written, and then applies it inside the sandbox. */
 function decideEdit(sandbox: Sandbox, path: string, real: string): Decision {
-  const over = grantsOver(sandbox, path);
+  const over = grantsOver(sandbox.grants, path);
   if (over[0]?.access === 'write') {
     const applied = decideScript(sandbox, real);
     return real === path

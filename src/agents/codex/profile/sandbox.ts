@@ -29,6 +29,8 @@ export interface Sandbox {
   readonly mayAsk: boolean;
   /** By path, with the one that wins first. */
   readonly grants: ReadonlyMap<string, readonly Grant[]>;
+  /** The same by the paths that links lead to, which is what binds a command. */
+  readonly mounts: Sandbox['grants'];
   readonly globs: readonly HidingGlob[];
   readonly globsAt: (names: readonly string[]) => GlobMatch<HidingGlob>[];
 }
@@ -66,6 +68,15 @@ function build(settings: CodexSettings, context: Context): Sandbox {
   }
   const named = [...written, ...builtInGrants(settings, roots, context)];
   const rank = ({ access }: Grant): number => PRECEDENCE.indexOf(access);
+  const byPath = (grants: readonly Grant[]): Sandbox['grants'] =>
+    groupBy(
+      grants.toSorted((a, b) => rank(a) - rank(b)),
+      ({ path }) => path,
+    );
+  const isAllOpen =
+    globs.length === 0 && named.every(({ access }) => access === 'write') && named.some(({ path }) => path === '');
+  const withProtections = (grants: readonly Grant[]): Grant[] => [...grants, ...(isAllOpen ? [] : protections(grants))];
+  const followed = named.map((grant) => ({ ...grant, path: grant.path && context.disk.realPath(grant.path) }));
   const isOn = selection.base !== ':danger-full-access';
   const network = selection.isProfile
     ? inProfile('network', 'enabled')
@@ -78,10 +89,8 @@ function build(settings: CodexSettings, context: Context): Sandbox {
     limitsHosts: inProfile('network', 'domains') !== undefined,
     hidesPaths: globs.length > 0 || written.some(({ access }) => access === 'deny'),
     mayAsk: settings.approvals.sandbox,
-    grants: groupBy(
-      [...named, ...protections(named)].sort((a, b) => rank(a) - rank(b)),
-      ({ path }) => path,
-    ),
+    grants: byPath(withProtections(named)),
+    mounts: byPath(withProtections(followed)),
     globs,
     globsAt: indexGlobs(globs.map((each) => [each.glob, each])),
   };
