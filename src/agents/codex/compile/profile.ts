@@ -74,6 +74,8 @@ export function compileProfile(policy: Policy, target: Target<Settings>, budget:
   const isFile = new Set(tree.files);
   const inHome = denies(true);
   const inProject = [
+    // Or a checkout in a temporary folder would be writable.
+    rule(line('.', 'read'), 'ask', { origin: 'mode', evidence: 'what is not granted asks' }, {}),
     ...grants
       .filter(({ path }) => !hidden.some((each) => each.path === path))
       .map(({ path, access, reason }) =>
@@ -96,8 +98,6 @@ export function compileProfile(policy: Policy, target: Target<Settings>, budget:
     ...inHome.map((entry) => entry.text),
     '',
     `[permissions.${PROFILE}.filesystem.":workspace_roots"]`,
-    // Or a checkout in a temporary folder would be writable.
-    line('.', 'read'),
     ...inProject.map((entry) => entry.text),
   ].join('\n');
   const profile: Entry[] = [
