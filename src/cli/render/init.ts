@@ -12,14 +12,15 @@ function someRules(texts: readonly string[], room: number): string {
   return choices.find(({ length }) => length <= room) ?? count(texts.length, 'rule');
 }
 
-function verdictTable({ title, files, rules }: AgentSummary): string[] {
+function verdictTable({ agent, title, files, rules }: AgentSummary): string[] {
   const width = Math.max(...VERDICTS.map((verdict) => count(files[verdict], 'file').length));
   const room = lineWidth() - '  allow    '.length - width;
   const rank = (origin: string): number => ['pin', 'coverage', 'deploy', 'migration'].indexOf(origin) >>> 0;
   const isForOneFile = (text: string): number => Number(!text.includes('**'));
   return [
     paint('bold', `${title}, when it edits`),
-    ...VERDICTS.map((verdict) => {
+    // Codex cannot refuse an edit, which its own section says.
+    ...VERDICTS.filter((verdict) => agent !== 'codex' || files[verdict] > 0 || verdict !== 'deny').map((verdict) => {
       // The broadest rules say the most.
       const texts = rules
         .filter((rule) => rule.verdict === verdict && rank(rule.origin) < 4)
