@@ -27,9 +27,13 @@ export async function runChecks(project: Project, checks: readonly Check[]): Pro
   const meant = new Map(
     findings.flatMap(({ rule, meant: texts }): [Rule, readonly string[]][] => (rule && texts ? [[rule, texts]] : [])),
   );
+  // Nothing can be read from TOML that does not parse, so there is no telling what it was meant to allow.
+  const codex = project.codex.filter(({ settings }) =>
+    settings.layers.every(({ faults }) => faults.every(({ kind }) => kind !== 'syntax')),
+  );
   await runStage(
     'effect',
-    mapSubjects(project, (subject) => subject.asMeant(meant)),
+    mapSubjects({ ...project, codex }, (subject) => subject.asMeant(meant)),
   );
   return findings.sort(
     (a, b) => compareText(a.place.file.path, b.place.file.path) || a.place.range.offset - b.place.range.offset,

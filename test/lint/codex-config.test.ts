@@ -25,6 +25,14 @@ test('a sound profile has no finding', async () => {
   expect((await lintedConfig(`later_key = 1\n${text}`)).findings).toEqual([]);
 });
 
+test.each([PROFILE.replaceAll('\n', '\r'), PROFILE.replace(' =', '\u00a0='), '[permissions'])(
+  'TOML that does not parse gives one finding: %j',
+  async (text) => {
+    const { findings } = await linted(undefined, { [FILE]: text, '.github/workflows/deploy.yml': '' });
+    expect(findings).toMatchObject([{ check: 'invalid-syntax', line: 1 }]);
+  },
+);
+
 describe('entries', () => {
   test.each([
     ['invalid-setting', '"./src" = "write"', '"src" = "write"'],
@@ -91,6 +99,7 @@ describe('entries', () => {
 describe('settings', () => {
   test.each([
     ['invalid-setting', 'error', 'approval_policy = "untrusted"\n', 'approval_policy = "on-request"\n'],
+    ['invalid-syntax', 'error', 'sandbox_mode = "read-only"\r', 'sandbox_mode = "read-only"\n'],
     ['invalid-setting', 'error', 'sandbox_mode = "read_only"\n', 'sandbox_mode = "read-only"\n'],
     ['invalid-setting', 'error', '[features]\nhooks = "true"\n', '[features]\nhooks = true\n'],
     ['ignored-setting', 'error', 'sandboxMode = "read-only"\n', 'sandbox_mode = "read-only"\n'],

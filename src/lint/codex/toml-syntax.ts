@@ -19,6 +19,10 @@ function lineAround(text: string, offset: number): Range & { line: string } {
 
 /** The first rewriting of the line that gets the parser past it. */
 function reworded(file: ConfigFile, { range }: Fault): Mending {
+  if (file.text[range.offset] === '\r' && file.text[range.offset + 1] !== '\n') {
+    const edits = [...file.text.matchAll(/\r(?!\n)/g)].map(({ index }) => ({ offset: index, length: 1, text: '\n' }));
+    return { help: 'end each line with LF or CRLF', edits };
+  }
   const { line, offset, length } = lineAround(file.text, range.offset);
   for (const text of [
     line.replace(/^\/\//, '#'),

@@ -82,14 +82,21 @@ function build(program: AST.TOMLProgram, tooDeep: PermsError): Toml {
   return { value: root, placeOf: (keys) => places.get(JSON.stringify(keys)) };
 }
 
+function unread(fault: Fault): Toml {
+  return { value: newTable(), placeOf: () => undefined, fault };
+}
+
 /** Parses TOML 1.1, as Codex does. Offsets count a byte-order mark. */
 export function parseToml({ path, text }: SourceFile): Toml {
   const tooDeep = new PermsError(`${path} nests deeper than ${LIMITS.nesting} levels`);
+  // The parser takes this for a line end, and Codex does not.
+  const offset = text.search(/\r(?!\n)/);
+  if (offset >= 0)
+    return unread({ kind: 'syntax', range: { offset, length: 0 }, message: 'a carriage return with no line feed' });
   try {
     return build(parseTOML(text.replace(/^\uFEFF/, ' '), { tomlVersion: '1.1' }), tooDeep);
   } catch (error) {
-    if (error instanceof ParseError)
-      return { value: newTable(), placeOf: () => undefined, fault: syntaxFault(text, error) };
+    if (error instanceof ParseError) return unread(syntaxFault(text, error));
     throw error instanceof RangeError ? tooDeep : error;
   }
 }
