@@ -8,6 +8,7 @@ import { findGitHooks } from '../../repo/guard-places.ts';
 import { scriptsRunBy } from '../../repo/hook-scripts.ts';
 import { hasFile } from '../../repo/listing.ts';
 import type { Check, Finding } from '../check.ts';
+import { renameFindings } from '../codex/detours.ts';
 import { isPinned, type Project, subjectsOf } from '../project.ts';
 
 interface Guard {
@@ -26,10 +27,13 @@ function guardsOf(project: Project): Guard[] {
       })),
     ),
   ]);
+  const hookLists = project.codex.flatMap(({ settings }) =>
+    settings.hookFiles.flatMap(({ path }) => (isAbsolute(path) ? [] : { path, what: "Codex's hooks" })),
+  );
   const policy = [CONFIG_FILE, LOCK_FILE].filter((path) => hasFile(snapshot.files, path));
   const gitHooks = findGitHooks(snapshot).flatMap(({ files }) => files.map((path) => ({ path, what: 'a git hook' })));
   return uniqueBy(
-    [...agents, ...policy.map((path) => ({ path, what: "the team's policy" })), ...gitHooks],
+    [...agents, ...hookLists, ...policy.map((path) => ({ path, what: "the team's policy" })), ...gitHooks],
     ({ path }) => path,
   );
 }
@@ -39,7 +43,7 @@ export const editableGuard: Check = {
   stage: 'effect',
   summary: 'permission files, hooks or hook scripts that the agent can rewrite unasked',
   explanation:
-    "An agent that can edit what limits it has no limits. Claude Code protects `.claude/` itself, but not the other agent's files, most git hook tools, or a script elsewhere that one of its hooks runs with no prompt. Always an error.",
+    "An agent that can edit what limits it has no limits. Claude Code protects `.claude/` itself, but not the other agent's files, most git hook tools, or a script elsewhere that one of its hooks runs with no prompt. Codex protects `.codex/` and `.git/`, and nothing else of these. An error; a warning where Codex would first have to rename a folder.",
   example: {
     '.claude/settings.json': {
       permissions: { allow: ['Edit(/tools/**)'] },
@@ -74,5 +78,7 @@ export const editableGuard: Check = {
         };
       }
     }
+    const paths = guards.map(({ path }) => path);
+    for (const subject of project.codex) yield* renameFindings(project, subject, paths);
   },
 };

@@ -4,6 +4,7 @@ import { sample } from '../../core/words.ts';
 import { findDeployPlaces } from '../../repo/deploy-places.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { someFiles } from '../claude-rules.ts';
+import { newFileFindings, renameFindings } from '../codex/detours.ts';
 import { isPinned, type Project, subjectsOf } from '../project.ts';
 import type { Subject } from '../subject.ts';
 
@@ -22,12 +23,23 @@ export const missingDeployDeny: Check = {
   stage: 'effect',
   summary: 'deploy, CI or infrastructure files that no shared rule protects',
   explanation:
-    'An edit to one of these files runs with production credentials once it is merged. Only the shared settings count, since a local file protects one person, and an ask rule is enough. An error where the files can be edited with no prompt; otherwise a warning, since they open up in any mode that skips prompts.',
+    'An edit to one of these files runs with production credentials once it is merged. Only the shared settings count, since a local file protects one person, and an ask rule is enough. An error where the files can be edited with no prompt; otherwise a warning, since they open up in any mode that skips prompts. For Codex, a warning where a glob lets a new file in beside them, or a command could rename a folder above them.',
   example: claudeExample({ allow: ['Edit(/src/**)'] }, { 'src/infra/main.tf': '' }),
   async run(project): Promise<Finding[]> {
     const subjects = subjectsOf(project).filter((subject) => subject.isOfRepository);
     const places = subjects.length > 0 ? await findDeployPlaces(project.snapshot) : [];
-    return subjects.flatMap((subject) => {
+    const detours = project.codex
+      .filter((subject) => subject.isOfRepository)
+      .map((subject) => subject.sharedAlone())
+      .flatMap((subject) => [
+        ...newFileFindings(project, subject, places),
+        ...renameFindings(
+          project,
+          subject,
+          places.flatMap(({ files }) => files),
+        ),
+      ]);
+    const direct = subjects.flatMap((subject) => {
       const open = places.flatMap(({ pattern, files }) =>
         files
           .filter((path) => isInside(subject.folder, path))
@@ -61,5 +73,6 @@ export const missingDeployDeny: Check = {
         ];
       });
     });
+    return [...direct, ...detours];
   },
 };

@@ -7,6 +7,7 @@ import { locationOf } from '../../core/settings.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { isPathRule } from '../claude-rules.ts';
 import { redundantCodexCommands } from '../codex/command-overlap.ts';
+import { redundantCodexPaths } from '../codex/path-overlap.ts';
 import { isGenerated } from '../fix.ts';
 import { asWritten, decidesAll, goesWith, named, rivalsIn, withoutRule } from '../overlap.ts';
 
@@ -32,6 +33,7 @@ export const redundantRule: Check = {
   example: claudeExample({ allow: ['Bash(npm run test *)', 'Bash(npm run test -- --watch)'] }),
   *run(project): Generator<Finding> {
     yield* redundantCodexCommands(project);
+    yield* redundantCodexPaths(project);
     for (const subject of project.claude) {
       const byText = groupBy(subject.settings.rules, ({ text }) => text);
       const gone = new Set<ClaudeRule>();

@@ -5,6 +5,7 @@ import { isLooser } from '../../core/verdict.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { type ClaudeSubject, isPathRule } from '../claude-rules.ts';
 import { shadowedCodexCommands } from '../codex/command-overlap.ts';
+import { shadowedCodexPaths } from '../codex/path-overlap.ts';
 import { isGenerated } from '../fix.ts';
 import { asWritten, callsFor, decidesAll, goesWith, named, rivalsIn, withoutRule } from '../overlap.ts';
 
@@ -33,10 +34,11 @@ export const shadowedRule: Check = {
   stage: 'effect',
   summary: 'an allow or ask that a stricter rule always beats',
   explanation:
-    'In Claude Code deny beats ask, and ask beats allow, across all files and however specific the looser rule is, so an allow cannot make an exception. A warning; info where one person has tightened a shared rule, or a project has tightened a user rule. Among the command rules of Codex, `forbidden` beats `prompt` and `prompt` beats `allow` in the same way.',
+    'In Claude Code deny beats ask, and ask beats allow, across all files and however specific the looser rule is, so an allow cannot make an exception. A warning; info where one person has tightened a shared rule, or a project has tightened a user rule. Among the command rules of Codex, `forbidden` beats `prompt` and `prompt` beats `allow` in the same way. Among its paths the most specific wins, but a glob beats them all; a `read` that loses to a `write` on the same path is an error.',
   example: claudeExample({ allow: ['Bash(git push origin dev)'], ask: ['Bash(git push *)'] }),
   *run(project): Generator<Finding> {
     yield* shadowedCodexCommands(project);
+    yield* shadowedCodexPaths(project);
     for (const subject of project.claude) {
       for (const rule of subject.rules) {
         if (rule.verdict === 'deny' || asWritten(rule) !== rule) continue;
