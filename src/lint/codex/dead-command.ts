@@ -119,7 +119,7 @@ function findingOf(subject: CodexSubject, rule: CommandRule): Finding | undefine
     message: `${cause}, so this rule misses \`${line}\``,
     label: `\`${line}\` ${outcome}${isOpen ? '' : ' anyway'}`,
     help: patterns
-      ? `use ${sample(patterns.map((pattern) => `pattern=${patternText(pattern)}`))}, which takes any further arguments`
+      ? `use ${sample(patterns.map((pattern) => `pattern=${patternText(pattern)}`))}; a pattern takes any further arguments`
       : typeof mend === 'string'
         ? mend
         : 'write each word of the command as a string of its own, with no wildcards',

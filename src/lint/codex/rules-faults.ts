@@ -15,7 +15,7 @@ function faultFinding(subject: CodexSubject, file: RulesFile, { kind, range, mes
   const lost = gates
     .slice(0, WITNESS_TRIES)
     .map(({ pattern, verdict }) => ({ line: lineOf(pattern.map(([word = '']) => word)), verdict }))
-    .find(({ line, verdict }) => isLooser(decideLine(subject, line).verdict, verdict));
+    .find(({ line, verdict }) => !line.includes("'") && isLooser(decideLine(subject, line).verdict, verdict));
   const meant = mend?.[0]?.text;
   const repair = meant === '' ? 'remove it' : meant?.trim() ? `use ${meant}` : 'use spaces';
   return {

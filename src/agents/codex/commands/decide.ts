@@ -28,19 +28,24 @@ export function commandRulesOf(files: readonly RulesFile[]): CommandRule[] {
   return files.some(({ faults }) => faults.length > 0) ? [] : files.flatMap(({ rules }) => rules);
 }
 
-const byProgram = cachedFor((rules: readonly CommandRule[]) => {
-  const index = new Map<string, CommandRule[]>();
-  for (const rule of rules) for (const name of new Set(rule.pattern[0])) getOrCreate(index, name, () => []).push(rule);
-  return index;
+/** Files each rule under its last word and that word's position, since many rules share a program. */
+const finderOf = cachedFor((rules: readonly CommandRule[]) => {
+  const index = new Map<string, number[]>();
+  for (const [order, { pattern }] of rules.entries())
+    for (const word of new Set(pattern.at(-1)))
+      getOrCreate(index, `${pattern.length - 1} ${word}`, () => []).push(order);
+  return (words: readonly string[]): CommandRule[] =>
+    words
+      .flatMap((word, position) => index.get(`${position} ${word}`) ?? [])
+      .sort((a, b) => a - b)
+      .map((order) => rules[order] as CommandRule)
+      .filter(({ pattern }) => startsWith(words, pattern));
 });
 
 /** A program's bare name counts only where no rule matches its path as written. */
 function matching({ commandRules, ruleFiles }: CommandSettings, words: readonly string[]): CommandRule[] {
   const [program = '', ...rest] = words;
-  const rulesAs = (name: string): CommandRule[] => {
-    const named = [name, ...rest];
-    return (byProgram(commandRules).get(name) ?? []).filter(({ pattern }) => startsWith(named, pattern));
-  };
+  const rulesAs = (name: string): CommandRule[] => finderOf(commandRules)([name, ...rest]);
   const [exact, name] = [rulesAs(program), nameOf(program)];
   if (exact.length > 0 || name === program) return exact;
   const paths = ruleFiles.findLast(({ executables }) => executables.has(name))?.executables.get(name);
