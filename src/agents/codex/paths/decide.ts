@@ -65,7 +65,7 @@ function decideScript(sandbox: Sandbox, path: string): Decision {
   if (over[0]?.access !== 'write') {
     const stopped = ruling(sandbox, over, 'deny');
     const movable = movableAbove(sandbox, path);
-    return movable ? { ...stopped, reason: `${stopped.reason}, unless it first renames ${movable}` } : stopped;
+    return movable ? { ...stopped, reason: `${stopped.reason}, unless the script first renames ${movable}` } : stopped;
   }
   const hidden = hiddenByGlob(sandbox, path, over);
   if (hidden && disk.kindOf(path) === 'file') return hidden;
