@@ -5,8 +5,10 @@ import { escapePattern, folderPattern, literalPath } from '../../../core/path-pa
 import { foldersAbove, resolvePath } from '../../../core/paths.ts';
 import type { Policy, Reason } from '../../../core/policy.ts';
 import { isInHome } from '../../../core/policy-lookup.ts';
-import { locationOf, type Settings } from '../../../core/settings.ts';
+import { locationOf } from '../../../core/settings.ts';
+import { pathRuleText } from '../config/path-rule.ts';
 import { CONFIG_FILE } from '../locations.ts';
+import type { CodexSettings } from '../settings.ts';
 import { chooseGrants, filesOf, type Grant, isNameable } from './grants.ts';
 import { hiddenPaths } from './hidden.ts';
 import { grantLosses } from './losses.ts';
@@ -14,17 +16,12 @@ import { PROFILE, teamChoice } from './team-choice.ts';
 
 const LEAST_SCAN_DEPTH = 8;
 
-function line(path: string, access: string): string {
-  // JSON's escapes are TOML's, but for DEL.
-  return `${JSON.stringify(path).replaceAll('\x7f', '\\u007f')} = "${access}"`;
-}
-
 function block(at: string, text: string, evidence: string, leads = false): BlockEntry {
   return { kind: 'block', file: CONFIG_FILE, at, text, leads, origin: 'mode', evidence };
 }
 
 /** Ignored folders that the team has pinned to allow, so that builds and tests can write there. */
-function outputGrants(policy: Policy, { tree, previous }: Target<Settings>, grants: readonly Grant[]): Grant[] {
+function outputGrants(policy: Policy, { tree, previous }: Target<CodexSettings>, grants: readonly Grant[]): Grant[] {
   return policy.paths.flatMap((entry): Grant[] => {
     const path =
       entry.access === 'edit' && entry.verdict === 'allow' && !isInHome(entry) && literalPath(entry.pattern)?.path;
@@ -34,7 +31,7 @@ function outputGrants(policy: Policy, { tree, previous }: Target<Settings>, gran
     // Once granted it stays, so that a fresh clone, which has not built yet, gets the same rules.
     const isThere =
       tree.kindOf(location) === 'folder' ||
-      previous.some((each) => each.kind === 'rule' && each.text === line(path, 'write'));
+      previous.some((each) => each.kind === 'rule' && each.text === pathRuleText(path, 'write'));
     const isProtected = policy.paths.some((other) => {
       const named = other.verdict !== 'allow' && literalPath(other.pattern)?.path;
       return named && (named === path || named.startsWith(`${path}/`) || foldersAbove(path).includes(named));
@@ -45,7 +42,7 @@ function outputGrants(policy: Policy, { tree, previous }: Target<Settings>, gran
   });
 }
 
-export function compileProfile(policy: Policy, target: Target<Settings>, budget: number): Compiled {
+export function compileProfile(policy: Policy, target: Target<CodexSettings>, budget: number): Compiled {
   const { tree, kept } = target;
   const files = filesOf(policy, tree);
   const chosen = chooseGrants(policy, files, tree, budget);
@@ -70,16 +67,16 @@ export function compileProfile(policy: Policy, target: Target<Settings>, budget:
   const denies = (inHome: boolean): RuleEntry[] =>
     hidden
       .filter(({ entry }) => isInHome(entry) === inHome)
-      .map(({ path, entry }) => rule(line(path, 'deny'), 'deny', entry.reason, { read: entry.pattern }));
+      .map(({ path, entry }) => rule(pathRuleText(path, 'deny'), 'deny', entry.reason, { read: entry.pattern }));
   const isFile = new Set(tree.files);
   const inHome = denies(true);
   const inProject = [
     // Or a checkout in a temporary folder would be writable.
-    rule(line('.', 'read'), 'ask', { origin: 'mode', evidence: 'what is not granted asks' }, {}),
+    rule(pathRuleText('.', 'read'), 'ask', { origin: 'mode', evidence: 'what is not granted asks' }, {}),
     ...grants
       .filter(({ path }) => !hidden.some((each) => each.path === path))
       .map(({ path, access, reason }) =>
-        rule(line(path, access), access === 'write' ? 'allow' : 'ask', reason, {
+        rule(pathRuleText(path, access), access === 'write' ? 'allow' : 'ask', reason, {
           edit: isFile.has(path) ? escapePattern(path) : folderPattern(path),
         }),
       ),
@@ -93,8 +90,8 @@ export function compileProfile(policy: Policy, target: Target<Settings>, budget:
     `[permissions.${PROFILE}.filesystem]`,
     // Rounded up, so that one deeper file seldom changes the rules.
     `glob_scan_max_depth = ${4 * Math.ceil(deepest / 4)}`,
-    line(':tmpdir', 'write'),
-    line(':slash_tmp', 'write'),
+    pathRuleText(':tmpdir', 'write'),
+    pathRuleText(':slash_tmp', 'write'),
     ...inHome.map((entry) => entry.text),
     '',
     `[permissions.${PROFILE}.filesystem.":workspace_roots"]`,
