@@ -5,6 +5,13 @@ export interface Commit {
   readonly time: number;
   /** What it changed, under today's names. */
   readonly files: readonly string[];
+  readonly renames?: readonly Rename[];
+}
+
+export interface Rename {
+  readonly from: string;
+  /** Today's name. */
+  readonly to: string;
 }
 
 export interface History {
@@ -39,19 +46,21 @@ export async function readHistory(root: string, most: number): Promise<History> 
 }
 
 function parseLog(fields: readonly string[]): Commit[] {
-  const commits: { time: number; files: string[] }[] = [];
+  const commits: { time: number; files: string[]; renames: Rename[] }[] = [];
   const renamedTo = new Map<string, string>();
   for (let index = 0; index < fields.length; ) {
     const field = (fields[index++] ?? '').trim();
     if (/^\d+$/.test(field)) {
-      commits.push({ time: Number(field) * 1000, files: [] });
+      commits.push({ time: Number(field) * 1000, files: [], renames: [] });
       continue;
     }
     const from = /^[RC]/.test(field) ? fields[index++] : undefined;
     const path = fields[index++] ?? '';
     const today = renamedTo.get(path) ?? path;
     commits.at(-1)?.files.push(today);
-    if (from !== undefined && field.startsWith('R')) renamedTo.set(from, today);
+    if (from === undefined || !field.startsWith('R')) continue;
+    renamedTo.set(from, today);
+    commits.at(-1)?.renames.push({ from, to: today });
   }
   return commits;
 }

@@ -1,0 +1,115 @@
+// Finds a feature from whole words in paths, and spells it as config globs that its new files match too.
+import { getOrCreate } from '../core/collections.ts';
+import { foldersAbove, joinPath, nameOf, parentOf } from '../core/paths.ts';
+import { foldCase, matchesWildcard, starPattern } from '../core/wildcard.ts';
+import type { History } from '../repo/history.ts';
+import { filesIn } from '../repo/listing.ts';
+import { namePatterns } from './name-patterns.ts';
+import { type Naming, renamedFiles, wholeFolder } from './renamed.ts';
+import { featureKey, findWords, type Span, withoutExtension } from './words.ts';
+
+/** A glob would read these as syntax, so a path that has one is named file by file. */
+const SYNTAX = /[*\\]|\{.*(?:,|\.\.).*\}/s;
+/** No config glob can name such a path. */
+const UNSPELLABLE = /^[!\s]|\s$/;
+
+interface FeatureNaming extends Naming {
+  spanIn(fileName: string): Span | undefined;
+}
+
+export function namingOf(terms: readonly string[]): FeatureNaming {
+  const keys = terms.map(featureKey);
+  const spans = new Map<string, Span | undefined>();
+  const find = (name: string): Span | undefined => getOrCreate(spans, name, () => findWords(name, keys));
+  const spanIn = (fileName: string): Span | undefined => find(withoutExtension(fileName));
+  const folderOf = (path: string): string | undefined => foldersAbove(path).find((folder) => find(nameOf(folder)));
+  return { spanIn, folderOf, isNamed: (path) => Boolean(spanIn(nameOf(path)) ?? folderOf(path)) };
+}
+
+/** `files` is sorted. No glob takes an existing file outside the feature. */
+export function discoverGlobs(terms: readonly string[], files: readonly string[], history: History): string[] {
+  const naming = namingOf(terms);
+  const renamed = new Set(renamedFiles(files, history, naming));
+  const own = files.filter((path) => (naming.isNamed(path) || renamed.has(path)) && !UNSPELLABLE.test(path));
+  const ownSet = new Set(own);
+  const globs = new Set<string>();
+  const loose: string[] = [];
+  for (const path of own) {
+    const folder = renamed.has(path) ? wholeFolder(path, files, ownSet) : naming.folderOf(path);
+    if (folder !== undefined && !SYNTAX.test(folder)) globs.add(`${folder}/**`);
+    else if (renamed.has(path) || SYNTAX.test(path)) globs.add(path);
+    else loose.push(path);
+  }
+  // One file a layer, named just after the feature, is a convention that leaves no room for more.
+  const isBare = (path: string): boolean => {
+    const span = naming.spanIn(nameOf(path));
+    return span?.start === 0 && span.end === withoutExtension(nameOf(path)).length;
+  };
+  return [...globs, ...(loose.every(isBare) ? loose : generalise(loose, files, naming))].sort();
+}
+
+interface Reach {
+  /** The files whose own name matches the pattern as it is written. */
+  readonly meant: readonly string[];
+  /** What a rule takes besides, since it ignores case and takes whole folders. A glob with any is not kept as a rule. */
+  readonly besides: readonly string[];
+}
+
+/** Undefined for a pattern that matches a name without the feature's word, anywhere in the tree. */
+function reachFinder(files: readonly string[], naming: FeatureNaming): (pattern: string) => Reach | undefined {
+  const byName = new Map<string, string[]>();
+  for (const path of files) for (const name of path.split('/')) getOrCreate(byName, name, () => []).push(path);
+  const names = [...byName].map(([name, paths]) => ({ name, folded: foldCase(name), paths }));
+  const known = new Map<string, Reach | undefined>();
+  return (pattern) =>
+    getOrCreate(known, pattern, () => {
+      const [exact, anyCase] = [starPattern(pattern), starPattern(foldCase(pattern))];
+      const pieces = foldCase(pattern).split('*');
+      const hits = names.filter(
+        ({ folded }) => pieces.every((piece) => folded.includes(piece)) && matchesWildcard(anyCase, folded),
+      );
+      if (hits.some(({ name }) => !naming.spanIn(name))) return undefined;
+      const taken = [...new Set(hits.flatMap(({ paths }) => paths))].sort();
+      const isMeant = (path: string): boolean => matchesWildcard(exact, nameOf(path));
+      return { meant: taken.filter(isMeant), besides: taken.filter((path) => !isMeant(path)) };
+    });
+}
+
+/** For each file that is still left, the glob that takes most of the others with it. */
+function generalise(loose: readonly string[], files: readonly string[], naming: FeatureNaming): string[] {
+  const reachOf = reachFinder(files, naming);
+  const left = new Set(loose);
+  const chosen: { glob: string; taken: readonly string[] }[] = [];
+  for (const path of left) {
+    const [folder, name] = [parentOf(path), nameOf(path)];
+    let best = { glob: path, taken: [path] as readonly string[], gain: 0 };
+    const consider = (glob: string, taken: readonly string[]): void => {
+      const gain = taken.filter((each) => left.has(each)).length;
+      if (gain > best.gain) best = { glob, taken, gain };
+    };
+    for (const pattern of namePatterns(name, naming.spanIn(name) as Span)) {
+      const reach = reachOf(pattern);
+      if (!reach) continue;
+      const step = (each: string): string | undefined => each.split('/')[folder === '' ? 0 : folder.split('/').length];
+      const anyCase = starPattern(foldCase(pattern));
+      const isBeside = (each: string): boolean => matchesWildcard(anyCase, foldCase(step(each) ?? ''));
+      const here = filesIn(reach.meant, folder).filter(isBeside);
+      const isFlat = here.every((each) => parentOf(each) === folder);
+      if (here.includes(path) && isFlat && !filesIn(reach.besides, folder).some(isBeside)) {
+        consider(joinPath(folder, pattern), here);
+      }
+      const area = foldersAbove(path).find((each) => filesIn(reach.besides, each).length === 0);
+      const inArea = area === undefined ? [] : filesIn(reach.meant, area);
+      if (inArea.includes(path)) consider(`${area}/**/${pattern}`, inArea);
+    }
+    chosen.push(best);
+    for (const each of best.taken) left.delete(each);
+  }
+  // A later glob may take all that an earlier one did.
+  const covered = new Set<string>();
+  return chosen.reverse().flatMap(({ glob, taken }) => {
+    const isNeeded = taken.some((each) => !covered.has(each));
+    for (const each of taken) covered.add(each);
+    return isNeeded ? glob : [];
+  });
+}

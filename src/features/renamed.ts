@@ -1,0 +1,33 @@
+import { foldersAbove, parentOf } from '../core/paths.ts';
+import type { History } from '../repo/history.ts';
+import { filesIn, hasFile, hasFolder } from '../repo/listing.ts';
+
+export interface Naming {
+  /** The outermost folder of the path that is named after the feature. */
+  folderOf(path: string): string | undefined;
+  isNamed(path: string): boolean;
+}
+
+/**
+ * Files that had the feature's name until it was renamed. Where the name lives on in the old place, the file has left
+ * the feature instead, as one does that becomes a shared helper.
+ */
+export function renamedFiles(files: readonly string[], history: History, { folderOf, isNamed }: Naming): string[] {
+  const stillNamed = new Set(files.filter(isNamed).flatMap((path) => ['', ...foldersAbove(path)]));
+  const renames = history.commits.flatMap((commit) => commit.renames ?? []);
+  const followed = renames.filter(({ from, to }) => {
+    if (!hasFile(files, to) || !isNamed(from) || isNamed(to)) return false;
+    const folder = folderOf(from);
+    if (folder !== undefined && hasFolder(files, folder)) return false;
+    const home = ['', ...foldersAbove(folder ?? from)].findLast((each) => hasFolder(files, each)) ?? '';
+    return !stillNamed.has(home);
+  });
+  return [...new Set(followed.map(({ to }) => to))].sort();
+}
+
+/** The folder that a file shares only with other chosen files, if it has company there. */
+export function wholeFolder(path: string, files: readonly string[], chosen: ReadonlySet<string>): string | undefined {
+  const folder = parentOf(path);
+  const inside = filesIn(files, folder);
+  return folder !== '' && inside.length > 1 && inside.every((each) => chosen.has(each)) ? folder : undefined;
+}

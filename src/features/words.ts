@@ -1,0 +1,67 @@
+import { foldPlural } from './plural.ts';
+
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Word extends Span {
+  /** In lower case. */
+  readonly text: string;
+}
+
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
+const UPPER = String.raw`(?:[\p{Lu}\p{Lt}]\p{M}*)`;
+const WORD = new RegExp(
+  [
+    // These scripts mark no word's end, so a word may end after any letter.
+    String.raw`[${UNSPACED}]\p{M}*`,
+    String.raw`${UPPER}{2,}s(?!\p{Ll})`,
+    String.raw`${UPPER}?\p{Ll}[\p{Ll}\p{M}]*`,
+    String.raw`${UPPER}+(?![\p{Ll}\p{M}])`,
+    String.raw`(?:(?![${UNSPACED}])[\p{Lo}\p{Lm}]\p{M}*)+`,
+    String.raw`\p{N}+`,
+  ].join('|'),
+  'gu',
+);
+
+export function wordsOf(name: string): Word[] {
+  return [...name.matchAll(WORD)].map(({ 0: text, index }) => ({
+    text: fold(text),
+    start: index,
+    end: index + text.length,
+  }));
+}
+
+/** Through upper case, so that `ß` meets `SS` and both forms of sigma meet. */
+function fold(text: string): string {
+  return text.toUpperCase().toLowerCase().replaceAll('ς', 'σ').normalize();
+}
+
+/** Equal for names that differ only by case, separators or a plural ending. */
+export function featureKey(name: string): string {
+  return foldPlural(fold(name.replace(/[^\p{L}\p{M}\p{N}]/gu, ''))) || name;
+}
+
+/** An extension says what a file is written in, and not what it is about. */
+export function withoutExtension(name: string): string {
+  return name.replace(/(?<=.)\.[^.]*$/, '');
+}
+
+/** The most that a plural adds to a key, as in `children`. */
+const LONGEST_ENDING = 3;
+
+/** The first run of whole words in the name that spells one of the keys. */
+export function findWords(name: string, keys: readonly string[]): Span | undefined {
+  const all = wordsOf(name);
+  const longest = Math.max(...keys.map((key) => key.length)) + LONGEST_ENDING;
+  for (const [first, { start }] of all.entries()) {
+    let joined = '';
+    for (const { text, end } of all.slice(first, first + longest)) {
+      joined += text;
+      if (joined.length > longest) break;
+      if (keys.includes(foldPlural(joined))) return { start, end };
+    }
+  }
+  return undefined;
+}
