@@ -9,9 +9,25 @@ export const LIMITS = {
   rules: 20_000,
   ruleLength: 20_000,
   commandLength: 100_000,
+  globAlternatives: 200,
+  /** minimatch takes a power of a name's length for each star in it. */
+  starsInName: 4,
 } as const;
 
 export function refuseLargeSettings({ path, text }: { path: string; text: string }): void {
   if (text.length > LIMITS.settingsBytes)
     throw new PermsError(`${path} is larger than ${LIMITS.settingsBytes / 2 ** 20} MB`);
+}
+
+/** `alternatives` are the choices in the glob's braces. */
+export function refuseCostlyGlob(written: string, alternatives: readonly string[]): void {
+  const hasManyStars = (name: string): boolean => name.split(/\*+/).length - 1 > LIMITS.starsInName;
+  if (
+    alternatives.length > LIMITS.globAlternatives ||
+    alternatives.some((glob) => glob.split('/').some(hasManyStars))
+  ) {
+    throw new PermsError(
+      `the glob "${written}" has more than ${LIMITS.globAlternatives} alternatives or ${LIMITS.starsInName} stars in a name`,
+    );
+  }
 }

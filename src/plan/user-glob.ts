@@ -1,14 +1,11 @@
 import { braceExpand, Minimatch } from 'minimatch';
 import { PermsError } from '../core/errors.ts';
+import { LIMITS, refuseCostlyGlob } from '../core/limits.ts';
 import { escapePattern, folderPattern, patternMatcher } from '../core/path-pattern.ts';
 import type { PathPattern } from '../core/policy.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { hasFile, hasFolder } from '../repo/listing.ts';
 import { coverOf } from './cover.ts';
-
-const MOST_ALTERNATIVES = 200;
-/** minimatch takes a power of a name's length for each star in it. */
-const MOST_STARS = 4;
 
 export interface Translation {
   readonly patterns: readonly PathPattern[];
@@ -60,15 +57,8 @@ function alternativesOf(written: string, all: readonly string[]): string[] {
       'name the paths themselves, from the root',
     );
   }
-  const alternatives = hasFile(all, glob) ? [glob] : braceExpand(glob, { braceExpandMax: MOST_ALTERNATIVES + 1 });
-  if (
-    alternatives.length > MOST_ALTERNATIVES ||
-    glob.split('/').some((name) => name.split(/\*+/).length - 1 > MOST_STARS)
-  ) {
-    throw new PermsError(
-      `the glob "${written}" has more than ${MOST_ALTERNATIVES} alternatives or ${MOST_STARS} stars in a name`,
-    );
-  }
+  const alternatives = hasFile(all, glob) ? [glob] : braceExpand(glob, { braceExpandMax: LIMITS.globAlternatives + 1 });
+  refuseCostlyGlob(written, alternatives);
   return alternatives;
 }
 

@@ -54,3 +54,12 @@ export async function ignoredAmong({ root, realPath }: Snapshot, paths: readonly
   const answers = await Promise.all(real.map((path) => git(root, ['check-ignore', '--', path])));
   return real.filter((_, index) => answers[index] !== '');
 }
+
+export async function isShallowClone(root: string): Promise<boolean> {
+  return (await git(root, ['rev-parse', '--is-shallow-repository'])).trim() === 'true';
+}
+
+/** To find an inexact rename, a partial clone would fetch file contents over the network. */
+export async function renameOption(root: string): Promise<string> {
+  return (await git(root, ['config', '--get-regexp', '^remote\\..*\\.promisor$'])) === '' ? '-M' : '-M100%';
+}

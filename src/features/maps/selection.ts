@@ -1,0 +1,75 @@
+// What an entry of a map means, whichever dialect it was written in.
+import { braceExpand, Minimatch, type MinimatchOptions } from 'minimatch';
+import { PermsError } from '../../core/errors.ts';
+import { LIMITS, refuseCostlyGlob } from '../../core/limits.ts';
+
+/** One path expression of a map. */
+export interface Selector {
+  /** As the team wrote it. */
+  readonly text: string;
+  /** The same in minimatch's syntax, from the root and without braces. None where no glob can say it. */
+  readonly globs: readonly string[];
+  matches(path: string): boolean;
+}
+
+export interface Selection {
+  /** Every path of the feature matches one of these. */
+  readonly taken: readonly Selector[];
+  /** What may take a path away again. */
+  readonly left: readonly Selector[];
+  /** A path must match several of `taken`, so none of them holds on its own. */
+  readonly isIntersection?: boolean;
+  has(path: string): boolean;
+}
+
+export interface MapEntry {
+  readonly name: string;
+  readonly aliases: readonly string[];
+  /** Called only for a feature that is wanted, so that a fault in one entry does not stop the others. */
+  select(warn: (message: string) => void): Selection;
+}
+
+export function globSelector(text: string, written: readonly string[], options: MinimatchOptions = {}): Selector {
+  if (text.length > LIMITS.ruleLength) throw new PermsError(`a path is longer than ${LIMITS.ruleLength} characters`);
+  const globs = written.flatMap((glob) =>
+    braceExpand(glob, { ...options, braceExpandMax: LIMITS.globAlternatives + 1 }),
+  );
+  refuseCostlyGlob(text, globs);
+  const matchers = globs.map((glob) => ({
+    start: /^[\w./-]*/.exec(glob)?.[0] ?? '',
+    glob: new Minimatch(glob, {
+      dot: true,
+      nobrace: true,
+      nocomment: true,
+      nonegate: true,
+      platform: 'linux',
+      ...options,
+    }),
+  }));
+  return {
+    text,
+    globs,
+    matches: (path) => matchers.some(({ start, glob }) => path.startsWith(start) && glob.match(path)),
+  };
+}
+
+/** What any of `taken` matches and none of `left` does. With nothing taken, everything is. */
+export function selectionOf(taken: readonly Selector[], left: readonly Selector[]): Selection {
+  const from = taken.length > 0 ? taken : [globSelector('**', ['**'])];
+  return {
+    taken: from,
+    left,
+    has: (path) => from.some(({ matches }) => matches(path)) && !left.some(({ matches }) => matches(path)),
+  };
+}
+
+export function combined(parts: readonly Selection[], need: 'some' | 'every'): Selection {
+  return {
+    taken: parts.flatMap(({ taken }) => taken),
+    left: parts.flatMap(({ left }) => left),
+    isIntersection:
+      parts.some(({ isIntersection }) => isIntersection) ||
+      (need === 'every' && parts.filter(({ taken }) => taken.some(({ text }) => text !== '**')).length > 1),
+    has: (path) => parts.length > 0 && parts[need](({ has }) => has(path)),
+  };
+}

@@ -1,0 +1,30 @@
+import type { Snapshot } from '../core/snapshot.ts';
+import { mapFault, readMaps } from '../features/maps/index.ts';
+import { translateSelection } from './selection-patterns.ts';
+import type { Translation } from './user-glob.ts';
+
+export interface MappedFeature {
+  readonly name: string;
+  readonly aliases: readonly string[];
+  /** The file that maps it. */
+  readonly source: string;
+  translate(): Translation;
+}
+
+/** The features of the team's labeler, Codecov and CODEOWNERS files, in that order. Translating one may add warnings. */
+export async function mappedFeatures(snapshot: Snapshot, warnings: string[]): Promise<MappedFeature[]> {
+  return (await readMaps(snapshot)).map(({ name, aliases, source, select }) => {
+    const where = `"${name}" in ${source}`;
+    const warn = (message: string): void => {
+      if (!warnings.includes(`${where}: ${message}`)) warnings.push(`${where}: ${message}`);
+    };
+    const translate = (): Translation => {
+      try {
+        return translateSelection(select(warn), snapshot.files, warn);
+      } catch (error) {
+        throw mapFault(error, where);
+      }
+    };
+    return { name, aliases, source, translate };
+  });
+}

@@ -1,0 +1,109 @@
+// Turns an entry of a map into patterns. The map's own meaning is the judge of each one.
+import { examplePath } from '../core/glob.ts';
+import { escapePattern, folderPattern, patternGlob, patternMatcher } from '../core/path-pattern.ts';
+import { foldersAbove, nameOf, parentOf } from '../core/paths.ts';
+import type { PathPattern } from '../core/policy.ts';
+import { foldCase } from '../core/wildcard.ts';
+import { sample } from '../core/words.ts';
+import type { Selection, Selector } from '../features/maps/selection.ts';
+import { filesIn, hasFile } from '../repo/listing.ts';
+import type { Translation } from './user-glob.ts';
+
+/** Stands for the name of any file or folder that is yet to be made. */
+const NEW_NAME = '\0'.repeat(40);
+
+/** Undefined where the glob has more than stars. */
+function asPattern(glob: string): PathPattern | undefined {
+  if (/[?[]|[@+!*]\(|[^/]\*\*|\*\*[^/]/.test(glob.replace(/\\./gs, '_'))) return undefined;
+  return glob
+    .replace(/\\(.)/gs, (_, char: string) => escapePattern(char))
+    .replace(/^~\//, '\\~/')
+    .replace(/(^|\/)\*\*\/\*$/, '$1**');
+}
+
+/** A path that an exclusion holds back, so that its place stays closed even while it is empty. */
+function examplesOf({ globs }: Selector): string[] {
+  return globs.flatMap((glob) => asPattern(glob) ?? []).map((pattern) => examplePath(patternGlob(pattern)));
+}
+
+export function translateSelection(
+  selection: Selection,
+  all: readonly string[],
+  warn: (message: string) => void,
+): Translation {
+  const { taken, left, has, isIntersection } = selection;
+  const own = new Set(all.filter(has));
+  // Rules ignore case, so what must stay out is looked up without it.
+  const outside = [...all.filter((path) => !own.has(path)), ...left.flatMap(examplesOf).filter((path) => !has(path))]
+    .map(foldCase)
+    .sort();
+  const verdicts = new Map<PathPattern, boolean>();
+  const isSafe = (pattern: PathPattern): boolean => {
+    if (!verdicts.has(pattern)) {
+      const fixed = foldCase(/^[^*\\]*/.exec(pattern)?.[0] ?? '');
+      const isExact = fixed.length === pattern.length;
+      verdicts.set(
+        pattern,
+        isExact
+          ? !hasFile(outside, fixed) && filesIn(outside, fixed).length === 0
+          : !filesIn(outside, parentOf(fixed)).some(patternMatcher(pattern)),
+      );
+    }
+    return verdicts.get(pattern) === true;
+  };
+
+  const patterns = new Set<PathPattern>();
+  const open = new Set(own);
+  // A rule takes all that is below what it matches, so `docs/*` would not stop at one level.
+  const written = isIntersection ? [] : taken.flatMap(({ globs }) => globs.flatMap((glob) => asPattern(glob) ?? []));
+  for (const pattern of written.filter((each) => !/(?:^|\/)\*$/.test(each))) {
+    const matched = [...open].filter(patternMatcher(pattern));
+    const isFileAsFolder =
+      pattern.endsWith('/**') &&
+      !has(pattern.replace(/\*\*$/, NEW_NAME).replaceAll('**/', `${NEW_NAME}/`).replaceAll('*', NEW_NAME));
+    if (matched.length === 0 || isFileAsFolder || !isSafe(pattern)) continue;
+    patterns.add(pattern);
+    for (const path of matched) open.delete(path);
+  }
+
+  const wholeFolders = taken.filter(({ globs }) => globs.some((glob) => /(?:^|\/)\*\*(?:\/\*)?$/.test(glob)));
+  const starsOnly = taken.filter(({ globs }) => globs.length > 0 && globs.every(asPattern));
+  const reaches = (selectors: readonly Selector[], path: string): boolean =>
+    has(path) && selectors.some(({ matches }) => matches(path));
+  /** From the widest to the narrowest, each only if the map would take a new file there. */
+  function* choicesFor(path: string): Generator<PathPattern> {
+    const extension = /(?<=.)\.[^.*\\]+$/.exec(nameOf(path))?.[0];
+    const folders = [...new Set(['', ...foldersAbove(path)])].sort((a, b) => a.length - b.length);
+    const inside = (folder: string, rest: string): string => (folder === '' ? rest : `${folder}/${rest}`);
+    const takes = (selectors: readonly Selector[], folder: string, name: string): boolean =>
+      reaches(selectors, inside(folder, name)) && reaches(selectors, inside(folder, `${NEW_NAME}/${NEW_NAME}/${name}`));
+    for (const folder of folders) {
+      if (takes(wholeFolders, folder, NEW_NAME)) yield folderPattern(folder);
+      if (extension && takes(starsOnly, folder, NEW_NAME + extension)) yield `${folderPattern(folder)}/*${extension}`;
+    }
+    if (extension && reaches(starsOnly, inside(parentOf(path), NEW_NAME + extension)))
+      yield inside(escapePattern(parentOf(path)), `*${extension}`);
+    yield escapePattern(path);
+  }
+  const twins: string[] = [];
+  for (const path of open) {
+    const pattern = [...choicesFor(path)].find(isSafe);
+    if (pattern === undefined) twins.push(path);
+    else patterns.add(pattern);
+  }
+
+  if (twins.length > 0)
+    warn(`${sample(twins)} will ask, since rules ignore case and a file outside the feature has the same name.`);
+  const dead = taken.filter(({ matches }) => !all.some(matches)).map(({ text }) => `"${text}"`);
+  if (dead.length > 0) warn(`no file matches ${sample([...new Set(dead)])}.`);
+  const floating = left.filter(
+    ({ globs }) => globs.length === 0 || globs.some((glob) => /^[^[?*]*[[?*].*[^*/]/.test(glob.replace(/\\./gs, '_'))),
+  );
+  if (floating.length > 0 && [...patterns].some((pattern) => pattern.includes('*'))) {
+    warn(
+      `rules can leave out ${sample([...new Set(floating.map(({ text }) => `"${text}"`))])} only for the files that exist now. Run \`perms init\` again after adding one.`,
+    );
+  }
+  for (const path of twins) own.delete(path);
+  return { patterns: [...patterns], files: [...own] };
+}
