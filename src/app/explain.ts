@@ -9,7 +9,7 @@ import { type AgentId, locationOf, SCOPES } from '../core/settings.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { ALWAYS_DENIED } from '../plan/always-denied.ts';
 import { pinLine } from '../plan/pin-line.ts';
-import { readLock } from '../project/lock.ts';
+import { readLocks } from '../project/store.ts';
 import { filesIn } from '../repo/listing.ts';
 import { callOf } from './calls.ts';
 import { withoutSecrets } from './mask.ts';
@@ -74,7 +74,7 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   const workspace = await openWorkspace(options);
   const { snapshot } = workspace;
   const context: Context = { ...workspace.context, cwd: workspace.cwd, mode: options.mode };
-  const lock = await readLock(snapshot);
+  const lock = await readLocks(snapshot);
   const entries = lock?.entries ?? [];
   const results: Explanation[] = [];
   const notes: string[] = [];

@@ -79,6 +79,8 @@ export interface Target<Loaded extends Settings> {
   readonly kept: Loaded;
   /** What the last run wrote. */
   readonly previous: readonly Entry[];
+  /** For one person's file, whose rules have to hold wherever the agent starts. */
+  readonly isLocal?: boolean;
 }
 
 /** A command that the settings make the agent run with no prompt. */

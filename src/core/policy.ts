@@ -1,6 +1,6 @@
 import type { Verdict } from './verdict.ts';
 
-export type Origin = 'deploy' | 'migration' | 'secret' | 'guard' | 'mode' | 'pin' | 'coverage';
+export type Origin = 'deploy' | 'migration' | 'secret' | 'guard' | 'mode' | 'pin' | 'coverage' | 'task';
 
 export interface Reason {
   readonly origin: Origin;
@@ -36,6 +36,8 @@ export interface PolicyScope {
   readonly shortcuts: readonly PathEntry[];
   /** Why a rule gives these files this verdict. */
   reasonFor(verdict: Verdict, files: readonly string[]): Reason;
+  /** Where a task narrows the scope. The wider one keeps its denies, and only what is within the task is granted. */
+  readonly narrowing?: { readonly wider: PolicyScope; isWithin(path: string, isFolder: boolean): boolean };
 }
 
 /** What the team wants. It knows no agent and no rule budget. Where entries overlap, the strictest holds. */

@@ -29,10 +29,20 @@ export interface LintConfig {
   readonly exceptions?: readonly LintException[];
 }
 
+/** A plain list stands for `globs`. */
+export interface FeatureConfig {
+  readonly globs?: readonly string[];
+  readonly aliases?: readonly string[];
+  readonly related?: readonly string[];
+}
+
 export interface Config {
   readonly version: 1;
   readonly agents?: readonly AgentId[];
   readonly byCoverage?: CoverageConfig;
+  readonly byFeature?: { readonly names: readonly string[]; readonly withRelated?: boolean };
+  readonly byCommits?: { readonly paths: readonly string[] };
+  readonly features?: Readonly<Record<string, FeatureConfig | readonly string[]>>;
   readonly maxRules?: number;
   readonly pins?: Readonly<Record<string, Verdict>>;
   readonly readPins?: Readonly<Record<string, Verdict>>;

@@ -1,9 +1,10 @@
 import { innerBlank, insertionAt, isMinified, removalOf, replacing, withoutNode } from '../core/json-edit.ts';
-import { type JsonNode, nodeAt, parseJson } from '../core/json-tree.ts';
+import { type JsonNode, jsonValue, nodeAt, parseJson } from '../core/json-tree.ts';
 import { applyEdits, lineEndOf, type TextEdit } from '../core/text-edit.ts';
 import type { Made } from './lock.ts';
 import { errorAt } from './stored-file.ts';
 
+const LONGEST_LINE_LIST = 60;
 const NEW_FILE = '{}\n';
 
 function stepsOf(at: string): string[] {
@@ -12,7 +13,7 @@ function stepsOf(at: string): string[] {
 
 /** A JSON file being edited, which notes the room that it makes so that `tidy` can give it back. */
 export class JsonDraft {
-  private readonly path: string;
+  readonly path: string;
   private readonly dialect: 'json' | 'jsonc';
   private readonly blankFile: string;
   private current: string | undefined;
@@ -64,6 +65,25 @@ export class JsonDraft {
     const was = earlier?.now === undefined ? this.source(at) : earlier.was;
     this.set(at, valueText);
     this.note(at, was, valueText);
+  }
+
+  /** Overrides a value, unless it is undefined or there already. A long list gets a line for each item. */
+  save(at: string, value: unknown): void {
+    const node = this.node(at);
+    const text = JSON.stringify(value);
+    if (value === undefined || JSON.stringify(node && jsonValue(node)) === text) return;
+    if (!Array.isArray(value)) {
+      this.override(at, text);
+      return;
+    }
+    const items = value.map((item) => JSON.stringify(item));
+    const margin = lineEndOf(this.current ?? '') + '  '.repeat(stepsOf(at).length);
+    this.override(
+      at,
+      text.length > LONGEST_LINE_LIST
+        ? `[${items.map((item) => `${margin}  ${item}`).join(',')}${margin}]`
+        : `[${items.join(', ')}]`,
+    );
   }
 
   remove(at: string): void {

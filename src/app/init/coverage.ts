@@ -2,7 +2,8 @@ import { statSync } from 'node:fs';
 import { sumOf } from '../../core/collections.ts';
 import { PermsError } from '../../core/errors.ts';
 import { isAbsolute, resolvePath } from '../../core/paths.ts';
-import type { PathPattern } from '../../core/policy.ts';
+import type { PathEntry, PathPattern } from '../../core/policy.ts';
+import { editEntryFinder } from '../../core/policy-lookup.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { count, digits, sample } from '../../core/words.ts';
@@ -102,9 +103,12 @@ export async function coverageSummary(
   standings: readonly Standing[],
   verdicts: ReadonlyMap<string, Verdict>,
   maxRules: number,
+  task?: readonly PathEntry[],
 ): Promise<CoverageSummary> {
+  const taskFor = task && editEntryFinder(task);
+  const counts = ({ path, grade }: Standing): boolean => !taskFor || grade === 'weak' || taskFor(path) !== undefined;
   const graded = (grade: Standing['grade']): Standing[] =>
-    standings.filter((each) => each.grade === grade && each.isWritten && !each.fixed);
+    standings.filter((each) => each.grade === grade && each.isWritten && !each.fixed && counts(each));
   const asking = (files: readonly Standing[]): string[] =>
     files
       .filter(({ path }) => verdicts.get(path) === 'ask')

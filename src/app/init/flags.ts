@@ -1,10 +1,11 @@
+import { chooseAgents } from '../../agents/index.ts';
 import type { Agent } from '../../core/agent.ts';
 import { PermsError } from '../../core/errors.ts';
-import { jsonValue } from '../../core/json-tree.ts';
 import { isAbsolute } from '../../core/paths.ts';
-import { CONFIG_FILE, type Config, fractionFault, NEW_CONFIG, parseConfig } from '../../project/config.ts';
+import { type Config, fractionFault, parseConfig } from '../../project/config.ts';
 import { JsonDraft } from '../../project/json-draft.ts';
 import type { Lock } from '../../project/lock.ts';
+import type { Store } from '../../project/store.ts';
 import { userPath, type Workspace } from '../workspace.ts';
 import { agentsToServe } from './agents.ts';
 import type { InitOptions } from './types.ts';
@@ -20,29 +21,31 @@ function checkPercent(flag: string, value: number | undefined): void {
   if (fault) throw new PermsError(`${flag} ${fault}`);
 }
 
+export function configOf(store: Store, draft: JsonDraft): Config {
+  return parseConfig({ path: store.configFile, text: draft.text ?? '' });
+}
+
 /** The config with this run's flags saved in it. */
 export async function saveFlags(
   workspace: Workspace,
+  store: Store,
   lock: Lock,
   options: InitOptions,
-): Promise<{ config: Config; draft: JsonDraft; agents: readonly Agent[] }> {
+): Promise<{ draft: JsonDraft; agents: readonly Agent[] }> {
   const { byCoverage, allowAt, denyBelow, maxRules } = options;
   checkPercent('--allow-at', allowAt);
   checkPercent('--deny-below', denyBelow);
   checkRange('--max-rules', maxRules, 2000, true);
-  const text = await workspace.snapshot.read(CONFIG_FILE);
-  const saved = text === undefined ? undefined : parseConfig({ path: CONFIG_FILE, text });
-  const draft = new JsonDraft(CONFIG_FILE, text, lock.made, NEW_CONFIG);
+  const text = await workspace.snapshot.read(store.configFile);
+  const saved = text === undefined ? undefined : parseConfig({ path: store.configFile, text });
+  const draft = new JsonDraft(store.configFile, text, lock.made, store.newConfig);
   draft.container('', 'object');
-  const save = (at: string, value: unknown): void => {
-    const node = draft.node(at);
-    if (value !== undefined && JSON.stringify(node && jsonValue(node)) !== JSON.stringify(value))
-      draft.override(at, JSON.stringify(value));
-  };
 
-  const agents = agentsToServe(options.agent, saved, lock, workspace.snapshot);
-  if (options.agent)
-    save(
+  const agents = store.isLocal
+    ? chooseAgents('claude', workspace.snapshot)
+    : agentsToServe(options.agent, saved, lock, workspace.snapshot);
+  if (options.agent && !store.isLocal)
+    draft.save(
       'agents',
       agents.map(({ id }) => id),
     );
@@ -51,13 +54,32 @@ export async function saveFlags(
     draft.container('byCoverage', 'object');
     // A path outside the repository means nothing on a teammate's machine.
     const reports = byCoverage.map((path) => userPath(workspace, path));
-    if (reports.length > 0 && !reports.some(isAbsolute)) save('byCoverage.reports', reports);
+    if (reports.length > 0 && !reports.some(isAbsolute)) draft.save('byCoverage.reports', reports);
   }
   if ((allowAt ?? denyBelow) !== undefined && !draft.node('byCoverage')) {
     throw new PermsError('--allow-at and --deny-below apply to coverage', 'add --by-coverage');
   }
-  save('byCoverage.allowAt', allowAt);
-  save('byCoverage.denyBelow', denyBelow);
-  save('maxRules', maxRules);
-  return { config: parseConfig({ path: CONFIG_FILE, text: draft.text ?? '' }), draft, agents };
+  draft.save('byCoverage.allowAt', allowAt);
+  draft.save('byCoverage.denyBelow', denyBelow);
+  draft.save('maxRules', maxRules);
+  saveFeatureFlags(draft, options);
+  return { draft, agents };
+}
+
+function saveFeatureFlags(draft: JsonDraft, { byFeature, withRelated, alias }: InitOptions): void {
+  if (byFeature === false) draft.remove('byFeature');
+  else if (byFeature)
+    draft.save('byFeature.names', [
+      ...new Set(
+        byFeature
+          .flatMap((names) => names.split(','))
+          .map((name) => name.trim())
+          .filter(Boolean),
+      ),
+    ]);
+  if ((withRelated !== undefined || alias) && !draft.node('byFeature')) {
+    throw new PermsError('--with-related and --alias apply to a feature', 'add --by-feature NAME');
+  }
+  if (withRelated === false) draft.remove('byFeature.withRelated');
+  else draft.save('byFeature.withRelated', withRelated);
 }

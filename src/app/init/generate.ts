@@ -8,11 +8,11 @@ import { sample } from '../../core/words.ts';
 import { EMPTY_LOCK, type Lock } from '../../project/lock.ts';
 import { type Merged, mergeEntries } from '../../project/merge.ts';
 import { withChanges } from '../../repo/overlay.ts';
-import type { Workspace } from '../workspace.ts';
 import { outputFolders } from './outputs.ts';
+import type { Request } from './plan.ts';
 import { tamperingWarnings } from './tampering.ts';
 import type { AgentSummary } from './types.ts';
-import { type Decisions, decideEdits, defeats, verify } from './verify.ts';
+import { type Decisions, decideEdits, defeats, teamReach, verify } from './verify.ts';
 
 export interface Generated {
   readonly merged: Merged;
@@ -34,11 +34,9 @@ export function lockOf(agent: AgentId, lock: Lock): Lock {
 /** Compiles the policy for one agent, merges it into that agent's files in memory, and checks the result. */
 export async function generate(
   agent: Agent,
-  { snapshot, context }: Workspace,
+  { workspace: { snapshot, context }, lock: whole, store: { isLocal }, warnings }: Request,
   policy: Policy,
-  whole: Lock,
   budget: number,
-  warnings: string[],
 ): Promise<Generated> {
   const lock = lockOf(agent.id, whole);
   const withoutOurs = withChanges(snapshot, (await mergeEntries(snapshot, lock, [], true)).texts);
@@ -47,7 +45,7 @@ export async function generate(
     entries,
     withheld = [],
     losses,
-  } = agent.compile(policy, { tree: snapshot, context, kept, previous: lock.entries }, budget);
+  } = agent.compile(policy, { tree: snapshot, context, kept, previous: lock.entries, isLocal }, budget);
   const sentence = ({ message, paths }: Loss): string =>
     paths.length > 0 ? `${message}: ${sample(paths)}.` : `${message}.`;
   warnings.push(...losses.filter(({ isGrave }) => isGrave).map((loss) => `${agent.title}: ${sentence(loss)}`));
@@ -70,12 +68,17 @@ export async function generate(
 
   const blank = withChanges(snapshot, new Map([...entries, ...withheld].map(({ file }) => [file, undefined])));
   const alone = withChanges(blank, (await mergeEntries(blank, EMPTY_LOCK, [...withheld, ...entries])).texts);
-  const planned = decideEdits(agent, await agent.read(alone, context, ['project']), snapshot.files, context);
+  const planned = decideEdits(
+    agent,
+    await agent.read(alone, context, [isLocal ? 'local' : 'project']),
+    snapshot.files,
+    context,
+  );
   const overshot = verify(agent, policy, planned);
   if (overshot.length > 0)
     warnings.push(`${agent.title} cannot tell ${sample(overshot)} from a similar name, so the stricter verdict holds.`);
   const actual = kept.files.length > 0 ? decideEdits(agent, settings, snapshot.files, context) : planned;
-  warnings.push(...defeats(agent, planned, actual));
+  warnings.push(...(isLocal ? teamReach : defeats)(agent, planned, actual));
 
   const [owned, locked] = [merged.owned, lock.entries].map((all) => new Set(all.map(identityOf))) as [
     Set<string>,

@@ -1,24 +1,22 @@
 import { AGENTS } from '../../agents/index.ts';
-import type { Policy } from '../../core/policy.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { listed, sample } from '../../core/words.ts';
-import { baseline } from '../../plan/baseline.ts';
-import { coverageScope } from '../../plan/by-coverage.ts';
-import { applyPins } from '../../plan/pins.ts';
 import { replay } from '../../plan/replay.ts';
-import { standingsOf } from '../../plan/standing.ts';
 import { ChangeSet } from '../../project/change-set.ts';
-import { CONFIG_FILE, DEFAULTS } from '../../project/config.ts';
-import { EMPTY_LOCK, formatLock, interimLock, LOCK_FILE, type Lock, readLock } from '../../project/lock.ts';
+import { DEFAULTS } from '../../project/config.ts';
+import { EMPTY_LOCK, formatLock, interimLock, type Lock, readLock } from '../../project/lock.ts';
 import { mergeEntries } from '../../project/merge.ts';
+import { storeFor } from '../../project/store.ts';
 import { ignoredAmong } from '../../repo/git.ts';
 import { readHistory } from '../../repo/history.ts';
 import { changeJson } from '../file-diff.ts';
 import { withoutSecrets } from '../mask.ts';
 import { openWorkspace } from '../workspace.ts';
-import { changedSinceReport, coverageFacts, coverageSummary } from './coverage.ts';
+import { changedSinceReport, coverageSummary } from './coverage.ts';
 import { saveFlags } from './flags.ts';
 import { type Generated, generate, lockOf } from './generate.ts';
+import { keepOutOfGit, refuseUnfitLocal, withoutLocalScope } from './local.ts';
+import { plan } from './plan.ts';
 import type { InitOptions, InitResult } from './types.ts';
 import type { Decisions } from './verify.ts';
 
@@ -33,23 +31,19 @@ function ignoredWarning(ignored: readonly string[]): string {
 }
 
 export async function init(options: InitOptions = {}): Promise<InitResult> {
-  const workspace = await openWorkspace(options);
+  const store = storeFor(options.local);
+  const opened = await openWorkspace(options);
+  if (store.isLocal) await refuseUnfitLocal(opened.snapshot, options);
+  const workspace = store.isLocal ? opened : await withoutLocalScope(opened);
   const { snapshot } = workspace;
   const warnings: string[] = [];
-  const lock = (await readLock(snapshot)) ?? EMPTY_LOCK;
-  const { config, draft, agents } = await saveFlags(workspace, lock, options);
+  const lock = (await readLock(snapshot, store.lockFile)) ?? EMPTY_LOCK;
+  const request = { workspace, store, lock, options, warnings, ...(await saveFlags(workspace, store, lock, options)) };
+  const { draft, agents } = request;
+  const { config, policy, facts, standings, task } = await plan(request);
   const budget = config.maxRules ?? DEFAULTS.maxRules;
-
-  const facts = await coverageFacts(workspace, config, lock, options, warnings);
-  options.onProgress?.('Choosing rules');
-  const hooks = await Promise.all(
-    agents.map(async (agent) => agent.hooks(await agent.read(snapshot, workspace.context, ['project']))),
-  );
-  const paths = applyPins(await baseline(snapshot, facts.reportPlaces, hooks.flat()), config, snapshot, warnings);
-  const standings = facts.figures && (await standingsOf(snapshot, paths, facts.figures, facts.thresholds));
-  const policy: Policy = { paths, scope: standings && coverageScope(standings) };
   const generated: Generated[] = [];
-  for (const agent of agents) generated.push(await generate(agent, workspace, policy, lock, budget, warnings));
+  for (const agent of agents) generated.push(await generate(agent, request, policy, budget));
   const [{ planned, actual }] = generated as [Generated];
   const dropped = AGENTS.filter((agent) => !agents.includes(agent));
   const merged = [
@@ -63,9 +57,9 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     reports: facts.reportPlaces,
     coverage: facts.figures,
   };
-  const texts = new Map([...merged.flatMap((each) => [...each.texts]), [CONFIG_FILE, draft.text]]);
+  const texts = new Map([...merged.flatMap((each) => [...each.texts]), [store.configFile, draft.text]]);
   const changeSet = await ChangeSet.of(snapshot, texts, {
-    path: LOCK_FILE,
+    path: store.lockFile,
     interim: formatLock(interimLock(lock, next)),
     final: formatLock(next),
   });
@@ -77,19 +71,26 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     warnings.push(
       `${sample(changed)} changed after the coverage report was made. Run the tests again for true figures.`,
     );
-  const ignored = await ignoredAmong(snapshot, [...texts.keys(), LOCK_FILE]);
+  const ignored = store.isLocal ? [] : await ignoredAmong(snapshot, [...texts.keys(), store.lockFile]);
   if (ignored.length > 0) warnings.push(ignoredWarning(ignored));
 
+  if (!options.dryRun && store.isLocal) await keepOutOfGit(snapshot, warnings);
   if (!options.dryRun) changeSet.apply();
   return withoutSecrets({
     version: 1,
     dryRun: options.dryRun ?? false,
     changes: changeSet.changes.map((change) =>
-      changeJson(change, Boolean(options.dryRun) && change.path !== LOCK_FILE),
+      changeJson(change, Boolean(options.dryRun) && change.path !== store.lockFile),
     ),
+    isLocal: store.isLocal,
     agents: generated.map(({ summary }) => summary),
-    coverage: standings && (await coverageSummary(snapshot, facts, standings, verdictsOf(planned), budget)),
-    history: history && { ...replay(history.commits, standings, verdictsOf(actual)), isShallow: history.isShallow },
+    coverage:
+      standings && (await coverageSummary(snapshot, facts, standings, verdictsOf(planned), budget, task?.entries)),
+    ...(await task?.summarise(verdictsOf(planned))),
+    history:
+      history && !task
+        ? { ...replay(history.commits, standings, verdictsOf(actual)), isShallow: history.isShallow }
+        : undefined,
     warnings,
   });
 }

@@ -2,6 +2,8 @@ import type { AgentChoice } from '../../agents/index.ts';
 import type { Origin } from '../../core/policy.ts';
 import type { AgentId } from '../../core/settings.ts';
 import type { Verdict } from '../../core/verdict.ts';
+import type { Backtest } from '../../features/backtest.ts';
+import type { RelatedFile } from '../../features/related.ts';
 import type { Replay } from '../../plan/replay.ts';
 import type { ChangeJson } from '../file-diff.ts';
 import type { CommonOptions } from '../workspace.ts';
@@ -10,6 +12,12 @@ export interface InitOptions extends CommonOptions {
   readonly agent?: AgentChoice | undefined;
   /** Reports to read, or none to look for them. False removes the strategy. */
   readonly byCoverage?: readonly string[] | false | undefined;
+  /** False removes the strategy. */
+  readonly byFeature?: readonly string[] | false | undefined;
+  readonly alias?: readonly string[] | undefined;
+  readonly withRelated?: boolean | undefined;
+  readonly byCommits?: string | false | undefined;
+  readonly local?: boolean | undefined;
   readonly allowAt?: number | undefined;
   readonly denyBelow?: number | undefined;
   readonly maxRules?: number | undefined;
@@ -56,12 +64,36 @@ export interface CoverageSummary {
   readonly measureWith: readonly string[];
 }
 
+interface TaskPartSummary {
+  readonly patterns: readonly string[];
+  readonly files: number;
+  /** Those of its files that the baseline, a pin or coverage keeps from being allowed. */
+  readonly held: readonly string[];
+}
+
+export interface FeatureSummary extends TaskPartSummary {
+  readonly name: string;
+  /** The file that maps it. */
+  readonly source: string;
+  readonly isDiscovered: boolean;
+  readonly related: readonly (RelatedFile & { readonly isAllowed: boolean })[];
+  readonly backtest: Backtest & { readonly isShallow: boolean };
+}
+
+export interface CommitsSummary extends TaskPartSummary {
+  /** Absent where the paths come from the config. */
+  readonly commits?: number | undefined;
+}
+
 export interface InitResult {
   readonly version: 1;
   readonly dryRun: boolean;
   readonly changes: readonly ChangeJson[];
   readonly agents: readonly AgentSummary[];
   readonly coverage?: CoverageSummary | undefined;
+  readonly features?: readonly FeatureSummary[] | undefined;
+  readonly commits?: CommitsSummary | undefined;
+  readonly isLocal?: boolean;
   readonly history?: (Replay & { readonly isShallow: boolean }) | undefined;
   readonly warnings: readonly string[];
 }

@@ -55,3 +55,22 @@ export function defeats(agent: Agent, planned: Decisions, actual: Decisions): st
       : `The plan is defeated by ${cause}: it holds back ${files} that would be allowed.`;
   });
 }
+
+/** As `defeats`, for one person's task, beyond which the team's own allows usually reach. */
+export function teamReach(agent: Agent, planned: Decisions, actual: Decisions): string[] {
+  const beyond = new Map(
+    [...actual].filter(
+      ([path, { verdict, rule }]) =>
+        verdict === 'allow' && planned.get(path)?.verdict !== 'allow' && rule?.file.scope === 'project',
+    ),
+  );
+  const rules = [...groupBy(beyond.values(), ({ rule }) => rule?.text ?? '')]
+    .sort((a, b) => b[1].length - a[1].length)
+    .map(([text]) => text);
+  const others = defeats(agent, planned, new Map([...actual].filter(([path]) => !beyond.has(path))));
+  if (beyond.size === 0) return others;
+  return [
+    `The team's ${sample(rules)} reach${rules.length === 1 ? 'es' : ''} beyond your task: started at the root, ${agent.title} may also edit ${count(beyond.size, 'file')} (${sample([...beyond.keys()], 2)}).`,
+    ...others,
+  ];
+}

@@ -7,7 +7,8 @@ import { fixAll, type Linted } from '../../lint/fix-all.ts';
 import { loadProject, type Project, subjectsOf } from '../../lint/project.ts';
 import { ChangeSet } from '../../project/change-set.ts';
 import { CONFIG_FILE } from '../../project/config.ts';
-import { LOCK_FILE, readLock } from '../../project/lock.ts';
+import { LOCK_FILE } from '../../project/lock.ts';
+import { readLocks } from '../../project/store.ts';
 import { stagedTree } from '../../repo/stored-tree.ts';
 import { changeJson } from '../file-diff.ts';
 import { withoutSecrets } from '../mask.ts';
@@ -73,7 +74,7 @@ export async function lint(options: LintOptions = {}): Promise<LintResult> {
   refuseConflicts(options);
   const workspace = await openWorkspace(options, options.staged ? stagedTree : undefined);
   const { snapshot, context } = workspace;
-  const [lock, setup] = await Promise.all([readLock(snapshot), readLintSetup(snapshot)]);
+  const [lock, setup] = await Promise.all([readLocks(snapshot), readLintSetup(snapshot)]);
   const isFixing = options.fix || options.unsafeFixes;
   const findings: FindingJson[] = [];
   const files: string[] = [];

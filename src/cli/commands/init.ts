@@ -1,4 +1,4 @@
-import { AGENT, command, EXIT, FORMAT, numeric } from '../command.ts';
+import { AGENT, command, EXIT, FORMAT, last, numeric } from '../command.ts';
 import { inert, print, printJson, tell, withProgress } from '../terminal.ts';
 
 /** A list flag: its values, or false after `--no-…`. */
@@ -17,6 +17,20 @@ export const initCommand = command({
           coerce: strategy,
           describe: 'Allow well-tested code and deny untested code. Give reports, or let it find them',
         },
+        'by-feature': {
+          type: 'array',
+          coerce: strategy,
+          describe: 'Allow the files of these features. With no name, list the likely ones',
+        },
+        alias: { type: 'string', array: true, describe: "The code's own words for the feature" },
+        'with-related': { type: 'boolean', describe: "Also allow the files that change with the feature's" },
+        'by-commits': {
+          type: 'string',
+          requiresArg: true,
+          coerce: last<string | false>,
+          describe: 'Allow the places that a range of commits touched',
+        },
+        local: { type: 'boolean', describe: "Write your own scope, and leave the team's files alone" },
         'allow-at': numeric('Coverage from which a file may be allowed (default 80)'),
         'deny-below': numeric('Coverage below which a file is denied (default 50)'),
         'max-rules': numeric('The most rules on top of the baseline (default 60)'),
@@ -25,12 +39,24 @@ export const initCommand = command({
         remove: {
           type: 'boolean',
           describe: 'Take out all that init added',
-          conflicts: ['agent', 'by-coverage', 'allow-at', 'deny-below', 'max-rules'],
+          conflicts: [
+            'agent',
+            'by-coverage',
+            'by-feature',
+            'by-commits',
+            'alias',
+            'with-related',
+            'allow-at',
+            'deny-below',
+            'max-rules',
+          ],
         },
         format: FORMAT,
       })
       .example('$0 init', 'Protect deployment, secrets and the rules themselves')
       .example('$0 init --by-coverage', 'Also follow the coverage report')
+      .example('$0 init --local --by-feature tasklists', 'Scope your own agent to one feature')
+      .example('$0 init --by-commits main..sample', 'Allow the places that a sample branch touched')
       .example('$0 init --no-by-coverage', 'Stop following coverage'),
   async run(flags) {
     const result = flags.remove

@@ -4,6 +4,7 @@ import { VERDICTS } from '../../core/verdict.ts';
 import { count, digits, listed, percent, sample } from '../../core/words.ts';
 import { paint, VERDICT_COLOURS } from '../terminal.ts';
 import { changeSentence, renderDiffs } from './changes.ts';
+import { taskSections } from './init-task.ts';
 import { lineWidth, section } from './section.ts';
 
 /** As many rules as fit in the room, or else their number. */
@@ -15,7 +16,7 @@ function someRules(texts: readonly string[], room: number): string {
 function verdictTable({ agent, title, files, rules }: AgentSummary): string[] {
   const width = Math.max(...VERDICTS.map((verdict) => count(files[verdict], 'file').length));
   const room = lineWidth() - '  allow    '.length - width;
-  const rank = (origin: string): number => ['pin', 'coverage', 'deploy', 'migration'].indexOf(origin) >>> 0;
+  const rank = (origin: string): number => ['task', 'pin', 'coverage', 'deploy', 'migration'].indexOf(origin) >>> 0;
   const isForOneFile = (text: string): number => Number(!text.includes('**'));
   return [
     paint('bold', `${title}, when it edits`),
@@ -23,7 +24,7 @@ function verdictTable({ agent, title, files, rules }: AgentSummary): string[] {
     ...VERDICTS.filter((verdict) => agent !== 'codex' || files[verdict] > 0 || verdict !== 'deny').map((verdict) => {
       // The broadest rules say the most.
       const texts = rules
-        .filter((rule) => rule.verdict === verdict && rank(rule.origin) < 4)
+        .filter((rule) => rule.verdict === verdict && rank(rule.origin) < 5)
         .sort(
           (a, b) =>
             isForOneFile(a.text) - isForOneFile(b.text) ||
@@ -115,9 +116,12 @@ function lossLines({ losses, outputFolders }: AgentSummary): (string | false)[] 
   ];
 }
 
-function claudeLimits(summary: AgentSummary): string[] {
+function claudeLimits(summary: AgentSummary, isLocal = false): string[] {
+  const loading = isLocal
+    ? 'These rules hold from any subfolder, but name this checkout: run this again after moving it.'
+    : 'These rules load only when Claude Code starts at the root, and allows only once you trust the folder.';
   return section('Limits', [
-    `These rules load only when Claude Code starts at the root, and allows only once you trust the folder. In a mode that skips prompts, ${count(summary.openWithoutPrompts, 'more file')} would open up. A script that the agent runs is not held by path rules.`,
+    `${loading} In a mode that skips prompts, ${count(summary.openWithoutPrompts, 'more file')} would open up. A script that the agent runs is not held by path rules.`,
   ]);
 }
 
@@ -130,7 +134,16 @@ function codexLimits(summary: AgentSummary): string[] {
   ]);
 }
 
-export function renderInit({ changes, dryRun, agents, coverage, history }: InitResult): string[] {
+function nextStep({ isLocal, coverage, features, commits }: InitResult): string {
+  if (isLocal)
+    return 'Git ignores these files. Name another feature to switch; `perms init --local --remove` undoes it.';
+  return coverage || features || commits
+    ? 'Commit the files, and add `perms lint --staged` to your pre-commit hook.'
+    : '`perms init --by-coverage` lets the agent edit well-tested code unattended.';
+}
+
+export function renderInit(result: InitResult): string[] {
+  const { changes, dryRun, agents, coverage, history, isLocal } = result;
   const opening = [...renderDiffs(changes), changeSentence(changes, dryRun)];
   const [first] = agents;
   if (!first) return opening;
@@ -139,14 +152,11 @@ export function renderInit({ changes, dryRun, agents, coverage, history }: InitR
     '',
     ...agents.flatMap((agent) => [...verdictTable(agent), '']),
     ...agents.flatMap(changedSection),
+    ...taskSections(result),
     ...baselineSection(first),
     ...(coverage ? coverageSection(coverage, first) : []),
     ...(history ? historySection(history) : []),
-    ...agents.flatMap((agent) => (agent.agent === 'claude' ? claudeLimits(agent) : codexLimits(agent))),
-    ...section('Next', [
-      coverage
-        ? 'Commit the files, and add `perms lint --staged` to your pre-commit hook.'
-        : '`perms init --by-coverage` lets the agent edit well-tested code unattended.',
-    ]),
+    ...agents.flatMap((agent) => (agent.agent === 'claude' ? claudeLimits(agent, isLocal) : codexLimits(agent))),
+    ...section('Next', [nextStep(result)]),
   ];
 }

@@ -28,7 +28,12 @@ function patternFor(node: TreeNode<File>): string {
   return node.children.size > 0 ? folderPattern(node.path) : escapePattern(node.path);
 }
 
-function gameFor(undeniable: ReadonlySet<TreeNode<File>>): Game<File, State> {
+function gameFor(undeniable: ReadonlySet<TreeNode<File>>, { narrowing }: PolicyScope): Game<File, State> {
+  const isLegal = (node: TreeNode<File>, to: Verdict): boolean => {
+    if (to === 'allow')
+      return isNameable(node.path) && (narrowing?.isWithin(node.path, node.children.size > 0) ?? true);
+    return to === 'ask' || (!narrowing && !undeniable.has(node));
+  };
   return {
     start: 'unmatched',
     worth: (file, state) => file.worth[verdictIn(state, file)],
@@ -38,7 +43,7 @@ function gameFor(undeniable: ReadonlySet<TreeNode<File>>): Game<File, State> {
       const reachable: readonly Verdict[] =
         state === 'unmatched' ? ['allow', 'deny'] : VERDICTS.filter((to) => isLooser(state, to));
       return reachable
-        .filter((to) => (to === 'allow' ? isNameable(node.path) : to === 'ask' || !undeniable.has(node)))
+        .filter((to) => isLegal(node, to))
         .map((to) => ({ to, cost: 1, bonus: placementBonus(node, to === 'allow', state === 'allow') }));
     },
   };
@@ -67,12 +72,19 @@ function isNameable(path: string): boolean {
 
 /** The entries, at most `budget` of them, that serve the scope's wishes best on top of the fixed ones. */
 export function chooseScope(scope: PolicyScope, fixed: readonly PathEntry[], budget: number): PathEntry[] {
+  const denies = scope.narrowing
+    ? chooseScope(scope.narrowing.wider, fixed, budget).filter(({ verdict }) => verdict === 'deny')
+    : [];
+  return [...denies, ...chooseEntries(scope, [...fixed, ...denies], budget - denies.length)];
+}
+
+function chooseEntries(scope: PolicyScope, fixed: readonly PathEntry[], budget: number): PathEntry[] {
   const shortcuts = scope.shortcuts.slice(0, Math.round(budget * SHORTCUT_SHARE));
   const entryFor = editEntryFinder([...fixed, ...shortcuts]);
   const files = scope.wishes.map((wish): File => ({ ...wish, given: entryFor(wish.path)?.verdict }));
   const tree = buildTree(files, foldCase);
   // Where no budget can satisfy the wishes, asking is always safe; the check before writing judges the result.
-  const choices = chooseRules(tree, gameFor(undeniableNodes(tree, files)), budget - shortcuts.length) ?? [];
+  const choices = chooseRules(tree, gameFor(undeniableNodes(tree, files), scope), budget - shortcuts.length) ?? [];
 
   const reached = new Map<string, Verdict>();
   for (const { node, state } of choices)
@@ -86,6 +98,6 @@ export function chooseScope(scope: PolicyScope, fixed: readonly PathEntry[], bud
   const needed = shortcuts.filter(({ pattern }) => unreached.some(patternMatcher(pattern)));
   // A shortcut that folder rules have made needless gives its place in a full budget back.
   return needed.length < shortcuts.length && chosen.length + shortcuts.length === budget
-    ? chooseScope({ ...scope, shortcuts: needed }, fixed, budget)
+    ? chooseEntries({ ...scope, shortcuts: needed }, fixed, budget)
     : [...chosen, ...needed];
 }

@@ -1,18 +1,14 @@
 // The `deny` entries, which hide a path from reading.
 import type { Loss } from '../../../core/agent.ts';
 import { ANY_FOLDERS } from '../../../core/glob.ts';
-import { patternMatcher, patternSteps } from '../../../core/path-pattern.ts';
-import { nameOf } from '../../../core/paths.ts';
+import { patternSteps } from '../../../core/path-pattern.ts';
 import type { PathEntry, PathPattern } from '../../../core/policy.ts';
-import { listed } from '../../../core/words.ts';
+import { lossesOf, spellRound } from '../../../core/spell-round.ts';
 
 export interface Hidden {
   readonly path: string;
   readonly entry: PathEntry;
 }
-
-/** How many letters of a spared name are spelt out. Each takes a glob. */
-const SPARED_LETTERS = 4;
 
 /** A character that Codex cannot take literally becomes any character, which hides more and never less. */
 function spell(pattern: PathPattern): string {
@@ -25,19 +21,10 @@ function spell(pattern: PathPattern): string {
     .join('/');
 }
 
-/** Globs for all that follows `start` and does not begin with one of the stems. */
-function allBut(start: string, stems: readonly string[]): string[] {
-  if (stems.includes('')) return [`${start}*.*`];
-  const letters = [...new Set(stems.map((stem) => stem.charAt(0)))].sort();
-  return [
-    `${start}[!${letters.join('')}]*`,
-    ...letters.flatMap((letter) =>
-      allBut(
-        start + letter,
-        stems.filter((stem) => stem.startsWith(letter)).map((stem) => stem.slice(1)),
-      ),
-    ),
-  ];
+/** A glob hides files only, and a pin's may be meant for a folder. */
+function spellings({ pattern, reason }: PathEntry): string[] {
+  const path = spell(pattern);
+  return reason.origin === 'pin' && /[*?]/.test(path) && !path.endsWith('**') ? [path, `${path}/**`] : [path];
 }
 
 /** A glob deny beats every other entry, so an exception has to be spelt into the glob. */
@@ -50,28 +37,9 @@ export function hiddenPaths(
   const asks = reads.filter(({ verdict }) => verdict === 'ask').map(({ pattern }) => pattern);
   if (asks.length > 0) losses.push({ message: 'It cannot ask before reading, so these are hidden', paths: asks });
   const hidden = reads.flatMap((entry) => {
-    const spares = (entry.except ?? []).map(patternMatcher);
-    const start = /^\*\*\/([\w.-]+)\*$/.exec(entry.pattern)?.[1];
-    const spared =
-      spares.length === 0
-        ? []
-        : files.filter(patternMatcher(entry.pattern)).filter((path) => spares.some((matches) => matches(path)));
-    // Only what is plainly an example: sparing `.env.prod*` for the sake of one file would open others.
-    const stemOf = (path: string): string | undefined =>
-      start && nameOf(path).startsWith(start)
-        ? /^(example|sample|template)$/.exec(nameOf(path).slice(start.length))?.[0].slice(0, SPARED_LETTERS + 1)
-        : undefined;
-    const stems = [...new Set(spared.flatMap((path) => stemOf(path) ?? []))];
-    const lost = spared.filter((path) => !stemOf(path));
-    if (lost.length > 0)
-      losses.push({ message: 'A glob there takes no exception, so these are hidden too', paths: lost });
-    if (stems.length === 0) return [{ path: spell(entry.pattern), entry }];
-    const open = listed(stems.map((stem) => `${start}${stem}*`));
-    losses.push({
-      message: `To leave examples readable, ${open} stays readable, and so do shorter beginnings of that`,
-      paths: [],
-    });
-    return allBut(`**/${start}`, stems).map((path) => ({ path, entry }));
+    const round = spellRound(entry, files, (letters) => `[!${letters.join('')}]`);
+    losses.push(...lossesOf(round));
+    return (round.globs.length > 0 ? round.globs : spellings(entry)).map((path) => ({ path, entry }));
   });
   return { hidden, losses };
 }

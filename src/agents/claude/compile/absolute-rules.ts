@@ -1,0 +1,35 @@
+// Only rules that count from the disk's root or from home hold when Claude Code starts in a subfolder.
+import type { Compiled, Loss } from '../../../core/agent.ts';
+import type { RuleEntry } from '../../../core/entry.ts';
+import { PermsError } from '../../../core/errors.ts';
+import { escapePattern } from '../../../core/path-pattern.ts';
+import type { PathEntry } from '../../../core/policy.ts';
+import { isInHome } from '../../../core/policy-lookup.ts';
+import type { Snapshot } from '../../../core/snapshot.ts';
+import { lossesOf, spellRound } from '../../../core/spell-round.ts';
+import { ruleSpelling } from '../paths/anchor.ts';
+import { spellPattern } from '../paths/spell.ts';
+import { pathRules } from './path-rules.ts';
+
+/** A class cannot be negated in this dialect, so it lists what else a name may hold. */
+function anyBut(letters: readonly string[]): string {
+  const runs = 'abcdefghijklmnopqrstuvwxyz'.split(new RegExp(`[${letters.join('')}]`)).filter(Boolean);
+  return `[,-.0-9_${runs.map((run) => (run.length > 2 ? `${run.at(0)}-${run.at(-1)}` : run)).join('')}]`;
+}
+
+export function absoluteRules(wanted: readonly PathEntry[], file: string, tree: Snapshot): Compiled {
+  const root = spellPattern(escapePattern(ruleSpelling(tree.root)));
+  if (!root.isExact)
+    throw new PermsError(`no rule can name the folder ${tree.root}`, 'move the repository to a plainer path');
+  const losses: Loss[] = [];
+  const entries = wanted.flatMap((entry): RuleEntry[] => {
+    const plain = pathRules([{ ...entry, except: undefined }], file, []);
+    const round = spellRound(entry, tree.files, anyBut);
+    losses.push(...plain.losses, ...lossesOf(round));
+    if (isInHome(entry)) return plain.entries;
+    const globs = round.globs.length > 0 ? round.globs : [spellPattern(entry.pattern).text];
+    const tool = entry.access === 'edit' ? 'Edit' : 'Read';
+    return plain.entries.flatMap((rule) => globs.map((glob) => ({ ...rule, text: `${tool}(/${root.text}/${glob})` })));
+  });
+  return { entries, losses };
+}

@@ -1,0 +1,77 @@
+// What sets `--local` apart: it builds on the team's config, and keeps its files out of git.
+import { resolve } from 'node:path';
+import { LOCAL_FILE } from '../../agents/claude/locations.ts';
+import { PermsError } from '../../core/errors.ts';
+import type { Snapshot } from '../../core/snapshot.ts';
+import { listed } from '../../core/words.ts';
+import { CONFIG_FILE, type Config, parseConfig } from '../../project/config.ts';
+import { setExcluded } from '../../project/git-exclude.ts';
+import { readLock } from '../../project/lock.ts';
+import { mergeEntries } from '../../project/merge.ts';
+import { LOCAL_FOLDER, LOCAL_STORE } from '../../project/store.ts';
+import { git, gitFields, ignoredAmong } from '../../repo/git.ts';
+import { withChanges } from '../../repo/overlay.ts';
+import type { Workspace } from '../workspace.ts';
+import type { InitOptions } from './types.ts';
+
+export async function teamConfig(snapshot: Snapshot): Promise<Config> {
+  const text = await snapshot.read(CONFIG_FILE);
+  return text === undefined ? { version: 1 } : parseConfig({ path: CONFIG_FILE, text });
+}
+
+/** The task is one's own. What protects the repository comes from the team, whose pins win. */
+export function onTopOf(team: Config, own: Config): Config {
+  return {
+    ...team,
+    ...own,
+    byFeature: own.byFeature,
+    byCommits: own.byCommits,
+    byCoverage: (own.byCoverage ?? team.byCoverage) && { ...team.byCoverage, ...own.byCoverage },
+    features: { ...team.features, ...own.features },
+    pins: { ...own.pins, ...team.pins },
+    readPins: { ...own.readPins, ...team.readPins },
+  };
+}
+
+export async function refuseUnfitLocal({ root }: Snapshot, { agent }: InitOptions): Promise<void> {
+  if (agent === 'codex') {
+    throw new PermsError(
+      '--local is for Claude Code only, since Codex has no personal file in a project',
+      'leave out --local to scope Codex',
+    );
+  }
+  const tracked = await gitFields(root, ['ls-files', '-z', '--', LOCAL_FILE, LOCAL_FOLDER]);
+  if (tracked.length === 0) return;
+  throw new PermsError(
+    `git tracks ${listed(tracked)}, so your scope and this machine's paths would be committed`,
+    `nothing was written. Run \`git rm -r --cached ${tracked.includes(LOCAL_FILE) ? LOCAL_FILE : LOCAL_FOLDER}\` first`,
+  );
+}
+
+/** The team's rules must not depend on, or be judged by, the task that one person is at. */
+export async function withoutLocalScope(workspace: Workspace): Promise<Workspace> {
+  const lock = await readLock(workspace.snapshot, LOCAL_STORE.lockFile);
+  if (!lock) return workspace;
+  const { texts } = await mergeEntries(workspace.snapshot, lock, [], true);
+  const { files } = workspace.snapshot;
+  return { ...workspace, snapshot: { ...withChanges(workspace.snapshot, texts), files } };
+}
+
+async function excludeFile(root: string): Promise<string> {
+  return resolve(root, (await git(root, ['rev-parse', '--git-path', 'info/exclude'])).trimEnd());
+}
+
+export async function keepOutOfGit(snapshot: Snapshot, warnings: string[]): Promise<void> {
+  const paths = [LOCAL_FILE, LOCAL_STORE.configFile, LOCAL_STORE.lockFile];
+  const isIgnored = async (): Promise<boolean> => (await ignoredAmong(snapshot, paths)).length === paths.length;
+  if (await isIgnored()) return;
+  setExcluded(await excludeFile(snapshot.root), [LOCAL_FILE, `${LOCAL_FOLDER}/`]);
+  if (!(await isIgnored()))
+    warnings.push(`A "!" line in a .gitignore brings back ${LOCAL_FILE} or ${LOCAL_FOLDER}/. Do not commit them.`);
+}
+
+/** What is left of a personal file stays ignored, and so does everything while another worktree shares the list. */
+export async function stopIgnoring(root: string, left: readonly string[]): Promise<void> {
+  const worktrees = (await git(root, ['worktree', 'list', '--porcelain'])).match(/^worktree /gm)?.length;
+  if (worktrees === 1 && left.length === 0) setExcluded(await excludeFile(root), []);
+}

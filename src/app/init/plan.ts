@@ -1,0 +1,78 @@
+// Gathers the repository's facts, and turns them into the policy.
+import type { Agent } from '../../core/agent.ts';
+import type { PathEntry, Policy } from '../../core/policy.ts';
+import { baseline } from '../../plan/baseline.ts';
+import { coverageScope } from '../../plan/by-coverage.ts';
+import { withTask } from '../../plan/by-task.ts';
+import { applyPins } from '../../plan/pins.ts';
+import { type Standing, standingsOf } from '../../plan/standing.ts';
+import type { Config } from '../../project/config.ts';
+import type { JsonDraft } from '../../project/json-draft.ts';
+import { type Lock, readLock } from '../../project/lock.ts';
+import type { Store } from '../../project/store.ts';
+import { type History, readHistory } from '../../repo/history.ts';
+import type { Workspace } from '../workspace.ts';
+import { type CoverageFacts, coverageFacts } from './coverage.ts';
+import { configOf } from './flags.ts';
+import { onTopOf, teamConfig } from './local.ts';
+import { planTask, type Task } from './task.ts';
+import type { InitOptions } from './types.ts';
+
+const STUDIED_COMMITS = 3000;
+
+export interface Request {
+  readonly workspace: Workspace;
+  readonly store: Store;
+  readonly lock: Lock;
+  /** The config, with this run's flags in it. */
+  readonly draft: JsonDraft;
+  readonly agents: readonly Agent[];
+  readonly options: InitOptions;
+  readonly warnings: string[];
+}
+
+export interface Plan {
+  readonly config: Config;
+  readonly policy: Policy;
+  readonly facts: CoverageFacts;
+  /** Undefined without coverage. */
+  readonly standings: readonly Standing[] | undefined;
+  readonly task: Task | undefined;
+}
+
+/** One person's figures, or else the team's. */
+async function lockedFacts({ workspace, store, lock }: Request, own: Config): Promise<Lock> {
+  const team = store.isLocal ? await readLock(workspace.snapshot) : undefined;
+  return team ? { ...lock, reports: team.reports, coverage: (own.byCoverage && lock.coverage) || team.coverage } : lock;
+}
+
+export async function plan(request: Request): Promise<Plan> {
+  const { workspace, store, draft, agents, options, warnings } = request;
+  const { snapshot, context } = workspace;
+  const own = configOf(store, draft);
+  const config = store.isLocal ? onTopOf(await teamConfig(snapshot), own) : own;
+  const facts = await coverageFacts(workspace, config, await lockedFacts(request, own), options, warnings);
+
+  options.onProgress?.('Choosing rules');
+  const hooks = await Promise.all(
+    agents.map(async (agent) => agent.hooks(await agent.read(snapshot, context, ['project']))),
+  );
+  const base = await baseline(snapshot, facts.reportPlaces, hooks.flat());
+  const pinned = applyPins(base, config, snapshot, warnings);
+  // What the team's pins allow is no part of one person's task.
+  const isAllow = ({ verdict }: PathEntry): boolean => verdict === 'allow';
+  const fixed = store.isLocal
+    ? [...pinned.filter((entry) => !isAllow(entry)), ...applyPins(base, own, snapshot, []).filter(isAllow)]
+    : pinned;
+
+  let studied: Promise<History> | undefined;
+  const history = (): Promise<History> => {
+    studied ??= readHistory(snapshot.root, STUDIED_COMMITS);
+    return studied;
+  };
+  const task = await planTask({ snapshot, config, draft, history, warnings }, fixed, options);
+  const paths = [...fixed, ...(task?.guards ?? [])];
+  const standings = facts.figures && (await standingsOf(snapshot, paths, facts.figures, facts.thresholds));
+  const whole: Policy = { paths, scope: standings && coverageScope(standings) };
+  return { config, policy: task ? withTask(whole, task.entries, snapshot.files) : whole, facts, standings, task };
+}

@@ -1,0 +1,41 @@
+import type { Snapshot } from '../core/snapshot.ts';
+import { CONFIG_FILE, NEW_CONFIG } from './config.ts';
+import { EMPTY_LOCK, LOCK_FILE, type Lock, readLock } from './lock.ts';
+
+/** A config and its lock: the team's, or one person's. */
+export interface Store {
+  readonly isLocal: boolean;
+  readonly configFile: string;
+  readonly lockFile: string;
+  readonly newConfig: string;
+}
+
+export const TEAM_STORE: Store = {
+  isLocal: false,
+  configFile: CONFIG_FILE,
+  lockFile: LOCK_FILE,
+  newConfig: NEW_CONFIG,
+};
+
+export const LOCAL_FOLDER = '.perms/local';
+
+export const LOCAL_STORE: Store = {
+  isLocal: true,
+  configFile: `${LOCAL_FOLDER}/config.jsonc`,
+  lockFile: `${LOCAL_FOLDER}/lock.json`,
+  newConfig: `// Your own scope, on top of the team's config. After a change here, run \`perms init --local\`.
+{
+  "version": 1
+}
+`,
+};
+
+export function storeFor(isLocal: boolean | undefined): Store {
+  return isLocal ? LOCAL_STORE : TEAM_STORE;
+}
+
+/** The team's lock with one person's entries added, for those who only ask what is generated. */
+export async function readLocks(snapshot: Snapshot): Promise<Lock | undefined> {
+  const [team, local] = await Promise.all([readLock(snapshot), readLock(snapshot, LOCAL_STORE.lockFile)]);
+  return local ? { ...(team ?? EMPTY_LOCK), entries: [...(team?.entries ?? []), ...local.entries] } : team;
+}

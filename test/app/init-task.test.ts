@@ -1,0 +1,117 @@
+import { describe, expect, test } from 'vitest';
+import { example } from '../support/example.ts';
+import { repository } from '../support/repository.ts';
+
+const TEAM = '.claude/settings.json';
+const LOCAL = '.claude/settings.local.json';
+
+function init(repo, ...flags) {
+  const result = repo.perms(['init', ...flags]);
+  expect(result.status, result.stderr).toBe(0);
+  return result;
+}
+
+function verdicts(repo, calls, { cwd = '.', agent = 'claude' } = {}) {
+  const input = JSON.stringify(calls.map((call) => (typeof call === 'string' ? { edit: call } : call)));
+  const { results } = repo
+    .perms(['explain', '--calls', '-', '--agent', agent, '--format', 'json'], { input, cwd })
+    .json();
+  return results.map(({ verdict }) => verdict);
+}
+
+function allowed(repo, agent = 'claude') {
+  const files = repo.git('ls-files').trim().split('\n');
+  const all = verdicts(repo, files, { agent });
+  return files.filter((_, index) => all[index] === 'allow');
+}
+
+const isTasklists = (path) => /tasklist/.test(path);
+
+test('a feature allows its files and no other, under both agents, and a second run changes nothing', () => {
+  const repo = example();
+  init(repo, '--by-feature', 'tasklists', '--agent', 'all');
+  const wanted = repo.git('ls-files').trim().split('\n').filter(isTasklists);
+  expect(allowed(repo)).toEqual(wanted);
+  expect(allowed(repo, 'codex')).toEqual(wanted);
+  expect(verdicts(repo, ['deploy/release.sh', '.github/workflows/release.yml'])).toEqual(['deny', 'deny']);
+  expect(repo.perms(['lint']).status).toBe(0);
+  expect(init(repo, '--format', 'json').json().changes).toEqual([]);
+  init(repo, '--remove');
+  expect(repo.git('status', '--porcelain')).toBe('');
+});
+
+test('with coverage, only what is in both is allowed, and switching keeps every deny and no stale allow', () => {
+  const repo = example();
+  init(repo, '--by-coverage');
+  const { deny } = repo.readJson(TEAM).permissions;
+  init(repo, '--by-feature', 'tasklists');
+  expect(allowed(repo).every((path) => path.startsWith('ui/app-react/tasklists/'))).toBe(true);
+  expect(init(repo, '--by-feature', 'calendar').stdout).toContain('Removed Edit(/ui/app-react/tasklists/**)');
+  expect(allowed(repo)).toHaveLength(3);
+  expect(verdicts(repo, ['ui/app-react/tasklists/tasks.ts', 'ui/app-react/new.ts', 'app/db/calendar.go'])).toEqual([
+    'ask',
+    'ask',
+    'deny',
+  ]);
+  expect(repo.readJson(TEAM).permissions.deny).toEqual(deny);
+});
+
+test('features add up, an edited entry is obeyed, and the baseline wins', () => {
+  const repo = repository({
+    'a/x.ts': '',
+    'a/Dockerfile': '',
+    'b/y.ts': '',
+    'c/z.ts': '',
+    '.perms/config.jsonc': { version: 1, features: { one: ['a/**'], two: { globs: ['b'], aliases: ['second'] } } },
+  });
+  init(repo, '--by-feature', 'One', 'second');
+  expect(allowed(repo)).toEqual(['a/x.ts', 'b/y.ts']);
+  init(repo, '--no-by-feature');
+  expect(allowed(repo)).toEqual([]);
+});
+
+test('an unknown feature writes nothing, and offers a near name', () => {
+  const repo = example();
+  const { status, stderr } = repo.perms(['init', '--by-feature', 'calender']);
+  expect([status, repo.exists('.perms')]).toEqual([2, false]);
+  expect(stderr).toContain('"calendar"');
+});
+
+describe('--local', () => {
+  test("holds from a subfolder, leaves the team's files alone, and is undone", () => {
+    const repo = example();
+    const exclude = repo.read('.git/info/exclude');
+    init(repo, '--local', '--by-feature', 'tasklists');
+    expect(repo.git('status', '--porcelain')).toBe('');
+    const reads = ['.env', '.env.local', '.env.example'].map((name) => ({ read: `../${name}` }));
+    expect(
+      verdicts(repo, ['db/tasklist.go', 'db/calendar.go', '../deploy/release.sh', ...reads], { cwd: 'app' }),
+    ).toEqual(['allow', 'ask', 'deny', 'deny', 'deny', 'ask']);
+    expect(repo.perms(['lint']).stdout).toContain('No problems');
+    init(repo, '--local', '--remove');
+    expect([repo.exists(LOCAL), repo.exists('.perms'), repo.read('.git/info/exclude')]).toEqual([
+      false,
+      false,
+      exclude,
+    ]);
+  });
+
+  test("says where a team allow reaches further, and does not disturb the team's init", () => {
+    const repo = example();
+    init(repo, '--by-coverage');
+    repo.commit();
+    expect(init(repo, '--local', '--by-feature', 'tasklists').stderr).toContain(
+      'Edit(/ui/app-react/**) reaches beyond',
+    );
+    expect(verdicts(repo, ['db/tasklist.go'], { cwd: 'app' })).toEqual(['deny']);
+    expect(repo.perms(['lint']).stdout).toContain('No problems');
+    const again = init(repo, '--format', 'json').json();
+    expect([again.changes, again.warnings]).toEqual([[], []]);
+  });
+
+  test('refuses a file that git tracks', () => {
+    const repo = example({ [LOCAL]: {} });
+    expect(repo.perms(['init', '--local', '--by-feature', 'tasklists']).stderr).toContain('git rm');
+    expect(repo.git('status', '--porcelain')).toBe('');
+  });
+});
