@@ -112,7 +112,7 @@ test('whatever the tree, Codex starts, and writes nothing unasked that the polic
     for (const [path, access] of entries) {
       expect(path).not.toMatch(/[*?[\]]/);
       if (access === 'write') expect(paths).not.toContain(path);
-      else expect(entries.get(path.replace(/\/[^/]*$/, ''))).toBe('write');
+      else if (path !== '.') expect(entries.get(path.replace(/\/[^/]*$/, ''))).toBe('write');
     }
     grants += entries.size;
   });

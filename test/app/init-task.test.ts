@@ -87,7 +87,13 @@ describe('--local', () => {
     expect(
       verdicts(repo, ['db/tasklist.go', 'db/calendar.go', '../deploy/release.sh', ...reads], { cwd: 'app' }),
     ).toEqual(['allow', 'ask', 'deny', 'deny', 'deny', 'ask']);
-    expect(repo.perms(['lint']).stdout).toContain('No problems');
+    // A personal file protects no teammate.
+    expect(
+      repo
+        .perms(['lint', '--format', 'json'])
+        .json()
+        .findings.map(({ check }) => check),
+    ).toEqual(['missing-deploy-deny']);
     init(repo, '--local', '--remove');
     expect([repo.exists(LOCAL), repo.exists('.perms'), repo.read('.git/info/exclude')]).toEqual([
       false,

@@ -112,6 +112,10 @@ function grantFor(node: TreeNode<File>, chosen: ReadonlyMap<string, Grant['acces
   const chosenFor =
     relevant.some(({ reason }) => !reason) && policy.scope?.reasonFor(access === 'write' ? 'allow' : 'ask', paths);
   const evidence = access === 'write' ? 'listed so that it cannot be renamed' : 'outside the scope';
-  const origin = policy.scope ? 'coverage' : 'guard';
+  const origin = policy.scope
+    ? 'coverage'
+    : policy.paths.find(({ verdict }) => verdict === 'allow')?.reason.origin === 'task'
+      ? 'task'
+      : 'guard';
   return { path: node.path, access, reason: chosenFor || fixed || { origin, evidence } };
 }
