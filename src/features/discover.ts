@@ -1,15 +1,15 @@
 // Finds a feature from whole words in paths, and spells it as config globs that its new files match too.
-import { getOrCreate } from '../core/collections.ts';
+import { cachedFor, getOrCreate } from '../core/collections.ts';
 import { foldersAbove, joinPath, nameOf, parentOf } from '../core/paths.ts';
 import { foldCase, matchesWildcard, starPattern } from '../core/wildcard.ts';
 import type { History } from '../repo/history.ts';
 import { filesIn } from '../repo/listing.ts';
 import { namePatterns } from './name-patterns.ts';
 import { type Naming, renamedFiles, wholeFolder } from './renamed.ts';
-import { featureKey, findWords, type Span, withoutExtension } from './words.ts';
+import { featureKey, findWords, rootOf, type Span, squashed, withoutExtension } from './words.ts';
 
 /** A glob would read these as syntax, so a path that has one is named file by file. */
-const SYNTAX = /[*\\]|\{.*(?:,|\.\.).*\}/s;
+const SYNTAX = /^~(?:\/|$)|[*\\]|\{.*(?:,|\.\.).*\}/s;
 /** No config glob can name such a path. */
 const UNSPELLABLE = /^[!\s]|\s$/;
 
@@ -17,7 +17,14 @@ interface FeatureNaming extends Naming {
   spanIn(fileName: string): Span | undefined;
 }
 
-export function namingOf(terms: readonly string[]): FeatureNaming {
+interface Found {
+  readonly naming: FeatureNaming;
+  readonly own: string[];
+  /** Those of `own` that have lost the name. */
+  readonly renamed: ReadonlySet<string>;
+}
+
+function namingOf(terms: readonly string[]): FeatureNaming {
   const keys = terms.map(featureKey);
   const spans = new Map<string, Span | undefined>();
   const find = (name: string): Span | undefined => getOrCreate(spans, name, () => findWords(name, keys));
@@ -26,11 +33,25 @@ export function namingOf(terms: readonly string[]): FeatureNaming {
   return { spanIn, folderOf, isNamed: (path) => Boolean(spanIn(nameOf(path)) ?? folderOf(path)) };
 }
 
+const squashedPaths = cachedFor((files: readonly string[]) => files.map(squashed));
+
+function search(terms: readonly string[], files: readonly string[], history: History): Found {
+  const naming = namingOf(terms);
+  // Splitting every path into words would be slow, and most cannot match.
+  const [roots, texts] = [terms.map((term) => rootOf(featureKey(term))), squashedPaths(files)];
+  const named = files.filter((path, at) => roots.some((root) => texts[at]?.includes(root)) && naming.isNamed(path));
+  const renamed = new Set(renamedFiles(files, named, history, naming));
+  return { naming, renamed, own: [...named, ...renamed].filter((path) => !UNSPELLABLE.test(path)).sort() };
+}
+
+/** The files that `discoverGlobs` stands for. */
+export function discoverFiles(terms: readonly string[], files: readonly string[], history: History): string[] {
+  return search(terms, files, history).own;
+}
+
 /** `files` is sorted. No glob takes an existing file outside the feature. */
 export function discoverGlobs(terms: readonly string[], files: readonly string[], history: History): string[] {
-  const naming = namingOf(terms);
-  const renamed = new Set(renamedFiles(files, history, naming));
-  const own = files.filter((path) => (naming.isNamed(path) || renamed.has(path)) && !UNSPELLABLE.test(path));
+  const { naming, renamed, own } = search(terms, files, history);
   const ownSet = new Set(own);
   const globs = new Set<string>();
   const loose: string[] = [];

@@ -1,6 +1,7 @@
 // Guesses a repository's features: the names that come back in several of its folders.
 import { words } from '../catalog/names.ts';
 import { compareText, getOrCreate, uniqueBy } from '../core/collections.ts';
+import { nameOf, parentOf } from '../core/paths.ts';
 import { editDistance } from '../core/spelling.ts';
 import { featureKey, withoutExtension, wordsOf } from './words.ts';
 
@@ -15,14 +16,15 @@ const GENERIC = new Set(
   form button table dialog modal list item detail header footer panel section menu input select icon image img data info
   add new create edit update delete remove get set use show save load fetch is has to from for with by of and in on my
   request response error exception event job task worker mailer command manager admin application package vendor
-  mysql postgres sqlite clickhouse prisma react vue open openapi integration unit support converter validator directive`).map(
-    featureKey,
-  ),
+  mysql postgres sqlite clickhouse prisma react vue open openapi integration unit support converter validator directive
+  configuration decorator management initial auto name value field property stats nav home`).map(featureKey),
 );
 
 /** Generic in company, as in `TaskRunner`, but often a feature's whole name. */
 const ALSO_FEATURES = new Set(words('task event job setting admin filter').map(featureKey));
 const MOST_WORDS = 3;
+/** A name that more folders repeat letter for letter, such as each plugin's `transport.py`, is a role. */
+const MOST_REPEATS = 7;
 
 export interface LikelyName {
   readonly name: string;
@@ -40,14 +42,17 @@ function subjectOf(name: string): string | undefined {
       ? all.slice(0, 1).filter(({ text }) => ALSO_FEATURES.has(featureKey(text)))
       : all.slice(first, all.findLastIndex(isTelling) + 1);
   const isCased = /\p{Ll}|\p{Lu}/u.test(name);
-  const subject = kept.map(({ text }) => text).join(isCased ? '-' : '');
+  const subject = kept
+    .map(({ text }) => text)
+    .join(isCased ? '-' : '')
+    .replace(/-?(\d+)-?/g, '$1');
   return isCased && (kept.length > MOST_WORDS || subject.length < 3) ? undefined : subject || undefined;
 }
 
 /** The most widespread first. */
 export function likelyNames(files: readonly string[]): LikelyName[] {
   const subjects = new Map<string, string | undefined>();
-  const found = new Map<string, { spellings: Set<string>; places: Set<string> }>();
+  const found = new Map<string, { spellings: Set<string>; names: Set<string>; places: Set<string> }>();
   for (const path of files) {
     const names = path.split('/');
     if (names.some((name) => name.startsWith('.'))) continue;
@@ -59,12 +64,18 @@ export function likelyNames(files: readonly string[]): LikelyName[] {
       const key = featureKey(subject);
       if (seen.has(key)) continue;
       seen.add(key);
-      const entry = getOrCreate(found, key, () => ({ spellings: new Set<string>(), places: new Set<string>() }));
+      const entry = getOrCreate(found, key, () => ({
+        spellings: new Set<string>(),
+        names: new Set<string>(),
+        places: new Set<string>(),
+      }));
       entry.spellings.add(subject);
+      entry.names.add(name);
       entry.places.add(names.slice(0, depth).join('/'));
     }
   }
   return [...found.values()]
+    .filter(({ names, places }) => places.size <= MOST_REPEATS * names.size)
     .map(({ spellings, places }) => ({ name: plainest([...spellings]), places: places.size }))
     .sort((a, b) => b.places - a.places || compareText(a.name, b.name));
 }
@@ -81,14 +92,25 @@ const MOST_NEAR = 5;
 export function nearNames(name: string, files: readonly string[], known: readonly string[]): string[] {
   const key = featureKey(name);
   const parts = wordsOf(name).map(({ text }) => featureKey(text));
-  const names = new Set(files.flatMap((path) => withoutExtension(path).split('/')));
-  const single = new Set([...names].flatMap((each) => wordsOf(each).map(({ text }) => text)));
-  const candidates = uniqueBy([...known, ...likelyNames(files).map((each) => each.name), ...single], featureKey);
+  const names = new Set(files.flatMap((path) => [...parentOf(path).split('/'), withoutExtension(nameOf(path))]));
+  const split = [...names].map((each) => wordsOf(each).map(({ text }) => text));
+  const pairs = split.flatMap((each) => each.slice(1).map((text, at) => `${each[at]}-${text}`));
+  const isSlip = (pair: string): boolean => editDistance(key, featureKey(pair), key.length > 7 ? 2 : 1) !== Infinity;
+  const likely = likelyNames(files).map((each) => each.name);
+  const candidates = uniqueBy(
+    [...known, ...likely, ...new Set(split.flat()), ...[...new Set(pairs)].filter(isSlip)],
+    featureKey,
+  );
   const distanceOf = (other: string): number => {
+    if (GENERIC.has(other) && other.length < 5) return Infinity;
     const slips = editDistance(key, other, key.length > 5 ? 2 : 1);
     if (slips !== Infinity) return slips;
     if (GENERIC.has(other) || Math.min(key.length, other.length) < 3) return Infinity;
-    const isPart = other.includes(key) || parts.includes(other) || (other.length > 3 && key.startsWith(other));
+    const isPart =
+      other.includes(key) ||
+      parts.includes(other) ||
+      (other.length > 3 && key.startsWith(other)) ||
+      (key.length > 5 && other.startsWith(key.slice(0, 5)));
     return isPart ? 3 : Infinity;
   };
   return candidates

@@ -12,8 +12,13 @@ export interface Naming {
  * Files that had the feature's name until it was renamed. Where the name lives on in the old place, the file has left
  * the feature instead, as one does that becomes a shared helper.
  */
-export function renamedFiles(files: readonly string[], history: History, { folderOf, isNamed }: Naming): string[] {
-  const stillNamed = new Set(files.filter(isNamed).flatMap((path) => ['', ...foldersAbove(path)]));
+export function renamedFiles(
+  files: readonly string[],
+  named: readonly string[],
+  history: History,
+  { folderOf, isNamed }: Naming,
+): string[] {
+  const stillNamed = new Set(named.flatMap((path) => ['', ...foldersAbove(path)]));
   const renames = history.commits.flatMap((commit) => commit.renames ?? []);
   const followed = renames.filter(({ from, to }) => {
     if (!hasFile(files, to) || !isNamed(from) || isNamed(to)) return false;

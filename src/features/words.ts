@@ -38,9 +38,19 @@ function fold(text: string): string {
   return text.toUpperCase().toLowerCase().replaceAll('ς', 'σ').normalize();
 }
 
+/** Only the letters and digits, in lower case. */
+export function squashed(text: string): string {
+  return fold(text.replace(/[^\p{L}\p{M}\p{N}]/gu, ''));
+}
+
+/** What a key has in common with each of its spellings, even `person` with `people`. */
+export function rootOf(key: string): string {
+  return key.slice(0, Math.max(2, key.length - 4));
+}
+
 /** Equal for names that differ only by case, separators or a plural ending. */
 export function featureKey(name: string): string {
-  return foldPlural(fold(name.replace(/[^\p{L}\p{M}\p{N}]/gu, ''))) || name;
+  return foldPlural(squashed(name)) || name;
 }
 
 /** An extension says what a file is written in, and not what it is about. */

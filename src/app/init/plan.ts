@@ -18,7 +18,7 @@ import { onTopOf, teamConfig } from './local.ts';
 import { planTask, type Task } from './task.ts';
 import type { InitOptions } from './types.ts';
 
-const STUDIED_COMMITS = 3000;
+export const STUDIED_COMMITS = 3000;
 
 export interface Request {
   readonly workspace: Workspace;

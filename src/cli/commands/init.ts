@@ -59,6 +59,13 @@ export const initCommand = command({
       .example('$0 init --by-commits main..sample', 'Allow the places that a sample branch touched')
       .example('$0 init --no-by-coverage', 'Stop following coverage'),
   async run(flags) {
+    if (flags.byFeature && flags.byFeature.length === 0) {
+      const list = await (await import('../../app/likely-features.ts')).likelyFeatures(flags);
+      if (flags.format === 'json') printJson(list);
+      else print((await import('../render/likely-features.ts')).renderLikelyFeatures(inert(list)));
+      for (const warning of list.warnings) tell('warning', warning);
+      return EXIT.fine;
+    }
     const result = flags.remove
       ? await (await import('../../app/init/remove.ts')).remove(flags)
       : await withProgress(async (onProgress) =>
