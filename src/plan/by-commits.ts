@@ -27,7 +27,7 @@ export async function placesOfRange(
   range: string,
   warnings: string[],
 ): Promise<{ globs: string[]; commits: number }> {
-  const { commits, files: changed } = await changesOf(snapshot.root, range);
+  const { commits, files: changed } = await changesOf(snapshot.root, range, warnings);
   const all = snapshot.files;
   const open = new Set([...changed.keys()].sort());
   const isNew = (path: string): boolean => changed.get(path)?.isNew === true;

@@ -1,6 +1,6 @@
 // Turns an entry of a map into patterns. The map's own meaning is the judge of each one.
 import { examplePath } from '../core/glob.ts';
-import { escapePattern, folderPattern, patternGlob, patternMatcher } from '../core/path-pattern.ts';
+import { escapePattern, folderPattern, literalPath, patternGlob, patternMatcher } from '../core/path-pattern.ts';
 import { foldersAbove, nameOf, parentOf } from '../core/paths.ts';
 import type { PathPattern } from '../core/policy.ts';
 import { foldCase } from '../core/wildcard.ts';
@@ -24,6 +24,14 @@ function asPattern(glob: string): PathPattern | undefined {
 /** A path that an exclusion holds back, so that its place stays closed even while it is empty. */
 function examplesOf({ globs }: Selector): string[] {
   return globs.flatMap((glob) => asPattern(glob) ?? []).map((pattern) => examplePath(patternGlob(pattern)));
+}
+
+/** Whether an exclusion that is more than one file or folder could match a new file that the pattern allows. */
+function mayReachInto({ globs }: Selector, pattern: PathPattern): boolean {
+  const fixedPart = (glob: string): string => /^[^*?[(\\]*/.exec(glob)?.[0] ?? '';
+  const isOnePlace = (glob: string): boolean => literalPath(asPattern(glob) ?? '*') !== undefined;
+  const overlaps = (a: string, b: string): boolean => a.startsWith(b) || b.startsWith(a);
+  return globs.length === 0 || globs.some((glob) => !isOnePlace(glob) && overlaps(fixedPart(glob), fixedPart(pattern)));
 }
 
 export function translateSelection(
@@ -58,10 +66,7 @@ export function translateSelection(
   const written = isIntersection ? [] : taken.flatMap(({ globs }) => globs.flatMap((glob) => asPattern(glob) ?? []));
   for (const pattern of written.filter((each) => !/(?:^|\/)\*$/.test(each))) {
     const matched = [...open].filter(patternMatcher(pattern));
-    const isFileAsFolder =
-      pattern.endsWith('/**') &&
-      !has(pattern.replace(/\*\*$/, NEW_NAME).replaceAll('**/', `${NEW_NAME}/`).replaceAll('*', NEW_NAME));
-    if (matched.length === 0 || isFileAsFolder || !isSafe(pattern)) continue;
+    if (matched.length === 0 || !isSafe(pattern)) continue;
     patterns.add(pattern);
     for (const path of matched) open.delete(path);
   }
@@ -96,13 +101,10 @@ export function translateSelection(
     warn(`${sample(twins)} will ask, since rules ignore case and a file outside the feature has the same name.`);
   const dead = taken.filter(({ matches }) => !all.some(matches)).map(({ text }) => `"${text}"`);
   if (dead.length > 0) warn(`no file matches ${sample([...new Set(dead)])}.`);
-  const floating = left.filter(
-    ({ globs }) => globs.length === 0 || globs.some((glob) => /^[^[?*]*[[?*].*[^*/]/.test(glob.replace(/\\./gs, '_'))),
-  );
-  if (floating.length > 0 && [...patterns].some((pattern) => pattern.includes('*'))) {
-    warn(
-      `rules can leave out ${sample([...new Set(floating.map(({ text }) => `"${text}"`))])} only for the files that exist now. Run \`perms init\` again after adding one.`,
-    );
+  const wide = [...patterns].filter((pattern) => pattern.includes('*'));
+  const floating = left.filter((selector) => wide.some((pattern) => mayReachInto(selector, pattern)));
+  if (floating.length > 0) {
+    warn(`rules can leave out ${sample([...new Set(floating.map(({ text }) => `"${text}"`))])} only for the files that exist now. Run \`perms init\` again after adding one.`);
   }
   for (const path of twins) own.delete(path);
   return { patterns: [...patterns], files: [...own] };

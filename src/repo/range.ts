@@ -62,6 +62,12 @@ async function endsOf(root: string, range: string): Promise<{ base: string; tip:
   );
 }
 
+/** A branch with more than its last commit still to merge. */
+async function isUnmergedBranch(root: string, name: string, beforeLast: string): Promise<boolean> {
+  const isBranch = (await resolveCommit(root, `refs/heads/${name}`)) ?? (await resolveCommit(root, `refs/remotes/${name}`));
+  return isBranch !== undefined && (await git(root, ['rev-list', '-1', `HEAD..${beforeLast}`, '--'])) !== '';
+}
+
 function* changesIn(fields: readonly string[]): Generator<{ status: string; from: string; path: string }> {
   for (let index = 0; index < fields.length; ) {
     const status = (fields[index++] ?? '').trim().charAt(0);
@@ -70,7 +76,7 @@ function* changesIn(fields: readonly string[]): Generator<{ status: string; from
   }
 }
 
-export async function changesOf(root: string, range: string): Promise<Changes> {
+export async function changesOf(root: string, range: string, warnings: string[]): Promise<Changes> {
   const { base, tip } = await endsOf(root, range.trim());
   const span = `${base}..${tip}`;
   const [total, roots, renames] = await Promise.all([
@@ -94,6 +100,10 @@ export async function changesOf(root: string, range: string): Promise<Changes> {
       `${range} reaches a commit with none before it, so it would take every file`,
       (await isShallowClone(root)) ? DEEPEN : FORMS,
     );
+
+  if (commits === 1 && !range.includes('..') && (await isUnmergedBranch(root, range, base))) {
+    warnings.push(`${range} is read as its last commit only. For the whole branch, give HEAD..${range}.`);
+  }
 
   const format = ['--name-status', renames, '--no-relative', '-z'];
   const [during, since] = await Promise.all([
