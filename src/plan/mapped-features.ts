@@ -13,11 +13,12 @@ export interface MappedFeature {
 
 /** The features of the team's labeler, Codecov and CODEOWNERS files, in that order. Translating one may add warnings. */
 export async function mappedFeatures(snapshot: Snapshot, warnings: string[]): Promise<MappedFeature[]> {
-  return (await readMaps(snapshot)).map(({ name, aliases, source, select }) => {
+  const warnOnce = (message: string): void => {
+    if (!warnings.includes(message)) warnings.push(message);
+  };
+  return (await readMaps(snapshot, warnOnce)).map(({ name, aliases, source, select }) => {
     const where = `"${name}" in ${source}`;
-    const warn = (message: string): void => {
-      if (!warnings.includes(`${where}: ${message}`)) warnings.push(`${where}: ${message}`);
-    };
+    const warn = (message: string): void => warnOnce(`${where}: ${message}`);
     const translate = (): Translation => {
       try {
         return translateSelection(select(warn), snapshot.files, warn);

@@ -1,3 +1,4 @@
+import { getOrCreate } from '../core/collections.ts';
 // Turns an entry of a map into patterns. The map's own meaning is the judge of each one.
 import { examplePath } from '../core/glob.ts';
 import { escapePattern, folderPattern, literalPath, patternGlob, patternMatcher } from '../core/path-pattern.ts';
@@ -21,6 +22,10 @@ function asPattern(glob: string): PathPattern | undefined {
     .replace(/(^|\/)\*\*\/\*$/, '$1**');
 }
 
+function takesFolder(glob: string): boolean {
+  return /(?:^|\/)\*\*(?:\/\*)?$/.test(glob);
+}
+
 /** A path that an exclusion holds back, so that its place stays closed even while it is empty. */
 function examplesOf({ globs }: Selector): string[] {
   return globs.flatMap((glob) => asPattern(glob) ?? []).map((pattern) => examplePath(patternGlob(pattern)));
@@ -34,6 +39,66 @@ function mayReachInto({ globs }: Selector, pattern: PathPattern): boolean {
   return globs.length === 0 || globs.some((glob) => !isOnePlace(glob) && overlaps(fixedPart(glob), fixedPart(pattern)));
 }
 
+/** Whether a pattern matches nothing that the map keeps out. */
+function safetyCheck(
+  { left, has }: Selection,
+  all: readonly string[],
+  own: ReadonlySet<string>,
+): (pattern: PathPattern) => boolean {
+  // Rules ignore case, so what must stay out is looked up without it.
+  const outside = [...all.filter((path) => !own.has(path)), ...left.flatMap(examplesOf).filter((path) => !has(path))]
+    .map(foldCase)
+    .sort();
+  const closedFolders = left
+    .filter(({ globs }) => globs.some(takesFolder))
+    .flatMap(examplesOf)
+    .map(parentOf);
+  const verdicts = new Map<PathPattern, boolean>();
+  function staysInside(pattern: PathPattern): boolean {
+    const fixed = foldCase(/^[^*\\]*/.exec(pattern)?.[0] ?? '');
+    if (fixed.length === pattern.length) return !hasFile(outside, fixed) && filesIn(outside, fixed).length === 0;
+    const matches = patternMatcher(pattern);
+    const name = nameOf(examplePath(patternGlob(pattern)));
+    const future = closedFolders.map((folder) => `${folder}/${name}`);
+    return !filesIn(outside, parentOf(fixed)).some(matches) && future.filter(matches).every(has);
+  }
+  return (pattern) => getOrCreate(verdicts, pattern, () => staysInside(pattern));
+}
+
+/** The patterns that could hold a file, from the widest to its own name, each only if the map takes a new file there. */
+function patternChoices({ taken, has }: Selection): (path: string) => PathPattern[] {
+  const wholeFolders = taken.filter(({ globs }) => globs.some(takesFolder));
+  const starsOnly = taken.filter(({ globs }) => globs.length > 0 && globs.every(asPattern));
+  const inside = (folder: string, rest: string): string => (folder === '' ? rest : `${folder}/${rest}`);
+  const takes = (selectors: readonly Selector[], path: string): boolean =>
+    selectors.some(({ matches }) => matches(path)) && has(path);
+  const takesBelow = (selectors: readonly Selector[], folder: string, name: string): boolean =>
+    ['', `${NEW_NAME}/`, `${NEW_NAME}/${NEW_NAME}/`].every((between) =>
+      takes(selectors, inside(folder, between + name)),
+    );
+
+  function wildcardsFor(path: string, extension: string | undefined): PathPattern[] {
+    const choices: PathPattern[] = [];
+    for (const folder of ['', ...foldersAbove(path)]) {
+      if (takesBelow(wholeFolders, folder, NEW_NAME)) choices.push(folderPattern(folder));
+      if (extension && takesBelow(starsOnly, folder, NEW_NAME + extension))
+        choices.push(`${folderPattern(folder)}/*${extension}`);
+    }
+    if (extension && takes(starsOnly, inside(parentOf(path), NEW_NAME + extension)))
+      choices.push(inside(escapePattern(parentOf(path)), `*${extension}`));
+    return choices;
+  }
+
+  const known = new Map<string, PathPattern[]>();
+  return (path) => {
+    const extension = /(?<=.)\.[^.*\\]+$/.exec(nameOf(path))?.[0];
+    return [
+      ...getOrCreate(known, `${parentOf(path)}/${extension}`, () => wildcardsFor(path, extension)),
+      escapePattern(path),
+    ];
+  };
+}
+
 export function translateSelection(
   selection: Selection,
   all: readonly string[],
@@ -41,25 +106,7 @@ export function translateSelection(
 ): Translation {
   const { taken, left, has, isIntersection } = selection;
   const own = new Set(all.filter(has));
-  // Rules ignore case, so what must stay out is looked up without it.
-  const outside = [...all.filter((path) => !own.has(path)), ...left.flatMap(examplesOf).filter((path) => !has(path))]
-    .map(foldCase)
-    .sort();
-  const verdicts = new Map<PathPattern, boolean>();
-  const isSafe = (pattern: PathPattern): boolean => {
-    if (!verdicts.has(pattern)) {
-      const fixed = foldCase(/^[^*\\]*/.exec(pattern)?.[0] ?? '');
-      const isExact = fixed.length === pattern.length;
-      verdicts.set(
-        pattern,
-        isExact
-          ? !hasFile(outside, fixed) && filesIn(outside, fixed).length === 0
-          : !filesIn(outside, parentOf(fixed)).some(patternMatcher(pattern)),
-      );
-    }
-    return verdicts.get(pattern) === true;
-  };
-
+  const isSafe = safetyCheck(selection, all, own);
   const patterns = new Set<PathPattern>();
   const open = new Set(own);
   // A rule takes all that is below what it matches, so `docs/*` would not stop at one level.
@@ -71,28 +118,10 @@ export function translateSelection(
     for (const path of matched) open.delete(path);
   }
 
-  const wholeFolders = taken.filter(({ globs }) => globs.some((glob) => /(?:^|\/)\*\*(?:\/\*)?$/.test(glob)));
-  const starsOnly = taken.filter(({ globs }) => globs.length > 0 && globs.every(asPattern));
-  const reaches = (selectors: readonly Selector[], path: string): boolean =>
-    has(path) && selectors.some(({ matches }) => matches(path));
-  /** From the widest to the narrowest, each only if the map would take a new file there. */
-  function* choicesFor(path: string): Generator<PathPattern> {
-    const extension = /(?<=.)\.[^.*\\]+$/.exec(nameOf(path))?.[0];
-    const folders = [...new Set(['', ...foldersAbove(path)])].sort((a, b) => a.length - b.length);
-    const inside = (folder: string, rest: string): string => (folder === '' ? rest : `${folder}/${rest}`);
-    const takes = (selectors: readonly Selector[], folder: string, name: string): boolean =>
-      reaches(selectors, inside(folder, name)) && reaches(selectors, inside(folder, `${NEW_NAME}/${NEW_NAME}/${name}`));
-    for (const folder of folders) {
-      if (takes(wholeFolders, folder, NEW_NAME)) yield folderPattern(folder);
-      if (extension && takes(starsOnly, folder, NEW_NAME + extension)) yield `${folderPattern(folder)}/*${extension}`;
-    }
-    if (extension && reaches(starsOnly, inside(parentOf(path), NEW_NAME + extension)))
-      yield inside(escapePattern(parentOf(path)), `*${extension}`);
-    yield escapePattern(path);
-  }
+  const choicesFor = patternChoices(selection);
   const twins: string[] = [];
   for (const path of open) {
-    const pattern = [...choicesFor(path)].find(isSafe);
+    const pattern = choicesFor(path).find(isSafe);
     if (pattern === undefined) twins.push(path);
     else patterns.add(pattern);
   }
@@ -104,7 +133,9 @@ export function translateSelection(
   const wide = [...patterns].filter((pattern) => pattern.includes('*'));
   const floating = left.filter((selector) => wide.some((pattern) => mayReachInto(selector, pattern)));
   if (floating.length > 0) {
-    warn(`rules can leave out ${sample([...new Set(floating.map(({ text }) => `"${text}"`))])} only for the files that exist now. Run \`perms init\` again after adding one.`);
+    warn(
+      `rules can leave out ${sample([...new Set(floating.map(({ text }) => `"${text}"`))])} only for the files that exist now. Run \`perms init\` again after adding one.`,
+    );
   }
   for (const path of twins) own.delete(path);
   return { patterns: [...patterns], files: [...own] };

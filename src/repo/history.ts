@@ -1,4 +1,4 @@
-import { git, gitFields, resolveCommit } from './git.ts';
+import { gitFields, isShallowClone, renameOption, resolveCommit } from './git.ts';
 
 export interface Commit {
   /** In milliseconds. */
@@ -21,15 +21,12 @@ export interface History {
 }
 
 export async function readHistory(root: string, most: number): Promise<History> {
-  const [head, shallow, partial] = await Promise.all([
+  const [head, isShallow, renames] = await Promise.all([
     resolveCommit(root, 'HEAD'),
-    git(root, ['rev-parse', '--is-shallow-repository']),
-    git(root, ['config', '--get-regexp', '^remote\\..*\\.promisor$']),
+    isShallowClone(root),
+    renameOption(root),
   ]);
-  const isShallow = shallow.trim() === 'true';
   if (!head) return { commits: [], isShallow };
-  // To find an inexact rename, a partial clone would fetch file contents over the network.
-  const renames = partial === '' ? '-M' : '-M100%';
   const options = [
     '--no-merges',
     '--min-parents=1',

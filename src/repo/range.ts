@@ -64,7 +64,8 @@ async function endsOf(root: string, range: string): Promise<{ base: string; tip:
 
 /** A branch with more than its last commit still to merge. */
 async function isUnmergedBranch(root: string, name: string, beforeLast: string): Promise<boolean> {
-  const isBranch = (await resolveCommit(root, `refs/heads/${name}`)) ?? (await resolveCommit(root, `refs/remotes/${name}`));
+  const isBranch =
+    (await resolveCommit(root, `refs/heads/${name}`)) ?? (await resolveCommit(root, `refs/remotes/${name}`));
   return isBranch !== undefined && (await git(root, ['rev-list', '-1', `HEAD..${beforeLast}`, '--'])) !== '';
 }
 

@@ -46,6 +46,12 @@ describe('patterns', () => {
     [LABELER, 'x:\n- all:\n  - changed-files: [{any-glob-to-any-file: docs/**}]\n  - base-branch: main', ['docs/**']],
     [LABELER, 'shared: &s [docs/**]\nx: [*s, apiary/**]', ['docs/**', 'apiary/**']],
     [LABELER, 'x: docs/**', ['docs/**']],
+    [LABELER, v5('all-globs-to-any-file', ['apiary/**/*.go', '!apiary/keys/**']), ['apiary/*.go']],
+    [
+      LABELER,
+      'x: [{all: [{changed-files: [{any-glob-to-any-file: "apiary/!(*_test).go"}, {all-globs-to-all-files: "!docs/**"}]}]}]',
+      ['apiary/bee.go'],
+    ],
     [LABELER, 'x:\n- any: ["docs/**", "!docs/old/**"]', ['docs/*.md']],
     [LABELER, '"area: x": docs/**', ['docs/**']],
     ['codecov.yml', flag('./api'), ['api/**']],
@@ -53,14 +59,26 @@ describe('patterns', () => {
     ['.github/codecov.yml', flag('api/', '!api/pay'), ['api/*.go']],
     ['codecov.yml', flag('api/**/*.go'), ['api/*/**/*.go']],
     ['codecov.yml', flag('^api/.*_test.go$'), ['api/cart_test.go']],
-    ['codecov.yml', 'component_management:\n  default_rules: {paths: [docs]}\n  individual_components: [{component_id: c, name: x}]', ['docs/**']],
-    ['codecov.yml', 'flag_management:\n  individual_flags: [{name: x, paths: [docs/], ignore: [docs/old]}]', ['docs/*.md']],
+    [
+      'codecov.yml',
+      'component_management:\n  default_rules: {paths: [docs]}\n  individual_components: [{component_id: c, name: x}]',
+      ['docs/**'],
+    ],
+    [
+      'codecov.yml',
+      'flag_management:\n  individual_flags: [{name: x, paths: [docs/], ignore: [docs/old]}]',
+      ['docs/*.md'],
+    ],
     ['CODEOWNERS', '* @all\n/api/ @acme/x-team # and @all', ['api/**']],
     ['CODEOWNERS', 'api/ @x', ['**/api/**']],
     ['CODEOWNERS', '/api @x\n/api/pay/ @y', ['api/*.go']],
     ['CODEOWNERS', '/api/pay/ @y\n/api @x', ['api/**']],
     ['CODEOWNERS', '/api/ @x\n/api/pay/', ['api/*.go']],
-    ['docs/CODEOWNERS', 'docs/* @x\nmy\\ docs/ @x\n/web/[id]/ @x', ['**/my docs/**', 'web/[id]/**', 'docs/*.md']],
+    [
+      'docs/CODEOWNERS',
+      'docs/* @x\nmy\\ docs/ @x\n/web/[id]/ @x',
+      ['**/my docs/**', 'web/[id]/**', 'docs/CODEOWNERS', 'docs/*.md'],
+    ],
     ['.gitlab/CODEOWNERS', '[X] @y\n/api/\n[Other]\n/api/pay/ @z\n^[x][2]\n/docs/ @z', ['api/**', 'docs/**'], 'X'],
     ['.gitlab/CODEOWNERS', '[Back end] @x\n!/api/pay/\n/api/', ['api/*.go']],
     ['.gitlab/CODEOWNERS', 'api/client.ts @x', ['**/api/client.ts']],
@@ -72,10 +90,19 @@ describe('patterns', () => {
 
   test("match exactly the files that the labeler's globs do", async () => {
     const join = (steps) => steps.join('/');
-    const path = fc.tuple(fc.array(fc.constantFrom('a', 'b', 'ab', '.c'), { maxLength: 3 }), fc.constantFrom('a.ts', 'b.ts', 'a.md', 'Makefile'));
+    const path = fc.tuple(
+      fc.array(fc.constantFrom('a', 'b', 'ab', '.c'), { maxLength: 3 }),
+      fc.constantFrom('a.ts', 'b.ts', 'a.md', 'Makefile'),
+    );
     const step = fc.constantFrom('a', 'b', '*', '**', 'a*', '*.ts', '?', '[ab]', '{a,b}', '!(a)', '*.{md,ts}');
-    const glob = fc.array(step, { minLength: 1, maxLength: 3 }).map(join).filter((each) => !each.startsWith('!'));
-    const trees = fc.uniqueArray(path.map(([folders, name]) => join([...folders, name])), { minLength: 5, maxLength: 25 });
+    const glob = fc
+      .array(step, { minLength: 1, maxLength: 3 })
+      .map(join)
+      .filter((each) => !each.startsWith('!'));
+    const trees = fc.uniqueArray(
+      path.map(([folders, name]) => join([...folders, name])),
+      { minLength: 5, maxLength: 25 },
+    );
     await fc.assert(
       fc.asyncProperty(trees, glob, fc.array(glob, { maxLength: 2 }), async (tree, taken, left) => {
         const globs = [taken, ...left.map((each) => `!${each}`).filter((each) => !each.startsWith('!('))];
@@ -105,12 +132,16 @@ describe('what cannot be said exactly', () => {
 
   test('a stale path and an exclusion of files yet to come are named', async () => {
     const { warnings } = await mapped('CODEOWNERS', '/apiary/ @x\n/gone/ @x\n*.sql @y\n/web/*.css @y');
-    expect(warnings).toEqual([expect.stringContaining('no file matches "/gone/"'), expect.stringContaining('leave out "*.sql" only')]);
+    expect(warnings).toEqual([
+      expect.stringContaining('no file matches "/gone/"'),
+      expect.stringContaining('leave out "*.sql" only'),
+    ]);
   });
 });
 
 test('an entry without paths is no feature', async () => {
-  const text = 'max-files-changed: 9\nrelease: [{base-branch: main}]\nfix: [{any: [{head-branch: ^fix}]}]\n1.10: docs/**';
+  const text =
+    'max-files-changed: 9\nrelease: [{base-branch: main}]\nfix: [{any: [{head-branch: ^fix}]}]\n1.10: docs/**';
   expect((await mapped(LABELER, text)).names).toEqual(['1.10']);
   expect((await mapped(LABELER, '# none yet\n')).names).toEqual([]);
 });
@@ -132,7 +163,8 @@ test.each([
 test('init follows the map as it changes, and stops when it breaks', () => {
   const repo = repository({ ...Object.fromEntries(TREE.map((path) => [path, ''])), [LABELER]: 'shop: [docs/*]' });
   const init = (...flags) => repo.perms(['init', '--agent', 'claude', ...flags]);
-  const allowed = () => repo.readJson('.claude/settings.json').permissions.allow.filter((rule) => rule.startsWith('Edit'));
+  const allowed = () =>
+    repo.readJson('.claude/settings.json').permissions.allow.filter((rule) => rule.startsWith('Edit'));
   expect(init('--by-feature', 'shop').status).toBe(0);
   expect(allowed()).toEqual(['Edit(/docs/*.md)']);
   repo.write({ [LABELER]: 'shop: [api/**]' });
@@ -141,4 +173,10 @@ test('init follows the map as it changes, and stops when it breaks', () => {
   repo.write({ [LABELER]: 'shop: [api/**' });
   expect(init()).toMatchObject({ status: 2, stderr: expect.stringContaining(`cannot read ${LABELER}`) });
   expect(allowed()).toEqual(['Edit(/api/**)']);
+});
+
+test("another tool's labeler.yml is passed over with a warning", async () => {
+  const { names, warnings } = await mapped(LABELER, 'version: 1\nlabels: [{label: docs, files: [docs/.*]}]');
+  expect(names).toEqual([]);
+  expect(warnings).toEqual([expect.stringContaining('for another tool')]);
 });

@@ -8,7 +8,20 @@ const files = (paths, text = 'old') => Object.fromEntries(paths.map((path) => [p
 const changed = (...paths) => files(paths, 'new');
 const MANY = Array.from({ length: 30 }, (_, index) => `lib/m${index}.ts`);
 const start = () =>
-  repository(files([...MANY, 'main.ts', 'cli.ts', 'pay/card.ts', 'pay/cash.ts', 'pay/keys.json', 'hooks/chat/send.ts', 'hooks/chat/secret.ts', 'web/[id]/page.tsx', 'web/d/page.tsx']));
+  repository(
+    files([
+      ...MANY,
+      'main.ts',
+      'cli.ts',
+      'pay/card.ts',
+      'pay/cash.ts',
+      'pay/keys.json',
+      'hooks/chat/send.ts',
+      'hooks/chat/secret.ts',
+      'web/[id]/page.tsx',
+      'web/d/page.tsx',
+    ]),
+  );
 
 async function places(root, range) {
   const warnings = [];
@@ -32,7 +45,10 @@ test.each([
 test('a pattern that would open too much is offered, not taken', async () => {
   const repo = start();
   repo.commit(changed('lib/extra.ts'));
-  expect(await places(repo.root, 'HEAD')).toMatchObject({ globs: ['lib/extra.ts'], warnings: [expect.stringContaining('lib/*.ts (31 files)')] });
+  expect(await places(repo.root, 'HEAD')).toMatchObject({
+    globs: ['lib/extra.ts'],
+    warnings: [expect.stringContaining('lib/*.ts (31 files)')],
+  });
 });
 
 test('odd names mean themselves when the saved globs are read', async () => {
@@ -54,7 +70,14 @@ test('a pull request is its own commits, however it is named', async () => {
   repo.commit(changed('main.ts'), 'Tidy up (#120)');
   repo.git('merge', '-q', '--no-ff', '-m', 'Merge pull request #12 from acme/topic', 'topic');
   repo.commit(changed('lib/m1.ts'), 'Follow up on #12');
-  for (const range of ['#12', '12', 'https://example.com/acme/shop/pull/12/files', 'HEAD^', 'HEAD~2..topic', 'HEAD~2...topic']) {
+  for (const range of [
+    '#12',
+    '12',
+    'https://example.com/acme/shop/pull/12/files',
+    'HEAD^',
+    'HEAD~2..topic',
+    'HEAD~2...topic',
+  ]) {
     expect(await places(repo.root, range)).toEqual({ globs: ['cli.ts', 'pay/card.ts'], commits: 2, warnings: [] });
   }
   expect((await places(repo.root, '#120')).globs).toEqual(['main.ts']);
@@ -66,7 +89,10 @@ test('a branch name is its last commit, with a warning that offers the range', a
   repo.commit(changed('cli.ts'));
   repo.commit(changed('main.ts'));
   repo.git('switch', '-q', 'main');
-  expect(await places(repo.root, 'topic')).toMatchObject({ globs: ['main.ts'], warnings: [expect.stringContaining('HEAD..topic')] });
+  expect(await places(repo.root, 'topic')).toMatchObject({
+    globs: ['main.ts'],
+    warnings: [expect.stringContaining('HEAD..topic')],
+  });
 });
 
 test('later renames are followed, and deleted files are named', async () => {
@@ -75,14 +101,26 @@ test('later renames are followed, and deleted files are named', async () => {
   repo.git('mv', 'pay', 'billing');
   repo.git('rm', '-q', 'cli.ts');
   repo.commit();
-  expect(await places(repo.root, 'HEAD^')).toMatchObject({ globs: ['billing/card.ts'], warnings: [expect.stringContaining('cli.ts')] });
+  expect(await places(repo.root, 'HEAD^')).toMatchObject({
+    globs: ['billing/card.ts'],
+    warnings: [expect.stringContaining('cli.ts')],
+  });
 });
 
 test('a range that shows no task is an error', async () => {
   const repo = start();
   repo.commit();
-  const faults = { nope: /not a commit/, '--all': /not a commit/, '': /not a commit/, 'HEAD..HEAD^': /holds no commits/, 'HEAD^': /every file/, HEAD: /changes no file/, '#7': /merged #7/ };
-  for (const [range, message] of Object.entries(faults)) await expect(places(repo.root, range)).rejects.toThrow(message);
+  const faults = {
+    nope: /not a commit/,
+    '--all': /not a commit/,
+    '': /not a commit/,
+    'HEAD..HEAD^': /holds no commits/,
+    'HEAD^': /every file/,
+    HEAD: /changes no file/,
+    '#7': /merged #7/,
+  };
+  for (const [range, message] of Object.entries(faults))
+    await expect(places(repo.root, range)).rejects.toThrow(message);
 });
 
 test("a shallow clone's oldest commit is not taken for a change to every file", async () => {
@@ -90,6 +128,8 @@ test("a shallow clone's oldest commit is not taken for a change to every file", 
   repo.commit(changed('cli.ts'));
   repo.git('clone', '-q', '--depth=1', `file://${repo.root}`, repo.locate('~/shallow'));
   for (const range of ['HEAD', 'HEAD~3..HEAD']) {
-    await expect(places(repo.locate('~/shallow'), range)).rejects.toMatchObject({ help: expect.stringContaining('--unshallow') });
+    await expect(places(repo.locate('~/shallow'), range)).rejects.toMatchObject({
+      help: expect.stringContaining('--unshallow'),
+    });
   }
 });

@@ -8,7 +8,10 @@ import type { MapEntry } from './selection.ts';
 interface MapKind {
   /** The first that exists is the one that the tool reads. */
   readonly places: readonly string[];
-  entries(text: string, path: string, files: readonly string[]): Promise<MapEntry[]>;
+  entries(
+    text: string,
+    context: { path: string; files: readonly string[]; warn(message: string): void },
+  ): Promise<MapEntry[]>;
 }
 
 const CODECOV_NAMES = ['codecov.yml', '.codecov.yml', 'codecov.yaml', '.codecov.yaml'];
@@ -16,7 +19,7 @@ const CODECOV_NAMES = ['codecov.yml', '.codecov.yml', 'codecov.yaml', '.codecov.
 const KINDS: readonly MapKind[] = [
   {
     places: ['.github/labeler.yml', '.github/labeler.yaml'],
-    entries: async (text) => (await import('./labeler.ts')).labelerEntries(text),
+    entries: async (text, { warn }) => (await import('./labeler.ts')).labelerEntries(text, warn),
   },
   {
     places: ['', '.github/', 'dev/'].flatMap((folder) => CODECOV_NAMES.map((name) => folder + name)),
@@ -24,7 +27,7 @@ const KINDS: readonly MapKind[] = [
   },
   {
     places: ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS', '.gitlab/CODEOWNERS'],
-    async entries(text, path, files) {
+    async entries(text, { path, files }) {
       const isOnGitLab =
         path.startsWith('.gitlab/') || (hasFile(files, '.gitlab-ci.yml') && !hasFolder(files, '.github'));
       return (await import('./codeowners.ts')).codeownersEntries(text, isOnGitLab);
@@ -42,7 +45,10 @@ export function mapFault(error: unknown, where: string): unknown {
     : error;
 }
 
-export async function readMaps(snapshot: Snapshot): Promise<(MapEntry & { source: string })[]> {
+export async function readMaps(
+  snapshot: Snapshot,
+  warn: (message: string) => void,
+): Promise<(MapEntry & { source: string })[]> {
   const maps = KINDS.map(async ({ places, entries }) => {
     const path = places.find((place) => hasFile(snapshot.files, place));
     if (path === undefined) return [];
@@ -51,7 +57,13 @@ export async function readMaps(snapshot: Snapshot): Promise<(MapEntry & { source
       if (text === undefined) throw new PermsError('git tracks it, but it is not on the disk');
       refuseLargeSettings({ path, text });
       if (text.includes('\0')) throw new PermsError('it is not UTF-8 text');
-      return (await entries(text.replace(/^\uFEFF/, ''), path, snapshot.files)).map((entry) => ({
+      return (
+        await entries(text.replace(/^\uFEFF/, ''), {
+          path,
+          files: snapshot.files,
+          warn: (message) => warn(`${path}: ${message}`),
+        })
+      ).map((entry) => ({
         ...entry,
         source: path,
       }));

@@ -11,8 +11,13 @@ const ANY_GLOB_KEYS = ['any-glob-to-any-file', 'any-glob-to-all-files'];
 const ALL_GLOBS_KEYS = ['all-globs-to-any-file', 'all-globs-to-all-files'];
 const OPTIONS = ['changed-files-labels-limit', 'max-files-changed'];
 
-export function labelerEntries(text: string): MapEntry[] {
-  return [...readMapping(text)]
+export function labelerEntries(text: string, warn: Warn): MapEntry[] {
+  const labels = readMapping(text);
+  if (/^v?\d+$/.test(String(labels.get('version')))) {
+    warn('it has a "version", so it is for another tool than actions/labeler, and is not used.');
+    return [];
+  }
+  return [...labels]
     .filter(([name, value]) => !OPTIONS.includes(name) && hasPaths(value))
     .map(([label, value]) => {
       const name = String(label);
@@ -47,11 +52,11 @@ function labelSelection(items: readonly unknown[], warn: Warn): Selection {
   const groups: { need: 'some' | 'every'; parts: Selection[] }[] = [];
   for (const [key, value] of pairs) {
     if (key === 'any' || key === 'all') {
-      const parts = listOf(value).flatMap((item) => pairsOf(item, key).flatMap((pair) => conditions(pair, warn)));
+      const parts = listOf(value).flatMap((item) => pairsOf(item, key).flatMap((pair) => conditions(pair, key, warn)));
       groups.push({ need: key === 'any' ? 'some' : 'every', parts });
       continue;
     }
-    const parts = conditions([key, value], warn);
+    const parts = conditions([key, value], 'any', warn);
     const open = groups.find(({ need }) => need === 'some');
     if (open) open.parts.push(...parts);
     else groups.push({ need: 'some', parts });
@@ -71,7 +76,7 @@ function unknownKey(key: string, known: readonly string[]): PermsError {
   return new PermsError(`the key "${key}" is none of ${listed(known, 'or')}`);
 }
 
-function conditions([key, value]: [string, unknown], warn: Warn): Selection[] {
+function conditions([key, value]: [string, unknown], group: 'any' | 'all', warn: Warn): Selection[] {
   if (BRANCH_KEYS.includes(key)) return [];
   if (key !== 'changed-files') throw unknownKey(key, ['changed-files', ...BRANCH_KEYS]);
   const items = listOf(value);
@@ -83,16 +88,11 @@ function conditions([key, value]: [string, unknown], warn: Warn): Selection[] {
       if (ALL_GLOBS_KEYS.includes(kind)) return allGlobs(textsOf(globs, kind));
       throw unknownKey(kind, [...ANY_GLOB_KEYS, ...ALL_GLOBS_KEYS]);
     });
-  return [
-    ...anyGlob(
-      textsOf(
-        items.filter((item) => !isMapping(item)),
-        key,
-      ),
-      warn,
-    ),
-    ...keyed,
-  ];
+  const plain = textsOf(
+    items.filter((item) => !isMapping(item)),
+    key,
+  );
+  return [...(group === 'all' ? allGlobs(plain) : anyGlob(plain, warn)), ...keyed];
 }
 
 function bySign(globs: readonly string[]): { taken: Selector[]; left: Selector[] } {

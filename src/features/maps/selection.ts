@@ -53,9 +53,11 @@ export function globSelector(text: string, written: readonly string[], options: 
   };
 }
 
+const EVERYTHING = globSelector('**', ['**']);
+
 /** What any of `taken` matches and none of `left` does. With nothing taken, everything is. */
 export function selectionOf(taken: readonly Selector[], left: readonly Selector[]): Selection {
-  const from = taken.length > 0 ? taken : [globSelector('**', ['**'])];
+  const from = taken.length > 0 ? taken : [EVERYTHING];
   return {
     taken: from,
     left,
@@ -64,12 +66,13 @@ export function selectionOf(taken: readonly Selector[], left: readonly Selector[
 }
 
 export function combined(parts: readonly Selection[], need: 'some' | 'every'): Selection {
+  // Where every part must hold, one that only excludes adds no place.
+  const placing = parts.filter(({ taken }) => taken.some((selector) => selector !== EVERYTHING));
+  const giving = need === 'every' && placing.length > 0 ? placing : parts;
   return {
-    taken: parts.flatMap(({ taken }) => taken),
+    taken: giving.flatMap(({ taken }) => taken),
     left: parts.flatMap(({ left }) => left),
-    isIntersection:
-      parts.some(({ isIntersection }) => isIntersection) ||
-      (need === 'every' && parts.filter(({ taken }) => taken.some(({ text }) => text !== '**')).length > 1),
+    isIntersection: parts.some(({ isIntersection }) => isIntersection) || (need === 'every' && placing.length > 1),
     has: (path) => parts.length > 0 && parts[need](({ has }) => has(path)),
   };
 }
