@@ -1,7 +1,9 @@
 // Replays a feature's past commits against a scope.
+
+import { compareText } from '../core/collections.ts';
 import type { Verdict } from '../core/verdict.ts';
-import { routineKind } from '../repo/file-kind.ts';
 import type { Commit } from '../repo/history.ts';
+import { tellingFiles } from './co-change.ts';
 
 export interface Backtest {
   /** The commits that are mainly about the feature. */
@@ -12,22 +14,9 @@ export interface Backtest {
   readonly needed: readonly { readonly path: string; readonly commits: number }[];
 }
 
-/** A commit of more files is a reformatting, an upgrade or a move, and says nothing of what belongs together. */
-export const BULK_FILES = 30;
 const MOST_NEEDED = 15;
 
-/** Lockfiles and translations change with any work. */
-export function isNoise(path: string): boolean {
-  const kind = routineKind(path);
-  return kind === 'lockfile' || kind === 'translation';
-}
-
-/** The files that tell what a commit was about: none for a bulk commit. */
-export function tellingFiles({ files }: Commit): string[] {
-  const telling = [...new Set(files)].filter((path) => !isNoise(path));
-  return telling.length > BULK_FILES ? [] : telling;
-}
-
+/** At least half of its files are the feature's. */
 export function isMainlyAbout(commit: Commit, isOwn: (path: string) => boolean): boolean {
   if (!commit.files.some(isOwn)) return false;
   const files = tellingFiles(commit);
@@ -47,7 +36,7 @@ export function backtest(
   for (const path of outside.flat()) counts.set(path, (counts.get(path) ?? 0) + 1);
   const needed = [...counts]
     .map(([path, commits]) => ({ path, commits }))
-    .sort((a, b) => b.commits - a.commits || (a.path < b.path ? -1 : 1));
+    .sort((a, b) => b.commits - a.commits || compareText(a.path, b.path));
   return {
     commits: outside.length,
     fit: outside.filter((paths) => paths.length === 0).length,
