@@ -55,6 +55,7 @@ describe('patterns', () => {
     [LABELER, 'x:\n- any: ["docs/**", "!docs/old/**"]', ['docs/*.md']],
     [LABELER, '"area: x": docs/**', ['docs/**']],
     ['codecov.yml', flag('./api'), ['api/**']],
+    ['codecov.yml', flag('api/', '!^api/pay/.*'), ['api/*.go']],
     ['.codecov.yml', flag('api/.*', 'README.md'), ['api/**', 'README.md']],
     ['.github/codecov.yml', flag('api/', '!api/pay'), ['api/*.go']],
     ['codecov.yml', flag('api/**/*.go'), ['api/*/**/*.go']],

@@ -59,13 +59,16 @@ function taking(text: string): Selector {
 /** An exclusion runs on as far as Codecov lets it. */
 function leaving(text: string): Selector {
   const path = bare(text);
-  if (kindOf(path) === 'regex') return { ...regexSelector(text, path), globs: taking(text).globs };
+  if (kindOf(path) === 'regex') return taking(text);
   const tokens: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '.', '[!': '[^' };
   const source =
     kindOf(path) === 'prefix'
       ? path
       : path.replace(/\*\*\/?|\[!|[*?.+^$(){}|\\]/g, (token) => tokens[token] ?? `\\${token}`);
-  return { ...regexSelector(text, /(?<!\*)\*$/.test(path) ? `${source}$` : source), globs: taking(text).globs };
+  const asCodecov = regexSelector(text, /(?<!\*)\*$/.test(path) ? `${source}$` : source);
+  // To Codecov `(admin)` is a group, but a folder of that name is surely meant too.
+  const asWritten = taking(text);
+  return { ...asWritten, matches: (file) => asCodecov.matches(file) || asWritten.matches(file) };
 }
 
 function regexSelector(text: string, source: string): Selector {
