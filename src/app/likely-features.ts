@@ -83,15 +83,17 @@ export async function likelyFeatures(options: InitOptions = {}): Promise<LikelyF
   const [kindOf, history] = await Promise.all([fileKinds(snapshot), readHistory(snapshot.root, STUDIED_COMMITS)]);
   const isSource = (path: string): boolean => kindOf(path) === 'source';
 
-  const maps = (await mappedFeatures(snapshot, warnings)).flatMap(({ translate, ...about }): Candidate[] => {
-    try {
-      return [{ ...about, paths: translate().files }];
-    } catch (error) {
-      if (!(error instanceof PermsError)) throw error;
-      warnings.push(error.message);
-      return [];
-    }
-  });
+  const maps = (await mappedFeatures(snapshot, warnings)).flatMap(
+    ({ name, aliases, source, files: filesOf }): Candidate[] => {
+      try {
+        return [{ name, aliases, source, paths: filesOf() }];
+      } catch (error) {
+        if (!(error instanceof PermsError)) throw error;
+        warnings.push(error.message);
+        return [];
+      }
+    },
+  );
   const configured = configuredFeatures(config).flatMap(([name, { globs, aliases = [] }]): Candidate[] => {
     if (!globs && maps.some((each) => featureKey(each.name) === featureKey(name))) return [];
     const paths = globs ? translateAll(globs, files).files : discoverFiles([name, ...aliases], files, history);

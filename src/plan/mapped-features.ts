@@ -1,5 +1,6 @@
 import type { Snapshot } from '../core/snapshot.ts';
 import { mapFault, readMaps } from '../features/maps/index.ts';
+import { selectedFiles } from '../features/maps/selection.ts';
 import { translateSelection } from './selection-patterns.ts';
 import type { Translation } from './user-glob.ts';
 
@@ -8,6 +9,8 @@ export interface MappedFeature {
   readonly aliases: readonly string[];
   /** The file that maps it. */
   readonly source: string;
+  /** For a listing: far quicker than translating, and without its warnings. */
+  files(): string[];
   translate(): Translation;
 }
 
@@ -19,13 +22,25 @@ export async function mappedFeatures(snapshot: Snapshot, warnings: string[]): Pr
   return (await readMaps(snapshot, warnOnce)).map(({ name, aliases, source, select }) => {
     const where = `"${name}" in ${source}`;
     const warn = (message: string): void => warnOnce(`${where}: ${message}`);
-    const translate = (): Translation => {
+    function naming<Result>(work: () => Result): Result {
       try {
-        return translateSelection(select(warn), snapshot.files, warn);
+        return work();
       } catch (error) {
         throw mapFault(error, where);
       }
+    }
+    return {
+      name,
+      aliases,
+      source,
+      files: () =>
+        naming(() =>
+          selectedFiles(
+            select(() => {}),
+            snapshot.files,
+          ),
+        ),
+      translate: () => naming(() => translateSelection(select(warn), snapshot.files, warn)),
     };
-    return { name, aliases, source, translate };
   });
 }

@@ -6,7 +6,7 @@ import { foldersAbove, nameOf, parentOf } from '../core/paths.ts';
 import type { PathPattern } from '../core/policy.ts';
 import { foldCase } from '../core/wildcard.ts';
 import { sample } from '../core/words.ts';
-import type { Selection, Selector } from '../features/maps/selection.ts';
+import { type Selection, type Selector, selectedFiles } from '../features/maps/selection.ts';
 import { filesIn, hasFile } from '../repo/listing.ts';
 import type { Translation } from './user-glob.ts';
 
@@ -104,8 +104,8 @@ export function translateSelection(
   all: readonly string[],
   warn: (message: string) => void,
 ): Translation {
-  const { taken, left, has, isIntersection } = selection;
-  const own = new Set(all.filter(has));
+  const { taken, left, isIntersection } = selection;
+  const own = new Set(selectedFiles(selection, all));
   const isSafe = safetyCheck(selection, all, own);
   const patterns = new Set<PathPattern>();
   const open = new Set(own);

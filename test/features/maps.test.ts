@@ -87,6 +87,7 @@ describe('patterns', () => {
     expect((await mapped(path, text, name)).patterns).toEqual(patterns);
     const fromWindows = `\uFEFF\r\n${text.replaceAll('\n', '\r\n')}\r\n\r\n`;
     expect((await mapped(path, fromWindows, name)).patterns).toEqual(patterns);
+    expect((await mapped(path, text.replaceAll('\n', '\r'), name)).patterns).toEqual(patterns);
   });
 
   test("match exactly the files that the labeler's globs do", async () => {

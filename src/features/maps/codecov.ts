@@ -26,8 +26,10 @@ export function codecovEntries(text: string): MapEntry[] {
 
 function entry([name = '', ...aliases]: readonly string[], paths: unknown, ignored: unknown): MapEntry[] {
   if (listOf(paths).length === 0) return [];
-  const select: MapEntry['select'] = () => {
+  const select: MapEntry['select'] = (warn) => {
     const written = textsOf(paths, 'paths');
+    const deep = written.find((path) => /^(?!!)(?:.*\/)?\*\*\/./.test(path));
+    if (deep) warn(`to Codecov "**/" is at least one folder, so "${deep}" does not take "${deep.replace('**/', '')}".`);
     const left = [...written.filter((path) => path.startsWith('!')), ...textsOf(ignored, 'ignore')];
     return selectionOf(written.filter((path) => !path.startsWith('!')).map(taking), left.map(leaving));
   };

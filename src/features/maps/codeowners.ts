@@ -18,7 +18,7 @@ interface Section {
 const HEADING = /^\^?\[([^\]]+)\](?:\[\d+\])?(?=\s|$)(.*)/;
 
 export function codeownersEntries(text: string, isOnGitLab: boolean): MapEntry[] {
-  const rows = text.split(/\r\n?|\n/).map((row) => row.trim());
+  const rows = text.split('\n').map((row) => row.trim());
   const isGitLab = isOnGitLab || rows.some((row) => HEADING.test(row));
   const sections = readSections(rows);
   const selectorOf = (line: Line): Selector =>

@@ -58,7 +58,7 @@ export async function readMaps(
       refuseLargeSettings({ path, text });
       if (text.includes('\0')) throw new PermsError('it is not UTF-8 text');
       return (
-        await entries(text.replace(/^\uFEFF/, ''), {
+        await entries(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), {
           path,
           files: snapshot.files,
           warn: (message) => warn(`${path}: ${message}`),

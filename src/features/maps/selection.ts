@@ -2,6 +2,8 @@
 import { braceExpand, Minimatch, type MinimatchOptions } from 'minimatch';
 import { PermsError } from '../../core/errors.ts';
 import { LIMITS, refuseCostlyGlob } from '../../core/limits.ts';
+import { parentOf } from '../../core/paths.ts';
+import { filesIn } from '../../repo/listing.ts';
 
 /** One path expression of a map. */
 export interface Selector {
@@ -36,7 +38,7 @@ export function globSelector(text: string, written: readonly string[], options: 
   );
   refuseCostlyGlob(text, globs);
   const matchers = globs.map((glob) => ({
-    start: /^[\w./-]*/.exec(glob)?.[0] ?? '',
+    start: plainStart(glob),
     glob: new Minimatch(glob, {
       dot: true,
       nobrace: true,
@@ -75,4 +77,16 @@ export function combined(parts: readonly Selection[], need: 'some' | 'every'): S
     isIntersection: parts.some(({ isIntersection }) => isIntersection) || (need === 'every' && placing.length > 1),
     has: (path) => parts.length > 0 && parts[need](({ has }) => has(path)),
   };
+}
+
+/** The files of a selection. Only the folders that its globs start in are searched, as a map may have hundreds of entries. */
+export function selectedFiles({ taken, has }: Selection, all: readonly string[]): string[] {
+  const starts = taken.flatMap(({ globs }) =>
+    globs.length > 0 ? globs.map((glob) => parentOf(plainStart(glob))) : '',
+  );
+  return [...new Set([...new Set(starts)].flatMap((folder) => filesIn(all, folder)))].filter(has).sort();
+}
+
+function plainStart(glob: string): string {
+  return /^[\w./-]*/.exec(glob)?.[0] ?? '';
 }
