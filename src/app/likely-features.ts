@@ -10,7 +10,7 @@ import { featureKey } from '../features/words.ts';
 import { mappedFeatures } from '../plan/mapped-features.ts';
 import { CONFIG_FILE, type Config } from '../project/config.ts';
 import { type LockedCoverage, readLock } from '../project/lock.ts';
-import { fileKinds } from '../repo/file-kind.ts';
+import { fileKinds, routineKind } from '../repo/file-kind.ts';
 import { readHistory } from '../repo/history.ts';
 import { configuredFeatures, translateAll } from './init/features.ts';
 import { teamConfig } from './init/local.ts';
@@ -103,7 +103,7 @@ export async function likelyFeatures(options: InitOptions = {}): Promise<LikelyF
 
   const taken = new Set(mapped.flatMap(({ name, aliases }) => [name, ...aliases].map(featureKey)));
   const guesses: Candidate[] = [];
-  const written = files.filter((path) => !['vendored', 'generated'].includes(kindOf(path)));
+  const written = files.filter((path) => !['vendored', 'generated'].includes(kindOf(path)) && !routineKind(path));
   const names = likelyNames(written).filter(({ name, places }) => places > 1 && !taken.has(featureKey(name)));
   for (const { name } of names.slice(0, 4 * MOST_GUESSES)) {
     if (guesses.length === MOST_GUESSES) break;

@@ -15,6 +15,8 @@ const UNSPELLABLE = /^[!\s]|\s$/;
 
 interface FeatureNaming extends Naming {
   spanIn(fileName: string): Span | undefined;
+  /** A quick test of squashed text, which every name with the feature's word passes. */
+  mayHold(text: string): boolean;
 }
 
 interface Found {
@@ -26,11 +28,13 @@ interface Found {
 
 function namingOf(terms: readonly string[]): FeatureNaming {
   const keys = terms.map(featureKey);
+  const roots = keys.map(rootOf);
+  const mayHold = (text: string): boolean => roots.some((root) => text.includes(root));
   const spans = new Map<string, Span | undefined>();
   const find = (name: string): Span | undefined => getOrCreate(spans, name, () => findWords(name, keys));
   const spanIn = (fileName: string): Span | undefined => find(withoutExtension(fileName));
   const folderOf = (path: string): string | undefined => foldersAbove(path).find((folder) => find(nameOf(folder)));
-  return { spanIn, folderOf, isNamed: (path) => Boolean(spanIn(nameOf(path)) ?? folderOf(path)) };
+  return { spanIn, mayHold, folderOf, isNamed: (path) => Boolean(spanIn(nameOf(path)) ?? folderOf(path)) };
 }
 
 const squashedPaths = cachedFor((files: readonly string[]) => files.map(squashed));
@@ -38,8 +42,8 @@ const squashedPaths = cachedFor((files: readonly string[]) => files.map(squashed
 function search(terms: readonly string[], files: readonly string[], history: History): Found {
   const naming = namingOf(terms);
   // Splitting every path into words would be slow, and most cannot match.
-  const [roots, texts] = [terms.map((term) => rootOf(featureKey(term))), squashedPaths(files)];
-  const named = files.filter((path, at) => roots.some((root) => texts[at]?.includes(root)) && naming.isNamed(path));
+  const texts = squashedPaths(files);
+  const named = files.filter((path, at) => naming.mayHold(texts[at] ?? '') && naming.isNamed(path));
   const renamed = new Set(renamedFiles(files, named, history, naming));
   return { naming, renamed, own: [...named, ...renamed].filter((path) => !UNSPELLABLE.test(path)).sort() };
 }
@@ -80,14 +84,19 @@ interface Reach {
 function reachFinder(files: readonly string[], naming: FeatureNaming): (pattern: string) => Reach | undefined {
   const byName = new Map<string, string[]>();
   for (const path of files) for (const name of path.split('/')) getOrCreate(byName, name, () => []).push(path);
-  const names = [...byName].map(([name, paths]) => ({ name, folded: foldCase(name), paths }));
+  const names = [...byName]
+    .filter(([name]) => naming.mayHold(squashed(name)))
+    .map(([name, paths]) => ({ name, folded: foldCase(name), paths }));
   const known = new Map<string, Reach | undefined>();
   return (pattern) =>
     getOrCreate(known, pattern, () => {
       const [exact, anyCase] = [starPattern(pattern), starPattern(foldCase(pattern))];
       const pieces = foldCase(pattern).split('*');
       const hits = names.filter(
-        ({ folded }) => pieces.every((piece) => folded.includes(piece)) && matchesWildcard(anyCase, folded),
+        ({ folded }) =>
+          folded.startsWith(pieces[0] ?? '') &&
+          pieces.every((piece) => folded.includes(piece)) &&
+          matchesWildcard(anyCase, folded),
       );
       if (hits.some(({ name }) => !naming.spanIn(name))) return undefined;
       const taken = [...new Set(hits.flatMap(({ paths }) => paths))].sort();

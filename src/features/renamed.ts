@@ -1,4 +1,4 @@
-import { foldersAbove, parentOf } from '../core/paths.ts';
+import { foldersAbove, nameOf, parentOf } from '../core/paths.ts';
 import type { History } from '../repo/history.ts';
 import { filesIn, hasFile, hasFolder } from '../repo/listing.ts';
 
@@ -23,7 +23,8 @@ export function renamedFiles(
   const followed = renames.filter(({ from, to }) => {
     if (!hasFile(files, to) || !isNamed(from) || isNamed(to)) return false;
     const folder = folderOf(from);
-    if (folder !== undefined && hasFolder(files, folder)) return false;
+    // A route's parameter, such as `[userId]`, gets a new name without the feature getting one.
+    if (folder !== undefined && (hasFolder(files, folder) || nameOf(folder).startsWith('['))) return false;
     const home = ['', ...foldersAbove(folder ?? from)].findLast((each) => hasFolder(files, each)) ?? '';
     return !stillNamed.has(home);
   });

@@ -15,6 +15,7 @@ test("with no name it lists the example's features, and writes nothing", () => {
     ['calendar', 6],
   ]);
   expect(repo.perms(LIST).stdout).toMatch(/^tasklist +7 +\d+% +\d+%/m);
+  expect(repo.perms([...LIST, '']).stdout).toContain('Nothing was written');
   expect(repo.git('status', '--porcelain')).toBe('');
 });
 

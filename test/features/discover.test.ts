@@ -65,7 +65,21 @@ test('new files of the feature match, and new files of a longer word do not', ()
 
 test('the rules take exactly the files that have the word, whatever the names hold', () => {
   const names = ['board', 'Boards', 'dashboard', 'boarding', 'useBoard', 'BoardRow', 'my_board', 'board-x', 'x'];
-  const odd = ['[boardId]', '[id]', '(a)', '{a,b}', '*', '?', '~', 'a b', '#', 'board{1..2}', 'board*', '[ab]board'];
+  const odd = [
+    '[boardId]',
+    '[id]',
+    '(a)',
+    '{a,b}',
+    '*',
+    '?',
+    '~',
+    'a b',
+    '#',
+    'board{1..2}',
+    'board.x',
+    'board*',
+    '[ab]board',
+  ];
   const name = fc.constantFrom(...names, ...names, ...odd);
   const path = fc
     .tuple(fc.array(name, { maxLength: 3 }), name, fc.constantFrom('.ts', '.test.ts', '.board'))
@@ -97,6 +111,17 @@ test('a renamed feature is followed, but not a file that left it', async () => {
     'lib/todo*',
     'ui/tasks/**',
   ]);
+});
+
+test('a renamed route parameter is no renamed feature', () => {
+  const renames = [{ from: 'replays/[sessionId]/page.tsx', to: 'replays/[replayId]/page.tsx' }];
+  const history = { commits: [{ time: 0, files: [], renames }], isShallow: false };
+  expect(discoverGlobs(['session'], [renames[0].to], history)).toEqual([]);
+});
+
+test('one file a layer is named as it is', () => {
+  const files = ['app/api/tasklist.go', 'app/db/tasklist.go', 'app/db/user.go', 'ui/tasklists/TaskList.tsx'];
+  expect(discoverGlobs(['tasklists'], files, NO_HISTORY)).toEqual([files[0], files[1], 'ui/tasklists/**']);
 });
 
 test('near names are slips, longer words and parts', () => {

@@ -59,7 +59,7 @@ export const initCommand = command({
       .example('$0 init --by-commits main..sample', 'Allow the places that a sample branch touched')
       .example('$0 init --no-by-coverage', 'Stop following coverage'),
   async run(flags) {
-    if (flags.byFeature && flags.byFeature.length === 0) {
+    if (flags.byFeature && !/[^\s,]/.test(flags.byFeature.join(''))) {
       const list = await (await import('../../app/likely-features.ts')).likelyFeatures(flags);
       if (flags.format === 'json') printJson(list);
       else print((await import('../render/likely-features.ts')).renderLikelyFeatures(inert(list)));
