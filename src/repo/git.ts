@@ -3,6 +3,8 @@ import { PermsError } from '../core/errors.ts';
 import { relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 
+const LONGEST_CAUSE = 1000;
+
 function client(folder: string): SimpleGit {
   return simpleGit({
     baseDir: folder,
@@ -19,7 +21,9 @@ function explain(error: unknown, args: readonly string[]): PermsError {
   if (message.includes('not a git repository')) {
     return new PermsError('this folder is not in a git repository', 'change to your repository, or run `git init`');
   }
-  return new PermsError(`git ${args[0]} failed: ${message.replace(/^fatal: /, '')}`);
+  // The message starts with all that git printed before it failed.
+  const cause = message.slice(Math.max(0, message.lastIndexOf('fatal: '))).replace(/^fatal: /, '');
+  return new PermsError(`git ${args[0]} failed: ${cause.slice(-LONGEST_CAUSE)}`);
 }
 
 /** Git's output. An exit with code 1 and no message counts as success, as for a search that finds nothing. */
