@@ -26,11 +26,7 @@ export function tellingFiles({ files }: Commit): string[] {
   return telling.length > BULK_FILES ? [] : telling;
 }
 
-/** `total` is the number of commits that changed the feature. */
-export function coChanges(
-  commits: readonly Commit[],
-  own: ReadonlySet<string>,
-): { total: number; byPath: Map<string, CoChange> } {
+export function coChanges(commits: readonly Commit[], own: ReadonlySet<string>): Map<string, CoChange> {
   const isOwn = (path: string): boolean => own.has(path);
   const changes = commits
     .filter(({ files }) => files.some(isOwn))
@@ -46,5 +42,5 @@ export function coChanges(
       change.weight += weight;
     }
   }
-  return { total: changes.length, byPath };
+  return byPath;
 }

@@ -28,18 +28,28 @@ function namesIn(text: string): Map<string, string[]> {
   return new Map(runs.map((run) => [featureKey(run.join('-')), run]));
 }
 
-/** What every spelling of a name holds: `categor` for both `categories` and `Category`. */
-function needleOf(key: string, words: readonly string[]): string {
+/** What the spellings of a name hold: `categor` for both `categories` and `Category`. */
+function needlesOf(key: string, words: readonly string[]): string[] {
   const [first = ''] = words;
   const word = words.length > 1 ? first : key;
-  return word.length > 4 ? word.replace(/(?:ies|ie|y|e)$/, '') : word;
+  const stem = word.length > 4 ? word.replace(/(?:ies|ie|y|e)$/, '') : word;
+  return first.includes(stem) ? [stem] : [stem, first];
+}
+
+/** Far quicker than splitting a text into words. */
+function holdsAny(text: string, needles: readonly string[]): boolean {
+  const lower = text.toLowerCase();
+  return needles.some((needle) => lower.includes(needle));
 }
 
 /** What the code calls the feature, read from its paths: a team's map may give it any label. Needles, by key. */
-function ownNames(files: readonly string[], own: ReadonlySet<string>): Map<string, string> {
+function ownNames(files: readonly string[], own: ReadonlySet<string>): Map<string, string[]> {
   const bySegment = new Map<string, Map<string, string[]>>();
-  const namesOfPath = (path: string): Map<string, string[]> => {
-    const segments = path.split('/').map(withoutExtension);
+  const namesOfPath = (path: string, needles = ['']): Map<string, string[]> => {
+    const segments = path
+      .split('/')
+      .filter((each) => holdsAny(each, needles))
+      .map(withoutExtension);
     return new Map(segments.flatMap((segment) => [...getOrCreate(bySegment, segment, () => namesIn(segment))]));
   };
   const names = new Map<string, { words: string[]; holders: string[]; others: number }>();
@@ -50,8 +60,10 @@ function ownNames(files: readonly string[], own: ReadonlySet<string>): Map<strin
       if (words.length > name.words.length) name.words = words;
     }
   }
+  for (const [key, { holders }] of names) if (holders.length < LEAST_COVER * own.size) names.delete(key);
+  const needles = [...new Set([...names].flatMap(([key, { words }]) => needlesOf(key, words)))];
   for (const path of files.filter((each) => !own.has(each))) {
-    for (const key of namesOfPath(path).keys()) {
+    for (const key of namesOfPath(path, needles).keys()) {
       const name = names.get(key);
       if (name) name.others++;
     }
@@ -62,11 +74,11 @@ function ownNames(files: readonly string[], own: ReadonlySet<string>): Map<strin
     )
     .sort(([a, x], [b, y]) => y.holders.length - x.holders.length || a.length - b.length || compareText(a, b));
   const covered = new Set<string>();
-  const chosen = new Map<string, string>();
+  const chosen = new Map<string, string[]>();
   for (const [key, { words, holders }] of ranked) {
     if (holders.filter((path) => !covered.has(path)).length < LEAST_COVER * own.size) continue;
     for (const path of holders) covered.add(path);
-    chosen.set(key, needleOf(key, words));
+    chosen.set(key, needlesOf(key, words));
   }
   return chosen;
 }
@@ -80,7 +92,7 @@ export async function findMentions(
   const names = ownNames(snapshot.files, own);
   const found = new Map<string, Mentions>();
   if (names.size === 0) return found;
-  const needles = [...new Set(names.values())];
+  const needles = [...new Set([...names.values()].flat())];
   const options = ['--untracked', '--no-recurse-submodules', '--no-color', '-l', '-z', '-I', '-i', '-F'];
   const holders = await gitFields(snapshot.root, ['grep', ...options, ...needles.flatMap((each) => ['-e', each])]);
   const candidates = holders
@@ -90,7 +102,7 @@ export async function findMentions(
     })
     .sort((a, b) => b.place - a.place);
 
-  const hasNeedle = (text: string): boolean => needles.some((needle) => text.toLowerCase().includes(needle));
+  const hasNeedle = (text: string): boolean => holdsAny(text, needles);
   const known = new Map<string, boolean>();
   const isNaming = (token: string): boolean =>
     getOrCreate(known, token, () => hasNeedle(token) && findWords(token, [...names.keys()]) !== undefined);

@@ -1,7 +1,7 @@
 // The shared files that work on a feature tends to need: routes, schemas, registries.
 import { compareText } from '../core/collections.ts';
 import type { Snapshot } from '../core/snapshot.ts';
-import { count, digits } from '../core/words.ts';
+import { count } from '../core/words.ts';
 import { type FileKind, fileKinds, routineKind } from '../repo/file-kind.ts';
 import type { History } from '../repo/history.ts';
 import { coChanges, isNoise } from './co-change.ts';
@@ -32,7 +32,7 @@ export async function relatedFiles(
   isEligible: (path: string) => boolean,
 ): Promise<RelatedFile[]> {
   const kindOf = await fileKinds(snapshot);
-  const { total, byPath } = coChanges(history.commits, own);
+  const byPath = coChanges(history.commits, own);
   const isCandidate = (path: string): boolean =>
     !own.has(path) && !isNoise(path) && kindOf(path) !== 'vendored' && isEligible(path);
   const worthOf = (path: string): number => (routineKind(path) ? PROSE_WORTH : MENTION_WORTH[kindOf(path)]);
@@ -45,7 +45,7 @@ export async function relatedFiles(
     const { lines = 0, outOf = 1, name } = mentions.get(path) ?? {};
     if ((lines === 0 && commits < LEAST_COMMITS) || !isCandidate(path)) return [];
     const evidence = [
-      commits > 0 && `changed in ${digits(commits)} of the feature's ${count(total, 'commit')}`,
+      commits > 0 && count(commits, 'shared commit'),
       lines > 0 && `names it on ${count(lines, 'line')} (${name})`,
     ];
     // Logarithms, so that both kinds of evidence together beat a lot of one.

@@ -33,9 +33,7 @@ describe('related files', () => {
     repo.git('mv', 'urls.go', 'routes.go');
     repo.git('rm', '-q', 'gone.go');
     repo.commit();
-    expect(await related(repo)).toEqual([
-      { path: 'routes.go', evidence: "changed in 2 of the feature's 3 commits", commits: 2, mentions: 0 },
-    ]);
+    expect(await related(repo)).toEqual([{ path: 'routes.go', evidence: '2 shared commits', commits: 2, mentions: 0 }]);
   });
 
   test('leave out bulk commits, lockfiles, translations, vendored code and what is not eligible', async () => {
@@ -74,6 +72,7 @@ describe('related files', () => {
   test.each([
     [['api/access_key.go', 'ui/AccessKeys.tsx'], 'ACCESS_KEYS', 'access(key2), key'],
     [['api/categories.go', 'ui/categories/A.tsx'], 'findCategory', 'categorical'],
+    [['api/people.go', 'ui/people/A.tsx'], 'listPeople', 'peopled'],
     [['api/person.go', 'ui/person/A.tsx'], 'personId', 'personal'],
     [['api/задача.go', 'ui/задача/A.tsx'], 'новаяЗадача', 'подзадача'],
     [['api/任务.go', 'ui/任务/A.tsx'], '创建任务', '任何'],
@@ -108,6 +107,13 @@ describe('related files', () => {
     const paths = await pathsOf(repo);
     expect(paths).toHaveLength(15);
     expect(paths.slice(0, 2)).toEqual(['z.go', 'y.go']);
+  });
+
+  test.each(['claude', 'codex'])('are never the settings that init wrote for %s, which name the feature', (agent) => {
+    const repo = repository({ ...BOARD, 'routes.go': 'Board', '.github/workflows/ci.yml': 'name: board' });
+    const init = ['init', '--by-feature', 'board', '--agent', agent, '--format', 'json'];
+    repo.perms(init);
+    expect(repo.perms([...init, '--with-related']).json().features[0].related).toMatchObject([{ path: 'routes.go' }]);
   });
 
   test('are found before the first commit, and are none for a feature without files', async () => {
