@@ -1,6 +1,19 @@
 import type { Verdict } from './verdict.ts';
 
-export type Origin = 'deploy' | 'migration' | 'secret' | 'guard' | 'mode' | 'pin' | 'coverage' | 'task';
+export type Origin =
+  | 'deploy'
+  | 'migration'
+  | 'secret'
+  | 'guard'
+  | 'mode'
+  | 'pin'
+  | 'coverage'
+  | 'task'
+  | 'gate'
+  | 'check'
+  | 'unattended'
+  | 'sandbox'
+  | 'guidance';
 
 export interface Reason {
   readonly origin: Origin;
@@ -40,8 +53,31 @@ export interface PolicyScope {
   readonly narrowing?: { readonly wider: PolicyScope; isWithin(path: string, isFolder: boolean): boolean };
 }
 
+/** A command, by the words that it starts with. */
+export interface CommandEntry {
+  readonly verdict: Verdict;
+  readonly words: readonly string[];
+  /** What a gate is for, such as `deploy`. */
+  readonly category?: string | undefined;
+  readonly reason: Reason;
+}
+
+/** Every tool of one MCP server. */
+export interface ToolEntry {
+  readonly verdict: Verdict;
+  readonly server: string;
+  readonly category: string;
+  readonly reason: Reason;
+}
+
 /** What the team wants. It knows no agent and no rule budget. Where entries overlap, the strictest holds. */
 export interface Policy {
   readonly paths: readonly PathEntry[];
   readonly scope?: PolicyScope | undefined;
+  readonly commands?: readonly CommandEntry[];
+  readonly tools?: readonly ToolEntry[];
+  /** What is not allowed has to ask even where prompts are skipped. That includes these paths, which git ignores. */
+  readonly unattended?: { readonly ignored: readonly string[] } | undefined;
+  /** The boundary has to hold against scripts too. */
+  readonly isSandboxed?: boolean | undefined;
 }

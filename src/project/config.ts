@@ -43,6 +43,8 @@ export interface Config {
   readonly byFeature?: { readonly names: readonly string[]; readonly withRelated?: boolean };
   readonly byCommits?: { readonly paths: readonly string[] };
   readonly features?: Readonly<Record<string, FeatureConfig | readonly string[]>>;
+  readonly unattended?: boolean;
+  readonly sandbox?: boolean;
   readonly maxRules?: number;
   readonly pins?: Readonly<Record<string, Verdict>>;
   readonly readPins?: Readonly<Record<string, Verdict>>;

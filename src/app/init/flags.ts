@@ -62,6 +62,11 @@ export async function saveFlags(
   draft.save('byCoverage.allowAt', allowAt);
   draft.save('byCoverage.denyBelow', denyBelow);
   draft.save('maxRules', maxRules);
+  for (const key of ['unattended', 'sandbox'] as const) {
+    // A personal config has to say no to the team's yes.
+    if (options[key] === false && !store.isLocal) draft.remove(key);
+    else draft.save(key, options[key]);
+  }
   saveFeatureFlags(draft, options);
   return { draft, agents };
 }
@@ -77,6 +82,11 @@ function saveFeatureFlags(draft: JsonDraft, { byFeature, withRelated, alias }: I
           .filter(Boolean),
       ),
     ]);
+  if (draft.node('byFeature.names')?.children?.length === 0)
+    throw new PermsError(
+      'no feature is named',
+      '`perms init --by-feature` lists likely ones, and `--no-by-feature` removes the strategy',
+    );
   if ((withRelated !== undefined || alias) && !draft.node('byFeature')) {
     throw new PermsError('--with-related and --alias apply to a feature', 'add --by-feature NAME');
   }

@@ -20,6 +20,9 @@ import type { InitOptions } from './types.ts';
 
 export const STUDIED_COMMITS = 3000;
 
+/** `--local` makes git ignore these, which must not change the next run's rules. */
+const OWN_FOLDER = /^\.(claude|perms)\/$/;
+
 export interface Request {
   readonly workspace: Workspace;
   readonly store: Store;
@@ -73,6 +76,13 @@ export async function plan(request: Request): Promise<Plan> {
   const task = await planTask({ snapshot, config, draft, history, warnings }, fixed, options);
   const paths = [...fixed, ...(task?.guards ?? [])];
   const standings = facts.figures && (await standingsOf(snapshot, paths, facts.figures, facts.thresholds));
-  const whole: Policy = { paths, scope: standings && coverageScope(standings) };
+  const whole: Policy = {
+    paths,
+    scope: standings && coverageScope(standings),
+    unattended: config.unattended
+      ? { ignored: (await snapshot.ignored()).filter((path) => !OWN_FOLDER.test(path)) }
+      : undefined,
+    isSandboxed: config.sandbox,
+  };
   return { config, policy: task ? withTask(whole, task.entries, snapshot.files) : whole, facts, standings, task };
 }

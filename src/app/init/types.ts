@@ -17,6 +17,8 @@ export interface InitOptions extends CommonOptions {
   readonly alias?: readonly string[] | undefined;
   readonly withRelated?: boolean | undefined;
   readonly byCommits?: string | false | undefined;
+  readonly unattended?: boolean | undefined;
+  readonly sandbox?: boolean | undefined;
   readonly local?: boolean | undefined;
   readonly allowAt?: number | undefined;
   readonly denyBelow?: number | undefined;

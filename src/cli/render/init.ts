@@ -120,8 +120,15 @@ function claudeLimits(summary: AgentSummary, isLocal = false): string[] {
   const loading = isLocal
     ? 'These rules hold from any subfolder, but name this checkout: run this again after moving it.'
     : 'These rules load only when Claude Code starts at the root, and allows only once you trust the folder.';
+  const fences = summary.rules.filter(({ origin }) => origin === 'unattended').length;
   return section('Limits', [
-    `${loading} In a mode that skips prompts, ${count(summary.openWithoutPrompts, 'more file')} would open up. A script that the agent runs is not held by path rules.`,
+    `${loading} ${
+      summary.openWithoutPrompts > 0
+        ? `In a mode that skips prompts, ${count(summary.openWithoutPrompts, 'more file')} would open up; \`--unattended\` prevents that.`
+        : `${count(fences, 'ask rule')} keep the editing tools in scope in every mode, but bind no shell command.`
+    }`,
+    ...lossLines({ ...summary, outputFolders: [] }),
+    'A script that the agent runs is not held by path rules.',
   ]);
 }
 

@@ -5,13 +5,20 @@ import { LOCAL_FILE, PROJECT_FILE } from '../locations.ts';
 import { MODE_PATH } from '../mode.ts';
 import type { ClaudeSettings } from '../settings.ts';
 import { absoluteRules } from './absolute-rules.ts';
+import { fence } from './fence.ts';
 import { pathRules } from './path-rules.ts';
 import { chooseScope } from './scope.ts';
 
-export function compile(policy: Policy, { kept, tree, isLocal }: Target<ClaudeSettings>, budget: number): Compiled {
+export function compile(
+  policy: Policy,
+  { kept, tree, isLocal, previous }: Target<ClaudeSettings>,
+  budget: number,
+): Compiled {
   const file = isLocal ? LOCAL_FILE : PROJECT_FILE;
   const chosen = policy.scope ? chooseScope(policy.scope, policy.paths, budget) : [];
-  const wanted = [...policy.paths, ...chosen];
+  const given = [...policy.paths, ...chosen];
+  const fenced = policy.unattended && fence(given, tree.files, policy.unattended.ignored, previous);
+  const wanted = [...given, ...(fenced?.entries ?? [])];
   const { entries, losses } = isLocal ? absoluteRules(wanted, file, tree) : pathRules(wanted, file, kept.rules);
   const mode: KeyEntry = {
     kind: 'key',
@@ -21,5 +28,5 @@ export function compile(policy: Policy, { kept, tree, isLocal }: Target<ClaudeSe
     origin: 'mode',
     evidence: 'what no rule matches asks, whichever mode a plan starts in',
   };
-  return { entries: [mode, ...entries], losses };
+  return { entries: [mode, ...entries], losses: [...losses, ...(fenced?.losses ?? [])] };
 }

@@ -1,0 +1,125 @@
+// Ask rules on all that is outside the scope. Unlike "no rule matches", they hold in every mode.
+import type { Loss } from '../../../core/agent.ts';
+import { groupBy } from '../../../core/collections.ts';
+import type { Entry } from '../../../core/entry.ts';
+import { buildTree, filesUnder, type TreeNode } from '../../../core/file-tree.ts';
+import { escapePattern, folderPattern, literalPath } from '../../../core/path-pattern.ts';
+import { joinPath, nameOf } from '../../../core/paths.ts';
+import type { PathEntry, PathPattern } from '../../../core/policy.ts';
+import { editEntryFinder, isInHome } from '../../../core/policy-lookup.ts';
+import { foldCase } from '../../../core/wildcard.ts';
+
+const OUTSIDE = 'outside the scope';
+const IGNORED = 'outside the scope, and ignored by git';
+/** A first letter says little, so it has to save more rules than an extension does. */
+const LEAST_FOR_PREFIX = 3;
+
+interface File {
+  readonly path: string;
+  readonly standing: 'allowed' | 'open' | 'held';
+}
+
+type Node = TreeNode<File>;
+
+function holds(node: Node, standing: File['standing']): boolean {
+  return filesUnder(node).some((file) => file.standing === standing);
+}
+
+function nameIn(node: Node): string {
+  return foldCase(nameOf(node.path));
+}
+
+function extensionGlob(node: Node, spared: readonly string[]): string | undefined {
+  const extension = node.children.size === 0 ? /(?<=.)\.[a-z\d]+$/.exec(nameIn(node))?.[0] : undefined;
+  return extension && !spared.some((name) => name.endsWith(extension)) ? `*${extension}` : undefined;
+}
+
+/** The shortest beginning that nothing in the scope has. */
+function prefixGlob(node: Node, spared: readonly string[]): string | undefined {
+  const plain = /^[\w.-]*/.exec(nameIn(node))?.[0] ?? '';
+  for (let length = 1; length <= plain.length; length++) {
+    if (!spared.some((name) => name.startsWith(plain.slice(0, length)))) return `${plain.slice(0, length)}*`;
+  }
+  return undefined;
+}
+
+/** Patterns for the siblings of the scope in one folder. A glob also covers the next file of its kind. */
+function siblingPatterns(folder: string, open: readonly Node[], spared: readonly string[]): PathPattern[] {
+  const patterns: PathPattern[] = [];
+  let rest = open;
+  for (const [globOf, least] of [
+    [extensionGlob, 2],
+    [prefixGlob, LEAST_FOR_PREFIX],
+  ] as const) {
+    rest = [...groupBy(rest, (node) => globOf(node, spared))].flatMap(([glob, nodes]) => {
+      if (glob === undefined || nodes.length < least) return nodes;
+      patterns.push(joinPath(escapePattern(folder), glob));
+      return [];
+    });
+  }
+  return [
+    ...patterns,
+    ...rest.map(({ path, children }) => (children.size > 0 ? folderPattern(path) : escapePattern(path))),
+  ];
+}
+
+/** Where the scope's files lie beside others, so that no rule can take the whole folder. */
+function mixedFolders(node: Node, isGranted: (folder: string) => boolean): Node[] {
+  if (isGranted(node.path)) return [];
+  const inner = [...node.children.values()].filter((child) => child.children.size > 0 && holds(child, 'allowed'));
+  return [node, ...inner.flatMap((child) => mixedFolders(child, isGranted))];
+}
+
+function askEntry(pattern: PathPattern, evidence: string): PathEntry {
+  return { access: 'edit', verdict: 'ask', pattern, reason: { origin: 'unattended', evidence } };
+}
+
+/** Once seen, an ignored path keeps its rule, so that a fresh clone gets the same ones. */
+function ignoredPatterns(ignored: readonly string[], previous: readonly Entry[]): PathPattern[] {
+  const seen = previous.flatMap((entry) =>
+    entry.kind === 'rule' && entry.evidence === IGNORED ? (entry.edit ?? []) : [],
+  );
+  const present = ignored.map((path) => (path.endsWith('/') ? folderPattern(path.slice(0, -1)) : escapePattern(path)));
+  return [...new Set([...seen, ...present])].sort();
+}
+
+export function fence(
+  given: readonly PathEntry[],
+  paths: readonly string[],
+  ignored: readonly string[],
+  previous: readonly Entry[],
+): { entries: PathEntry[]; losses: Loss[] } {
+  const entryFor = editEntryFinder(given);
+  const inside = (pattern: PathPattern): string =>
+    (literalPath(pattern)?.path ?? pattern) + (pattern.endsWith('/**') ? '/\0' : '');
+  // What is allowed by name and does not exist yet must stay free too.
+  const future = given
+    .filter((entry) => entry.verdict === 'allow' && !isInHome(entry) && literalPath(entry.pattern))
+    .map(({ pattern }) => inside(pattern));
+  const files = [...paths, ...future].map((path): File => {
+    const verdict = entryFor(path)?.verdict;
+    return { path, standing: verdict === 'allow' ? 'allowed' : verdict ? 'held' : 'open' };
+  });
+  const folders = mixedFolders(
+    buildTree(files, foldCase),
+    (folder) => entryFor(joinPath(folder, '\0'))?.verdict === 'allow',
+  );
+  const listed = folders.flatMap(({ path, children }) => {
+    const byScope = groupBy(children.values(), (child) => holds(child, 'allowed'));
+    const open = (byScope.get(false) ?? []).filter((child) => holds(child, 'open'));
+    return siblingPatterns(path, open, (byScope.get(true) ?? []).map(nameIn)).map((pattern) =>
+      askEntry(pattern, OUTSIDE),
+    );
+  });
+
+  const decidedFor = editEntryFinder([...given, ...listed]);
+  const unlisted = ignoredPatterns(ignored, previous)
+    .filter(
+      (pattern) =>
+        !decidedFor(inside(pattern)) && !future.some((path) => path.startsWith(inside(pattern).replace('\0', ''))),
+    )
+    .map((pattern) => askEntry(pattern, IGNORED));
+  const shared = folders.map(({ path }) => path).filter(Boolean);
+  const message = `Where prompts are skipped, no rule can stop a new top-level file or folder${shared.length > 0 ? ', or a new one directly in a folder that holds part of the scope' : ''}`;
+  return { entries: [...listed, ...unlisted], losses: [{ message, paths: shared }] };
+}
