@@ -1,5 +1,5 @@
 // Finds a feature from whole words in paths, and spells it as config globs that its new files match too.
-import { cachedFor, getOrCreate } from '../core/collections.ts';
+import { cachedFor, getOrCreate, groupBy } from '../core/collections.ts';
 import { foldersAbove, joinPath, nameOf, parentOf } from '../core/paths.ts';
 import { foldCase, matchesWildcard, starPattern } from '../core/wildcard.ts';
 import type { History } from '../repo/history.ts';
@@ -58,10 +58,11 @@ export function discoverGlobs(terms: readonly string[], files: readonly string[]
   const { naming, renamed, own } = search(terms, files, history);
   const ownSet = new Set(own);
   const globs = new Set<string>();
+  const folders = new Set<string>();
   const loose: string[] = [];
   for (const path of own) {
     const folder = renamed.has(path) ? wholeFolder(path, files, ownSet) : naming.folderOf(path);
-    if (folder !== undefined && !SYNTAX.test(folder)) globs.add(`${folder}/**`);
+    if (folder !== undefined && !SYNTAX.test(folder)) folders.add(folder);
     else if (renamed.has(path) || SYNTAX.test(path)) globs.add(path);
     else loose.push(path);
   }
@@ -70,7 +71,25 @@ export function discoverGlobs(terms: readonly string[], files: readonly string[]
     const span = naming.spanIn(nameOf(path));
     return span?.start === 0 && span.end === withoutExtension(nameOf(path)).length;
   };
-  return [...globs, ...(loose.every(isBare) ? loose : generalise(loose, files, naming))].sort();
+  return [
+    ...folderGlobs([...folders], naming),
+    ...globs,
+    ...(loose.every(isBare) ? loose : generalise(loose, files, naming)),
+  ].sort();
+}
+
+/** A folder name that a feature uses in several places of one area will come back when the code moves or grows. */
+function folderGlobs(folders: readonly string[], naming: FeatureNaming): string[] {
+  const areaOf = (folder: string): string => foldersAbove(folder)[0] ?? '';
+  return [...groupBy(folders, (folder) => `${areaOf(folder)}/${foldCase(nameOf(folder))}`).values()].flatMap(
+    (alike) => {
+      const [area, name] = [areaOf(alike[0] ?? ''), nameOf(alike[0] ?? '')];
+      const recurs = alike.length > 1 && alike.every((folder) => nameOf(folder) === name) && naming.spanIn(name);
+      return recurs && /^[\w.-]+\/[\w-]+$/.test(`${area}/${name}`)
+        ? `${area}/**/${name}/**`
+        : alike.map((folder) => `${folder}/**`);
+    },
+  );
 }
 
 interface Reach {
@@ -125,7 +144,10 @@ function generalise(loose: readonly string[], files: readonly string[], naming: 
       const isBeside = (each: string): boolean => matchesWildcard(anyCase, foldCase(step(each) ?? ''));
       const here = filesIn(reach.meant, folder).filter(isBeside);
       const isFlat = here.every((each) => parentOf(each) === folder);
-      if (here.includes(path) && isFlat && !filesIn(reach.besides, folder).some(isBeside)) {
+      const below = filesIn(reach.meant, folder);
+      if (folder !== '' && below.includes(path) && filesIn(reach.besides, folder).length === 0) {
+        consider(`${folder}/**/${pattern}`, below);
+      } else if (here.includes(path) && isFlat && !filesIn(reach.besides, folder).some(isBeside)) {
         consider(joinPath(folder, pattern), here);
       }
       const area = foldersAbove(path).find((each) => filesIn(reach.besides, each).length === 0);

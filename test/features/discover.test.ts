@@ -108,7 +108,7 @@ test('a renamed feature is followed, but not a file that left it', async () => {
   const files = repo.git('ls-files').trim().split('\n');
   expect(discoverGlobs(['todo'], files, await readHistory(repo.root, 100))).toEqual([
     'api/task.go',
-    'lib/todo*',
+    'lib/**/todo*',
     'ui/tasks/**',
   ]);
 });
@@ -131,4 +131,9 @@ test('near names are slips, longer words and parts', () => {
   expect(nearNames('invite', files, [])).toEqual(['invitations']);
   expect(nearNames('biling', files, ['billing'])).toEqual(['billing']);
   expect(nearNames('zebra', files, [])).toEqual([]);
+});
+
+test('a folder name that recurs in one area is matched wherever it comes next', () => {
+  const files = ['src/api/teams/route.ts', 'src/app/teams/page.tsx', 'src/app/users/page.tsx'];
+  expect(discoverGlobs(['team'], files, { commits: [], isShallow: false })).toEqual(['src/**/teams/**']);
 });
