@@ -139,6 +139,8 @@ export interface RiskyCommand {
   readonly category: Category;
   /** The program, then its subcommand. */
   readonly words: readonly string[];
+  /** The programs that share its subcommands and signs, itself included. */
+  readonly programs: readonly string[];
   readonly does: string;
   /** Any one of these shows that a repository uses the tool. */
   readonly signs: { readonly files: readonly string[]; readonly dependencies: readonly string[] };
@@ -167,6 +169,7 @@ export const RISKY_COMMANDS: readonly RiskyCommand[] = ENTRIES.flatMap((entry) =
       .map((words) => ({
         category,
         words,
+        programs: wordsOf(entry.programs),
         does: entry.does ?? EFFECTS[category],
         signs: { files: wordsOf(entry.files), dependencies: wordsOf(entry.dependencies) },
         valued: entry.valued === undefined ? undefined : wordsOf(entry.valued),

@@ -53,10 +53,31 @@ export interface PolicyScope {
   readonly narrowing?: { readonly wider: PolicyScope; isWithin(path: string, isFolder: boolean): boolean };
 }
 
+/** What else a gated command may look like, for an agent whose rules take wildcards. */
+export type CommandShape =
+  | {
+      readonly kind: 'tool';
+      /** Another program may start it, as `npx` does. */
+      readonly isLaunched: boolean;
+      /** Options may stand before its subcommand. */
+      readonly hasOptions: boolean;
+      /** The last word is an option, which may stand anywhere. */
+      readonly endsInFlag: boolean;
+    }
+  /** The last word names a task. Its neighbours are the ungated tasks whose names hold that one. */
+  | { readonly kind: 'task'; readonly runners: readonly string[]; readonly neighbours: readonly string[] }
+  /** The last word is a script's path. With no interpreters, it is a shell script. */
+  | { readonly kind: 'file'; readonly interpreters: readonly string[]; readonly isNameShared: boolean };
+
 /** A command, by the words that it starts with. */
 export interface CommandEntry {
   readonly verdict: Verdict;
   readonly words: readonly string[];
+  /** An allow that holds only with no further word, since one could reach something gated. */
+  readonly isExact?: boolean;
+  /** Another way to write an earlier entry, which a list for people leaves out. */
+  readonly isSpelling?: boolean;
+  readonly shape?: CommandShape;
   /** What a gate is for, such as `deploy`. */
   readonly category?: string | undefined;
   readonly reason: Reason;

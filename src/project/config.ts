@@ -45,6 +45,8 @@ export interface Config {
   readonly features?: Readonly<Record<string, FeatureConfig | readonly string[]>>;
   readonly unattended?: boolean;
   readonly sandbox?: boolean;
+  /** By category, such as `deploy`. */
+  readonly gates?: Readonly<Partial<Record<string, 'ask' | 'deny' | 'off'>>>;
   readonly maxRules?: number;
   readonly pins?: Readonly<Record<string, Verdict>>;
   readonly readPins?: Readonly<Record<string, Verdict>>;

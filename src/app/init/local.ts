@@ -28,6 +28,7 @@ export function onTopOf(team: Config, own: Config): Config {
     byCommits: own.byCommits,
     byCoverage: (own.byCoverage ?? team.byCoverage) && { ...team.byCoverage, ...own.byCoverage },
     features: { ...team.features, ...own.features },
+    gates: { ...own.gates, ...team.gates },
     pins: { ...own.pins, ...team.pins },
     readPins: { ...own.readPins, ...team.readPins },
   };

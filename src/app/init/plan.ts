@@ -4,6 +4,7 @@ import type { PathEntry, Policy } from '../../core/policy.ts';
 import { baseline } from '../../plan/baseline.ts';
 import { coverageScope } from '../../plan/by-coverage.ts';
 import { withTask } from '../../plan/by-task.ts';
+import { planCommands } from '../../plan/gates/index.ts';
 import { applyPins } from '../../plan/pins.ts';
 import { type Standing, standingsOf } from '../../plan/standing.ts';
 import type { Config } from '../../project/config.ts';
@@ -82,6 +83,7 @@ export async function plan(request: Request): Promise<Plan> {
     unattended: config.unattended
       ? { ignored: (await snapshot.ignored()).filter((path) => !OWN_FOLDER.test(path)) }
       : undefined,
+    commands: await planCommands(snapshot, config.gates),
     isSandboxed: config.sandbox,
   };
   return { config, policy: task ? withTask(whole, task.entries, snapshot.files) : whole, facts, standings, task };

@@ -24,12 +24,15 @@ export interface Reached extends Risk {
 export interface Reach {
   /** The nearest first. */
   readonly risks: readonly Reached[];
+  /** The words of every command on the way, risky or not, the typed ones first. They may hold a secret. */
+  readonly commands: readonly (readonly string[])[];
   /** What could not be read on the way. With any, the command line is not known to be harmless. */
   readonly unread: readonly string[];
 }
 
 interface Step {
   readonly risks: readonly Omit<Reached, 'chain'>[];
+  readonly commands: Reach['commands'];
   readonly next: readonly Body[];
   readonly unread: readonly string[];
 }
@@ -54,6 +57,7 @@ export async function listTasks(snapshot: Snapshot, folder = ''): Promise<Task[]
 
 async function stepOf(files: TaskFiles, body: Body): Promise<Step> {
   const risks: Omit<Reached, 'chain'>[] = [];
+  const ran: (readonly string[])[] = [];
   const next: Body[] = [];
   const unread = body.unread === undefined ? [] : [body.unread];
   for (const line of body.lines) {
@@ -61,6 +65,7 @@ async function stepOf(files: TaskFiles, body: Body): Promise<Step> {
       const { commands, error } = commandsIn(files, body, line);
       if (error !== undefined) unread.push(`${body.file || 'the command'} has a shell syntax error`);
       for (const { argv, folder } of commands) {
+        ran.push(argv);
         const risk = classify(argv, { inScript: body.name !== '' });
         if (risk) risks.push({ ...risk, argv });
         for (const layer of launchedBy(argv)) {
@@ -79,7 +84,7 @@ async function stepOf(files: TaskFiles, body: Body): Promise<Step> {
       unread.push(`${body.file || 'the command'}: ${error.message}`);
     }
   }
-  return { risks, next, unread };
+  return { risks, commands: ran, next, unread };
 }
 
 function chainOf(end: Trail): Link[] {
@@ -94,6 +99,7 @@ function chainOf(end: Trail): Link[] {
 /** Every risky command that a command line may run, on any branch, when it is typed in `folder`. */
 export async function follow(snapshot: Snapshot, line: string, folder = ''): Promise<Reach> {
   const risks: Reached[] = [];
+  const commands: Reach['commands'][] = [];
   const unread = new Set<string>();
   const seen = new Map<string, Set<string>>();
   const queue: Trail[] = [{ body: { name: '', file: '', folder, lines: [line] } }];
@@ -101,6 +107,7 @@ export async function follow(snapshot: Snapshot, line: string, folder = ''): Pro
     const step = await getOrCreate(stepsOf(snapshot), keyOf(trail.body), () => stepOf(filesOf(snapshot), trail.body));
     const chain = step.risks.length > 0 ? chainOf(trail) : [];
     for (const risk of step.risks) risks.push({ ...risk, chain });
+    commands.push(step.commands);
     for (const reason of step.unread) unread.add(reason);
     for (const body of step.next) {
       const variants = getOrCreate(seen, `${body.file}\0${body.name}`, () => new Set());
@@ -110,5 +117,5 @@ export async function follow(snapshot: Snapshot, line: string, folder = ''): Pro
       variants.add(keyOf(body));
     }
   }
-  return { risks, unread: [...unread] };
+  return { risks, commands: commands.flat(), unread: [...unread] };
 }

@@ -1,0 +1,70 @@
+// What a command line does that needs a person's yes, and the gate that follows from it.
+import { REBUILT_FOLDER } from '../../catalog/gates.ts';
+import { CATEGORIES, type Category } from '../../catalog/risky-commands.ts';
+import type { CommandEntry } from '../../core/policy.ts';
+import type { Snapshot } from '../../core/snapshot.ts';
+import type { Config } from '../../project/config.ts';
+import { launchedBy, programOf } from '../../repo/scripts/classify.ts';
+import { follow, type Link, type Reach, type Reached } from '../../repo/scripts/index.ts';
+
+export type GateSettings = NonNullable<Config['gates']>;
+export type Gate = Pick<CommandEntry, 'verdict' | 'category' | 'reason'>;
+
+/** The category of the commands that rewrite the rules, which no config turns off. */
+export const OWN_CATEGORY = 'permissions';
+export const OWN_EFFECT = 'rewrites the permission rules';
+
+export interface Hazard {
+  readonly category: Category | typeof OWN_CATEGORY;
+  readonly does: string;
+  /** Only the catalog's words, since a script's arguments may hold a secret. */
+  readonly words: readonly string[];
+  readonly chain: readonly Link[];
+}
+
+function onlyClearsOutput({ command, argv, chain }: Reached): boolean {
+  const operands = argv.slice(1).filter((word) => !word.startsWith('-'));
+  const isOutput = (path: string): boolean =>
+    !/^[/~]|[$`{]|\.\./.test(path) && path.split('/').some((step) => REBUILT_FOLDER.test(step));
+  return chain.length > 0 && command.words[0] === 'rm' && argv[0] === 'rm' && operands.every(isOutput);
+}
+
+function rewritesRules(argv: readonly string[]): boolean {
+  return launchedBy(argv).some(
+    ([program, ...args]) =>
+      /^(agent-)?perms$/.test(programOf(program)) && args.some((word) => /^(init|--fix|--unsafe-fixes)/.test(word)),
+  );
+}
+
+export function hazardsOf({ risks, commands }: Reach): Hazard[] {
+  const hazards: Hazard[] = risks
+    .filter((risk) => !onlyClearsOutput(risk))
+    .map(({ category, command: { does, words }, chain }) => ({ category, does, words, chain }));
+  if (commands.some(rewritesRules))
+    hazards.push({ category: OWN_CATEGORY, does: OWN_EFFECT, words: ['perms'], chain: [] });
+  return hazards;
+}
+
+export function settingOf({ category }: Pick<Hazard, 'category'>, settings: GateSettings): 'ask' | 'deny' | 'off' {
+  return category === OWN_CATEGORY ? 'ask' : (settings[category] ?? 'ask');
+}
+
+/** The strictest gate that these call for, named after the gravest of them. `own` is the command that is typed. */
+export function gateFor(hazards: readonly Hazard[], settings: GateSettings, own = ''): Gate | undefined {
+  const gravity = ({ category }: Hazard): number => (CATEGORIES as readonly string[]).indexOf(category);
+  for (const verdict of ['deny', 'ask'] as const) {
+    const [hazard] = hazards
+      .filter((each) => settingOf(each, settings) === verdict)
+      .sort((a, b) => gravity(a) - gravity(b));
+    if (!hazard) continue;
+    const reached = hazard.words.join(' ');
+    const evidence = reached === own ? hazard.does : `runs ${reached}, which ${hazard.does}`;
+    return { verdict, category: hazard.category, reason: { origin: 'gate', evidence } };
+  }
+  return undefined;
+}
+
+/** The categories of all that a command line reaches. */
+export async function categoriesOf(snapshot: Snapshot, line: string, folder: string): Promise<string[]> {
+  return [...new Set(hazardsOf(await follow(snapshot, line, folder)).map(({ category }) => category))];
+}

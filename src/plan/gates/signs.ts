@@ -1,0 +1,58 @@
+// Which tools a repository shows signs of.
+import { getOrCreate } from '../../core/collections.ts';
+import { PermsError } from '../../core/errors.ts';
+import { nodeAt, parseJson, propertiesOf } from '../../core/json-tree.ts';
+import { nameOf } from '../../core/paths.ts';
+import type { Snapshot } from '../../core/snapshot.ts';
+import { matchesWildcard, starPattern } from '../../core/wildcard.ts';
+import { isOwnFile, TaskFiles } from '../../repo/scripts/runner.ts';
+
+export interface Signs {
+  /** A file or folder of this name, in any folder. A `*` is any text. */
+  hasFile(name: string): boolean;
+  hasDependency(name: string): boolean;
+}
+
+const MANIFEST =
+  /^(package\.json|composer\.json|pyproject\.toml|requirements.*\.txt|Pipfile|Gemfile|go\.mod|Cargo\.toml)$/;
+
+function dependenciesIn(text: string, path: string): string[] {
+  if (path.endsWith('.json')) {
+    const { tree } = parseJson({ path, text }, 'jsonc');
+    return ['dependencies', 'devDependencies', 'require', 'require-dev'].flatMap((key) =>
+      propertiesOf(nodeAt(tree, [key])).map(({ name }) => name),
+    );
+  }
+  const words =
+    text
+      .replace(/#.*/g, '')
+      .toLowerCase()
+      .match(/[\w./-]+/g) ?? [];
+  return words.map((word) => word.replace(/\/v\d+$/, ''));
+}
+
+export async function signsIn(snapshot: Snapshot): Promise<Signs> {
+  const files = new TaskFiles(snapshot);
+  const own = snapshot.files.filter((path) => isOwnFile('', path));
+  const names = new Set(own.flatMap((path) => path.split('/')));
+  const dependencies = new Set<string>();
+  for (const path of own.filter((each) => MANIFEST.test(nameOf(each)))) {
+    const found = await files.parse(path, dependenciesIn);
+    if (!(found instanceof PermsError)) for (const name of found ?? []) dependencies.add(name);
+  }
+  const known = new Map([['*', true]]);
+  return {
+    hasFile(name): boolean {
+      if (!name.includes('*')) return names.has(name);
+      const wildcard = starPattern(name);
+      return getOrCreate(known, name, () => [...names].some((each) => matchesWildcard(wildcard, each)));
+    },
+    hasDependency: (name) => dependencies.has(name),
+  };
+}
+
+/** The package managers whose lock files the repository holds. */
+export function managersOf(signs: Signs): string[] {
+  const locks = { npm: 'package-lock.json', pnpm: 'pnpm-lock.yaml', yarn: 'yarn.lock', bun: 'bun.lock*' };
+  return Object.entries(locks).flatMap(([manager, lock]) => (signs.hasFile(lock) ? manager : []));
+}

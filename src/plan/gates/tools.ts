@@ -1,0 +1,101 @@
+// Gates on the risky commands of the tools that a repository uses.
+import { GATE_FLAGS, LAUNCHED } from '../../catalog/gates.ts';
+import { RISKY_COMMANDS, type RiskyCommand } from '../../catalog/risky-commands.ts';
+import { otherSpellings } from '../../catalog/spellings.ts';
+import type { CommandEntry } from '../../core/policy.ts';
+import type { Snapshot } from '../../core/snapshot.ts';
+import { follow } from '../../repo/scripts/index.ts';
+import { commandLine } from '../../repo/scripts/runner.ts';
+import { type Gate, type GateSettings, gateFor, hazardsOf, OWN_CATEGORY, OWN_EFFECT } from './hazards.ts';
+import type { Signs } from './signs.ts';
+
+type Words = readonly string[];
+
+const INTERPRETERS: ReadonlyMap<string, readonly Words[]> = new Map([
+  ['manage.py', [['python', 'manage.py'], ['python3', 'manage.py'], ['./manage.py'], ['uv', 'run', 'manage.py']]],
+  ['artisan', [['php', 'artisan']]],
+  ['console', [['php', 'bin/console'], ['bin/console']]],
+]);
+
+/** Of programs that share their signs, one that a sign names needs that sign: `lerna.json` does not show `changeset`. */
+function isShown(
+  { words: [program = ''], signs: { files, dependencies }, programs }: RiskyCommand,
+  signs: Signs,
+): boolean {
+  const names = (sign: string): boolean => programs.length > 1 && !sign.startsWith('*') && sign.includes(program);
+  const counts = [...files, ...dependencies].some(names) ? names : (): boolean => true;
+  return files.filter(counts).some(signs.hasFile) || dependencies.filter(counts).some(signs.hasDependency);
+}
+
+function entriesOf(
+  words: Words,
+  flags: Words,
+  gate: Gate,
+  isLaunched: boolean,
+  more: readonly Words[],
+): CommandEntry[] {
+  return (flags.length > 0 ? flags : [undefined]).flatMap((flag) => {
+    const ending = flag === undefined ? [] : [flag];
+    const hasOptions = words.length > 1 && otherSpellings(words).some(({ kind }) => kind === 'option');
+    return [
+      { ...gate, words: [...words, ...ending], shape: { kind: 'tool', isLaunched, hasOptions, endsInFlag: !!flag } },
+      ...more.map((each) => ({ ...gate, words: [...each, ...ending], isSpelling: true })),
+    ];
+  });
+}
+
+/** `used` holds the programs that the repository's tasks run. */
+export async function toolGates(
+  snapshot: Snapshot,
+  signs: Signs,
+  used: ReadonlySet<string>,
+  settings: GateSettings,
+): Promise<CommandEntry[]> {
+  const entries: CommandEntry[] = [];
+  for (const command of RISKY_COMMANDS) {
+    const { words, category, does } = command;
+    const [program = '', ...rest] = words;
+    if (!used.has(program) && !isShown(command, signs)) continue;
+    // An install also runs the repository's own `postinstall`.
+    const reached = hazardsOf(await follow(snapshot, commandLine(words))).filter(({ chain }) => chain.length > 0);
+    const itself = { category, does, words, chain: [] };
+    const [alone, whole] = [[itself], [itself, ...reached]].map((each) => gateFor(each, settings, words.join(' ')));
+    const gate = alone?.verdict === whole?.verdict ? alone : whole;
+    if (!gate) continue;
+    const spellings = otherSpellings(words).filter(({ kind }) => kind !== 'script');
+    const isLaunched = LAUNCHED.test(program) || spellings.some(({ kind }) => kind === 'runner');
+    const starts = INTERPRETERS.get(program) ?? [];
+    const more = [...spellings.map((each) => each.words), ...starts.map((start) => [...start, ...rest])];
+    entries.push(...entriesOf(words, GATE_FLAGS.get(words.join(' ')) ?? command.flags, gate, isLaunched, more));
+  }
+  return entries;
+}
+
+const OWN_STARTS = [
+  'agent-perms',
+  'npx perms',
+  'npx agent-perms',
+  'npx -y agent-perms',
+  'npm exec perms',
+  'pnpm perms',
+  'pnpm exec perms',
+  'pnpm dlx agent-perms',
+  'yarn perms',
+  'bunx agent-perms',
+  'node_modules/.bin/perms',
+  './node_modules/.bin/perms',
+].map((start) => start.split(' '));
+
+/** An agent that could run these could widen its own limits. */
+export function ownGates(): CommandEntry[] {
+  const gate: Gate = { verdict: 'ask', category: OWN_CATEGORY, reason: { origin: 'gate', evidence: OWN_EFFECT } };
+  const of = (subcommand: string, flags: Words): CommandEntry[] =>
+    entriesOf(
+      ['perms', subcommand],
+      flags,
+      gate,
+      true,
+      OWN_STARTS.map((start) => [...start, subcommand]),
+    );
+  return [...of('init', []), ...of('lint', ['--fix', '--unsafe-fixes'])];
+}
