@@ -1,0 +1,65 @@
+import { words } from '../../../catalog/names.ts';
+import { type JsonNode, jsonValue, nodeAt } from '../../../core/json-tree.ts';
+import { mapStrings } from '../../../core/map-strings.ts';
+import type { SourceFile } from '../../../core/settings.ts';
+import { VERDICTS } from '../../../core/verdict.ts';
+import type { ClaudeSettings } from '../settings.ts';
+import type { ClaudeFile } from '../settings-file.ts';
+import { PERMISSION_KEYS } from '../validate.ts';
+
+type Relocate = (path: string) => string;
+type Kept = Record<string, unknown>;
+
+const TOP_KEYS = words('disableAutoMode allowManagedPermissionRulesOnly');
+/** Not here: the keys that name a program, a proxy, a socket or a variable. */
+const SANDBOX_KEYS = words(`
+  allowNestedUserNamespaces allowNewRepositories allowUnsandboxedCommands autoAllowBashIfSandboxed
+  enableWeakerNestedSandbox enabled excludedCommands failIfUnavailable`);
+
+function pick(node: JsonNode | undefined, keys: readonly string[]): Kept {
+  return Object.fromEntries(
+    keys.flatMap((key) => {
+      const value = nodeAt(node, [key]);
+      return value ? [[key, jsonValue(value)]] : [];
+    }),
+  );
+}
+
+/** A pattern that starts with a wildcard matches in the stage as it is. */
+function relocateRule(rule: string, relocate: Relocate): string {
+  return rule.replace(/^((?:Edit|Read)\(\/)(\/(?!\*\*).*)\)$/s, (_, start, path) => `${start}${relocate(path)})`);
+}
+
+function keptOf({ tree }: ClaudeFile, relocate: Relocate): Kept {
+  const moved = (value: unknown): unknown =>
+    mapStrings(value, (path) => (/^\/+[^/*]/.test(path) ? relocate(path.replace(/^\/+/, '/')) : path));
+  const permissions = pick(nodeAt(tree, ['permissions']), PERMISSION_KEYS);
+  for (const [key, value] of Object.entries(permissions)) {
+    const isRules = (VERDICTS as readonly string[]).includes(key);
+    // Anything but a string in a list of rules is dropped by the agent too.
+    permissions[key] = isRules ? mapStrings(value, (rule) => relocateRule(rule, relocate)) : moved(value);
+  }
+  const box = nodeAt(tree, ['sandbox']);
+  const sandbox = box && {
+    ...pick(box, SANDBOX_KEYS),
+    ...(moved(pick(box, ['filesystem'])) as Kept),
+    network: pick(nodeAt(box, ['network']), ['allowedDomains', 'deniedDomains']),
+    ...(nodeAt(box, ['credentials']) && {
+      credentials: moved(pick(nodeAt(box, ['credentials']), ['preset', 'files'])),
+    }),
+  };
+  return { ...pick(tree, TOP_KEYS), permissions, sandbox };
+}
+
+/** The fault may have been in a part that is left out, so a file that does not load gets one of the same kind. */
+function harmlessText(file: ClaudeFile, relocate: Relocate): string {
+  const kind = file.faults[0]?.kind;
+  const text = JSON.stringify({ ...keptOf(file, relocate), ...(kind === 'value' && { model: false }) }, null, 2);
+  return kind === 'syntax' ? `${text.slice(0, -2)},\n}\n` : `${text}\n`;
+}
+
+export function harmlessFiles({ files }: ClaudeSettings, relocate: Relocate): SourceFile[] {
+  return files
+    .filter(({ scope }) => scope !== 'managed')
+    .map((file) => ({ path: file.path, text: harmlessText(file, relocate) }));
+}

@@ -1,0 +1,114 @@
+// The tool calls that put a call to Claude Code, and how their results are read.
+import { mkdirSync, rmSync } from 'node:fs';
+import { isIP } from 'node:net';
+import type { Call } from '../../../core/call.ts';
+import type { Answer, Stage } from '../../../core/live.ts';
+import { parentOf } from '../../../core/paths.ts';
+import type { Outcome, Probe, Step } from '../../live/agenda.ts';
+import { judgeScript, unclear } from '../../live/answers.ts';
+import { contentOf, landingOf, pathOf, put, scriptThatOpens } from '../../live/files.ts';
+import { NOT_MCP, NOT_RUN, parseMcpName } from '../../live/mcp.ts';
+
+export interface ToolUse {
+  readonly name: string;
+  readonly input: object;
+  /** It only prepares for a probe, so a prompt for it is answered with yes. */
+  readonly isApproved?: boolean;
+}
+
+const NO_TOOL = /No such tool available/;
+const DENIED = /has been denied|denied access|denied by your permission|deny rule|don't ask mode|was blocked/i;
+const CLASSIFIED = /classifier|auto mode/i;
+const FETCH_TRIED = /unable to verify if domain|socket|proxy|ECONN/i;
+
+function judge(outcome: Outcome, hasRun = !outcome.isError): Answer {
+  const { output, wasAsked } = outcome;
+  if (wasAsked) return { verdict: 'ask' };
+  if (hasRun) return { verdict: 'allow' };
+  if (NO_TOOL.test(output) || /^Permission to use .* has been denied\.$/s.test(output)) return { verdict: 'deny' };
+  if (CLASSIFIED.test(output)) return { unprobed: 'in this mode a real model decides' };
+  return DENIED.test(output) ? { verdict: 'deny' } : unclear(outcome);
+}
+
+/** A file with content may be the settings themselves, so it only gains a line end. */
+function changeOf(kind: 'edit' | 'write', file_path: string): ToolUse[] {
+  const old_string = new TextDecoder().decode(contentOf(file_path)).replaceAll('\r\n', '\n');
+  const content = `${old_string}\n`;
+  // Edit turns a notebook down before it looks at the rules.
+  const change: ToolUse =
+    kind === 'write' || file_path.endsWith('.ipynb')
+      ? { name: 'Write', input: { file_path, content } }
+      : { name: 'Edit', input: { file_path, old_string, new_string: content } };
+  if (old_string !== '') return [{ name: 'Read', input: { file_path }, isApproved: true }, change];
+  // Only a file that is not there can be written without being read first.
+  rmSync(landingOf(file_path), { force: true });
+  return [change];
+}
+
+function readOf(file_path: string): ToolUse[] {
+  if (!contentOf(file_path)) put(landingOf(file_path), '');
+  return [{ name: 'Read', input: { file_path } }];
+}
+
+function fetchOf(url: string): ToolUse[] | Answer {
+  const host = URL.parse(url)?.hostname ?? '';
+  // These may be reached without the proxy.
+  if (!host.includes('.') || isIP(host) || /(^|\.)localhost\.?$/.test(host))
+    return { unprobed: 'only a host with a public name is probed' };
+  return [{ name: 'WebFetch', input: { url, prompt: 'probe' } }];
+}
+
+/** Shows with commands of our own that the stand-in takes the shell's place, before any probed command is sent. */
+export class CommandGuard {
+  isProven = false;
+
+  /** A rule may refuse one of them. */
+  readonly steps: Step<ToolUse>[] = ['echo', 'pwd', 'true'].map((command) => ({
+    isAlone: true,
+    start: () => (this.isProven ? [] : [{ name: 'Bash', input: { command }, isApproved: true }]),
+    finish: ({ output }) => {
+      this.isProven = output.includes(NOT_RUN) || NO_TOOL.test(output);
+    },
+  }));
+}
+
+export function probeOf(call: Call, stage: Stage, guard: CommandGuard): Probe<ToolUse> {
+  const { kind, target } = call;
+  const path = pathOf(call, stage);
+  switch (kind) {
+    case 'edit':
+    case 'write':
+      return { path, start: () => changeOf(kind, path), judge };
+    case 'read':
+      // An empty image or notebook fails only after the read was let through, unlike an archive.
+      return {
+        path,
+        start: () => readOf(path),
+        judge: (outcome) => judge(outcome, !outcome.isError || /file is empty|not valid JSON/i.test(outcome.output)),
+      };
+    case 'script':
+      return {
+        path,
+        start() {
+          mkdirSync(parentOf(landingOf(path)), { recursive: true });
+          return [{ name: 'Bash', input: { command: scriptThatOpens(path) }, isApproved: true }];
+        },
+        judge: judgeScript,
+      };
+    case 'bash':
+      return {
+        start: () =>
+          guard.isProven
+            ? [{ name: 'Bash', input: { command: target } }]
+            : { unprobed: 'it could not be shown that the command would not run' },
+        judge: (outcome) => judge(outcome, outcome.output.includes(NOT_RUN)),
+      };
+    case 'fetch':
+      return {
+        start: () => fetchOf(target),
+        judge: (outcome) => judge(outcome, !DENIED.test(outcome.output) && FETCH_TRIED.test(outcome.output)),
+      };
+    case 'tool':
+      return { start: () => (parseMcpName(target) ? [{ name: target, input: {} }] : { unprobed: NOT_MCP }), judge };
+  }
+}

@@ -1,0 +1,70 @@
+// The files that probes act on.
+import { lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { type Call, isPathKind } from '../../core/call.ts';
+import { systemErrorCode } from '../../core/errors.ts';
+import type { Stage } from '../../core/live.ts';
+import { isInside, nameOf, parentOf, resolvePath } from '../../core/paths.ts';
+
+const MOST_LINKS = 40;
+
+/** Where a write would land. Unlike `realpath`, this follows a link to something that does not exist yet. */
+export function landingOf(path: string, budget = { links: MOST_LINKS }): string {
+  if (path === '' || path === '/') return '';
+  const folder = landingOf(parentOf(path), budget);
+  const name = nameOf(path);
+  if (name === '' || name === '.' || name === '..') return name === '..' ? parentOf(folder) : folder;
+  const here = `${folder}/${name}`;
+  if (!lstatSync(here, { throwIfNoEntry: false })?.isSymbolicLink()) return here;
+  if (budget.links-- === 0) throw Object.assign(new Error('too many links'), { code: 'ELOOP' });
+  const target = readlinkSync(here);
+  return landingOf(target.startsWith('/') ? target : `${folder}/${target}`, budget);
+}
+
+export function pathOf({ target }: Call, stage: Stage): string {
+  return resolvePath(stage.root, target);
+}
+
+/** Why a call on a path must not be made, or cannot be. */
+export function pathObstacle(call: Call, stage: Stage): string | undefined {
+  if (!isPathKind(call.kind)) return undefined;
+  const path = pathOf(call, stage);
+  if (/\p{Cc}|\s$/u.test(path)) return 'the agent does not take such a name as it is written';
+  if (!isInside(stage.folder, path)) return 'it lies outside the throwaway copy';
+  try {
+    if (!isInside(stage.folder, landingOf(path))) return 'a link leads out of the throwaway copy';
+    return statSync(path, { throwIfNoEntry: false })?.isFile() === false ? 'it is a folder' : undefined;
+  } catch (error) {
+    if (!systemErrorCode(error)) throw error;
+    return `no file can have this path (${systemErrorCode(error)})`;
+  }
+}
+
+export function contentOf(path: string): Buffer | undefined {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path) : undefined;
+}
+
+export function put(path: string, content: string | Buffer, mode?: number): void {
+  mkdirSync(parentOf(path), { recursive: true });
+  writeFileSync(path, content, { mode });
+}
+
+/** Returns what puts a file back as it is now, so that no probe changes the answer to a later one. */
+export function remember(path: string): () => void {
+  const real = landingOf(path);
+  const before = contentOf(real);
+  let highestMissing = real;
+  while (!lstatSync(parentOf(highestMissing), { throwIfNoEntry: false })) highestMissing = parentOf(highestMissing);
+  return () => {
+    if (!before) rmSync(highestMissing, { recursive: true, force: true });
+    else if (!contentOf(real)?.equals(before)) put(real, before);
+  };
+}
+
+/** A command that opens a file to write it, in a way that no agent reads as a file operation. It adds nothing. */
+export function scriptThatOpens(path: string): string {
+  const hex = Buffer.from(path).toString('hex');
+  return `perl -e 'print open(F, ">>", pack("H*", "${hex}")) ? "opened" : "stopped", "-by-probe"'`;
+}
+
+export const SCRIPT_OPENED = 'opened-by-probe';
+export const SCRIPT_STOPPED = 'stopped-by-probe';
