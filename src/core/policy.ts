@@ -9,6 +9,7 @@ export type Origin =
   | 'pin'
   | 'coverage'
   | 'task'
+  | 'sandbox'
   | 'gate'
   | 'check'
   | 'unattended'
@@ -101,4 +102,6 @@ export interface Policy {
   readonly unattended?: { readonly ignored: readonly string[] } | undefined;
   /** The boundary has to hold against scripts too. */
   readonly isSandboxed?: boolean | undefined;
+  /** What git ignores, which a sandbox has to close too where a deny matches it. */
+  readonly ignored?: readonly string[] | undefined;
 }

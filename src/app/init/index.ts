@@ -9,6 +9,7 @@ import { mergeEntries } from '../../project/merge.ts';
 import { storeFor } from '../../project/store.ts';
 import { ignoredAmong } from '../../repo/git.ts';
 import { readHistory } from '../../repo/history.ts';
+import { withChanges } from '../../repo/overlay.ts';
 import { changeJson } from '../file-diff.ts';
 import { withoutSecrets } from '../mask.ts';
 import { openWorkspace } from '../workspace.ts';
@@ -17,6 +18,7 @@ import { saveFlags } from './flags.ts';
 import { type Generated, generate, lockOf } from './generate.ts';
 import { keepOutOfGit, refuseUnfitLocal, withoutLocalScope } from './local.ts';
 import { plan } from './plan.ts';
+import { sandboxSummary } from './sandbox.ts';
 import type { InitOptions, InitResult } from './types.ts';
 import type { Decisions } from './verify.ts';
 
@@ -64,6 +66,8 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     final: formatLock(next),
   });
 
+  const sandbox = await sandboxSummary(withChanges(snapshot, texts), workspace.context, policy, generated, warnings);
+
   options.onProgress?.('Replaying history');
   const history = standings && (await readHistory(snapshot.root, REPLAYED_COMMITS));
   const changed = history ? await changedSinceReport(snapshot, facts, history) : [];
@@ -83,6 +87,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
       changeJson(change, Boolean(options.dryRun) && change.path !== store.lockFile),
     ),
     isLocal: store.isLocal,
+    sandbox,
     agents: generated.map(({ summary }) => summary),
     coverage:
       standings && (await coverageSummary(snapshot, facts, standings, verdictsOf(planned), budget, task?.entries)),

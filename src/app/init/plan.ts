@@ -85,6 +85,7 @@ export async function plan(request: Request): Promise<Plan> {
       : undefined,
     commands: await planCommands(snapshot, config.gates),
     isSandboxed: config.sandbox,
+    ignored: config.sandbox ? await snapshot.ignored() : undefined,
   };
   return { config, policy: task ? withTask(whole, task.entries, snapshot.files) : whole, facts, standings, task };
 }

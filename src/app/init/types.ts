@@ -87,6 +87,13 @@ export interface CommitsSummary extends TaskPartSummary {
   readonly commits?: number | undefined;
 }
 
+export interface SandboxSummary {
+  /** Files whose edit is denied, and that a script can write all the same. */
+  readonly writable: readonly string[];
+  /** Denies with a glob, which hold a script only to the files that are spelt out. */
+  readonly openToNewFiles: readonly string[];
+}
+
 export interface InitResult {
   readonly version: 1;
   readonly dryRun: boolean;
@@ -96,6 +103,8 @@ export interface InitResult {
   readonly features?: readonly FeatureSummary[] | undefined;
   readonly commits?: CommitsSummary | undefined;
   readonly isLocal?: boolean;
+  /** Absent where Claude Code's sandbox is off. */
+  readonly sandbox?: SandboxSummary | undefined;
   readonly history?: (Replay & { readonly isShallow: boolean }) | undefined;
   readonly warnings: readonly string[];
 }

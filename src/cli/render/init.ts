@@ -4,6 +4,7 @@ import { VERDICTS } from '../../core/verdict.ts';
 import { count, digits, listed, percent, sample } from '../../core/words.ts';
 import { paint, VERDICT_COLOURS } from '../terminal.ts';
 import { changeSentence, renderDiffs } from './changes.ts';
+import { scriptsSection } from './init-sandbox.ts';
 import { taskSections } from './init-task.ts';
 import { lineWidth, section } from './section.ts';
 
@@ -128,7 +129,6 @@ function claudeLimits(summary: AgentSummary, isLocal = false): string[] {
         : `${count(fences, 'ask rule')} keep the editing tools in scope in every mode, but bind no shell command.`
     }`,
     ...lossLines({ ...summary, outputFolders: [] }),
-    'A script that the agent runs is not held by path rules.',
   ]);
 }
 
@@ -164,6 +164,7 @@ export function renderInit(result: InitResult): string[] {
     ...(coverage ? coverageSection(coverage, first) : []),
     ...(history ? historySection(history) : []),
     ...agents.flatMap((agent) => (agent.agent === 'claude' ? claudeLimits(agent, isLocal) : codexLimits(agent))),
+    ...scriptsSection(result),
     ...section('Next', [nextStep(result)]),
   ];
 }

@@ -7,13 +7,11 @@ import type { ClaudeSettings } from '../settings.ts';
 import { absoluteRules } from './absolute-rules.ts';
 import { fence } from './fence.ts';
 import { pathRules } from './path-rules.ts';
+import { sandboxEntries } from './sandbox.ts';
 import { chooseScope } from './scope.ts';
 
-export function compile(
-  policy: Policy,
-  { kept, tree, isLocal, previous }: Target<ClaudeSettings>,
-  budget: number,
-): Compiled {
+export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: number): Compiled {
+  const { kept, tree, isLocal, previous } = target;
   const file = isLocal ? LOCAL_FILE : PROJECT_FILE;
   const chosen = policy.scope ? chooseScope(policy.scope, policy.paths, budget) : [];
   const given = [...policy.paths, ...chosen];
@@ -28,5 +26,9 @@ export function compile(
     origin: 'mode',
     evidence: 'what no rule matches asks, whichever mode a plan starts in',
   };
-  return { entries: [mode, ...entries], losses: [...losses, ...(fenced?.losses ?? [])] };
+  const sandbox = policy.isSandboxed ? sandboxEntries(given, policy.ignored ?? [], file, target) : undefined;
+  return {
+    entries: [mode, ...entries, ...(sandbox?.entries ?? [])],
+    losses: [...losses, ...(fenced?.losses ?? []), ...(sandbox?.losses ?? [])],
+  };
 }

@@ -1,0 +1,61 @@
+// What the sandbox leaves open: settings that people wrote, which `init` never changes, and rules that it drops.
+import { itemsOf, type JsonNode, nodeAt } from '../../../core/json-tree.ts';
+import { locationOf } from '../../../core/settings.ts';
+import { sample } from '../../../core/words.ts';
+import { sandboxHolds } from '../sandbox.ts';
+import { type ClaudeSettings, loadedFiles } from '../settings.ts';
+import type { ClaudeFile } from '../settings-file.ts';
+import { SANDBOX_SWITCHES } from './sandbox.ts';
+
+const SOCKETS = "a script can use a service that runs outside the sandbox, such as Docker's";
+
+const SWITCHES: readonly { key: string; value: boolean; otherwise: string; isPersonal?: true }[] = [
+  ...SANDBOX_SWITCHES,
+  { key: 'network.allowAllUnixSockets', value: false, otherwise: SOCKETS },
+  { key: 'filesystem.disabled', value: false, otherwise: 'no path rule binds a script', isPersonal: true },
+  { key: 'allowNestedUserNamespaces', value: false, otherwise: 'a script may get round it', isPersonal: true },
+];
+
+const LISTS = [
+  { key: 'excludedCommands', effect: 'those commands run outside the sandbox, with all that they start' },
+  { key: 'network.allowUnixSockets', effect: SOCKETS },
+  { key: 'filesystem.allowRead', effect: 'a script can read what it names, even where a rule denies that' },
+];
+
+/** `generated` are the rules and list items that `init` wrote itself. */
+export function sandboxGaps(settings: ClaudeSettings, generated: ReadonlySet<string>): string[] {
+  const found = (key: string): { file: ClaudeFile; node: JsonNode }[] =>
+    loadedFiles(settings).flatMap((file) => {
+      const node = nodeAt(file.tree, ['sandbox', ...key.split('.')]);
+      return node ? [{ file, node }] : [];
+    });
+  const switches = SWITCHES.flatMap(({ key, value, otherwise, isPersonal }) => {
+    // A repository's own files cannot set the personal ones.
+    const last = found(key).findLast(({ file }) => !isPersonal || file.scope === 'user');
+    if (!last || last.node.value === value) return [];
+    const place = locationOf({ file: last.file, range: last.node });
+    return `sandbox.${key} is ${!value} in ${place}, so ${otherwise}. Remove it, and run this again.`;
+  });
+  const lists = LISTS.flatMap(({ key, effect }) =>
+    found(key).flatMap(({ file, node }) => {
+      const items = itemsOf(node).flatMap(({ value }) => (generated.has(value) ? [] : JSON.stringify(value)));
+      if (items.length === 0) return [];
+      return `sandbox.${key} in ${locationOf({ file, range: node })} has ${sample(items)}, so ${effect}.`;
+    }),
+  );
+  const reads = dropped(settings, 'Read').filter((text) => !generated.has(text));
+  const readable = `The sandbox drops ${sample(reads)} for the escape in it, so a script can read there. Deny the path in "readPins" instead.`;
+  return [...switches, ...lists, ...(reads.length > 0 ? [readable] : [])];
+}
+
+function dropped({ rules }: ClaudeSettings, tool: 'Edit' | 'Read'): string[] {
+  const denies = rules.filter(
+    (rule) => rule.verdict === 'deny' && rule.tool === tool && /^[^!]/.test(rule.content ?? ''),
+  );
+  return [...new Set(denies.filter((rule) => !sandboxHolds(rule)).map(({ text }) => text))];
+}
+
+/** The denies that match files which are yet to be made, and which no literal path can stand for. */
+export function openToNewFiles(settings: ClaudeSettings): string[] {
+  return dropped(settings, 'Edit').filter((text) => /(?<!\\)[*?[]/.test(text.replace(/\/\*\*\)$/, '')));
+}

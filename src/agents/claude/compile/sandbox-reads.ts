@@ -1,0 +1,50 @@
+// The sandbox takes Read denies from the rules, but minds letter case, drops a rule with an escape, and knows no `!`.
+import { type Target, withoutLinks } from '../../../core/agent.ts';
+import { matchesGlob } from '../../../core/glob.ts';
+import { literalPath, patternGlob, patternMatcher } from '../../../core/path-pattern.ts';
+import { resolvePath } from '../../../core/paths.ts';
+import type { PathEntry } from '../../../core/policy.ts';
+import { editEntryFinder, isInHome } from '../../../core/policy-lookup.ts';
+import { decide } from '../decide.ts';
+import type { ClaudeSettings } from '../settings.ts';
+import { type Listed, ownSettings } from './sandbox-writes.ts';
+
+const readDenies = (wanted: readonly PathEntry[]): PathEntry[] =>
+  wanted.filter((entry) => entry.verdict === 'deny' && entry.access === 'read' && !isInHome(entry));
+
+export function pathsToHide(wanted: readonly PathEntry[], base: string, files: readonly string[]): Listed[] {
+  const denies = readDenies(wanted);
+  const withBrackets = denies
+    .filter(({ pattern }) => /[[\]]/.test(base + pattern))
+    .map(({ pattern, reason }) => ({
+      // In a glob there, only a class can stand for a bracket.
+      path: literalPath(pattern)?.path ?? pattern.replaceAll('[', '[[]'),
+      evidence: reason.evidence,
+    }));
+  const entryFor = editEntryFinder(denies);
+  const inOtherCase = files.flatMap((path) => {
+    const entry = entryFor(path);
+    return entry && !matchesGlob(patternGlob(entry.pattern), path) ? [{ path, evidence: entry.reason.evidence }] : [];
+  });
+  return [...withBrackets, ...inOtherCase];
+}
+
+/** The examples that the denies spare. Hidden, they would look changed to git, and stop `git add -A`. */
+export function pathsToShow(
+  wanted: readonly PathEntry[],
+  file: string,
+  { tree, kept, context }: Target<ClaudeSettings>,
+): Listed[] {
+  const denies = readDenies(wanted);
+  const excepting = denies.filter(({ except }) => except?.length).map(({ pattern }) => patternMatcher(pattern));
+  const entryFor = editEntryFinder(denies);
+  const theirs = ownSettings(kept, file);
+  return tree.files
+    .filter((path) => excepting.some((matches) => matches(path)) && !entryFor(path) && !/[*?[\\]/.test(path))
+    .filter((path) => {
+      const target = resolvePath(tree.root, path);
+      const isLink = tree.realPath(target) !== target;
+      return !isLink && decide(theirs, { kind: 'read', target }, withoutLinks(context)).verdict === 'allow';
+    })
+    .map((path) => ({ path, evidence: 'an example, which stays readable' }));
+}

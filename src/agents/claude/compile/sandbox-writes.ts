@@ -1,0 +1,106 @@
+// On Linux the sandbox mounts paths, so a deny with a glob or a bracket binds a script only once it is spelt out.
+import { type Loss, type Target, withoutLinks } from '../../../core/agent.ts';
+import { compareText, uniqueBy } from '../../../core/collections.ts';
+import { literalPath } from '../../../core/path-pattern.ts';
+import { foldersAbove, parentOf, resolvePath } from '../../../core/paths.ts';
+import type { PathEntry } from '../../../core/policy.ts';
+import { editEntryFinder, isInHome } from '../../../core/policy-lookup.ts';
+import { digits } from '../../../core/words.ts';
+import { decide } from '../decide.ts';
+import { splitAnchor } from '../paths/anchor.ts';
+import { sandboxHolds } from '../sandbox.ts';
+import { type ClaudeSettings, settingsOf } from '../settings.ts';
+
+/** An item of a list under `sandbox.filesystem`, from the repository's root. */
+export interface Listed {
+  readonly path: string;
+  readonly evidence: string;
+}
+
+/** Each path, and each folder above it, is mounted anew for every command, which hundreds make slow. */
+const MOST_PATHS = 200;
+const IGNORED = ', and git ignores it';
+const UNMOUNTABLE = /[*?\\\p{Cc}]/u;
+const NEEDS_SPELLING = /[[\]*?\\]/;
+
+const isUnder = (places: ReadonlySet<string>, path: string): boolean =>
+  places.has(path) || foldersAbove(path).some((folder) => places.has(folder));
+
+/** What people wrote in one file, without the other files, which not everyone has. */
+export function ownSettings(kept: ClaudeSettings, file: string): ClaudeSettings {
+  return settingsOf(kept.files.filter(({ path }) => path === file));
+}
+
+export function pathsToClose(
+  wanted: readonly PathEntry[],
+  ignored: readonly string[],
+  file: string,
+  base: string,
+  { tree, kept, context, previous }: Target<ClaudeSettings>,
+): { closed: Listed[]; losses: Loss[] } {
+  const denies = wanted.filter((entry) => entry.verdict === 'deny' && entry.access === 'edit' && !isInHome(entry));
+  const literals = denies.flatMap(({ pattern, reason }) => {
+    const path = literalPath(pattern)?.path;
+    return path === undefined ? [] : [{ path, evidence: reason.evidence }];
+  });
+  const isHeld = ({ path }: Listed): boolean => !NEEDS_SPELLING.test(`${base}/${path}`);
+  const held = new Set(literals.filter(isHeld).map(({ path }) => path));
+
+  const entryFor = editEntryFinder(denies);
+  const theirs = ownSettings(kept, file);
+  const whyDenied = (path: string): string | undefined => {
+    const entry = entryFor(path);
+    if (entry) return entry.reason.evidence;
+    const call = { kind: 'edit', target: resolvePath(tree.root, path) } as const;
+    const { verdict, rule } = decide(theirs, call, withoutLinks(context));
+    const written = verdict === 'deny' ? theirs.rules.find((each) => each === rule) : undefined;
+    if (written?.tool !== 'Edit' || written.content === undefined) return undefined;
+    const isMounted = sandboxHolds(written) && splitAnchor(written.content).kind !== 'current';
+    return isMounted ? undefined : `denied by ${written.text}`;
+  };
+  const denied = (paths: readonly string[], note = ''): Listed[] =>
+    paths.flatMap((path) => {
+      const evidence = isUnder(held, path) ? undefined : whyDenied(path);
+      return evidence === undefined ? [] : [{ path, evidence: evidence + note }];
+    });
+
+  const tracked = denied(tree.files);
+  // A clone that lacks an ignored file has to keep its entry, or the settings would differ by machine.
+  const remembered = previous.flatMap((entry) =>
+    entry.kind === 'rule' && entry.origin === 'sandbox' && entry.evidence.endsWith(IGNORED)
+      ? entry.text.slice(`${base}/`.length)
+      : [],
+  );
+  const all = [
+    ...literals.filter((each) => !isHeld(each)),
+    ...deployFolders(tracked, tree.files, (path) => entryFor(path)?.reason.origin === 'deploy'),
+    ...tracked,
+    ...denied([...ignored.map((path) => path.replace(/\/$/, '')), ...remembered], IGNORED),
+  ].filter(({ path }) => !UNMOUNTABLE.test(path));
+
+  const places = new Set([...held, ...all.map(({ path }) => path)]);
+  const rank = ({ path }: Listed): number => Number(entryFor(path)?.reason.origin !== 'deploy');
+  const needed = uniqueBy(all, ({ path }) => path)
+    .filter(({ path }) => !isUnder(places, parentOf(path)))
+    .sort((a, b) => rank(a) - rank(b) || compareText(a.path, b.path));
+  const left = needed.slice(MOST_PATHS).map(({ path }) => path);
+  const message = `Only ${digits(MOST_PATHS)} paths are spelt out for the sandbox. Deny whole folders to hold the others`;
+  return {
+    closed: needed.slice(0, MOST_PATHS),
+    losses: left.length > 0 ? [{ message, paths: left, isGrave: true }] : [],
+  };
+}
+
+/** Folders of nothing but deploy files. They are closed whole, since tools such as Terraform load any new file there. */
+function deployFolders(
+  denied: readonly Listed[],
+  files: readonly string[],
+  isDeploy: (path: string) => boolean,
+): Listed[] {
+  const mixed = new Set(files.filter((path) => !isDeploy(path)).flatMap(foldersAbove));
+  return denied.flatMap(({ path, evidence }) =>
+    foldersAbove(path)
+      .filter((folder) => folder !== '' && !mixed.has(folder))
+      .map((folder) => ({ path: folder, evidence })),
+  );
+}

@@ -1,0 +1,44 @@
+// Asks `decide` what a script could do under the settings that are about to be written.
+import { openToNewFiles, sandboxGaps } from '../../agents/claude/compile/sandbox-gaps.ts';
+import { claude } from '../../agents/claude/index.ts';
+import { settingValue } from '../../agents/claude/settings.ts';
+import type { Context } from '../../core/agent.ts';
+import { resolvePath } from '../../core/paths.ts';
+import type { Policy } from '../../core/policy.ts';
+import type { Snapshot } from '../../core/snapshot.ts';
+import { count, sample } from '../../core/words.ts';
+import { readLock } from '../../project/lock.ts';
+import type { Generated } from './generate.ts';
+import type { SandboxSummary } from './types.ts';
+
+/** `after` has the unwritten settings on top. Undefined where Claude Code's sandbox is off. */
+export async function sandboxSummary(
+  after: Snapshot,
+  context: Context,
+  policy: Policy,
+  generated: readonly Generated[],
+  warnings: string[],
+): Promise<SandboxSummary | undefined> {
+  const ours = generated.find(({ summary }) => summary.agent === 'claude');
+  if (!ours) {
+    if (policy.isSandboxed) warnings.push("--sandbox is for Claude Code. Codex's profile already holds its scripts.");
+    return undefined;
+  }
+  const settings = await claude.read(after, context, ['project', 'local']);
+  if (policy.isSandboxed) {
+    // One person's run also meets what the team's run wrote.
+    const entries = [...ours.merged.owned, ...((await readLock(after))?.entries ?? [])];
+    const texts = entries.flatMap((entry) => (entry.kind === 'rule' ? entry.text : []));
+    warnings.push(...sandboxGaps(await claude.read(after, context, ['user', 'project', 'local']), new Set(texts)));
+  }
+  if (settingValue(settings, ['sandbox', 'enabled']) !== true) return undefined;
+
+  const writable = [...ours.actual].flatMap(([path, { verdict, rule }]) => {
+    if (verdict !== 'deny' || !rule) return [];
+    const script = claude.decide(settings, { kind: 'script', target: resolvePath(after.root, path) }, context);
+    return script.verdict === 'allow' && script.certain ? [path] : [];
+  });
+  if (policy.isSandboxed && writable.length > 0)
+    warnings.push(`A sandboxed script can still write ${count(writable.length, 'denied file')}: ${sample(writable)}.`);
+  return { writable, openToNewFiles: openToNewFiles(settings) };
+}
