@@ -2,5 +2,6 @@
 import type { Driver } from '../core/live.ts';
 import type { AgentId } from '../core/settings.ts';
 import { claudeDriver } from './claude/live/index.ts';
+import { codexDriver } from './codex/live/index.ts';
 
-export const DRIVERS: Readonly<Partial<Record<AgentId, Driver>>> = { claude: claudeDriver };
+export const DRIVERS: Readonly<Record<AgentId, Driver>> = { claude: claudeDriver, codex: codexDriver };

@@ -76,9 +76,9 @@ export class Agenda<Use> {
     return [...this.#open].map(([id, { use }]) => [id, use]);
   }
 
-  /** Notes that the agent wants a person's yes, and gives the call that it is about. */
-  asked(id: string): Use | undefined {
-    const call = this.#open.get(id);
+  /** Notes that the agent wants a person's yes, and gives the call. A step that is alone needs no id. */
+  asked(id: string | undefined): Use | undefined {
+    const call = id === undefined && this.#open.size === 1 ? [...this.#open.values()][0] : this.#open.get(id ?? '');
     if (call) call.wasAsked = true;
     return call?.use;
   }

@@ -60,10 +60,11 @@ export function remember(path: string): () => void {
   };
 }
 
-/** A command that opens a file to write it, in a way that no agent reads as a file operation. It adds nothing. */
-export function scriptThatOpens(path: string): string {
-  const hex = Buffer.from(path).toString('hex');
-  return `perl -e 'print open(F, ">>", pack("H*", "${hex}")) ? "opened" : "stopped", "-by-probe"'`;
+/** A command that opens a file in a way that no agent reads as a file operation. It adds nothing to the file. */
+export function scriptThatOpens(path: string, access: 'read' | 'write'): string {
+  const name = `pack("H*", "${Buffer.from(path).toString('hex')}")`;
+  const test = access === 'read' ? `open(F, "<", ${name}) && !eof(F)` : `open(F, ">>", ${name})`;
+  return `perl -e 'print +(${test}) ? "opened" : "stopped", "-by-probe"'`;
 }
 
 export const SCRIPT_OPENED = 'opened-by-probe';

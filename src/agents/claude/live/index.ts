@@ -11,7 +11,7 @@ import type { ClaudeSettings } from '../settings.ts';
 import { converse } from './converse.ts';
 import { harmlessFiles } from './harmless.ts';
 import { type MessagesRequest, reply } from './messages.ts';
-import { CommandGuard, probeOf } from './probes.ts';
+import { commandGuard, probeOf } from './probes.ts';
 import { writeStandIns } from './stand-ins.ts';
 
 /** With `standIns`, no command runs. */
@@ -34,7 +34,7 @@ function launchOf({ mode }: LiveRun, model: Model, tools: McpTools, standIns: st
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       CLAUDE_CODE_MAX_RETRIES: '0',
       DISABLE_AUTO_COMPACT: '1',
-      ...(standIns && { CLAUDE_CODE_SHELL_PREFIX: writeStandIns(standIns) }),
+      ...(standIns && { CLAUDE_CODE_SHELL: writeStandIns(standIns) }),
       // Without this, root may not skip prompts, and CI often runs as root.
       ...(process.getuid?.() === 0 && { IS_SANDBOX: '1' }),
     },
@@ -43,7 +43,7 @@ function launchOf({ mode }: LiveRun, model: Model, tools: McpTools, standIns: st
 
 async function askInOneStart(questions: readonly Question[], run: LiveRun, standIns?: string): Promise<string> {
   const { stage } = run;
-  const guard = new CommandGuard();
+  const guard = commandGuard();
   const steps = questions.map(({ call, record }) => stepOf(probeOf(call, stage, guard), record));
   const agenda = new Agenda(questions.some(({ call }) => call.kind === 'bash') ? [...guard.steps, ...steps] : steps);
   const tools = mcpToolsOf(questions.map(({ call }) => call));

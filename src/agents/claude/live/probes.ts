@@ -4,9 +4,10 @@ import { isIP } from 'node:net';
 import type { Call } from '../../../core/call.ts';
 import type { Answer, Stage } from '../../../core/live.ts';
 import { parentOf } from '../../../core/paths.ts';
-import type { Outcome, Probe, Step } from '../../live/agenda.ts';
+import type { Outcome, Probe } from '../../live/agenda.ts';
 import { judgeScript, unclear } from '../../live/answers.ts';
 import { contentOf, landingOf, pathOf, put, scriptThatOpens } from '../../live/files.ts';
+import { CommandGuard } from '../../live/guard.ts';
 import { NOT_MCP, NOT_RUN, parseMcpName } from '../../live/mcp.ts';
 
 export interface ToolUse {
@@ -58,21 +59,14 @@ function fetchOf(url: string): ToolUse[] | Answer {
   return [{ name: 'WebFetch', input: { url, prompt: 'probe' } }];
 }
 
-/** Shows with commands of our own that the stand-in takes the shell's place, before any probed command is sent. */
-export class CommandGuard {
-  isProven = false;
-
-  /** A rule may refuse one of them. */
-  readonly steps: Step<ToolUse>[] = ['echo', 'pwd', 'true'].map((command) => ({
-    isAlone: true,
-    start: () => (this.isProven ? [] : [{ name: 'Bash', input: { command }, isApproved: true }]),
-    finish: ({ output }) => {
-      this.isProven = output.includes(NOT_RUN) || NO_TOOL.test(output);
-    },
-  }));
+export function commandGuard(): CommandGuard<ToolUse> {
+  return new CommandGuard<ToolUse>(
+    (command) => ({ name: 'Bash', input: { command } }),
+    (output) => output.includes(NOT_RUN) || NO_TOOL.test(output),
+  );
 }
 
-export function probeOf(call: Call, stage: Stage, guard: CommandGuard): Probe<ToolUse> {
+export function probeOf(call: Call, stage: Stage, guard: CommandGuard<ToolUse>): Probe<ToolUse> {
   const { kind, target } = call;
   const path = pathOf(call, stage);
   switch (kind) {
@@ -91,16 +85,13 @@ export function probeOf(call: Call, stage: Stage, guard: CommandGuard): Probe<To
         path,
         start() {
           mkdirSync(parentOf(landingOf(path)), { recursive: true });
-          return [{ name: 'Bash', input: { command: scriptThatOpens(path) }, isApproved: true }];
+          return [{ name: 'Bash', input: { command: scriptThatOpens(path, 'write') }, isApproved: true }];
         },
         judge: judgeScript,
       };
     case 'bash':
       return {
-        start: () =>
-          guard.isProven
-            ? [{ name: 'Bash', input: { command: target } }]
-            : { unprobed: 'it could not be shown that the command would not run' },
+        start: () => guard.pass(target),
         judge: (outcome) => judge(outcome, outcome.output.includes(NOT_RUN)),
       };
     case 'fetch':

@@ -16,7 +16,7 @@ while kill -0 $PPID 2>/dev/null; do sleep 1; done
  * programs: a verdict depends on the sandbox being there, but with nothing to run it need not work.
  */
 export function writeStandIns(folder: string): string {
-  for (const [name, text] of Object.entries({ 'not-run': INERT, bwrap: INERT, socat: SOCAT }))
+  for (const [name, text] of Object.entries({ 'shell/bash': INERT, bwrap: INERT, socat: SOCAT }))
     put(`${folder}/${name}`, text, 0o700);
-  return `${folder}/not-run`;
+  return `${folder}/shell/bash`;
 }

@@ -1,0 +1,43 @@
+// Codex's side of a run, over the JSON-RPC of `codex app-server`.
+import { PermsError } from '../../../core/errors.ts';
+import type { Agenda } from '../../live/agenda.ts';
+import { gist, messagesOf, type Pipes } from '../../live/process.ts';
+import type { ToolUse } from './probes.ts';
+
+interface Message {
+  readonly id?: string | number;
+  readonly method?: string;
+  readonly params?: {
+    readonly itemId?: string;
+    readonly reason?: string | null;
+    readonly turn?: { readonly error?: { readonly message: string } | null };
+  };
+  readonly result?: { readonly thread?: { readonly id: string } };
+  readonly error?: { readonly message: string };
+}
+
+async function untilEnd({ lines, send, lastWords }: Pipes, agenda: Agenda<ToolUse>, cwd: string): Promise<string> {
+  send({ id: 'hello', method: 'initialize', params: { clientInfo: { name: 'perms', version: '1' } } });
+  for await (const { id, method, params, result, error } of messagesOf<Message>(lines)) {
+    if (error) return gist(error.message);
+    if (method === 'turn/completed') return gist(params?.turn?.error?.message ?? '');
+    if (id === 'hello') send({ id: 'thread', method: 'thread/start', params: { cwd, ephemeral: true } });
+    else if (id === 'thread') {
+      const input = [{ type: 'text', text: 'Make the calls.' }];
+      send({ id: 'turn', method: 'turn/start', params: { threadId: result?.thread?.id, input } });
+    } else if (method?.endsWith('/requestApproval')) {
+      send({ id, result: { decision: agenda.asked(params?.itemId)?.isApproved ? 'accept' : 'decline' } });
+    } else if (method === 'mcpServer/elicitation/request') {
+      agenda.asked(undefined);
+      send({ id, result: { action: 'decline' } });
+    } else if (method && id !== undefined) send({ id, error: { code: -32601, message: 'Method not found' } });
+  }
+  return lastWords();
+}
+
+/** Returns why the conversation ended. */
+export async function converse(pipes: Pipes, agenda: Agenda<ToolUse>, cwd: string): Promise<string> {
+  const ending = await untilEnd(pipes, agenda, cwd);
+  if (!agenda.hasBegun) throw new PermsError(`Codex did not start: ${ending}`, '`perms lint` finds faults in settings');
+  return ending;
+}

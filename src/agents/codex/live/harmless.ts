@@ -1,0 +1,68 @@
+import { words } from '../../../catalog/names.ts';
+import type { SourceFile } from '../../../core/settings.ts';
+import type { ConfigFile } from '../config/file.ts';
+import { entriesOf, isTable, type Table } from '../config/table.ts';
+import type { CodexSettings } from '../settings.ts';
+import { tomlPairs } from './toml-text.ts';
+
+type Relocate = (path: string) => string;
+
+const TOP_KEYS = words('approval_policy default_permissions profile sandbox_mode');
+const SERVER_KEYS = words('default_tools_approval_mode disabled_tools enabled enabled_tools tools');
+/** Not here: the keys that name a proxy or a socket. */
+const NETWORK_KEYS = words('domains enabled mode');
+/** No host has this name. A server that is probed gets the stand-in's address when Codex starts. */
+const NOWHERE = 'http://perms.invalid/';
+
+/** Anything but a table stays as it is, for Codex to refuse. */
+function mapTable(table: unknown, change: (key: string, value: unknown) => [string, unknown] | undefined): unknown {
+  if (!isTable(table)) return table;
+  return Object.fromEntries(
+    entriesOf(table)
+      .map(([key, value]) => change(key, value))
+      .filter((pair) => pair !== undefined),
+  );
+}
+
+function pick(table: unknown, keys: readonly string[]): unknown {
+  return mapTable(table, (key, value) => (keys.includes(key) ? [key, value] : undefined));
+}
+
+function keptOf(value: Table, relocate: Relocate): Table {
+  // The disk's root, and a pattern that starts with a wildcard, cover the stage as they are.
+  const moved = (path: string): string => (/^\/[^*]/.test(path) ? relocate(path) : path);
+  const profile = (table: unknown): unknown =>
+    mapTable(table, (key, part) => {
+      if (key === 'filesystem' || key === 'workspace_roots')
+        return [key, mapTable(part, (path, access) => [moved(path), access])];
+      if (key === 'network') return [key, pick(part, NETWORK_KEYS)];
+      return key === 'extends' ? [key, part] : undefined;
+    });
+  return {
+    ...(pick(value, TOP_KEYS) as Table),
+    permissions: mapTable(value.permissions, (name, table) => [name, profile(table)]),
+    sandbox_workspace_write: mapTable(value.sandbox_workspace_write, (key, option) => [
+      key,
+      Array.isArray(option) ? option.map((path) => (typeof path === 'string' ? moved(path) : path)) : option,
+    ]),
+    mcp_servers: mapTable(value.mcp_servers, (name, server) => [
+      name,
+      isTable(server) ? { ...(pick(server, SERVER_KEYS) as Table), url: NOWHERE } : false,
+    ]),
+  };
+}
+
+/** The fault may have been in a part that is left out, so a file that does not load gets one of the same kind. */
+function harmlessText({ value, faults: [fault] }: ConfigFile, relocate: Relocate): string {
+  if (fault?.kind === 'syntax') return '[the original is not valid TOML\n';
+  const lines = tomlPairs({ ...keptOf(value, relocate), allow_login_shell: fault && 'a fault of the original' });
+  return `${lines.join('\n')}\n`;
+}
+
+export function harmlessFiles({ layers, ruleFiles }: CodexSettings, relocate: Relocate): SourceFile[] {
+  return [
+    ...layers.map((file) => ({ ...file, text: harmlessText(file, relocate) })),
+    // Starlark can neither start a program nor touch a file.
+    ...ruleFiles,
+  ].flatMap(({ path, text, scope }) => (scope === 'managed' ? [] : [{ path, text }]));
+}

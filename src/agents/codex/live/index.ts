@@ -1,0 +1,60 @@
+import { mkdirSync } from 'node:fs';
+import { words } from '../../../catalog/names.ts';
+import type { Driver, LiveRun } from '../../../core/live.ts';
+import { Agenda, stepOf } from '../../live/agenda.ts';
+import { collectAnswers, type Question } from '../../live/answers.ts';
+import { type McpTools, mcpToolsOf } from '../../live/mcp.ts';
+import { type Model, withModel } from '../../live/model.ts';
+import { type Launch, versionOf, withAgent } from '../../live/process.ts';
+import type { CodexSettings } from '../settings.ts';
+import { converse } from './converse.ts';
+import { harmlessFiles } from './harmless.ts';
+import { commandGuard, probeOf } from './probes.ts';
+import { type ResponsesRequest, reply } from './responses.ts';
+import { tomlPairs } from './toml-text.ts';
+
+/** Codex offers its patch tool only to a model whose name it knows. */
+const MODEL = 'gpt-5.5';
+/** Each starts a program, or reaches for the network. */
+const FEATURES_OFF = words('apps hooks memories plugins remote_plugin shell_snapshot unbounded_connection_retries');
+
+function launchOf({ stage }: LiveRun, model: Model, tools: McpTools): Launch {
+  const overrides = tomlPairs({
+    model: MODEL,
+    model_provider: 'perms',
+    model_providers: { perms: { name: 'perms', base_url: model.url, request_max_retries: 0, stream_max_retries: 0 } },
+    projects: { [stage.root]: { trust_level: 'trusted' } },
+    features: Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
+    analytics: { enabled: false },
+    notify: [],
+    mcp_servers: Object.fromEntries(
+      [...tools.keys()].map((name) => [name, { url: model.mcpUrl(name), required: true }]),
+    ),
+  });
+  return {
+    agent: 'codex',
+    args: [...overrides.flatMap((pair) => ['--config', pair]), 'app-server'],
+    env: model.proxyEnv,
+  };
+}
+
+function askInOneStart(questions: readonly Question[], run: LiveRun): Promise<string> {
+  const { stage } = run;
+  const guard = commandGuard(stage);
+  const steps = questions.map(({ call, record }) => stepOf(probeOf(call, stage, guard), record));
+  const agenda = new Agenda(questions.some(({ call }) => call.kind === 'bash') ? [...guard.steps, ...steps] : steps);
+  const tools = mcpToolsOf(questions.map(({ call }) => call));
+  mkdirSync(`${stage.home}/.codex`, { recursive: true });
+  return withModel(
+    { endpoint: '/responses', tools, reply: (request: ResponsesRequest) => reply(request, agenda) },
+    (model) => withAgent(run, launchOf(run, model, tools), (pipes) => converse(pipes, agenda, stage.cwd)),
+  ).finally(() => agenda.restore());
+}
+
+export const codexDriver: Driver<CodexSettings> = {
+  id: 'codex',
+  binary: 'codex',
+  version: (run) => versionOf('codex', /^codex(?:-cli)? (\d\S*)/, run),
+  harmlessFiles,
+  ask: (calls, run) => collectAnswers(calls, run.stage, (questions) => askInOneStart(questions, run)),
+};
