@@ -35,6 +35,8 @@ export interface BlockEntry extends Written {
   readonly digest?: string;
   /** It goes to the top of the file. */
   readonly leads?: boolean;
+  /** It has to stand directly under this line. */
+  readonly under?: string;
 }
 
 /** One thing that `init` writes into an agent's file, and remembers in the lock. */

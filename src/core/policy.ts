@@ -88,6 +88,8 @@ export interface CommandEntry {
 export interface ToolEntry {
   readonly verdict: Verdict;
   readonly server: string;
+  /** The file that defines the server. */
+  readonly file: string;
   readonly category: string;
   readonly reason: Reason;
 }

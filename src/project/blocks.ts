@@ -85,6 +85,19 @@ function refuseOrphans(path: string, text: string, span: Span): void {
   );
 }
 
+/** A call may have further arguments behind those that make it this rule. */
+function isAmong(present: string, rule: RuleEntry): boolean {
+  return present.includes(squeezed(rule.text).replace(/\)$/, ''));
+}
+
+/** Puts a block directly under a line, wherever it stood before, since in TOML its place gives it its meaning. */
+function placedUnder(text: string, span: Span | undefined, line: string, written: string): string {
+  const rest = span ? text.slice(0, span.start) + text.slice(span.end) : text;
+  const lines = rest.split(/(?<=\n)/);
+  const index = lines.findIndex((each) => each.trim() === line.trim());
+  return index < 0 ? rest : lines.toSpliced(index + 1, 0, written).join('');
+}
+
 /** Replaces one file's blocks by the wanted ones. Taking a block out gives back the bytes from before it came. */
 export function mergeBlocks(
   path: string,
@@ -106,16 +119,15 @@ export function mergeBlocks(
     const old = locked.filter(({ at }) => at === name);
     const span = findBlock(path, text, name);
     const present = squeezed(span?.body ?? '');
-    missing.push(
-      ...old.flatMap((entry) => (entry.kind === 'rule' && !present.includes(squeezed(entry.text)) ? entry : [])),
-    );
+    missing.push(...old.flatMap((entry) => (entry.kind === 'rule' && !isAmong(present, entry) ? entry : [])));
     if (span && !isTrial) refuseForeignLines(path, text, span, old, block?.text ?? '');
     if (block) {
-      if (span && present === squeezed(block.text ?? '')) continue;
+      if (span && !block.under && present === squeezed(block.text ?? '')) continue;
       const [begin, end] = markersOf(path, name);
       const written = `${begin}\n${block.text}\n${end}\n`.replaceAll('\n', lineEnd);
       const top = text.startsWith('\uFEFF') ? 1 : 0;
-      if (span) text = text.slice(0, span.start) + written + text.slice(span.end);
+      if (block.under) text = placedUnder(text, span, block.under, written);
+      else if (span) text = text.slice(0, span.start) + written + text.slice(span.end);
       else if (block.leads) text = text.slice(0, top) + written + text.slice(top);
       else {
         const gap = text.length === top ? '' : /[\r\n]$/.test(text) ? lineEnd : lineEnd + lineEnd;

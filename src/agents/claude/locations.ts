@@ -1,6 +1,7 @@
 import type { Context } from '../../core/agent.ts';
 
 export const PROJECT_FILE = '.claude/settings.json';
+export const MCP_FILE = '.mcp.json';
 export const LOCAL_FILE = '.claude/settings.local.json';
 
 const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {

@@ -8,6 +8,7 @@ import { sample } from '../../core/words.ts';
 import { EMPTY_LOCK, type Lock } from '../../project/lock.ts';
 import { type Merged, mergeEntries } from '../../project/merge.ts';
 import { withChanges } from '../../repo/overlay.ts';
+import { guidance } from './guidance.ts';
 import { outputFolders } from './outputs.ts';
 import type { Request } from './plan.ts';
 import { tamperingWarnings } from './tampering.ts';
@@ -32,20 +33,16 @@ export function lockOf(agent: AgentId, lock: Lock): Lock {
 }
 
 /** Compiles the policy for one agent, merges it into that agent's files in memory, and checks the result. */
-export async function generate(
-  agent: Agent,
-  { workspace: { snapshot, context }, lock: whole, store: { isLocal }, warnings }: Request,
-  policy: Policy,
-  budget: number,
-): Promise<Generated> {
-  const lock = lockOf(agent.id, whole);
+export async function generate(agent: Agent, request: Request, policy: Policy, budget: number): Promise<Generated> {
+  const { snapshot, context } = request.workspace;
+  const { isLocal } = request.store;
+  const { warnings } = request;
+  const lock = lockOf(agent.id, request.lock);
   const withoutOurs = withChanges(snapshot, (await mergeEntries(snapshot, lock, [], true)).texts);
   const kept = await agent.read(withoutOurs, context, ['project', 'local']);
-  const {
-    entries,
-    withheld = [],
-    losses,
-  } = agent.compile(policy, { tree: snapshot, context, kept, previous: lock.entries, isLocal }, budget);
+  const compiled = agent.compile(policy, { tree: snapshot, context, kept, previous: lock.entries, isLocal }, budget);
+  const { withheld = [], losses } = compiled;
+  const entries = [...compiled.entries, ...(await guidance(agent, request, policy, compiled))];
   const sentence = ({ message, paths }: Loss): string =>
     paths.length > 0 ? `${message}: ${sample(paths)}.` : `${message}.`;
   warnings.push(...losses.filter(({ isGrave }) => isGrave).map((loss) => `${agent.title}: ${sentence(loss)}`));

@@ -5,6 +5,7 @@ import { baseline } from '../../plan/baseline.ts';
 import { coverageScope } from '../../plan/by-coverage.ts';
 import { withTask } from '../../plan/by-task.ts';
 import { planCommands } from '../../plan/gates/index.ts';
+import { mcpGates } from '../../plan/mcp-gates.ts';
 import { applyPins } from '../../plan/pins.ts';
 import { type Standing, standingsOf } from '../../plan/standing.ts';
 import type { Config } from '../../project/config.ts';
@@ -15,7 +16,9 @@ import { type History, readHistory } from '../../repo/history.ts';
 import type { Workspace } from '../workspace.ts';
 import { type CoverageFacts, coverageFacts } from './coverage.ts';
 import { configOf } from './flags.ts';
+import { guidanceGuards } from './guidance.ts';
 import { onTopOf, teamConfig } from './local.ts';
+import { configuredServers } from './mcp.ts';
 import { planTask, type Task } from './task.ts';
 import type { InitOptions } from './types.ts';
 
@@ -61,7 +64,8 @@ export async function plan(request: Request): Promise<Plan> {
   const hooks = await Promise.all(
     agents.map(async (agent) => agent.hooks(await agent.read(snapshot, context, ['project']))),
   );
-  const base = await baseline(snapshot, facts.reportPlaces, hooks.flat());
+  const tools = mcpGates(await configuredServers(request), config.gates);
+  const base = [...(await baseline(snapshot, facts.reportPlaces, hooks.flat())), ...guidanceGuards(request, tools)];
   const pinned = applyPins(base, config, snapshot, warnings);
   // What the team's pins allow is no part of one person's task.
   const isAllow = ({ verdict }: PathEntry): boolean => verdict === 'allow';
@@ -84,6 +88,7 @@ export async function plan(request: Request): Promise<Plan> {
       ? { ignored: (await snapshot.ignored()).filter((path) => !OWN_FOLDER.test(path)) }
       : undefined,
     commands: await planCommands(snapshot, config.gates),
+    tools,
     isSandboxed: config.sandbox,
     ignored: config.sandbox ? await snapshot.ignored() : undefined,
   };

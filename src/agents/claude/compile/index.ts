@@ -9,6 +9,7 @@ import { fence } from './fence.ts';
 import { pathRules } from './path-rules.ts';
 import { sandboxEntries } from './sandbox.ts';
 import { chooseScope } from './scope.ts';
+import { toolRules } from './tool-rules.ts';
 
 export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: number): Compiled {
   const { kept, tree, isLocal, previous } = target;
@@ -28,7 +29,7 @@ export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: 
   };
   const sandbox = policy.isSandboxed ? sandboxEntries(given, policy.ignored ?? [], file, target) : undefined;
   return {
-    entries: [mode, ...entries, ...(sandbox?.entries ?? [])],
+    entries: [mode, ...entries, ...toolRules(policy.tools ?? [], file), ...(sandbox?.entries ?? [])],
     losses: [...losses, ...(fenced?.losses ?? []), ...(sandbox?.losses ?? [])],
   };
 }

@@ -1,8 +1,20 @@
 import type { Compiled, Target } from '../../../core/agent.ts';
 import type { Policy } from '../../../core/policy.ts';
 import type { CodexSettings } from '../settings.ts';
+import { compileCommands } from './command-rules.ts';
 import { compileProfile } from './profile.ts';
+import { compileToolGates } from './tool-gates.ts';
 
 export function compile(policy: Policy, target: Target<CodexSettings>, budget: number): Compiled {
-  return compileProfile(policy, target, budget);
+  const profile = compileProfile(policy, target, budget);
+  const parts = [
+    profile,
+    compileCommands(policy.commands ?? [], target.kept),
+    compileToolGates(policy.tools ?? [], target.kept),
+  ];
+  return {
+    ...profile,
+    entries: parts.flatMap(({ entries }) => entries),
+    losses: parts.flatMap(({ losses }) => losses),
+  };
 }

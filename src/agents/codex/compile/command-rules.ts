@@ -1,0 +1,103 @@
+import type { Compiled, Loss } from '../../../core/agent.ts';
+import { groupBy, uniqueBy } from '../../../core/collections.ts';
+import type { Entry } from '../../../core/entry.ts';
+import type { CommandEntry } from '../../../core/policy.ts';
+import { locationOf } from '../../../core/settings.ts';
+import { isLooser } from '../../../core/verdict.ts';
+import { RULES_FILE } from '../locations.ts';
+import { commandRuleText, DECISIONS, type Prefix, patternText } from '../rules/rule.ts';
+import type { CodexSettings } from '../settings.ts';
+
+const BLOCK = 'gates';
+
+interface Gate {
+  readonly pattern: Prefix;
+  readonly entry: CommandEntry;
+}
+
+/** Without those that a shorter or stricter one already holds. */
+function needed(gates: readonly CommandEntry[]): CommandEntry[] {
+  const keyOf = (words: readonly string[]): string => words.join('\0');
+  const byWords = groupBy(gates, ({ words }) => keyOf(words));
+  const isHeld = ({ words, verdict }: CommandEntry): boolean =>
+    words.some((_, last) =>
+      byWords
+        .get(keyOf(words.slice(0, last + 1)))
+        ?.some((other) =>
+          last < words.length - 1 ? !isLooser(other.verdict, verdict) : isLooser(verdict, other.verdict),
+        ),
+    );
+  return uniqueBy(
+    gates.filter((gate) => !isHeld(gate)),
+    ({ words }) => keyOf(words),
+  );
+}
+
+/** Makes one rule of those that differ only in the word at this position, which matches nothing more. */
+function joinedAt(gates: readonly Gate[], position: number): Gate[] {
+  const groups = groupBy(gates, ({ pattern, entry }) =>
+    JSON.stringify([entry.verdict, entry.reason.evidence, pattern.length, pattern.toSpliced(position, 1)]),
+  );
+  return [...groups.values()].map((group) => {
+    const { pattern, entry } = group[0] as Gate;
+    const choices = group.flatMap((each) => each.pattern[position] ?? []);
+    return { entry, pattern: position < pattern.length ? pattern.with(position, choices) : pattern };
+  });
+}
+
+function callText({ pattern, entry: { verdict, words, reason } }: Gate): string {
+  const advice = verdict === 'deny' ? 'Leave it to a person' : "It needs a person's yes";
+  // Half a surrogate pair would be a fault, and one fault drops every rule.
+  const justification = `${reason.evidence}. ${advice}.`.replace(/[\p{Cc}\p{Cs}]/gu, ' ');
+  return [
+    'prefix_rule(',
+    `    pattern = ${patternText(pattern)},`,
+    `    decision = "${DECISIONS[verdict]}",`,
+    `    justification = ${JSON.stringify(justification)},`,
+    // The rule's own words as a list: with nothing to split or unquote, the example cannot fail.
+    `    match = [${patternText(words.map((word) => [word]))}],`,
+    ')',
+  ].join('\n');
+}
+
+function faultLosses({ ruleFiles }: CodexSettings): Loss[] {
+  return ruleFiles.flatMap((file) =>
+    file.faults.slice(0, 1).map(({ range, message }) => ({
+      message: `No command is gated until you mend ${locationOf({ file, range })} (${message}), since one fault drops every rule`,
+      paths: [],
+      isGrave: true,
+    })),
+  );
+}
+
+/** No allow is written: a command that no rule matches runs in the sandbox, and an allowed one may leave it. */
+export function compileCommands(commands: readonly CommandEntry[], kept: CodexSettings): Compiled {
+  const wanted = commands.filter(
+    ({ verdict, words }) => verdict !== 'allow' && words.every((word) => /^\P{Cs}+$/u.test(word)),
+  );
+  let gates: Gate[] = needed(wanted).map((entry) => ({ entry, pattern: entry.words.map((word) => [word]) }));
+  if (gates.length === 0) return { entries: [], losses: [] };
+  const longest = gates.reduce((most, { pattern }) => Math.max(most, pattern.length), 0);
+  for (let position = longest - 1; position >= 0; position--) gates = joinedAt(gates, position);
+
+  const place = { file: RULES_FILE, at: BLOCK };
+  const entries: Entry[] = [
+    {
+      kind: 'block',
+      ...place,
+      text: gates.map(callText).join('\n'),
+      origin: 'gate',
+      evidence: 'what cannot be undone',
+    },
+    ...gates.map(
+      ({ pattern, entry: { verdict, reason } }): Entry => ({
+        kind: 'rule',
+        ...place,
+        text: commandRuleText(pattern, verdict),
+        verdict,
+        ...reason,
+      }),
+    ),
+  ];
+  return { entries, losses: faultLosses(kept) };
+}

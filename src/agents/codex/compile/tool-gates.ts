@@ -1,0 +1,53 @@
+// A gate on an MCP server is a key in the table that a person wrote for it, since TOML cannot open a table twice.
+import type { Compiled, Loss } from '../../../core/agent.ts';
+import type { Entry } from '../../../core/entry.ts';
+import type { ToolEntry } from '../../../core/policy.ts';
+import type { ConfigFile } from '../config/file.ts';
+import { entriesOf, valueAt } from '../config/table.ts';
+import { CONFIG_FILE } from '../locations.ts';
+import type { CodexSettings } from '../settings.ts';
+
+/** The line `[mcp_servers.name]`. A server that is written with braces or dotted keys has none. */
+function headerOf(config: ConfigFile, server: string): string | undefined {
+  const place = config.placeOf(['mcp_servers', server]);
+  if (!place) return undefined;
+  const { text } = config;
+  const end = place.key.offset + place.key.length;
+  const rest = /^[ \t]*\].*(?=\r?\n)/.exec(text.slice(end))?.[0];
+  const start = text.lastIndexOf('\n', end) + 1;
+  const header = rest && text.slice(start, end + rest.length).trim();
+  // A second such line stands in a string, where a key would only look like a gate.
+  return header && text.split('\n').filter((line) => line.trim() === header).length === 1 ? header : undefined;
+}
+
+function gate(config: ConfigFile, { server, verdict, reason }: ToolEntry): Compiled {
+  const option = (key: string): unknown => valueAt(config.value, ['mcp_servers', server, key]);
+  const [key, value] = verdict === 'deny' ? ['enabled', false] : ['default_tools_approval_mode', 'prompt'];
+  const text = `${key} = ${JSON.stringify(value)}`;
+  const loss = (message: string, paths: string[] = []): Loss => ({ message, paths, isGrave: true });
+  if (option('enabled') === false) return { entries: [], losses: [] };
+
+  const excepted = entriesOf(option('tools'))
+    .filter(([, tool]) => verdict === 'ask' && (valueAt(tool, ['approval_mode']) ?? 'prompt') !== 'prompt')
+    .map(([name]) => name);
+  const losses =
+    excepted.length > 0
+      ? [loss(`Your own approval_mode lifts the gate on the MCP server ${server} for`, excepted)]
+      : [];
+  if (option(key) === value) return { entries: [], losses };
+  const under = headerOf(config, server);
+  if (option(key) !== undefined || !under) {
+    const cause = under ? `your own ${key} was left in force` : 'it has no table header to write under';
+    return { entries: [], losses: [loss(`The MCP server ${server} is not gated: ${cause}. Give it \`${text}\``)] };
+  }
+  const at = `mcp_${server.replace(/[^a-z0-9]/gi, (char) => `_${char.charCodeAt(0).toString(16)}_`)}`;
+  const entries: Entry[] = [{ kind: 'block', file: CONFIG_FILE, at, text, under, ...reason }];
+  return { entries, losses };
+}
+
+/** `kept` is what people wrote, with the generated text taken out. */
+export function compileToolGates(tools: readonly ToolEntry[], kept: CodexSettings): Compiled {
+  const config = kept.layers.find(({ path }) => path === CONFIG_FILE);
+  const gates = config ? tools.filter(({ file }) => file === CONFIG_FILE).map((tool) => gate(config, tool)) : [];
+  return { entries: gates.flatMap(({ entries }) => entries), losses: gates.flatMap(({ losses }) => losses) };
+}

@@ -1,0 +1,48 @@
+import { MCP_SERVICES } from '../catalog/mcp-servers.ts';
+import type { McpServer } from '../core/mcp-server.ts';
+import type { ToolEntry } from '../core/policy.ts';
+import { isLooser } from '../core/verdict.ts';
+
+type Gates = Readonly<Partial<Record<string, 'ask' | 'deny' | 'off'>>>;
+
+/** Where code is fetched from says nothing of what it does. */
+const CODE_HOST = /^(?:git\+\w+:\/\/(?:git@)?|https?:\/\/|git@)?(?:www\.)?git(?:hub|lab)(?:\.com[/:](?!api\/)|:)/i;
+
+/** Each word, and each two neighbours joined, so that `PayPal` and `google-workspace` count as one. */
+function wordsIn(text: string): string[] {
+  const parts = text
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z0-9]+/);
+  return parts.flatMap((part, index) => [part, part + (parts[index + 1] ?? '')]);
+}
+
+function signsOf({ name, launch }: McpServer): Set<string> {
+  const telling = launch.map((text) =>
+    text
+      .replace(CODE_HOST, '')
+      // Of a path on disk, the folders near its top are a person's own.
+      .replace(/^(?:[/~$]|[a-z]:[\\/]).*/is, (path) =>
+        path
+          .split(/[\\/]/)
+          .filter((step, index, steps) => index === steps.length - 1 || /mcp|server/i.test(step))
+          .join(' '),
+      ),
+  );
+  return new Set([name, ...telling].flatMap(wordsIn));
+}
+
+/** One gate for each server that can send or pay. One that can do both gets the stricter of the two. */
+export function mcpGates(servers: readonly McpServer[], gates: Gates = {}): ToolEntry[] {
+  return servers.flatMap((server) => {
+    const signs = signsOf(server);
+    let strictest: ToolEntry | undefined;
+    for (const { category, does } of MCP_SERVICES.filter((service) => service.signs.some((sign) => signs.has(sign)))) {
+      const verdict = gates[category] ?? 'ask';
+      if (verdict === 'off' || (strictest && !isLooser(strictest.verdict, verdict))) continue;
+      const evidence = `${category}: an MCP server that ${does}`;
+      strictest = { verdict, server: server.name, file: server.file, category, reason: { origin: 'gate', evidence } };
+    }
+    return strictest ?? [];
+  });
+}
