@@ -58,7 +58,7 @@ function pathLines({ paths }: Policy, verdict: Verdict): string[] {
 }
 
 function actionLines({ commands = [], tools = [] }: Policy, verdict: Verdict): string[] {
-  const wanted = commands.filter((entry) => entry.verdict === verdict);
+  const wanted = commands.filter((entry) => entry.verdict === verdict && !entry.isSpelling);
   const lines = [...groupBy(wanted, ({ category }) => category)].flatMap(([category, entries]) => {
     // One of each tool or task first, so that spellings of the same thing do not fill the list.
     const spread = [...uniqueBy(entries, ({ words, reason }) => `${words[0]} ${reason.evidence}`), ...entries];

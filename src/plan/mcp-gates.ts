@@ -2,8 +2,7 @@ import { MCP_SERVICES } from '../catalog/mcp-servers.ts';
 import type { McpServer } from '../core/mcp-server.ts';
 import type { ToolEntry } from '../core/policy.ts';
 import { isLooser } from '../core/verdict.ts';
-
-type Gates = Readonly<Partial<Record<string, 'ask' | 'deny' | 'off'>>>;
+import { type GateSettings, settingOf } from './gates/hazards.ts';
 
 /** Where code is fetched from says nothing of what it does. */
 const CODE_HOST = /^(?:git\+\w+:\/\/(?:git@)?|https?:\/\/|git@)?(?:www\.)?git(?:hub|lab)(?:\.com[/:](?!api\/)|:)/i;
@@ -33,14 +32,14 @@ function signsOf({ name, launch }: McpServer): Set<string> {
 }
 
 /** One gate for each server that can send or pay. One that can do both gets the stricter of the two. */
-export function mcpGates(servers: readonly McpServer[], gates: Gates = {}): ToolEntry[] {
+export function mcpGates(servers: readonly McpServer[], settings: GateSettings = {}): ToolEntry[] {
   return servers.flatMap((server) => {
     const signs = signsOf(server);
     let strictest: ToolEntry | undefined;
     for (const { category, does } of MCP_SERVICES.filter((service) => service.signs.some((sign) => signs.has(sign)))) {
-      const verdict = gates[category] ?? 'ask';
+      const verdict = settingOf({ category }, settings);
       if (verdict === 'off' || (strictest && !isLooser(strictest.verdict, verdict))) continue;
-      const evidence = `${category}: an MCP server that ${does}`;
+      const evidence = `an MCP server that ${does}`;
       strictest = { verdict, server: server.name, file: server.file, category, reason: { origin: 'gate', evidence } };
     }
     return strictest ?? [];

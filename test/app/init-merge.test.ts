@@ -79,7 +79,7 @@ test('a dry run shows the diff and writes nothing', async () => {
   expect(repo.status()).toBe('');
   await repo.init();
   repo.commit();
-  expect((await repo.remove({ dryRun: true })).changes).toHaveLength(3);
+  expect((await repo.remove({ dryRun: true })).changes).toHaveLength(4);
   expect(repo.status()).toBe('');
 });
 

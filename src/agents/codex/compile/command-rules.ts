@@ -46,9 +46,9 @@ function joinedAt(gates: readonly Gate[], position: number): Gate[] {
 }
 
 function callText({ pattern, entry: { verdict, words, reason } }: Gate): string {
-  const advice = verdict === 'deny' ? 'Leave it to a person' : "It needs a person's yes";
+  const advice = verdict === 'deny' ? 'Leave it to a person' : 'Ask a person first';
   // Half a surrogate pair would be a fault, and one fault drops every rule.
-  const justification = `${reason.evidence}. ${advice}.`.replace(/[\p{Cc}\p{Cs}]/gu, ' ');
+  const justification = `It ${reason.evidence}. ${advice}.`.replace(/[\p{Cc}\p{Cs}]/gu, ' ');
   return [
     'prefix_rule(',
     `    pattern = ${patternText(pattern)},`,
