@@ -1,6 +1,6 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { repository } from '../support/repository.ts';
+import { PROJECT_ROOT, repository } from '../support/repository.ts';
 
 const SETTINGS = '.claude/settings.json';
 const FILES = {
@@ -10,7 +10,6 @@ const FILES = {
   'app/[id]/page.ts': 'x\n',
   'app/[key]/notes.txt': 'x\n',
   'app/i/page.ts': 'x\n',
-  'only/main.tf': 'x\n',
   ...Object.fromEntries(
     ['a', 'b', 'c', 'd', 'e', 'f']
       .flatMap((name) => [`${name}/main.tf`, `${name}/app.ts`])
@@ -45,7 +44,7 @@ test('holds a script to globs and brackets, lints clean, settles, and is undone'
     allowUnsandboxedCommands: false,
     autoAllowBashIfSandboxed: false,
   });
-  const closed = ['Dockerfile', 'a/main.tf', 'only/new.tf', 'app/[id]/page.ts', 'app/[id]/new.ts'];
+  const closed = ['Dockerfile', 'a/main.tf', 'app/[id]/page.ts', 'app/[id]/new.ts'];
   expect(scriptVerdicts(repo, closed)).toEqual(closed.map(() => 'deny'));
   expect(scriptVerdicts(repo, ['a/app.ts', 'app/i/page.ts', 'a/new.tf'])).toEqual(['allow', 'allow', 'allow']);
   expect(repo.perms(['lint', '--format', 'json']).json().findings).toEqual([]);
@@ -107,7 +106,9 @@ test('hides what the Read rules miss, and shows only examples that are safe to s
   });
   repo.link('c/.env.sample', '../.env');
   repo.write({ '.env': 'KEY=1\n' });
-  expect(init(repo).stderr).toBe('');
+  const { stdout, stderr } = init(repo);
+  expect(stderr).toBe('');
+  expect(flat(stdout)).toMatch(/Sandboxed tests cannot read [^:]+: a\/Server.PEM/);
   const { denyRead, allowRead, denyWrite } = repo.readJson(SETTINGS).sandbox.filesystem;
   expect(denyRead).toEqual(['./app/[key]', './a/Server.PEM']);
   expect(allowRead).toEqual(['./.env.example']);
@@ -127,4 +128,17 @@ test('with --local it holds from a subfolder, and touches no shared file', () =>
   expect(repo.git('status', '--porcelain')).toBe('');
   expect(scriptVerdicts(repo, ['a/main.tf', 'a/app.ts'], 'a')).toEqual(['deny', 'allow']);
   expect(pending(repo, '--local')).toEqual([]);
+});
+
+const RECORDED = JSON.parse(readFileSync(`${PROJECT_ROOT}/fixtures/verdicts/claude/sandbox-init.json`, 'utf8'));
+
+test.each(RECORDED)('still writes the settings that the real agent was given: $name', ({ files, cwd }) => {
+  const file = cwd ? '.claude/settings.local.json' : SETTINGS;
+  const { [file]: recorded, ...others } = files;
+  const pins = { 'app/\\[id\\]/**': 'deny', '**/*.tfvars': 'deny' };
+  const repo = repository({ ...others, ...config({ pins, readPins: { 'app/\\[key\\]/**': 'deny' } }) });
+  init(repo, ...(cwd ? ['--local'] : []));
+  const written = JSON.parse(repo.read(file).replaceAll(repo.root, '/home/dev/project'));
+  expect(written.sandbox).toEqual(recorded.sandbox);
+  expect(written.permissions.deny).toEqual(expect.arrayContaining(recorded.permissions.deny));
 });

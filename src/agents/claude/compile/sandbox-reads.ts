@@ -1,5 +1,5 @@
 // The sandbox takes Read denies from the rules, but minds letter case, drops a rule with an escape, and knows no `!`.
-import { type Target, withoutLinks } from '../../../core/agent.ts';
+import { type Loss, type Target, withoutLinks } from '../../../core/agent.ts';
 import { matchesGlob } from '../../../core/glob.ts';
 import { literalPath, patternGlob, patternMatcher } from '../../../core/path-pattern.ts';
 import { resolvePath } from '../../../core/paths.ts';
@@ -29,7 +29,7 @@ export function pathsToHide(wanted: readonly PathEntry[], base: string, files: r
   return [...withBrackets, ...inOtherCase];
 }
 
-/** The examples that the denies spare. Hidden, they would look changed to git, and stop `git add -A`. */
+/** The examples that the denies spare. Hidden, they could be neither copied nor added to git. */
 export function pathsToShow(
   wanted: readonly PathEntry[],
   file: string,
@@ -47,4 +47,12 @@ export function pathsToShow(
       return !isLink && decide(theirs, { kind: 'read', target }, withoutLinks(context)).verdict === 'allow';
     })
     .map((path) => ({ path, evidence: 'an example, which stays readable' }));
+}
+
+/** Committed keys and env files are often fixtures, without which the tests fail in the sandbox. */
+export function hiddenFixtures(wanted: readonly PathEntry[], files: readonly string[]): Loss[] {
+  const entryFor = editEntryFinder(readDenies(wanted));
+  const paths = files.filter((path) => entryFor(path)?.reason.origin === 'secret');
+  const message = 'Sandboxed tests cannot read these files, unless "readPins" allows them';
+  return paths.length > 0 ? [{ message, paths }] : [];
 }

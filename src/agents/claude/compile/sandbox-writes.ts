@@ -64,7 +64,6 @@ export function pathsToClose(
       return evidence === undefined ? [] : [{ path, evidence: evidence + note }];
     });
 
-  const tracked = denied(tree.files);
   // A clone that lacks an ignored file has to keep its entry, or the settings would differ by machine.
   const remembered = previous.flatMap((entry) =>
     entry.kind === 'rule' && entry.origin === 'sandbox' && entry.evidence.endsWith(IGNORED)
@@ -73,8 +72,7 @@ export function pathsToClose(
   );
   const all = [
     ...literals.filter((each) => !isHeld(each)),
-    ...deployFolders(tracked, tree.files, (path) => entryFor(path)?.reason.origin === 'deploy'),
-    ...tracked,
+    ...denied(tree.files),
     ...denied([...ignored.map((path) => path.replace(/\/$/, '')), ...remembered], IGNORED),
   ].filter(({ path }) => !UNMOUNTABLE.test(path));
 
@@ -89,18 +87,4 @@ export function pathsToClose(
     closed: needed.slice(0, MOST_PATHS),
     losses: left.length > 0 ? [{ message, paths: left, isGrave: true }] : [],
   };
-}
-
-/** Folders of nothing but deploy files. They are closed whole, since tools such as Terraform load any new file there. */
-function deployFolders(
-  denied: readonly Listed[],
-  files: readonly string[],
-  isDeploy: (path: string) => boolean,
-): Listed[] {
-  const mixed = new Set(files.filter((path) => !isDeploy(path)).flatMap(foldersAbove));
-  return denied.flatMap(({ path, evidence }) =>
-    foldersAbove(path)
-      .filter((folder) => folder !== '' && !mixed.has(folder))
-      .map((folder) => ({ path: folder, evidence })),
-  );
 }

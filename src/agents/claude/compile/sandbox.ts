@@ -3,7 +3,7 @@ import type { Compiled, Target } from '../../../core/agent.ts';
 import type { KeyEntry, RuleEntry } from '../../../core/entry.ts';
 import type { PathEntry } from '../../../core/policy.ts';
 import type { ClaudeSettings } from '../settings.ts';
-import { pathsToHide, pathsToShow } from './sandbox-reads.ts';
+import { hiddenFixtures, pathsToHide, pathsToShow } from './sandbox-reads.ts';
 import { type Listed, pathsToClose } from './sandbox-writes.ts';
 
 /** The switches under `sandbox`, each with what the other value would let happen. */
@@ -56,6 +56,6 @@ export function sandboxEntries(
       ...list('denyRead', 'deny', pathsToHide(wanted, base, target.tree.files)),
       ...list('allowRead', 'allow', shown),
     ],
-    losses,
+    losses: [...losses, ...hiddenFixtures(wanted, target.tree.files)],
   };
 }
