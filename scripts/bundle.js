@@ -20,10 +20,10 @@ const validators = {
   },
 };
 
-export async function bundle(outdir) {
+export async function bundle(outdir, entryPoints = { perms: 'src/cli/main.ts' }) {
   await build({
     absWorkingDir: root,
-    entryPoints: { perms: 'src/cli/main.ts' },
+    entryPoints,
     outdir,
     outExtension: { '.js': '.mjs' },
     bundle: true,

@@ -6,9 +6,10 @@ import { checksCommand } from './commands/checks.ts';
 import { explainCommand } from './commands/explain.ts';
 import { initCommand } from './commands/init.ts';
 import { lintCommand } from './commands/lint.ts';
+import { testCommand } from './commands/test.ts';
 import { tell } from './terminal.ts';
 
-const COMMANDS = [initCommand, lintCommand, checksCommand, explainCommand];
+const COMMANDS = [initCommand, lintCommand, checksCommand, explainCommand, testCommand];
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error) => process.exit(systemErrorCode(error) === 'EPIPE' ? undefined : EXIT.failed));

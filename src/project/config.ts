@@ -1,4 +1,5 @@
 import validate from '../../schemas/config.schema.json?validator';
+import type { CallJson } from '../core/call.ts';
 import { nodeAt, parseJson } from '../core/json-tree.ts';
 import { refuseLargeSettings } from '../core/limits.ts';
 import type { AgentId, SourceFile } from '../core/settings.ts';
@@ -36,6 +37,14 @@ export interface FeatureConfig {
   readonly related?: readonly string[];
 }
 
+/** A boundary test: one call, and the verdicts that it may get. */
+export interface TestConfig extends CallJson {
+  readonly expect: Verdict | readonly Verdict[];
+  readonly mode?: string;
+  readonly agent?: AgentId;
+  readonly reason?: string;
+}
+
 export interface Config {
   readonly version: 1;
   readonly agents?: readonly AgentId[];
@@ -50,6 +59,7 @@ export interface Config {
   readonly maxRules?: number;
   readonly pins?: Readonly<Record<string, Verdict>>;
   readonly readPins?: Readonly<Record<string, Verdict>>;
+  readonly tests?: readonly TestConfig[];
   readonly lint?: LintConfig;
 }
 

@@ -26,7 +26,9 @@ export class JsonDraft {
     this.blankFile = blankFile;
     this.load(text);
     // A value that a person has changed since is theirs.
-    const ours = made.filter(({ file, at, now }) => file === path && (now === undefined || now === this.source(at)));
+    const ours = made.filter(
+      ({ file, at, now }) => file === path && (now === undefined || this.withOwnLineEnds(now) === this.source(at)),
+    );
     this.room = new Map(ours.map((each) => [each.at, each]));
   }
 

@@ -19,6 +19,7 @@ import { type Generated, generate, lockOf } from './generate.ts';
 import { keepOutOfGit, refuseUnfitLocal, withoutLocalScope } from './local.ts';
 import { plan } from './plan.ts';
 import { sandboxSummary } from './sandbox.ts';
+import { seedTests } from './seed-tests.ts';
 import type { InitOptions, InitResult } from './types.ts';
 import type { Decisions } from './verify.ts';
 
@@ -53,6 +54,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     ...(await Promise.all(dropped.map(({ id }) => mergeEntries(snapshot, lockOf(id, lock), [])))),
   ];
 
+  await seedTests(request, policy, new Map(merged.flatMap((each) => [...each.texts])));
   const next: Lock = {
     entries: merged.flatMap(({ owned }) => owned),
     made: [...merged.flatMap(({ made }) => made), ...draft.made],

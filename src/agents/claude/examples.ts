@@ -1,0 +1,52 @@
+import type { Context } from '../../core/agent.ts';
+import type { Call, PathKind } from '../../core/call.ts';
+import { NEW_FILE, type RuleExamples } from '../../core/example.ts';
+import { examplePath } from '../../core/glob.ts';
+import { resolvePath } from '../../core/paths.ts';
+import { exampleOf, starPattern } from '../../core/wildcard.ts';
+import { commandPattern } from './commands/pattern.ts';
+import { hostGlob, hostOfPath } from './decide-fetch.ts';
+import { anchorOf } from './paths/anchor.ts';
+import { patternOf } from './paths/pattern.ts';
+import type { ClaudeRule } from './rule.ts';
+import { toolPatterns } from './session.ts';
+import type { ClaudeSettings } from './settings.ts';
+
+/** What a rule for each tool is meant to bind. With a path, only `Edit` and `Read` do. */
+const PATH_TOOLS: ReadonlyMap<string, PathKind> = new Map([
+  ['Edit', 'edit'],
+  ['MultiEdit', 'edit'],
+  ['NotebookEdit', 'edit'],
+  ['Write', 'write'],
+  ['Read', 'read'],
+]);
+
+function pathsOf(rule: ClaudeRule, context: Context): string[] {
+  if (rule.content === undefined) return [`${context.root}/${NEW_FILE}`];
+  const { glob } = patternOf(rule);
+  if (!glob) return [];
+  const path = resolvePath(anchorOf(rule, context).base, `./${examplePath(glob)}`);
+  const isFolder = rule.content.endsWith('/**') || context.disk.kindOf(path) === 'folder';
+  return [isFolder ? resolvePath(path, NEW_FILE) : path];
+}
+
+function callsOf(rule: ClaudeRule, context: Context): Call[] {
+  const { tool, content } = rule;
+  const kind = PATH_TOOLS.get(tool);
+  if (kind) return pathsOf(rule, context).map((target) => ({ kind, target }));
+  if (tool === 'Bash')
+    return commandPattern(content ?? '*').forms.map((form) => ({ kind: 'bash', target: exampleOf(form) }));
+  if (tool === 'WebFetch') {
+    const glob = hostGlob(rule);
+    const host = content === undefined ? 'example.com' : glob && hostOfPath(examplePath(glob));
+    return host ? [{ kind: 'fetch', target: `https://${host}/` }] : [];
+  }
+  if (content !== undefined) return [];
+  return toolPatterns(rule)
+    .toReversed()
+    .map((name) => ({ kind: 'tool', target: exampleOf(starPattern(name)) }));
+}
+
+export function ruleExamples(settings: ClaudeSettings, context: Context): RuleExamples[] {
+  return settings.rules.map((rule) => ({ rule, calls: callsOf(rule, context) }));
+}

@@ -1,0 +1,36 @@
+import type { Context } from '../../core/agent.ts';
+import type { Call } from '../../core/call.ts';
+import { NEW_FILE, type RuleExamples } from '../../core/example.ts';
+import { examplePath } from '../../core/glob.ts';
+import { resolvePath } from '../../core/paths.ts';
+import { shellQuote } from '../../shell/word.ts';
+import { isGlob } from './config/path-faults.ts';
+import type { PathRule } from './config/path-rule.ts';
+import { hidingGlobs } from './paths/glob.ts';
+import { anchorsOf, workspaceRoots } from './profile/grants.ts';
+import { type CommandRule, commandsOf, isCommandRule } from './rules/rule.ts';
+import type { CodexSettings } from './settings.ts';
+
+function pathCalls(rule: PathRule, roots: readonly string[], context: Context): Call[] {
+  const kind = rule.access === 'deny' ? 'read' : 'edit';
+  return anchorsOf(rule, roots, context).flatMap(([folder, written]): Call[] => {
+    if (isGlob(written))
+      return hidingGlobs(rule, folder, written, 0).map(({ glob }) => ({ kind, target: `/${examplePath(glob)}` }));
+    const path = resolvePath(folder || '/', `./${written}`);
+    const isFolder = context.disk.kindOf(path) === 'folder' || (rule.access === 'write' && !context.disk.kindOf(path));
+    return [{ kind, target: isFolder ? resolvePath(path, NEW_FILE) : path }];
+  });
+}
+
+function commandCalls({ pattern }: CommandRule): Call[] {
+  const [words] = commandsOf(pattern);
+  return words ? [{ kind: 'bash', target: words.map(shellQuote).join(' ') }] : [];
+}
+
+export function ruleExamples(settings: CodexSettings, context: Context): RuleExamples[] {
+  const roots = workspaceRoots(settings, context);
+  return settings.rules.map((rule) => ({
+    rule,
+    calls: isCommandRule(rule) ? commandCalls(rule) : pathCalls(rule, roots, context),
+  }));
+}
