@@ -1,3 +1,4 @@
+import { commandRules } from './command-rules.ts';
 import type { Compiled, Target } from '../../../core/agent.ts';
 import type { KeyEntry } from '../../../core/entry.ts';
 import type { Policy } from '../../../core/policy.ts';
@@ -29,7 +30,7 @@ export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: 
   };
   const sandbox = policy.isSandboxed ? sandboxEntries(given, policy.ignored ?? [], file, target) : undefined;
   return {
-    entries: [mode, ...entries, ...toolRules(policy.tools ?? [], file), ...(sandbox?.entries ?? [])],
+    entries: [mode, ...entries, ...commandRules(policy.commands ?? [], file), ...toolRules(policy.tools ?? [], file), ...(sandbox?.entries ?? [])],
     losses: [...losses, ...(fenced?.losses ?? []), ...(sandbox?.losses ?? [])],
   };
 }
