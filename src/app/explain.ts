@@ -4,7 +4,7 @@ import { type Call, type CallJson, callToJson, isPathKind } from '../core/call.t
 import type { Entry } from '../core/entry.ts';
 import { PermsError } from '../core/errors.ts';
 import { patternMatcher } from '../core/path-pattern.ts';
-import { isAbsolute } from '../core/paths.ts';
+import { isAbsolute, relativeInside } from '../core/paths.ts';
 import { type AgentId, locationOf, SCOPES } from '../core/settings.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { ALWAYS_DENIED } from '../plan/always-denied.ts';
@@ -14,7 +14,7 @@ import { filesIn } from '../repo/listing.ts';
 import { callOf } from './calls.ts';
 import { withoutSecrets } from './mask.ts';
 import { entryOfRule, type RuleJson, ruleJson } from './rule-json.ts';
-import { type CommonOptions, openWorkspace, userPath } from './workspace.ts';
+import { type CommonOptions, openWorkspace, userPath, type Workspace } from './workspace.ts';
 
 export interface ExplainOptions extends CommonOptions {
   /** Paths count from `cwd`, which is also where the agent starts. */
@@ -69,6 +69,19 @@ function liftFor(
   return { lift: pinLine(entry.read ? 'read' : 'edit', [isAbsolute(target) ? pattern : target], 'allow') };
 }
 
+async function gateLift(
+  { snapshot, cwd }: Workspace,
+  entry: Entry | undefined,
+  { kind, target }: Call,
+): Promise<Pick<Explanation, 'lift' | 'permanent'>> {
+  if (entry?.origin !== 'gate' || kind !== 'bash') return {};
+  const { categoriesOf, OWN_CATEGORY } = await import('../plan/gates/hazards.ts');
+  const categories = await categoriesOf(snapshot, target, relativeInside(snapshot.root, cwd) ?? '');
+  if (categories.includes(OWN_CATEGORY)) return { permanent: true };
+  const settings = categories.map((category) => `"${category}": "off"`);
+  return settings.length > 0 ? { lift: `"gates": { ${settings.join(', ')} }` } : {};
+}
+
 export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   const calls = options.calls.map(callOf);
   const workspace = await openWorkspace(options);
@@ -108,6 +121,7 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
         rule: rule ? ruleJson(rule, entries) : null,
         beaten: beaten.map((each) => ruleJson(each, entries)),
         ...liftFor(rule && entryOfRule(rule, entries), call, verdict),
+        ...(await gateLift(workspace, rule && entryOfRule(rule, entries), call)),
         coverage: counts && { covered: counts[0], total: counts[1] },
         script: script && { verdict: script.verdict, certain: script.certain, reason: script.reason },
         files: inside.length > 0 ? { allow: amount('allow'), ask: amount('ask'), deny: amount('deny') } : undefined,

@@ -4,7 +4,21 @@
 export const GATE_FLAGS: ReadonlyMap<string, readonly string[]> = new Map([
   ['git reset', ['--hard']],
   ['git clean', []],
+  ['gh api', []],
+  [
+    'curl',
+    '-d -F -T -X --data --data-binary --data-raw --data-urlencode --form --json --upload-file --request'.split(' '),
+  ],
   ['rm', ['-r', '-rf', '-fr', '-R', '-Rf', '-fR', '--recursive']],
+]);
+
+/** What a program does when it is given no subcommand. */
+export const DEFAULT_COMMANDS: ReadonlySet<string> = new Set(['yarn install', 'bundle install', 'vercel deploy']);
+
+/** Stand-ins for a commoner program, which that program's files do not show. */
+export const OWN_SIGNS: ReadonlyMap<string, readonly string[]> = new Map([
+  ['podman', ['Containerfile']],
+  ['oc', ['.openshift', 'openshift']],
 ]);
 
 /** Programs that are usually started through another, or by a path, beside those that have a runner. */
@@ -22,8 +36,11 @@ export const CHECK_NAME = /^((tests?|lint|type-?check|check[:_-]types|vet)([:_-]
 export const NOT_A_CHECK =
   /(^|[:_-])(fix|write|update|watch|ui|open|debug|prod|production|staging|live|remote|deploy|publish|release|migrate|seed|reset)($|[:_-])/;
 
-/** Programs whose arguments choose what to check, and start no other command. */
-export const CHECKERS = /^(vitest|jest|mocha|ava|eslint|oxlint|stylelint|tsc|vue-tsc|svelte-check|pytest|rspec)$/;
+/** Test runners, whose arguments choose what to test. A linter's can make it rewrite any file. */
+export const CHECKERS = /^(vitest|jest|mocha|ava|pytest|rspec)$/;
+
+/** With one of these a linter rewrites files, whatever the path rules say. */
+export const REWRITING_OPTION = /^--(fix|write|apply|apply-unsafe|autocorrect|autocorrect-all)(=true)?$/;
 
 export interface Toolchain {
   /** Any one of these shows that a repository uses it. */

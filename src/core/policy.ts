@@ -64,6 +64,8 @@ export type CommandShape =
       readonly hasOptions: boolean;
       /** The last word is an option, which may stand anywhere. */
       readonly endsInFlag: boolean;
+      /** The program does the same with no subcommand at all. */
+      readonly isDefault: boolean;
     }
   /** The last word names a task. Its neighbours are the ungated tasks whose names hold that one. */
   | { readonly kind: 'task'; readonly runners: readonly string[]; readonly neighbours: readonly string[] }

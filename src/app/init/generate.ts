@@ -9,6 +9,7 @@ import { EMPTY_LOCK, type Lock } from '../../project/lock.ts';
 import { type Merged, mergeEntries } from '../../project/merge.ts';
 import { withChanges } from '../../repo/overlay.ts';
 import { guidance } from './guidance.ts';
+import { verifyGates } from './gates.ts';
 import { outputFolders } from './outputs.ts';
 import type { Request } from './plan.ts';
 import { tamperingWarnings } from './tampering.ts';
@@ -65,12 +66,10 @@ export async function generate(agent: Agent, request: Request, policy: Policy, b
 
   const blank = withChanges(snapshot, new Map([...entries, ...withheld].map(({ file }) => [file, undefined])));
   const alone = withChanges(blank, (await mergeEntries(blank, EMPTY_LOCK, [...withheld, ...entries])).texts);
-  const planned = decideEdits(
-    agent,
-    await agent.read(alone, context, [isLocal ? 'local' : 'project']),
-    snapshot.files,
-    context,
-  );
+  const generated = await agent.read(alone, context, [isLocal ? 'local' : 'project']);
+  const planned = decideEdits(agent, generated, snapshot.files, context);
+  // Codex's rules hold only the spellings that it splits into plain words.
+  if (agent.id === 'claude') verifyGates(agent, policy, generated, context);
   const overshot = verify(agent, policy, planned);
   if (overshot.length > 0)
     warnings.push(`${agent.title} cannot tell ${sample(overshot)} from a similar name, so the stricter verdict holds.`);

@@ -15,6 +15,7 @@ import { withoutSecrets } from '../mask.ts';
 import { openWorkspace } from '../workspace.ts';
 import { changedSinceReport, coverageSummary } from './coverage.ts';
 import { saveFlags } from './flags.ts';
+import { gatesSummary } from './gates.ts';
 import { type Generated, generate, lockOf } from './generate.ts';
 import { keepOutOfGit, refuseUnfitLocal, withoutLocalScope } from './local.ts';
 import { plan } from './plan.ts';
@@ -91,6 +92,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     isLocal: store.isLocal,
     sandbox,
     agents: generated.map(({ summary }) => summary),
+    gates: gatesSummary(policy, config),
     coverage:
       standings && (await coverageSummary(snapshot, facts, standings, verdictsOf(planned), budget, task?.entries)),
     ...(await task?.summarise(verdictsOf(planned))),

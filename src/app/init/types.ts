@@ -94,6 +94,13 @@ export interface SandboxSummary {
   readonly openToNewFiles: readonly string[];
 }
 
+export interface GatesSummary {
+  /** Each command stands once, in its usual spelling. */
+  readonly categories: readonly { category: string; setting: 'ask' | 'deny' | 'off'; commands: readonly string[] }[];
+  /** The test, lint and type-check commands that run unasked. */
+  readonly checks: readonly string[];
+}
+
 export interface InitResult {
   readonly version: 1;
   readonly dryRun: boolean;
@@ -102,6 +109,7 @@ export interface InitResult {
   readonly coverage?: CoverageSummary | undefined;
   readonly features?: readonly FeatureSummary[] | undefined;
   readonly commits?: CommitsSummary | undefined;
+  readonly gates?: GatesSummary;
   readonly isLocal?: boolean;
   /** Absent where Claude Code's sandbox is off. */
   readonly sandbox?: SandboxSummary | undefined;

@@ -5,6 +5,7 @@ import { count, digits, listed, percent, sample } from '../../core/words.ts';
 import { paint, VERDICT_COLOURS } from '../terminal.ts';
 import { changeSentence, renderDiffs } from './changes.ts';
 import { scriptsSection } from './init-sandbox.ts';
+import { gatesSection } from './init-gates.ts';
 import { taskSections } from './init-task.ts';
 import { lineWidth, section } from './section.ts';
 
@@ -161,6 +162,7 @@ export function renderInit(result: InitResult): string[] {
     ...agents.flatMap(changedSection),
     ...taskSections(result),
     ...baselineSection(first),
+    ...(result.gates ? gatesSection(result.gates) : []),
     ...(coverage ? coverageSection(coverage, first) : []),
     ...(history ? historySection(history) : []),
     ...agents.flatMap((agent) => (agent.agent === 'claude' ? claudeLimits(agent, isLocal) : codexLimits(agent))),

@@ -1,5 +1,5 @@
 // The test, lint and type-check commands that may run unasked.
-import { CHECK_NAME, CHECKERS, NOT_A_CHECK, TOOLCHAINS } from '../../catalog/gates.ts';
+import { CHECK_NAME, CHECKERS, NOT_A_CHECK, REWRITING_OPTION, TOOLCHAINS } from '../../catalog/gates.ts';
 import { compareText, groupBy } from '../../core/collections.ts';
 import { nameOf, parentOf } from '../../core/paths.ts';
 import type { CommandEntry } from '../../core/policy.ts';
@@ -72,7 +72,7 @@ function toolchainCandidates(signs: Signs): Candidate[] {
   }));
 }
 
-/** Whether what follows the typed command ends up with a test runner or linter, and nowhere else. */
+/** Whether what follows the typed command ends up with a test runner, and nowhere else. */
 function feedsOnlyCheckers({ commands }: Reach): boolean {
   return commands
     .slice(1)
@@ -93,7 +93,10 @@ export async function checkAllows(
   ]) {
     const reaches = (line: string): Promise<Reach[]> =>
       Promise.all(folders.map((folder) => follow(snapshot, line, folder)));
-    const isClean = (reach: Reach): boolean => reach.unread.length === 0 && !gateFor(hazardsOf(reach), settings);
+    const isClean = (reach: Reach): boolean =>
+      reach.unread.length === 0 &&
+      !reach.commands.flat().some((word) => REWRITING_OPTION.test(word)) &&
+      !gateFor(hazardsOf(reach), settings);
     if (!(await Promise.all(lines.map(reaches))).flat().every(isClean)) continue;
     // Where there is no such script, npm runs nothing, while the other managers look for a program of that name.
     const probe = `${open[0]?.replace(/^(pnpm|yarn) (.*)/, 'npm $2 --')} ${ARGUMENT}`;

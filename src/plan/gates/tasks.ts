@@ -38,7 +38,7 @@ export async function followTasks(snapshot: Snapshot): Promise<FollowedTask[]> {
     return { ...task, runner, hazards: hazardsOf(await follow(snapshot, line)) };
   };
   const tasks: FollowedTask[] = [];
-  for (const task of await listTasks(snapshot)) tasks.push(await followed(task));
+  for (const task of await listTasks(snapshot)) if (task.name.trim() !== '') tasks.push(await followed(task));
   const links = tasks.flatMap(({ hazards }) => hazards.flatMap(({ chain }) => chain));
   for (const file of new Set(links.filter((link) => link.name === link.file).map((link) => link.file))) {
     const invocations = interpretersOf(file).map((start) => commandLine([...start.split(' '), file]));

@@ -1,5 +1,5 @@
 // Gates on the risky commands of the tools that a repository uses.
-import { GATE_FLAGS, LAUNCHED } from '../../catalog/gates.ts';
+import { DEFAULT_COMMANDS, GATE_FLAGS, LAUNCHED, OWN_SIGNS } from '../../catalog/gates.ts';
 import { RISKY_COMMANDS, type RiskyCommand } from '../../catalog/risky-commands.ts';
 import { otherSpellings } from '../../catalog/spellings.ts';
 import type { CommandEntry } from '../../core/policy.ts';
@@ -22,6 +22,8 @@ function isShown(
   { words: [program = ''], signs: { files, dependencies }, programs }: RiskyCommand,
   signs: Signs,
 ): boolean {
+  const own = OWN_SIGNS.get(program);
+  if (own) return own.some(signs.hasFile);
   const names = (sign: string): boolean => programs.length > 1 && !sign.startsWith('*') && sign.includes(program);
   const counts = [...files, ...dependencies].some(names) ? names : (): boolean => true;
   return files.filter(counts).some(signs.hasFile) || dependencies.filter(counts).some(signs.hasDependency);
@@ -36,9 +38,14 @@ function entriesOf(
 ): CommandEntry[] {
   return (flags.length > 0 ? flags : [undefined]).flatMap((flag) => {
     const ending = flag === undefined ? [] : [flag];
+    const isDefault = DEFAULT_COMMANDS.has(words.join(' '));
     const hasOptions = words.length > 1 && otherSpellings(words).some(({ kind }) => kind === 'option');
     return [
-      { ...gate, words: [...words, ...ending], shape: { kind: 'tool', isLaunched, hasOptions, endsInFlag: !!flag } },
+      {
+        ...gate,
+        words: [...words, ...ending],
+        shape: { kind: 'tool', isLaunched, hasOptions, endsInFlag: !!flag, isDefault },
+      },
       ...more.map((each) => ({ ...gate, words: [...each, ...ending], isSpelling: true })),
     ];
   });

@@ -18,14 +18,18 @@ interface Draft {
 /** A shorter word begins too many others to stand before a star. */
 const DISTINCT_LENGTH = 4;
 
-const escaped = (text: string): string => text.replace(/[\\*]/g, '\\$&');
+/** A star stands in for an operator or odd spacing in a task's name, which would read as the rule's own. */
+const escaped = (word: string): string => word.replace(/[\\*]/g, '\\$&').replace(/ ?[|&;<>\p{Cc}][|&;<>\p{Cc} ]*|^ | $/gu, '*');
 
 /** With a second star, a final ` *` no longer matches nothing, so a whole word takes two rules. */
 function asWord(start: string): string[] {
   return [start, `${start} *`];
 }
 
-function toolPatterns(words: readonly string[], { isLaunched, hasOptions, endsInFlag }: Shape<'tool'>): string[] {
+function toolPatterns(
+  words: readonly string[],
+  { isLaunched, hasOptions, endsInFlag, isDefault }: Shape<'tool'>,
+): string[] {
   const [program = '', ...rest] = endsInFlag ? words.slice(0, -1) : words;
   const subcommand = rest.join(' ');
   const plain = [program, ...rest].join(' ');
@@ -36,11 +40,15 @@ function toolPatterns(words: readonly string[], { isLaunched, hasOptions, endsIn
       ? [launched, ...(hasOptions && program.length <= DISTINCT_LENGTH ? [`${program} -* ${subcommand}`] : [])]
       : [plain, ...(hasOptions ? [`${program} -* ${subcommand}`] : []), ...(isLaunched ? [`npx *${program}`] : [])];
   const flag = words.at(-1) ?? '';
-  return starts.flatMap((start) => {
+  // Two words in a row are distinct enough for one rule to take in the options as well.
+  const merged = hasOptions && !isLaunched && rest.length > 1 ? [`${program} *${subcommand}`] : starts;
+  const bare = isDefault ? [program, ...(isLaunched ? [`npx ${program}`] : [])] : [];
+  const patterns = merged.flatMap((start) => {
     if (endsInFlag) return flag.startsWith('--') ? `${start} *${flag}*` : [`${start} ${flag}*`, `${start} * ${flag}*`];
     if (start === plain) return `${start} *`;
-    return (rest.at(-1) ?? program).length < DISTINCT_LENGTH - 1 ? asWord(start) : `${start}*`;
+    return (rest.at(-1) ?? program).length < DISTINCT_LENGTH - 1 && rest.length < 2 ? asWord(start) : `${start}*`;
   });
+  return [...patterns, ...bare];
 }
 
 function taskPatterns(name: string, { runners, neighbours }: Shape<'task'>, isDenied: boolean): string[] {
@@ -49,7 +57,7 @@ function taskPatterns(name: string, { runners, neighbours }: Shape<'task'>, isDe
   const starts = runners.flatMap((each) => (each === 'pnpm' ? [] : /^(npm|turbo)$/.test(each) ? `*${each}` : each));
   return starts.flatMap((start) => {
     if (isDistinct && neighbours.length === 0 && !isDenied) return `${start} *${name}*`;
-    if (isDistinct && !neighbours.some((other) => other.endsWith(name))) return asWord(`${start} *${name}`);
+    if (isDistinct && !neighbours.some((other) => escaped(other).endsWith(name))) return asWord(`${start} *${name}`);
     return [
       ...(start.startsWith('*') ? asWord(`${start} ${name}`) : [`${start} ${name} *`]),
       ...asWord(`${start} * ${name}`),
@@ -89,13 +97,13 @@ function isWithin(draft: Draft, other: Draft): boolean {
   );
 }
 
-function holds({ entry, pattern }: Draft, { words, verdict }: CommandEntry): boolean {
+function isHeld({ words, verdict }: CommandEntry, drafts: readonly Draft[]): boolean {
   const [program = '', ...rest] = words;
-  return (
-    !isLooser(entry.verdict, verdict) &&
+  const strict = drafts.filter(({ entry }) => !isLooser(entry.verdict, verdict));
+  return [rest, [...rest, ANY_TEXT]].every((args) =>
     [program, nameOf(program)].some((name) =>
-      [rest, [...rest, ANY_TEXT]].every((args) => matchesCommand(pattern, [name, ...args].join(' '))),
-    )
+      strict.some(({ pattern }) => matchesCommand(pattern, [name, ...args].join(' '))),
+    ),
   );
 }
 
@@ -103,7 +111,7 @@ export function commandRules(commands: readonly CommandEntry[], file: string): R
   const shaped = commands.filter(({ shape }) => shape).flatMap(draftsOf);
   const byCause = groupBy(shaped, ({ entry }) => entry.reason.evidence);
   const spelt = commands
-    .filter((entry) => !entry.shape && !byCause.get(entry.reason.evidence)?.some((draft) => holds(draft, entry)))
+    .filter((entry) => !entry.shape && !isHeld(entry, byCause.get(entry.reason.evidence) ?? []))
     .flatMap(draftsOf);
   const drafts = uniqueBy([...shaped, ...spelt], ({ entry, content }) => `${entry.verdict} ${content}`);
   return drafts

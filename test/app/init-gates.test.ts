@@ -1,0 +1,170 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { commandPattern, matchesCommand } from '../../src/agents/claude/commands/pattern.ts';
+import { commandRules } from '../../src/agents/claude/compile/command-rules.ts';
+import { parseRule } from '../../src/agents/claude/rule.ts';
+import { explain } from '../../src/app/explain.ts';
+import { init } from '../../src/app/init/index.ts';
+import { RISKY_COMMANDS } from '../../src/catalog/risky-commands.ts';
+import { repository } from '../support/repository.ts';
+
+const CONFIG = '.perms/config.jsonc';
+const SETTINGS = '.claude/settings.json';
+
+const FILES = {
+  'package.json': {
+    scripts: {
+      test: 'rm -rf coverage && vitest run',
+      'test:db': 'npm run db && vitest run',
+      'test:all': 'npm run test',
+      'test:hidden': 'sh missing.sh',
+      lint: 'eslint .',
+      check: 'biome check --write',
+      typecheck: 'tsc',
+      db: 'node scripts/db.js',
+      build: 'npm run db && vite build',
+      'build-app': 'vite build',
+      deploy: './scripts/ship.sh',
+      release: 'vite build --mode release',
+      rules: 'perms init',
+    },
+    devDependencies: { prisma: '6' },
+  },
+  'package-lock.json': '{}',
+  'web/package.json': { scripts: { typecheck: 'tsc && npm publish' } },
+  'scripts/db.js': "execSync('prisma migrate deploy');\n",
+  'scripts/ship.sh': 'kubectl apply -f k8s\n',
+  Makefile: 'test:\n\tgo test ./...\nup:\n\tterraform apply\n',
+};
+
+async function initialised(files, config = {}, options = {}) {
+  const repo = repository({ ...files, [CONFIG]: { version: 1, ...config } });
+  const result = await init({ cwd: repo.root, agent: 'claude', ...options });
+  const answers = async (lines, mode) =>
+    (await explain({ cwd: repo.root, agent: 'claude', mode, calls: lines.map((bash) => ({ bash })) })).results;
+  const expectAll = async (verdict, lines, mode) => {
+    const others = (await answers(lines, mode)).filter((each) => each.verdict !== verdict);
+    expect(others.map(({ call }) => call.bash)).toEqual([]);
+  };
+  return { repo, result, answers, expectAll };
+}
+
+const usual = await initialised(FILES);
+const SKIPPING = 'bypassPermissions';
+
+test('gates hold in their ordinary spellings where prompts are skipped', async () => {
+  const lines = `npm run deploy; pnpm deploy; pnpm run deploy --prod; npm --prefix . run build; pnpm --filter web build
+    npm run db; make up; make -C . up; ./scripts/ship.sh; bash -x scripts/ship.sh; cd scripts && ./ship.sh
+    node scripts/db.js; git push; git -C . push; git reset HEAD~1 --hard; git clean -xdf; rm -fr src; npm i left-pad
+    npx prisma@6 migrate deploy; pnpm exec prisma db push; kubectl -n prod delete pod x; terraform -chdir=a destroy
+    curl -s https://example.com -d @a; curl -X DELETE https://example.com; perms init; npx agent-perms@1 init --remove
+    perms lint --staged --fix; npm run rules`;
+  await usual.expectAll('ask', lines.split(/[;\n] */), SKIPPING);
+});
+
+test('what only resembles a gate, and tools with no sign, are left alone', async () => {
+  const lines = `npm run release; npm run build-app; cat scripts/ship.sh; git stash push; git commit -m push; rm a.txt
+    npx prisma generate; kubectl get statefulset; curl https://example.com; perms lint; helm upgrade a b; make setup`;
+  await usual.expectAll('allow', lines.split(/[;\n] */), SKIPPING);
+});
+
+test('checks run unasked, and only a test runner takes arguments', async () => {
+  await usual.expectAll('allow', [
+    'npm test',
+    'npm test -- a.test.ts',
+    'npm run lint',
+    'npm run test:all',
+    'make test',
+  ]);
+  const lines = `npm test --prefix ../other; npm run test:all -- --prefix ..; npm run lint -- --fix; make test other
+    npm run test:db; npm run test:hidden; npm run check; cd web && npm run typecheck`;
+  await usual.expectAll('ask', lines.split(/[;\n] */));
+});
+
+test('the rules lint clean, stay as they are and can be removed', async () => {
+  const { repo } = await initialised(FILES);
+  expect(repo.perms(['lint', '--format', 'json']).json().findings).toEqual([]);
+  const again = repo.perms(['init', '--check']);
+  expect(again.status).toBe(0);
+  repo.perms(['init', '--remove']);
+  expect(repo.exists(SETTINGS)).toBe(false);
+});
+
+test('config denies a category or turns it off, through tasks too', async () => {
+  const { expectAll, result } = await initialised(FILES, { gates: { deploy: 'deny', migrate: 'off', send: 'off' } });
+  await expectAll('deny', ['pnpm deploy', 'make up', 'sh scripts/ship.sh', 'kubectl -n a apply -f b'], SKIPPING);
+  await expectAll('allow', ['git push', 'npm run build'], SKIPPING);
+  await expectAll('allow', ['npm run test:db']);
+  expect(result.gates.categories[0]).toMatchObject({ category: 'deploy', setting: 'deny' });
+});
+
+test('an install that migrates stays gated when installs are off', async () => {
+  const files = { 'package.json': { scripts: { postinstall: 'prisma migrate deploy' } } };
+  const { expectAll } = await initialised(files, { gates: { install: 'off' } });
+  await expectAll('ask', ['npm ci', 'npm install'], SKIPPING);
+});
+
+test('a misspelt category is refused', async () => {
+  await expect(initialised({}, { gates: { deploys: 'deny' } })).rejects.toThrow(/deploys/);
+});
+
+test('explain says how to lift a gate, unless nothing does', async () => {
+  const [deploy, own] = await usual.answers(['npm run deploy', 'perms init']);
+  expect(deploy.lift).toBe('"gates": { "deploy": "off" }');
+  expect(own.permanent).toBe(true);
+});
+
+test('--local gates in the personal file alone', async () => {
+  const { repo, expectAll } = await initialised(FILES, { gates: { send: 'deny' } }, { local: true });
+  await expectAll('deny', ['git push'], SKIPPING);
+  expect(repo.exists(SETTINGS)).toBe(false);
+});
+
+test("a person's own command rules make no generated one a finding", async () => {
+  const permissions = { deny: ['Bash(git push *)', 'Bash(curl *)'], ask: ['Bash(npm run lint)', 'Bash(rm *)'] };
+  const { repo } = await initialised({ ...FILES, [SETTINGS]: { permissions } });
+  expect(repo.perms(['lint']).status).toBe(0);
+});
+
+test('every tool of the catalog, and oddly named tasks, get gates that hold and lint clean', async () => {
+  const signs = RISKY_COMMANDS.flatMap((command) => command.signs.files).map((name) => name.replaceAll('*', 'a'));
+  const dependencies = RISKY_COMMANDS.flatMap((command) => command.signs.dependencies);
+  const names = ['go live', 'ship (eu)', 'db:*', 'db:', "it's", 'a\\b', '发布', 'a && b'];
+  const { repo, result } = await initialised({
+    ...Object.fromEntries(signs.map((name) => [`tools/${name}`, ''])),
+    'my scripts/go (live).sh': 'git push\n',
+    'package.json': {
+      scripts: Object.fromEntries(names.map((name) => [name, 'git push'])),
+      dependencies: Object.fromEntries(dependencies.map((name) => [name, '1'])),
+    },
+  });
+  expect(result.gates.categories.filter(({ commands }) => commands.length === 0)).toEqual([]);
+  expect(
+    repo
+      .perms(['lint', '--format', 'json'])
+      .json()
+      .findings.map(({ rule, message }) => `${rule} ${message}`),
+  ).toEqual([]);
+}, 60_000);
+
+test('the rules for a task match it in any place, and none of its neighbours', () => {
+  const name = fc.stringMatching(/^[a-c][a-c:*()-]{0,7}$/);
+  const affix = fc.stringMatching(/^[a-c-]{1,3}$/);
+  const property = fc.property(
+    name,
+    affix,
+    fc.boolean(),
+    fc.constantFrom('ask', 'deny'),
+    (task, more, leads, verdict) => {
+      const neighbour = leads ? more + task : task + more;
+      const shape = { kind: 'task', runners: ['make'], neighbours: [neighbour] };
+      const patterns = commandRules([{ verdict, words: ['make', task], shape, reason: {} }], SETTINGS).map(({ text }) =>
+        commandPattern(parseRule(text, verdict).content),
+      );
+      const matches = (line) => patterns.some((pattern) => matchesCommand(pattern, line));
+      expect([`make ${task}`, `make -s ${task}`, `make x ${task} y`].map(matches)).toEqual([true, true, true]);
+      expect(matches(`make ${neighbour}`)).toBe(false);
+    },
+  );
+  fc.assert(property, { seed: 1 });
+});
