@@ -120,9 +120,11 @@ test('--local gates in the personal file alone', async () => {
   expect(repo.exists(SETTINGS)).toBe(false);
 });
 
-test("a person's own command rules make no generated one a finding", async () => {
-  const permissions = { deny: ['Bash(git push *)', 'Bash(curl *)'], ask: ['Bash(npm run lint)', 'Bash(rm *)'] };
-  const { repo } = await initialised({ ...FILES, [SETTINGS]: { permissions } });
+test("no allow gets round a person's own command rules", async () => {
+  const permissions = { deny: ['Bash(git push *)', 'Bash(vitest *)'], ask: ['Bash(npm run lint)', 'Bash(rm *)'] };
+  const { repo, expectAll } = await initialised({ ...FILES, [SETTINGS]: { permissions } });
+  await expectAll('ask', ['npm test', 'npm run-script lint']);
+  await expectAll('allow', ['make test']);
   expect(repo.perms(['lint']).status).toBe(0);
 });
 

@@ -1,3 +1,7 @@
+import type { Lock } from '../../project/lock.ts';
+import { mergeEntries } from '../../project/merge.ts';
+import { withChanges } from '../../repo/overlay.ts';
+import type { Workspace } from '../workspace.ts';
 // Holds the generated command rules against the policy, and sums the gates up.
 
 import { CATEGORIES } from '../../catalog/risky-commands.ts';
@@ -5,11 +9,31 @@ import { type Agent, type Context, withoutPrompts } from '../../core/agent.ts';
 import { groupBy } from '../../core/collections.ts';
 import { PermsError } from '../../core/errors.ts';
 import type { Policy } from '../../core/policy.ts';
-import type { Settings } from '../../core/settings.ts';
+import type { Scope, Settings } from '../../core/settings.ts';
 import { isLooser } from '../../core/verdict.ts';
 import type { Config } from '../../project/config.ts';
 import { commandLine } from '../../repo/scripts/runner.ts';
 import type { GatesSummary } from './types.ts';
+
+/** Whether a rule that a person wrote asks about a command line, or denies it. */
+export async function heldByPeople(
+  { snapshot, context }: Workspace,
+  lock: Lock,
+  agents: readonly Agent[],
+  isLocal: boolean,
+): Promise<(line: string) => boolean> {
+  const withoutOurs = withChanges(snapshot, (await mergeEntries(snapshot, lock, [], true)).texts);
+  const scopes: Scope[] = isLocal ? ['project', 'local'] : ['project'];
+  const kept = await Promise.all(
+    agents.map(async (agent) => ({ agent, settings: await agent.read(withoutOurs, context, scopes) })),
+  );
+  const ruled = kept.filter(({ settings }) => settings.rules.length > 0);
+  return (target) =>
+    ruled.some(({ agent, settings }) => {
+      const { rule } = agent.decide(settings, { kind: 'bash', target }, withoutPrompts(context));
+      return rule !== undefined && rule.verdict !== 'allow';
+    });
+}
 
 /** Each gate has to hold in every spelling, with and without arguments, even where prompts are skipped. */
 export function verifyGates(agent: Agent, { commands = [] }: Policy, settings: Settings, context: Context): void {

@@ -17,6 +17,7 @@ import type { Workspace } from '../workspace.ts';
 import { type CoverageFacts, coverageFacts } from './coverage.ts';
 import { configOf } from './flags.ts';
 import { guidanceGuards } from './guidance.ts';
+import { heldByPeople } from './gates.ts';
 import { onTopOf, teamConfig } from './local.ts';
 import { configuredServers } from './mcp.ts';
 import { planTask, type Task } from './task.ts';
@@ -87,8 +88,12 @@ export async function plan(request: Request): Promise<Plan> {
     unattended: config.unattended
       ? { ignored: (await snapshot.ignored()).filter((path) => !OWN_FOLDER.test(path)) }
       : undefined,
-    commands: await planCommands(snapshot, config.gates),
     tools,
+    commands: await planCommands(
+      snapshot,
+      config.gates ?? {},
+      await heldByPeople(workspace, request.lock, agents, store.isLocal),
+    ),
     isSandboxed: config.sandbox,
     ignored: config.sandbox ? await snapshot.ignored() : undefined,
   };

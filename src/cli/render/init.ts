@@ -4,8 +4,8 @@ import { VERDICTS } from '../../core/verdict.ts';
 import { count, digits, listed, percent, sample } from '../../core/words.ts';
 import { paint, VERDICT_COLOURS } from '../terminal.ts';
 import { changeSentence, renderDiffs } from './changes.ts';
-import { scriptsSection } from './init-sandbox.ts';
 import { gatesSection } from './init-gates.ts';
+import { scriptsSection } from './init-sandbox.ts';
 import { taskSections } from './init-task.ts';
 import { lineWidth, section } from './section.ts';
 

@@ -1,11 +1,13 @@
 // The test, lint and type-check commands that may run unasked.
 import { CHECK_NAME, CHECKERS, NOT_A_CHECK, REWRITING_OPTION, TOOLCHAINS } from '../../catalog/gates.ts';
+import { otherSpellings } from '../../catalog/spellings.ts';
 import { compareText, groupBy } from '../../core/collections.ts';
 import { nameOf, parentOf } from '../../core/paths.ts';
 import type { CommandEntry } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { launchedBy, programOf } from '../../repo/scripts/classify.ts';
 import { follow, type Reach } from '../../repo/scripts/index.ts';
+import { commandLine } from '../../repo/scripts/runner.ts';
 import { type GateSettings, gateFor, hazardsOf } from './hazards.ts';
 import { managersOf, type Signs } from './signs.ts';
 import type { FollowedTask } from './tasks.ts';
@@ -85,6 +87,7 @@ export async function checkAllows(
   tasks: readonly FollowedTask[],
   signs: Signs,
   settings: GateSettings,
+  isHeld: (line: string) => boolean,
 ): Promise<CommandEntry[]> {
   const entries: CommandEntry[] = [];
   for (const { lines, open, folders, evidence } of [
@@ -97,7 +100,12 @@ export async function checkAllows(
       reach.unread.length === 0 &&
       !reach.commands.flat().some((word) => REWRITING_OPTION.test(word)) &&
       !gateFor(hazardsOf(reach), settings);
-    if (!(await Promise.all(lines.map(reaches))).flat().every(isClean)) continue;
+    const found = (await Promise.all(lines.map(reaches))).flat();
+    if (!found.every(isClean)) continue;
+    // An allow must not become a way round a person's own rule, for another spelling or for what the check runs.
+    const spellings = lines.flatMap((line) => otherSpellings(line.split(' ')).map(({ words }) => words));
+    const ran = found.flatMap(({ commands }) => commands.flatMap(launchedBy));
+    if ([...new Set([...spellings, ...ran].map(commandLine))].some(isHeld)) continue;
     // Where there is no such script, npm runs nothing, while the other managers look for a program of that name.
     const probe = `${open[0]?.replace(/^(pnpm|yarn) (.*)/, 'npm $2 --')} ${ARGUMENT}`;
     const takesArguments =

@@ -9,15 +9,19 @@ import { signsIn } from './signs.ts';
 import { followTasks, taskGates } from './tasks.ts';
 import { ownGates, toolGates } from './tools.ts';
 
-/** No two entries have the same words. */
-export async function planCommands(snapshot: Snapshot, settings: GateSettings = {}): Promise<CommandEntry[]> {
+/** No two entries have the same words. `isHeld` tells the commands that people have gated themselves. */
+export async function planCommands(
+  snapshot: Snapshot,
+  settings: GateSettings,
+  isHeld: (line: string) => boolean,
+): Promise<CommandEntry[]> {
   const [signs, tasks] = await Promise.all([signsIn(snapshot), followTasks(snapshot)]);
   const used = new Set(tasks.flatMap(({ hazards }) => hazards.map(({ words }) => words[0] ?? '')));
   const entries = [
     ...ownGates(),
     ...taskGates(tasks, signs, settings),
     ...(await toolGates(snapshot, signs, used, settings)),
-    ...(await checkAllows(snapshot, tasks, signs, settings)),
+    ...(await checkAllows(snapshot, tasks, signs, settings, isHeld)),
   ];
   return [...groupBy(entries, ({ words }) => commandLine(words)).values()].map((same) => {
     const main = same.find(({ shape }) => shape) ?? (same[0] as CommandEntry);

@@ -19,7 +19,8 @@ interface Draft {
 const DISTINCT_LENGTH = 4;
 
 /** A star stands in for an operator or odd spacing in a task's name, which would read as the rule's own. */
-const escaped = (word: string): string => word.replace(/[\\*]/g, '\\$&').replace(/ ?[|&;<>\p{Cc}][|&;<>\p{Cc} ]*|^ | $/gu, '*');
+const escaped = (word: string): string =>
+  word.replace(/[\\*]/g, '\\$&').replace(/ ?[|&;<>\p{Cc}][|&;<>\p{Cc} ]*|^ | $/gu, '*');
 
 /** With a second star, a final ` *` no longer matches nothing, so a whole word takes two rules. */
 function asWord(start: string): string[] {

@@ -1,4 +1,3 @@
-import { commandRules } from './command-rules.ts';
 import type { Compiled, Target } from '../../../core/agent.ts';
 import type { KeyEntry } from '../../../core/entry.ts';
 import type { Policy } from '../../../core/policy.ts';
@@ -6,6 +5,7 @@ import { LOCAL_FILE, PROJECT_FILE } from '../locations.ts';
 import { MODE_PATH } from '../mode.ts';
 import type { ClaudeSettings } from '../settings.ts';
 import { absoluteRules } from './absolute-rules.ts';
+import { commandRules } from './command-rules.ts';
 import { fence } from './fence.ts';
 import { pathRules } from './path-rules.ts';
 import { sandboxEntries } from './sandbox.ts';
