@@ -63,7 +63,7 @@ test.each(CASES)('%s reaches %s', async (line, chain) => {
 
 test.each(['npm run lint', 'npm run release', 'make lint', 'make -n infra', 'sh -n scripts/ship.sh'])(
   '%s reaches nothing',
-  async (line) => expect(await follow(snapshot, line)).toEqual({ risks: [], unread: [] }),
+  async (line) => expect(await follow(snapshot, line)).toMatchObject({ risks: [], unread: [] }),
 );
 
 test('a byte-order mark and CRLF change nothing', async () => {

@@ -30,7 +30,13 @@ export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: 
   };
   const sandbox = policy.isSandboxed ? sandboxEntries(given, policy.ignored ?? [], file, target) : undefined;
   return {
-    entries: [mode, ...entries, ...commandRules(policy.commands ?? [], file), ...toolRules(policy.tools ?? [], file), ...(sandbox?.entries ?? [])],
+    entries: [
+      mode,
+      ...entries,
+      ...commandRules(policy.commands ?? [], file),
+      ...toolRules(policy.tools ?? [], file),
+      ...(sandbox?.entries ?? []),
+    ],
     losses: [...losses, ...(fenced?.losses ?? []), ...(sandbox?.losses ?? [])],
   };
 }
