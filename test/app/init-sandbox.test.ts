@@ -122,6 +122,12 @@ test('names the files that it cannot hold', () => {
   expect(warnings.join('\n')).toMatch(/Only 200 paths[\s\S]*can still write \d+ denied files/);
 });
 
+test('names a denied link, which a script can replace unless its folder is closed', () => {
+  const repo = repository({ ...FILES, ...config({ pins: { 'b/**': 'deny' } }) });
+  for (const folder of ['a', 'b']) repo.link(`${folder}/shared.tf`, '../c/main.tf');
+  expect(init(repo, '--format', 'json').json().sandbox.writable).toEqual(['a/shared.tf']);
+});
+
 test('with --local it holds from a subfolder, and touches no shared file', () => {
   const repo = repository(FILES);
   expect(init(repo, '--local').stderr).toBe('');

@@ -3,7 +3,7 @@ import { openToNewFiles, sandboxGaps } from '../../agents/claude/compile/sandbox
 import { claude } from '../../agents/claude/index.ts';
 import { settingValue } from '../../agents/claude/settings.ts';
 import type { Context } from '../../core/agent.ts';
-import { resolvePath } from '../../core/paths.ts';
+import { parentOf, resolvePath } from '../../core/paths.ts';
 import type { Policy } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { count, sample } from '../../core/words.ts';
@@ -33,10 +33,16 @@ export async function sandboxSummary(
   }
   if (settingValue(settings, ['sandbox', 'enabled']) !== true) return undefined;
 
+  const canWrite = (target: string): boolean => {
+    const { verdict, certain } = claude.decide(settings, { kind: 'script', target }, context);
+    return verdict === 'allow' && certain;
+  };
   const writable = [...ours.actual].flatMap(([path, { verdict, rule }]) => {
     if (verdict !== 'deny' || !rule) return [];
-    const script = claude.decide(settings, { kind: 'script', target: resolvePath(after.root, path) }, context);
-    return script.verdict === 'allow' && script.certain ? [path] : [];
+    const target = resolvePath(after.root, path);
+    // The sandbox closes what a link leads to. The link itself can be replaced, unless its folder is closed.
+    const isLink = after.realPath(target) !== target;
+    return canWrite(target) || (isLink && canWrite(parentOf(target))) ? [path] : [];
   });
   if (policy.isSandboxed && writable.length > 0)
     warnings.push(`A sandboxed script can still write ${count(writable.length, 'denied file')}: ${sample(writable)}.`);

@@ -13,6 +13,6 @@ export function scriptsSection({ agents, sandbox, isLocal }: InitResult): string
     openToNewFiles.length > 0 && `new files that match ${isLocal ? 'a deny with a glob' : sample(openToNewFiles, 2)}`,
   ].filter((each) => each !== false);
   return section('Scripts', [
-    `The sandbox holds them to the denies${open.length > 0 ? `, except for ${listed(open)}` : ''}. They can still write what only asks. Linux needs bubblewrap and socat, and a container sandbox.enableWeakerNestedSandbox.`,
+    `The sandbox holds them to the denies${open.length > 0 ? `, except for ${listed(open)}` : ''}. They can still write what only asks. Linux needs bubblewrap and socat, and a container needs sandbox.enableWeakerNestedSandbox.`,
   ]);
 }
