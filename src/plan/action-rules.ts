@@ -58,7 +58,11 @@ function pathLines({ paths }: Policy, verdict: Verdict): string[] {
 }
 
 function actionLines({ commands = [], tools = [] }: Policy, verdict: Verdict): string[] {
-  const wanted = commands.filter((entry) => entry.verdict === verdict && !entry.isSpelling);
+  const wanted = uniqueBy(
+    commands.filter((entry) => entry.verdict === verdict && !entry.isSpelling),
+    // `npm test`, `npm run test` and `npm test --` are one command to a reader.
+    ({ words }) => words.filter((word) => word !== 'run' && word !== '--').join(' '),
+  );
   const lines = [...groupBy(wanted, ({ category }) => category)].flatMap(([category, entries]) => {
     // One of each tool or task first, so that spellings of the same thing do not fill the list.
     const spread = [...uniqueBy(entries, ({ words, reason }) => `${words[0]} ${reason.evidence}`), ...entries];
@@ -83,7 +87,7 @@ export function actionRules(policy: Policy, { title, rulesIn, runsOtherCommands 
   return [
     '',
     '## Action rules',
-    `Plan your work around these limits. Where two overlap, the stricter holds. The full rules for ${title} are in ${codeSpan(rulesIn)}.`,
+    `These limits are set for ${title}. Plan your work around them. Where two overlap, the stricter holds. The full rules are in ${codeSpan(rulesIn)}.`,
     ...part('Free:', [
       '- Reading and searching the repository.',
       ...linesFor('allow'),

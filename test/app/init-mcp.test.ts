@@ -44,6 +44,7 @@ test.each(['\n', '\r\n'])('servers that send or pay ask under both agents, and -
   });
   const { status, stdout } = repo.perms(['init', '--agent', 'all']);
   expect(status).toBe(0);
+  expect(stdout).toMatch(/^MCP +Set to ask: team chat, pay__eu, stripe and stripe.eu\. Not gated: docs\.$/m);
   expect(verdicts(repo, 'claude', ['team_chat', 'pay__eu', 'docs'])).toEqual(['ask', 'ask', 'allow']);
   expect(verdicts(repo, 'codex', ['stripe', 'stripe.eu', 'docs'])).toEqual(['ask', 'ask', 'allow']);
   expect(stdout + repo.read('.perms/lock.json') + repo.read('AGENTS.md')).not.toContain('hunter2');
@@ -66,6 +67,7 @@ test.each([
   ['[mcp_servers]\nstripe = { command = "a" }\n', 'no table header'],
   ['[mcp_servers.stripe]\ncommand = "a"\ndefault_tools_approval_mode = "approve"\n', 'your own default_tools'],
   ['[mcp_servers.stripe]\ncommand = "a"\ntools.refund.approval_mode = "approve"\n', 'stripe for: refund'],
+  [`approval_policy = "never"\nsandbox_mode = "danger-full-access"\n${TOML}`, 'run in spite of their gate'],
 ])('a gate that cannot hold is named: %j', (toml, warning) => {
   const { status, stderr } = repository({ '.codex/config.toml': toml }).perms(['init']);
   expect([status, stderr]).toEqual([0, expect.stringContaining(warning)]);
@@ -75,4 +77,15 @@ test('a broken .mcp.json is named, and its servers are still gated by name', () 
   const repo = repository({ '.mcp.json': '{"mcpServers": {"stripe": {"command" "a"}}}' });
   expect(repo.perms(['init']).stderr).toContain('.mcp.json:1 has a missing colon');
   expect(verdicts(repo, 'claude', ['stripe'])).toEqual(['ask']);
+});
+
+test('the config denies one category and turns another off', () => {
+  const repo = repository({
+    '.mcp.json': { mcpServers: SERVERS },
+    '.codex/config.toml': TOML,
+    '.perms/config.jsonc': { version: 1, gates: { pay: 'deny', send: 'off' } },
+  });
+  repo.perms(['init', '--agent', 'all']);
+  expect(verdicts(repo, 'claude', ['pay__eu', 'team_chat'])).toEqual(['deny', 'allow']);
+  expect(verdicts(repo, 'codex', ['stripe', 'docs'])).toEqual(['deny', 'allow']);
 });

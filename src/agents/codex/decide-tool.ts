@@ -50,6 +50,9 @@ export function decideTool(settings: CodexSettings, name: string): Decision {
   return {
     verdict: 'allow',
     certain: false,
-    reason: 'whether Codex asks depends on how the server describes the tool',
+    reason:
+      mode?.value === 'prompt'
+        ? 'under approval_policy = "never" a tool that would prompt is refused in a sandbox, and runs without one'
+        : 'whether Codex asks depends on how the server describes the tool',
   };
 }

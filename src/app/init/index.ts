@@ -18,6 +18,7 @@ import { saveFlags } from './flags.ts';
 import { gatesSummary } from './gates.ts';
 import { type Generated, generate, lockOf } from './generate.ts';
 import { keepOutOfGit, refuseUnfitLocal, withoutLocalScope } from './local.ts';
+import { serverSummaries } from './mcp.ts';
 import { plan } from './plan.ts';
 import { sandboxSummary } from './sandbox.ts';
 import { seedTests } from './seed-tests.ts';
@@ -44,7 +45,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   const lock = (await readLock(snapshot, store.lockFile)) ?? EMPTY_LOCK;
   const request = { workspace, store, lock, options, warnings, ...(await saveFlags(workspace, store, lock, options)) };
   const { draft, agents } = request;
-  const { config, policy, facts, standings, task } = await plan(request);
+  const { config, policy, facts, standings, task, servers } = await plan(request);
   const budget = config.maxRules ?? DEFAULTS.maxRules;
   const generated: Generated[] = [];
   for (const agent of agents) generated.push(await generate(agent, request, policy, budget));
@@ -90,6 +91,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
       changeJson(change, Boolean(options.dryRun) && change.path !== store.lockFile),
     ),
     isLocal: store.isLocal,
+    servers: serverSummaries(servers, policy.tools),
     sandbox,
     agents: generated.map(({ summary }) => summary),
     gates: gatesSummary(policy, config),

@@ -5,9 +5,11 @@ import { CONFIG_FILE } from '../../agents/codex/locations.ts';
 import { jsonValue, nodeAt, parseJson, propertiesOf } from '../../core/json-tree.ts';
 import { refuseLargeSettings } from '../../core/limits.ts';
 import { type McpServer, mcpServerOf } from '../../core/mcp-server.ts';
+import type { ToolEntry } from '../../core/policy.ts';
 import { locationOf } from '../../core/settings.ts';
 import { hasFile } from '../../repo/listing.ts';
 import type { Request } from './plan.ts';
+import type { ServerSummary } from './types.ts';
 
 async function claudeServers({ workspace: { snapshot }, store, warnings }: Request): Promise<McpServer[]> {
   // An ignored file is one person's, and the team's rules must be the same on every machine.
@@ -37,4 +39,12 @@ async function codexServers({ workspace: { snapshot, context } }: Request): Prom
 export async function configuredServers(request: Request): Promise<McpServer[]> {
   const readers = { claude: claudeServers, codex: codexServers };
   return (await Promise.all(request.agents.map(({ id }) => readers[id](request)))).flat();
+}
+
+export function serverSummaries(servers: readonly McpServer[], tools: readonly ToolEntry[] = []): ServerSummary[] {
+  const gates = new Map(tools.map((tool) => [`${tool.file} ${tool.server}`, tool]));
+  return servers.map(({ name, file }) => {
+    const tool = gates.get(`${file} ${name}`);
+    return { name, file, gate: tool?.verdict, category: tool?.category };
+  });
 }

@@ -1,5 +1,6 @@
 // Gathers the repository's facts, and turns them into the policy.
 import type { Agent } from '../../core/agent.ts';
+import type { McpServer } from '../../core/mcp-server.ts';
 import type { PathEntry, Policy } from '../../core/policy.ts';
 import { baseline } from '../../plan/baseline.ts';
 import { coverageScope } from '../../plan/by-coverage.ts';
@@ -46,6 +47,7 @@ export interface Plan {
   /** Undefined without coverage. */
   readonly standings: readonly Standing[] | undefined;
   readonly task: Task | undefined;
+  readonly servers: readonly McpServer[];
 }
 
 /** One person's figures, or else the team's. */
@@ -65,7 +67,8 @@ export async function plan(request: Request): Promise<Plan> {
   const hooks = await Promise.all(
     agents.map(async (agent) => agent.hooks(await agent.read(snapshot, context, ['project']))),
   );
-  const tools = mcpGates(await configuredServers(request), config.gates);
+  const servers = await configuredServers(request);
+  const tools = mcpGates(servers, config.gates);
   const base = [...(await baseline(snapshot, facts.reportPlaces, hooks.flat())), ...guidanceGuards(request, tools)];
   const pinned = applyPins(base, config, snapshot, warnings);
   // What the team's pins allow is no part of one person's task.
@@ -97,5 +100,12 @@ export async function plan(request: Request): Promise<Plan> {
     isSandboxed: config.sandbox,
     ignored: config.sandbox ? await snapshot.ignored() : undefined,
   };
-  return { config, policy: task ? withTask(whole, task.entries, snapshot.files) : whole, facts, standings, task };
+  return {
+    config,
+    policy: task ? withTask(whole, task.entries, snapshot.files) : whole,
+    facts,
+    standings,
+    task,
+    servers,
+  };
 }

@@ -101,6 +101,14 @@ export interface GatesSummary {
   readonly checks: readonly string[];
 }
 
+export interface ServerSummary {
+  readonly name: string;
+  readonly file: string;
+  /** What the policy wants. A warning says where an agent cannot be held to it. */
+  readonly gate?: Verdict | undefined;
+  readonly category?: string | undefined;
+}
+
 export interface InitResult {
   readonly version: 1;
   readonly dryRun: boolean;
@@ -110,6 +118,7 @@ export interface InitResult {
   readonly features?: readonly FeatureSummary[] | undefined;
   readonly commits?: CommitsSummary | undefined;
   readonly gates?: GatesSummary;
+  readonly servers?: readonly ServerSummary[];
   readonly isLocal?: boolean;
   /** Absent where Claude Code's sandbox is off. */
   readonly sandbox?: SandboxSummary | undefined;

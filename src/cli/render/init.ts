@@ -6,6 +6,7 @@ import { paint, VERDICT_COLOURS } from '../terminal.ts';
 import { changeSentence, renderDiffs } from './changes.ts';
 import { gatesSection } from './init-gates.ts';
 import { scriptsSection } from './init-sandbox.ts';
+import { serversSection } from './init-servers.ts';
 import { taskSections } from './init-task.ts';
 import { lineWidth, section } from './section.ts';
 
@@ -163,6 +164,7 @@ export function renderInit(result: InitResult): string[] {
     ...taskSections(result),
     ...baselineSection(first),
     ...(result.gates ? gatesSection(result.gates) : []),
+    ...serversSection(result),
     ...(coverage ? coverageSection(coverage, first) : []),
     ...(history ? historySection(history) : []),
     ...agents.flatMap((agent) => (agent.agent === 'claude' ? claudeLimits(agent, isLocal) : codexLimits(agent))),

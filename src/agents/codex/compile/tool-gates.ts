@@ -49,5 +49,11 @@ function gate(config: ConfigFile, { server, verdict, reason }: ToolEntry): Compi
 export function compileToolGates(tools: readonly ToolEntry[], kept: CodexSettings): Compiled {
   const config = kept.layers.find(({ path }) => path === CONFIG_FILE);
   const gates = config ? tools.filter(({ file }) => file === CONFIG_FILE).map((tool) => gate(config, tool)) : [];
-  return { entries: gates.flatMap(({ entries }) => entries), losses: gates.flatMap(({ losses }) => losses) };
+  const losses = gates.flatMap((each) => each.losses);
+  const asking = tools.filter(({ file, verdict }) => file === CONFIG_FILE && verdict === 'ask');
+  if (asking.length > 0 && kept.approvals.isNever && kept.selection.base === ':danger-full-access') {
+    const message = 'With no sandbox and approval_policy = "never", these MCP servers run in spite of their gate';
+    losses.push({ message, paths: asking.map(({ server }) => server), isGrave: true });
+  }
+  return { entries: gates.flatMap(({ entries }) => entries), losses };
 }
