@@ -1,10 +1,13 @@
+import { mkdirSync } from 'node:fs';
+import { diskKind } from '../../repo/disk.ts';
+import { examplesOf } from './rule-probes.ts';
 import { resolve } from 'node:path';
 import { DRIVERS } from '../../agents/drivers.ts';
 import { type Call, isPathKind } from '../../core/call.ts';
 import { groupBy } from '../../core/collections.ts';
 import { PermsError } from '../../core/errors.ts';
 import type { Answer, Driver, LiveRun } from '../../core/live.ts';
-import { isAbsolute } from '../../core/paths.ts';
+import { isAbsolute, parentOf } from '../../core/paths.ts';
 import { count } from '../../core/words.ts';
 import { workingTree } from '../../repo/working-tree.ts';
 import { samplesOf } from './predict.ts';
@@ -24,13 +27,18 @@ function callInCopy({ kind, target }: Call, copy: Copy): Call {
 
 /** Asks about probes that share a mode. An answer counts only where the copy is predicted as the repository is. */
 async function askInCopy(
-  { agent, settings, snapshot }: Candidate,
+  candidate: Candidate,
   driver: Driver,
   probes: readonly Probe[],
   run: LiveRun & { readonly stage: Copy },
 ): Promise<[Probe, Answer][]> {
+  const { agent, settings, snapshot } = candidate;
   const copy = run.stage;
   layOut(copy, snapshot, driver.harmlessFiles(settings, copy.relocate));
+  // Codex's sandbox cannot hide two paths in a missing folder that it may write, as it may all of /tmp.
+  for (const { kind, target } of examplesOf(candidate).flatMap(({ calls }) => calls))
+    if (kind === 'read' && isAbsolute(target) && !diskKind(copy.relocate(target)))
+      mkdirSync(parentOf(copy.relocate(target)), { recursive: true });
   const disk = await workingTree(copy.root);
   const context = { root: copy.root, cwd: copy.cwd, home: copy.home, disk, mode: run.mode };
   const copied = await agent.read(disk, context, ['project']);
