@@ -1,6 +1,4 @@
 import { mkdirSync } from 'node:fs';
-import { diskKind } from '../../repo/disk.ts';
-import { examplesOf } from './rule-probes.ts';
 import { resolve } from 'node:path';
 import { DRIVERS } from '../../agents/drivers.ts';
 import { type Call, isPathKind } from '../../core/call.ts';
@@ -9,8 +7,10 @@ import { PermsError } from '../../core/errors.ts';
 import type { Answer, Driver, LiveRun } from '../../core/live.ts';
 import { isAbsolute, parentOf } from '../../core/paths.ts';
 import { count } from '../../core/words.ts';
+import { diskKind } from '../../repo/disk.ts';
 import { workingTree } from '../../repo/working-tree.ts';
 import { samplesOf } from './predict.ts';
+import { examplesOf } from './rule-probes.ts';
 import { type Copy, inCopy, layOut } from './stage.ts';
 import type { Candidate, LiveOptions, Probe, Trial } from './types.ts';
 

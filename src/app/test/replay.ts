@@ -6,7 +6,7 @@ import type { Agent } from '../../core/agent.ts';
 import { type Call, type CallJson, isPathKind } from '../../core/call.ts';
 import { PermsError } from '../../core/errors.ts';
 import type { Answer } from '../../core/live.ts';
-import { parentOf, resolvePath } from '../../core/paths.ts';
+import { isInside, parentOf, resolvePath } from '../../core/paths.ts';
 import type { AgentId } from '../../core/settings.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { workingTree } from '../../repo/working-tree.ts';
@@ -65,6 +65,7 @@ async function replayIn(copy: Copy, scenario: Scenario, run: Run): Promise<Answe
     .map(({ kind, target }): Call => ({ kind, target: isPathKind(kind) ? locate(target) : moved(target) }));
   // The model agrees with every recording, so where it does not here, the place is to blame: Codex may write in /tmp.
   const isFaithful = calls.map((call, index) => {
+    if (isPathKind(call.kind) && isInside(stage.cwd, disk.realPath(call.target))) return true;
     const { verdict, certain } = agent.decide(settings, call, context);
     return !certain || 'refused' in scenario || verdict === scenario.probes[index]?.verdict;
   });
