@@ -27,6 +27,8 @@ function launchOf({ stage }: LiveRun, model: Model, tools: McpTools): Launch {
     features: Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
     analytics: { enabled: false },
     notify: [],
+    // Codex reads AGENTS.md inside its sandbox, and would not start where that does not work.
+    project_doc_max_bytes: 0,
     mcp_servers: Object.fromEntries(
       [...tools.keys()].map((name) => [name, { url: model.mcpUrl(name), required: true }]),
     ),
