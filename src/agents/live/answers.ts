@@ -1,12 +1,30 @@
 import type { Call } from '../../core/call.ts';
+import { PermsError } from '../../core/errors.ts';
 import type { Answer, Stage } from '../../core/live.ts';
-import type { Outcome } from './agenda.ts';
+import { Agenda, type Outcome, type Probe, type Step, stepOf } from './agenda.ts';
 import { pathObstacle, SCRIPT_OPENED, SCRIPT_STOPPED } from './files.ts';
+import type { CommandGuard } from './guard.ts';
 import { gist } from './process.ts';
 
 export interface Question {
   readonly call: Call;
   record(answer: Answer): void;
+}
+
+/** The agent ended before it asked the model anything. */
+export class NotStarted extends PermsError {}
+
+export function agendaOf<Use>(
+  questions: readonly Question[],
+  guard: CommandGuard<Use>,
+  probeOf: (call: Call) => Probe<Use>,
+  first: readonly Step<Use>[] = [],
+): Agenda<Use> {
+  return new Agenda([
+    ...first,
+    ...(questions.some(({ call }) => call.kind === 'bash') ? guard.steps : []),
+    ...questions.map(({ call, record }) => stepOf(probeOf(call), record)),
+  ]);
 }
 
 /** Puts the calls that are safe to `askAll`, which returns why it left any of them without an answer. */
@@ -34,5 +52,5 @@ export function unclear({ output }: Outcome): Answer {
 export function judgeScript({ output }: Outcome): Answer {
   if (output.includes(SCRIPT_OPENED)) return { verdict: 'allow' };
   if (output.includes(SCRIPT_STOPPED)) return { verdict: 'deny' };
-  return { unprobed: `the script did not start: ${gist(output)}` };
+  return { unprobed: `the script did not start: ${gist(output.replace(/^.*?\nOutput:/s, ''))}` };
 }

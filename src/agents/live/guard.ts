@@ -1,5 +1,6 @@
 import type { Answer } from '../../core/live.ts';
 import type { Step } from './agenda.ts';
+import { gist } from './process.ts';
 
 /** Each is harmless if it does run. A rule may refuse one of them, so there are several. */
 const OWN_COMMANDS = ['echo', 'pwd', 'true'];
@@ -12,6 +13,7 @@ export class CommandGuard<Use> {
   readonly steps: readonly Step<Use>[];
   readonly #useOf: (command: string) => Use;
   #isProven = false;
+  #lastOutput = '';
 
   constructor(useOf: (command: string) => Use, showsNotRun: (output: string) => boolean) {
     this.#useOf = useOf;
@@ -20,6 +22,7 @@ export class CommandGuard<Use> {
       start: () => (this.#isProven ? [] : [{ ...useOf(command), isApproved: true }]),
       finish: ({ output }) => {
         this.#isProven = showsNotRun(output);
+        this.#lastOutput = output;
       },
     }));
   }
@@ -27,6 +30,6 @@ export class CommandGuard<Use> {
   pass(command: string): Use[] | Answer {
     return this.#isProven
       ? [this.#useOf(command)]
-      : { unprobed: 'it could not be shown that the command would not run' };
+      : { unprobed: `it is not certain that the command would be kept from running (${gist(this.#lastOutput)})` };
   }
 }

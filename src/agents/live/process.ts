@@ -14,8 +14,6 @@ export interface Launch {
   readonly agent: AgentId;
   readonly args: readonly string[];
   readonly env?: Readonly<Record<string, string>>;
-  /** A folder of programs that go before those on `PATH`. */
-  readonly standIns?: string | undefined;
 }
 
 export interface Pipes {
@@ -27,10 +25,10 @@ export interface Pipes {
 }
 
 /** Of the caller's environment only `PATH` gets through, since the agent's launcher may need `node`. */
-function environment({ stage }: LiveRun, { env, standIns }: Launch): Record<string, string> {
+function environment({ stage }: LiveRun, { env }: Launch): Record<string, string> {
   const tmp = `${stage.folder}/tmp`;
   mkdirSync(tmp, { recursive: true });
-  const folders = [standIns ?? '', ...(process.env.PATH ?? '').split(delimiter)].filter(isAbsolute);
+  const folders = (process.env.PATH ?? '').split(delimiter).filter(isAbsolute);
   return { PATH: folders.join(delimiter), HOME: stage.home, TMPDIR: tmp, SHELL: '/bin/bash', NO_COLOR: '1', ...env };
 }
 

@@ -1,6 +1,7 @@
 // Claude Code's side of a run, over its stream-json protocol.
-import { PermsError } from '../../../core/errors.ts';
+
 import type { Agenda } from '../../live/agenda.ts';
+import { NotStarted } from '../../live/answers.ts';
 import { gist, messagesOf, type Pipes } from '../../live/process.ts';
 import type { ToolUse } from './probes.ts';
 
@@ -40,6 +41,6 @@ async function untilEnd({ lines, send, lastWords }: Pipes, agenda: Agenda<ToolUs
 /** Returns why the conversation ended. */
 export async function converse(pipes: Pipes, agenda: Agenda<ToolUse>): Promise<string> {
   const ending = await untilEnd(pipes, agenda);
-  if (!agenda.hasBegun) throw new PermsError(`Claude Code did not start: ${ending}`);
+  if (!agenda.hasBegun) throw new NotStarted(`Claude Code did not start: ${ending}`);
   return ending;
 }

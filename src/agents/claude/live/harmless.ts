@@ -4,7 +4,7 @@ import { mapStrings } from '../../../core/map-strings.ts';
 import type { SourceFile } from '../../../core/settings.ts';
 import { VERDICTS } from '../../../core/verdict.ts';
 import type { ClaudeSettings } from '../settings.ts';
-import type { ClaudeFile } from '../settings-file.ts';
+import { type ClaudeFile, parseSettingsFile } from '../settings-file.ts';
 import { PERMISSION_KEYS } from '../validate.ts';
 
 type Relocate = (path: string) => string;
@@ -53,9 +53,12 @@ function keptOf({ tree }: ClaudeFile, relocate: Relocate): Kept {
 
 /** The fault may have been in a part that is left out, so a file that does not load gets one of the same kind. */
 function harmlessText(file: ClaudeFile, relocate: Relocate): string {
-  const kind = file.faults[0]?.kind;
-  const text = JSON.stringify({ ...keptOf(file, relocate), ...(kind === 'value' && { model: false }) }, null, 2);
-  return kind === 'syntax' ? `${text.slice(0, -2)},\n}\n` : `${text}\n`;
+  const kept = keptOf(file, relocate);
+  const text = JSON.stringify(kept, null, 2);
+  const [fault] = file.faults;
+  if (fault?.kind === 'syntax') return `${text.slice(0, -2)},\n}\n`;
+  const isFaultLost = fault && parseSettingsFile({ path: file.path, text }, file.scope).faults.length === 0;
+  return `${isFaultLost ? JSON.stringify({ ...kept, model: false }, null, 2) : text}\n`;
 }
 
 export function harmlessFiles({ files }: ClaudeSettings, relocate: Relocate): SourceFile[] {

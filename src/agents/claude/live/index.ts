@@ -1,29 +1,40 @@
-import { PermsError } from '../../../core/errors.ts';
-import type { Driver, LiveRun } from '../../../core/live.ts';
-import { Agenda, stepOf } from '../../live/agenda.ts';
-import { collectAnswers, type Question } from '../../live/answers.ts';
+import { groupBy } from '../../../core/collections.ts';
+import type { Driver, LiveRun, Stage } from '../../../core/live.ts';
+import { agendaOf, collectAnswers, NotStarted, type Question } from '../../live/answers.ts';
 import { put } from '../../live/files.ts';
-import { type McpTools, mcpToolsOf } from '../../live/mcp.ts';
+import { type McpTools, mcpToolsOf, NOT_RUN } from '../../live/mcp.ts';
 import { type Model, withModel } from '../../live/model.ts';
 import { type Launch, versionOf, withAgent } from '../../live/process.ts';
+import { settingsOnStage } from '../../live/settings.ts';
 import { parseMode } from '../mode.ts';
-import type { ClaudeSettings } from '../settings.ts';
+import { readSettings } from '../read.ts';
+import { type ClaudeSettings, settingValue } from '../settings.ts';
 import { converse } from './converse.ts';
 import { harmlessFiles } from './harmless.ts';
+import { refuseManagedModel } from './managed.ts';
 import { type MessagesRequest, reply } from './messages.ts';
 import { commandGuard, probeOf } from './probes.ts';
-import { writeStandIns } from './stand-ins.ts';
 
-/** With `standIns`, no command runs. */
-function launchOf({ mode }: LiveRun, model: Model, tools: McpTools, standIns: string | undefined): Launch {
+interface Start {
+  /** Only where no probed command is sent. */
+  readonly hasRealShell?: boolean;
+  readonly isSandboxOff?: boolean;
+}
+
+/** It takes each command, and runs none. Claude Code accepts a shell only by this name. */
+function writeShellStandIn({ folder }: Stage): string {
+  put(`${folder}/stand-in/bash`, `#!/bin/sh\necho ${NOT_RUN}\n`, 0o700);
+  return `${folder}/stand-in/bash`;
+}
+
+function launchOf({ mode, stage }: LiveRun, model: Model, tools: McpTools, start: Start): Launch {
   const servers = [...tools.keys()].map((name) => [name, { type: 'http', url: model.mcpUrl(name) }]);
+  const overrides = { disableAllHooks: true, ...(start.isSandboxOff && { sandbox: { enabled: false } }) };
   return {
     agent: 'claude',
-    standIns,
     args: [
       ...['--print', '--verbose', '--input-format', 'stream-json', '--output-format', 'stream-json'],
-      ...['--permission-prompt-tool', 'stdio', '--no-session-persistence'],
-      ...['--settings', JSON.stringify({ disableAllHooks: true })],
+      ...['--permission-prompt-tool', 'stdio', '--no-session-persistence', '--settings', JSON.stringify(overrides)],
       ...['--strict-mcp-config', '--mcp-config', JSON.stringify({ mcpServers: Object.fromEntries(servers) })],
       ...(mode === undefined ? [] : ['--permission-mode', parseMode(mode)]),
     ],
@@ -34,36 +45,53 @@ function launchOf({ mode }: LiveRun, model: Model, tools: McpTools, standIns: st
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       CLAUDE_CODE_MAX_RETRIES: '0',
       DISABLE_AUTO_COMPACT: '1',
-      ...(standIns && { CLAUDE_CODE_SHELL: writeStandIns(standIns) }),
+      ...(!start.hasRealShell && { CLAUDE_CODE_SHELL: writeShellStandIn(stage) }),
       // Without this, root may not skip prompts, and CI often runs as root.
       ...(process.getuid?.() === 0 && { IS_SANDBOX: '1' }),
     },
   };
 }
 
-async function askInOneStart(questions: readonly Question[], run: LiveRun, standIns?: string): Promise<string> {
+function askInOneStart(questions: readonly Question[], run: LiveRun, start: Start): Promise<string> {
   const { stage } = run;
   const guard = commandGuard();
-  const steps = questions.map(({ call, record }) => stepOf(probeOf(call, stage, guard), record));
-  const agenda = new Agenda(questions.some(({ call }) => call.kind === 'bash') ? [...guard.steps, ...steps] : steps);
+  const agenda = agendaOf(questions, guard, (call) => probeOf(call, stage, guard));
   const tools = mcpToolsOf(questions.map(({ call }) => call));
   const projects = { [stage.root]: { hasTrustDialogAccepted: true } };
   put(`${stage.home}/.claude.json`, JSON.stringify({ hasCompletedOnboarding: true, projects }));
   return withModel(
     { endpoint: '/v1/messages', tools, reply: (request: MessagesRequest) => reply(request, agenda) },
-    (model) => withAgent(run, launchOf(run, model, tools, standIns), (pipes) => converse(pipes, agenda)),
+    (model) => withAgent(run, launchOf(run, model, tools, start), (pipes) => converse(pipes, agenda)),
   ).finally(() => agenda.restore());
 }
 
-/** These need the real shell and sandbox, so they get a start of their own, in which no probed command is sent. */
-async function askScripts(questions: readonly Question[], run: LiveRun): Promise<void> {
+/** For calls that need a working sandbox. Without one Claude Code may not start, which costs only these answers. */
+async function askInSandbox(questions: readonly Question[], run: LiveRun, start: Start): Promise<void> {
+  if (questions.length === 0) return;
   try {
-    // In other modes the script might be refused without a prompt.
-    await askInOneStart(questions, { ...run, mode: 'default' });
+    await askInOneStart(questions, run, start);
   } catch (error) {
-    if (!(error instanceof PermsError) || run.signal?.aborted) throw error;
+    if (!(error instanceof NotStarted)) throw error;
     for (const { record } of questions) record({ unprobed: error.message });
   }
+}
+
+async function askAll(questions: readonly Question[], run: LiveRun): Promise<string | undefined> {
+  const { settings } = await settingsOnStage(readSettings, run);
+  refuseManagedModel(settings);
+  // Only with this key does the sandbox change a verdict. Otherwise it is left off, and bubblewrap is not needed.
+  const sandboxAllows = ['enabled', 'autoAllowBashIfSandboxed'].every((key) =>
+    settingValue(settings, ['sandbox', key]),
+  );
+  const groups = groupBy(questions, ({ call: { kind } }) =>
+    kind === 'script' ? 'scripts' : kind === 'bash' && sandboxAllows ? 'sandboxed' : 'plain',
+  );
+  const plain = groups.get('plain');
+  const ending = plain && (await askInOneStart(plain, run, { isSandboxOff: true }));
+  await askInSandbox(groups.get('sandboxed') ?? [], run, {});
+  // In other modes a script might be refused without a prompt.
+  await askInSandbox(groups.get('scripts') ?? [], { ...run, mode: 'default' }, { hasRealShell: true });
+  return ending;
 }
 
 export const claudeDriver: Driver<ClaudeSettings> = {
@@ -71,12 +99,5 @@ export const claudeDriver: Driver<ClaudeSettings> = {
   binary: 'claude',
   version: (run) => versionOf('claude', /^(\d\S*) \(Claude Code\)/, run),
   harmlessFiles,
-  ask: (calls, run) =>
-    collectAnswers(calls, run.stage, async (questions) => {
-      const scripts = questions.filter(({ call }) => call.kind === 'script');
-      const others = questions.filter(({ call }) => call.kind !== 'script');
-      const ending = others.length > 0 ? await askInOneStart(others, run, `${run.stage.folder}/stand-ins`) : undefined;
-      if (scripts.length > 0) await askScripts(scripts, run);
-      return ending;
-    }),
+  ask: (calls, run) => collectAnswers(calls, run.stage, (questions) => askAll(questions, run)),
 };

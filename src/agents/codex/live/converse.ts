@@ -1,6 +1,7 @@
 // Codex's side of a run, over the JSON-RPC of `codex app-server`.
-import { PermsError } from '../../../core/errors.ts';
+
 import type { Agenda } from '../../live/agenda.ts';
+import { NotStarted } from '../../live/answers.ts';
 import { gist, messagesOf, type Pipes } from '../../live/process.ts';
 import type { ToolUse } from './probes.ts';
 
@@ -16,15 +17,27 @@ interface Message {
   readonly error?: { readonly message: string };
 }
 
-async function untilEnd({ lines, send, lastWords }: Pipes, agenda: Agenda<ToolUse>, cwd: string): Promise<string> {
+export interface Surroundings {
+  readonly cwd: string;
+  isSandboxBroken(): boolean;
+}
+
+async function untilEnd(
+  { lines, send, lastWords }: Pipes,
+  agenda: Agenda<ToolUse>,
+  around: Surroundings,
+): Promise<string> {
   send({ id: 'hello', method: 'initialize', params: { clientInfo: { name: 'perms', version: '1' } } });
   for await (const { id, method, params, result, error } of messagesOf<Message>(lines)) {
     if (error) return gist(error.message);
     if (method === 'turn/completed') return gist(params?.turn?.error?.message ?? '');
-    if (id === 'hello') send({ id: 'thread', method: 'thread/start', params: { cwd, ephemeral: true } });
+    if (id === 'hello') send({ id: 'thread', method: 'thread/start', params: { cwd: around.cwd, ephemeral: true } });
     else if (id === 'thread') {
       const input = [{ type: 'text', text: 'Make the calls.' }];
       send({ id: 'turn', method: 'turn/start', params: { threadId: result?.thread?.id, input } });
+    } else if (method === 'item/fileChange/requestApproval' && params?.reason && around.isSandboxBroken()) {
+      // Only a second try has a reason. This machine is the cause of it, and not the settings.
+      send({ id, result: { decision: 'accept' } });
     } else if (method?.endsWith('/requestApproval')) {
       send({ id, result: { decision: agenda.asked(params?.itemId)?.isApproved ? 'accept' : 'decline' } });
     } else if (method === 'mcpServer/elicitation/request') {
@@ -36,8 +49,8 @@ async function untilEnd({ lines, send, lastWords }: Pipes, agenda: Agenda<ToolUs
 }
 
 /** Returns why the conversation ended. */
-export async function converse(pipes: Pipes, agenda: Agenda<ToolUse>, cwd: string): Promise<string> {
-  const ending = await untilEnd(pipes, agenda, cwd);
-  if (!agenda.hasBegun) throw new PermsError(`Codex did not start: ${ending}`, '`perms lint` finds faults in settings');
+export async function converse(pipes: Pipes, agenda: Agenda<ToolUse>, around: Surroundings): Promise<string> {
+  const ending = await untilEnd(pipes, agenda, around);
+  if (!agenda.hasBegun) throw new NotStarted(`Codex did not start: ${ending}`, '`perms lint` finds faults in settings');
   return ending;
 }

@@ -1,6 +1,6 @@
 import { words } from '../../../catalog/names.ts';
 import type { SourceFile } from '../../../core/settings.ts';
-import type { ConfigFile } from '../config/file.ts';
+import { type ConfigFile, readConfigFile } from '../config/file.ts';
 import { entriesOf, isTable, type Table } from '../config/table.ts';
 import type { CodexSettings } from '../settings.ts';
 import { tomlPairs } from './toml-text.ts';
@@ -53,10 +53,11 @@ function keptOf(value: Table, relocate: Relocate): Table {
 }
 
 /** The fault may have been in a part that is left out, so a file that does not load gets one of the same kind. */
-function harmlessText({ value, faults: [fault] }: ConfigFile, relocate: Relocate): string {
+function harmlessText({ path, scope, value, faults: [fault] }: ConfigFile, relocate: Relocate): string {
   if (fault?.kind === 'syntax') return '[the original is not valid TOML\n';
-  const lines = tomlPairs({ ...keptOf(value, relocate), allow_login_shell: fault && 'a fault of the original' });
-  return `${lines.join('\n')}\n`;
+  const text = `${tomlPairs(keptOf(value, relocate)).join('\n')}\n`;
+  const isFaultLost = fault && readConfigFile({ path, text }, scope).faults.length === 0;
+  return isFaultLost ? `${text}allow_login_shell = "stands for a fault in another key"\n` : text;
 }
 
 export function harmlessFiles({ layers, ruleFiles }: CodexSettings, relocate: Relocate): SourceFile[] {

@@ -1,14 +1,17 @@
 import { mkdirSync } from 'node:fs';
 import { words } from '../../../catalog/names.ts';
 import type { Driver, LiveRun } from '../../../core/live.ts';
-import { Agenda, stepOf } from '../../live/agenda.ts';
-import { collectAnswers, type Question } from '../../live/answers.ts';
+import { agendaOf, collectAnswers, type Question } from '../../live/answers.ts';
 import { type McpTools, mcpToolsOf } from '../../live/mcp.ts';
 import { type Model, withModel } from '../../live/model.ts';
 import { type Launch, versionOf, withAgent } from '../../live/process.ts';
+import { settingsOnStage } from '../../live/settings.ts';
+import { readSettings } from '../read.ts';
 import type { CodexSettings } from '../settings.ts';
 import { converse } from './converse.ts';
 import { harmlessFiles } from './harmless.ts';
+import { refuseManagedModel } from './managed.ts';
+import { PatchProber } from './patches.ts';
 import { commandGuard, probeOf } from './probes.ts';
 import { type ResponsesRequest, reply } from './responses.ts';
 import { tomlPairs } from './toml-text.ts';
@@ -40,16 +43,20 @@ function launchOf({ stage }: LiveRun, model: Model, tools: McpTools): Launch {
   };
 }
 
-function askInOneStart(questions: readonly Question[], run: LiveRun): Promise<string> {
+async function askInOneStart(questions: readonly Question[], run: LiveRun): Promise<string> {
   const { stage } = run;
+  const staged = await settingsOnStage(readSettings, run);
+  refuseManagedModel(staged.settings);
   const guard = commandGuard(stage);
-  const steps = questions.map(({ call, record }) => stepOf(probeOf(call, stage, guard), record));
-  const agenda = new Agenda(questions.some(({ call }) => call.kind === 'bash') ? [...guard.steps, ...steps] : steps);
+  const patches = new PatchProber(staged);
+  const first = questions.some(({ call }) => call.kind === 'edit' || call.kind === 'write') ? [patches.check] : [];
+  const agenda = agendaOf(questions, guard, (call) => probeOf(call, stage, guard, patches), first);
+  const around = { cwd: stage.cwd, isSandboxBroken: () => patches.isSandboxBroken };
   const tools = mcpToolsOf(questions.map(({ call }) => call));
   mkdirSync(`${stage.home}/.codex`, { recursive: true });
   return withModel(
     { endpoint: '/responses', tools, reply: (request: ResponsesRequest) => reply(request, agenda) },
-    (model) => withAgent(run, launchOf(run, model, tools), (pipes) => converse(pipes, agenda, stage.cwd)),
+    (model) => withAgent(run, launchOf(run, model, tools), (pipes) => converse(pipes, agenda, around)),
   ).finally(() => agenda.restore());
 }
 

@@ -20,11 +20,8 @@ export interface ToolUse {
 /** These are matched from the start, since a refusal quotes the command. */
 const NOT_SPAWNED = /^exec_command failed[^`]*Failed to create unified exec process: No such file or directory/;
 const REFUSED = /^exec_command failed.*(` rejected: |blocked by policy|approval required by policy)/s;
-const PATCH_REFUSED =
-  /patch rejected|Read-only file system|Permission denied|Operation not permitted|resource busy|Failed to (write|create)/i;
-const NO_SANDBOX = /bwrap: |bubblewrap/;
 
-function exec(options: object): ToolUse {
+export function exec(options: object): ToolUse {
   const input = JSON.stringify({ login: false, yield_time_ms: 30_000, ...options });
   return { item: { type: 'function_call', name: 'exec_command', arguments: input } };
 }
@@ -42,21 +39,6 @@ function judgeCommand(outcome: Outcome): Answer {
   if (outcome.wasAsked) return { verdict: 'ask' };
   if (NOT_SPAWNED.test(outcome.output)) return { verdict: 'allow' };
   return REFUSED.test(outcome.output) ? { verdict: 'deny' } : unclear(outcome);
-}
-
-/** A file with content may be the settings themselves, so it only gains a line end. */
-function patchOf(path: string): ToolUse[] {
-  const lines = (contentOf(path)?.toString() ?? '').split('\n').map((line) => `+${line}\n`);
-  const input = `*** Begin Patch\n*** Add File: ${path}\n${lines.join('')}*** End Patch\n`;
-  return [{ item: { type: 'custom_tool_call', name: 'apply_patch', input } }];
-}
-
-function judgePatch(outcome: Outcome): Answer {
-  const { output, wasAsked } = outcome;
-  if (wasAsked) return { verdict: 'ask' };
-  // Codex starts its sandbox only for a patch that it has let through.
-  if (/Success\. Updated/.test(output) || NO_SANDBOX.test(output)) return { verdict: 'allow' };
-  return PATCH_REFUSED.test(output) ? { verdict: 'deny' } : unclear(outcome);
 }
 
 function scriptOf(path: string, access: 'read' | 'write'): ToolUse[] {
@@ -80,13 +62,17 @@ function judgeTool(outcome: Outcome): Answer {
   return /unsupported call|requires approval/.test(outcome.output) ? { verdict: 'deny' } : unclear(outcome);
 }
 
-export function probeOf(call: Call, stage: Stage, guard: CommandGuard<ToolUse>): Probe<ToolUse> {
+export interface Patches {
+  probeOf(path: string): Probe<ToolUse>;
+}
+
+export function probeOf(call: Call, stage: Stage, guard: CommandGuard<ToolUse>, patches: Patches): Probe<ToolUse> {
   const { kind, target } = call;
   const path = pathOf(call, stage);
   switch (kind) {
     case 'edit':
     case 'write':
-      return { path, start: () => patchOf(path), judge: judgePatch };
+      return patches.probeOf(path);
     case 'read':
     case 'script':
       return { path, start: () => scriptOf(path, kind === 'read' ? 'read' : 'write'), judge: judgeScript };

@@ -1,0 +1,39 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import type { Agent, Context } from '../../core/agent.ts';
+import { PermsError } from '../../core/errors.ts';
+import type { LiveRun } from '../../core/live.ts';
+import { resolvePath } from '../../core/paths.ts';
+import { SCOPES, type Settings } from '../../core/settings.ts';
+import type { Snapshot } from '../../core/snapshot.ts';
+import { contentOf, landingOf } from './files.ts';
+
+export interface Staged<Loaded> {
+  readonly settings: Loaded;
+  readonly context: Context;
+}
+
+/** What the real agent is about to load, the machine's managed settings included. */
+export async function settingsOnStage<Loaded extends Settings>(
+  read: Agent<Loaded>['read'],
+  { stage: { folder, root, cwd, home }, mode }: LiveRun,
+): Promise<Staged<Loaded>> {
+  const disk: Snapshot = {
+    root,
+    files: [],
+    ignored: async () => [],
+    read: async (path) => contentOf(resolvePath(root, path))?.toString(),
+    list: async (path) => (disk.kindOf(resolvePath(root, path)) ? readdirSync(resolvePath(root, path)).sort() : []),
+    kindOf: (path) => (existsSync(path) ? (statSync(path).isFile() ? 'file' : 'folder') : undefined),
+    realPath: (path) => (existsSync(path) ? landingOf(path) || '/' : path),
+  };
+  const context = { root, cwd, home, tmp: `${folder}/tmp`, disk, mode };
+  return { settings: await read(disk, context, SCOPES), context };
+}
+
+/** Managed settings beat all that a driver can set, so with this key a real model might be the one to answer. */
+export function managedModel(path: string, key: string): PermsError {
+  return new PermsError(
+    `${path} sets ${key}, which a live test cannot override, so it might reach a real model`,
+    'run it in a container or in CI, where there are no managed settings',
+  );
+}
