@@ -84,8 +84,7 @@ test('checks run unasked, and only a test runner takes arguments', async () => {
 test('the rules lint clean, stay as they are and can be removed', async () => {
   const { repo } = await initialised(FILES);
   expect(repo.perms(['lint', '--format', 'json']).json().findings).toEqual([]);
-  const again = repo.perms(['init', '--check']);
-  expect(again.status).toBe(0);
+  expect((await init({ cwd: repo.root })).changes).toEqual([]);
   repo.perms(['init', '--remove']);
   expect(repo.exists(SETTINGS)).toBe(false);
 });

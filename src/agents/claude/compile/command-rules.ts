@@ -85,7 +85,11 @@ function patternsOf({ words: given, shape, verdict, isExact }: CommandEntry): st
 }
 
 function draftsOf(entry: CommandEntry): Draft[] {
-  return patternsOf(entry).map((content) => ({ entry, content, pattern: commandPattern(content) }));
+  const needsBareForm = (content: string): boolean =>
+    content.endsWith(' *') && commandPattern(content).forms.length === 1;
+  return patternsOf(entry)
+    .flatMap((content) => (needsBareForm(content) ? asWord(content.slice(0, -2)) : content))
+    .map((content) => ({ entry, content, pattern: commandPattern(content) }));
 }
 
 /** No rule holds this character, so only a star can match it, and a star would match any other text too. */
