@@ -13,7 +13,7 @@ export interface MergedText {
 }
 
 /** Formatters change only the spacing, which does not make a text a person's. */
-function squeezed(text: string): string {
+export function squeezed(text: string): string {
   return text.replace(/\s+/g, '');
 }
 

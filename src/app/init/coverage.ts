@@ -28,19 +28,25 @@ export interface CoverageFacts {
   readonly reports: readonly ReportSummary[];
   /** Where reports have been seen, on this machine or another. */
   readonly reportPlaces: readonly PathPattern[];
+  readonly warnings: readonly string[];
+}
+
+interface CoverageRequest {
+  readonly workspace: Workspace;
+  readonly checked?: Workspace;
+  readonly options: InitOptions;
 }
 
 /** Only `--by-coverage` reads reports. Otherwise the lock's figures stand, so that everyone gets the same rules. */
-export async function coverageFacts(
-  workspace: Workspace,
-  config: Config,
-  lock: Lock,
-  options: InitOptions,
-  warnings: string[],
-): Promise<CoverageFacts> {
+export async function coverageFacts(request: CoverageRequest, config: Config, lock: Lock): Promise<CoverageFacts> {
+  const { options, checked } = request;
+  const workspace = checked ?? request.workspace;
   const { snapshot } = workspace;
+  const warnings: string[] = [];
   const thresholds = thresholdsOf(config.byCoverage ?? {});
   const placesWith = async (read: readonly string[]): Promise<PathPattern[]> => {
+    // Where one machine keeps its reports is no drift.
+    if (checked) return [...lock.reports].sort();
     const seen = [...(await findReports(snapshot)), ...read].filter((path) => !isAbsolute(path));
     return [...new Set([...lock.reports, ...seen.map(reportPattern)])].sort();
   };
@@ -52,7 +58,13 @@ export async function coverageFacts(
         'run `perms init --by-coverage`',
       );
     }
-    return { thresholds, figures: config.byCoverage && locked, reports: [], reportPlaces: await placesWith([]) };
+    return {
+      thresholds,
+      figures: config.byCoverage && locked,
+      reports: [],
+      reportPlaces: await placesWith([]),
+      warnings,
+    };
   }
 
   const given = options.byCoverage.map((path) => userPath(workspace, path));
@@ -78,6 +90,7 @@ export async function coverageFacts(
     figures: coverage,
     reports: measured.reports,
     reportPlaces: await placesWith(measured.reports.map(({ path }) => path)),
+    warnings,
   };
 }
 

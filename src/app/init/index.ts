@@ -1,11 +1,8 @@
-import { AGENTS } from '../../agents/index.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { listed, sample } from '../../core/words.ts';
 import { replay } from '../../plan/replay.ts';
 import { ChangeSet } from '../../project/change-set.ts';
-import { DEFAULTS } from '../../project/config.ts';
 import { EMPTY_LOCK, formatLock, interimLock, type Lock, readLock } from '../../project/lock.ts';
-import { mergeEntries } from '../../project/merge.ts';
 import { storeFor } from '../../project/store.ts';
 import { ignoredAmong } from '../../repo/git.ts';
 import { readHistory } from '../../repo/history.ts';
@@ -16,10 +13,10 @@ import { openWorkspace } from '../workspace.ts';
 import { changedSinceReport, coverageSummary } from './coverage.ts';
 import { saveFlags } from './flags.ts';
 import { gatesSummary } from './gates.ts';
-import { type Generated, generate, lockOf } from './generate.ts';
+import type { Generated } from './generate.ts';
 import { keepOutOfGit, refuseUnfitLocal, withoutLocalScope } from './local.ts';
 import { serverSummaries } from './mcp.ts';
-import { plan } from './plan.ts';
+import { propose } from './propose.ts';
 import { sandboxSummary } from './sandbox.ts';
 import { seedTests } from './seed-tests.ts';
 import type { InitOptions, InitResult } from './types.ts';
@@ -44,17 +41,9 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   const warnings: string[] = [];
   const lock = (await readLock(snapshot, store.lockFile)) ?? EMPTY_LOCK;
   const request = { workspace, store, lock, options, warnings, ...(await saveFlags(workspace, store, lock, options)) };
-  const { draft, agents } = request;
-  const { config, policy, facts, standings, task, servers } = await plan(request);
-  const budget = config.maxRules ?? DEFAULTS.maxRules;
-  const generated: Generated[] = [];
-  for (const agent of agents) generated.push(await generate(agent, request, policy, budget));
+  const { draft } = request;
+  const { config, policy, facts, standings, task, servers, budget, generated, merged } = await propose(request);
   const [{ planned, actual }] = generated as [Generated];
-  const dropped = AGENTS.filter((agent) => !agents.includes(agent));
-  const merged = [
-    ...generated.map((each) => each.merged),
-    ...(await Promise.all(dropped.map(({ id }) => mergeEntries(snapshot, lockOf(id, lock), [])))),
-  ];
 
   await seedTests(request, policy, new Map(merged.flatMap((each) => [...each.texts])));
   const next: Lock = {

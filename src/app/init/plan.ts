@@ -38,6 +38,8 @@ export interface Request {
   readonly agents: readonly Agent[];
   readonly options: InitOptions;
   readonly warnings: string[];
+  /** Only for `--check`, whose workspace hides ignored files: the whole one, where fresh reports lie. */
+  readonly checked?: Workspace;
 }
 
 export interface Plan {
@@ -61,7 +63,8 @@ export async function plan(request: Request): Promise<Plan> {
   const { snapshot, context } = workspace;
   const own = configOf(store, draft);
   const config = store.isLocal ? onTopOf(await teamConfig(snapshot), own) : own;
-  const facts = await coverageFacts(workspace, config, await lockedFacts(request, own), options, warnings);
+  const facts = await coverageFacts(request, config, await lockedFacts(request, own));
+  warnings.push(...facts.warnings);
 
   options.onProgress?.('Choosing rules');
   const hooks = await Promise.all(

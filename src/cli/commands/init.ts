@@ -1,6 +1,19 @@
 import { AGENT, command, EXIT, FORMAT, last, numeric } from '../command.ts';
 import { inert, print, printJson, tell, withProgress } from '../terminal.ts';
 
+const SAVED_FLAGS = [
+  'agent',
+  'by-feature',
+  'by-commits',
+  'alias',
+  'with-related',
+  'unattended',
+  'sandbox',
+  'allow-at',
+  'deny-below',
+  'max-rules',
+];
+
 /** A list flag: its values, or false after `--no-…`. */
 function strategy(given: readonly (string | number | boolean)[]): string[] | false {
   return given.includes(false) ? false : given.map(String);
@@ -38,22 +51,15 @@ export const initCommand = command({
         'max-rules': numeric('The most rules on top of the baseline (default 60)'),
         agent: AGENT,
         'dry-run': { type: 'boolean', describe: 'Show the diff and write nothing' },
+        check: {
+          type: 'boolean',
+          describe: 'Write nothing, and exit 1 if the settings are not what the config and the lock give',
+          conflicts: ['remove', 'dry-run', ...SAVED_FLAGS],
+        },
         remove: {
           type: 'boolean',
           describe: 'Take out all that init added',
-          conflicts: [
-            'agent',
-            'by-coverage',
-            'by-feature',
-            'by-commits',
-            'alias',
-            'with-related',
-            'unattended',
-            'sandbox',
-            'allow-at',
-            'deny-below',
-            'max-rules',
-          ],
+          conflicts: ['by-coverage', ...SAVED_FLAGS],
         },
         format: FORMAT,
       })
@@ -61,8 +67,18 @@ export const initCommand = command({
       .example('$0 init --by-coverage', 'Also follow the coverage report')
       .example('$0 init --local --by-feature tasklists', 'Scope your own agent to one feature')
       .example('$0 init --by-commits main..sample', 'Allow the places that a sample branch touched')
+      .example('$0 init --check --by-coverage', 'In CI, after the tests: are the rules still true?')
       .example('$0 init --no-by-coverage', 'Stop following coverage'),
   async run(flags) {
+    if (flags.check) {
+      const checked = await withProgress(async (onProgress) =>
+        (await import('../../app/init/check.ts')).checkInit({ ...flags, onProgress }),
+      );
+      if (flags.format === 'json') printJson(checked);
+      else print((await import('../render/init-check.ts')).renderCheck(inert(checked)));
+      for (const warning of checked.warnings) tell('warning', warning);
+      return checked.drift.length > 0 ? EXIT.found : EXIT.fine;
+    }
     if (flags.byFeature && !/[^\s,]/.test(flags.byFeature.join(''))) {
       const list = await (await import('../../app/likely-features.ts')).likelyFeatures(flags);
       if (flags.format === 'json') printJson(list);
