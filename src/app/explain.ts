@@ -2,6 +2,7 @@ import { type AgentChoice, chooseAgents } from '../agents/index.ts';
 import type { Context, Decision } from '../core/agent.ts';
 import { type Call, type CallJson, callToJson, isPathKind } from '../core/call.ts';
 import type { Entry } from '../core/entry.ts';
+import { entryOfRule } from '../core/entry.ts';
 import { PermsError } from '../core/errors.ts';
 import { patternMatcher } from '../core/path-pattern.ts';
 import { isAbsolute, relativeInside } from '../core/paths.ts';
@@ -13,7 +14,7 @@ import { readLocks } from '../project/store.ts';
 import { filesIn } from '../repo/listing.ts';
 import { callOf } from './calls.ts';
 import { withoutSecrets } from './mask.ts';
-import { entryOfRule, type RuleJson, ruleJson } from './rule-json.ts';
+import { type RuleJson, ruleJson } from './rule-json.ts';
 import { type CommonOptions, openWorkspace, userPath, type Workspace } from './workspace.ts';
 
 export interface ExplainOptions extends CommonOptions {

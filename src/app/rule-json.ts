@@ -1,4 +1,4 @@
-import { type Entry, verdictOf } from '../core/entry.ts';
+import { type Entry, entryOfRule } from '../core/entry.ts';
 import type { Origin } from '../core/policy.ts';
 import { positionOf, type Rule } from '../core/settings.ts';
 import type { Verdict } from '../core/verdict.ts';
@@ -11,16 +11,6 @@ export interface RuleJson {
   /** Present where `perms init` wrote the rule. */
   readonly origin?: Origin;
   readonly evidence?: string;
-}
-
-export function entryOfRule(rule: Rule, entries: readonly Entry[]): Entry | undefined {
-  return entries.find(
-    (entry) =>
-      entry.kind === 'rule' &&
-      entry.text === rule.text &&
-      entry.file === rule.file.path &&
-      verdictOf(entry) === rule.verdict,
-  );
 }
 
 export function ruleJson(rule: Rule, entries: readonly Entry[]): RuleJson {

@@ -1,5 +1,5 @@
 import type { PathPattern, Reason } from './policy.ts';
-import type { AgentId } from './settings.ts';
+import type { AgentId, Rule } from './settings.ts';
 import type { Verdict } from './verdict.ts';
 
 interface Written extends Reason {
@@ -44,6 +44,16 @@ export type Entry = RuleEntry | KeyEntry | BlockEntry;
 
 export function verdictOf(entry: RuleEntry): Verdict {
   return entry.verdict ?? (entry.at.slice(entry.at.lastIndexOf('.') + 1) as Verdict);
+}
+
+export function entryOfRule(rule: Rule, entries: readonly Entry[]): Entry | undefined {
+  return entries.find(
+    (entry) =>
+      entry.kind === 'rule' &&
+      entry.text === rule.text &&
+      entry.file === rule.file.path &&
+      verdictOf(entry) === rule.verdict,
+  );
 }
 
 export function agentOfFile(file: string): AgentId {

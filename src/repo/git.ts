@@ -46,9 +46,9 @@ export async function repositoryRoot(folder: string): Promise<string> {
 
 /** The commit that a ref names, if it names one. */
 export async function resolveCommit(root: string, ref: string): Promise<string | undefined> {
-  return (
-    (await git(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`])).trim() || undefined
-  );
+  const output = (await git(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`])).trim();
+  // Git prints the ends of a range, or an exclusion such as `^main`, although neither is a commit.
+  return /^[a-f\d]+$/.test(output) ? output : undefined;
 }
 
 /** Those of the paths that git ignores and does not track. They need not exist. */

@@ -13,7 +13,7 @@ export interface Changes {
 }
 
 async function commitOf(root: string, ref: string): Promise<string> {
-  const commit = ref.startsWith('^') ? undefined : await resolveCommit(root, ref);
+  const commit = await resolveCommit(root, ref);
   if (!commit)
     throw new PermsError(`"${ref}" is not a commit in this repository`, (await isShallowClone(root)) ? DEEPEN : FORMS);
   return commit;

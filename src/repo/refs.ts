@@ -1,15 +1,20 @@
 import { PermsError } from '../core/errors.ts';
 import { git, isShallowClone, resolveCommit } from './git.ts';
 
-const MAIN_BRANCHES = ['origin/HEAD', 'origin/main', 'main', 'origin/master', 'master', 'origin/trunk', 'trunk'];
+const MAIN_BRANCHES = ['origin/main', 'main', 'origin/master', 'master', 'origin/trunk', 'trunk'];
 const FETCH_ALL = 'in GitHub Actions, give actions/checkout `fetch-depth: 0`';
 
 export async function requireCommit(root: string, ref: string): Promise<string> {
   const commit = await resolveCommit(root, ref);
   if (commit) return commit;
   if (ref === 'HEAD') throw new PermsError('there is no commit to compare with yet', 'make a first commit');
+  if (ref.includes('..'))
+    throw new PermsError(`"${ref}" is a range, not one commit`, 'give its ends as --base and --head');
+  const isShallow = await isShallowClone(root);
   const branch = ref.replace(/^origin\//, '');
-  const fetch = `git fetch ${(await isShallowClone(root)) ? '--unshallow ' : ''}origin ${branch}:refs/remotes/origin/${branch}`;
+  // A commit, or a step back such as `HEAD~3`, is no branch to fetch.
+  const wanted = /^[a-f\d]{7,64}$|[~^@:\s]/.test(ref) ? '' : ` ${branch}:refs/remotes/origin/${branch}`;
+  const fetch = `git fetch ${isShallow ? '--unshallow ' : ''}origin${wanted}`;
   throw new PermsError(
     `there is no commit or branch "${ref}" in this clone`,
     `check the name, or run \`${fetch}\`; ${FETCH_ALL}`,
@@ -21,6 +26,18 @@ async function firstThatExists(root: string, refs: readonly string[]): Promise<s
   return undefined;
 }
 
+/** The remote's default branch comes first, since the local copy is often behind. */
+async function mainBranch(root: string): Promise<string> {
+  const remoteDefault = (await git(root, ['symbolic-ref', '--quiet', '--short', 'refs/remotes/origin/HEAD'])).trim();
+  const found = await firstThatExists(root, [...(remoteDefault ? [remoteDefault] : []), ...MAIN_BRANCHES]);
+  if (found) return found;
+  const fetch = `git fetch ${(await isShallowClone(root)) ? '--unshallow ' : ''}origin main:refs/remotes/origin/main`;
+  throw new PermsError(
+    'this clone has no main, master or trunk branch to compare with',
+    `name the base with --base, or fetch it, as in \`${fetch}\`; ${FETCH_ALL}`,
+  );
+}
+
 /** Where `head` left the base. A branch that only the remote has counts too, as in most CI checkouts. */
 export async function mergeBase(
   root: string,
@@ -28,7 +45,7 @@ export async function mergeBase(
   head: string,
 ): Promise<{ ref: string; commit: string }> {
   const ref =
-    (await firstThatExists(root, base === undefined ? MAIN_BRANCHES : [base, `origin/${base}`])) ?? base ?? 'main';
+    base === undefined ? await mainBranch(root) : ((await firstThatExists(root, [base, `origin/${base}`])) ?? base);
   const commit = (await git(root, ['merge-base', await requireCommit(root, ref), head])).trim();
   if (commit !== '') return { ref, commit };
   throw (await isShallowClone(root))
