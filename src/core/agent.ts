@@ -46,6 +46,10 @@ export interface Witness {
 export interface Doubt {
   readonly reason: string;
   readonly rule?: Rule | undefined;
+  /** The call on which the doubt arose. */
+  readonly call?: Call | undefined;
+  /** The key of the setting in question, where no rule is. */
+  readonly setting?: string;
   /** False only where the change is known to loosen nothing. */
   readonly mayLoosen: boolean;
 }
@@ -87,6 +91,8 @@ export interface Target<Loaded extends Settings> {
 export interface Hook extends Place {
   readonly event: string;
   readonly command: string;
+  /** The options that decide when it runs, and whether the agent waits for its answer. */
+  readonly terms?: string | undefined;
 }
 
 /** What a person should write, and where. */

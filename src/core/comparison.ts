@@ -12,6 +12,12 @@ export function directionOf({ before, after }: Pick<Witness, 'before' | 'after'>
   return isLooser(after.verdict, before.verdict) ? 'looser' : 'stricter';
 }
 
+/** An uncertain verdict is the loosest possible one, so the real one may lie anywhere stricter. */
+export function mayDiffer(before: Decision, after: Decision, direction: Direction): boolean {
+  const [from, to] = direction === 'looser' ? [before, after] : [after, before];
+  return isLooser(to.verdict, from.certain ? from.verdict : 'deny') && before.reason !== after.reason;
+}
+
 export function isSame({ witnesses, doubts }: Comparison): boolean {
   return witnesses.length === 0 && doubts.length === 0;
 }
@@ -29,6 +35,8 @@ export interface Inquiry {
   readonly calls: Iterable<Call | typeof GAVE_UP>;
   /** Asked when no call showed a difference: why that proves nothing, if it does not. */
   readonly gap?: () => string | undefined;
+  /** The call that the gap is about. */
+  readonly suspect?: Call | undefined;
 }
 
 /** Gathers what an agent's `compare` finds. Only `decide` can make a call a witness. */
@@ -43,8 +51,9 @@ export class ComparisonBuilder {
   }
 
   /** Keeps the first call that differs in the inquiry's direction. */
-  inquire({ direction, rule, calls, gap }: Inquiry): void {
+  inquire({ direction, rule, calls, gap, suspect }: Inquiry): void {
     let doubt: string | undefined;
+    let doubted = suspect;
     for (const call of calls) {
       if (call === GAVE_UP) {
         doubt = 'the patterns are too intricate to compare';
@@ -52,10 +61,8 @@ export class ComparisonBuilder {
       }
       const [before, after] = this.decideBoth(call);
       if (!before.certain || !after.certain) {
-        // An uncertain verdict is the loosest possible one, so the real one may lie anywhere stricter.
-        const [from, to] = direction === 'looser' ? [before, after] : [after, before];
-        const mayDiffer = isLooser(to.verdict, from.certain ? from.verdict : 'deny') && before.reason !== after.reason;
-        if (mayDiffer) doubt ??= (after.certain ? before : after).reason;
+        if (doubt === undefined && mayDiffer(before, after, direction))
+          [doubt, doubted] = [(after.certain ? before : after).reason, call];
       } else if (directionOf({ before, after }) === direction) {
         this.witnesses.push({ call, before, after });
         this.settled[direction].add(rule);
@@ -63,7 +70,7 @@ export class ComparisonBuilder {
       }
     }
     doubt ??= gap?.();
-    if (doubt !== undefined) this.doubt({ reason: doubt, rule, mayLoosen: direction === 'looser' });
+    if (doubt !== undefined) this.doubt({ reason: doubt, rule, call: doubted, mayLoosen: direction === 'looser' });
   }
 
   /** Keeps a difference in each direction among calls that are all there is to try. */

@@ -41,7 +41,7 @@ export function isPinned({ lock }: Project, rule: Rule | undefined): boolean {
 }
 
 /** The root, and each subfolder that has settings of its own and is no sample or test data. */
-function startFolders(snapshot: Snapshot, ignored: readonly string[], name: string): string[] {
+export function startFolders(snapshot: Snapshot, ignored: readonly string[], name: string): string[] {
   const marker = `/${name}/`;
   const nested = [...snapshot.files, ...ignored]
     .filter((path) => path.includes(marker))

@@ -11,6 +11,14 @@ const HELPERS = [
   ['otelHeadersHelper'],
 ];
 
+function termsOf(hook: JsonNode): string | undefined {
+  const terms = ['if', 'async', 'asyncRewake', 'once', 'timeout', 'shell'].flatMap((key) => {
+    const value: unknown = nodeAt(hook, [key])?.value;
+    return value ? [`${key}=${value}`] : [];
+  });
+  return terms.join(' ') || undefined;
+}
+
 export function hooks(settings: ClaudeSettings): Hook[] {
   const areOff = settingValue(settings, ['disableAllHooks']) === true;
   return loadedFiles(settings).flatMap((file) => {
@@ -26,7 +34,7 @@ export function hooks(settings: ClaudeSettings): Hook[] {
             matcher ? `${name}(${matcher})` : name,
             nodeAt(hook, ['command']) ?? nodeAt(hook, ['url']) ?? nodeAt(hook, ['prompt']),
             itemsOf(nodeAt(hook, ['args'])),
-          ),
+          ).map((each) => ({ ...each, terms: termsOf(hook) })),
         );
       }),
     );

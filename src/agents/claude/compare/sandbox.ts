@@ -36,7 +36,7 @@ export function compareSandboxes(found: ComparisonBuilder, sessions: readonly [S
       if (shared.has(id)) continue;
       const [tightens, loosens] = value === false ? [PERMITS, RESTRICTS] : [RESTRICTS, PERMITS];
       const reason = `sandbox.${key} ${isAdded ? 'gains' : 'loses'} the value ${JSON.stringify(value)}`;
-      found.doubt({ reason, mayLoosen: !(isAdded ? tightens : loosens).test(key) });
+      found.doubt({ reason, setting: `sandbox.${key}`, mayLoosen: !(isAdded ? tightens : loosens).test(key) });
     }
   }
 }

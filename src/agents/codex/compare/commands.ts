@@ -66,7 +66,7 @@ export function compareCommands(found: ComparisonBuilder, before: CommandSide, a
       const move = moves.find(({ isLooser }) => isLooser === (direction === 'looser'));
       const gap = (): string | undefined =>
         move && `\`${move.call.target}\` still runs unasked, but now ${move.to.decision.reason}`;
-      found.inquire({ direction, ...(rule && { rule }), calls, gap });
+      found.inquire({ direction, ...(rule && { rule }), calls, gap, suspect: move?.call });
     }
   };
 

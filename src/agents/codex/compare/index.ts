@@ -15,10 +15,8 @@ function unanalysedOf(settings: CodexSettings): Record<string, unknown> {
   const at = (...keys: string[]): unknown[] => layers.flatMap(({ value }) => valueAt(value, keys) ?? []);
   const networks = selection.chain.flatMap((name) => at('permissions', name, 'network'));
   return {
-    "the profile's network settings": networks.flatMap((table) =>
-      Object.entries(table as object).filter(([key]) => key !== 'enabled'),
-    ),
-    'the settings of approvals_reviewer': at('approvals_reviewer'),
+    network: networks.flatMap((table) => Object.entries(table as object).filter(([key]) => key !== 'enabled')),
+    approvals_reviewer: at('approvals_reviewer'),
   };
 }
 
@@ -43,7 +41,7 @@ export function compare(before: CodexSettings, after: CodexSettings, realContext
   const [was, is] = [unanalysedOf(before), unanalysedOf(after)];
   for (const what of Object.keys(was)) {
     if (JSON.stringify(was[what]) !== JSON.stringify(is[what]))
-      found.doubt({ reason: `${what} differ, and are not analysed`, mayLoosen: true });
+      found.doubt({ reason: `the settings of ${what} differ, and are not analysed`, setting: what, mayLoosen: true });
   }
   return found.build();
 }

@@ -1,0 +1,93 @@
+// Every call that two settings decide differently: among what exists, and among what their patterns could match.
+import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
+import type { Decision } from '../../core/agent.ts';
+import type { Call } from '../../core/call.ts';
+import { directionOf, mayDiffer } from '../../core/comparison.ts';
+import type { Settings } from '../../core/settings.ts';
+import { hazardsOf } from '../../plan/gates/hazards.ts';
+import { follow, listTasks } from '../../repo/scripts/index.ts';
+import type { Effect } from '../types.ts';
+import type { Difference, Pair, Shown } from './pair.ts';
+
+/** Tried even where no rule names them, since a mode or a bare `Bash` rule decides them too. */
+const EVERYDAY_PROGRAMS = ['git', 'rm', 'curl'];
+
+function effectOf(before: Decision, after: Decision): Effect | undefined {
+  if (before.certain && after.certain) {
+    const direction = directionOf({ before, after });
+    return direction && (direction === 'looser' ? 'widens' : 'narrows');
+  }
+  // A script's write into a folder that a deny hides is thrown away.
+  if (after.rule?.verdict === 'deny' && !after.certain) return undefined;
+  if (after.certain && directionOf({ before, after }) === 'stricter') return 'narrows';
+  return before.certain && mayDiffer(before, after, 'looser') ? 'may-widen' : undefined;
+}
+
+function decided({ agent, before, after, context }: Pair, call: Call): Omit<Shown, 'effect'> {
+  return { call, before: agent.decide(before, call, context), after: agent.decide(after, call, context) };
+}
+
+function among(pair: Pair, calls: readonly Call[]): Shown[] {
+  return calls.flatMap((call) => {
+    const both = decided(pair, call);
+    const effect = effectOf(both.before, both.after);
+    return effect ? [{ ...both, effect, exists: true }] : [];
+  });
+}
+
+function inFiles(pair: Pair): Shown[] {
+  return pair.head.snapshot.files.flatMap((target) =>
+    among(
+      pair,
+      (['read', 'edit', 'script'] as const).map((kind) => ({ kind, target })),
+    ),
+  );
+}
+
+async function inTasks(pair: Pair): Promise<Shown[]> {
+  const { snapshot } = pair.head;
+  const found: Shown[] = [];
+  for (const { invocations } of await listTasks(snapshot, pair.folder)) {
+    const calls = invocations.map((target): Call => ({ kind: 'bash', target }));
+    for (const each of among(pair, calls)) {
+      const [hazard] = hazardsOf(await follow(snapshot, each.call.target, pair.folder));
+      found.push({ ...each, does: hazard?.does });
+    }
+  }
+  return found;
+}
+
+function inKnownCommands(pair: Pair): Shown[] {
+  const rules = [...pair.before.rules, ...pair.after.rules];
+  const named = new Set([...EVERYDAY_PROGRAMS, ...rules.flatMap(({ text }) => text.match(/[\w-]+/g) ?? [])]);
+  return RISKY_COMMANDS.filter(({ words, remote }) => named.has(words[0] ?? '') && !remote).flatMap(
+    ({ words, flags, does }) =>
+      among(pair, [{ kind: 'bash', target: [...words, ...flags.slice(0, 1)].join(' ') }]).map((each) => ({
+        ...each,
+        does,
+      })),
+  );
+}
+
+function inPatterns(pair: Pair): Difference[] {
+  const { witnesses, doubts } = pair.agent.compare(pair.before, pair.after, pair.context);
+  return [
+    ...witnesses.map(
+      (witness): Shown => ({ ...witness, effect: directionOf(witness) === 'looser' ? 'widens' : 'narrows' }),
+    ),
+    ...doubts.flatMap((doubt): Difference[] => {
+      const effect = doubt.mayLoosen ? 'may-widen' : 'narrows';
+      const shown = doubt.call && decided(pair, doubt.call);
+      if (doubt.mayLoosen || doubt.setting) return [{ ...shown, effect, doubt } as Difference];
+      // That something may have become stricter is of no use to a reviewer.
+      const isSure = shown?.after.certain && (shown.before.certain || shown.after.verdict !== shown.before.verdict);
+      return shown && isSure ? [{ ...shown, effect, doubt }] : [];
+    }),
+  ];
+}
+
+export async function differencesOf(pair: Pair): Promise<Difference[]> {
+  const textOf = ({ files }: Settings): string => JSON.stringify(files.map(({ path, text }) => [path, text]));
+  if (textOf(pair.before) === textOf(pair.after) || pair.before.refusal || pair.after.refusal) return [];
+  return [...inFiles(pair), ...(await inTasks(pair)), ...inKnownCommands(pair), ...inPatterns(pair)];
+}
