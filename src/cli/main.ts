@@ -3,13 +3,14 @@ import { version } from '../../package.json';
 import { PermsError, systemErrorCode } from '../core/errors.ts';
 import { EXIT } from './command.ts';
 import { checksCommand } from './commands/checks.ts';
+import { diffCommand } from './commands/diff.ts';
 import { explainCommand } from './commands/explain.ts';
 import { initCommand } from './commands/init.ts';
 import { lintCommand } from './commands/lint.ts';
 import { testCommand } from './commands/test.ts';
 import { tell } from './terminal.ts';
 
-const COMMANDS = [initCommand, lintCommand, checksCommand, explainCommand, testCommand];
+const COMMANDS = [initCommand, lintCommand, checksCommand, explainCommand, testCommand, diffCommand];
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error) => process.exit(systemErrorCode(error) === 'EPIPE' ? undefined : EXIT.failed));
