@@ -20,6 +20,23 @@ const validators = {
   },
 };
 
+const INLINE_SUFFIX = /\?inline$/;
+
+/** `page.ts?inline` is that file bundled for a browser, as text. */
+const inlined = {
+  name: 'inlined',
+  setup(builder) {
+    builder.onResolve({ filter: INLINE_SUFFIX }, ({ path, resolveDir }) => ({
+      path: resolve(resolveDir, path.replace(INLINE_SUFFIX, '')),
+      namespace: 'inline',
+    }));
+    builder.onLoad({ filter: /./, namespace: 'inline' }, async ({ path }) => {
+      const { outputFiles } = await build({ entryPoints: [path], bundle: true, minify: true, write: false });
+      return { contents: outputFiles[0].text, loader: 'text' };
+    });
+  },
+};
+
 export async function bundle(outdir, entryPoints = { perms: 'src/cli/main.ts' }) {
   await build({
     absWorkingDir: root,
@@ -36,7 +53,7 @@ export async function bundle(outdir, entryPoints = { perms: 'src/cli/main.ts' })
     // Bundled CommonJS packages expect these.
     banner: { js: "const require=process.getBuiltinModule('module').createRequire(import.meta.url);" },
     define: { __dirname: 'import.meta.dirname', __filename: 'import.meta.filename' },
-    plugins: [validators],
+    plugins: [validators, inlined],
     logLevel: 'warning',
   });
 }

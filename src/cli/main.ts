@@ -7,10 +7,11 @@ import { diffCommand } from './commands/diff.ts';
 import { explainCommand } from './commands/explain.ts';
 import { initCommand } from './commands/init.ts';
 import { lintCommand } from './commands/lint.ts';
+import { reportCommand } from './commands/report.ts';
 import { testCommand } from './commands/test.ts';
 import { tell } from './terminal.ts';
 
-const COMMANDS = [initCommand, lintCommand, checksCommand, explainCommand, testCommand, diffCommand];
+const COMMANDS = [initCommand, lintCommand, checksCommand, explainCommand, testCommand, diffCommand, reportCommand];
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error) => process.exit(systemErrorCode(error) === 'EPIPE' ? undefined : EXIT.failed));

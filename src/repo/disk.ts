@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { sep } from 'node:path';
 import { PermsError, systemErrorCode } from '../core/errors.ts';
 import { LIMITS } from '../core/limits.ts';
@@ -42,6 +42,10 @@ function unlessForbidden<Result>(look: () => Result): Result | undefined {
 export function diskKind(path: string): ReturnType<FileView['kindOf']> {
   const stats = unlessForbidden(() => statOf(path));
   return stats && (stats.isDirectory() ? 'folder' : 'file');
+}
+
+export function diskSize(path: string): number {
+  return unlessForbidden(() => unlessAbsent(() => lstatSync(path, { throwIfNoEntry: false })?.size)) ?? 0;
 }
 
 export function diskLink(path: string): string | undefined {

@@ -1,0 +1,36 @@
+import { GATE_FLAGS } from '../../catalog/gates.ts';
+import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
+import { uniqueBy } from '../../core/collections.ts';
+import type { Snapshot } from '../../core/snapshot.ts';
+import { ownGates } from '../../plan/gates/tools.ts';
+import { follow, listTasks } from '../../repo/scripts/index.ts';
+import { commandLine } from '../../repo/scripts/runner.ts';
+import type { ReportCommand } from './types.ts';
+
+type Listed = Omit<ReportCommand, 'rulings'>;
+
+/** The repository's tasks, the risky commands that a rule decides, and `examples` of the other rules. */
+export async function commandsToShow(
+  snapshot: Snapshot,
+  examples: readonly string[],
+  hasRule: (line: string) => boolean,
+): Promise<Listed[]> {
+  const described = async (line: string, group: Listed['group']): Promise<Listed> => {
+    const effects = new Set((await follow(snapshot, line)).risks.map(({ command }) => command.does));
+    return { line, group, does: [...effects].join('; ') || undefined };
+  };
+  const commands: Listed[] = [];
+  for (const [line] of (await listTasks(snapshot)).map(({ invocations }) => invocations)) {
+    if (line) commands.push(await described(line, 'task'));
+  }
+  for (const { words, flags, does } of RISKY_COMMANDS) {
+    const line = commandLine([...words, ...(GATE_FLAGS.get(words.join(' ')) ?? flags).slice(0, 1)]);
+    if (hasRule(line)) commands.push({ line, group: 'risky', does });
+  }
+  for (const { words, reason } of ownGates().filter(({ shape }) => shape)) {
+    const line = commandLine(words);
+    if (hasRule(line)) commands.push({ line, group: 'risky', does: reason.evidence });
+  }
+  for (const line of examples) commands.push(await described(line, 'rule'));
+  return uniqueBy(commands, ({ line }) => line);
+}

@@ -1,0 +1,61 @@
+// What the page is given. Every verdict is worked out beforehand, so the page matches no rule.
+import type { AgentId } from '../../core/settings.ts';
+import type { Verdict } from '../../core/verdict.ts';
+import type { FileKind } from '../../repo/file-kind.ts';
+import type { Change } from '../types.ts';
+
+export const ACCESSES = ['edit', 'read', 'script'] as const;
+export type Access = (typeof ACCESSES)[number];
+
+export interface Ruling {
+  readonly verdict: Verdict;
+  readonly certain: boolean;
+  readonly reason: string;
+  readonly isConfined?: boolean | undefined;
+  readonly rule?:
+    | { readonly text: string; readonly file: string; readonly line: number; readonly evidence?: string | undefined }
+    | undefined;
+}
+
+/** For each agent in turn, a place in `rulings`. Thousands of files share a few of them. */
+export type Rulings = readonly number[];
+
+export interface ReportFile extends Readonly<Record<Access, Rulings>> {
+  readonly path: string;
+  readonly bytes: number;
+  readonly kind: FileKind;
+  readonly coverage?: readonly [covered: number, total: number] | undefined;
+  /** What the base's settings say of the same path. */
+  readonly before?: Readonly<Record<Access, Rulings>> | undefined;
+}
+
+export interface ReportCommand {
+  readonly line: string;
+  readonly group: 'task' | 'risky' | 'rule';
+  readonly does?: string | undefined;
+  readonly rulings: Rulings;
+}
+
+/** Changed files that a reviewer should look at, for one reason. */
+export interface Concern {
+  readonly title: string;
+  readonly paths: readonly string[];
+}
+
+export interface ReportReview {
+  readonly ref: string;
+  readonly commit: string;
+  readonly changes: readonly Change[];
+  readonly concerns: readonly Concern[];
+}
+
+export interface ReportData {
+  readonly name: string;
+  readonly agents: readonly { readonly id: AgentId; readonly title: string }[];
+  readonly thresholds: { readonly allowAt: number; readonly denyBelow: number };
+  readonly files: readonly ReportFile[];
+  readonly commands: readonly ReportCommand[];
+  readonly rulings: readonly Ruling[];
+  readonly review?: ReportReview | undefined;
+  readonly notes: readonly string[];
+}
