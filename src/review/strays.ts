@@ -4,9 +4,10 @@ import type { Agent, Decision } from '../core/agent.ts';
 import type { Call } from '../core/call.ts';
 import { cachedFor, uniqueBy } from '../core/collections.ts';
 import { type Entry, entryOfRule } from '../core/entry.ts';
-import { type AgentId, positionOf, type Rule, type Settings } from '../core/settings.ts';
+import type { AgentId, Rule, Settings } from '../core/settings.ts';
 import type { ChangedFile } from '../repo/changed-files.ts';
 import { fileKinds } from '../repo/file-kind.ts';
+import { causeAt } from './changes/causes.ts';
 import type { Cause, Side } from './types.ts';
 
 /** Why one agent could not have made a change by itself. */
@@ -59,8 +60,7 @@ async function judgesOf({ snapshot, context, lock }: Side): Promise<Judge[]> {
 }
 
 function causeOf(judge: Judge, rule: Rule, side: Cause['side']): Cause {
-  const { text, file } = rule;
-  return { text, file: file.path, line: positionOf(rule).line, side, evidence: judge.entryOf(rule)?.evidence };
+  return causeAt(side, rule, rule.text, judge.entryOf(rule)?.evidence);
 }
 
 /** A rename takes one file away and makes another. */

@@ -14,7 +14,7 @@ const entriesByName = cachedFor((lock: Lock) =>
   ),
 );
 
-function causeAt(side: Cause['side'], place: Place, text: string, evidence: string | undefined): Cause {
+export function causeAt(side: Cause['side'], place: Place, text: string, evidence: string | undefined): Cause {
   return { text, file: place.file.path, line: positionOf(place).line, side, evidence };
 }
 
