@@ -61,7 +61,7 @@ export async function bundle(outdir, entryPoints = { perms: 'src/cli/main.ts' })
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const fresh = mkdtempSync(join(root, '.dist-'));
   try {
-    await bundle(join(fresh, 'dist'));
+    await bundle(join(fresh, 'dist'), { perms: 'src/cli/main.ts', action: 'src/cli/action/main.ts' });
     rmSync(join(root, 'dist'), { recursive: true, force: true });
     renameSync(join(fresh, 'dist'), join(root, 'dist'));
   } finally {

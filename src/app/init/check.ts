@@ -79,7 +79,9 @@ async function findDrift(opened: Workspace, options: CheckOptions): Promise<Find
   const lock = await readLock(snapshot, store.lockFile);
   if (!lock || (await snapshot.read(store.configFile)) === undefined) {
     const file = lock ? store.configFile : store.lockFile;
-    return { drift: [{ kind: 'missing', file, message: 'the file is missing' }] };
+    return {
+      drift: [{ kind: 'missing', file, message: 'the file is missing. If init has been run, restore it from git' }],
+    };
   }
   if (lock.pending)
     return { drift: [{ kind: 'changed', file: store.lockFile, message: 'a run of init was cut short' }] };

@@ -1,9 +1,8 @@
 import { PermsError } from '../../core/errors.ts';
-import { listed } from '../../core/words.ts';
 import { choice, command, EXIT, last } from '../command.ts';
+import { diffFails, diffGates } from '../fail-on.ts';
 import { inert, print, printJson, tell } from '../terminal.ts';
 
-const GATES = ['widening', 'out-of-scope', 'never'];
 const REF = { type: 'string', requiresArg: true, coerce: last<string> } as const;
 
 export const diffCommand = command({
@@ -26,18 +25,13 @@ export const diffCommand = command({
       .example('$0 diff --base HEAD', 'Only what is not committed')
       .example('$0 diff --fail-on widening,out-of-scope', 'A gate for CI'),
   async run({ base, head, failOn = [], format }) {
-    const gates = failOn.flatMap((given) => given.split(',')).map((gate) => gate.trim());
-    const unknown = gates.find((gate) => !GATES.includes(gate));
-    if (unknown !== undefined) throw new PermsError(`--fail-on takes ${listed(GATES, 'or')}, not "${unknown}"`);
+    const gates = diffGates(failOn, '--fail-on');
     if (base === '' || head === '') throw new PermsError('--base and --head take a branch, a tag or a commit');
     const result = await (await import('../../app/diff.ts')).diff({ base, head });
     if (format === 'json') printJson(result);
     else if (format === 'markdown') print((await import('../render/diff-markdown.ts')).renderMarkdown(inert(result)));
     else print((await import('../render/diff.ts')).renderDiff(inert(result)));
     for (const note of result.notes) tell('note', note);
-    const { widens, mayWiden, outOfScope } = result.summary;
-    const fails =
-      (gates.includes('widening') && widens + mayWiden > 0) || (gates.includes('out-of-scope') && outOfScope > 0);
-    return fails ? EXIT.found : EXIT.fine;
+    return diffFails(result, gates) ? EXIT.found : EXIT.fine;
   },
 });

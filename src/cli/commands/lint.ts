@@ -1,12 +1,6 @@
 import { choice, command, EXIT } from '../command.ts';
+import { LINT_LEVELS, lintFails } from '../fail-on.ts';
 import { inert, print, printJson, tell } from '../terminal.ts';
-
-const FAILING = {
-  error: ['error'],
-  warning: ['error', 'warning'],
-  info: ['error', 'warning', 'info'],
-  never: [],
-} as const;
 
 export const lintCommand = command({
   usage: 'lint [files..]',
@@ -17,7 +11,7 @@ export const lintCommand = command({
       .options({
         staged: { type: 'boolean', describe: 'Read only what is about to be committed' },
         user: { type: 'boolean', describe: 'Include your own user settings' },
-        'fail-on': choice(['error', 'warning', 'info', 'never'], 'The least severity that exits 1 (default warning)'),
+        'fail-on': choice(LINT_LEVELS, 'The least severity that exits 1 (default warning)'),
         fix: { type: 'boolean', describe: 'Make the edits that loosen no verdict' },
         'unsafe-fixes': { type: 'boolean', describe: 'Also make those that grant something, or drop a comment' },
         'dry-run': { type: 'boolean', describe: 'Show the fixes as a diff and write nothing' },
@@ -33,7 +27,6 @@ export const lintCommand = command({
     else if (flags.format === 'github') print((await import('../render/lint-github.ts')).renderGithub(inert(result)));
     else print((await import('../render/lint.ts')).renderLint(inert(result), flags.dryRun ?? false));
     for (const note of result.notes) tell('note', note);
-    const failing: readonly string[] = FAILING[flags.failOn ?? 'warning'];
-    return result.findings.some(({ severity }) => failing.includes(severity)) ? EXIT.found : EXIT.fine;
+    return lintFails(result, flags.failOn ?? 'warning') ? EXIT.found : EXIT.fine;
   },
 });

@@ -4,7 +4,7 @@ import { comparedLine, headline, type Item, type Part, partsOf } from './diff-ou
 import { inertMarkdown } from './inert-markdown.ts';
 
 /** How a job finds its earlier comment. */
-const MARKER = '<!-- perms diff -->';
+export const MARKER = '<!-- perms diff -->';
 /** GitHub takes 65,536 characters in a comment. The rest is room for a job's own lines. */
 const MOST_BYTES = 60_000;
 const HIGHLIGHTS = 5;

@@ -2,6 +2,13 @@ import type { LintResult } from '../../app/lint/types.ts';
 
 const COMMANDS = { error: 'error', warning: 'warning', info: 'notice' } as const;
 
+export function workflowCommand(name: string, place: Record<string, unknown>, lines: readonly string[]): string {
+  const properties = Object.entries(place).map(
+    ([key, value]) => `${key}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`,
+  );
+  return `::${name} ${properties.join(',')}::${lines.join('\n').replace(/[%\r\n]/g, encodeURIComponent)}`;
+}
+
 /** GitHub's workflow commands, which it shows as annotations on a pull request. */
 export function renderGithub({ findings }: LintResult): string[] {
   return findings.map(({ severity, check, file, line, column, endLine, endColumn, message, label, help }) => {
@@ -13,10 +20,6 @@ export function renderGithub({ findings }: LintResult): string[] {
       ...(line === endLine && { col: column, endColumn }),
       title: `perms: ${check}`,
     };
-    const properties = Object.entries(place).map(
-      ([name, value]) => `${name}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`,
-    );
-    const text = [message, ...(label ? [label] : []), `help: ${help}`].join('\n');
-    return `::${COMMANDS[severity]} ${properties.join(',')}::${text.replace(/[%\r\n]/g, encodeURIComponent)}`;
+    return workflowCommand(COMMANDS[severity], place, [message, ...(label ? [label] : []), `help: ${help}`]);
   });
 }
