@@ -31,7 +31,15 @@ const inlined = {
       namespace: 'inline',
     }));
     builder.onLoad({ filter: /./, namespace: 'inline' }, async ({ path }) => {
-      const { outputFiles } = await build({ entryPoints: [path], bundle: true, minify: true, write: false });
+      // The page's tsconfig extends one that the package leaves out.
+      const tsconfigRaw = { compilerOptions: { strict: true } };
+      const { outputFiles } = await build({
+        entryPoints: [path],
+        tsconfigRaw,
+        bundle: true,
+        minify: true,
+        write: false,
+      });
       return { contents: outputFiles[0].text, loader: 'text' };
     });
   },
