@@ -5,6 +5,7 @@ import { settingAt } from '../../agents/codex/profile/layers.ts';
 import { sandboxOf } from '../../agents/codex/profile/sandbox.ts';
 import { type CodexSettings, settingsOf } from '../../agents/codex/settings.ts';
 import type { Hook } from '../../core/agent.ts';
+import { isPathKind } from '../../core/call.ts';
 import { uniqueBy } from '../../core/collections.ts';
 import { codeSpan } from '../../core/markdown.ts';
 import { settingCause } from './causes.ts';
@@ -82,7 +83,11 @@ function sandboxChanges(pair: CodexPair): SettingChange[] {
       is.base === ':danger-full-access'
         ? 'The sandbox is turned off'
         : `The sandbox starts from ${to} instead of ${from}`;
-    const explains = undoneWith({ selection: { ...is, base: was.base } });
+    const isUndone = undoneWith({ selection: { ...is, base: was.base } });
+    // With no sandbox, no entry of a profile matters, whether it stays or goes.
+    const explains = (each: Difference): boolean =>
+      (is.base === ':danger-full-access' && each.call !== undefined && isPathKind(each.call.kind)) ||
+      isUndone?.(each) === true;
     changes.push(...changeOf(pair, { key, was: sourceOf(before), now: sourceOf(after) }, { title, explains }));
   }
   if (canonical(before.approvals) !== canonical(after.approvals)) {
