@@ -1,0 +1,43 @@
+// What an agent's own logs say about its runs. No event holds a prompt or a file's content.
+import type { Context } from './agent.ts';
+import type { Call } from './call.ts';
+import type { AgentId } from './settings.ts';
+
+/**
+ * `allowed` and `denied` are the settings' doing, `approved` and `refused` a person's. `unanswered` needed a person
+ * where there was none. `ran` went through, and the log does not say whether someone was asked.
+ */
+export type Outcome = 'allowed' | 'approved' | 'refused' | 'denied' | 'unanswered' | 'ran';
+
+interface Happening {
+  /** The same for all of one conversation, with its subagents and however often it is resumed. */
+  readonly run: string;
+  /** In milliseconds. */
+  readonly time: number;
+  /** Absolute, on the machine that wrote the log. */
+  readonly cwd: string;
+  readonly branch: string | undefined;
+}
+
+export type LogEvent =
+  | (Happening & {
+      /** `prompt` is the message that starts a run, and `follow-up` each later one that a person typed. */
+      readonly kind: 'prompt' | 'follow-up' | 'interruption';
+    })
+  | (Happening & {
+      readonly kind: 'call';
+      /** Several for a patch to several files. Paths are absolute. A command's arguments must never be shown. */
+      readonly calls: readonly Call[];
+      readonly outcome: Outcome;
+    })
+  | { readonly kind: 'broken-line' };
+
+export interface LogReader {
+  readonly agent: AgentId;
+  /** The files in the agent's own folder that may be about these absolute folders, the oldest first. */
+  find(context: Context, folders: readonly string[]): Promise<string[]>;
+  /** Whether a file among copied logs is this agent's. */
+  recognises(file: string): Promise<boolean>;
+  /** Streams the files. What one repeats from another, as after a fork, is told once. */
+  read(files: readonly string[], onEvent: (event: LogEvent) => void): Promise<void>;
+}
