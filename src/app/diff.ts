@@ -38,7 +38,7 @@ export async function diffOfSides({ base, head }: Sides, notes: string[]): Promi
     policyChanges(base, head),
     changedFiles(base.snapshot.root, base.commit, head.commit),
   ]);
-  const changes = [...verdicts, ...policy].sort((a, b) => EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect));
+  const changes = [...policy, ...verdicts].sort((a, b) => EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect));
   const files = await strays(base, head, changed, notes);
   const total = (wanted: Effect): number => changes.filter(({ effect }) => effect === wanted).length;
   return withoutSecrets({

@@ -122,7 +122,8 @@ const ENTRIES: readonly Entry[] = [
   { programs: 'dropdb', delete: '' },
 
   { programs: 'git', files: '*', valued: '-C -c --git-dir --work-tree --namespace', does: 'pushes commits', send: 'push', unless: '-n' },
-  { programs: 'git', files: '*', valued: '-C -c --git-dir --work-tree --namespace', does: 'discards uncommitted work', delete: 'reset, clean', flags: '--hard -f --force', unless: '-n' },
+  { programs: 'git', files: '*', valued: '-C -c --git-dir --work-tree --namespace', does: 'discards uncommitted work', delete: 'reset', flags: '--hard' },
+  { programs: 'git', files: '*', valued: '-C -c --git-dir --work-tree --namespace', does: 'discards uncommitted work', delete: 'clean', flags: '-f --force', unless: '-n' },
   { programs: 'gh', files: '.github', publish: 'release create|upload', send: 'pr create|merge|comment|review|close, issue create|comment|close, workflow run, gist create', delete: 'repo|release delete' },
   { programs: 'gh', files: '.github', send: 'api', flags: '-X --method -f -F --field --raw-field --input', unless: 'GET' },
   { programs: 'glab', files: '.gitlab-ci.yml', publish: 'release create', send: 'mr create|merge|note, issue create|note' },

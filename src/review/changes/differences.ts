@@ -1,8 +1,9 @@
 // Every call that two settings decide differently: among what exists, and among what their patterns could match.
 import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
-import type { Decision } from '../../core/agent.ts';
+import { type Decision, withoutPrompts } from '../../core/agent.ts';
 import type { Call } from '../../core/call.ts';
 import { directionOf, mayDiffer } from '../../core/comparison.ts';
+import { codeSpan } from '../../core/markdown.ts';
 import type { Settings } from '../../core/settings.ts';
 import { hazardsOf } from '../../plan/gates/hazards.ts';
 import { follow, listTasks } from '../../repo/scripts/index.ts';
@@ -69,6 +70,29 @@ function inKnownCommands(pair: Pair): Shown[] {
   );
 }
 
+/** An ask rule holds in every mode, and asking by default does not. So its going changes no verdict today, and still matters. */
+function inSkippedPrompts({ agent, before, after, context, head }: Pair): Difference[] {
+  const kept = new Set(after.rules.map(({ verdict, text }) => `${verdict} ${text}`));
+  const gone = new Set(before.rules.filter(({ verdict, text }) => verdict === 'ask' && !kept.has(`ask ${text}`)));
+  if (gone.size === 0) return [];
+  const calls: Call[] = [
+    ...head.snapshot.files.map((target): Call => ({ kind: 'edit', target })),
+    ...RISKY_COMMANDS.map(
+      ({ words, flags }): Call => ({ kind: 'bash', target: [...words, ...flags.slice(0, 1)].join(' ') }),
+    ),
+  ];
+  return calls.flatMap((call): Difference[] => {
+    const { rule, beaten = [] } = agent.decide(before, call, context);
+    // An exception to an allow has no job once the allow is gone.
+    if (!rule || !gone.has(rule) || beaten.some(({ verdict }) => verdict === 'allow')) return [];
+    const [usual, skipping] = [context, withoutPrompts(context)].map((each) => agent.decide(after, call, each).verdict);
+    if (usual !== 'ask' || skipping !== 'allow') return [];
+    gone.delete(rule);
+    const reason = `No rule holds ${codeSpan(call.target)} any more, so it asks only until a mode skips prompts`;
+    return [{ effect: 'may-widen', doubt: { reason, rule, mayLoosen: true } }];
+  });
+}
+
 function inPatterns(pair: Pair): Difference[] {
   const { witnesses, doubts } = pair.agent.compare(pair.before, pair.after, pair.context);
   return [
@@ -89,5 +113,11 @@ function inPatterns(pair: Pair): Difference[] {
 export async function differencesOf(pair: Pair): Promise<Difference[]> {
   const textOf = ({ files }: Settings): string => JSON.stringify(files.map(({ path, text }) => [path, text]));
   if (textOf(pair.before) === textOf(pair.after) || pair.before.refusal || pair.after.refusal) return [];
-  return [...inFiles(pair), ...(await inTasks(pair)), ...inKnownCommands(pair), ...inPatterns(pair)];
+  return [
+    ...inFiles(pair),
+    ...(await inTasks(pair)),
+    ...inKnownCommands(pair),
+    ...inSkippedPrompts(pair),
+    ...inPatterns(pair),
+  ];
 }

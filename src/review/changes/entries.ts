@@ -14,6 +14,7 @@ type Alike = [Shown, ...Shown[]];
 /** A file that changes in several ways is told of by the first. */
 const CALL_ORDER: readonly CallKind[] = ['read', 'edit', 'write', 'script', 'bash', 'tool', 'fetch'];
 const MOST_CLAUSES = 3;
+const MOST_SINGLE_FILES = 3;
 
 const isShown = (difference: Difference): difference is Shown => difference.call !== undefined;
 const isFile = ({ call, exists }: Shown): boolean => exists === true && isPathKind(call.kind);
@@ -89,7 +90,12 @@ async function ruleEntries(pair: Pair, causes: ReadonlyMap<Difference, Cause | u
       const proof = await proofOf(pair, set);
       const kind = kindOf(set[0]);
       const isAbsent = kind === 'pattern' && !pair.context.disk.kindOf(`${pair.context.root}/${set[0].call.target}`);
-      const note = isAbsent ? '; no such file is in the repository' : '';
+      const rules = kind === 'files' ? new Set(set.map((each) => causes.get(each))).size : 1;
+      const note = isAbsent
+        ? '; no such file is in the repository'
+        : rules > 1
+          ? `; by ${rules} generated rules like this one`
+          : '';
       const summary = capitalised(clauseFor(set, proof.untested)) + note;
       return { effect: set[0].effect, kind, summary, cause: causes.get(set[0]), ...proof };
     }),
@@ -107,7 +113,11 @@ async function settingEntry(
   if (!effect) return [];
   const worst = differences.filter((each) => each.effect === effect);
   const sets = alikeSets(worst);
-  const families = uniqueBy(sets, ([{ call }]) => (call.kind === 'write' ? 'edit' : call.kind));
+  // A made-up example says little beside real files and commands.
+  const real = sets.filter(([{ exists }]) => exists);
+  const families = uniqueBy(real.length > 0 ? real : sets, ([{ call }]) =>
+    call.kind === 'write' ? 'edit' : call.kind,
+  );
   const clauses = await Promise.all(families.map(async (set) => clauseFor(set, await untestedAmong(pair, set))));
   const others = parts.filter((part) => part.effect === effect).length;
   const told = [
@@ -120,6 +130,18 @@ async function settingEntry(
   ];
   const summary = told.length > 0 ? `${title}: ${told.join('; ')}` : title;
   return [{ effect, kind: 'setting', summary, cause, ...(await proofOf(pair, sets.flat())) }];
+}
+
+/** A fresh coverage report moves many generated rules that each decide one measured file. They are told as one. */
+function singleFileRules(
+  { head }: Pair,
+  caused: readonly (readonly [Difference, Cause | undefined])[],
+): Set<Cause | undefined> {
+  const singles = [...groupBy(caused, ([, cause]) => cause)].filter(([cause, group]) => {
+    const files = targetsOf(group.flatMap(([each]) => (isShown(each) && isFile(each) ? [each] : [])));
+    return cause?.evidence !== undefined && files.length === 1 && head.lock?.coverage?.has(files[0] ?? '');
+  });
+  return new Set(singles.length > MOST_SINGLE_FILES ? singles.map(([cause]) => cause) : []);
 }
 
 export async function entriesFor(
@@ -141,7 +163,9 @@ export async function entriesFor(
   const ruleOf = ruleFinder(pair);
   const caused = (bySetting.get(undefined) ?? []).map((difference) => [difference, ruleOf(difference)] as const);
   const withFiles = new Set(caused.flatMap(([each, cause]) => (isShown(each) && isFile(each) ? [cause] : [])));
+  const singles = singleFileRules(pair, caused);
   const byRule = groupBy(caused, ([difference, cause]) => {
+    if (singles.has(cause)) return String(difference.effect === 'narrows');
     // `init` writes several rules for one reason, such as each spelling of a command.
     const reason = withFiles.has(cause) ? undefined : cause?.evidence;
     const source = reason ?? (cause ? `${cause.file} ${cause.line} ${cause.text}` : difference.doubt?.reason);
