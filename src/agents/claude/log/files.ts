@@ -1,0 +1,51 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import type { Context } from '../../../core/agent.ts';
+import { compareText } from '../../../core/collections.ts';
+import { logLines } from '../../log-lines.ts';
+import { userFolder } from '../locations.ts';
+import { type Entry, entryOf, isConversation } from './entry.ts';
+
+/** A longer name is cut here, and gets a hash. */
+const NAME_LENGTH = 200;
+/** Titles, summaries and snapshots may come before the conversation. */
+const OPENING_LINES = 1000;
+
+/** The agent names a project's folder after its path, so a sibling with a like name cannot be told apart here. */
+function mayBeInside(name: string, folder: string): boolean {
+  const own = folder.replace(/[^a-zA-Z0-9]/g, '-').slice(0, NAME_LENGTH);
+  return `${name}-`.toLowerCase().startsWith(`${own}-`.toLowerCase());
+}
+
+export async function findLogs(context: Context, folders: readonly string[]): Promise<string[]> {
+  const projects = `${userFolder(context)}/projects`;
+  if (!existsSync(projects)) return [];
+  const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
+  return readdirSync(projects)
+    .filter((name) => folders.some((folder) => mayBeInside(name, folder)))
+    .map((name) => `${projects}/${name}`)
+    .filter((folder) => statOf(folder)?.isDirectory())
+    .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => `${folder}/${name}`))
+    .flatMap((path) => {
+      const stat = path.endsWith('.jsonl') ? statOf(path) : undefined;
+      return stat?.isFile() ? [{ path, time: stat.mtimeMs }] : [];
+    })
+    .sort((a, b) => a.time - b.time || compareText(a.path, b.path))
+    .map(({ path }) => path);
+}
+
+export async function firstEntry(file: string): Promise<Entry | undefined> {
+  let lines = 0;
+  for await (const record of logLines(file)) {
+    const entry = record && isConversation(record) && entryOf(record);
+    if (entry) return entry;
+    if (++lines === OPENING_LINES) break;
+  }
+  return undefined;
+}
+
+/** By when each conversation began, which copying does not change. So a fork or a subagent follows its origin. */
+export async function inOrderOfStart(files: readonly string[]): Promise<string[]> {
+  const starts: { file: string; time: number }[] = [];
+  for (const file of files) starts.push({ file, time: (await firstEntry(file))?.time ?? 0 });
+  return starts.sort((a, b) => a.time - b.time).map(({ file }) => file);
+}
