@@ -8,10 +8,20 @@ import { explainCommand } from './commands/explain.ts';
 import { initCommand } from './commands/init.ts';
 import { lintCommand } from './commands/lint.ts';
 import { reportCommand } from './commands/report.ts';
+import { statsCommand } from './commands/stats.ts';
 import { testCommand } from './commands/test.ts';
 import { tell } from './terminal.ts';
 
-const COMMANDS = [initCommand, lintCommand, checksCommand, explainCommand, testCommand, diffCommand, reportCommand];
+const COMMANDS = [
+  initCommand,
+  lintCommand,
+  checksCommand,
+  explainCommand,
+  testCommand,
+  diffCommand,
+  reportCommand,
+  statsCommand,
+];
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error) => process.exit(systemErrorCode(error) === 'EPIPE' ? undefined : EXIT.failed));

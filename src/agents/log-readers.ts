@@ -1,0 +1,5 @@
+// Apart from `AGENTS`, so that only `stats` loads them.
+import type { LogReader } from '../core/log.ts';
+import { claudeLog } from './claude/log/index.ts';
+
+export const LOG_READERS: readonly LogReader[] = [claudeLog];

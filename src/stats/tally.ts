@@ -1,0 +1,83 @@
+// Counts events as they stream by. It keeps a few numbers for each run and place, and nothing for a call.
+import { type Call, isPathKind } from '../core/call.ts';
+import { getOrCreate } from '../core/collections.ts';
+import type { LogEvent } from '../core/log.ts';
+import { relativeInside } from '../core/paths.ts';
+import type { Rule } from '../core/settings.ts';
+import type { Snapshot } from '../core/snapshot.ts';
+import type { Task } from '../repo/scripts/runner.ts';
+import { checkoutOf, loggedPath } from './checkouts.ts';
+import { partsOf } from './command-names.ts';
+import { noOutcomes } from './counts.ts';
+import type { Judge } from './judge.ts';
+import { Places } from './places.ts';
+import { remember } from './remember.ts';
+import { Replayer } from './replay.ts';
+import type { Run } from './runs.ts';
+
+export type RunEvent = Exclude<LogEvent, { kind: 'broken-line' }>;
+
+export interface Setting {
+  readonly snapshot: Snapshot;
+  readonly tasks: readonly Task[];
+  /** The allow rules whose use is watched. */
+  readonly allows: readonly Rule[];
+  readonly isReplayed: boolean;
+}
+
+export class Tally {
+  readonly runs = new Map<string, Run>();
+  readonly places: Places;
+  readonly replayer: Replayer | undefined;
+  readonly unused: Set<Rule>;
+  private readonly root: string;
+  private readonly textsOf = remember((line) => partsOf(line).map(({ text }) => text));
+
+  constructor({ snapshot, tasks, allows, isReplayed }: Setting) {
+    this.root = snapshot.root;
+    this.places = new Places(snapshot, tasks);
+    this.replayer = isReplayed ? new Replayer() : undefined;
+    this.unused = new Set(allows);
+  }
+
+  /** `checkout` is where the repository lay when the log was written. */
+  add(event: RunEvent, checkout: string, judge: Judge): void {
+    const agent = judge.agent.id;
+    const run = getOrCreate(this.runs, `${agent} ${event.run}`, () => ({
+      agent,
+      start: event.time,
+      outcomes: noOutcomes(),
+      interruptions: 0,
+      followUps: 0,
+    }));
+    run.start = Math.min(run.start, event.time);
+    if (event.kind === 'interruption') run.interruptions++;
+    if (event.kind === 'follow-up') run.followUps++;
+    if (event.kind !== 'call') return;
+    run.outcomes[event.outcome]++;
+    const calls = event.calls.map((call) => this.movedHere(call, checkout));
+    this.places.add(calls, event.outcome, judge);
+    this.replayer?.add(event.outcome, calls.map(judge.decide));
+    if (this.unused.size > 0) for (const call of calls) this.markUsed(call, judge);
+  }
+
+  private movedHere({ kind, target }: Call, checkout: string): Call {
+    if (isPathKind(kind)) {
+      const path = loggedPath(target);
+      return { kind, target: relativeInside(checkoutOf([checkout], path) ?? checkout, path) ?? path };
+    }
+    if (kind !== 'bash' || checkout === this.root || checkout === '/') return { kind, target };
+    const move = (word: string): string =>
+      relativeInside(checkout, word) === undefined ? word : this.root + word.slice(checkout.length);
+    return { kind, target: target.replace(/[^\s"'=;&|<>()]+/g, move) };
+  }
+
+  /** A decision names one rule, while each part of a command line may need its own. */
+  private markUsed(call: Call, judge: Judge): void {
+    const parts = call.kind === 'bash' ? this.textsOf(call.target) : [];
+    for (const target of new Set([call.target, ...parts])) {
+      const { rule, beaten = [] } = judge.decide({ kind: call.kind, target });
+      for (const used of rule ? [rule, ...beaten] : beaten) this.unused.delete(used);
+    }
+  }
+}
