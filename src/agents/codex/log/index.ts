@@ -1,0 +1,102 @@
+import { readdir } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { systemErrorCode } from '../../../core/errors.ts';
+import type { LogEvent, LogReader } from '../../../core/log.ts';
+import { isInside } from '../../../core/paths.ts';
+import { isRecord, type LogRecord } from '../../log-lines.ts';
+import { userFolder } from '../locations.ts';
+import { pathOf, recordOf, textOf } from './fields.ts';
+import { recordsOf } from './file.ts';
+import { type Run, Thread } from './thread.ts';
+
+/** How far into a file its kind and folder are looked for. */
+const HEAD_LINES = 20;
+
+/** A log's name starts with its date. */
+function oldestFirst(files: readonly string[]): string[] {
+  return files.toSorted((a, b) => Number(basename(a) > basename(b)) - Number(basename(a) < basename(b)));
+}
+
+async function logsIn(folder: string): Promise<string[]> {
+  const names = await readdir(folder, { recursive: true }).catch((error: unknown) => {
+    if (['ENOENT', 'ENOTDIR'].includes(systemErrorCode(error) ?? '')) return [];
+    throw error;
+  });
+  return names.filter((name) => /^rollout-.*\.jsonl(\.zst)?$/.test(basename(name))).map((name) => `${folder}/${name}`);
+}
+
+const namesFolder = (type: unknown): boolean => type === 'session_meta' || type === 'turn_context';
+
+async function folderOf(file: string): Promise<string | undefined> {
+  let lines = 0;
+  for await (const record of recordsOf(file)) {
+    if (namesFolder(record?.type)) return pathOf(recordOf(record?.payload).cwd);
+    if (++lines === HEAD_LINES) break;
+  }
+  return undefined;
+}
+
+interface Known {
+  /** By thread. */
+  readonly runs: Map<string, Run>;
+  /** The lines told so far of each log, which may be there twice: packed and not, or copied at two times. */
+  readonly told: Map<string, number>;
+}
+
+/** Undefined for Codex's own errands, such as summing up memories. */
+function threadOf(meta: LogRecord, id: string, { runs }: Known, tell: (event: LogEvent) => void): Thread | undefined {
+  const { subagent, internal } = recordOf(meta.source);
+  const spawner = meta.parent_thread_id ?? recordOf(recordOf(subagent).thread_spawn).parent_thread_id;
+  const parent = textOf(spawner ?? meta.forked_from_id);
+  const isSubagent = subagent !== undefined || internal !== undefined;
+  if (isSubagent && parent === undefined) return undefined;
+  const run = runs.get(parent ?? id) ?? { id: parent ?? id, hasBegun: false };
+  runs.set(id, run).set(run.id, run);
+  return new Thread(meta, run, isSubagent, tell);
+}
+
+async function readFile(file: string, known: Known, onEvent: (event: LogEvent) => void): Promise<void> {
+  let thread: Thread | undefined;
+  let key: string | undefined;
+  let [lines, told] = [0, 0];
+  const tell = (event: LogEvent): void => void (lines > told && onEvent(event));
+  for await (const record of recordsOf(file)) {
+    lines++;
+    const time = Date.parse(textOf(record?.timestamp) ?? '');
+    if (!record || Number.isNaN(time) || typeof record.type !== 'string') {
+      tell({ kind: 'broken-line' });
+      continue;
+    }
+    const { type, payload } = record;
+    if (!isRecord(payload)) continue;
+    if (key === undefined && namesFolder(type)) {
+      // Where the first line is broken, the file's name still ends with the thread's id.
+      const id = textOf(payload.id) ?? /[\da-f-]{36}(?=\.jsonl)/.exec(file)?.[0] ?? file;
+      key = `${id} ${time}`;
+      told = known.told.get(key) ?? 0;
+      thread = threadOf(payload, id, known, tell);
+    }
+    thread?.add(type, payload, time);
+  }
+  if (key !== undefined) known.told.set(key, Math.max(lines, told));
+}
+
+export const codexLog: LogReader = {
+  agent: 'codex',
+  async find(context, folders) {
+    const lists = await Promise.all(
+      ['sessions', 'archived_sessions'].map((name) => logsIn(`${userFolder(context)}/${name}`)),
+    );
+    const found: string[] = [];
+    for (const file of oldestFirst(lists.flat())) {
+      const cwd = await folderOf(file);
+      if (cwd !== undefined && folders.some((folder) => isInside(folder, cwd))) found.push(file);
+    }
+    return found;
+  },
+  recognises: async (file) => (await folderOf(file)) !== undefined,
+  async read(files, onEvent) {
+    const known: Known = { runs: new Map(), told: new Map() };
+    for (const file of oldestFirst(files)) await readFile(file, known, onEvent);
+  },
+};
