@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import type { Context } from '../../../core/agent.ts';
 import { compareText } from '../../../core/collections.ts';
-import { logLines } from '../../log-lines.ts';
+import { type LogRecord, logLines } from '../../log-lines.ts';
 import { userFolder } from '../locations.ts';
-import { type Entry, entryOf, isConversation } from './entry.ts';
+import { entryOf } from './entry.ts';
 
 /** A longer name is cut here, and gets a hash. */
 const NAME_LENGTH = 200;
@@ -33,19 +33,29 @@ export async function findLogs(context: Context, folders: readonly string[]): Pr
     .map(({ path }) => path);
 }
 
-export async function firstEntry(file: string): Promise<Entry | undefined> {
+async function firstOf<Found>(
+  file: string,
+  pick: (record: LogRecord) => Found | undefined,
+): Promise<Found | undefined> {
   let lines = 0;
   for await (const record of logLines(file)) {
-    const entry = record && isConversation(record) && entryOf(record);
-    if (entry) return entry;
+    const found = record && pick(record);
+    if (found) return found;
     if (++lines === OPENING_LINES) break;
   }
   return undefined;
 }
 
+/** A session in which nothing was said leaves only its settings or a summary. */
+export async function isTranscript(file: string): Promise<boolean> {
+  const isOwn = ({ type, sessionId, leafUuid }: LogRecord) =>
+    typeof type === 'string' && typeof (sessionId ?? leafUuid) === 'string';
+  return /\.jsonl$/i.test(file) && (await firstOf(file, isOwn)) === true;
+}
+
 /** By when each conversation began, which copying does not change. So a fork or a subagent follows its origin. */
 export async function inOrderOfStart(files: readonly string[]): Promise<string[]> {
   const starts: { file: string; time: number }[] = [];
-  for (const file of files) starts.push({ file, time: (await firstEntry(file))?.time ?? 0 });
+  for (const file of files) starts.push({ file, time: (await firstOf(file, entryOf))?.time ?? 0 });
   return starts.sort((a, b) => a.time - b.time).map(({ file }) => file);
 }

@@ -1,13 +1,13 @@
 import type { LogReader } from '../../../core/log.ts';
 import { logLines } from '../../log-lines.ts';
-import { findLogs, firstEntry, inOrderOfStart } from './files.ts';
+import { findLogs, inOrderOfStart, isTranscript } from './files.ts';
 import { Runs } from './runs.ts';
 import { Transcript } from './transcript.ts';
 
 export const claudeLog: LogReader = {
   agent: 'claude',
   find: findLogs,
-  recognises: async (file) => file.endsWith('.jsonl') && (await firstEntry(file)) !== undefined,
+  recognises: isTranscript,
   async read(files, onEvent) {
     const runs = new Runs();
     for (const file of await inOrderOfStart(files)) {

@@ -15,9 +15,10 @@ const WORDINGS: readonly (readonly [RegExp, Outcome | undefined])[] = [
   [/^<tool_use_error>/, undefined],
 ];
 
-function decided({ decision, source }: LogRecord, { toolDenialKind }: LogRecord): Outcome | undefined {
+function decided({ decision, source, reasonType }: LogRecord, { toolDenialKind }: LogRecord): Outcome | undefined {
   if (source === 'user_abort') return undefined;
-  const isByPerson = typeof source === 'string' && source.startsWith('user_');
+  // A rule in the user's own settings has a person's `source` too, but only what needed no answer has a `reasonType`.
+  const isByPerson = typeof source === 'string' && source.startsWith('user_') && reasonType === undefined;
   if (decision === 'accept') return isByPerson ? 'approved' : 'allowed';
   if (isByPerson) return 'refused';
   // A prompt that nobody could see is written down as the settings' decision and the user's rejection at once.
