@@ -16,10 +16,11 @@ import { judgeOf } from '../stats/judge.ts';
 import { rowsOf } from '../stats/places.ts';
 import { remember } from '../stats/remember.ts';
 import { summariesOf } from '../stats/runs.ts';
-import { suggest, watchedAllows } from '../stats/suggest.ts';
+import { suggest } from '../stats/suggest.ts';
 import { Tally } from '../stats/tally.ts';
 import { parseSince } from '../stats/time.ts';
 import type { StatsResult } from '../stats/types.ts';
+import { watchedAllows } from '../stats/unused.ts';
 import { teamConfig } from './init/local.ts';
 import { withoutSecrets } from './mask.ts';
 import { type CommonOptions, openWorkspace, type Workspace } from './workspace.ts';
@@ -45,6 +46,8 @@ interface Sources {
   readonly files: ReadonlyMap<LogReader, readonly string[]>;
   /** The checkout of this repository that holds a folder. */
   locate(folder: string): string | undefined;
+  /** What a checkout on another machine may be called. */
+  readonly names: ReadonlySet<string>;
 }
 
 async function sourcesOf({ context, cwd }: Workspace, options: StatsOptions, notes: string[]): Promise<Sources> {
@@ -53,12 +56,12 @@ async function sourcesOf({ context, cwd }: Workspace, options: StatsOptions, not
     throw new PermsError(`--checkout takes an absolute path, not "${relative}"`, 'give it as the logs have it');
   const stated = options.checkouts?.map(loggedPath) ?? [];
   const worktrees = await worktreesOf(context.root);
-  const known = (folder: string): string | undefined => checkoutOf(stated, folder) ?? worktreeOf(worktrees, folder);
+  const locate = (folder: string): string | undefined => checkoutOf(stated, folder) ?? worktreeOf(worktrees, folder);
   if (!options.logs) {
     const files = new Map<LogReader, string[]>();
     for (const reader of LOG_READERS.filter(({ agent }) => [agent, 'all'].includes(options.agent ?? 'all')))
       files.set(reader, await reader.find(context, [...worktrees, ...stated]));
-    return { files, locate: known };
+    return { files, locate, names: new Set() };
   }
   if (options.logs.includes('')) throw new PermsError('--logs takes a folder or a file');
   const paths = options.logs.map((path) => resolve(cwd, path));
@@ -71,7 +74,7 @@ async function sourcesOf({ context, cwd }: Workspace, options: StatsOptions, not
   }
   if (unknown > 0) notes.push(`Skipped ${count(unknown, 'file')} that neither agent wrote.`);
   const names = stated.length > 0 ? new Set<string>() : await cloneNames(context.root, worktrees);
-  return { files, locate: (folder) => known(folder) ?? namedCheckout(names, folder) };
+  return { files, locate, names };
 }
 
 function branchMatcher(glob: string | undefined): (branch: string | undefined) => boolean {
@@ -117,7 +120,10 @@ export async function stats(options: StatsOptions = {}): Promise<StatsResult> {
       if (event.kind === 'broken-line') return void brokenLines++;
       const key = `${id} ${event.run}`;
       // A run stays ours when the agent changes to a folder outside.
-      const checkout = locate(event.cwd) ?? checkouts.get(key);
+      const earlier = checkouts.get(key);
+      // Only where it begins is a run known by a folder's name, which a package inside may have too.
+      const isNew = earlier === undefined && !strangers.has(key);
+      const checkout = locate(event.cwd) ?? (isNew ? namedCheckout(sources.names, loggedPath(event.cwd)) : earlier);
       if (checkout !== undefined) checkouts.set(key, checkout);
       else if (!strangers.has(key)) strangers.set(key, loggedPath(event.cwd));
       const isCounted = checkout !== undefined || (mayGuess && checkouts.size === 0);

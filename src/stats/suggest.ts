@@ -1,10 +1,9 @@
 // What to do about the places where calls were held up. Nothing gated or guarded is ever offered.
 import { NOT_A_CHECK, REWRITING_OPTION, TOOLCHAINS } from '../catalog/gates.ts';
 import { cachedFor, sumOf } from '../core/collections.ts';
-import { type Entry, entryOfRule } from '../core/entry.ts';
+import { entryOfRule } from '../core/entry.ts';
 import { nameOf, parentOf, resolvePath } from '../core/paths.ts';
-import { locationOf, type Rule } from '../core/settings.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import type { Rule } from '../core/settings.ts';
 import { count, percent, sample } from '../core/words.ts';
 import { baseline } from '../plan/baseline.ts';
 import { hazardsOf } from '../plan/gates/hazards.ts';
@@ -12,30 +11,18 @@ import { thresholdsOf } from '../plan/grades.ts';
 import { pinLine } from '../plan/pin-line.ts';
 import { applyPins } from '../plan/pins.ts';
 import { type Standing, standingsOf } from '../plan/standing.ts';
-import { CONFIG_FILE, type Config } from '../project/config.ts';
-import type { Lock } from '../project/lock.ts';
+import { CONFIG_FILE } from '../project/config.ts';
 import { filesIn } from '../repo/listing.ts';
 import { follow } from '../repo/scripts/index.ts';
-import type { Task } from '../repo/scripts/runner.ts';
 import { taskLines } from './command-names.ts';
-import type { Judge } from './judge.ts';
+import { type Facts, GLOB_SYNTAX } from './facts.ts';
 import type { Place } from './places.ts';
 import type { Tally } from './tally.ts';
 import type { Suggestion } from './types.ts';
+import { suggestDrops } from './unused.ts';
 
 /** Fewer than this is chance, not a habit. */
 const HABIT = 3;
-/** How many runs an allow has to sit out before it counts as unused. */
-const IDLE_RUNS = 10;
-const GLOB_SYNTAX = /[*?{}\\!|]|[@+]\(|^~/;
-
-export interface Facts {
-  readonly snapshot: Snapshot;
-  readonly config: Config;
-  readonly lock: Lock | undefined;
-  readonly tasks: readonly Task[];
-  readonly judges: readonly Judge[];
-}
 
 function isAlwaysApproved({ outcomes }: Place): boolean {
   return outcomes.approved >= HABIT && outcomes.refused === 0;
@@ -139,33 +126,6 @@ function forDenied(subject: string, { outcomes }: Place): Suggestion {
   };
 }
 
-/** The repository's allows that logs can show to be unused, and that a person can take back. */
-export function watchedAllows({ agent, settings }: Judge, entries: readonly Entry[]): Rule[] {
-  return settings.rules.filter((rule) => {
-    if (rule.verdict !== 'allow' || !['project', 'local'].includes(rule.file.scope)) return false;
-    // Scripts use Codex's path grants without a trace in the log.
-    if (agent.id === 'codex' && !rule.file.path.endsWith('.rules')) return false;
-    return [undefined, 'pin'].includes(entryOfRule(rule, entries)?.origin);
-  });
-}
-
-function forUnused({ judges, lock }: Facts, { runs, unused }: Tally): Suggestion[] {
-  return judges.flatMap(({ agent, settings }) => {
-    const own = [...runs.values()].filter((run) => run.agent === agent.id).length;
-    if (own < IDLE_RUNS) return [];
-    return settings.rules
-      .filter((rule) => unused.has(rule))
-      .map((rule): Suggestion => {
-        const pin = entryOfRule(rule, lock?.entries ?? []);
-        const advice = pin
-          ? `${pin.evidence}: remove that, then run \`perms init\``
-          : `Remove it from ${locationOf(rule)}`;
-        const message = `No call in ${count(own, 'run')} used \`${rule.text}\`. ${advice}.`;
-        return { kind: 'drop-allow', subject: rule.text, message };
-      });
-  });
-}
-
 export async function suggest(facts: Facts, tally: Tally): Promise<Suggestion[]> {
   const { folders, commands, tools } = tally.places;
   const habits = (table: typeof folders): [string, Place][] =>
@@ -180,5 +140,5 @@ export async function suggest(facts: Facts, tally: Tally): Promise<Suggestion[]>
     .filter(([, { outcomes }]) => outcomes.denied >= HABIT)
     .sort(([, a], [, b]) => b.outcomes.denied - a.outcomes.denied)
     .map(([name, place]) => forDenied(name, place));
-  return [...approved.flat(), ...denied, ...forUnused(facts, tally)];
+  return [...approved.flat(), ...denied, ...suggestDrops(facts, tally)];
 }
