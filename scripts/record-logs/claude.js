@@ -100,6 +100,7 @@ async function play(run, home, script, model) {
     PATH: process.env.PATH,
     HOME: home,
     TMPDIR: join(home, 'tmp'),
+    CLAUDE_CODE_TMPDIR: join(home, 'tmp'),
     SHELL: '/bin/bash',
     LANG: 'C.UTF-8',
     ANTHROPIC_BASE_URL: model.url,

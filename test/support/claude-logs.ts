@@ -11,8 +11,8 @@ function shown(version, name, event) {
   if (event.kind !== 'call') return [event];
   const { outcome, call, branch } = event;
   // No decision is written for a call that is interrupted as it runs.
-  if (call.bash === 'sleep 9') return [{ ...event, outcome: 'ran' }];
-  if (version !== OLD) return [event];
+  if (call.bash === 'sleep 9' || (name === 'subagent-interrupted' && call.tool)) return [{ ...event, outcome: 'ran' }];
+  if (version === CURRENT) return [event];
   if (outcome === 'allowed' || outcome === 'approved') return [{ ...event, outcome: 'ran' }];
   if (outcome !== 'refused' || name === 'terminal') return [event];
   // A host program words its own refusals, and the old release writes them as it does a tool's failure.
@@ -32,6 +32,6 @@ export function recording(version, name) {
   };
 }
 
-export const recordings = [OLD, CURRENT].flatMap((version) =>
+export const recordings = [OLD, '2.0.76', CURRENT].flatMap((version) =>
   readdirSync(join(CLAUDE_LOGS, version)).map((name) => recording(version, name)),
 );

@@ -72,6 +72,12 @@ describe('other shapes of a log', () => {
     expect((await eventsOf([saved(text)])).at(-1).outcome).toBe('ran');
   });
 
+  it('leaves out the calls of a subagent that only warms the cache', async () => {
+    const file = recording(CURRENT, 'subagent').files.find((path) => path.includes('subagents'));
+    expect(await eventsOf([file])).toHaveLength(2);
+    expect(await eventsOf([saved(readFileSync(file, 'utf8').replace('CANARY-prompt-1', 'Warmup'))])).toEqual([]);
+  });
+
   it('bears any value in any field', () => {
     const lines = textOf(CURRENT, 'terminal').trim().split('\n');
     const fields = [

@@ -3,7 +3,7 @@ import type { Context } from '../../../core/agent.ts';
 import { compareText } from '../../../core/collections.ts';
 import { type LogRecord, logLines } from '../../log-lines.ts';
 import { userFolder } from '../locations.ts';
-import { entryOf } from './entry.ts';
+import { type Entry, entryOf, fieldsOf, textsOf } from './entry.ts';
 
 /** A longer name is cut here, and gets a hash. */
 const NAME_LENGTH = 200;
@@ -53,9 +53,17 @@ export async function isTranscript(file: string): Promise<boolean> {
   return /\.jsonl$/i.test(file) && (await firstOf(file, isOwn)) === true;
 }
 
+/** Some releases start subagents of their own to fill a cache. Nobody asked for what those do. */
+function isWarmUp({ record }: Entry): boolean {
+  return record.isSidechain === true && textsOf(fieldsOf(record.message).content)[0] === 'Warmup';
+}
+
 /** By when each conversation began, which copying does not change. So a fork or a subagent follows its origin. */
-export async function inOrderOfStart(files: readonly string[]): Promise<string[]> {
+export async function conversationsInOrder(files: readonly string[]): Promise<string[]> {
   const starts: { file: string; time: number }[] = [];
-  for (const file of files) starts.push({ file, time: (await firstOf(file, entryOf))?.time ?? 0 });
+  for (const file of files) {
+    const first = await firstOf(file, entryOf);
+    if (!first || !isWarmUp(first)) starts.push({ file, time: first?.time ?? 0 });
+  }
   return starts.sort((a, b) => a.time - b.time).map(({ file }) => file);
 }

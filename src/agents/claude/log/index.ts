@@ -1,6 +1,6 @@
 import type { LogReader } from '../../../core/log.ts';
 import { logLines } from '../../log-lines.ts';
-import { findLogs, inOrderOfStart, isTranscript } from './files.ts';
+import { conversationsInOrder, findLogs, isTranscript } from './files.ts';
 import { Runs } from './runs.ts';
 import { Transcript } from './transcript.ts';
 
@@ -10,7 +10,7 @@ export const claudeLog: LogReader = {
   recognises: isTranscript,
   async read(files, onEvent) {
     const runs = new Runs();
-    for (const file of await inOrderOfStart(files)) {
+    for (const file of await conversationsInOrder(files)) {
       const transcript = new Transcript(runs, onEvent);
       for await (const record of logLines(file)) transcript.add(record);
     }
