@@ -75,7 +75,9 @@ export class Tally {
   /** A decision names one rule, while each part of a command line may need its own. */
   private markUsed(call: Call, judge: Judge): void {
     const parts = call.kind === 'bash' ? this.textsOf(call.target) : [];
-    for (const target of new Set([call.target, ...parts])) {
+    // The parts leave out the redirects, which a path rule may allow.
+    const needsWhole = parts.length === 0 || /[<>]/.test(call.target);
+    for (const target of needsWhole ? [call.target, ...parts] : parts) {
       const { rule, beaten = [] } = judge.decide({ kind: call.kind, target });
       for (const used of rule ? [rule, ...beaten] : beaten) this.unused.delete(used);
     }
