@@ -2,6 +2,7 @@ import yargs from 'yargs/yargs';
 import { version } from '../../package.json';
 import { PermsError, systemErrorCode } from '../core/errors.ts';
 import { EXIT } from './command.ts';
+import { capCommand } from './commands/cap.ts';
 import { checksCommand } from './commands/checks.ts';
 import { diffCommand } from './commands/diff.ts';
 import { explainCommand } from './commands/explain.ts';
@@ -21,6 +22,7 @@ const COMMANDS = [
   diffCommand,
   reportCommand,
   statsCommand,
+  capCommand,
 ];
 
 // A reader such as `head` may close the pipe early.

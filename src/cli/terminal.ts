@@ -1,3 +1,4 @@
+import { PermsError } from '../core/errors.ts';
 import { mapStrings } from '../core/map-strings.ts';
 
 /** Control characters, and those that reorder or hide text. */
@@ -59,4 +60,24 @@ export async function withProgress<Result>(
     clearInterval(timer);
     if (isShown) process.stderr.write('\r\u001b[K');
   }
+}
+
+/** Passes on what another program printed, over any line of progress. */
+export function relay(output: string): void {
+  const lines = output
+    .replace(/\r?\n$/, '')
+    .split(/\r?\n/)
+    .map(inert);
+  process.stderr.write(`${process.stderr.isTTY ? '\r\u001b[K' : ''}${lines.join('\n')}\n`);
+}
+
+/** Only a person at a terminal can answer. */
+export async function confirm(question: string): Promise<boolean> {
+  if (!process.stdin.isTTY) throw new PermsError('there is no terminal to ask on', 'run it at one, or add --yes');
+  const reader = (await import('node:readline')).createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await new Promise<string>((resolve) =>
+    reader.on('close', () => resolve('')).question(`${question} [y/N] `, resolve),
+  );
+  reader.close();
+  return /^y(es)?$/i.test(answer.trim());
 }

@@ -12,6 +12,7 @@ export type Origin =
   | 'sandbox'
   | 'gate'
   | 'check'
+  | 'cap'
   | 'unattended'
   | 'sandbox'
   | 'guidance';

@@ -59,7 +59,7 @@ function pathLines({ paths }: Policy, verdict: Verdict): string[] {
 
 function actionLines({ commands = [], tools = [] }: Policy, verdict: Verdict): string[] {
   const wanted = uniqueBy(
-    commands.filter((entry) => entry.verdict === verdict && !entry.isSpelling),
+    commands.filter((entry) => entry.verdict === verdict && !entry.isSpelling && entry.reason.origin !== 'cap'),
     // `npm test`, `npm run test` and `npm test --` are one command to a reader.
     ({ words }) => words.filter((word) => word !== 'run' && word !== '--').join(' '),
   );
@@ -96,6 +96,7 @@ export function actionRules(policy: Policy, { title, rulesIn, runsOtherCommands 
     ...part("Needs a person's approval:", [...linesFor('ask'), others]),
     ...part('Never:', linesFor('deny')),
     'A denial means stop. Do not work around it with another command, spelling, script or tool, and do not change the rules. Say what was denied, and go on with the work that does not depend on it.',
+    'Before you repeat an action that cannot be undone, such as mailing a list, state its reach: how many targets, and which. Write the targets to a file, one a line, and ask a person to approve the job. Then act only through `perms cap run JOB FILE`. At `LIMIT HIT`, stop and report that line; do not split or rebuild the list.',
     'To ask for approval, write this and wait for a yes:',
     [
       '```text',

@@ -59,7 +59,7 @@ export function gatesSummary({ commands = [] }: Policy, { gates = {} }: Config):
       commands: (byCategory.get(category) ?? []).map(({ words }) => commandLine(words)),
     })),
     checks: main
-      .filter(({ verdict, words }) => verdict === 'allow' && words.at(-1) !== '--')
+      .filter(({ reason, words }) => reason.origin === 'check' && words.at(-1) !== '--')
       .map(({ words }) => commandLine(words)),
   };
 }

@@ -5,9 +5,10 @@ import type { Snapshot } from '../../core/snapshot.ts';
 import { commandLine } from '../../repo/scripts/runner.ts';
 import { checkAllows } from './checks.ts';
 import type { GateSettings } from './hazards.ts';
+import { ownCommands } from './own.ts';
 import { signsIn } from './signs.ts';
 import { followTasks, taskGates } from './tasks.ts';
-import { ownGates, toolGates } from './tools.ts';
+import { toolGates } from './tools.ts';
 
 /** No two entries have the same words. `isHeld` tells the commands that people have gated themselves. */
 export async function planCommands(
@@ -18,7 +19,7 @@ export async function planCommands(
   const [signs, tasks] = await Promise.all([signsIn(snapshot), followTasks(snapshot)]);
   const used = new Set(tasks.flatMap(({ hazards }) => hazards.map(({ words }) => words[0] ?? '')));
   const entries = [
-    ...ownGates(),
+    ...ownCommands(),
     ...taskGates(tasks, signs, settings),
     ...(await toolGates(snapshot, signs, used, settings)),
     ...(await checkAllows(snapshot, tasks, signs, settings, isHeld)),

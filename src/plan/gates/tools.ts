@@ -6,7 +6,7 @@ import type { CommandEntry } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { follow } from '../../repo/scripts/index.ts';
 import { commandLine } from '../../repo/scripts/runner.ts';
-import { type Gate, type GateSettings, gateFor, hazardsOf, OWN_CATEGORY, OWN_EFFECT } from './hazards.ts';
+import { type Gate, type GateSettings, gateFor, hazardsOf } from './hazards.ts';
 import type { Signs } from './signs.ts';
 
 type Words = readonly string[];
@@ -29,7 +29,7 @@ function isShown(
   return files.filter(counts).some(signs.hasFile) || dependencies.filter(counts).some(signs.hasDependency);
 }
 
-function entriesOf(
+export function entriesOf(
   words: Words,
   flags: Words,
   gate: Gate,
@@ -76,33 +76,4 @@ export async function toolGates(
     entries.push(...entriesOf(words, GATE_FLAGS.get(words.join(' ')) ?? command.flags, gate, isLaunched, more));
   }
   return entries;
-}
-
-const OWN_STARTS = [
-  'agent-perms',
-  'npx perms',
-  'npx agent-perms',
-  'npx -y agent-perms',
-  'npm exec perms',
-  'pnpm perms',
-  'pnpm exec perms',
-  'pnpm dlx agent-perms',
-  'yarn perms',
-  'bunx agent-perms',
-  'node_modules/.bin/perms',
-  './node_modules/.bin/perms',
-].map((start) => start.split(' '));
-
-/** An agent that could run these could widen its own limits. */
-export function ownGates(): CommandEntry[] {
-  const gate: Gate = { verdict: 'ask', category: OWN_CATEGORY, reason: { origin: 'gate', evidence: OWN_EFFECT } };
-  const of = (subcommand: string, flags: Words): CommandEntry[] =>
-    entriesOf(
-      ['perms', subcommand],
-      flags,
-      gate,
-      true,
-      OWN_STARTS.map((start) => [...start, subcommand]),
-    );
-  return [...of('init', []), ...of('lint', ['--fix', '--unsafe-fixes'])];
 }

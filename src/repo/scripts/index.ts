@@ -28,6 +28,8 @@ export interface Reach {
   readonly commands: readonly (readonly string[])[];
   /** What could not be read on the way. With any, the command line is not known to be harmless. */
   readonly unread: readonly string[];
+  /** The task files and scripts on the way. */
+  readonly files: readonly string[];
 }
 
 interface Step {
@@ -117,5 +119,10 @@ export async function follow(snapshot: Snapshot, line: string, folder = ''): Pro
       variants.add(keyOf(body));
     }
   }
-  return { risks, commands: commands.flat(), unread: [...unread] };
+  return {
+    risks,
+    commands: commands.flat(),
+    unread: [...unread],
+    files: [...new Set(queue.map(({ body }) => body.file))].filter(Boolean),
+  };
 }

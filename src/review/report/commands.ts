@@ -2,7 +2,7 @@ import { GATE_FLAGS } from '../../catalog/gates.ts';
 import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
 import { uniqueBy } from '../../core/collections.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
-import { ownGates } from '../../plan/gates/tools.ts';
+import { ownCommands } from '../../plan/gates/own.ts';
 import { follow, listTasks } from '../../repo/scripts/index.ts';
 import { commandLine } from '../../repo/scripts/runner.ts';
 import type { ReportCommand } from './types.ts';
@@ -27,7 +27,7 @@ export async function commandsToShow(
     const line = commandLine([...words, ...(GATE_FLAGS.get(words.join(' ')) ?? flags).slice(0, 1)]);
     if (hasRule(line)) commands.push({ line, group: 'risky', does });
   }
-  for (const { words, reason } of ownGates().filter(({ shape }) => shape)) {
+  for (const { words, reason } of ownCommands().filter(({ shape }) => shape)) {
     const line = commandLine(words);
     if (hasRule(line)) commands.push({ line, group: 'risky', does: reason.evidence });
   }

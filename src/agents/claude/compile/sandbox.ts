@@ -18,6 +18,15 @@ export const SANDBOX_SWITCHES = [
   },
 ] as const;
 
+const CAPPED_RUNS: Omit<RuleEntry, 'file'> = {
+  kind: 'rule',
+  at: 'sandbox.excludedCommands',
+  text: 'perms cap run *',
+  verdict: 'allow',
+  origin: 'sandbox',
+  evidence: 'it has to write its ledger, which the agent cannot',
+};
+
 export function sandboxEntries(
   wanted: readonly PathEntry[],
   ignored: readonly string[],
@@ -52,6 +61,7 @@ export function sandboxEntries(
   return {
     entries: [
       ...keys,
+      { ...CAPPED_RUNS, file },
       ...list('denyWrite', 'deny', [...closed, ...fixedInPlace]),
       ...list('denyRead', 'deny', pathsToHide(wanted, base, target.tree.files)),
       ...list('allowRead', 'allow', shown),

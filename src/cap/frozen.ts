@@ -1,0 +1,86 @@
+// The files that decide what a command does. A change to any of them ends its approval.
+import { createHash } from 'node:crypto';
+import { readFileSync, statSync } from 'node:fs';
+import { PROGRAM_EXTENSIONS } from '../catalog/file-kinds.ts';
+import { extensionOf } from '../catalog/names.ts';
+import { nameOf, relativeInside, resolvePath } from '../core/paths.ts';
+import type { Snapshot } from '../core/snapshot.ts';
+import { follow } from '../repo/scripts/index.ts';
+import { commandLine } from '../repo/scripts/runner.ts';
+
+const IMPORTS: readonly { files: RegExp; pattern: RegExp; candidates(name: string): string[] }[] = [
+  {
+    files: /\.[cm]?[jt]sx?$/,
+    pattern: /\b(?:from|import|require)[\s(]{0,20}["'](\.{1,2}\/[^"'\n]{1,500})["']/g,
+    candidates: (name) =>
+      ['', '.js', '.ts', '.json', '/index.js', '/index.ts'].map((end) => name + end).concat(name.replace(/js$/, 'ts')),
+  },
+  {
+    files: /\.py$/,
+    pattern: /^[ \t]*(?:from|import)[ \t]+\.?([\w.]+)/gm,
+    candidates: (name) => ['.py', '/__init__.py'].map((end) => name.replaceAll('.', '/') + end),
+  },
+];
+
+function modeOf(location: string): number | undefined {
+  try {
+    const stats = statSync(location);
+    return stats.isFile() ? stats.mode : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isFile(location: string): boolean {
+  return modeOf(location) !== undefined;
+}
+
+export function isExecutable(location: string): boolean {
+  return ((modeOf(location) ?? 0) & 0o111) !== 0;
+}
+
+export function isScript(location: string): boolean {
+  const extension = extensionOf(nameOf(location));
+  return (
+    isExecutable(location) ||
+    (isFile(location) && (PROGRAM_EXTENSIONS.has(extension) || /^(sh|bash|ps1|sql|awk|pl)$/.test(extension)))
+  );
+}
+
+function importsOf(location: string): string[] {
+  const language = IMPORTS.find(({ files }) => files.test(location));
+  if (!language) return [];
+  return [...readFileSync(location, 'utf8').matchAll(language.pattern)]
+    .flatMap(([, name = '']) => language.candidates(name))
+    .map((path) => resolvePath(location, `../${path}`))
+    .filter(isFile);
+}
+
+/** The scripts that a command names, those that its tasks reach, and what they import by a relative path. */
+export async function scriptsOf(snapshot: Snapshot, folder: string, command: readonly string[]): Promise<string[]> {
+  const here = resolvePath(snapshot.root, folder);
+  const named = command.flatMap((word, index) =>
+    index > 0 || word.includes('/') ? [word, word.replace(/^-[^=]*=/, '')] : [],
+  );
+  const { files } = await follow(snapshot, commandLine(command), folder);
+  const found = new Set([
+    ...named.map((word) => resolvePath(here, word)).filter(isScript),
+    ...files.map((path) => resolvePath(snapshot.root, path)).filter(isFile),
+  ]);
+  for (const location of found) for (const imported of importsOf(location)) found.add(imported);
+  return [...found];
+}
+
+function digestOf(location: string): string | undefined {
+  return isFile(location) ? createHash('sha256').update(readFileSync(location)).digest('hex') : undefined;
+}
+
+export function freeze(root: string, locations: readonly string[]): Record<string, string> {
+  return Object.fromEntries(
+    locations.map((location) => [relativeInside(root, location) ?? location, digestOf(location) ?? '']),
+  );
+}
+
+export function changedFile(root: string, frozen: Readonly<Record<string, string>>): string | undefined {
+  return Object.keys(frozen).find((path) => digestOf(resolvePath(root, path)) !== frozen[path]);
+}

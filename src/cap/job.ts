@@ -1,0 +1,130 @@
+// Where a job lives, and what was approved for it.
+import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
+import writeFileAtomic from 'write-file-atomic';
+import validate from '../../schemas/job.schema.json?validator';
+import { PermsError, systemErrorCode } from '../core/errors.ts';
+import { parseStoredFile } from '../project/stored-file.ts';
+import { gitFields } from '../repo/git.ts';
+import { Ledger } from './ledger.ts';
+
+export const JOBS_FOLDER = '.perms/jobs';
+
+export interface Approval {
+  readonly version: 1;
+  readonly max: number;
+  readonly command: readonly string[];
+  /** Where it runs, from the root. */
+  readonly folder: string;
+  /** The PATH that it runs with. */
+  readonly path: string;
+  /** SHA-256 by path: from the root, or absolute outside it. */
+  readonly frozen: Readonly<Record<string, string>>;
+  /** One of `frozen`. Its values are never copied. */
+  readonly envFile?: string | undefined;
+  readonly column?: string | undefined;
+  readonly targets: readonly string[];
+}
+
+export function jobNames(root: string): string[] {
+  const folder = `${root}/${JOBS_FOLDER}`;
+  return existsSync(folder)
+    ? readdirSync(folder)
+        .filter((name) => existsSync(`${folder}/${name}/approval.json`))
+        .sort()
+    : [];
+}
+
+export class Job {
+  readonly root: string;
+  readonly name: string;
+  private readonly folder: string;
+
+  private constructor(root: string, name: string) {
+    this.root = root;
+    this.name = name;
+    this.folder = `${root}/${JOBS_FOLDER}/${name}`;
+  }
+
+  /** A job that came with a checkout, or through a link, is nobody's approval. */
+  static async open(root: string, name: string): Promise<Job> {
+    if (!/^[\p{L}\d][\p{L}\d._-]{0,99}$/u.test(name))
+      throw new PermsError(`"${name}" cannot name a job`, 'use letters, digits, ".", "_" and "-"');
+    const linked = [
+      '.perms',
+      JOBS_FOLDER,
+      `${JOBS_FOLDER}/.gitignore`,
+      ...['', '/approval.json', '/ledger.jsonl'].map((file) => `${JOBS_FOLDER}/${name}${file}`),
+    ].find((path) => lstatSync(`${root}/${path}`, { throwIfNoEntry: false })?.isSymbolicLink());
+    if (linked) throw new PermsError(`${linked} is a link`, 'a job has to lie in the repository itself');
+    const [tracked] = await gitFields(root, ['ls-files', '-z', '--', `:(icase,literal)${JOBS_FOLDER}/${name}`]);
+    if (tracked)
+      throw new PermsError(
+        `git tracks ${tracked}, so it may not be your approval`,
+        `run \`git rm -r --cached ${JOBS_FOLDER}\`, and approve the job again`,
+      );
+    return new Job(root, name);
+  }
+
+  approval(): Approval | undefined {
+    if (!existsSync(`${this.folder}/approval.json`)) return undefined;
+    const file = {
+      path: `${JOBS_FOLDER}/${this.name}/approval.json`,
+      text: readFileSync(`${this.folder}/approval.json`, 'utf8'),
+    };
+    return parseStoredFile(file, validate, 'a person has to approve the job again') as Approval;
+  }
+
+  get hasLedger(): boolean {
+    return existsSync(`${this.folder}/ledger.jsonl`);
+  }
+
+  /** The ledger stays, so approving again never forgets what was done. */
+  approve(approval: Approval): void {
+    try {
+      this.write(approval);
+    } catch (error) {
+      if (!systemErrorCode(error)) throw error;
+      throw new PermsError(
+        `cannot write ${JOBS_FOLDER}/${this.name} (${systemErrorCode(error)})`,
+        'a person approves a job, outside any sandbox',
+      );
+    }
+  }
+
+  private write(approval: Approval): void {
+    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+    writeFileAtomic.sync(`${this.root}/${JOBS_FOLDER}/.gitignore`, '*\n');
+    closeSync(openSync(`${this.folder}/ledger.jsonl`, 'a', 0o600));
+    writeFileAtomic.sync(`${this.folder}/approval.json`, `${JSON.stringify(approval, null, 1)}\n`, { mode: 0o600 });
+  }
+
+  async withLedger<Result>(
+    access: 'read' | 'append',
+    use: (ledger: Ledger) => Result | Promise<Result>,
+  ): Promise<Result> {
+    const ledger = this.openLedger(access);
+    try {
+      return await use(ledger);
+    } finally {
+      ledger.close();
+    }
+  }
+
+  private openLedger(access: 'read' | 'append'): Ledger {
+    try {
+      return new Ledger(`${this.folder}/ledger.jsonl`, access);
+    } catch (error) {
+      const code = systemErrorCode(error);
+      if (code === 'ENOENT')
+        throw new PermsError(
+          `the ledger of "${this.name}" is gone, so what was done is not known`,
+          'a person has to find that out, and approve the rest as a new job',
+        );
+      if (code !== 'EROFS' && code !== 'EACCES' && code !== 'EPERM') throw error;
+      throw new PermsError(
+        `the ledger of "${this.name}" cannot be written here, as in a sandbox, so nothing was done`,
+        'a person must run it, or approve a request to run it outside the sandbox',
+      );
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import { appendFileSync, rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { lines, mailer, merchants } from '../support/cap.ts';
+import { schemaErrors } from '../support/schemas.ts';
+
+const LEDGER = '.perms/jobs/mail/ledger.jsonl';
+const three = { 'list.txt': lines(merchants(3)) };
+
+test('a rebuilt list sends nothing, and the approved one finishes the job', () => {
+  const job = mailer({
+    'all.txt': lines(merchants(340)),
+    'first.txt': lines(merchants(200)),
+    'rebuilt.txt': lines(merchants(48_212)),
+  });
+  expect(job.approve('all.txt').stdout).toContain('at most 340 actions');
+  expect(job.run('first.txt')).toMatchObject({ status: 0, stdout: 'OK  200 done | job total 200/340\n' });
+  const rebuilt = job.run('rebuilt.txt');
+  expect([rebuilt.status, job.sent().length]).toEqual([1, 200]);
+  expect(rebuilt.stdout).toMatch(/^LIMIT HIT \| [^|]+ \| [^|]+shop341@example.com \| [^|]+\n$/);
+  expect(job.run('all.txt')).toMatchObject({ status: 0, stdout: 'OK  140 done, 200 skipped | job total 340/340\n' });
+  expect(job.sent()).toEqual(merchants(340));
+  expect(job.git('status', '--porcelain')).not.toContain('.perms');
+  expect(schemaErrors('cap-status', job.status())).toEqual([]);
+});
+
+test('smaller batches get no further than the total, and approving again forgets nothing', () => {
+  const [a, b, c] = merchants(3);
+  const job = mailer({ ...three, 'a.txt': lines([a, b]), 'b.txt': lines([c]) });
+  job.approve('list.txt', ['--max', '2']);
+  expect(job.run('a.txt', '--dry-run').stdout).toBe('DRY RUN  2 to do | job total 2/2\n');
+  expect(['list.txt', 'a.txt', 'b.txt'].map((list) => job.run(list).status)).toEqual([1, 0, 1]);
+  expect(schemaErrors('cap-run', job.run('b.txt', '--format', 'json').json())).toEqual([]);
+  job.approve('list.txt');
+  job.run('list.txt');
+  expect(job.sent()).toEqual([a, b, c]);
+});
+
+test.each([
+  ['send', ['./send', '{}']],
+  ['lib.js', ['node', 'mail.js', '{}']],
+  ['package.json', ['npm', 'run', 'mail', '--', '{}']],
+  ['mail.js', ['npm', 'run', 'mail', '--', '{}']],
+  ['key.env', ['./send', '{}']],
+  ['body.txt', ['./send', '{}']],
+])('a change to %s is a breach of %j', (path, command) => {
+  const job = mailer({
+    ...three,
+    'mail.js': "require('./lib');",
+    'lib.js': '',
+    'package.json': { scripts: { mail: 'node mail.js' } },
+    'key.env': 'K=1',
+    'body.txt': '',
+  });
+  expect(job.approve('list.txt', ['--env-file', 'key.env', '--freeze', 'body.txt'], command).status).toBe(0);
+  appendFileSync(job.locate(path), '\n');
+  expect(job.run('list.txt')).toMatchObject({ status: 1, stdout: expect.stringContaining(`after ${path} changed`) });
+});
+
+test('another command, an unapproved job, a lost ledger and a job from git all do nothing', () => {
+  const job = mailer(three);
+  expect(job.run('list.txt').stdout).toContain('LIMIT HIT');
+  expect(job.perms(['cap', 'approve', 'mail', 'list.txt', '--', './send', '{}']).stderr).toContain('--yes');
+  job.approve('list.txt');
+  expect(job.run('list.txt', '--', './send', 'x').stdout).toContain('another command');
+  rmSync(job.locate(LEDGER));
+  expect([job.run('list.txt').status, job.approve('list.txt').status]).toEqual([2, 2]);
+  job.write({ [LEDGER]: '' });
+  job.git('add', '-f', '.perms');
+  expect(job.run('list.txt').stderr).toContain('git tracks');
+  expect(job.sent()).toEqual([]);
+});
+
+test('a failure stops the run, and only a person lets that target be tried again', () => {
+  const [a, b, c] = merchants(3);
+  const job = mailer({ ...three, down: '' }, `! test -e down -a "$1" = ${b}`);
+  job.approve('list.txt');
+  expect(job.run('list.txt').stdout).toContain('FAILED  1 done, 1 unknown | job total 2/3');
+  rmSync(job.locate('down'));
+  expect([job.run('list.txt').status, job.sent()]).toEqual([1, [a, b, c]]);
+  expect(job.status().jobs[0].open).toEqual([{ target: b, state: 'failed' }]);
+  expect(job.perms(['cap', 'settle', 'mail', a, '--retry']).status).toBe(2);
+  job.perms(['cap', 'settle', 'mail', b, '--retry']);
+  expect(job.run('list.txt').stdout).toBe('OK  1 done, 2 skipped | job total 3/3\n');
+});
+
+test('a line that a full disk cut short is passed over, and other damage stops the job', () => {
+  const job = mailer(three);
+  job.approve('list.txt');
+  appendFileSync(job.locate(LEDGER), '\n{"event":"claim","targ');
+  expect(job.run('list.txt').status).toBe(0);
+  appendFileSync(job.locate(LEDGER), 'scribble\n');
+  expect(job.run('list.txt').stderr).toContain('damaged');
+});
+
+test('the key reaches the command, and neither the output nor the job', () => {
+  const job = mailer({ ...three, 'key.env': '\uFEFFMAIL_KEY="plum-tart-9"\r\n' }, 'echo "$MAIL_KEY" | tee got');
+  job.approve('list.txt', ['--env-file', 'key.env']);
+  const { stdout, stderr } = job.run('list.txt');
+  expect(job.read('got')).toBe('plum-tart-9\n');
+  expect(stdout + stderr + job.read(LEDGER) + job.read('.perms/jobs/mail/approval.json')).not.toContain('plum');
+});
+
+test('dashes and shell characters stay data, or the approval is refused', () => {
+  const odd = ['-rf', '--help', '$(touch x)', 'a; b', '$& {}', '"é"'];
+  const job = mailer({ 'odd.txt': lines(odd) });
+  for (const command of [['touch', '{}'], ['sh', '-c', 'echo {}'], ['{}'], ['./send']])
+    expect(job.approve('odd.txt', [], command).status).toBe(2);
+  job.approve('odd.txt');
+  job.run('odd.txt');
+  expect([job.sent(), job.exists('x')]).toEqual([odd, false]);
+});
