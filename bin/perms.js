@@ -1,7 +1,46 @@
 #!/usr/bin/env node
-import { existsSync } from 'node:fs';
+// CommonJS, because Node takes longer to start its loader of ES modules than to load all of this program.
+const { existsSync, readFileSync, renameSync, rmSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { Script } = require('node:vm');
 
-let entry = new URL('../dist/perms.mjs', import.meta.url);
+/** Keeps V8's bytecode of the functions that a command has used, so that its next run need not compile them. */
+function keepBytecode(script, path) {
+  // Help and failures use too little of a command to be worth keeping.
+  if (process.exitCode !== 0 && process.exitCode !== 1) return;
+  const draft = `${path}.${process.pid}`;
+  try {
+    writeFileSync(draft, '', { flag: 'wx' });
+    try {
+      writeFileSync(draft, script.createCachedData());
+      renameSync(draft, path);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  } catch {
+    // A read-only install or a full disk costs only speed.
+  }
+}
+
+function run(dist) {
+  const filename = join(dist, 'cli.js');
+  const source = readFileSync(filename, 'utf8');
+  // V8 tells sources apart by their length alone, so the name has the hash that opens the bundle.
+  const build = source.slice('// '.length, source.indexOf('\n'));
+  const command = /^[a-z]{1,20}$/.exec(process.argv[2] ?? '')?.[0] ?? 'perms';
+  const path = join(dist, `${command}-${build}-${process.version}-${process.platform}-${process.arch}.bytecode`);
+  let cachedData;
+  try {
+    cachedData = readFileSync(path);
+  } catch {
+    // This is the command's first run, or another user's umask hides the file.
+  }
+  const script = new Script(source, { filename, cachedData });
+  if (!cachedData || script.cachedDataRejected) process.on('exit', () => keepBytecode(script, path));
+  script.runInThisContext()(require, dist, filename);
+}
+
+const dist = join(__dirname, '..', 'dist');
+if (existsSync(join(dist, 'cli.js'))) run(dist);
 // An install from git has no dist/, and a script that built it at install time would break `npm install -g`.
-if (!existsSync(entry)) entry = await (await import('../scripts/first-run.js')).bundleOnce();
-await import(entry.href);
+else import('../scripts/first-run.js').then(({ bundleOnce }) => bundleOnce()).then(run);

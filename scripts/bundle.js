@@ -1,5 +1,6 @@
-// Writes dist/, with each command in a chunk that loads only when that command runs.
-import { mkdtempSync, renameSync, rmSync } from 'node:fs';
+// Writes dist/: the command line as one script, and what Node imports as ES modules.
+import { createHash } from 'node:crypto';
+import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -45,31 +46,55 @@ const inlined = {
   },
 };
 
-export async function bundle(outdir, entryPoints = { perms: 'src/cli/main.ts' }) {
+const COMMON = {
+  absWorkingDir: root,
+  bundle: true,
+  minify: true,
+  platform: 'node',
+  target: 'node20',
+  mainFields: ['module', 'main'],
+  plugins: [validators, inlined],
+  logLevel: 'warning',
+};
+
+/** A function for bin/perms.js to compile. What the source imports dynamically is still evaluated only on demand. */
+async function bundleCommandLine(outdir) {
+  const { outputFiles } = await build({
+    ...COMMON,
+    entryPoints: ['src/cli/main.ts'],
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    banner: { js: "(function(require,__dirname,__filename){'use strict';" },
+    footer: { js: '})' },
+    write: false,
+  });
+  const [{ text }] = outputFiles;
+  mkdirSync(outdir, { recursive: true });
+  writeFileSync(join(outdir, 'cli.js'), `// ${createHash('sha256').update(text).digest('hex').slice(0, 16)}\n${text}`);
+}
+
+export async function bundleModules(outdir, entryPoints) {
   await build({
-    absWorkingDir: root,
+    ...COMMON,
     entryPoints,
     outdir,
     outExtension: { '.js': '.mjs' },
-    bundle: true,
     splitting: true,
-    minify: true,
     format: 'esm',
-    platform: 'node',
-    target: 'node20',
-    mainFields: ['module', 'main'],
     // Bundled CommonJS packages expect these.
     banner: { js: "const require=process.getBuiltinModule('module').createRequire(import.meta.url);" },
     define: { __dirname: 'import.meta.dirname', __filename: 'import.meta.filename' },
-    plugins: [validators, inlined],
-    logLevel: 'warning',
   });
+}
+
+export async function bundle(outdir) {
+  await Promise.all([bundleCommandLine(outdir), bundleModules(outdir, { action: 'src/cli/action/main.ts' })]);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const fresh = mkdtempSync(join(root, '.dist-'));
   try {
-    await bundle(join(fresh, 'dist'), { perms: 'src/cli/main.ts', action: 'src/cli/action/main.ts' });
+    await bundle(join(fresh, 'dist'));
     rmSync(join(root, 'dist'), { recursive: true, force: true });
     renameSync(join(fresh, 'dist'), join(root, 'dist'));
   } finally {

@@ -2,7 +2,7 @@
 import { existsSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { fileURLToPath } from 'node:url';
 import { bundle } from './bundle.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -16,6 +16,7 @@ function scratchFolder() {
   }
 }
 
+/** The folder that holds the bundle. */
 export async function bundleOnce() {
   const { folder, isBeside } = scratchFolder();
   process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
@@ -25,10 +26,10 @@ export async function bundleOnce() {
     if (isBeside) renameSync(fresh, dist);
   } catch (error) {
     // Of two first runs at once, the second finds the first one's bundle in place.
-    if (!existsSync(join(dist, 'perms.mjs'))) {
+    if (!existsSync(join(dist, 'cli.js'))) {
       process.stderr.write(`error: perms could not build itself: ${error.message}\nhelp: install it again\n`);
       process.exit(2);
     }
   }
-  return pathToFileURL(join(isBeside ? dist : fresh, 'perms.mjs'));
+  return isBeside ? dist : fresh;
 }

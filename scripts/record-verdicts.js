@@ -6,7 +6,7 @@ import { basename, join, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { applyEdits, findNodeAtLocation, parseTree } from 'jsonc-parser';
-import { bundle } from './bundle.js';
+import { bundleModules } from './bundle.js';
 
 const { values, positionals } = parseArgs({ options: { 'dry-run': { type: 'boolean' } }, allowPositionals: true });
 const [agent, binary, ...given] = positionals;
@@ -46,7 +46,7 @@ function updatesOf(scenario, { answers, refusal }, version, title) {
 
 const scratch = mkdtempSync(join(tmpdir(), 'perms-record-'));
 try {
-  await bundle(scratch, { replay: 'src/app/test/replay.ts' });
+  await bundleModules(scratch, { replay: 'src/app/test/replay.ts' });
   const { replay, versionOf } = await import(pathToFileURL(join(scratch, 'replay.mjs')));
   const run = { agent, binary: resolve(binary), signal: interrupt.signal };
   const version = await versionOf(run);

@@ -28,7 +28,7 @@ const COMMANDS = [
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error) => process.exit(systemErrorCode(error) === 'EPIPE' ? undefined : EXIT.failed));
 
-try {
+async function main(): Promise<void> {
   await COMMANDS.reduce((parser, add) => add(parser), yargs(process.argv.slice(2)))
     .scriptName('perms')
     .usage('Limits what coding agents may do in a repository.\n\nUsage: $0 <command> [options]')
@@ -44,10 +44,14 @@ try {
       throw message ? new PermsError(message.replace(/\s*\n\s*/g, ' '), 'see `perms --help`') : error;
     })
     .parseAsync();
-} catch (error) {
+}
+
+async function explainFailure(error: unknown): Promise<void> {
   const { withoutSecrets } = await import('../app/mask.ts');
   tell('error', withoutSecrets(error instanceof Error ? error.message : String(error)));
   if (error instanceof PermsError && error.help) tell('help', withoutSecrets(error.help));
   if (process.env.PERMS_DEBUG && error instanceof Error) tell('help', error.stack ?? '');
   process.exitCode = EXIT.failed;
 }
+
+main().catch(explainFailure);
