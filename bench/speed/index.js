@@ -1,0 +1,63 @@
+// Measures whole processes on made-up inputs, and prints the tables of docs/benchmarks.md.
+//   npm run bench -- [ROW...] [--peers DIR] [--keep DIR] [--rounds N]
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir, type } from 'node:os';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { input } from './inputs.js';
+import { sideBySide } from './measure.js';
+import { PEERS, ROWS } from './rows.js';
+import { peerTable, speedTable } from './table.js';
+
+const { values: flags, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { peers: { type: 'string' }, keep: { type: 'string' }, rounds: { type: 'string' } },
+});
+const unknown = positionals.find((name) => !Object.hasOwn(ROWS, name));
+if (unknown) throw new Error(`there is no row "${unknown}": choose from ${Object.keys(ROWS).join(', ')}`);
+if (!/^\d+$/.test(flags.rounds ?? '0')) throw new Error('--rounds takes a whole number');
+
+const installedPeers = (flags.peers ? PEERS : []).map(({ name, bin, args }) => {
+  const folder = resolve(flags.peers, 'node_modules', name);
+  const manifest = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const title = `${name} ${manifest.version}: \`${bin} ${args.join(' ')}\``;
+  return { title, args: [join(folder, manifest.bin[bin]), ...args], statuses: [0, 1, 2], prints: /settings/ };
+});
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'perms-bench-')));
+const folder = resolve(flags.keep ?? scratch);
+// Nothing else is passed on: NODE_EXTRA_CA_CERTS, for one, slows Node's start and would flatter every ratio.
+const env = { PATH: process.env.PATH, HOME: join(scratch, 'home') };
+
+function commandOn(name, { args, prints, writes }) {
+  const cwd = input(name, folder, env);
+  const git = (...words) => execFileSync('git', words, { cwd, env });
+  const reset = () => {
+    git('reset', '-q', '--hard');
+    git('clean', '-qfd');
+  };
+  return { cwd, env, args, prints, reset: writes ? reset : undefined };
+}
+
+function measure(row) {
+  const others = [...(row.baseline ? [row.baseline] : []), ...(row.hasPeers ? installedPeers : [])];
+  const own = [row.input, `${row.input}-tenth`].map((name) => commandOn(name, row));
+  console.error(`Measuring ${row.title}`);
+  const [full, tenth, baseline, ...peers] = sideBySide(
+    [...own, ...others.map((other) => ({ ...other, cwd: own[0].cwd, env }))],
+    Number(flags.rounds ?? row.rounds),
+  );
+  return { row, full, tenth, baseline, peers: peers.map((peer, index) => ({ ...installedPeers[index], ...peer })) };
+}
+
+try {
+  mkdirSync(env.HOME);
+  const results = (positionals.length > 0 ? positionals : Object.keys(ROWS)).map((name) => measure(ROWS[name]));
+  const git = execFileSync('git', ['--version'], { encoding: 'utf8' }).trim().replace('version ', '');
+  const machine = `On ${availableParallelism()} cores of ${cpus()[0].model}, with ${type()}, Node ${process.versions.node} and ${git}:`;
+  const peerTables = results.filter(({ peers }) => peers.length > 0).map(peerTable);
+  console.log([machine, speedTable(results), ...peerTables].join('\n\n'));
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}

@@ -1,0 +1,38 @@
+import { spawnSync } from 'node:child_process';
+
+function run([program, ...args], { cwd, env, prints = /^/, statuses = [0, 1], reset }) {
+  const start = performance.now();
+  const { error, status, stdout, stderr } = spawnSync(program, args, {
+    cwd,
+    env,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 30,
+  });
+  const milliseconds = performance.now() - start;
+  reset?.();
+  if (error) throw error;
+  if (!statuses.includes(status) || !prints.test(stdout))
+    throw new Error(`${args.join(' ')} did not do its work in ${cwd} (exit ${status})\n${stdout}${stderr}`);
+  return { milliseconds, stderr };
+}
+
+/** GNU time counts git's processes too. */
+function firstRun(command) {
+  const { milliseconds, stderr } = run(['time', '-f', '\n%U %S %M', process.execPath, ...command.args], command);
+  const [user, system, kilobytes] = stderr.trim().split('\n').at(-1).split(' ').map(Number);
+  return { milliseconds, cpu: (user + system) * 1000, megabytes: kilobytes / 1024 };
+}
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/** The commands take turns, so that a busy moment slows them alike. With no rounds, the first run's time stands. */
+export function sideBySide(commands, rounds) {
+  const firsts = commands.map(firstRun);
+  const times = Array.from({ length: rounds }, () =>
+    commands.map((command) => run([process.execPath, ...command.args], command).milliseconds),
+  );
+  return firsts.map((first, index) => ({
+    ...first,
+    milliseconds: median(times.map((round) => round[index])) ?? first.milliseconds,
+  }));
+}

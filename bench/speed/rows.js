@@ -1,0 +1,64 @@
+// What is measured, and the targets. Commands are arguments to `node`.
+import { fileURLToPath } from 'node:url';
+import { REPORT } from './repository.js';
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const perms = (...args) => [here('../../bin/perms.js'), ...args];
+
+const NODE = { title: '`node -e 0`', args: ['-e', '0'] };
+/** As many as `init --by-coverage` replays. */
+const REPLAYED_COMMITS = '200';
+
+export const MOST_GROWTH = 12;
+export const LEAST_LEAD = 4;
+
+export const PEERS = [
+  { name: 'claude-code-lint', bin: 'claudelint', args: ['check-all', '--preset', 'all', '--no-cache'] },
+  { name: 'ecc-agentshield', bin: 'agentshield', args: ['scan', '--path', '.'] },
+];
+
+/** `prints` shows that a run did its work, and `writes` that its repository must be reset. */
+const LINT = { args: perms('lint'), prints: /warning|error/, baseline: NODE };
+
+export const ROWS = {
+  lint: { ...LINT, title: '`lint`, 1,000 files, 60 rules', input: 'small', rounds: 15, mostRatio: 3, hasPeers: true },
+  explain: {
+    title: '`explain`, 1,000 files, 60 rules',
+    input: 'small',
+    args: perms('explain', 'packages/p0/src/api/m0/part1.ts', '--bash', 'git push origin main'),
+    prints: /deny/,
+    baseline: NODE,
+    rounds: 15,
+    mostRatio: 3,
+  },
+  'lint-files': { ...LINT, title: '`lint`, 100,000 files', input: 'large', rounds: 5, mostRatio: 10 },
+  'lint-rules': { ...LINT, title: '`lint`, 1,000 rules', input: 'rules', rounds: 5, mostRatio: 10 },
+  diff: {
+    title: '`diff`, 100,000 files',
+    input: 'large',
+    args: perms('diff'),
+    prints: /deploy/,
+    baseline: NODE,
+    rounds: 5,
+    mostRatio: 20,
+  },
+  init: {
+    title: '`init --by-coverage`, 100,000 files, 100 MB of lcov, 20,000 commits',
+    input: 'large',
+    args: perms('init', '--by-coverage', '--agent', 'claude'),
+    prints: /lcov\.info/,
+    writes: true,
+    baseline: { title: 'the baseline', args: [here('baseline.js'), REPORT, REPLAYED_COMMITS] },
+    rounds: 3,
+    mostRatio: 3,
+    mostMegabytes: 500,
+  },
+  stats: {
+    title: '`stats`, 1 GB of logs',
+    input: 'logs',
+    args: perms('stats', '--logs', '../logs', '--format', 'json'),
+    prints: /"calls": [1-9]/,
+    rounds: 0,
+    mostMegabytes: 200,
+  },
+};

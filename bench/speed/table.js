@@ -1,0 +1,36 @@
+import { LEAST_LEAD, MOST_GROWTH } from './rows.js';
+
+const time = (milliseconds) =>
+  milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
+const times = (slow, fast) => slow.milliseconds / fast.milliseconds;
+const target = (text, holds) => ` (${text}${holds ? '' : ': **missed**'})`;
+const atMost = (ratio, most, of = '') => `${ratio.toFixed(1)}×${of}${target(`at most ${most}×`, ratio <= most)}`;
+const line = (cells) => `| ${cells.join(' | ')} |`;
+const table = (heads, rows) => [line(heads), `|${'---|'.repeat(heads.length)}`, ...rows.map(line)].join('\n');
+
+export function speedTable(results) {
+  return table(
+    ['Work', 'Time', 'Against', 'CPU time', 'Peak memory', 'Growth from a tenth'],
+    results.map(({ row, full, tenth, baseline }) => [
+      row.title,
+      time(full.milliseconds),
+      baseline
+        ? atMost(times(full, baseline), row.mostRatio, ` ${row.baseline.title}, ${time(baseline.milliseconds)}`)
+        : '',
+      time(full.cpu),
+      `${Math.round(full.megabytes)} MB${row.mostMegabytes ? target(`under ${row.mostMegabytes}`, full.megabytes < row.mostMegabytes) : ''}`,
+      atMost(times(full, tenth), MOST_GROWTH),
+    ]),
+  );
+}
+
+export function peerTable({ full, peers }) {
+  return table(
+    ['Peer, 1,000 files, 60 rules', 'Time', '`perms lint` is faster by'],
+    peers.map((peer) => [
+      peer.title,
+      time(peer.milliseconds),
+      `${times(peer, full).toFixed(1)}×${target(`at least ${LEAST_LEAD}×`, times(peer, full) >= LEAST_LEAD)}`,
+    ]),
+  );
+}
