@@ -11,7 +11,7 @@ function run([program, ...args], { cwd, env, prints = /^/, statuses = [0, 1], re
   const milliseconds = performance.now() - start;
   reset?.();
   if (error) throw error;
-  if (!statuses.includes(status) || !prints.test(stdout))
+  if (!statuses.includes(status) || !prints.test(stdout + stderr))
     throw new Error(`${args.join(' ')} did not do its work in ${cwd} (exit ${status})\n${stdout}${stderr}`);
   return { milliseconds, stderr };
 }

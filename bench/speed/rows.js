@@ -18,7 +18,7 @@ export const PEERS = [
 ];
 
 /** `prints` shows that a run did its work, and `writes` that its repository must be reset. */
-const LINT = { args: perms('lint'), prints: /warning|error/, baseline: NODE };
+const LINT = { args: perms('lint'), prints: /missing-deploy-deny/, baseline: NODE };
 
 export const ROWS = {
   lint: { ...LINT, title: '`lint`, 1,000 files, 60 rules', input: 'small', rounds: 15, mostRatio: 3, hasPeers: true },
