@@ -1,12 +1,13 @@
-import { type SimpleGit, simpleGit } from 'simple-git';
+import { type SimpleGit, type SimpleGitOptions, simpleGit } from 'simple-git';
 import { PermsError } from '../core/errors.ts';
 import { relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 
 const LONGEST_CAUSE = 1000;
 
-function client(folder: string): SimpleGit {
+function client(folder: string, options: Partial<SimpleGitOptions> = {}): SimpleGit {
   return simpleGit({
+    ...options,
     baseDir: folder,
     // A commit hook names the index that is about to be committed, which is not always the usual one.
     allowEnvironment: ['GIT_INDEX_FILE'],
@@ -33,6 +34,36 @@ export async function git(folder: string, args: readonly string[]): Promise<stri
   } catch (error) {
     throw explain(error, args);
   }
+}
+
+/** Git's answer to `input`, undecoded. `checkSize` sees the bytes so far, and stops git by throwing. */
+export async function gitBytes(
+  folder: string,
+  args: readonly string[],
+  input: string,
+  checkSize: (bytes: number) => void,
+): Promise<Buffer> {
+  const stop = new AbortController();
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  const collect = (chunk: Buffer): void => {
+    chunks.push(chunk);
+    bytes += chunk.length;
+    try {
+      checkSize(bytes);
+    } catch (error) {
+      stop.abort(error);
+    }
+  };
+  try {
+    await client(folder, { input: () => input, abort: stop.signal })
+      .outputHandler((_, stdout) => stdout.on('data', collect))
+      .raw([...args]);
+  } catch (error) {
+    if (!stop.signal.aborted) throw explain(error, args);
+  }
+  stop.signal.throwIfAborted();
+  return Buffer.concat(chunks);
 }
 
 /** The fields of an output that `-z` separates. */

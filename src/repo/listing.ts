@@ -1,7 +1,7 @@
 import { relativeInside } from '../core/paths.ts';
 
 /** The index of the first path that is not before `path`. */
-function lowerBound(sorted: readonly string[], path: string): number {
+export function lowerBound(sorted: readonly string[], path: string): number {
   let [low, high] = [0, sorted.length];
   while (low < high) {
     const middle = (low + high) >>> 1;

@@ -1,17 +1,16 @@
-import { getOrCreate } from '../core/collections.ts';
+import { compareText, getOrCreate } from '../core/collections.ts';
 import { relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
-import { refuseOversize } from './disk.ts';
-import { git, gitFields } from './git.ts';
+import { readBlobs, type StoredFile } from './blobs.ts';
+import { gitFields } from './git.ts';
 import { followLinks } from './links.ts';
-import { hasFolder, namesIn } from './listing.ts';
+import { hasFile, hasFolder, lowerBound, namesIn } from './listing.ts';
 
 const LINK_MODE = '120000';
 const SUBMODULE_MODE = '160000';
 
-interface Stored {
+interface Stored extends StoredFile {
   readonly mode: string;
-  readonly id: string;
 }
 
 /** What is about to be committed. */
@@ -24,24 +23,28 @@ export async function commitTree(root: string, commit: string): Promise<Snapshot
 }
 
 async function storedTree(root: string, lines: readonly string[], idColumn: number): Promise<Snapshot> {
-  const objects = new Map<string, Stored>();
-  for (const line of lines) {
-    const tab = line.indexOf('\t');
-    const columns = line.slice(0, tab).split(' ');
-    objects.set(line.slice(tab + 1), { mode: columns[0] ?? '', id: columns[idColumn] ?? '' });
-  }
-  const files = [...objects.keys()].sort();
-  const texts = new Map<string, Promise<string>>();
-  const textOf = (path: string, { id }: Stored): Promise<string> =>
-    getOrCreate(texts, id, async () => {
-      refuseOversize(path, Number(await git(root, ['cat-file', '-s', id])));
-      return git(root, ['cat-file', 'blob', id]);
-    });
+  const pathIn = (line: string): string => line.slice(line.indexOf('\t') + 1);
+  const storedIn = (line: string): Stored => {
+    const columns = line.slice(0, line.indexOf('\t')).split(' ');
+    return { path: pathIn(line), mode: columns[0] ?? '', id: columns[idColumn] ?? '' };
+  };
+  // Few of the lines are ever looked at, so only their paths are cut out here. Of a conflict, the last stage counts.
+  const rows = lines
+    .map((line) => ({ path: pathIn(line), line }))
+    .sort((a, b) => compareText(a.path, b.path))
+    .filter(({ path }, index, all) => path !== all[index + 1]?.path);
+  const files = rows.map(({ path }) => path);
+  const storedAt = (path: string): Stored | undefined => {
+    const row = rows[lowerBound(files, path)];
+    return row?.path === path ? storedIn(row.line) : undefined;
+  };
+  const texts = new Map<string, Promise<string | undefined>>();
+  const textOf = (stored: Stored): Promise<string | undefined> =>
+    getOrCreate(texts, stored.id, async () => (await readBlobs(root, [stored]))[0]);
 
-  const links = new Map<string, string>();
-  for (const [path, stored] of objects) {
-    if (stored.mode === LINK_MODE) links.set(resolvePath(root, path), await textOf(path, stored));
-  }
+  const linkFiles = rows.filter(({ line }) => line.startsWith(LINK_MODE)).map(({ line }) => storedIn(line));
+  const targets = await readBlobs(root, linkFiles);
+  const links = new Map(linkFiles.map(({ path }, index) => [resolvePath(root, path), targets[index]]));
   const realPath = (path: string): string => (links.size === 0 ? path : followLinks(path, (step) => links.get(step)));
   const inside = (path: string): string | undefined => relativeInside(root, realPath(resolvePath(root, path)));
 
@@ -52,12 +55,12 @@ async function storedTree(root: string, lines: readonly string[], idColumn: numb
     kindOf(path) {
       const relative = inside(path);
       if (relative === undefined) return undefined;
-      if (hasFolder(files, relative) || objects.get(relative)?.mode === SUBMODULE_MODE) return 'folder';
-      return objects.has(relative) ? 'file' : undefined;
+      if (hasFolder(files, relative) || storedAt(relative)?.mode === SUBMODULE_MODE) return 'folder';
+      return hasFile(files, relative) ? 'file' : undefined;
     },
     async read(path) {
-      const stored = objects.get(inside(path) ?? '');
-      return stored && stored.mode !== SUBMODULE_MODE && stored.mode !== LINK_MODE ? textOf(path, stored) : undefined;
+      const stored = storedAt(inside(path) ?? '');
+      return stored && stored.mode !== SUBMODULE_MODE && stored.mode !== LINK_MODE ? textOf(stored) : undefined;
     },
     async list(folder) {
       const relative = inside(folder);
