@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 // CommonJS, because Node takes longer to start its loader of ES modules than to load all of this program.
+const { isAscii } = require('node:buffer');
 const { existsSync, readFileSync, renameSync, rmSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { Script } = require('node:vm');
@@ -24,7 +25,8 @@ function keepBytecode(script, path) {
 
 function run(dist) {
   const filename = join(dist, 'cli.js');
-  const source = readFileSync(filename, 'utf8');
+  const bytes = readFileSync(filename);
+  const source = bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
   // V8 tells sources apart by their length alone, so the name has the hash that opens the bundle.
   const build = source.slice('// '.length, source.indexOf('\n'));
   const command = /^[a-z]{1,20}$/.exec(process.argv[2] ?? '')?.[0] ?? 'perms';

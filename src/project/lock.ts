@@ -40,14 +40,22 @@ export async function readLock(snapshot: Snapshot, path = LOCK_FILE): Promise<Lo
   if (text === undefined) return undefined;
   const help =
     'restore it from git (after a merge, take it and the settings from the same side), then run `perms init`';
-  const {
-    pending,
-    entries,
-    made,
-    reports = [],
-    coverage,
-  } = parseStoredFile({ path, text }, validate, help) as StoredLock;
+  return untouchedLock(text) ?? lockOf(parseStoredFile({ path, text }, validate, help) as StoredLock);
+}
+
+function lockOf({ pending, entries, made, reports = [], coverage }: StoredLock): Lock {
   return { pending, entries, made, reports, coverage: coverage && new Map(Object.entries(coverage)) };
+}
+
+/** A lock that is exactly as `init` wrote it has no fault to point at, so it needs no slow parse with positions. */
+function untouchedLock(text: string): Lock | undefined {
+  try {
+    const stored: unknown = JSON.parse(text);
+    const lock = validate(stored) ? lockOf(stored as StoredLock) : undefined;
+    return lock && formatLock(lock) === text ? lock : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 const ENTRY_KEYS = ['file', 'at', 'kind', 'text', 'verdict', 'value', 'digest', 'origin', 'evidence', 'edit', 'read'];
