@@ -13,9 +13,19 @@ interface Definition<Flags> {
 
 export type Command = (parser: Argv) => Argv;
 
+interface Internals {
+  getInternalMethods(): { getUsageInstance(): { cacheHelpMessage(): void } };
+}
+
+/** As soon as a command has started, yargs lays out its help in case it fails. We never show that, and it is slow. */
+function skipHelpLayout(parser: Argv): void {
+  (parser as Argv & Internals).getInternalMethods().getUsageInstance().cacheHelpMessage = () => {};
+}
+
 export function command<Flags>({ usage, summary, flags, run }: Definition<Flags>): Command {
   return (parser) =>
     parser.command(usage, summary, flags, async (given) => {
+      skipHelpLayout(parser);
       process.exitCode = await run(given);
     });
 }
@@ -47,4 +57,17 @@ export function numeric(describe: string): {
 }
 
 export const FORMAT = choice(['text', 'json'], 'How to print the result');
-export const AGENT = choice(['claude', 'codex', 'all'], 'By default, the agents whose folders the repository has');
+
+const AGENT_CHOICES = ['claude', 'codex', 'all'] as const;
+type AgentChoice = (typeof AGENT_CHOICES)[number];
+
+/** `--agent claude --agent codex` means both. An unknown name is passed on, for yargs to refuse. */
+function agentsNamed(given: AgentChoice | AgentChoice[]): AgentChoice {
+  const names = [...new Set([given].flat())];
+  return names.find((name) => !AGENT_CHOICES.includes(name)) ?? (names.length === 1 ? last(names) : 'all');
+}
+
+export const AGENT = {
+  ...choice(AGENT_CHOICES, 'By default, the agents whose folders the repository has'),
+  coerce: agentsNamed,
+};

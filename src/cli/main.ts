@@ -4,6 +4,7 @@ import { PermsError, systemErrorCode } from '../core/errors.ts';
 import { EXIT } from './command.ts';
 import { capCommand } from './commands/cap.ts';
 import { checksCommand } from './commands/checks.ts';
+import { completionCommand } from './commands/completion.ts';
 import { diffCommand } from './commands/diff.ts';
 import { explainCommand } from './commands/explain.ts';
 import { initCommand } from './commands/init.ts';
@@ -23,6 +24,7 @@ const COMMANDS = [
   reportCommand,
   statsCommand,
   capCommand,
+  completionCommand,
 ];
 
 // A reader such as `head` may close the pipe early.
@@ -32,6 +34,10 @@ async function main(): Promise<void> {
   await COMMANDS.reduce((parser, add) => add(parser), yargs(process.argv.slice(2)))
     .scriptName('perms')
     .usage('Limits what coding agents may do in a repository.\n\nUsage: $0 <command> [options]')
+    .example('$0 init --by-coverage', 'Write rules that follow the coverage report')
+    .example('$0 lint', 'Check the rules that you have')
+    .example('$0 explain deploy/prod.sh', 'May the agent edit this file?')
+    .example('$0 init --help', "A command's own options and examples")
     .detectLocale(false)
     .parserConfiguration({ 'dot-notation': false, 'parse-positional-numbers': false })
     .demandCommand(1, 'name a command; `perms init --by-coverage` is the usual start')

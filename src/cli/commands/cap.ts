@@ -100,7 +100,10 @@ const status = command({
   usage: 'status [job]',
   summary: 'Show what is done, left and unknown',
   flags: (parser) =>
-    parser.positional('job', { type: 'string', describe: 'By default, all' }).options({ format: FORMAT }),
+    parser
+      .positional('job', { type: 'string', describe: 'By default, all' })
+      .options({ format: FORMAT })
+      .example('$0 cap status mail', 'How far has this job come?'),
   async run(flags) {
     const result = await (await import('../../app/cap/status.ts')).jobStatus(flags);
     if (flags.format === 'json') printJson(result);
@@ -140,5 +143,7 @@ export const capCommand: Command = (parser) =>
   parser.command('cap', 'Repeat an action within what a person approved', (inner) =>
     [approve, run, status, settle]
       .reduce((each, add) => add(each), inner)
-      .demandCommand(1, 'name a step: approve, run, status or settle'),
+      .demandCommand(1, 'name a step: approve, run, status or settle')
+      .example('$0 cap approve mail merchants.txt -- ./send-mail {}', 'A person approves the list and the command')
+      .example('$0 cap run mail merchants.txt', 'The agent runs it'),
   );

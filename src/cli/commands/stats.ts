@@ -1,4 +1,4 @@
-import { choice, command, EXIT, FORMAT, last } from '../command.ts';
+import { AGENT, command, EXIT, FORMAT, last } from '../command.ts';
 import { inert, print, printJson, tell, withProgress } from '../terminal.ts';
 
 const TEXT = { type: 'string', requiresArg: true, coerce: last<string> } as const;
@@ -12,7 +12,7 @@ export const statsCommand = command({
       .options({
         since: { ...TEXT, describe: 'Only from this date (2026-03-01), or in this span (10d, 4w, 3mo)' },
         branch: { ...TEXT, describe: 'Only on this branch, or on those that match a glob' },
-        agent: choice(['claude', 'codex', 'all'], 'Whose logs to read. By default all'),
+        agent: { ...AGENT, describe: 'Whose logs to read. By default all' },
         replay: { type: 'boolean', describe: "Judge the logged calls under today's rules" },
         logs: { ...PATHS, describe: "Read copies of logs, as from CI, instead of this machine's" },
         checkout: { ...PATHS, describe: 'Another path at which the repository lay when the logs were written' },
