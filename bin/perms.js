@@ -42,7 +42,12 @@ function run(dist) {
   script.runInThisContext()(require, dist, filename);
 }
 
+function failToBuild(error) {
+  process.stderr.write(`error: ${error.message}\nhelp: install it again\n`);
+  process.exitCode = 2;
+}
+
 const dist = join(__dirname, '..', 'dist');
 if (existsSync(join(dist, 'cli.js'))) run(dist);
 // An install from git has no dist/, and a script that built it at install time would break `npm install -g`.
-else import('../scripts/first-run.js').then(({ bundleOnce }) => bundleOnce()).then(run);
+else import('../scripts/first-run.js').then(({ bundleOnce }) => bundleOnce()).then(run, failToBuild);

@@ -88,7 +88,8 @@ export async function bundleModules(outdir, entryPoints) {
 }
 
 export async function bundle(outdir) {
-  await Promise.all([bundleCommandLine(outdir), bundleModules(outdir, { action: 'src/cli/action/main.ts' })]);
+  const modules = { action: 'src/cli/action/main.ts', library: 'src/index.ts' };
+  await Promise.all([bundleCommandLine(outdir), bundleModules(outdir, modules)]);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

@@ -26,10 +26,7 @@ export async function bundleOnce() {
     if (isBeside) renameSync(fresh, dist);
   } catch (error) {
     // Of two first runs at once, the second finds the first one's bundle in place.
-    if (!existsSync(join(dist, 'cli.js'))) {
-      process.stderr.write(`error: perms could not build itself: ${error.message}\nhelp: install it again\n`);
-      process.exit(2);
-    }
+    if (!existsSync(join(dist, 'cli.js'))) throw new Error(`perms could not build itself: ${error.message}`);
   }
   return isBeside ? dist : fresh;
 }

@@ -1,36 +1,16 @@
+import type { DiffOptions, DiffResult } from '../core/api.d.ts';
 import { changedFiles } from '../repo/changed-files.ts';
 import { withoutIgnored } from '../repo/shared-files.ts';
 import { workingTree } from '../repo/working-tree.ts';
 import { verdictChanges } from '../review/changes.ts';
 import { policyChanges } from '../review/policy-changes.ts';
-import { type Strays, strays } from '../review/strays.ts';
-import { type Change, EFFECTS, type Effect } from '../review/types.ts';
+import { strays } from '../review/strays.ts';
+import { EFFECTS, type Effect } from '../review/types.ts';
 import { withoutSecrets } from './mask.ts';
-import { openSides, type RefOptions, type Sides } from './sides.ts';
-import { type CommonOptions, openWorkspace } from './workspace.ts';
+import { openSides, type Sides } from './sides.ts';
+import { openWorkspace } from './workspace.ts';
 
-export type { Hold, Stray } from '../review/strays.ts';
-export type { Cause, Change, Effect } from '../review/types.ts';
-
-export interface DiffOptions extends CommonOptions, RefOptions {}
-
-export interface DiffResult extends Strays {
-  readonly version: 1;
-  /** The commit is where the head left the ref. */
-  readonly base: { readonly ref: string; readonly commit: string };
-  /** Null for the working tree. */
-  readonly head: { readonly commit: string | null };
-  readonly summary: {
-    readonly widens: number;
-    readonly mayWiden: number;
-    readonly narrows: number;
-    readonly changedFiles: number;
-    readonly outOfScope: number;
-  };
-  /** Widenings first. */
-  readonly changes: readonly Change[];
-  readonly notes: readonly string[];
-}
+export type { Effect } from '../review/types.ts';
 
 export async function diffOfSides({ base, head }: Sides, notes: string[]): Promise<DiffResult> {
   const [verdicts, policy, changed] = await Promise.all([

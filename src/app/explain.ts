@@ -1,12 +1,13 @@
-import { type AgentChoice, chooseAgents } from '../agents/index.ts';
+import { chooseAgents } from '../agents/index.ts';
 import type { Context, Decision } from '../core/agent.ts';
-import { type Call, type CallJson, callToJson, isPathKind } from '../core/call.ts';
+import type { ExplainOptions, ExplainResult, Explanation } from '../core/api.d.ts';
+import { type Call, callToJson, isPathKind } from '../core/call.ts';
 import type { Entry } from '../core/entry.ts';
 import { entryOfRule } from '../core/entry.ts';
 import { PermsError } from '../core/errors.ts';
 import { patternMatcher } from '../core/path-pattern.ts';
 import { isAbsolute, relativeInside } from '../core/paths.ts';
-import { type AgentId, locationOf, SCOPES } from '../core/settings.ts';
+import { locationOf, SCOPES } from '../core/settings.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { ALWAYS_DENIED } from '../plan/always-denied.ts';
 import { pinLine } from '../plan/pin-line.ts';
@@ -14,44 +15,8 @@ import { readLocks } from '../project/store.ts';
 import { filesIn } from '../repo/listing.ts';
 import { callOf } from './calls.ts';
 import { withoutSecrets } from './mask.ts';
-import { type RuleJson, ruleJson } from './rule-json.ts';
-import { type CommonOptions, openWorkspace, userPath, type Workspace } from './workspace.ts';
-
-export interface ExplainOptions extends CommonOptions {
-  /** Paths count from `cwd`, which is also where the agent starts. */
-  readonly calls: readonly CallJson[];
-  readonly agent?: AgentChoice | undefined;
-  /** Claude Code's permission mode. By default the one that its settings choose. */
-  readonly mode?: string | undefined;
-}
-
-export interface Explanation {
-  /** The call's place in the list that was given. */
-  readonly index: number;
-  readonly call: CallJson;
-  readonly agent: AgentId;
-  readonly verdict: Verdict;
-  readonly certain: boolean;
-  readonly reason: string;
-  readonly rule: RuleJson | null;
-  readonly beaten: readonly RuleJson[];
-  /** For a generated rule: the config text that would lift it for this path. */
-  readonly lift?: string | undefined;
-  /** For a generated rule that no pin lifts. */
-  readonly permanent?: true | undefined;
-  /** The file's own figures in the lock. */
-  readonly coverage?: { readonly covered: number; readonly total: number } | undefined;
-  /** For an edit: whether a program that is already running could write there. */
-  readonly script?: Pick<Decision, 'verdict' | 'certain' | 'reason'> | undefined;
-  /** For a folder: how many of its files get each verdict. */
-  readonly files?: Readonly<Record<Verdict, number>> | undefined;
-}
-
-export interface ExplainResult {
-  readonly version: 1;
-  readonly results: readonly Explanation[];
-  readonly notes: readonly string[];
-}
+import { ruleJson } from './rule-json.ts';
+import { openWorkspace, userPath, type Workspace } from './workspace.ts';
 
 const ALWAYS_DENIED_MATCHERS = ALWAYS_DENIED.map(({ pattern }) => patternMatcher(pattern));
 

@@ -1,13 +1,7 @@
 import { structuredPatch } from 'diff';
 import { maskCredentials } from '../catalog/credentials.ts';
+import type { ChangeJson } from '../core/api.d.ts';
 import type { FileChange } from '../project/change-set.ts';
-
-export interface ChangeJson {
-  readonly path: string;
-  readonly action: 'create' | 'update' | 'delete';
-  /** On a dry run: the lines of a unified diff, without its header. */
-  readonly diff?: readonly string[] | undefined;
-}
 
 function diffLines({ path, before = '', after = '' }: FileChange): string[] {
   const shown = (text: string): string =>

@@ -1,4 +1,5 @@
 // The two states of a repository that `diff` and `report` compare. Neither needs a checkout.
+import type { RefOptions } from '../core/api.d.ts';
 import { PermsError } from '../core/errors.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { readLock } from '../project/lock.ts';
@@ -6,13 +7,6 @@ import { mergeBase, requireCommit } from '../repo/refs.ts';
 import { commitTree } from '../repo/stored-tree.ts';
 import type { Side } from '../review/types.ts';
 import type { Workspace } from './workspace.ts';
-
-export interface RefOptions {
-  /** By default the main branch. The comparison starts where the head left it. */
-  readonly base?: string | undefined;
-  /** By default the working tree. */
-  readonly head?: string | undefined;
-}
 
 export interface Sides {
   readonly base: Side & { readonly ref: string; readonly commit: string };

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { minimatch } from 'minimatch';
 import { type AgentChoice, chooseAgents } from '../agents/index.ts';
 import { LOG_READERS } from '../agents/log-readers.ts';
+import type { CommonOptions } from '../core/api.d.ts';
 import { PermsError } from '../core/errors.ts';
 import { refuseCostlyGlob } from '../core/limits.ts';
 import type { LogReader } from '../core/log.ts';
@@ -23,7 +24,7 @@ import type { StatsResult } from '../stats/types.ts';
 import { watchedAllows } from '../stats/unused.ts';
 import { teamConfig } from './init/local.ts';
 import { withoutSecrets } from './mask.ts';
-import { type CommonOptions, openWorkspace, type Workspace } from './workspace.ts';
+import { openWorkspace, type Workspace } from './workspace.ts';
 
 export type { Counts, PlaceRow, Replay, StatsResult, Suggestion, Summary } from '../stats/types.ts';
 

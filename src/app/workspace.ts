@@ -1,16 +1,12 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Context } from '../core/agent.ts';
+import type { CommonOptions } from '../core/api.d.ts';
 import { relativeInside } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { portablePath, realFolder } from '../repo/disk.ts';
 import { repositoryRoot } from '../repo/git.ts';
 import { workingTree } from '../repo/working-tree.ts';
-
-export interface CommonOptions {
-  /** Any folder of the repository. By default the current one. */
-  readonly cwd?: string | undefined;
-}
 
 export interface Workspace {
   readonly snapshot: Snapshot;

@@ -1,6 +1,5 @@
 // What `--fail-on` means, for the commands and for the GitHub Action.
-import type { DiffResult } from '../app/diff.ts';
-import type { LintResult } from '../app/lint/types.ts';
+import type { DiffResult, LintResult } from '../core/api.d.ts';
 import { PermsError } from '../core/errors.ts';
 import { listed } from '../core/words.ts';
 

@@ -1,21 +1,5 @@
+import type { Origin } from './api.d.ts';
 import type { Verdict } from './verdict.ts';
-
-export type Origin =
-  | 'deploy'
-  | 'migration'
-  | 'secret'
-  | 'guard'
-  | 'mode'
-  | 'pin'
-  | 'coverage'
-  | 'task'
-  | 'sandbox'
-  | 'gate'
-  | 'check'
-  | 'cap'
-  | 'unattended'
-  | 'sandbox'
-  | 'guidance';
 
 export interface Reason {
   readonly origin: Origin;

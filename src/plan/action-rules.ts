@@ -1,8 +1,9 @@
 // The policy in words, so that an agent plans around its limits instead of running into them.
+import type { Origin } from '../core/api.d.ts';
 import { groupBy, uniqueBy } from '../core/collections.ts';
 import { codeSpan } from '../core/markdown.ts';
 import { literalPath } from '../core/path-pattern.ts';
-import type { Origin, PathEntry, Policy } from '../core/policy.ts';
+import type { PathEntry, Policy } from '../core/policy.ts';
 import { isInHome } from '../core/policy-lookup.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { listed } from '../core/words.ts';

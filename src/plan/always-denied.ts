@@ -1,4 +1,5 @@
-import type { Origin, PathEntry, PathPattern } from '../core/policy.ts';
+import type { Origin } from '../core/api.d.ts';
+import type { PathEntry, PathPattern } from '../core/policy.ts';
 import type { Verdict } from '../core/verdict.ts';
 
 export function editEntry(verdict: Verdict, origin: Origin, pattern: PathPattern, evidence: string): PathEntry {

@@ -1,10 +1,11 @@
 import type { GuardedPlace } from '../catalog/places.ts';
 import { SECRET_PATTERNS } from '../catalog/secrets.ts';
 import type { Hook } from '../core/agent.ts';
+import type { Origin } from '../core/api.d.ts';
 import { uniqueBy } from '../core/collections.ts';
 import { escapePattern, folderPattern } from '../core/path-pattern.ts';
 import { relativeInside, resolvePath } from '../core/paths.ts';
-import type { Origin, PathEntry, PathPattern } from '../core/policy.ts';
+import type { PathEntry, PathPattern } from '../core/policy.ts';
 import { editEntryFinder } from '../core/policy-lookup.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { isLooser, type Verdict } from '../core/verdict.ts';

@@ -1,14 +1,8 @@
+import type { ChangedFile } from '../core/api.d.ts';
 import { compareText } from '../core/collections.ts';
 import { gitFields, renameOption } from './git.ts';
 
 const STATUSES = { A: 'added', D: 'deleted', R: 'renamed' } as const;
-
-export interface ChangedFile {
-  readonly path: string;
-  readonly status: 'added' | 'modified' | 'deleted' | 'renamed';
-  /** The name before a rename. */
-  readonly oldPath?: string | undefined;
-}
 
 /** What differs between two commits. Without `head`, between one and the working tree with its untracked files. */
 export async function changedFiles(root: string, base: string, head: string | undefined): Promise<ChangedFile[]> {

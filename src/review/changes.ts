@@ -1,7 +1,9 @@
 // What a change to the agents' settings lets them do, with one entry for each cause.
+
 import { claude } from '../agents/claude/index.ts';
 import { codex } from '../agents/codex/index.ts';
 import type { Agent } from '../core/agent.ts';
+import type { Change } from '../core/api.d.ts';
 import { codeSpan } from '../core/markdown.ts';
 import { resolvePath } from '../core/paths.ts';
 import type { Scope, Settings } from '../core/settings.ts';
@@ -11,7 +13,7 @@ import { codexSettingChanges } from './changes/codex.ts';
 import { differencesOf } from './changes/differences.ts';
 import { entriesFor } from './changes/entries.ts';
 import type { Pair, SettingChange } from './changes/pair.ts';
-import { type Change, EFFECTS, type Side } from './types.ts';
+import { EFFECTS, type Side } from './types.ts';
 
 /** A local file counts only where it is not ignored, since everyone then has it. */
 const SCOPES: readonly Scope[] = ['project', 'local'];

@@ -1,4 +1,5 @@
 // What a change does to `.perms/`. It counts even before `init` runs again, since the next run obeys it.
+import type { Cause, Change } from '../core/api.d.ts';
 import { PermsError } from '../core/errors.ts';
 import { type JsonNode, nodeAt, parseJson } from '../core/json-tree.ts';
 import { codeSpan } from '../core/markdown.ts';
@@ -10,7 +11,7 @@ import { limitShifts } from './policy/limits.ts';
 import { lockChanges } from './policy/lock.ts';
 import { scopeShifts } from './policy/scope.ts';
 import type { Shift } from './policy/shift.ts';
-import type { Cause, Change, Effect, Side } from './types.ts';
+import type { Effect, Side } from './types.ts';
 
 const NO_CONFIG: Config = { version: 1 };
 

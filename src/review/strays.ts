@@ -1,39 +1,15 @@
 // The files of a change, held against the scope that its base allowed.
+
 import { AGENTS } from '../agents/index.ts';
 import type { Agent, Decision } from '../core/agent.ts';
+import type { Cause, ChangedFile, Hold, Stray, Strays, Unmeasured } from '../core/api.d.ts';
 import type { Call } from '../core/call.ts';
 import { cachedFor, uniqueBy } from '../core/collections.ts';
 import { type Entry, entryOfRule } from '../core/entry.ts';
-import type { AgentId, Rule, Settings } from '../core/settings.ts';
-import type { ChangedFile } from '../repo/changed-files.ts';
+import type { Rule, Settings } from '../core/settings.ts';
 import { fileKinds } from '../repo/file-kind.ts';
 import { causeAt } from './changes/causes.ts';
-import type { Cause, Side } from './types.ts';
-
-/** Why one agent could not have made a change by itself. */
-export interface Hold {
-  readonly agent: AgentId;
-  readonly verdict: 'ask' | 'deny';
-  readonly reason: string;
-  readonly cause?: Cause | undefined;
-}
-
-export interface Stray extends ChangedFile {
-  /** The strictest first. */
-  readonly holds: readonly Hold[];
-}
-
-export interface Unmeasured {
-  readonly path: string;
-  /** The allow that other files earned. */
-  readonly cause: Cause;
-}
-
-export interface Strays {
-  readonly outOfScope: readonly Stray[];
-  readonly unmeasured: readonly Unmeasured[];
-  readonly deletedTests: readonly string[];
-}
+import type { Side } from './types.ts';
 
 interface Judge {
   readonly agent: Agent;

@@ -1,12 +1,12 @@
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Job } from '../../cap/job.ts';
+import type { CommonOptions } from '../../core/api.d.ts';
 import { PermsError, systemErrorCode } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { SourceFile } from '../../core/settings.ts';
 import { realFolder } from '../../repo/disk.ts';
 import { repositoryRoot } from '../../repo/git.ts';
-import type { CommonOptions } from '../workspace.ts';
 
 export interface JobOptions extends CommonOptions {
   readonly job: string;

@@ -1,11 +1,11 @@
 import { changedFile } from '../../cap/frozen.ts';
 import { type Approval, Job, jobNames } from '../../cap/job.ts';
 import { isRunning } from '../../cap/ledger.ts';
+import type { CommonOptions } from '../../core/api.d.ts';
 import { PermsError } from '../../core/errors.ts';
 import { sample } from '../../core/words.ts';
 import { commandLine } from '../../repo/scripts/runner.ts';
 import { withoutSecrets } from '../mask.ts';
-import type { CommonOptions } from '../workspace.ts';
 import { rootOf } from './open.ts';
 
 export interface JobStatus {

@@ -1,12 +1,10 @@
 import type { AgentChoice } from '../../agents/index.ts';
-import type { Origin } from '../../core/policy.ts';
+import type { ChangeJson, CommonOptions, Origin } from '../../core/api.d.ts';
 import type { AgentId } from '../../core/settings.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import type { Backtest } from '../../features/backtest.ts';
 import type { RelatedFile } from '../../features/related.ts';
 import type { Replay } from '../../plan/replay.ts';
-import type { ChangeJson } from '../file-diff.ts';
-import type { CommonOptions } from '../workspace.ts';
 
 export interface InitOptions extends CommonOptions {
   readonly agent?: AgentChoice | undefined;

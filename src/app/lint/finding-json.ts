@@ -1,10 +1,10 @@
 import { maskCredentials } from '../../catalog/credentials.ts';
+import type { FindingJson } from '../../core/api.d.ts';
 import { callToJson } from '../../core/call.ts';
 import { cachedFor } from '../../core/collections.ts';
 import { positionOf, type SourceFile } from '../../core/settings.ts';
 import type { CheckedFinding } from '../../lint/run.ts';
 import { hasFile } from '../../repo/listing.ts';
-import type { FindingJson } from './types.ts';
 
 const linesOf = cachedFor((file: SourceFile) => maskCredentials(file.text.replace(/^\uFEFF/, '')).split(/\r\n?|\n/));
 

@@ -1,3 +1,4 @@
+import type { FindingJson, LintOptions, LintResult } from '../../core/api.d.ts';
 import { PermsError } from '../../core/errors.ts';
 import { isAbsolute, relativeInside } from '../../core/paths.ts';
 import type { Scope } from '../../core/settings.ts';
@@ -15,7 +16,6 @@ import { withoutSecrets } from '../mask.ts';
 import { openWorkspace, userPath, type Workspace } from '../workspace.ts';
 import { findingJson } from './finding-json.ts';
 import { standInFor } from './stand-in.ts';
-import type { FindingJson, LintOptions, LintResult } from './types.ts';
 
 /** One set of settings that load together. */
 interface Job {

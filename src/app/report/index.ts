@@ -1,4 +1,5 @@
 import { AGENTS, type AgentChoice, chooseAgents } from '../../agents/index.ts';
+import type { CommonOptions } from '../../core/api.d.ts';
 import { PermsError } from '../../core/errors.ts';
 import { nameOf, resolvePath } from '../../core/paths.ts';
 import { locationOf } from '../../core/settings.ts';
@@ -17,7 +18,7 @@ import { diffOfSides } from '../diff.ts';
 import { withoutSecrets } from '../mask.ts';
 import { openSides, type Sides, sideOf } from '../sides.ts';
 import { examplesOf } from '../test/rule-probes.ts';
-import { type CommonOptions, openWorkspace, userPath } from '../workspace.ts';
+import { openWorkspace, userPath } from '../workspace.ts';
 import { type Judge, judgesOf, rulingTable } from './judge.ts';
 
 export interface ReportOptions extends CommonOptions {

@@ -1,10 +1,11 @@
 import type { Agent, Decision } from '../../core/agent.ts';
+import type { RuleJson } from '../../core/api.d.ts';
 import type { Call } from '../../core/call.ts';
 import { cachedFor, getOrCreate } from '../../core/collections.ts';
 import type { Rule } from '../../core/settings.ts';
 import type { Ruling } from '../../review/report/types.ts';
 import type { Side } from '../../review/types.ts';
-import { type RuleJson, ruleJson } from '../rule-json.ts';
+import { ruleJson } from '../rule-json.ts';
 import type { Candidate } from '../test/types.ts';
 
 /** One agent, with the team's settings on one side of a change. */

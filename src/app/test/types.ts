@@ -1,11 +1,10 @@
 import type { AgentChoice } from '../../agents/index.ts';
 import type { Agent, Context, Decision } from '../../core/agent.ts';
+import type { CommonOptions, RuleJson } from '../../core/api.d.ts';
 import type { Call, CallJson } from '../../core/call.ts';
 import type { AgentId, Rule, Settings } from '../../core/settings.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import type { Verdict } from '../../core/verdict.ts';
-import type { RuleJson } from '../rule-json.ts';
-import type { CommonOptions } from '../workspace.ts';
 
 export interface LiveOptions {
   /** By default each agent's usual name, on `PATH`. */

@@ -1,4 +1,4 @@
-import type { ChangeJson } from '../../app/file-diff.ts';
+import type { ChangeJson } from '../../core/api.d.ts';
 import { groupBy } from '../../core/collections.ts';
 import { listed } from '../../core/words.ts';
 import { paint } from '../terminal.ts';

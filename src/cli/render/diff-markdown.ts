@@ -1,4 +1,4 @@
-import type { DiffResult } from '../../app/diff.ts';
+import type { DiffResult } from '../../core/api.d.ts';
 import { digits } from '../../core/words.ts';
 import { comparedLine, headline, type Item, type Part, partsOf } from './diff-outline.ts';
 import { inertMarkdown } from './inert-markdown.ts';

@@ -1,5 +1,7 @@
 // A diff as a reviewer reads it, for the terminal and for Markdown alike. Repository text stands in code spans.
-import type { Cause, Change, DiffResult, Effect, Hold, Stray } from '../../app/diff.ts';
+
+import type { Effect } from '../../app/diff.ts';
+import type { Cause, Change, DiffResult, Hold, Stray } from '../../core/api.d.ts';
 import { groupBy } from '../../core/collections.ts';
 import { codeSpan } from '../../core/markdown.ts';
 import { AGENT_TITLES } from '../../core/settings.ts';

@@ -1,5 +1,4 @@
-import type { ExplainResult, Explanation } from '../../app/explain.ts';
-import type { RuleJson } from '../../app/rule-json.ts';
+import type { ExplainResult, Explanation, RuleJson } from '../../core/api.d.ts';
 import { groupBy } from '../../core/collections.ts';
 import { AGENT_TITLES } from '../../core/settings.ts';
 import { VERDICTS } from '../../core/verdict.ts';

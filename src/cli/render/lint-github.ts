@@ -1,4 +1,4 @@
-import type { LintResult } from '../../app/lint/types.ts';
+import type { LintResult } from '../../core/api.d.ts';
 
 const COMMANDS = { error: 'error', warning: 'warning', info: 'notice' } as const;
 

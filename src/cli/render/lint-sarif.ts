@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { version } from '../../../package.json';
 import { checks } from '../../app/checks.ts';
-import type { LintResult } from '../../app/lint/types.ts';
+import type { LintResult } from '../../core/api.d.ts';
 import { isAbsolute } from '../../core/paths.ts';
 
 const LEVELS = { error: 'error', warning: 'warning', info: 'note' } as const;

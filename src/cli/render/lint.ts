@@ -1,4 +1,4 @@
-import type { FindingJson, LintResult } from '../../app/lint/types.ts';
+import type { FindingJson, LintResult } from '../../core/api.d.ts';
 import { SEVERITIES } from '../../core/severity.ts';
 import { count, listed, sample } from '../../core/words.ts';
 import { paint } from '../terminal.ts';

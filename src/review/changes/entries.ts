@@ -1,9 +1,10 @@
 // Gathers differences under their causes.
+import type { Cause, Change } from '../../core/api.d.ts';
 import { type CallKind, callToJson, isPathKind } from '../../core/call.ts';
 import { groupBy, uniqueBy } from '../../core/collections.ts';
 import { VERDICTS } from '../../core/verdict.ts';
 import { count } from '../../core/words.ts';
-import { type Cause, type Change, EFFECTS, type Effect } from '../types.ts';
+import { EFFECTS, type Effect } from '../types.ts';
 import { ruleFinder } from './causes.ts';
 import { clauseFor, targetsOf } from './clauses.ts';
 import type { Difference, Pair, SettingChange, Shown } from './pair.ts';

@@ -1,7 +1,8 @@
 import type { Agent, Context, Decision, Doubt } from '../../core/agent.ts';
+import type { Cause } from '../../core/api.d.ts';
 import type { Call } from '../../core/call.ts';
 import type { Settings } from '../../core/settings.ts';
-import type { Cause, Effect, Side } from '../types.ts';
+import type { Effect, Side } from '../types.ts';
 
 /** One agent, started in one folder, before and after a change. */
 export interface Pair<Loaded extends Settings = Settings> {
