@@ -1,9 +1,9 @@
 // Where a job lives, and what was approved for it.
 import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
-import writeFileAtomic from 'write-file-atomic';
 import validate from '../../schemas/job.schema.json?validator';
 import { PermsError, systemErrorCode } from '../core/errors.ts';
 import { parseStoredFile } from '../project/stored-file.ts';
+import { writeWhole } from '../project/write-whole.ts';
 import { gitFields } from '../repo/git.ts';
 import { Ledger } from './ledger.ts';
 
@@ -93,9 +93,9 @@ export class Job {
 
   private write(approval: Approval): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    writeFileAtomic.sync(`${this.root}/${JOBS_FOLDER}/.gitignore`, '*\n');
+    writeWhole(`${this.root}/${JOBS_FOLDER}/.gitignore`, '*\n');
     closeSync(openSync(`${this.folder}/ledger.jsonl`, 'a', 0o600));
-    writeFileAtomic.sync(`${this.folder}/approval.json`, `${JSON.stringify(approval, null, 1)}\n`, { mode: 0o600 });
+    writeWhole(`${this.folder}/approval.json`, `${JSON.stringify(approval, null, 1)}\n`, 0o600);
   }
 
   async withLedger<Result>(

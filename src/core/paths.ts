@@ -41,3 +41,6 @@ export function foldersAbove(path: string): string[] {
   for (let end = path.indexOf('/'); end > 0; end = path.indexOf('/', end + 1)) folders.push(path.slice(0, end));
   return folders;
 }
+
+/** Ends the name of a file that is still being written. */
+export const DRAFT_SUFFIX = '.perms-tmp';

@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
-import writeFileAtomic from 'write-file-atomic';
+import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { PermsError } from '../core/errors.ts';
 import { foldersAbove, parentOf, relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { lineEndOf } from '../core/text-edit.ts';
+import { removeDrafts, writeWhole } from './write-whole.ts';
 
 export interface FileChange {
   /** From the repository's root. */
@@ -63,7 +63,7 @@ export class ChangeSet {
     for (const { path, after } of this.steps) {
       try {
         if (after === undefined) removeFile(this.snapshot, path);
-        else writeFile(this.snapshot.realPath(resolvePath(root, path)), after);
+        else writeWhole(this.snapshot.realPath(resolvePath(root, path)), after);
       } catch (error) {
         const cause = error instanceof Error ? error.message : String(error);
         throw new PermsError(
@@ -108,14 +108,10 @@ function refuseStale(location: string, { path, before }: FileChange): void {
     : new PermsError(`${path} changed while perms was running`, 'nothing was written; run the command again');
 }
 
-function writeFile(location: string, text: string): void {
-  mkdirSync(resolvePath(location, '..'), { recursive: true });
-  writeFileAtomic.sync(location, text);
-}
-
 /** A link is a person's, so it stays, and so do the folders behind it. */
 function removeFile({ root, realPath }: Snapshot, path: string): void {
   const location = resolvePath(root, path);
+  removeDrafts(realPath(location));
   rmSync(realPath(location), { force: true });
   if (realPath(location) !== location) return;
   for (const folder of foldersAbove(path)

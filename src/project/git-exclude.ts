@@ -1,7 +1,6 @@
 // Git's own list of ignored files for one clone, which no teammate sees.
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { writeWhole } from './write-whole.ts';
 
 const MARKER = '# perms init --local';
 
@@ -12,6 +11,5 @@ export function setExcluded(location: string, paths: readonly string[]): void {
   const gap = paths.length > 0 && /[^\n]$/.test(theirs) ? '\n' : '';
   const after = theirs + gap + paths.map((path) => `${MARKER}\n/${path}\n`).join('');
   if (after === before) return;
-  mkdirSync(dirname(location), { recursive: true });
-  writeFileAtomic.sync(location, Buffer.from(after, 'latin1'));
+  writeWhole(existsSync(location) ? realpathSync(location) : location, Buffer.from(after, 'latin1'));
 }

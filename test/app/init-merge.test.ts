@@ -5,13 +5,13 @@ import { remove } from '../../src/app/init/remove.ts';
 import { repository } from '../support/repository.ts';
 
 const disk = vi.hoisted(() => ({ writesLeft: Infinity }));
-vi.mock('write-file-atomic', async (original) => {
-  const { default: real } = await original();
-  const sync = (...args) => {
+vi.mock('../../src/project/write-whole.ts', async (original) => {
+  const real = await original();
+  const writeWhole = (...args) => {
     if (disk.writesLeft-- <= 0) throw new Error('disk full');
-    real.sync(...args);
+    real.writeWhole(...args);
   };
-  return { default: { sync } };
+  return { ...real, writeWhole };
 });
 
 const [SETTINGS, CONFIG, LOCK] = ['.claude/settings.json', '.perms/config.jsonc', '.perms/lock.json'];

@@ -23,7 +23,7 @@ export const reportCommand = command({
     const data = inert(await withProgress((onProgress) => report({ base, output, agent, onProgress })));
     if (output === '-') process.stdout.write(reportHtml(data));
     else {
-      writeReport(output, reportHtml(data));
+      await writeReport(output, reportHtml(data));
       const parts = [count(data.files.length, 'file'), count(data.commands.length, 'command')];
       if (data.review) parts.push(`${count(data.review.changes.length, 'change')} since ${data.review.ref}`);
       print([`Wrote ${inert(output)}: ${parts.join(', ')}.`, `Open ${pathToFileURL(resolve(output))}`]);
