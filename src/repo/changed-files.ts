@@ -1,6 +1,6 @@
 import type { ChangedFile } from '../core/api.d.ts';
 import { compareText } from '../core/collections.ts';
-import { gitFields, renameOption } from './git.ts';
+import { gitFields, renameOption, unfilteredFields } from './git.ts';
 
 const STATUSES = { A: 'added', D: 'deleted', R: 'renamed' } as const;
 
@@ -9,7 +9,9 @@ export async function changedFiles(root: string, base: string, head: string | un
   // Without this, `.gitmodules` could hide a moved submodule.
   const options = ['-z', '--name-status', '--ignore-submodules=dirty', await renameOption(root)];
   const [fields, untracked] = await Promise.all([
-    gitFields(root, ['diff', ...options, base, ...(head ? [head] : []), '--']),
+    head
+      ? gitFields(root, ['diff', ...options, base, head, '--'])
+      : unfilteredFields(root, ['diff', ...options, base, '--']),
     head ? [] : gitFields(root, ['ls-files', '-z', '--others', '--exclude-standard']),
   ]);
   const files = new Map<string, ChangedFile>();

@@ -2,6 +2,7 @@ import { type SimpleGit, type SimpleGitOptions, simpleGit } from 'simple-git';
 import { PermsError } from '../core/errors.ts';
 import { relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
+import { FILTER_QUERY, SAFE_CONFIG, withoutFilters } from './git-safety.ts';
 
 const LONGEST_CAUSE = 1000;
 
@@ -9,6 +10,9 @@ function client(folder: string, options: Partial<SimpleGitOptions> = {}): Simple
   return simpleGit({
     ...options,
     baseDir: folder,
+    config: SAFE_CONFIG,
+    // These are only ever switched off.
+    allowConfig: ['safe.bareRepository', 'core.fsmonitor', 'core.hooksPath', 'filter.*'],
     // A commit hook names the index that is about to be committed, which is not always the usual one.
     allowEnvironment: ['GIT_INDEX_FILE'],
     // Waiting for `exit` as well keeps the process alive for another 50 ms.
@@ -22,9 +26,21 @@ function explain(error: unknown, args: readonly string[]): PermsError {
   if (message.includes('not a git repository')) {
     return new PermsError('this folder is not in a git repository', 'change to your repository, or run `git init`');
   }
+  if (message.includes('cannot use bare repository')) {
+    return new PermsError(
+      'this folder is a bare git repository, or poses as one',
+      'change to the root of your checkout',
+    );
+  }
+  if (message.includes('from promisor remote')) {
+    return new PermsError(
+      'this partial clone lacks a file, and git could not fetch it',
+      'check that `git fetch` works',
+    );
+  }
   // The message starts with all that git printed before it failed.
   const cause = message.slice(Math.max(0, message.lastIndexOf('fatal: '))).replace(/^fatal: /, '');
-  return new PermsError(`git ${args[0]} failed: ${cause.slice(-LONGEST_CAUSE)}`);
+  return new PermsError(`git ${args.find((arg) => /^[a-z][a-z-]*$/.test(arg))} failed: ${cause.slice(-LONGEST_CAUSE)}`);
 }
 
 /** Git's output. An exit with code 1 and no message counts as success, as for a search that finds nothing. */
@@ -69,6 +85,11 @@ export async function gitBytes(
 /** The fields of an output that `-z` separates. */
 export async function gitFields(folder: string, args: readonly string[]): Promise<string[]> {
   return (await git(folder, args)).split('\0').slice(0, -1);
+}
+
+/** For a command that compares the working tree, which git would pipe through the filters in `.gitattributes`. */
+export async function unfilteredFields(root: string, args: readonly string[]): Promise<string[]> {
+  return gitFields(root, [...withoutFilters(await gitFields(root, FILTER_QUERY)), ...args]);
 }
 
 export async function repositoryRoot(folder: string): Promise<string> {

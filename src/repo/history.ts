@@ -1,4 +1,4 @@
-import { gitFields, isShallowClone, renameOption, resolveCommit } from './git.ts';
+import { gitFields, isShallowClone, renameOption, resolveCommit, unfilteredFields } from './git.ts';
 
 export interface Commit {
   /** In milliseconds. */
@@ -64,12 +64,13 @@ function parseLog(fields: readonly string[]): Commit[] {
 
 /** Files whose text in the working tree is not what was last committed. */
 export async function uncommittedFiles(root: string): Promise<string[]> {
-  const lines = await gitFields(root, [
+  const lines = await unfilteredFields(root, [
     '--no-optional-locks',
     'status',
     '--porcelain',
     '-z',
     '--no-renames',
+    '--ignore-submodules=dirty',
     '--untracked-files=all',
   ]);
   return lines.map((line) => line.slice('XY '.length));

@@ -1,10 +1,12 @@
 import { compareText, getOrCreate } from '../core/collections.ts';
-import { relativeInside, resolvePath } from '../core/paths.ts';
+import { PermsError } from '../core/errors.ts';
+import { foldersAbove, relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { readBlobs, type StoredFile } from './blobs.ts';
 import { gitFields } from './git.ts';
 import { followLinks } from './links.ts';
 import { hasFile, hasFolder, lowerBound, namesIn } from './listing.ts';
+import { isSettingsPath } from './settings-path.ts';
 
 const LINK_MODE = '120000';
 const SUBMODULE_MODE = '160000';
@@ -20,6 +22,15 @@ export async function stagedTree(root: string): Promise<Snapshot> {
 
 export async function commitTree(root: string, commit: string): Promise<Snapshot> {
   return storedTree(root, await gitFields(root, ['ls-tree', '-z', '-r', '--full-tree', '--end-of-options', commit]), 2);
+}
+
+function submoduleTree(root: string, folder: string, commit: string): Promise<Snapshot> {
+  return commitTree(resolvePath(root, folder), commit).catch(() => {
+    throw new PermsError(
+      `the submodule ${folder} holds settings, and its commit ${commit.slice(0, 7)} is not in this clone`,
+      'run `git submodule update --init`, and fetch its history',
+    );
+  });
 }
 
 async function storedTree(root: string, lines: readonly string[], idColumn: number): Promise<Snapshot> {
@@ -48,6 +59,17 @@ async function storedTree(root: string, lines: readonly string[], idColumn: numb
   const realPath = (path: string): string => (links.size === 0 ? path : followLinks(path, (step) => links.get(step)));
   const inside = (path: string): string | undefined => relativeInside(root, realPath(resolvePath(root, path)));
 
+  const submodules = new Map<string, Promise<Snapshot>>();
+  /** Settings that are shared through a submodule count as much as any. */
+  async function inSubmodule(path: string): Promise<{ tree: Snapshot; path: string } | undefined> {
+    if (!isSettingsPath(path)) return undefined;
+    const real = inside(path) ?? '';
+    const folder = [...foldersAbove(real), real].find((step) => storedAt(step)?.mode === SUBMODULE_MODE);
+    if (folder === undefined) return undefined;
+    const tree = await getOrCreate(submodules, folder, () => submoduleTree(root, folder, storedAt(folder)?.id ?? ''));
+    return { tree, path: real.slice(folder.length + 1) };
+  }
+
   return {
     root,
     files,
@@ -59,10 +81,14 @@ async function storedTree(root: string, lines: readonly string[], idColumn: numb
       return hasFile(files, relative) ? 'file' : undefined;
     },
     async read(path) {
+      const held = await inSubmodule(path);
+      if (held) return held.tree.read(held.path);
       const stored = storedAt(inside(path) ?? '');
       return stored && stored.mode !== SUBMODULE_MODE && stored.mode !== LINK_MODE ? textOf(stored) : undefined;
     },
     async list(folder) {
+      const held = await inSubmodule(folder);
+      if (held) return held.tree.list(held.path);
       const relative = inside(folder);
       return relative === undefined ? [] : namesIn(files, relative);
     },

@@ -1,11 +1,13 @@
 import { getOrCreate } from '../core/collections.ts';
 import { PermsError } from '../core/errors.ts';
-import { foldersAbove, isAbsolute, isInside, resolvePath } from '../core/paths.ts';
+import { DRAFT_SUFFIX, foldersAbove, isAbsolute, isInside, relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { diskKind, diskLink, listDiskFolder, readDiskFile } from './disk.ts';
 import { gitFields } from './git.ts';
 import { followLinks } from './links.ts';
-import { hasFile } from './listing.ts';
+import { hasFile, namesIn } from './listing.ts';
+import { isSettingsPath } from './settings-path.ts';
+import { absentFileReader } from './sparse.ts';
 
 /** The files on disk. A tracked file that is absent, as in a sparse checkout, is still listed. */
 export async function workingTree(root: string): Promise<Snapshot> {
@@ -14,10 +16,11 @@ export async function workingTree(root: string): Promise<Snapshot> {
   const files = listed
     .map((path) => (path.endsWith('/') ? path.slice(0, -1) : path))
     .sort()
-    .filter((path, index, all) => path !== all[index - 1]);
+    .filter((path, index, all) => path !== all[index - 1] && !path.endsWith(DRAFT_SUFFIX));
   const links = new Map<string, string | undefined>();
   const realPath = (path: string): string =>
     followLinks(path, (step) => getOrCreate(links, step, () => diskLink(step)));
+  const readAbsent = absentFileReader(root);
   let ignored: Promise<string[]> | undefined;
 
   /** A link that came with someone else's commit must not make us read, and perhaps quote, a file elsewhere. */
@@ -29,13 +32,36 @@ export async function workingTree(root: string): Promise<Snapshot> {
     throw new PermsError(`${link} is a link that leads out of the repository`, 'replace it with the file itself');
   }
 
+  function refuseEmptySubmodule(path: string): void {
+    const isEmpty = (folder: string): boolean => diskKind(folder) === 'folder' && listDiskFolder(folder).length === 0;
+    const folder = foldersAbove(path).find(
+      (step) =>
+        hasFile(files, step) && diskLink(resolvePath(root, step)) === undefined && isEmpty(resolvePath(root, step)),
+    );
+    if (folder === undefined) return;
+    throw new PermsError(
+      `the submodule ${folder} is not checked out, so its settings have no effect here`,
+      'run `git submodule update --init`',
+    );
+  }
+
   return {
     root,
     files,
     kindOf: diskKind,
     realPath,
-    read: async (path) => readDiskFile(locate(path)),
-    list: async (folder) => listDiskFolder(locate(folder)),
+    async read(path) {
+      const location = locate(path);
+      const text = readDiskFile(location);
+      if (text !== undefined) return text;
+      const tracked = relativeInside(root, realPath(location)) ?? '';
+      if (isSettingsPath(path)) refuseEmptySubmodule(tracked);
+      return hasFile(files, tracked) ? readAbsent(tracked) : undefined;
+    },
+    async list(folder) {
+      const names = listDiskFolder(locate(folder));
+      return isSettingsPath(folder) ? [...new Set([...names, ...namesIn(files, folder)])].sort() : names;
+    },
     ignored() {
       ignored ??= gitFields(root, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
       return ignored;
