@@ -14,17 +14,17 @@ export function buildTree<File extends { readonly path: string }>(
   fold: (name: string) => string = (name) => name,
 ): TreeNode<File> {
   const root: TreeNode<File> = { path: '', children: new Map(), files: [] };
+  const childOf = ({ path, children }: TreeNode<File>, name: string): TreeNode<File> =>
+    getOrCreate(children, fold(name), () => ({ path: joinPath(path, name), children: new Map(), files: [] }));
+  // Files of one folder mostly come together.
+  let [folder, parent] = ['', root];
   for (const file of files) {
-    let node = root;
-    for (const name of file.path.split('/')) {
-      const { path } = node;
-      node = getOrCreate(node.children, fold(name), () => ({
-        path: joinPath(path, name),
-        children: new Map(),
-        files: [],
-      }));
+    const start = file.path.lastIndexOf('/') + 1;
+    if (start !== folder.length || !file.path.startsWith(folder)) {
+      folder = file.path.slice(0, start);
+      parent = folder.split('/').slice(0, -1).reduce(childOf, root);
     }
-    node.files.push(file);
+    childOf(parent, file.path.slice(start)).files.push(file);
   }
   return root;
 }

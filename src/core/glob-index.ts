@@ -1,6 +1,7 @@
 import { getOrCreate } from './collections.ts';
-import { ANY_FOLDERS, type Glob, matchDepths } from './glob.ts';
-import { literalText } from './wildcard.ts';
+import { ANY_FOLDERS, type Glob, matchDepths, type Step } from './glob.ts';
+import { NameIndex } from './name-index.ts';
+import { literalText, type Wildcard } from './wildcard.ts';
 
 interface Item<Value> {
   readonly glob: Glob;
@@ -10,7 +11,10 @@ interface Item<Value> {
 
 interface Branch<Value> {
   readonly below: Map<string, Branch<Value>>;
+  /** The globs that have no step left. */
   readonly items: Item<Value>[];
+  /** The others, under one of their remaining steps. */
+  open: NameIndex<Item<Value>> | undefined;
 }
 
 export interface GlobMatch<Value> {
@@ -18,31 +22,52 @@ export interface GlobMatch<Value> {
   readonly depths: readonly number[];
 }
 
-/** Files globs under their leading plain names, so that a path meets only those that can match it. */
+/** The step that the fewest names are likely to match. */
+function mostTelling(steps: readonly Step[]): Wildcard | undefined {
+  const plainChars = (step: Wildcard): number => step.filter((token) => typeof token === 'string').length;
+  return steps.filter((step) => step !== ANY_FOLDERS).sort((a, b) => plainChars(b) - plainChars(a))[0];
+}
+
+/** Files globs under their leading plain names and one later step, so that a path meets only those that can match it. */
 export function indexGlobs<Value>(
   globs: Iterable<readonly [Glob, Value]>,
 ): (names: readonly string[]) => GlobMatch<Value>[] {
-  const newBranch = (): Branch<Value> => ({ below: new Map(), items: [] });
+  const newBranch = (): Branch<Value> => ({ below: new Map(), items: [], open: undefined });
   const root = newBranch();
   let order = 0;
   for (const [glob, value] of globs) {
     let branch = root;
+    let depth = 0;
     for (const step of glob.steps) {
       const name = step === ANY_FOLDERS ? undefined : literalText(step);
       if (name === undefined) break;
       branch = getOrCreate(branch.below, name, newBranch);
+      depth++;
     }
-    branch.items.push({ glob, value, order: order++ });
+    const item = { glob, value, order: order++ };
+    const step = mostTelling(glob.steps.slice(depth));
+    if (step) {
+      branch.open ??= new NameIndex();
+      branch.open.add(step, item);
+    } else branch.items.push(item);
   }
   return (names) => {
-    const matches: (GlobMatch<Value> & { order: number })[] = [];
+    const candidates: Item<Value>[] = [];
     let branch: Branch<Value> | undefined = root;
     for (let depth = 0; branch; branch = branch.below.get(names[depth++] ?? '/')) {
-      for (const item of branch.items) {
-        const depths = matchDepths(item.glob, names);
-        if (depths.length > 0) matches.push({ value: item.value, depths, order: item.order });
-      }
+      for (const item of branch.items) candidates.push(item);
+      if (branch.open)
+        for (let at = depth; at < names.length; at++) branch.open.collect(names[at] as string, candidates);
     }
-    return matches.length > 1 ? matches.sort((a, b) => a.order - b.order) : matches;
+    if (candidates.length > 1) candidates.sort((a, b) => a.order - b.order);
+    const matches: GlobMatch<Value>[] = [];
+    let last: Item<Value> | undefined;
+    for (const item of candidates) {
+      if (item === last) continue;
+      last = item;
+      const depths = matchDepths(item.glob, names);
+      if (depths.length > 0) matches.push({ value: item.value, depths });
+    }
+    return matches;
   };
 }

@@ -1,11 +1,10 @@
 // Chooses where in a folder tree to put rules: a knapsack on the tree. A rule changes the state of everything
 // below it, each file is worth something in each state, and the best total within the budget wins.
-import { getOrCreate } from './collections.ts';
 import type { TreeNode } from './file-tree.ts';
 
 export interface Move<State> {
   readonly to: State;
-  /** How much of the budget the rule takes. */
+  /** How much of the budget the rule takes: a whole number. */
   readonly cost: number;
   /** Breaks ties between choices that serve the files equally well. */
   readonly bonus: number;
@@ -43,67 +42,135 @@ export function chooseRules<File, State>(
   /** By rising cost, each worth more than the one before. */
   type Options = readonly Option<File, State>[];
 
-  function best(options: Option<File, State>[]): Options {
-    const kept: Option<File, State>[] = [];
-    for (const option of options.sort((a, b) => a.cost - b.cost || b.worth - a.worth)) {
-      if (option.cost <= budget && option.worth > (kept.at(-1)?.worth ?? -Infinity) + 1e-9) kept.push(option);
-    }
-    return budget === Infinity ? kept.slice(-1) : kept;
+  /** Whether a dearer option is worth keeping after these. */
+  function improves(kept: Options, worth: number): boolean {
+    return kept.length === 0 || worth > (kept[kept.length - 1] as Option<File, State>).worth + 1e-9;
   }
+
+  function trimmed(kept: Options): Options {
+    return budget === Infinity && kept.length > 1 ? kept.slice(-1) : kept;
+  }
+
+  /** The best of two lists, where the second one's options all take a rule on the node. At a tie the first wins. */
+  function withMove(first: Options, second: Options, node: TreeNode<File>, move: Move<State>): Options {
+    if (second.length === 0) return first;
+    const kept: Option<File, State>[] = [];
+    const choice = { node, state: move.to };
+    let index = 0;
+    const keepFirstUpTo = (cost: number, worth: number): void => {
+      for (; index < first.length; index++) {
+        const option = first[index] as Option<File, State>;
+        if (option.cost > cost || (option.cost === cost && option.worth < worth)) return;
+        if (improves(kept, option.worth)) kept.push(option);
+      }
+    };
+    for (const option of second) {
+      const cost = option.cost + move.cost;
+      const worth = option.worth + move.bonus;
+      if (cost > budget) break;
+      keepFirstUpTo(cost, worth);
+      if (improves(kept, worth))
+        kept.push({ cost, worth, choices: option.choices ? [choice, option.choices] : choice });
+    }
+    keepFirstUpTo(Infinity, 0);
+    return kept;
+  }
+
+  function joined(a: Option<File, State>, b: Option<File, State>): Option<File, State> {
+    const choices = a.choices && b.choices ? ([a.choices, b.choices] as const) : (a.choices ?? b.choices);
+    return { cost: a.cost + b.cost, worth: a.worth + b.worth, choices };
+  }
+
+  // The best pair at each cost, which `combine` finds before it builds any option.
+  const worthAt: number[] = [];
+  const firstAt: number[] = [];
+  const secondAt: number[] = [];
 
   function combine(first: Options, second: Options): Options {
-    const byCost = new Map<number, Option<File, State>>();
-    for (const a of first) {
-      for (const b of second) {
-        const [cost, worth] = [a.cost + b.cost, a.worth + b.worth];
-        if (cost > budget) break;
-        if (worth <= (byCost.get(cost)?.worth ?? -Infinity)) continue;
-        byCost.set(cost, {
-          cost,
-          worth,
-          choices: a.choices && b.choices ? [a.choices, b.choices] : (a.choices ?? b.choices),
-        });
+    const a = first[first.length - 1];
+    const b = second[second.length - 1];
+    if (!a || !b) return [];
+    if (budget === Infinity || first.length + second.length === 2)
+      return a.cost + b.cost > budget ? [] : [joined(a, b)];
+    const most = Math.min(budget, a.cost + b.cost);
+    for (let at = 0; at <= most; at++) {
+      worthAt[at] = -Infinity;
+      firstAt[at] = 0;
+      secondAt[at] = 0;
+    }
+    for (let i = 0; i < first.length; i++) {
+      const { cost, worth } = first[i] as Option<File, State>;
+      for (let j = 0; j < second.length; j++) {
+        const other = second[j] as Option<File, State>;
+        const at = cost + other.cost;
+        if (at > most) break;
+        if (worth + other.worth <= (worthAt[at] as number)) continue;
+        worthAt[at] = worth + other.worth;
+        firstAt[at] = i;
+        secondAt[at] = j;
       }
     }
-    return best([...byCost.values()]);
-  }
-
-  /** Returns the node's options in any state that it inherits. Each is worked out once, and only if asked for. */
-  function solver(node: TreeNode<File>): (inherited: State) => Options {
-    const children = [...node.children.values()].map(solver);
-    const below = new Map<State, Options>();
-    const optionsBelow = (state: State): Options =>
-      getOrCreate(below, state, () => {
-        let worth = 0;
-        for (const file of node.files) worth += game.worth(file, state) ?? -Infinity;
-        if (worth === -Infinity) return [];
-        const parts = [[{ cost: 0, worth, choices: undefined }], ...children.map((child) => child(state))];
-        return combineAll(parts, combine);
-      });
-    return (inherited) =>
-      best([
-        ...optionsBelow(game.inherit?.(inherited) ?? inherited),
-        ...game.moves(node, inherited).flatMap(({ to, cost, bonus }) =>
-          optionsBelow(to).map(
-            (option): Option<File, State> => ({
-              cost: option.cost + cost,
-              worth: option.worth + bonus,
-              choices: [{ node, state: to }, option.choices],
-            }),
-          ),
+    const kept: Option<File, State>[] = [];
+    for (let at = 0; at <= most; at++) {
+      if (worthAt[at] === -Infinity || !improves(kept, worthAt[at] as number)) continue;
+      kept.push(
+        joined(
+          first[firstAt[at] as number] as Option<File, State>,
+          second[secondAt[at] as number] as Option<File, State>,
         ),
-      ]);
+      );
+    }
+    return kept;
   }
 
-  const winner = solver(root)(game.start).at(-1);
+  /** The node's options in each of the states that it may inherit. Those below it are worked out once for each state. */
+  function solve(node: TreeNode<File>, inherited: readonly State[]): Options[] {
+    const moves = inherited.map((state) => game.moves(node, state));
+    const states: State[] = [];
+    const worths: number[] = [];
+    const consider = (state: State): void => {
+      if (states.includes(state)) return;
+      let worth = 0;
+      for (const file of node.files) worth += game.worth(file, state) ?? -Infinity;
+      if (worth === -Infinity) return;
+      states.push(state);
+      worths.push(worth);
+    };
+    const unruled = game.inherit ? inherited.map((state) => game.inherit?.(state) ?? state) : inherited;
+    for (const state of unruled) consider(state);
+    for (const each of moves) for (const { to } of each) consider(to);
+
+    const children: Options[][] = [];
+    for (const child of node.children.values()) children.push(solve(child, states));
+    const below = worths.map((worth, index): Options => {
+      const own = budget < 0 ? [] : [{ cost: 0, worth, choices: undefined }];
+      return children.length === 0
+        ? own
+        : combineAll([own, ...children.map((child) => child[index] as Options)], combine);
+    });
+    const optionsBelow = (state: State): Options =>
+      states.includes(state) ? (below[states.indexOf(state)] as Options) : [];
+    return moves.map((each, index) => {
+      let options = optionsBelow(unruled[index] as State);
+      for (const move of each) options = withMove(options, optionsBelow(move.to), node, move);
+      return trimmed(options);
+    });
+  }
+
+  const winner = solve(root, [game.start])[0]?.at(-1);
   return winner && flatten(winner.choices);
 }
 
 /** In halves, so that a folder of many files builds no long chain. */
-function combineAll<Part>(parts: readonly Part[], combine: (first: Part, second: Part) => Part): Part {
-  if (parts.length === 1) return parts[0] as Part;
-  const middle = parts.length >> 1;
-  return combine(combineAll(parts.slice(0, middle), combine), combineAll(parts.slice(middle), combine));
+function combineAll<Part>(
+  parts: readonly Part[],
+  combine: (first: Part, second: Part) => Part,
+  start = 0,
+  end = parts.length,
+): Part {
+  if (end - start === 1) return parts[start] as Part;
+  const middle = (start + end) >> 1;
+  return combine(combineAll(parts, combine, start, middle), combineAll(parts, combine, middle, end));
 }
 
 function flatten<File, State>(choices: Choices<File, State>, found: Choice<File, State>[] = []): Choice<File, State>[] {
@@ -118,8 +185,10 @@ function flatten<File, State>(choices: Choices<File, State>, found: Choice<File,
  * separate rules beat one with an exception cut out of it.
  */
 export function placementBonus(node: TreeNode<unknown>, isGrant: boolean, isException: boolean): number {
+  const exception = isException ? 0.25 : 0;
+  if (node.children.size === 0) return -0.5 - exception;
   const isCorridor = node.children.size === 1 && [...node.children.values()].every(({ children }) => children.size > 0);
   const depth = Math.min(node.path.split('/').length, 10);
-  const place = node.children.size === 0 || (isGrant && isCorridor) ? 0.5 : 0.25 + 0.02 * depth;
-  return -place - (isException ? 0.25 : 0);
+  const place = isGrant && isCorridor ? 0.5 : 0.25 + 0.02 * depth;
+  return -place - exception;
 }

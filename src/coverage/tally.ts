@@ -32,9 +32,13 @@ export function wholeNumber(value: unknown, what: string): number {
   return number;
 }
 
+/** Counted from 1, since a line 0, which some tools write, could carry no sign. */
+export function placeOf(line: number): number {
+  return line + 1;
+}
+
 export function addLine(hits: Hits, line: unknown, runs: unknown): void {
-  // Counted from 1, since a line 0, which some tools write, could carry no sign.
-  const place = wholeNumber(line, 'a line number') + 1;
+  const place = placeOf(wholeNumber(line, 'a line number'));
   const count = numberIn(runs);
   // V8 and gcov write negative counts when a counter goes wrong. They prove no run.
   const ran = !(Number(count) < 0) && wholeNumber(count, 'a hit count') > 0;
@@ -54,13 +58,14 @@ export function tallyOfCounts(covered: unknown, total: unknown): Tally {
   return counts;
 }
 
-function tallyOfPlaces(places: Places, weights: readonly number[] | undefined): Tally {
-  let [covered, total] = [0, 0];
-  places.forEach((place, index) => {
+export function tallyOfPlaces(places: Places, weights?: readonly number[]): Tally {
+  let covered = 0;
+  let total = 0;
+  for (let index = 0; index < places.length; index++) {
     const weight = weights?.[index] ?? 1;
     total += weight;
-    if (place > 0) covered += weight;
-  });
+    if ((places[index] as number) > 0) covered += weight;
+  }
   return { covered, total, places, weights };
 }
 

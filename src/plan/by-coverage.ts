@@ -1,8 +1,11 @@
 import { groupBy } from '../core/collections.ts';
-import { patternMatcher } from '../core/path-pattern.ts';
+import { foldGlob } from '../core/glob.ts';
+import { indexGlobs } from '../core/glob-index.ts';
+import { patternGlob } from '../core/path-pattern.ts';
 import { parentOf } from '../core/paths.ts';
 import type { FileWish, PathEntry, PolicyScope, Reason } from '../core/policy.ts';
 import type { Verdict } from '../core/verdict.ts';
+import { foldCase } from '../core/wildcard.ts';
 import { count, listed, percent } from '../core/words.ts';
 import { TEST_NAME_PATTERNS } from '../repo/file-kind.ts';
 import type { Standing } from './standing.ts';
@@ -65,17 +68,19 @@ function evidenceFor(verdict: Verdict, files: readonly Standing[]): string {
 
 /** Name patterns for tests that lie beside the code, the most useful first. */
 function testShortcuts(standings: readonly Standing[]): PathEntry[] {
-  const tests = standings.filter(({ grade, fixed }) => grade === 'test' && !fixed).map(({ path }) => path);
   const codeFolders = new Set(
     standings.filter(({ grade }) => grade !== 'test' && grade !== 'other').map(({ path }) => parentOf(path)),
   );
-  const besideCode = tests.filter((path) => codeFolders.has(parentOf(path)));
-  return TEST_NAME_PATTERNS.map((pattern) => ({ pattern, matches: patternMatcher(pattern) }))
-    .map((each) => ({ ...each, tests: besideCode.filter(each.matches).length }))
-    .filter(
-      ({ tests, matches }) =>
-        tests >= TESTS_PER_SHORTCUT && !standings.some(({ path, grade }) => grade !== 'test' && matches(path)),
-    )
+  const tallies = TEST_NAME_PATTERNS.map((pattern) => ({ pattern, tests: 0, hasOthers: false }));
+  const lookUp = indexGlobs(tallies.map((tally) => [foldGlob(patternGlob(tally.pattern)), tally]));
+  for (const { path, grade, fixed } of standings) {
+    for (const { value: tally } of lookUp(foldCase(path).split('/'))) {
+      if (grade !== 'test') tally.hasOthers = true;
+      else if (!fixed && codeFolders.has(parentOf(path))) tally.tests++;
+    }
+  }
+  return tallies
+    .filter(({ tests, hasOthers }) => tests >= TESTS_PER_SHORTCUT && !hasOthers)
     .sort((a, b) => b.tests - a.tests)
     .map(({ pattern }) => ({
       access: 'edit',

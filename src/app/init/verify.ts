@@ -10,9 +10,10 @@ import { count, sample } from '../../core/words.ts';
 export type Decisions = ReadonlyMap<string, Decision>;
 
 export function decideEdits(agent: Agent, settings: Settings, files: readonly string[], context: Context): Decisions {
-  return new Map(
-    files.map((target) => [target, agent.decide(settings, { kind: 'edit', target }, withoutLinks(context))]),
-  );
+  const linkless = withoutLinks(context);
+  const decisions = new Map<string, Decision>();
+  for (const target of files) decisions.set(target, agent.decide(settings, { kind: 'edit', target }, linkless));
+  return decisions;
 }
 
 /** Holds the generated rules, on their own, against the policy. Returns the files that fell to the safe side. */

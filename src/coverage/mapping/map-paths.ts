@@ -70,6 +70,7 @@ function mapSpellings(snapshot: Snapshot, files: readonly Spellings[], origin: O
 }
 
 function cleanPath(path: string): string {
+  if (path !== '' && !/[\\:]|\/\/|(^|\/)\./.test(path)) return path;
   const plain = path.startsWith('file://') ? decodeUrlPath(path.slice('file://'.length)) : path;
   // Windows paths also come as /C:/ in URLs, and with a lower-case drive.
   const slashed = plain.replaceAll('\\', '/').replace(/^\/?([a-z]):\//i, (_, drive) => `${drive.toUpperCase()}:/`);

@@ -21,8 +21,13 @@ export const treeOf = cachedFor(({ files }: Snapshot): Tree => {
       folders.add(folder);
     }
   }
+  let byName: Tree['byName'] | undefined;
   return {
-    byName: groupBy(files, nameOf),
+    // Few reports need it.
+    get byName() {
+      byName ??= groupBy(files, nameOf);
+      return byName;
+    },
     folders,
     projects: new Set(files.filter(isManifest).map(parentOf)),
     // macOS reports accented names decomposed, and git stores them composed.
@@ -31,6 +36,7 @@ export const treeOf = cachedFor(({ files }: Snapshot): Tree => {
 });
 
 export function onlyOne(paths: readonly (string | undefined)[]): string | undefined {
+  if (paths.length <= 1) return paths[0];
   const distinct = new Set(paths);
   distinct.delete(undefined);
   return distinct.size === 1 ? [...distinct][0] : undefined;

@@ -28,34 +28,44 @@ function patternFor(node: TreeNode<File>): string {
   return node.children.size > 0 ? folderPattern(node.path) : escapePattern(node.path);
 }
 
-function gameFor(undeniable: ReadonlySet<TreeNode<File>>, { narrowing }: PolicyScope): Game<File, State> {
+const REACHABLE = new Map<State, readonly Verdict[]>([
+  ['unmatched', ['allow', 'deny']],
+  ...VERDICTS.map((state) => [state, VERDICTS.filter((to) => isLooser(state, to))] as const),
+]);
+
+function gameFor(tree: TreeNode<File>, files: readonly File[], { narrowing }: PolicyScope): Game<File, State> {
+  const inexact = new Set(inexactNodes(tree));
+  const undeniable = undeniableNodes([...inexact], files);
   const isLegal = (node: TreeNode<File>, to: Verdict): boolean => {
-    if (to === 'allow')
-      return isNameable(node.path) && (narrowing?.isWithin(node.path, node.children.size > 0) ?? true);
+    if (to === 'allow') return !inexact.has(node) && (narrowing?.isWithin(node.path, node.children.size > 0) ?? true);
     return to === 'ask' || (!narrowing && !undeniable.has(node));
   };
   return {
     start: 'unmatched',
     worth: (file, state) => file.worth[verdictIn(state, file)],
     moves(node, state): Move<State>[] {
+      const moves: Move<State>[] = [];
       // A rule on the root would decide for every folder that is ever added.
-      if (node.path === '') return [];
-      const reachable: readonly Verdict[] =
-        state === 'unmatched' ? ['allow', 'deny'] : VERDICTS.filter((to) => isLooser(state, to));
-      return reachable
-        .filter((to) => isLegal(node, to))
-        .map((to) => ({ to, cost: 1, bonus: placementBonus(node, to === 'allow', state === 'allow') }));
+      if (node.path === '') return moves;
+      for (const to of REACHABLE.get(state) ?? [])
+        if (isLegal(node, to))
+          moves.push({ to, cost: 1, bonus: placementBonus(node, to === 'allow', state === 'allow') });
+      return moves;
     },
   };
 }
 
-function nodesUnder(node: TreeNode<File>): TreeNode<File>[] {
-  return [...node.children.values()].flatMap((child) => [child, ...nodesUnder(child)]);
+/** Where a rule needs a wildcard for an odd character. */
+function inexactNodes(node: TreeNode<File>, found: TreeNode<File>[] = []): TreeNode<File>[] {
+  for (const child of node.children.values()) {
+    if (!isNameable(child.path)) found.push(child);
+    inexactNodes(child, found);
+  }
+  return found;
 }
 
-/** Where a rule needs a wildcard for an odd character, and so might reach a file that must not be denied. */
-function undeniableNodes(tree: TreeNode<File>, files: readonly File[]): Set<TreeNode<File>> {
-  const inexact = nodesUnder(tree).filter(({ path }) => !isNameable(path));
+/** Those whose wildcard might reach a file that must not be denied. */
+function undeniableNodes(inexact: readonly TreeNode<File>[], files: readonly File[]): Set<TreeNode<File>> {
   if (inexact.length === 0) return new Set();
   const widened = (node: TreeNode<File>): string => spellPattern(patternFor(node)).text.replaceAll('?', '*');
   const lookUp = indexGlobs(inexact.map((node) => [foldGlob(patternGlob(widened(node))), node] as const));
@@ -81,10 +91,10 @@ export function chooseScope(scope: PolicyScope, fixed: readonly PathEntry[], bud
 function chooseEntries(scope: PolicyScope, fixed: readonly PathEntry[], budget: number): PathEntry[] {
   const shortcuts = scope.shortcuts.slice(0, Math.round(budget * SHORTCUT_SHARE));
   const entryFor = editEntryFinder([...fixed, ...shortcuts]);
-  const files = scope.wishes.map((wish): File => ({ ...wish, given: entryFor(wish.path)?.verdict }));
+  const files = scope.wishes.map(({ path, worth }): File => ({ path, worth, given: entryFor(path)?.verdict }));
   const tree = buildTree(files, foldCase);
   // Where no budget can satisfy the wishes, asking is always safe; the check before writing judges the result.
-  const choices = chooseRules(tree, gameFor(undeniableNodes(tree, files), scope), budget - shortcuts.length) ?? [];
+  const choices = chooseRules(tree, gameFor(tree, files, scope), budget - shortcuts.length) ?? [];
 
   const reached = new Map<string, Verdict>();
   for (const { node, state } of choices)
