@@ -5,8 +5,11 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 }
 
 export function getOrCreate<Key, Value>(map: Map<Key, Value>, key: Key, create: () => NoInfer<Value>): Value {
-  if (!map.has(key)) map.set(key, create());
-  return map.get(key) as Value;
+  const known = map.get(key);
+  if (known !== undefined || map.has(key)) return known as Value;
+  const value = create();
+  map.set(key, value);
+  return value;
 }
 
 export function uniqueBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => unknown): Item[] {
@@ -28,7 +31,10 @@ export function compareText(a: string, b: string): number {
 export function cachedFor<Owner extends object, Value>(compute: (owner: Owner) => Value): (owner: Owner) => Value {
   const cache = new WeakMap<Owner, Value>();
   return (owner) => {
-    if (!cache.has(owner)) cache.set(owner, compute(owner));
-    return cache.get(owner) as Value;
+    const known = cache.get(owner);
+    if (known !== undefined || cache.has(owner)) return known as Value;
+    const value = compute(owner);
+    cache.set(owner, value);
+    return value;
   };
 }

@@ -2,7 +2,7 @@
 // the same sets of patterns. One example from each region then stands for all of it, which is what lets `compare`
 // speak of files and commands that do not exist yet.
 import { getOrCreate } from './collections.ts';
-import { mayOverlap, type Shape, type Spot } from './shape.ts';
+import { isPlainlyWithin, mayOverlap, type Shape, type Spot } from './shape.ts';
 import { foldCase, STAR } from './wildcard.ts';
 
 export interface RegionSearch {
@@ -22,6 +22,7 @@ const MOST_STEPS = 3_000_000;
 const FILLERS = 'xyzqjkwvgfbhmnpdcltsruoiea0123456789_-';
 
 export function* regions(search: RegionSearch): Generator<string | typeof GAVE_UP> {
+  if (search.within.some((shape) => isPlainlyWithin(shape, search.avoid))) return;
   const isNear = (shape: Shape): boolean => search.within.every((each) => mayOverlap(each, shape));
   const candidates = search.avoid.filter(isNear);
   const split = search.split.map((set) => set.filter(isNear));
@@ -61,10 +62,15 @@ function* walk({ of, within, avoid, split }: RegionSearch, budget: { steps: numb
 
   function advance({ text, spots, taken }: State, char: string): State | undefined {
     const key = fold(char);
-    const moved = [...new Set(spots.flatMap((spot) => (takes(spot, key, fold) ? spot.next : [])))];
+    const reached = new Set<Spot>();
+    for (const spot of spots) if (takes(spot, key, fold)) for (const next of spot.next) reached.add(next);
+    const moved = [...reached];
     const closed = of === 'texts' ? moved.filter(isLastStar) : char === '/' ? endsReached(spots, true) : [];
     const nowTaken = closed.length > 0 ? withSetsOf(taken, closed) : taken;
-    const live = moved.filter(({ shape }) => setsOf.get(shape)?.some((set) => !nowTaken.includes(set)));
+    const live =
+      nowTaken.length === 0
+        ? moved
+        : moved.filter(({ shape }) => setsOf.get(shape)?.some((set) => !nowTaken.includes(set)));
     const isOpen = (shape: Shape, set: number): boolean =>
       nowTaken.includes(set) || live.some((spot) => spot.shape === shape);
     return !nowTaken.includes(avoided) && within.every(isOpen)
@@ -72,17 +78,29 @@ function* walk({ of, within, avoid, split }: RegionSearch, budget: { steps: numb
       : undefined;
   }
 
-  const queue: State[] = [{ text: '', spots: [...setsOf.keys()].flatMap((shape) => shape.start()), taken: [] }];
+  /** Follows the plain characters with which every example starts, where there is no choice to make. */
+  function pastPrefix(start: State): State[] {
+    const [lead] = within;
+    let state: State | undefined = start;
+    while (state && lead && state.text.length < lead.prefix.length - 1) {
+      const own: Spot[] = state.spots.filter(({ shape }) => shape === lead);
+      const char = own.length === 1 ? own[0]?.token : undefined;
+      if (typeof char !== 'string' || !mayFollow(of, state.text, char)) break;
+      state = advance(state, char);
+    }
+    return state ? [state] : [];
+  }
+
+  const queue = pastPrefix({ text: '', spots: [...setsOf.keys()].flatMap((shape) => shape.start()), taken: [] });
   const seen = new Set<string>();
   for (const state of queue) {
-    const ending = endingOf(of, state.text);
-    if (ending === 'whole') {
+    if (endingOf(of, state.text) === 'whole') {
       const member = withSetsOf(state.taken, endsReached(state.spots, false));
       const isWanted = within.every((_, set) => member.includes(set)) && !member.includes(avoided);
       if (isWanted && seen.size < seen.add(`region ${member}`).size) yield state.text;
     }
     for (const char of alphabet(state.spots, fold, of === 'paths' ? '/' : ' ')) {
-      if (ending !== 'whole' && char === (of === 'paths' ? '/' : state.text === '' && ' ')) continue;
+      if (!mayFollow(of, state.text, char)) continue;
       budget.steps -= state.spots.length + 1;
       if (budget.steps <= 0) return;
       const next = advance(state, char);
@@ -99,9 +117,13 @@ function endingOf(of: RegionSearch['of'], text: string): string {
   return name === '' || name === '.' || name === '..' ? name : 'whole';
 }
 
+function mayFollow(of: RegionSearch['of'], text: string, char: string): boolean {
+  return of === 'paths' ? char !== '/' || endingOf(of, text) === 'whole' : char !== ' ' || text !== '';
+}
+
 function takes({ token, crossesFolders }: Spot, char: string, fold: (text: string) => string): boolean {
   if (token === undefined) return false;
-  if (typeof token === 'string') return fold(token) === char;
+  if (typeof token === 'string') return token === char || fold(token) === char;
   return (crossesFolders || char !== '/') && (token.kind !== 'set' || fold(token.chars).includes(char));
 }
 

@@ -1,5 +1,7 @@
+import { cachedFor } from './collections.ts';
 import { ANY_FOLDERS, foldGlob, type Glob, matchDepths } from './glob.ts';
-import { foldCase, matchesWildcard, STAR, type Token, type Wildcard } from './wildcard.ts';
+import { indexByPrefix } from './prefix-index.ts';
+import { foldCase, literalText, matchesWildcard, plainStart, STAR, type Token, type Wildcard } from './wildcard.ts';
 
 /** A place in a pattern: the token that comes next, or without one, the pattern's end. */
 export interface Spot {
@@ -19,6 +21,8 @@ export interface Spot {
 export interface Shape {
   /** What every member starts with, which rules most pairs of shapes out at once. */
   readonly prefix: string;
+  /** Whether all that has the prefix is a member. */
+  readonly isWhole: boolean;
   has(member: string): boolean;
   start(): readonly Spot[];
 }
@@ -35,15 +39,24 @@ function spotsFor(tokens: Wildcard, then: Spot[], shape: Shape, crossesFolders: 
   return first;
 }
 
-function plainStart(tokens: readonly (Token | undefined)[]): string {
-  const end = tokens.findIndex((token) => typeof token !== 'string');
-  return tokens.slice(0, end < 0 ? undefined : end).join('');
+function plainFolders({ steps }: Glob): string {
+  let prefix = '';
+  for (const step of steps) {
+    if (step === ANY_FOLDERS) break;
+    const start = plainStart(step);
+    prefix += start;
+    if (start.length < step.length) break;
+    prefix += '/';
+  }
+  return foldCase(prefix);
 }
 
 export function textShape(wildcard: Wildcard): Shape {
   let first: Spot[] | undefined;
+  const prefix = plainStart(wildcard);
   const shape: Shape = {
-    prefix: plainStart(wildcard),
+    prefix,
+    isWhole: wildcard.length === prefix.length + 1 && wildcard.at(-1) === STAR,
     has: (text) => matchesWildcard(wildcard, text),
     start: () => (first ??= spotsFor(wildcard, [{ id: spots++, next: [], shape }], shape, true)),
   };
@@ -63,7 +76,12 @@ export function pathShape(glob: Glob, except: readonly Glob[] = []): Shape {
   let first: Spot[] | undefined;
   let folded: Glob[] | undefined;
   const shape: Shape = {
-    prefix: foldCase(plainStart(glob.steps.flatMap((step) => (step === ANY_FOLDERS ? [undefined] : [...step, '/'])))),
+    prefix: plainFolders(glob),
+    isWhole:
+      except.length === 0 &&
+      !glob.foldersOnly &&
+      glob.steps.length > 0 &&
+      glob.steps.every((step) => step !== ANY_FOLDERS && literalText(step) !== undefined),
     has(path) {
       folded ??= [glob, ...except].map(foldGlob);
       const names = foldCase(path).split('/');
@@ -77,4 +95,16 @@ export function pathShape(glob: Glob, except: readonly Glob[] = []): Shape {
 
 export function mayOverlap(a: Shape, b: Shape): boolean {
   return a.prefix.length < b.prefix.length ? b.prefix.startsWith(a.prefix) : a.prefix.startsWith(b.prefix);
+}
+
+const wholesAmong = cachedFor((shapes: readonly Shape[]) =>
+  indexByPrefix(
+    shapes.filter(({ isWhole }) => isWhole),
+    ({ prefix }) => prefix,
+  ),
+);
+
+/** Whether one of the others is seen to hold all of the shape, by prefixes alone. False proves nothing. */
+export function isPlainlyWithin(shape: Shape, others: readonly Shape[]): boolean {
+  return wholesAmong(others)([shape.prefix]).length > 0;
 }

@@ -21,6 +21,12 @@ export function literalText(wildcard: Wildcard): string | undefined {
   return wildcard.every((token) => typeof token === 'string') ? wildcard.join('') : undefined;
 }
 
+/** What every text that the wildcard matches starts with. */
+export function plainStart(wildcard: Wildcard): string {
+  const end = wildcard.findIndex((token) => typeof token !== 'string');
+  return (end < 0 ? wildcard : wildcard.slice(0, end)).join('');
+}
+
 /** A text that the wildcard matches, with `filler` for each star. */
 export function exampleOf(wildcard: Wildcard, filler = 'x'): string {
   const example = (token: Token): string =>
@@ -34,7 +40,10 @@ export function acceptsChar(token: Token, char: string): boolean {
 
 /** Goes back only to the last star, so no pattern can make it hang. */
 export function matchesWildcard(wildcard: Wildcard, text: string): boolean {
-  let [token, char, lastStar, resumeAt] = [0, 0, -1, 0];
+  let token = 0;
+  let char = 0;
+  let lastStar = -1;
+  let resumeAt = 0;
   while (char < text.length) {
     const current = wildcard[token];
     if (current === STAR) {

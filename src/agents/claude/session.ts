@@ -37,11 +37,15 @@ export function isInWorkingFolder(session: Session, path: string): boolean {
   return session.workingFolders.some((folder) => isInside(folder, path));
 }
 
+function byTool({ rules }: ClaudeSettings, verdict: Verdict): Map<string, ClaudeRule[]> {
+  return groupBy(
+    rules.filter((rule) => rule.verdict === verdict && rule.content !== undefined),
+    ({ tool }) => tool,
+  );
+}
+
 const ruleIndex = cachedFor((settings: ClaudeSettings) => ({
-  withContent: groupBy(
-    settings.rules.filter((rule) => rule.content !== undefined),
-    (rule) => `${rule.verdict} ${rule.tool}`,
-  ),
+  withContent: { allow: byTool(settings, 'allow'), ask: byTool(settings, 'ask'), deny: byTool(settings, 'deny') },
   bare: settings.rules.filter((rule) => rule.content === undefined),
   bareByTool: new Map<string, ClaudeRule[]>(),
 }));
@@ -50,7 +54,7 @@ const NONE: readonly ClaudeRule[] = [];
 
 /** The rules for a tool that have something in their parentheses. The same list is returned every time. */
 export function rulesFor(session: Session, tool: string, verdict: Verdict): readonly ClaudeRule[] {
-  return ruleIndex(session.settings).withContent.get(`${verdict} ${tool}`) ?? NONE;
+  return ruleIndex(session.settings).withContent[verdict].get(tool) ?? NONE;
 }
 
 /** The rules that bind every use of a tool: by its name, by a pattern, or by its MCP server. */

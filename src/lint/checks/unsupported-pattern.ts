@@ -1,8 +1,12 @@
 import { posix } from 'node:path';
 import { splitAnchor } from '../../agents/claude/paths/anchor.ts';
 import { isNegation } from '../../agents/claude/paths/match.ts';
+import { patternOf } from '../../agents/claude/paths/pattern.ts';
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
+import { withoutLinks } from '../../core/agent.ts';
 import { isSame } from '../../core/comparison.ts';
+import { examplePath } from '../../core/glob.ts';
+import { joinPath } from '../../core/paths.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import {
   type ClaudeSubject,
@@ -161,6 +165,17 @@ function idleNegation(rule: PathRule, subject: ClaudeSubject): Fault | undefined
   const list = subject.settings.rules.filter(({ verdict, tool }) => verdict === rule.verdict && tool === rule.tool);
   const before = { ...subject.settings, rules: list };
   const after = { ...before, rules: list.filter((each) => each !== rule) };
+  const { glob } = patternOf(rule);
+  if (glob) {
+    // Most exceptions spare the very name that they spell, and that takes no search to see.
+    const call = {
+      kind: rule.tool === 'Read' ? 'read' : 'edit',
+      target: joinPath(subject.folder, examplePath(glob)),
+    } as const;
+    const context = { ...withoutLinks(subject.context), mode: 'default' };
+    const [held, freed] = [after, before].map((settings) => subject.agent.decide(settings, call, context).verdict);
+    if (held !== freed) return undefined;
+  }
   const isIdle = ['default', 'bypassPermissions'].every((mode) =>
     isSame(subject.agent.compare(before, after, { ...subject.context, mode })),
   );
@@ -175,9 +190,9 @@ function idleNegation(rule: PathRule, subject: ClaudeSubject): Fault | undefined
 async function claudeFindings(project: Project): Promise<Finding[]> {
   const paths = await pathsOf(project);
   return [...writtenRules(project)].flatMap(({ subject, rule }): Finding[] => {
-    if (!isPathRule(rule)) return [];
+    if (!isPathRule(rule) || isGenerated(project, rule)) return [];
     const fault = misread(rule, subject, paths) ?? misreadClass(rule, subject, paths) ?? idleNegation(rule, subject);
-    if (!fault || isGenerated(project, rule)) return [];
+    if (!fault) return [];
     const meant = isNegation(rule) ? [] : (fault.meant ?? []);
     return [{ ...missedBy(subject, rule, meant, paths), ...fault, isRisky: fault.meant?.length === 0 }];
   });

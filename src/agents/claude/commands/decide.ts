@@ -1,4 +1,5 @@
 import type { Decision } from '../../../core/agent.ts';
+import { getOrCreate } from '../../../core/collections.ts';
 import type { Verdict } from '../../../core/verdict.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { type Session, wholeToolRules } from '../session.ts';
@@ -14,9 +15,18 @@ interface Match {
   readonly reason: string;
 }
 
+/** A comparison asks about the same few commands on both sides and in each mode. */
+const RECENT_LINES = 32;
+const recentLines = new Map<string, CommandLine>();
+
+function lineOf(command: string, home: string): CommandLine {
+  if (recentLines.size > RECENT_LINES) recentLines.clear();
+  return getOrCreate(recentLines, `${home}\0${command}`, () => readLine(command, home));
+}
+
 /** What Claude Code does with a shell command, before `dontAsk` or a classifier has its say. */
 export function decideCommand(session: Session, command: string): Decision {
-  const line = readLine(command, session.context.home);
+  const line = lineOf(command, session.context.home);
   const files = filesOf(session, line);
   const sandboxed = isAllowedBySandbox(session, line);
   const restrictions = [

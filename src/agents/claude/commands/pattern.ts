@@ -1,4 +1,4 @@
-import { literal, matchesWildcard, STAR, type Wildcard } from '../../../core/wildcard.ts';
+import { literal, matchesWildcard, plainStart, STAR, type Wildcard } from '../../../core/wildcard.ts';
 
 /** What the content of a `Bash(…)` rule matches. */
 export interface CommandPattern {
@@ -28,6 +28,11 @@ export function matchesCommand({ kind, forms }: CommandPattern, text: string): b
   return forms.some((form) => matchesWildcard(form, compared));
 }
 
-function singleSpaced(text: string): string {
-  return text.replace(/[ \t]+/g, ' ');
+/** What every command that the pattern matches starts with, once it is single-spaced. */
+export function commandStart({ forms }: CommandPattern): string {
+  return singleSpaced(plainStart(forms[0] ?? []));
+}
+
+export function singleSpaced(text: string): string {
+  return text.replace(/[ \t]{2,}|\t/g, ' ');
 }

@@ -1,5 +1,6 @@
 import { cachedFor } from '../../../core/collections.ts';
 import { nameOf } from '../../../core/paths.ts';
+import { indexByPrefix } from '../../../core/prefix-index.ts';
 import type { Verdict } from '../../../core/verdict.ts';
 import { type ShellAssignment, type SimpleCommand, splitShell } from '../../../shell/split.ts';
 import type { ShellWord } from '../../../shell/word.ts';
@@ -7,7 +8,7 @@ import { layersOf } from '../../../shell/wrappers.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { rulesFor, type Session } from '../session.ts';
 import type { CommandLine } from './line.ts';
-import { type CommandPattern, commandPattern, matchesCommand } from './pattern.ts';
+import { type CommandPattern, commandPattern, commandStart, matchesCommand, singleSpaced } from './pattern.ts';
 import { HARMLESS_VARIABLES, namesIn } from './variables.ts';
 
 /** A rule, and the part of the command that it binds. */
@@ -32,6 +33,14 @@ const COMMAND_OPTIONS: ReadonlyMap<string, string> = new Map([
 type Words = readonly ShellWord[];
 
 const patternOf = cachedFor((rule: ClaudeRule): CommandPattern => commandPattern(rule.content ?? '*'));
+
+const startOf = cachedFor((rule: ClaudeRule) => commandStart(patternOf(rule)));
+const indexOf = cachedFor((rules: readonly ClaudeRule[]) => indexByPrefix(rules, startOf));
+
+/** The rules that start as one of the texts does, in their order. No other can match. */
+function rulesNear(rules: readonly ClaudeRule[], texts: readonly string[]): ClaudeRule[] {
+  return indexOf(rules)(texts.map(singleSpaced));
+}
 
 /** The layers of a command, as far as each wrapper passes the test. */
 export function layersThrough(words: Words, passes: (wrapper: string, layer: Words) => boolean): Words[] {
@@ -64,7 +73,7 @@ export function restrictingHits(session: Session, line: CommandLine, verdict: Ve
       .map((part) => ({ part: part.text, texts: spellingsOf(part) })),
     ...pipelines.map((part) => ({ part, texts: [part] })),
   ];
-  return rules.flatMap((rule) => {
+  return rulesNear(rules, [line.text, ...candidates.flatMap(({ texts }) => texts)]).flatMap((rule) => {
     const pattern = patternOf(rule);
     const found = candidates.find(({ texts }) => texts.some((text) => matchesCommand(pattern, text)));
     const part = found?.part ?? (isExactly(rule, line.text) ? line.text : undefined);
@@ -73,7 +82,7 @@ export function restrictingHits(session: Session, line: CommandLine, verdict: Ve
 }
 
 /** Every text under which a deny or an ask recognises a command. */
-function spellingsOf(command: SimpleCommand): string[] {
+const spellingsOf = cachedFor((command: SimpleCommand): string[] => {
   const layers = layersThrough(command.words, isSeenThrough);
   const texts = [...layers, ...layers.flatMap(commandsGivenAsText)].flatMap((words) => {
     const written = words.map(({ text }) => text);
@@ -85,7 +94,7 @@ function spellingsOf(command: SimpleCommand): string[] {
     );
   });
   return [...new Set([...asWritten(command), ...texts])];
-}
+});
 
 function isSeenThrough(wrapper: string, [, first]: Words): boolean {
   const name = nameOf(wrapper);
@@ -114,6 +123,8 @@ export function matchesAsWritten(rule: ClaudeRule, text: string): boolean {
 
 /** The allow rules that match one simple command. */
 export function allowingRules(session: Session, command: SimpleCommand): ClaudeRule[] {
+  const rules = rulesFor(session, 'Bash', 'allow');
+  if (rules.length === 0) return [];
   const layers = hasOnlyHarmlessAssignments(command) ? layersThrough(command.words, isHarmlessWrapper) : [];
   const texts = asWritten(command);
   const kept = command.assignments.findIndex((assignment) => !isHarmless(assignment));
@@ -125,7 +136,7 @@ export function allowingRules(session: Session, command: SimpleCommand): ClaudeR
     }
   }
   const fed = texts.flatMap((text) => /^xargs ([^-].*)/s.exec(text)?.[1] ?? []);
-  return rulesFor(session, 'Bash', 'allow').filter((rule) => {
+  return rulesNear(rules, [...texts, ...fed]).filter((rule) => {
     const pattern = patternOf(rule);
     const takesMoreArguments = pattern.forms.length > 1;
     return [...texts, ...(takesMoreArguments ? fed : [])].some((text) => matchesCommand(pattern, text));

@@ -1,3 +1,4 @@
+import type { Context } from '../../../core/agent.ts';
 import type { Call, PathKind } from '../../../core/call.ts';
 import { cachedFor, getOrCreate } from '../../../core/collections.ts';
 import type { ComparisonBuilder } from '../../../core/comparison.ts';
@@ -9,7 +10,7 @@ import { pathShape, type Shape } from '../../../core/shape.ts';
 import { VERDICTS, type Verdict } from '../../../core/verdict.ts';
 import { STAR } from '../../../core/wildcard.ts';
 import { ruleSpelling } from '../paths/anchor.ts';
-import { isNegation, type PathTool, ruleLists } from '../paths/match.ts';
+import { isNegation, type PathTool, type RuleList, ruleLists } from '../paths/match.ts';
 import { patternOf } from '../paths/pattern.ts';
 import { isProtected, PROTECTED_PATTERNS } from '../paths/protected.ts';
 import type { ClaudeRule } from '../rule.ts';
@@ -37,26 +38,36 @@ function under(base: string, glob: Glob): Glob {
   return { ...glob, steps: [...literalSteps(base), ...glob.steps] };
 }
 
-function inside(folder: string): Shape {
-  return pathShape(under(ruleSpelling(folder), { steps: [[STAR]] }));
+const folderShapes = cachedFor((_: Context) => new Map<string, Shape>());
+
+function insideWorkingFolders({ context, workingFolders }: Session): Shape[] {
+  return workingFolders.map((folder) =>
+    getOrCreate(folderShapes(context), folder, () => pathShape(under(ruleSpelling(folder), { steps: [[STAR]] }))),
+  );
 }
+
+const protectedShapes = cachedFor((patterns: readonly string[]) =>
+  patterns.map((pattern) => pathShape(patternGlob(pattern))),
+);
 
 const reachCache = cachedFor((_: ClaudeRule) => new Map<string, Reach>());
 
-function reachesOf(session: Session, tool: PathTool, verdict: Verdict): Reach[] {
-  return ruleLists(session, tool, verdict).flatMap(({ base, rules }) => {
-    const negations = rules.filter(isNegation);
-    return rules.flatMap((rule) => {
-      if (isNegation(rule) || patternOf(rule).line === undefined) return [];
-      const patterns = [rule, ...negations.filter(({ range }) => range.offset > rule.range.offset)].map(patternOf);
-      const key = `${base}\0${patterns.map(({ line }) => line).join('\0')}`;
-      return getOrCreate(reachCache(rule), key, () => {
-        const [glob, ...except] = patterns.flatMap((pattern) => (pattern.glob ? [under(base, pattern.glob)] : []));
-        const isRegular = glob && except.length === patterns.length - 1;
-        return { rule, key, shapes: isRegular ? [pathShape(glob, except)] : undefined };
-      });
+const reachesIn = cachedFor(({ base, rules }: RuleList): Reach[] => {
+  const negations = rules.filter(isNegation);
+  return rules.flatMap((rule) => {
+    if (isNegation(rule) || patternOf(rule).line === undefined) return [];
+    const patterns = [rule, ...negations.filter(({ range }) => range.offset > rule.range.offset)].map(patternOf);
+    const key = `${base}\0${patterns.map(({ line }) => line).join('\0')}`;
+    return getOrCreate(reachCache(rule), key, () => {
+      const [glob, ...except] = patterns.flatMap((pattern) => (pattern.glob ? [under(base, pattern.glob)] : []));
+      const isRegular = glob && except.length === patterns.length - 1;
+      return { rule, key, shapes: isRegular ? [pathShape(glob, except)] : undefined };
     });
   });
+});
+
+export function reachesOf(session: Session, tool: PathTool, verdict: Verdict): Reach[] {
+  return ruleLists(session, tool, verdict).flatMap(reachesIn);
 }
 
 /** With `everywhere`, something other than a path rule has changed, so a difference may lie on any path. */
@@ -66,7 +77,7 @@ export function comparePaths(
   everywhere: boolean,
 ): void {
   const { root, cwd } = sessions[0].context;
-  const folders = sessions.map(({ workingFolders }) => workingFolders.map(inside));
+  const folders = sessions.map(insideWorkingFolders);
   const drive = root.charAt(1) === ':';
   const callsAt = (access: Access, example: string): Call[] => {
     const path = drive ? example.replace(/^(\w)\//, (_, letter: string) => `${letter.toUpperCase()}:/`) : `/${example}`;
@@ -79,7 +90,6 @@ export function comparePaths(
       sideOf((verdict) => TOOLS[access][verdict].flatMap((tool) => reachesOf(session, tool, verdict))),
     ) as [Side, Side];
     const writes = access === 'edit' || access === 'shell-write';
-    const guarded = writes ? PROTECTED_PATTERNS.map((pattern) => pathShape(patternGlob(pattern))) : [];
     const irregular = (): Reach | undefined =>
       [before, after].flatMap((side) => VERDICTS.flatMap((verdict) => side[verdict])).find(({ shapes }) => !shapes);
 
@@ -104,7 +114,11 @@ export function comparePaths(
           else yield* callsFor(example);
           // A protected path stands for no other, so look again away from those.
           if (search && example !== GAVE_UP && writes && isProtected(`/${example}`)) {
-            for (const other of regions({ ...search, of: 'paths', avoid: [...search.avoid, ...guarded] })) {
+            for (const other of regions({
+              ...search,
+              of: 'paths',
+              avoid: [...search.avoid, ...protectedShapes(PROTECTED_PATTERNS)],
+            })) {
               yield* other === GAVE_UP ? [other] : callsFor(other);
             }
           }

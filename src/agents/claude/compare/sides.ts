@@ -1,3 +1,4 @@
+import { cachedFor } from '../../../core/collections.ts';
 import type { Direction } from '../../../core/comparison.ts';
 import type { Shape } from '../../../core/shape.ts';
 import { isLooser, VERDICTS, type Verdict } from '../../../core/verdict.ts';
@@ -28,9 +29,9 @@ export function sideOf(reachesOf: (verdict: Verdict) => readonly Reach[]): Side 
   return { allow: reachesOf('allow'), ask: reachesOf('ask'), deny: reachesOf('deny') };
 }
 
-export function shapesOf(reaches: readonly Reach[]): Shape[] {
-  return reaches.flatMap(({ shapes }) => shapes ?? []);
-}
+export const shapesOf = cachedFor((reaches: readonly Reach[]): Shape[] =>
+  reaches.flatMap(({ shapes }) => shapes ?? []),
+);
 
 export function changesBetween(before: Side, after: Side): Change[] {
   return [false, true].flatMap((isAdded) =>

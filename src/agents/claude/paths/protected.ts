@@ -22,6 +22,8 @@ const FILES = new Set([
   ...LEFTHOOK_FILES,
 ]);
 
+const IN_FOLDER = new RegExp(`/(${FOLDERS.join('|').replaceAll('.', '\\.')})(/|$)`);
+
 /** What Windows might read as another name: `GIT~1`, a closing dot or space, a device. It asks on Linux too. */
 const WINDOWS_ALIAS = /~\d|[.\s]\/|\.$|\.(con|prn|aux|nul|com[1-9]|lpt[1-9])$/;
 
@@ -38,5 +40,5 @@ export function isProtected(absolutePath: string): boolean {
     .toLowerCase()
     .replace(/\/\.claude(?=\/worktrees(\/|$))/, '');
   const name = path.slice(path.lastIndexOf('/') + 1);
-  return FILES.has(name) || WINDOWS_ALIAS.test(path) || FOLDERS.some((folder) => `${path}/`.includes(`/${folder}/`));
+  return FILES.has(name) || WINDOWS_ALIAS.test(path) || IN_FOLDER.test(path);
 }
