@@ -2,7 +2,8 @@ import { getOrCreate } from '../core/collections.ts';
 
 /** A list written as words, which keeps long tables short. */
 export function words(text: string): string[] {
-  return (text.match(/\S+/g) ?? []).flatMap(alternatives);
+  const written = text.match(/\S+/g) ?? [];
+  return text.includes('{') ? written.flatMap(alternatives) : written;
 }
 
 /** `a.{x,y}` stands for `a.x` and `a.y`. */

@@ -6,7 +6,6 @@ import type { Snapshot } from '../../core/snapshot.ts';
 import { findingsOf, readLintSetup } from '../../lint/configured.ts';
 import { fixAll, type Linted } from '../../lint/fix-all.ts';
 import { loadProject, type Project, subjectsOf } from '../../lint/project.ts';
-import { ChangeSet } from '../../project/change-set.ts';
 import { CONFIG_FILE } from '../../project/config.ts';
 import { LOCK_FILE } from '../../project/lock.ts';
 import { readLocks } from '../../project/store.ts';
@@ -105,6 +104,7 @@ export async function lint(options: LintOptions = {}): Promise<LintResult> {
       changeJson({ path, before: await snapshot.read(path), after }, options.dryRun ?? false),
     ),
   );
+  const { ChangeSet } = await import('../../project/change-set.ts');
   if (!options.dryRun) (await ChangeSet.of(snapshot, texts)).apply();
   return withoutSecrets({ ...result, fixed, changes });
 }
