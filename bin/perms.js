@@ -7,7 +7,7 @@ const { Script } = require('node:vm');
 
 /** Keeps V8's bytecode of the functions that a command has used, so that its next run need not compile them. */
 function keepBytecode(script, path) {
-  // Help and failures use too little of a command to be worth keeping.
+  // A failure uses too little of a command to be worth keeping. So does help, which exits without coming here.
   if (process.exitCode !== 0 && process.exitCode !== 1) return;
   const draft = `${path}.${process.pid}`;
   try {
@@ -38,7 +38,7 @@ function run(dist) {
     // This is the command's first run, or another user's umask hides the file.
   }
   const script = new Script(source, { filename, cachedData });
-  if (!cachedData || script.cachedDataRejected) process.on('exit', () => keepBytecode(script, path));
+  if (!cachedData || script.cachedDataRejected) process.once('beforeExit', () => keepBytecode(script, path));
   script.runInThisContext()(require, dist, filename);
 }
 
