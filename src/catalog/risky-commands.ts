@@ -164,24 +164,22 @@ function spellingsOf(programs: string, subcommand: string): string[][] {
   );
 }
 
-export const RISKY_COMMANDS: readonly RiskyCommand[] = ENTRIES.flatMap((entry) =>
-  CATEGORIES.flatMap((category) =>
+export const RISKY_COMMANDS: readonly RiskyCommand[] = ENTRIES.flatMap((entry) => {
+  const shared = {
+    programs: wordsOf(entry.programs),
+    signs: { files: wordsOf(entry.files), dependencies: wordsOf(entry.dependencies) },
+    valued: entry.valued === undefined ? undefined : wordsOf(entry.valued),
+    flags: wordsOf(entry.flags),
+    unless: wordsOf(entry.unless),
+    remote: entry.remote,
+    optional: entry.optional ?? false,
+  };
+  return CATEGORIES.flatMap((category) =>
     (entry[category]?.split(',') ?? [])
       .flatMap((subcommand) => spellingsOf(entry.programs, subcommand))
-      .map((words) => ({
-        category,
-        words,
-        programs: wordsOf(entry.programs),
-        does: entry.does ?? EFFECTS[category],
-        signs: { files: wordsOf(entry.files), dependencies: wordsOf(entry.dependencies) },
-        valued: entry.valued === undefined ? undefined : wordsOf(entry.valued),
-        flags: wordsOf(entry.flags),
-        unless: wordsOf(entry.unless),
-        remote: entry.remote,
-        optional: entry.optional ?? false,
-      })),
-  ),
-);
+      .map((words) => ({ category, words, does: entry.does ?? EFFECTS[category], ...shared })),
+  );
+});
 
 /** Words that run the program named after them, each with its options that take the next word. */
 export const LAUNCHERS: Readonly<Record<string, string>> = {
