@@ -1,23 +1,15 @@
 import type { DiffOptions, DiffResult } from '../core/api.d.ts';
-import { changedFiles } from '../repo/changed-files.ts';
-import { withoutIgnored } from '../repo/shared-files.ts';
-import { workingTree } from '../repo/working-tree.ts';
 import { verdictChanges } from '../review/changes.ts';
 import { policyChanges } from '../review/policy-changes.ts';
 import { strays } from '../review/strays.ts';
 import { EFFECTS, type Effect } from '../review/types.ts';
 import { withoutSecrets } from './mask.ts';
 import { openSides, type Sides } from './sides.ts';
-import { openWorkspace } from './workspace.ts';
 
 export type { Effect } from '../review/types.ts';
 
-export async function diffOfSides({ base, head }: Sides, notes: string[]): Promise<DiffResult> {
-  const [verdicts, policy, changed] = await Promise.all([
-    verdictChanges(base, head),
-    policyChanges(base, head),
-    changedFiles(base.snapshot.root, base.commit, head.commit),
-  ]);
+export async function diffOfSides({ base, head, changed }: Sides, notes: string[]): Promise<DiffResult> {
+  const [verdicts, policy] = await Promise.all([verdictChanges(base, head), policyChanges(base, head)]);
   const changes = [...policy, ...verdicts].sort((a, b) => EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect));
   const files = await strays(base, head, changed, notes);
   const total = (wanted: Effect): number => changes.filter(({ effect }) => effect === wanted).length;
@@ -39,7 +31,6 @@ export async function diffOfSides({ base, head }: Sides, notes: string[]): Promi
 }
 
 export async function diff(options: DiffOptions = {}): Promise<DiffResult> {
-  const workspace = await openWorkspace(options, async (root) => withoutIgnored(await workingTree(root)));
   const notes: string[] = [];
-  return diffOfSides(await openSides(workspace, options, notes), notes);
+  return diffOfSides(await openSides(options, notes), notes);
 }

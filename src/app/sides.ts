@@ -1,17 +1,23 @@
 // The two states of a repository that `diff` and `report` compare. Neither needs a checkout.
-import type { RefOptions } from '../core/api.d.ts';
+import type { ChangedFile, CommonOptions, RefOptions } from '../core/api.d.ts';
 import { PermsError } from '../core/errors.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { readLock } from '../project/lock.ts';
+import { changedFiles, withUntracked } from '../repo/changed-files.ts';
 import { mergeBase, requireCommit } from '../repo/refs.ts';
+import { withoutIgnored } from '../repo/shared-files.ts';
 import { commitTree } from '../repo/stored-tree.ts';
+import { workingTreeWithIgnored } from '../repo/working-tree.ts';
 import type { Side } from '../review/types.ts';
-import type { Workspace } from './workspace.ts';
+import { findPlace, type Workspace, workspaceAt } from './workspace.ts';
 
 export interface Sides {
   readonly base: Side & { readonly ref: string; readonly commit: string };
   /** Without a commit, it is the working tree. */
   readonly head: Side & { readonly commit: string | undefined };
+  readonly changed: readonly ChangedFile[];
+  /** With the head's files. */
+  readonly workspace: Workspace;
 }
 
 export async function sideOf({ context }: Workspace, snapshot: Snapshot, notes: string[]): Promise<Side> {
@@ -24,16 +30,39 @@ export async function sideOf({ context }: Workspace, snapshot: Snapshot, notes: 
   return { snapshot, lock, context: { ...context, disk: snapshot } };
 }
 
-export async function openSides(workspace: Workspace, options: RefOptions, notes: string[]): Promise<Sides> {
-  const { root } = workspace.snapshot;
-  const tip = await requireCommit(root, options.head ?? 'HEAD');
-  const { ref, commit } = await mergeBase(root, options.base, tip);
-  const [before, after] = await Promise.all([
-    commitTree(root, commit),
-    options.head === undefined ? workspace.snapshot : commitTree(root, tip),
+async function openHead(
+  root: string,
+  commit: string | undefined,
+): Promise<{ snapshot: Snapshot; untracked: readonly string[] }> {
+  if (commit !== undefined) return { snapshot: await commitTree(root, commit), untracked: [] };
+  const tree = await workingTreeWithIgnored(root);
+  return { snapshot: await withoutIgnored(tree), untracked: tree.untracked };
+}
+
+async function openBase(
+  root: string,
+  base: string | undefined,
+  tip: string,
+  head: string | undefined,
+): Promise<{ ref: string; commit: string; snapshot: Snapshot; changed: ChangedFile[] }> {
+  const { ref, commit } = await mergeBase(root, base, tip);
+  const [snapshot, changed] = await Promise.all([commitTree(root, commit), changedFiles(root, commit, head)]);
+  return { ref, commit, snapshot, changed };
+}
+
+export async function openSides(options: CommonOptions & RefOptions, notes: string[]): Promise<Sides> {
+  const place = await findPlace(options);
+  const tip = await requireCommit(place.root, options.head ?? 'HEAD');
+  const commit = options.head === undefined ? undefined : tip;
+  const [head, base] = await Promise.all([
+    openHead(place.root, commit),
+    openBase(place.root, options.base, tip, commit),
   ]);
+  const workspace = workspaceAt(place, head.snapshot);
   return {
-    base: { ...(await sideOf(workspace, before, notes)), ref, commit },
-    head: { ...(await sideOf(workspace, after, notes)), commit: options.head === undefined ? undefined : tip },
+    base: { ...(await sideOf(workspace, base.snapshot, notes)), ref: base.ref, commit: base.commit },
+    head: { ...(await sideOf(workspace, head.snapshot, notes)), commit },
+    changed: withUntracked(base.changed, head.untracked),
+    workspace,
   };
 }

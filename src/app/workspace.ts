@@ -16,13 +16,25 @@ export interface Workspace {
   readonly cwd: string;
 }
 
+interface Place {
+  readonly cwd: string;
+  readonly root: string;
+}
+
+export async function findPlace(options: CommonOptions): Promise<Place> {
+  const cwd = realFolder(resolve(options.cwd ?? '.'));
+  return { cwd, root: realFolder(await repositoryRoot(cwd)) };
+}
+
 export async function openWorkspace(
   options: CommonOptions,
   open: (root: string) => Promise<Snapshot> = workingTree,
 ): Promise<Workspace> {
-  const cwd = realFolder(resolve(options.cwd ?? '.'));
-  const root = realFolder(await repositoryRoot(cwd));
-  const snapshot = await open(root);
+  const place = await findPlace(options);
+  return workspaceAt(place, await open(place.root));
+}
+
+export function workspaceAt({ cwd, root }: Place, snapshot: Snapshot): Workspace {
   const moved = (folder: string | undefined): string | undefined =>
     folder ? portablePath(resolve(folder)) : undefined;
   const userFolders = { claude: moved(process.env.CLAUDE_CONFIG_DIR), codex: moved(process.env.CODEX_HOME) };

@@ -9,14 +9,37 @@ import { hasFile, namesIn } from './listing.ts';
 import { isSettingsPath } from './settings-path.ts';
 import { absentFileReader } from './sparse.ts';
 
+export interface WorkingTree extends Snapshot {
+  /** Those of the files that git does not track. */
+  readonly untracked: readonly string[];
+}
+
+const UNTRACKED_TAG = '? ';
+
+/** A nested repository is listed with a slash. */
+function pathIn(line: string): string {
+  return line.slice(UNTRACKED_TAG.length, line.endsWith('/') ? -1 : undefined);
+}
+
+function listIgnored(root: string): Promise<string[]> {
+  return gitFields(root, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+}
+
+/** For work that is sure to ask what git ignores: the two walks through the folders then run at once. */
+export async function workingTreeWithIgnored(root: string): Promise<WorkingTree> {
+  const [tree, ignored] = await Promise.all([workingTree(root), listIgnored(root)]);
+  return { ...tree, ignored: async () => ignored };
+}
+
 /** The files on disk. A tracked file that is absent, as in a sparse checkout, is still listed. */
-export async function workingTree(root: string): Promise<Snapshot> {
-  const listed = await gitFields(root, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
-  // A nested repository is listed with a slash, and a file in conflict several times.
+export async function workingTree(root: string): Promise<WorkingTree> {
+  const listed = await gitFields(root, ['ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard']);
+  // A file in conflict is listed several times.
   const files = listed
-    .map((path) => (path.endsWith('/') ? path.slice(0, -1) : path))
+    .map(pathIn)
     .sort()
     .filter((path, index, all) => path !== all[index - 1] && !path.endsWith(DRAFT_SUFFIX));
+  const untracked = listed.filter((line) => line.startsWith(UNTRACKED_TAG)).map(pathIn);
   const links = new Map<string, string | undefined>();
   const realPath = (path: string): string =>
     followLinks(path, (step) => getOrCreate(links, step, () => diskLink(step)));
@@ -48,6 +71,7 @@ export async function workingTree(root: string): Promise<Snapshot> {
   return {
     root,
     files,
+    untracked,
     kindOf: diskKind,
     realPath,
     async read(path) {
@@ -63,7 +87,7 @@ export async function workingTree(root: string): Promise<Snapshot> {
       return isSettingsPath(folder) ? [...new Set([...names, ...namesIn(files, folder)])].sort() : names;
     },
     ignored() {
-      ignored ??= gitFields(root, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+      ignored ??= listIgnored(root);
       return ignored;
     },
   };

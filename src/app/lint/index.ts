@@ -10,6 +10,7 @@ import { CONFIG_FILE } from '../../project/config.ts';
 import { LOCK_FILE } from '../../project/lock.ts';
 import { readLocks } from '../../project/store.ts';
 import { stagedTree } from '../../repo/stored-tree.ts';
+import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
 import { changeJson } from '../file-diff.ts';
 import { withoutSecrets } from '../mask.ts';
 import { openWorkspace, userPath, type Workspace } from '../workspace.ts';
@@ -71,7 +72,7 @@ function subfolderNotes({ context, cwd }: Workspace, files: readonly string[]): 
 
 export async function lint(options: LintOptions = {}): Promise<LintResult> {
   refuseConflicts(options);
-  const workspace = await openWorkspace(options, options.staged ? stagedTree : undefined);
+  const workspace = await openWorkspace(options, options.staged ? stagedTree : workingTreeWithIgnored);
   const { snapshot, context } = workspace;
   const [lock, setup] = await Promise.all([readLocks(snapshot), readLintSetup(snapshot)]);
   const isFixing = options.fix || options.unsafeFixes;

@@ -11,7 +11,7 @@ import { diskSize } from '../../repo/disk.ts';
 import { fileKinds } from '../../repo/file-kind.ts';
 import { hasFolder } from '../../repo/listing.ts';
 import { withoutIgnored } from '../../repo/shared-files.ts';
-import { workingTree } from '../../repo/working-tree.ts';
+import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
 import { commandsToShow } from '../../review/report/commands.ts';
 import type { Access, ReportData, ReportReview, Rulings } from '../../review/report/types.ts';
 import { diffOfSides } from '../diff.ts';
@@ -68,10 +68,13 @@ async function reviewOf(sides: Sides, own: string | undefined, notes: string[]):
 }
 
 export async function report(options: ReportOptions = {}): Promise<ReportData> {
-  const workspace = await openWorkspace(options, async (root) => withoutIgnored(await workingTree(root)));
-  const { snapshot } = workspace;
   const notes: string[] = [];
-  const sides = options.base === undefined ? undefined : await openSides(workspace, { base: options.base }, notes);
+  const sides =
+    options.base === undefined ? undefined : await openSides({ cwd: options.cwd, base: options.base }, notes);
+  const workspace =
+    sides?.workspace ??
+    (await openWorkspace(options, async (root) => withoutIgnored(await workingTreeWithIgnored(root))));
+  const { snapshot } = workspace;
   const head = sides?.head ?? (await sideOf(workspace, snapshot, notes));
   // An agent whose settings the change deletes has to stay in the picture.
   const chosen = [snapshot, sides?.base.snapshot ?? snapshot].flatMap((each) => chooseAgents(options.agent, each));

@@ -7,7 +7,7 @@ import type { Snapshot } from '../../core/snapshot.ts';
 import { CONFIG_FILE } from '../../project/config.ts';
 import { readLock } from '../../project/lock.ts';
 import { withoutIgnored } from '../../repo/shared-files.ts';
-import { workingTree } from '../../repo/working-tree.ts';
+import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
 import { teamConfig } from '../init/local.ts';
 import { withoutSecrets } from '../mask.ts';
 import { openWorkspace } from '../workspace.ts';
@@ -46,7 +46,7 @@ async function ignoredNotes(agent: Agent, tree: Snapshot, { settings, context }:
 
 export async function test(options: TestOptions = {}): Promise<TestResult> {
   const { live } = options;
-  const workspace = await openWorkspace(options, workingTree);
+  const workspace = await openWorkspace(options, workingTreeWithIgnored);
   const snapshot = await withoutIgnored(workspace.snapshot);
   const context = { ...workspace.context, disk: snapshot, tmp: undefined, userFolders: undefined };
   const text = await snapshot.read(CONFIG_FILE);
