@@ -8,9 +8,15 @@ import { openSides, type Sides } from './sides.ts';
 
 export type { Effect } from '../review/types.ts';
 
-export async function diffOfSides({ base, head, changed }: Sides, notes: string[]): Promise<DiffResult> {
+export async function diffOfSides(
+  { base, head, changed }: Sides,
+  notes: string[],
+  onProgress?: DiffOptions['onProgress'],
+): Promise<DiffResult> {
+  onProgress?.('Comparing the rules');
   const [verdicts, policy] = await Promise.all([verdictChanges(base, head), policyChanges(base, head)]);
   const changes = [...policy, ...verdicts].sort((a, b) => EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect));
+  onProgress?.('Judging the changed files');
   const files = await strays(base, head, changed, notes);
   const total = (wanted: Effect): number => changes.filter(({ effect }) => effect === wanted).length;
   return withoutSecrets({
@@ -32,5 +38,5 @@ export async function diffOfSides({ base, head, changed }: Sides, notes: string[
 
 export async function diff(options: DiffOptions = {}): Promise<DiffResult> {
   const notes: string[] = [];
-  return diffOfSides(await openSides(options, notes), notes);
+  return diffOfSides(await openSides(options, notes), notes, options.onProgress);
 }

@@ -68,6 +68,7 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
     notes.push(...agent.caveats(settings, context));
     const decide = (call: Call): Decision => agent.decide(settings, call, context);
     for (const [index, given] of calls.entries()) {
+      if (index % 100 === 0) options.onProgress?.(`Judging call ${index + 1} of ${calls.length} for ${agent.title}`);
       const call = isPathKind(given.kind) ? { ...given, target: userPath(workspace, given.target) } : given;
       const { verdict, certain, reason, rule, beaten = [] } = decide(call);
       const isEdit = call.kind === 'edit' || call.kind === 'write';

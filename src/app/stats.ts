@@ -40,7 +40,6 @@ export interface StatsOptions extends CommonOptions {
   /** By default every agent that has logs. */
   readonly agent?: AgentChoice | undefined;
   readonly replay?: boolean | undefined;
-  readonly onProgress?: (text: string) => void;
 }
 
 interface Sources {

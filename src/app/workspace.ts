@@ -22,6 +22,7 @@ interface Place {
 }
 
 export async function findPlace(options: CommonOptions): Promise<Place> {
+  options.onProgress?.('Listing files');
   const cwd = realFolder(resolve(options.cwd ?? '.'));
   return { cwd, root: realFolder(await repositoryRoot(cwd)) };
 }

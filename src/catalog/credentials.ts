@@ -52,7 +52,7 @@ export interface Credential {
 }
 
 function credentialsIn(text: string): Credential[] {
-  return CREDENTIALS.flatMap(({ what, pattern }) =>
+  return CREDENTIALS.filter(({ pattern }) => text.search(pattern) >= 0).flatMap(({ what, pattern }) =>
     [...text.matchAll(pattern)].flatMap((match) => {
       const [start, end] = match.indices?.slice(1).find(Boolean) ?? [0, 0];
       return NO_SECRET.test(text.slice(start, end)) ? [] : [{ what, range: { offset: start, length: end - start } }];

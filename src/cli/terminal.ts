@@ -46,10 +46,9 @@ export async function withProgress<Result>(
 ): Promise<Result> {
   let current = '';
   let isShown = false;
-  const start = performance.now();
   const show = (text = current): void => {
     current = text;
-    if (!process.stderr.isTTY || current === '' || performance.now() - start < 1000) return;
+    if (current === '' || process.uptime() < 1 || !process.stderr.isTTY) return;
     isShown = true;
     process.stderr.write(`\r\u001b[K${inert(current).slice(0, (process.stderr.columns || 80) - 2)}…`);
   };

@@ -12,6 +12,8 @@ export type CallJson = Partial<Record<'edit' | 'write' | 'read' | 'script' | 'ba
 export interface CommonOptions {
   /** Any folder of the repository. By default the current one. */
   readonly cwd?: string | undefined;
+  /** Is told each step as it begins, in a few words. */
+  readonly onProgress?: ((text: string) => void) | undefined;
 }
 
 export type Origin =

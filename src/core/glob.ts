@@ -1,4 +1,4 @@
-import { exampleOf, foldWildcard, literal, matchesWildcard, type Wildcard } from './wildcard.ts';
+import { exampleOf, foldCase, foldWildcard, literal, matchesWildcard, type Wildcard } from './wildcard.ts';
 
 /** Any number of folders, or none. It is never a glob's last step. */
 export const ANY_FOLDERS = '**';
@@ -16,6 +16,22 @@ export function literalSteps(path: string): Step[] {
 
 export function foldGlob(glob: Glob): Glob {
   return { ...glob, steps: glob.steps.map((step) => (step === ANY_FOLDERS ? step : foldWildcard(step))) };
+}
+
+const latest = { path: '', names: [''], folder: '', folderNames: [] as string[] };
+
+/** A path's names, for a folded glob. One path is mostly asked about several times, and then its neighbour is. */
+export function foldedNames(path: string): readonly string[] {
+  if (path === latest.path) return latest.names;
+  const start = path.lastIndexOf('/') + 1;
+  const folder = path.slice(0, start);
+  if (folder !== latest.folder) {
+    latest.folder = folder;
+    latest.folderNames = foldCase(folder).split('/').slice(0, -1);
+  }
+  latest.path = path;
+  latest.names = [...latest.folderNames, foldCase(path.slice(start))];
+  return latest.names;
 }
 
 /** Each count of leading names that the glob matches exactly, in rising order. */

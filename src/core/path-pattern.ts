@@ -1,6 +1,6 @@
-import { ANY_FOLDERS, foldGlob, type Glob, matchesGlob, type Step } from './glob.ts';
+import { ANY_FOLDERS, foldedNames, foldGlob, type Glob, matchDepths, type Step } from './glob.ts';
 import type { PathPattern } from './policy.ts';
-import { foldCase, STAR } from './wildcard.ts';
+import { STAR } from './wildcard.ts';
 
 /** The pattern for exactly this path. */
 export function escapePattern(path: string): PathPattern {
@@ -27,7 +27,7 @@ export function patternGlob(pattern: PathPattern): Glob {
 /** Matches as widely as any agent does: in any letter case, and everything inside a folder that matches. */
 export function patternMatcher(pattern: PathPattern): (path: string) => boolean {
   const glob = foldGlob(patternGlob(pattern));
-  return (path) => matchesGlob(glob, foldCase(path));
+  return (path) => matchDepths(glob, foldedNames(path)).length > 0;
 }
 
 /** The one file or folder that a pattern names, where it has no wildcard. */

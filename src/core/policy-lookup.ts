@@ -1,9 +1,8 @@
-import { foldGlob } from './glob.ts';
+import { foldedNames, foldGlob } from './glob.ts';
 import { indexGlobs } from './glob-index.ts';
 import { patternGlob, patternMatcher } from './path-pattern.ts';
 import type { PathEntry } from './policy.ts';
 import { isLooser } from './verdict.ts';
-import { foldCase } from './wildcard.ts';
 
 export function isInHome(entry: PathEntry): boolean {
   return entry.pattern.startsWith('~/');
@@ -18,7 +17,7 @@ export function editEntryFinder(entries: readonly PathEntry[]): (path: string) =
   );
   return (path) => {
     let strictest: PathEntry | undefined;
-    for (const { value } of lookUp(foldCase(path).split('/'))) {
+    for (const { value } of lookUp(foldedNames(path))) {
       if (value.spares?.some((spares) => spares(path))) continue;
       if (!strictest || isLooser(strictest.verdict, value.entry.verdict)) strictest = value.entry;
     }

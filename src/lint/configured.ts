@@ -49,11 +49,16 @@ function accepts(exception: LintException, { check, place, rule }: CheckedFindin
 }
 
 /** The findings that the team wants to see, each with its fix. */
-export async function findingsOf(project: Project, setup: LintSetup): Promise<CheckedFinding[]> {
+export async function findingsOf(
+  project: Project,
+  setup: LintSetup,
+  onProgress?: (text: string) => void,
+): Promise<CheckedFinding[]> {
   const { severity = {}, exceptions = [], file } = setup;
   const found = await runChecks(
     project,
     CHECKS.filter(({ id }) => severity[id] !== 'off'),
+    onProgress,
   );
   const read = subjectsOf(project).flatMap((subject) => subject.files.map(({ path }) => path));
   // An exception for one person's file is not stale on a machine that lacks the file.
@@ -71,5 +76,6 @@ export async function findingsOf(project: Project, setup: LintSetup): Promise<Ch
     if (wanted === 'off' || exceptions.some((exception) => accepts(exception, finding))) continue;
     findings.push({ ...finding, severity: wanted });
   }
+  onProgress?.('Looking for safe fixes');
   return withFixes(project, findings);
 }

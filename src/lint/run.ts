@@ -10,11 +10,16 @@ export interface CheckedFinding extends Finding {
 }
 
 /** In the order of the files. One rule gets one finding, from the first check that has any. */
-export async function runChecks(project: Project, checks: readonly Check[]): Promise<CheckedFinding[]> {
+export async function runChecks(
+  project: Project,
+  checks: readonly Check[],
+  onProgress?: (text: string) => void,
+): Promise<CheckedFinding[]> {
   const findings: CheckedFinding[] = [];
   const reported = new Set<string>();
   async function runStage(stage: Check['stage'], on: Project): Promise<void> {
     for (const check of checks.filter((each) => each.stage === stage)) {
+      onProgress?.(`Checking for ${check.id}`);
       for (const finding of await check.run(on)) {
         const key = finding.rule && `${finding.rule.file.path}:${finding.rule.range.offset}`;
         if (key !== undefined && reported.has(key)) continue;

@@ -1,11 +1,10 @@
 import { groupBy } from '../core/collections.ts';
-import { foldGlob } from '../core/glob.ts';
+import { foldedNames, foldGlob } from '../core/glob.ts';
 import { indexGlobs } from '../core/glob-index.ts';
 import { patternGlob } from '../core/path-pattern.ts';
 import { parentOf } from '../core/paths.ts';
 import type { FileWish, PathEntry, PolicyScope, Reason } from '../core/policy.ts';
 import type { Verdict } from '../core/verdict.ts';
-import { foldCase } from '../core/wildcard.ts';
 import { count, listed, percent } from '../core/words.ts';
 import { TEST_NAME_PATTERNS } from '../repo/file-kind.ts';
 import type { Standing } from './standing.ts';
@@ -74,7 +73,7 @@ function testShortcuts(standings: readonly Standing[]): PathEntry[] {
   const tallies = TEST_NAME_PATTERNS.map((pattern) => ({ pattern, tests: 0, hasOthers: false }));
   const lookUp = indexGlobs(tallies.map((tally) => [foldGlob(patternGlob(tally.pattern)), tally]));
   for (const { path, grade, fixed } of standings) {
-    for (const { value: tally } of lookUp(foldCase(path).split('/'))) {
+    for (const { value: tally } of lookUp(foldedNames(path))) {
       if (grade !== 'test') tally.hasOthers = true;
       else if (!fixed && codeFolders.has(parentOf(path))) tally.tests++;
     }

@@ -49,7 +49,10 @@ export function diskSize(path: string): number {
 }
 
 export function diskLink(path: string): string | undefined {
-  const target = unlessForbidden(() => unlessAbsent(() => readlinkSync(path)));
+  // Asking first is quicker than the error for what is no link.
+  const read = (): string | undefined =>
+    lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
+  const target = unlessForbidden(() => unlessAbsent(read));
   return target && portablePath(target);
 }
 

@@ -20,6 +20,8 @@ export function matchesBy(find: (verdict: Verdict) => readonly ClaudeRule[]): Ma
 export function byRule(matches: Matches, verdict: Verdict): Decision | undefined {
   const rule = matches[verdict][0];
   if (!rule) return undefined;
+  if (matches.deny.length + matches.ask.length + matches.allow.length === 1)
+    return { verdict, certain: true, reason: RULE_REASONS[verdict], rule, beaten: [] };
   const beaten = new Set([...matches.deny, ...matches.ask, ...matches.allow]);
   beaten.delete(rule);
   return { verdict, certain: true, reason: RULE_REASONS[verdict], rule, beaten: [...beaten] };

@@ -41,6 +41,8 @@ export async function generate(agent: Agent, request: Request, policy: Policy, b
   const lock = lockOf(agent.id, request.lock);
   const withoutOurs = withChanges(snapshot, (await mergeEntries(snapshot, lock, [], true)).texts);
   const kept = await agent.read(withoutOurs, context, ['project', 'local']);
+  const { onProgress } = request.options;
+  onProgress?.(`Choosing rules for ${agent.title}`);
   const compiled = agent.compile(policy, { tree: snapshot, context, kept, previous: lock.entries, isLocal }, budget);
   const { withheld = [], losses } = compiled;
   const entries = [...compiled.entries, ...(await guidance(agent, request, policy, compiled))];
@@ -67,6 +69,7 @@ export async function generate(agent: Agent, request: Request, policy: Policy, b
   const blank = withChanges(snapshot, new Map([...entries, ...withheld].map(({ file }) => [file, undefined])));
   const alone = withChanges(blank, (await mergeEntries(blank, EMPTY_LOCK, [...withheld, ...entries])).texts);
   const generated = await agent.read(alone, context, [isLocal ? 'local' : 'project']);
+  onProgress?.(`Checking every file against the rules for ${agent.title}`);
   const planned = decideEdits(agent, generated, snapshot.files, context);
   // Codex's rules hold only the spellings that it splits into plain words.
   if (agent.id === 'claude') verifyGates(agent, policy, generated, context);

@@ -66,7 +66,7 @@ export async function plan(request: Request): Promise<Plan> {
   const facts = await coverageFacts(request, config, await lockedFacts(request, own));
   warnings.push(...facts.warnings);
 
-  options.onProgress?.('Choosing rules');
+  options.onProgress?.('Studying the repository');
   const hooks = await Promise.all(
     agents.map(async (agent) => agent.hooks(await agent.read(snapshot, context, ['project']))),
   );

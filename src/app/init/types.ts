@@ -22,7 +22,6 @@ export interface InitOptions extends CommonOptions {
   readonly denyBelow?: number | undefined;
   readonly maxRules?: number | undefined;
   readonly dryRun?: boolean | undefined;
-  readonly onProgress?: ((text: string) => void) | undefined;
 }
 
 export interface GeneratedRule {

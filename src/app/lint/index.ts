@@ -84,7 +84,7 @@ export async function lint(options: LintOptions = {}): Promise<LintResult> {
   for (const job of await jobsFor(workspace, options)) {
     const lintOn = async (view: Snapshot): Promise<Linted> => {
       const project = await loadProject(view, context, job.scopes, { lock, config: setup.config });
-      const all = await findingsOf(project, setup);
+      const all = await findingsOf(project, setup, options.onProgress);
       return { project, findings: all.filter(({ place }) => job.nameFor(place.file.path) !== undefined) };
     };
     const mended = isFixing ? await fixAll(job.snapshot, lintOn, options.unsafeFixes ?? false) : undefined;

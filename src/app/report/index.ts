@@ -27,7 +27,6 @@ export interface ReportOptions extends CommonOptions {
   readonly agent?: AgentChoice | undefined;
   /** Where the report will go. An earlier one there is left out of it. */
   readonly output?: string | undefined;
-  readonly onProgress?: (text: string) => void;
 }
 
 async function thresholdsIn(snapshot: Snapshot, notes: string[]): Promise<Thresholds> {

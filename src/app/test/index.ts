@@ -65,11 +65,12 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
         `${agent.title} refuses to start. At ${locationOf(settings.refusal)}: ${settings.refusal.message}`,
         'mend that line; `perms lint` shows every fault',
       );
+    options.onProgress?.(`Testing the rules of ${agent.title}`);
     const candidate = { agent, settings, snapshot, context };
     notes.push(...(await ignoredNotes(agent, workspace.snapshot, candidate)), ...agent.caveats(settings, context));
     const trials = [...testTrials(own, candidate, notes), ...(live ? ruleTrials(candidate) : [])];
     if (trials.length === 0) continue;
-    const real = live && (await (await import('./live.ts')).askRealAgent(candidate, trials, live));
+    const real = live && (await (await import('./live.ts')).askRealAgent(candidate, trials, live, options.onProgress));
     agents.push({ agent: agent.id, version: real?.version });
     results.push(...trials.map((trial) => outcomeOf(trial, candidate, entries, real?.answers)));
   }

@@ -59,7 +59,8 @@ async function askInCopy(
 export async function askRealAgent(
   candidate: Candidate,
   trials: readonly Trial[],
-  { binaries, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, signal, onProgress }: LiveOptions,
+  { binaries, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, signal }: LiveOptions,
+  onProgress?: (text: string) => void,
 ): Promise<RealAnswers> {
   const { agent, context } = candidate;
   const driver = DRIVERS[agent.id];

@@ -12,7 +12,6 @@ export interface LiveOptions {
   /** For each start of an agent. */
   readonly timeoutSeconds?: number | undefined;
   readonly signal?: AbortSignal | undefined;
-  readonly onProgress?: (text: string) => void;
 }
 
 export interface TestOptions extends CommonOptions {

@@ -1,7 +1,7 @@
 import { PermsError } from '../../core/errors.ts';
 import { choice, command, EXIT, last } from '../command.ts';
 import { diffFails, diffGates } from '../fail-on.ts';
-import { inert, print, printJson, tell } from '../terminal.ts';
+import { inert, print, printJson, tell, withProgress } from '../terminal.ts';
 
 const REF = { type: 'string', requiresArg: true, coerce: last<string> } as const;
 
@@ -27,7 +27,8 @@ export const diffCommand = command({
   async run({ base, head, failOn = [], format }) {
     const gates = diffGates(failOn, '--fail-on');
     if (base === '' || head === '') throw new PermsError('--base and --head take a branch, a tag or a commit');
-    const result = await (await import('../../app/diff.ts')).diff({ base, head });
+    const { diff } = await import('../../app/diff.ts');
+    const result = await withProgress((onProgress) => diff({ base, head, onProgress }));
     if (format === 'json') printJson(result);
     else if (format === 'markdown') print((await import('../render/diff-markdown.ts')).renderMarkdown(inert(result)));
     else print((await import('../render/diff.ts')).renderDiff(inert(result)));

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { CallJson } from '../../core/call.ts';
 import { PermsError } from '../../core/errors.ts';
 import { AGENT, command, EXIT, FORMAT, last } from '../command.ts';
-import { inert, print, printJson, tell } from '../terminal.ts';
+import { inert, print, printJson, tell, withProgress } from '../terminal.ts';
 
 const REPEATABLE = { type: 'string', array: true, nargs: 1 } as const;
 
@@ -47,11 +47,9 @@ export const explainCommand = command({
     if (flags.calls !== undefined) calls.push(...(await callsIn(flags.calls)));
     else if (calls.length === 0)
       throw new PermsError('nothing to explain', 'give a path, or --bash, --read or --calls');
-    const result = await (await import('../../app/explain.ts')).explain({
-      calls,
-      agent: flags.agent,
-      mode: flags.mode,
-    });
+    const { explain } = await import('../../app/explain.ts');
+    const { agent, mode } = flags;
+    const result = await withProgress((onProgress) => explain({ calls, agent, mode, onProgress }));
     if (flags.format === 'json') printJson(result);
     else print((await import('../render/explain.ts')).renderExplain(inert(result)));
     for (const note of result.notes) tell('note', note);

@@ -1,6 +1,6 @@
 import { choice, command, EXIT } from '../command.ts';
 import { LINT_LEVELS, lintFails } from '../fail-on.ts';
-import { inert, print, printJson, tell } from '../terminal.ts';
+import { inert, print, printJson, tell, withProgress } from '../terminal.ts';
 
 export const lintCommand = command({
   usage: 'lint [files..]',
@@ -21,7 +21,8 @@ export const lintCommand = command({
       .example('$0 lint --fix --dry-run', 'See what can be mended safely')
       .example('$0 lint --staged', 'The line for a pre-commit hook'),
   async run(flags) {
-    const result = await (await import('../../app/lint/index.ts')).lint(flags);
+    const { lint } = await import('../../app/lint/index.ts');
+    const result = await withProgress((onProgress) => lint({ ...flags, onProgress }));
     if (flags.format === 'json') printJson(result);
     else if (flags.format === 'sarif') printJson((await import('../render/lint-sarif.ts')).sarifOf(result));
     else if (flags.format === 'github') print((await import('../render/lint-github.ts')).renderGithub(inert(result)));

@@ -45,13 +45,11 @@ export const testCommand = command({
     if (claudeBin === '' || codexBin === '') throw new PermsError('--claude-bin and --codex-bin take a path');
     const { test } = await import('../../app/test/index.ts');
     const binaries = { claude: claudeBin, codex: codexBin };
-    const result = await (live
-      ? interruptibly((signal) =>
-          withProgress((onProgress) =>
-            test({ agent, live: { binaries, timeoutSeconds: timeout, signal, onProgress } }),
-          ),
-        )
-      : test({ agent }));
+    const result = await withProgress((onProgress) =>
+      live
+        ? interruptibly((signal) => test({ agent, onProgress, live: { binaries, timeoutSeconds: timeout, signal } }))
+        : test({ agent, onProgress }),
+    );
     if (format === 'json') printJson(result);
     else print((await import('../render/test.ts')).renderTest(inert(result), verbose));
     for (const note of result.notes) tell('note', note);

@@ -1,8 +1,8 @@
 // Which tools a repository shows signs of.
-import { getOrCreate } from '../../core/collections.ts';
+import { getOrCreate, groupBy } from '../../core/collections.ts';
 import { PermsError } from '../../core/errors.ts';
 import { nodeAt, parseJson, propertiesOf } from '../../core/json-tree.ts';
-import { nameOf } from '../../core/paths.ts';
+import { nameOf, parentOf } from '../../core/paths.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { matchesWildcard, starPattern } from '../../core/wildcard.ts';
 import { isOwnFile, TaskFiles } from '../../repo/scripts/runner.ts';
@@ -33,10 +33,15 @@ function dependenciesIn(text: string, path: string): string[] {
 
 export async function signsIn(snapshot: Snapshot): Promise<Signs> {
   const files = new TaskFiles(snapshot);
-  const own = snapshot.files.filter((path) => isOwnFile('', path));
-  const names = new Set(own.flatMap((path) => path.split('/')));
+  const own = [...groupBy(snapshot.files, parentOf)].filter(([, [first = '']]) => isOwnFile('', first));
+  const names = new Set<string>();
+  for (const [folder, paths] of own) {
+    if (folder !== '') for (const name of folder.split('/')) names.add(name);
+    for (const path of paths) names.add(nameOf(path));
+  }
+  const allNames = [...names];
   const dependencies = new Set<string>();
-  for (const path of own.filter((each) => MANIFEST.test(nameOf(each)))) {
+  for (const path of snapshot.files.filter((each) => MANIFEST.test(nameOf(each)) && isOwnFile('', each))) {
     const found = await files.parse(path, dependenciesIn);
     if (!(found instanceof PermsError)) for (const name of found ?? []) dependencies.add(name);
   }
@@ -44,8 +49,11 @@ export async function signsIn(snapshot: Snapshot): Promise<Signs> {
   return {
     hasFile(name): boolean {
       if (!name.includes('*')) return names.has(name);
+      const longest = name.split('*').reduce((a, b) => (b.length > a.length ? b : a));
       const wildcard = starPattern(name);
-      return getOrCreate(known, name, () => [...names].some((each) => matchesWildcard(wildcard, each)));
+      return getOrCreate(known, name, () =>
+        allNames.some((each) => each.includes(longest) && matchesWildcard(wildcard, each)),
+      );
     },
     hasDependency: (name) => dependencies.has(name),
   };

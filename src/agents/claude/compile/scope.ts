@@ -1,5 +1,5 @@
 import { buildTree, filesUnder, type TreeNode } from '../../../core/file-tree.ts';
-import { foldGlob } from '../../../core/glob.ts';
+import { foldedNames, foldGlob } from '../../../core/glob.ts';
 import { indexGlobs } from '../../../core/glob-index.ts';
 import { escapePattern, folderPattern, patternGlob, patternMatcher } from '../../../core/path-pattern.ts';
 import type { FileWish, PathEntry, PolicyScope } from '../../../core/policy.ts';
@@ -72,7 +72,7 @@ function undeniableNodes(inexact: readonly TreeNode<File>[], files: readonly Fil
   return new Set(
     files
       .filter(({ worth }) => worth.deny === undefined)
-      .flatMap(({ path }) => lookUp(foldCase(path).split('/')).map(({ value }) => value)),
+      .flatMap(({ path }) => lookUp(foldedNames(path)).map(({ value }) => value)),
   );
 }
 

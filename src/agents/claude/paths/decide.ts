@@ -14,6 +14,7 @@ function endsOf(session: Session, path: string): string[] {
 
 /** A deny or an ask binds on either end of a link. An allow needs both. */
 function matching(session: Session, tool: PathTool, verdict: Verdict, ends: readonly string[]): ClaudeRule[] {
+  if (ends.length === 1) return pathRulesMatching(session, tool, verdict, ends[0] as string);
   const perEnd = ends.map((end) => pathRulesMatching(session, tool, verdict, end));
   return verdict === 'allow' && perEnd.some((rules) => rules.length === 0) ? [] : perEnd.flat();
 }

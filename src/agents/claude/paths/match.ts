@@ -1,9 +1,8 @@
 import { cachedFor, getOrCreate, groupBy, uniqueBy } from '../../../core/collections.ts';
-import { foldGlob } from '../../../core/glob.ts';
+import { foldedNames, foldGlob } from '../../../core/glob.ts';
 import { type GlobMatch, indexGlobs } from '../../../core/glob-index.ts';
 import { relativeInside } from '../../../core/paths.ts';
 import type { Verdict } from '../../../core/verdict.ts';
-import { foldCase } from '../../../core/wildcard.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { rulesFor, type Session } from '../session.ts';
 import { anchorOf, ruleSpelling } from './anchor.ts';
@@ -59,13 +58,15 @@ export function pathRulesMatching(session: Session, tool: PathTool, verdict: Ver
   const found: ClaudeRule[] = [];
   for (const list of ruleLists(session, tool, verdict)) {
     const relative = relativeInside(list.base, ruleSpelling(path));
-    if (relative) found.push(...afterNegations(matcherOf(list)(foldCase(relative).split('/'))));
+    const matches = relative ? matcherOf(list)(foldedNames(relative)) : [];
+    if (matches.length > 0) found.push(...afterNegations(matches));
   }
   return found;
 }
 
 /** At each depth the last matching line decides, and nothing comes back out of a folder that is matched. */
 function afterNegations(matches: readonly GlobMatch<ClaudeRule>[]): ClaudeRule[] {
+  if (!matches.some(({ value }) => isNegation(value))) return matches.map(({ value }) => value);
   return matches
     .filter(({ value, depths }, index) => {
       if (isNegation(value)) return false;
