@@ -1,4 +1,4 @@
-import type { Call } from './call.ts';
+import type { Call, PathKind } from './call.ts';
 import { cachedFor } from './collections.ts';
 import type { Entry } from './entry.ts';
 import type { PathEntry, PathPattern, Policy } from './policy.ts';
@@ -120,6 +120,8 @@ export interface Agent<Loaded extends Settings = Settings> {
   decide(settings: Loaded, call: Call, context: Context): Decision;
   /** Reasons about the patterns, so it also finds differences that touch no existing file. */
   compare(before: Loaded, after: Loaded, context: Context): Comparison;
+  /** Which of reading, editing and a script's write may be decided differently on a path. It errs towards more. */
+  affected(before: Loaded, after: Loaded, context: Context): (path: string) => readonly PathKind[];
   /** `budget` is the most rules that the policy's scope may take. */
   compile(policy: Policy, target: Target<Loaded>, budget: number): Compiled;
 }

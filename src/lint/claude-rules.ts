@@ -5,8 +5,8 @@ import { patternOf } from '../agents/claude/paths/pattern.ts';
 import { type ClaudeRule, parseRule } from '../agents/claude/rule.ts';
 import type { ClaudeSettings } from '../agents/claude/settings.ts';
 import { cachedFor } from '../core/collections.ts';
-import { buildTree, type TreeNode } from '../core/file-tree.ts';
 import { ANY_FOLDERS, foldGlob, matchesGlob } from '../core/glob.ts';
+import { NameTree } from '../core/name-tree.ts';
 import { relativeInside } from '../core/paths.ts';
 import { isLooser } from '../core/verdict.ts';
 import { foldCase, literalText } from '../core/wildcard.ts';
@@ -74,14 +74,9 @@ export const pathsOf = cachedFor(
 );
 
 /** Those paths as Claude Code matches them: with no regard to letter case. */
-export const treeOf = cachedFor(async (project: Project) =>
-  buildTree(
-    (await pathsOf(project)).map((path) => ({ path: path.replace(/\/$/, '') })),
-    foldCase,
-  ),
-);
+export const treeOf = cachedFor(async (project: Project) => new NameTree(await pathsOf(project), foldCase));
 
-export function nodeUnder<File>(node: TreeNode<File> | undefined, path: string): TreeNode<File> | undefined {
+export function nodeUnder(node: NameTree | undefined, path: string): NameTree | undefined {
   return path
     .split('/')
     .filter(Boolean)

@@ -1,5 +1,5 @@
 import { words } from '../catalog/names.ts';
-import type { TreeNode } from '../core/file-tree.ts';
+import type { NameTree } from '../core/name-tree.ts';
 import { nameOf } from '../core/paths.ts';
 import { editDistance } from '../core/spelling.ts';
 import { foldCase } from '../core/wildcard.ts';
@@ -27,7 +27,7 @@ function isSlip(written: string, real: string): boolean {
 }
 
 /** The pattern with each plain name that is missing replaced by its near neighbour, if all have one. */
-export function corrected(pattern: string, start: TreeNode<unknown> | undefined, fold = foldCase): string | undefined {
+export function corrected(pattern: string, start: NameTree | undefined, fold = foldCase): string | undefined {
   const steps = pattern.split('/');
   let node = start;
   for (const [index, step] of steps.entries()) {

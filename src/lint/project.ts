@@ -43,8 +43,8 @@ export function isPinned({ lock }: Project, rule: Rule | undefined): boolean {
 /** The root, and each subfolder that has settings of its own and is no sample or test data. */
 export function startFolders(snapshot: Snapshot, ignored: readonly string[], name: string): string[] {
   const marker = `/${name}/`;
-  const nested = [...snapshot.files, ...ignored]
-    .filter((path) => path.includes(marker))
+  const nested = [snapshot.files, ignored]
+    .flatMap((paths) => paths.filter((path) => path.includes(marker)))
     .map((path) => path.slice(0, path.indexOf(marker)));
   return [
     '',

@@ -56,6 +56,12 @@ export function diskLink(path: string): string | undefined {
   return target && portablePath(target);
 }
 
+/** False also where the folder cannot be listed. */
+export function holdsNoLink(folder: string): boolean {
+  const entries = unlessForbidden(() => unlessAbsent(() => readdirSync(folder, { withFileTypes: true })));
+  return entries?.every((entry) => !entry.isSymbolicLink()) ?? false;
+}
+
 export function diskRealPath(path: string): string {
   return followLinks(path, diskLink);
 }

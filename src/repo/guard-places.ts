@@ -3,14 +3,16 @@ import * as catalog from '../catalog/guards.ts';
 import { extensionOf, nameIndex, nameSet, words } from '../catalog/names.ts';
 import { type Find, filesIn, type GuardedPlace, placesOf, plainName } from '../catalog/places.ts';
 import { SECRET_PATTERNS, secretKind } from '../catalog/secrets.ts';
+import { cachedFor } from '../core/collections.ts';
 import { patternMatcher } from '../core/path-pattern.ts';
 import { foldersAbove, nameOf, parentOf } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { isAsideFolder, isTestFolder, isTestName, telltaleText } from './file-kind.ts';
 
-function foldersOf(files: readonly string[]): string[] {
-  return [...new Set([...new Set(files.map(parentOf))].flatMap((folder) => [...foldersAbove(folder), folder]))];
-}
+const foldersOf = cachedFor((files: readonly string[]): string[] => {
+  const parents = files.map(parentOf).filter((folder, index, all) => folder !== all[index - 1]);
+  return [...new Set(parents.flatMap((folder) => [...foldersAbove(folder), folder]))];
+});
 
 /** Not in tests, docs, examples or vendored code. Below `java/` or the like, `example` is just a package. */
 export function isLive(path: string): boolean {
@@ -54,7 +56,7 @@ export function findGitHooks({ files }: Snapshot): GuardedPlace[] {
     );
   const [toolOfFolder, toolOfFile] = [toolBy('folders'), toolBy('files')];
   const hasHookName = nameSet(catalog.GIT_HOOK_NAMES);
-  const isHook = (path: string): boolean => hasHookName(nameOf(path)) && /hooks$/i.test(parentOf(path));
+  const isHook = (path: string): boolean => /hooks\/[^/]*$/i.test(path) && hasHookName(nameOf(path));
   const folders = foldersOf(files).flatMap((path): Find[] => {
     const what = toolOfFolder(nameOf(path));
     return what && isLive(path) ? [{ path, what, isFolder: true }] : [];

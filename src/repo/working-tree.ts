@@ -1,11 +1,10 @@
-import { getOrCreate } from '../core/collections.ts';
 import { PermsError } from '../core/errors.ts';
 import { DRAFT_SUFFIX, foldersAbove, isAbsolute, isInside, relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { diskKind, diskLink, listDiskFolder, readDiskFile } from './disk.ts';
 import { gitFields } from './git.ts';
-import { followLinks } from './links.ts';
 import { hasFile, namesIn } from './listing.ts';
+import { realPathsIn } from './real-paths.ts';
 import { isSettingsPath } from './settings-path.ts';
 import { absentFileReader } from './sparse.ts';
 
@@ -40,9 +39,7 @@ export async function workingTree(root: string): Promise<WorkingTree> {
     .sort()
     .filter((path, index, all) => path !== all[index - 1] && !path.endsWith(DRAFT_SUFFIX));
   const untracked = listed.filter((line) => line.startsWith(UNTRACKED_TAG)).map(pathIn);
-  const links = new Map<string, string | undefined>();
-  const realPath = (path: string): string =>
-    followLinks(path, (step) => getOrCreate(links, step, () => diskLink(step)));
+  const realPath = realPathsIn(root);
   const readAbsent = absentFileReader(root);
   let ignored: Promise<string[]> | undefined;
 

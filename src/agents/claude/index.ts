@@ -2,6 +2,7 @@ import type { Agent } from '../../core/agent.ts';
 import { AGENT_TITLES } from '../../core/settings.ts';
 import { adviseDeny } from './advice.ts';
 import { caveats } from './caveats.ts';
+import { affected } from './compare/affected.ts';
 import { compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
 import { decide } from './decide.ts';
@@ -22,5 +23,6 @@ export const claude: Agent<ClaudeSettings> = {
   caveats,
   decide,
   compare,
+  affected,
   compile,
 };

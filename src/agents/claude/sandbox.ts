@@ -153,7 +153,7 @@ function isOnOutsideRepository({ settings }: Session, path: readonly string[]): 
 const allow = (reason: string, certain = true): Decision => ({ verdict: 'allow', certain, reason });
 
 /** The answer for every path, where the sandbox confines no writes. */
-const unconfined = cachedFor((session: Session): Decision | undefined => {
+export const unconfined = cachedFor((session: Session): Decision | undefined => {
   if (settingValue(session.settings, ['sandbox', 'enabled']) !== true)
     return allow('the sandbox is off, and no rule binds a running program');
   if (isOnOutsideRepository(session, ['filesystem', 'disabled'])) return allow('sandbox.filesystem.disabled is set');

@@ -2,6 +2,7 @@ import type { Agent } from '../../core/agent.ts';
 import { AGENT_TITLES } from '../../core/settings.ts';
 import { adviseDeny } from './advice.ts';
 import { caveats } from './caveats.ts';
+import { affected } from './compare/affected.ts';
 import { compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
 import { rewritePathRule } from './config/rewrite.ts';
@@ -24,5 +25,6 @@ export const codex: Agent<CodexSettings> = {
   caveats,
   decide,
   compare,
+  affected,
   compile,
 };

@@ -1,7 +1,7 @@
 import { ruleSpelling, splitAnchor } from '../../agents/claude/paths/anchor.ts';
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
 import { words } from '../../catalog/names.ts';
-import type { TreeNode } from '../../core/file-tree.ts';
+import type { NameTree } from '../../core/name-tree.ts';
 import { isInside, relativeInside } from '../../core/paths.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import {
@@ -41,7 +41,7 @@ function fromDisk(path: string, { context }: ClaudeSubject, isUser: boolean): st
   return inHome ? `~/${inHome}` : `/${path}`;
 }
 
-function slipIn(rule: PathRule, subject: ClaudeSubject, start: TreeNode<unknown> | undefined): Slip | undefined {
+function slipIn(rule: PathRule, subject: ClaudeSubject, start: NameTree | undefined): Slip | undefined {
   const { content } = rule;
   const { context, folder } = subject;
   const isUser = rule.file.scope === 'user';
@@ -97,7 +97,7 @@ function slipIn(rule: PathRule, subject: ClaudeSubject, start: TreeNode<unknown>
 }
 
 /** A path rule's text with the anchor that was meant. `tree` is the whole repository. */
-export function reanchored(rule: ClaudeRule, subject: ClaudeSubject, tree: TreeNode<unknown>): string {
+export function reanchored(rule: ClaudeRule, subject: ClaudeSubject, tree: NameTree): string {
   const slip = isPathRule(rule) && slipIn(rule, subject, nodeUnder(tree, subject.folder));
   return slip ? respelt(rule, { content: slip.content }) : rule.text;
 }

@@ -1,5 +1,5 @@
 import { pathFault } from '../../agents/codex/config/path-faults.ts';
-import { buildTree, type TreeNode } from '../../core/file-tree.ts';
+import { NameTree } from '../../core/name-tree.ts';
 import type { Finding } from '../check.ts';
 import { pathsOf } from '../claude-rules.ts';
 import { corrected } from '../near-miss.ts';
@@ -8,14 +8,14 @@ import { isRelative, missedBy, respelling, writtenEntries } from './config-files
 
 export async function codexFindings(project: Project): Promise<Finding[]> {
   if (project.codex.length === 0) return [];
-  const tree = buildTree((await pathsOf(project)).map((path) => ({ path: path.replace(/\/$/, '') })));
+  const tree = new NameTree(await pathsOf(project));
   const findings: Finding[] = [];
   for (const { subject, rule } of writtenEntries(project)) {
     if (!isRelative(rule) || rule.file.scope === 'user') continue;
     const start = subject.folder
       .split('/')
       .filter(Boolean)
-      .reduce<TreeNode<unknown> | undefined>((node, name) => node?.children.get(name), tree);
+      .reduce<NameTree | undefined>((node, name) => node?.children.get(name), tree);
     const near = corrected(rule.path, start, (name) => name);
     if (near === undefined || pathFault({ ...rule, path: near })) continue;
     const missed = await missedBy(project, subject, rule, [near]);

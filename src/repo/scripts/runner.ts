@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { getOrCreate, groupBy } from '../../core/collections.ts';
+import { getOrCreate } from '../../core/collections.ts';
 import { PermsError } from '../../core/errors.ts';
 import { isAbsolute, isInside, joinPath, nameOf, parentOf, relativeInside } from '../../core/paths.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
@@ -44,7 +44,7 @@ export type Parsed<Value> = Value | PermsError | undefined;
 export class TaskFiles {
   readonly snapshot: Snapshot;
   private readonly parsed = new Map<unknown, Map<string, Promise<unknown>>>();
-  private byName: Map<string, string[]> | undefined;
+  private readonly byName = new Map<string, readonly string[]>();
 
   constructor(snapshot: Snapshot) {
     this.snapshot = snapshot;
@@ -55,8 +55,9 @@ export class TaskFiles {
   }
 
   named(name: string): readonly string[] {
-    this.byName ??= groupBy(this.snapshot.files, nameOf);
-    return this.byName.get(name) ?? [];
+    return getOrCreate(this.byName, name, () =>
+      this.snapshot.files.filter((path) => path.endsWith(name) && nameOf(path) === name),
+    );
   }
 
   /** The first of these names in `folder`, or in the nearest folder above that has one. */

@@ -37,10 +37,11 @@ function among(pair: Pair, calls: readonly Call[]): Shown[] {
 }
 
 function inFiles(pair: Pair): Shown[] {
+  const kindsAt = pair.agent.affected(pair.before, pair.after, pair.context);
   return pair.head.snapshot.files.flatMap((target) =>
     among(
       pair,
-      (['read', 'edit', 'script'] as const).map((kind) => ({ kind, target })),
+      kindsAt(target).map((kind) => ({ kind, target })),
     ),
   );
 }
@@ -75,8 +76,11 @@ function inSkippedPrompts({ agent, before, after, context, head }: Pair): Differ
   const kept = new Set(after.rules.map(({ verdict, text }) => `${verdict} ${text}`));
   const gone = new Set(before.rules.filter(({ verdict, text }) => verdict === 'ask' && !kept.has(`ask ${text}`)));
   if (gone.size === 0) return [];
+  const kindsAt = agent.affected(before, after, context);
   const calls: Call[] = [
-    ...head.snapshot.files.map((target): Call => ({ kind: 'edit', target })),
+    ...head.snapshot.files
+      .filter((path) => kindsAt(path).includes('edit'))
+      .map((target): Call => ({ kind: 'edit', target })),
     ...RISKY_COMMANDS.map(
       ({ words, flags }): Call => ({ kind: 'bash', target: [...words, ...flags.slice(0, 1)].join(' ') }),
     ),

@@ -23,7 +23,7 @@ export function compare(before: ClaudeSettings, after: ClaudeSettings, realConte
 }
 
 /** All that decides a call which no pattern matches. */
-function groundOf({ mode, workingFolders, settings }: Session): string {
+export function groundOf({ mode, workingFolders, settings }: Session): string {
   const bare = settings.rules.filter((rule) => rule.content === undefined && !rule.tool.startsWith('mcp__'));
   const sandboxes = loadedFiles(settings).flatMap((file) => nodeAt(file.tree, ['sandbox']) ?? []);
   const names = [...new Set(bare.map((rule) => `${rule.verdict} ${rule.text}`))].sort();

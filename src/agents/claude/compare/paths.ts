@@ -90,8 +90,9 @@ export function comparePaths(
       sideOf((verdict) => TOOLS[access][verdict].flatMap((tool) => reachesOf(session, tool, verdict))),
     ) as [Side, Side];
     const writes = access === 'edit' || access === 'shell-write';
-    const irregular = (): Reach | undefined =>
-      [before, after].flatMap((side) => VERDICTS.flatMap((verdict) => side[verdict])).find(({ shapes }) => !shapes);
+    const irregular = [before, after]
+      .flatMap((side) => VERDICTS.flatMap((verdict) => side[verdict]))
+      .find(({ shapes }) => !shapes);
 
     function inquire(
       rule: ClaudeRule | undefined,
@@ -129,8 +130,7 @@ export function comparePaths(
         if (isShell(access) && mayDifferInShell(sessions, tried, direction)) {
           return `${rule?.text ?? 'the change'} also bears on the files that shell commands use`;
         }
-        const odd = irregular();
-        return odd && `${odd.rule.text} has escapes or brackets that cannot be reasoned about`;
+        return irregular && `${irregular.rule.text} has escapes or brackets that cannot be reasoned about`;
       };
       found.inquire({ rule, direction, calls: calls(), gap });
     }

@@ -1,0 +1,46 @@
+import type { Context } from '../../../core/agent.ts';
+import type { PathKind } from '../../../core/call.ts';
+import { resolvePath } from '../../../core/paths.ts';
+import { indexByPrefix } from '../../../core/prefix-index.ts';
+import { foldCase } from '../../../core/wildcard.ts';
+import { ruleSpelling } from '../paths/anchor.ts';
+import { unconfined } from '../sandbox.ts';
+import { sessionOf } from '../session.ts';
+import type { ClaudeSettings } from '../settings.ts';
+import { groundOf } from './index.ts';
+import { reachesOf } from './paths.ts';
+import { changesBetween, sideOf } from './sides.ts';
+
+/** A file tool decides differently only where a rule that one side lacks matches either end of the path. */
+export function affected(
+  before: ClaudeSettings,
+  after: ClaudeSettings,
+  context: Context,
+): (path: string) => readonly PathKind[] {
+  const [was, is] = [sessionOf(before, context), sessionOf(after, context)];
+  const changed = (['Edit', 'Read'] as const).flatMap((tool) =>
+    changesBetween(
+      sideOf((verdict) => reachesOf(was, tool, verdict)),
+      sideOf((verdict) => reachesOf(is, tool, verdict)),
+    ).map(({ reach }) => reach.shapes),
+  );
+  if (groundOf(was) !== groundOf(is) || changed.includes(undefined)) return () => ['read', 'edit', 'script'];
+
+  // The sandbox reads paths in its own way, so nothing is ruled out for a script inside it.
+  const free = unconfined(was);
+  const always: PathKind[] = free && free.reason === unconfined(is)?.reason ? [] : ['script'];
+  if (changed.length === 0) return () => always;
+  const near = indexByPrefix(
+    changed.flatMap((shapes) => shapes ?? []),
+    ({ prefix }) => prefix,
+  );
+  const isMatched = (path: string): boolean => {
+    const member = ruleSpelling(path).slice(1);
+    return near([`${foldCase(member)}/`]).some((shape) => shape.has(member));
+  };
+  return (path) => {
+    const written = resolvePath(context.root, path);
+    const real = context.disk.realPath(written);
+    return isMatched(written) || (real !== written && isMatched(real)) ? ['read', 'edit', ...always] : always;
+  };
+}

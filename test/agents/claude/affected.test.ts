@@ -1,0 +1,43 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { claude } from '../../../src/agents/claude/index.ts';
+import { type ClaudeSettings, settingsOf } from '../../../src/agents/claude/settings.ts';
+import { parseSettingsFile } from '../../../src/agents/claude/settings-file.ts';
+import type { Context } from '../../../src/core/agent.ts';
+
+const PATHS = ['a', 'a/b', 'A/b/c.ts', 'b/a/c.ts', 'b/.env', 'c.ts', 'link'];
+const PATTERNS = ['/a/**', 'a/**', '/a/b', '*.ts', '!c.ts', '.env', '/b/*/', '/**', '//repo/b/**', '/a\\d'];
+const RULES = [...PATTERNS.flatMap((each) => [`Edit(${each})`, `Read(${each})`]), 'Bash(make *)', 'Edit'];
+const context = {
+  root: '/repo',
+  cwd: '/repo',
+  home: '/home/me',
+  env: {},
+  disk: { kindOf: () => 'file', realPath: (path: string) => (path === '/repo/link' ? '/repo/a/b' : path) },
+} as Context;
+
+function settings(permissions: object, enabled: boolean): ClaudeSettings {
+  const text = JSON.stringify({ permissions, sandbox: { enabled } });
+  return settingsOf([parseSettingsFile({ path: '.claude/settings.json', text }, 'project')]);
+}
+
+test('a call that is ruled out has the same verdict on both sides', () => {
+  const list = fc.array(fc.constantFrom(...RULES), { maxLength: 3 });
+  const lists = fc.record({ allow: list, ask: list, deny: list });
+  let ruledOut = 0;
+  fc.assert(
+    fc.property(lists, fc.constantFrom('allow', 'ask', 'deny'), list, fc.boolean(), (old, key, changed, sandbox) => {
+      const [before, after] = [settings(old, sandbox), settings({ ...old, [key]: changed }, sandbox)];
+      const kindsAt = claude.affected(before, after, context);
+      for (const target of PATHS) {
+        for (const kind of (['read', 'edit', 'script'] as const).filter((each) => !kindsAt(target).includes(each))) {
+          ruledOut++;
+          const [was, is] = [before, after].map((each) => claude.decide(each, { kind, target }, context).verdict);
+          expect(is, `${kind} ${target}`).toBe(was);
+        }
+      }
+    }),
+    { seed: 1, numRuns: 400 },
+  );
+  expect(ruledOut).toBeGreaterThan(1000);
+});
