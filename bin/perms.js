@@ -7,7 +7,7 @@ const { Script } = require('node:vm');
 
 /** Keeps V8's bytecode of the functions that a command has used, so that its next run need not compile them. */
 function keepBytecode(script, path) {
-  // A failure uses too little of a command to be worth keeping. So does help, which exits without coming here.
+  // A failure uses too little of a command to be worth keeping.
   if (process.exitCode !== 0 && process.exitCode !== 1) return;
   const draft = `${path}.${process.pid}`;
   try {
@@ -29,7 +29,7 @@ function run(dist) {
   const source = bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
   // V8 tells sources apart by their length alone, so the name has the hash that opens the bundle.
   const build = source.slice('// '.length, source.indexOf('\n'));
-  const command = /^[a-z]{1,20}$/.exec(process.argv[2] ?? '')?.[0] ?? 'perms';
+  const command = /^[a-z]{1,20}$/.exec(process.argv[2] ?? '')?.[0] ?? 'usage';
   const path = join(dist, `${command}-${build}-${process.version}-${process.platform}-${process.arch}.bytecode`);
   let cachedData;
   try {
@@ -38,7 +38,9 @@ function run(dist) {
     // This is the command's first run, or another user's umask hides the file.
   }
   const script = new Script(source, { filename, cachedData });
-  if (!cachedData || script.cachedDataRejected) process.once('beforeExit', () => keepBytecode(script, path));
+  // yargs exits outright after help or completion, which must not pass for a command's work.
+  const end = command === 'usage' ? 'exit' : 'beforeExit';
+  if (!cachedData || script.cachedDataRejected) process.once(end, () => keepBytecode(script, path));
   script.runInThisContext()(require, dist, filename);
 }
 
