@@ -5,6 +5,10 @@ export const LIMITS = {
   settingsBytes: 8 * 2 ** 20,
   /** Any other file that is read whole, such as the lock or a script. */
   fileBytes: 64 * 2 ** 20,
+  yamlBytes: 2 ** 20,
+  yamlAliases: 1000,
+  /** With every alias filled in. */
+  yamlValues: 200_000,
   nesting: 100,
   rules: 20_000,
   ruleLength: 20_000,
@@ -19,15 +23,28 @@ export function refuseLargeSettings({ path, text }: { path: string; text: string
     throw new PermsError(`${path} is larger than ${LIMITS.settingsBytes / 2 ** 20} MB`);
 }
 
+/** A repeated group such as `+(js|ts)` takes exponential time unless each choice is plain and starts no other. */
+function isAmbiguous(group: string): boolean {
+  const choices = group.split('|').sort();
+  return /[*?[(\\]/.test(group) || choices.some((choice, index) => choices[index + 1]?.startsWith(choice));
+}
+
+function isCostlyName(name: string): boolean {
+  const wildcards = name.match(/[*?+@!]\(|\*+/g)?.length ?? 0;
+  return (
+    wildcards > LIMITS.starsInName ||
+    [...name.matchAll(/[*+]\(([^)]*)\)/g)].some(([, group = '']) => isAmbiguous(group))
+  );
+}
+
 /** `alternatives` are the choices in the glob's braces. */
 export function refuseCostlyGlob(written: string, alternatives: readonly string[]): void {
-  const hasManyStars = (name: string): boolean => name.split(/\*+/).length - 1 > LIMITS.starsInName;
   if (
     alternatives.length > LIMITS.globAlternatives ||
-    alternatives.some((glob) => glob.split('/').some(hasManyStars))
+    alternatives.some((glob) => glob.split('/').some(isCostlyName))
   ) {
     throw new PermsError(
-      `the glob "${written}" has more than ${LIMITS.globAlternatives} alternatives or ${LIMITS.starsInName} stars in a name`,
+      `the glob "${written}" has more than ${LIMITS.globAlternatives} alternatives or ${LIMITS.starsInName} stars in a name, or repeats a group whose choices overlap`,
     );
   }
 }

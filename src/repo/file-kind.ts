@@ -1,6 +1,7 @@
 import * as catalog from '../catalog/file-kinds.ts';
 import { extensionOf, nameSet } from '../catalog/names.ts';
 import { PermsError } from '../core/errors.ts';
+import { refuseCostlyGlob } from '../core/limits.ts';
 import { nameOf, parentOf } from '../core/paths.ts';
 import type { PathPattern } from '../core/policy.ts';
 import type { Snapshot } from '../core/snapshot.ts';
@@ -85,6 +86,7 @@ async function attributeReader(text: string, attribute: string): Promise<(path: 
     const setting = settings.findLast((each) => values.has(each));
     if (setting === undefined || written.startsWith('#')) return [];
     const pattern = written.replaceAll('"', '');
+    refuseCostlyGlob(`${pattern} (in .gitattributes)`, [pattern]);
     const options = { dot: true, nobrace: true, noext: true, nonegate: true, matchBase: !pattern.includes('/') };
     return { glob: new Minimatch(pattern.replace(/^\//, ''), options), value: values.get(setting) };
   });

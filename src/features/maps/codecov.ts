@@ -75,7 +75,13 @@ function leaving(text: string): Selector {
 
 function regexSelector(text: string, source: string): Selector {
   const repeats = source.replace(/\\./g, '').match(/[*+{]|(?<!\()\?(?!:)/g)?.length ?? 0;
-  if (/\)[*+{]/.test(source) || repeats > LIMITS.starsInName + 2 || source.length > LIMITS.ruleLength) {
+  const choices = source.split(/[()]/).reduce((product, part) => product * part.split('|').length, 1);
+  if (
+    choices > LIMITS.globAlternatives ||
+    /\)[*+{]/.test(source) ||
+    repeats > LIMITS.starsInName + 2 ||
+    source.length > LIMITS.ruleLength
+  ) {
     throw new PermsError(`"${text}" repeats a group or has too many wildcards, so matching it might never end`);
   }
   try {

@@ -1,8 +1,7 @@
-import { parseDocument } from 'yaml';
+import { type Document, isScalar, visit } from 'yaml';
 import { PermsError } from '../../core/errors.ts';
 import { positionFinder } from '../../core/position.ts';
-
-const MOST_ALIAS_USES = 1000;
+import { parseYaml } from '../../core/yaml.ts';
 
 export type Mapping = ReadonlyMap<string, unknown>;
 
@@ -10,12 +9,28 @@ export function isMapping(value: unknown): value is Mapping {
   return value instanceof Map;
 }
 
+function refuseRepeatedKeys(document: Document, text: string): void {
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const { value, range } of items.map(({ key }) => key).filter(isScalar)) {
+        if (seen.has(value))
+          throw new PermsError(
+            `line ${positionFinder(text)(range?.[0] ?? 0).line} is not valid YAML: a key is given twice`,
+          );
+        seen.add(value);
+      }
+    },
+  });
+}
+
 /** Every scalar stays text, so that a label such as `1.10` or `no` keeps its spelling. */
 export function readMapping(text: string): Mapping {
-  const document = parseDocument(text, { schema: 'failsafe', merge: true, prettyErrors: false });
+  const document = parseYaml(text, 'it', 'failsafe');
   const [error] = document.errors;
   if (error)
     throw new PermsError(`line ${positionFinder(text)(error.pos[0]).line} is not valid YAML: ${error.message}`);
+  refuseRepeatedKeys(document, text);
   // Unquoted, `!docs/**` is a tag, and the exclusion would be lost.
   const tag = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
   if (tag)
@@ -24,7 +39,7 @@ export function readMapping(text: string): Mapping {
     );
   let value: unknown;
   try {
-    value = document.toJS({ mapAsMap: true, maxAliasCount: MOST_ALIAS_USES }) || new Map();
+    value = document.toJS({ mapAsMap: true, maxAliasCount: -1 }) || new Map();
   } catch (cause) {
     throw new PermsError(
       `it is not valid YAML (a glob that starts with "*" needs quotes): ${(cause as Error).message}`,

@@ -1,8 +1,9 @@
 // Files of named recipes, read as far as that is possible without running anything.
-import { parseDocument } from 'yaml';
+
 import { getOrCreate } from '../../core/collections.ts';
 import { PermsError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { parseYaml } from '../../core/yaml.ts';
 import { parseManifest } from './manifest.ts';
 
 export interface Recipe {
@@ -127,10 +128,10 @@ function textsIn(...values: unknown[]): string[] {
 }
 
 function yamlValue(text: string, path: string): unknown {
+  const document = parseYaml(text, path, 'core');
   try {
-    const document = parseDocument(text, { merge: true, uniqueKeys: false, logLevel: 'silent' });
     if (document.errors[0]) throw document.errors[0];
-    return document.toJS();
+    return document.toJS({ maxAliasCount: -1 });
   } catch {
     throw new PermsError(`${path} is not valid YAML`);
   }

@@ -78,6 +78,23 @@ function blankFaults(text: string, tabs: readonly Range[]): RulesFault[] {
   return faults;
 }
 
+const strictParser = parser.configure({ strict: true });
+const PAST_FAULT = 500;
+
+/** Recovery from faults is very slow, and only the first is reported, so the text is cut soon after it. */
+function treeOf(text: string): ReturnType<typeof parser.parse> {
+  const parse = strictParser.startParse(text);
+  try {
+    for (;;) {
+      const tree = parse.advance();
+      if (tree) return tree;
+    }
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    return parser.parse(text.slice(0, parse.parsedPos + PAST_FAULT));
+  }
+}
+
 /** A file has no statements after a fault that leaves its meaning open. */
 export function parseStarlark(source: SourceFile): { statements: readonly Node[]; faults: RulesFault[] } {
   const tabs: Range[] = [];
@@ -88,7 +105,7 @@ export function parseStarlark(source: SourceFile): { statements: readonly Node[]
     .replace(/^\uFEFF/, '\n')
     .replace(/(\\?)\r\n/g, (_, slash: string) => (slash ? ' \\\n' : ' \n'));
   const stack: Node[][] = [[]];
-  parser.parse(`${text}\n`).iterate({
+  treeOf(`${text}\n`).iterate({
     enter: () => {
       // A long sum nests as deeply as it has terms.
       if (stack.push([]) > 10 * LIMITS.nesting) throw new PermsError(`${source.path} nests too deeply`);
