@@ -59,7 +59,7 @@ function safeRemovals(project: Project, findings: readonly Finding[]): Set<Rule>
   const isSafe = (group: readonly Rule[]): boolean =>
     subjectsOf(project)
       .filter(({ settings }) => settings.files.some(({ path }) => path === group[0]?.file.path))
-      .flatMap((subject) => [subject, subject.sharedAlone()])
+      .flatMap((subject) => (subject.settings === subject.shared ? [subject] : [subject, subject.sharedAlone()]))
       .every(({ agent, settings, context }) => {
         if (settings.files.some(({ faults }) => faults.length > 0)) return false;
         if (settings.rules.some(({ text, verdict }) => verdict === group[0]?.verdict && text.includes('(!')))

@@ -62,10 +62,10 @@ export async function loadProject(
     const subjects: Subject<Loaded>[] = [];
     for (const folder of startFolders(snapshot, await snapshot.ignored(), `.${agent.id}`)) {
       const here: Context = { ...context, disk: snapshot, cwd: resolvePath(context.root, folder) };
-      const [all, shared] = await Promise.all([
-        agent.read(snapshot, here, scopes),
-        agent.read(snapshot, here, ['project']),
-      ]);
+      const all = await agent.read(snapshot, here, scopes);
+      const isAllShared =
+        !scopes.includes('user') && scopes.includes('project') && all.files.every(({ scope }) => scope === 'project');
+      const shared = isAllShared ? all : await agent.read(snapshot, here, ['project']);
       const subject = new Subject(agent, here, all, shared);
       // Settings that `init` wrote and someone deleted are still expected.
       const isExpected = folder === '' && lock?.entries.some(({ file }) => file.startsWith(`.${agent.id}/`));

@@ -74,11 +74,8 @@ export class Subject<Loaded extends Settings = Settings> {
 
   /** As if every file loaded, and these rules were what they were meant to be. */
   asMeant(meant: ReadonlyMap<Rule, readonly string[]>): Subject<Loaded> {
-    return new Subject(
-      this.agent,
-      this.context,
-      this.agent.amend(this.settings, meant),
-      this.agent.amend(this.shared, meant),
-    );
+    const settings = this.agent.amend(this.settings, meant);
+    const shared = this.shared === this.settings ? settings : this.agent.amend(this.shared, meant);
+    return new Subject(this.agent, this.context, settings, shared);
   }
 }

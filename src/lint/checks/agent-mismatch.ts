@@ -52,7 +52,11 @@ function gapsByRule(strict: Subject, loose: Subject, calls: readonly Call[]): Ma
   if (own.size === 0) return gaps;
   const decide = ({ agent, settings, context }: Subject, call: Call): Decision =>
     agent.decide(settings, call, withoutLinks(context));
+  const denies = strict.settings.rules.filter(({ verdict }) => verdict === 'deny');
+  const undenied = strict.agent.amend(strict.settings, new Map(denies.map((rule) => [rule, []])));
+  const kindsAt = strict.agent.affected(undenied, strict.settings, withoutLinks(strict.context));
   for (const call of calls) {
+    if (call.kind !== 'bash' && !kindsAt(call.target).some((kind) => kind === call.kind)) continue;
     // Codex asks about a patch to a hidden path, but its rule is a deny all the same.
     const { rule, verdict } = decide(strict, call);
     if (verdict === 'allow' || !rule || !own.has(rule)) continue;
