@@ -1,4 +1,4 @@
-import { commandPattern } from '../../agents/claude/commands/pattern.ts';
+import { commandPattern, commandStart } from '../../agents/claude/commands/pattern.ts';
 import { type Category, RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
 import { getOrCreate, uniqueBy } from '../../core/collections.ts';
 import type { Place, Rule } from '../../core/settings.ts';
@@ -27,19 +27,27 @@ interface Allowance {
   readonly subject: Subject;
   /** The command lines that its allow rules spell out, their wildcards left empty. */
   readonly stems: readonly string[];
+  /** Every command that they allow starts with one of these. */
+  readonly starts: readonly string[];
   /** The setting that lets a command out with no rule. */
   readonly setting?: Place | undefined;
 }
 
 function allowancesOf({ claude, codex }: Project): Allowance[] {
   return [
-    ...claude.map((subject) => ({
-      subject,
-      stems: subject.rules
+    ...claude.map((subject) => {
+      const patterns = subject.rules
         .filter(({ tool, verdict }) => tool === 'Bash' && verdict === 'allow')
-        .flatMap(({ content }) => commandPattern(content ?? '*').forms.map((form) => exampleOf(form, '').trim())),
+        .map(({ content }) => commandPattern(content ?? '*'));
+      const stems = patterns.flatMap(({ forms }) => forms.map((form) => exampleOf(form, '').trim()));
+      return { subject, stems, starts: patterns.map(commandStart) };
+    }),
+    ...codex.map((subject) => ({
+      subject,
+      stems: allowedStems(subject),
+      starts: [''],
+      setting: networkSetting(subject),
     })),
-    ...codex.map((subject) => ({ subject, stems: allowedStems(subject), setting: networkSetting(subject) })),
   ];
 }
 
@@ -54,7 +62,10 @@ function completionsOf(stem: string): string[] {
     .map((words) => [stem, ...words.filter((word) => !written.includes(word))].join(' '));
 }
 
-async function openingsOf(snapshot: Snapshot, { subject, stems, setting }: Allowance): Promise<Map<Place, Opening[]>> {
+async function openingsOf(
+  snapshot: Snapshot,
+  { subject, stems, starts, setting }: Allowance,
+): Promise<Map<Place, Opening[]>> {
   const openings = new Map<Place, Opening[]>();
   const own = new Set(subject.rules);
   const riskOf = async (line: string): Promise<Reached | undefined> =>
@@ -77,7 +88,8 @@ async function openingsOf(snapshot: Snapshot, { subject, stems, setting }: Allow
   for (const { invocations } of await listTasks(snapshot, subject.folder)) {
     if (await riskOf(invocations[0] as string)) await consider(invocations, setting);
   }
-  for (const line of new Set([...stems, ...stems.flatMap(completionsOf), ...KNOWN.map(commandLine)])) {
+  const known = KNOWN.map(commandLine).filter((line) => starts.some((start) => line.startsWith(start)));
+  for (const line of new Set([...stems, ...stems.flatMap(completionsOf), ...known])) {
     await consider([line]);
   }
   return openings;
