@@ -6,6 +6,9 @@ import { FILTER_QUERY, SAFE_CONFIG, withoutFilters } from './git-safety.ts';
 
 const LONGEST_CAUSE = 1000;
 
+// Windows would otherwise look for git.exe in the repository before the PATH.
+if (process.platform === 'win32') process.env.NoDefaultCurrentDirectoryInExePath = '1';
+
 function client(folder: string, options: Partial<SimpleGitOptions> = {}): SimpleGit {
   return simpleGit({
     ...options,
