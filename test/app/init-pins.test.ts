@@ -100,6 +100,6 @@ test('a pin beats coverage, either way', async () => {
   });
   await init({ cwd: covered.root, byCoverage: [] });
   const { allow, deny } = covered.readJson('.claude/settings.json').permissions;
-  expect(allow).toEqual(['Edit(/old/a.ts)']);
+  expect(allow.filter((rule) => rule.startsWith('Edit('))).toEqual(['Edit(/old/a.ts)']);
   expect(deny.filter((rule) => /\/(old|new)/.test(rule)).sort()).toEqual(['Edit(/new/**)', 'Edit(/old/b.ts)']);
 });

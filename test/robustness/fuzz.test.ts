@@ -1,7 +1,8 @@
 // Each damaged input gives a result or a refusal. ROUNDS=20 runs twenty times as many, and SEED others.
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { test } from 'vitest';
+import { LOG_READERS } from '../../src/agents/log-readers.ts';
 import { init } from '../../src/app/init/index.ts';
 import { readReport } from '../../src/coverage/read.ts';
 import { fixture } from '../coverage/support.ts';
@@ -72,6 +73,18 @@ test.each(readdirSync(`${PROJECT_ROOT}/fixtures/coverage`))('the reader of %s', 
   return fuzz(fixture(name), 40, (text) => {
     repo.write({ [name]: text });
     return readReport(repo.locate(name));
+  });
+});
+
+test.each(LOG_READERS)('the reader of the logs of $agent', ({ agent, read }) => {
+  const folder = `${PROJECT_ROOT}/fixtures/logs/${agent}`;
+  const name = readdirSync(folder, { recursive: true })
+    .sort()
+    .findLast((each) => each.endsWith('.jsonl'));
+  const repo = repository({}, { commit: false });
+  return fuzz(readFileSync(`${folder}/${name}`, 'utf8'), 60, (text) => {
+    repo.write({ 'log.jsonl': text });
+    return read([repo.locate('log.jsonl')], () => {});
   });
 });
 
