@@ -17,7 +17,7 @@ function run([program, ...args], { cwd, env, prints = /^/, statuses = [0, 1], re
 }
 
 /** GNU time counts git's processes too. */
-function firstRun(command) {
+function countedRun(command) {
   const { milliseconds, stderr } = run(['time', '-f', '\n%U %S %M', process.execPath, ...command.args], command);
   const [user, system, kilobytes] = stderr.trim().split('\n').at(-1).split(' ').map(Number);
   return { milliseconds, cpu: (user + system) * 1000, megabytes: kilobytes / 1024 };
@@ -25,14 +25,14 @@ function firstRun(command) {
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** The commands take turns, so that a busy moment slows them alike. With no rounds, the first run's time stands. */
+/** The commands take turns, so that a busy moment slows them alike. With no rounds, the counted run's time stands. */
 export function sideBySide(commands, rounds) {
-  const firsts = commands.map(firstRun);
   const times = Array.from({ length: rounds }, () =>
     commands.map((command) => run([process.execPath, ...command.args], command).milliseconds),
   );
-  return firsts.map((first, index) => ({
-    ...first,
-    milliseconds: median(times.map((round) => round[index])) ?? first.milliseconds,
+  // Last, so that filling caches is not counted.
+  return commands.map(countedRun).map((counted, index) => ({
+    ...counted,
+    milliseconds: median(times.map((round) => round[index])) ?? counted.milliseconds,
   }));
 }

@@ -7,12 +7,19 @@ import { locationOf, type Settings } from '../../core/settings.ts';
 import { isLooser, VERDICTS, type Verdict } from '../../core/verdict.ts';
 import { count, sample } from '../../core/words.ts';
 
-export type Decisions = ReadonlyMap<string, Decision>;
+type Ruling = Pick<Decision, 'verdict' | 'rule' | 'reason'>;
+export type Decisions = ReadonlyMap<string, Ruling>;
 
 export function decideEdits(agent: Agent, settings: Settings, files: readonly string[], context: Context): Decisions {
   const linkless = withoutLinks(context);
-  const decisions = new Map<string, Decision>();
-  for (const target of files) decisions.set(target, agent.decide(settings, { kind: 'edit', target }, linkless));
+  const decisions = new Map<string, Ruling>();
+  // Neighbours are mostly decided alike, and share one object to save memory.
+  let last: Ruling | undefined;
+  for (const target of files) {
+    const { verdict, rule, reason } = agent.decide(settings, { kind: 'edit', target }, linkless);
+    if (last?.verdict !== verdict || last.rule !== rule || last.reason !== reason) last = { verdict, rule, reason };
+    decisions.set(target, last);
+  }
   return decisions;
 }
 
@@ -45,7 +52,7 @@ export function defeats(agent: Agent, planned: Decisions, actual: Decisions): st
     ([path, { verdict }]) => verdict === 'allow' || planned.get(path)?.verdict === 'allow',
   );
   return [...groupBy(relevant, ([, { rule, reason }]) => rule ?? reason).values()].map((group) => {
-    const { rule, reason, verdict } = (group[0] as [string, Decision])[1];
+    const { rule, reason, verdict } = (group[0] as [string, Ruling])[1];
     const cause = rule ? `${rule.text} in ${locationOf(rule)}` : `the mode (${reason})`;
     const files = `${count(group.length, 'file')} (${sample(
       group.map(([path]) => path),
