@@ -28,6 +28,31 @@ function mostTelling(steps: readonly Step[]): Wildcard | undefined {
   return steps.filter((step) => step !== ANY_FOLDERS).sort((a, b) => plainChars(b) - plainChars(a))[0];
 }
 
+interface Passed<Value> {
+  readonly folders: readonly string[];
+  readonly candidates: readonly Item<Value>[];
+  /** The indexes that a name in the last folder still has to meet. */
+  readonly open: readonly NameIndex<Item<Value>>[];
+  readonly branch: Branch<Value> | undefined;
+}
+
+function passFolders<Value>(root: Branch<Value>, folders: readonly string[]): Passed<Value> {
+  const candidates = [...root.items];
+  const open = root.open ? [root.open] : [];
+  let branch: Branch<Value> | undefined = root;
+  for (const name of folders) {
+    for (const each of open) each.collect(name, candidates);
+    branch = branch?.below.get(name);
+    for (const item of branch?.items ?? []) candidates.push(item);
+    if (branch?.open) open.push(branch.open);
+  }
+  return { folders, candidates, open, branch };
+}
+
+function isIn(folders: readonly string[], names: readonly string[]): boolean {
+  return folders.length === names.length - 1 && folders.every((folder, depth) => folder === names[depth]);
+}
+
 /** Files globs under their leading plain names and one later step, so that a path meets only those that can match it. */
 export function indexGlobs<Value>(
   globs: Iterable<readonly [Glob, Value]>,
@@ -51,13 +76,15 @@ export function indexGlobs<Value>(
       branch.open.add(step, item);
     } else branch.items.push(item);
   }
+  // What the folders of the last path brought, since its neighbour mostly comes next.
+  let above = passFolders(root, []);
   return (names) => {
-    const candidates: Item<Value>[] = [];
-    let branch: Branch<Value> | undefined = root;
-    for (let depth = 0; branch; branch = branch.below.get(names[depth++] ?? '/')) {
-      for (const item of branch.items) candidates.push(item);
-      if (branch.open)
-        for (let at = depth; at < names.length; at++) branch.open.collect(names[at] as string, candidates);
+    const name = names[names.length - 1];
+    if (name !== undefined && !isIn(above.folders, names)) above = passFolders(root, names.slice(0, -1));
+    const candidates = name === undefined ? [...root.items] : above.candidates.slice();
+    if (name !== undefined) {
+      for (const open of above.open) open.collect(name, candidates);
+      for (const item of above.branch?.below.get(name)?.items ?? []) candidates.push(item);
     }
     if (candidates.length > 1) candidates.sort((a, b) => a.order - b.order);
     const matches: GlobMatch<Value>[] = [];
