@@ -62,6 +62,8 @@ export async function scriptsOf(snapshot: Snapshot, folder: string, command: rea
   const named = command.flatMap((word, index) =>
     index > 0 || word.includes('/') ? [word, word.replace(/^-[^=]*=/, '')] : [],
   );
+  const module = command[command.indexOf('-m') + 1]?.replaceAll('.', '/');
+  if (command.includes('-m')) named.push(...['.py', '/__main__.py', '/__init__.py'].map((end) => module + end));
   const { files } = await follow(snapshot, commandLine(command), folder);
   const found = new Set([
     ...named.map((word) => resolvePath(here, word)).filter(isScript),

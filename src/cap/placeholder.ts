@@ -6,6 +6,7 @@ const PLACEHOLDER = '{}';
 const SHELL = /^(ba|da|z|k|fi)?sh$/;
 const INTERPRETER =
   /^((ba|da|z|k|fi)?sh|node|deno|bun|python[\d.]*|ruby|perl|php|pwsh|powershell|cmd|psql|mysql)(\.exe)?$/;
+const HANDS_TO_SHELL = /^(g?make|just|task|ssh|su|watch|parallel|eval|flock)$/;
 const CODE_OPTION = /^(-[a-z]*[cepr]|--(eval|print|command|execute)|[-/][cC](ommand)?)$/;
 
 export function withTarget(command: readonly string[], target: string): string[] {
@@ -15,6 +16,12 @@ export function withTarget(command: readonly string[], target: string): string[]
 /** The place of the code that an interpreter gets on its command line, as in `sh -c CODE`. */
 function codeAt(command: readonly string[], isScript: (word: string) => boolean): number | undefined {
   const interpreter = command.findIndex((word) => INTERPRETER.test(nameOf(word)));
+  if (SHELL.test(nameOf(command[interpreter] ?? ''))) {
+    // A shell's code is its first operand, wherever the `c` stands among its options.
+    const isValue = (index: number): boolean => /^[-+]\w*o$/i.test(command[index - 1] ?? '');
+    const operand = command.findIndex((word, index) => index > interpreter && !/^[-+]/.test(word) && !isValue(index));
+    return command.slice(interpreter, operand).some((word) => /^-[a-z]*c[a-z]*$/i.test(word)) ? operand : undefined;
+  }
   const next = command.findIndex((word, index) => index > interpreter && (CODE_OPTION.test(word) || isScript(word)));
   return interpreter >= 0 && CODE_OPTION.test(command[next] ?? '') ? next + 1 : undefined;
 }
@@ -34,6 +41,13 @@ export function refuseUnsafeCommand(
       `pass it as an argument, as in: sh -c 'send "$1"' sh {}`,
     );
   }
+  const relay = command.slice(0, places[0]).find((word) => HANDS_TO_SHELL.test(nameOf(word)));
+  const active = relay && targets.find((target) => /[^\p{L}\p{N}@%+=:,./_-]/u.test(target));
+  if (active)
+    throw new PermsError(
+      `${relay} would hand the target "${active}" to a shell`,
+      'approve a script that takes the target as an argument',
+    );
   const dashed = targets.find((target) => target.startsWith('-'));
   // After these, the program that was named takes no more options.
   const endOfOptions = command.findIndex(

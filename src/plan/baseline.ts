@@ -38,6 +38,11 @@ function furtherPermissionFiles(snapshot: Snapshot): PathEntry[] {
   );
 }
 
+/** Terraform applies every `.tf` file of a folder, so a new one beside a denied one is as good as an edit. */
+function withItsModule(place: GuardedPlace): GuardedPlace {
+  return { ...place, pattern: place.pattern.replace(/(?<=\/)[^/*]+(?=\.(tf|tofu)$)/, '*') };
+}
+
 /** What every strategy starts from. `reports` are the places where coverage reports have been seen. */
 export async function baseline(
   snapshot: Snapshot,
@@ -58,7 +63,11 @@ export async function baseline(
     const needed = places.filter(({ files }) => files.some(isOpen));
     entries.push(...needed.map(({ pattern, what }) => editEntry(verdict, origin, pattern, what)));
   };
-  add(await findDeployPlaces(snapshot), 'deny', 'deploy');
+  add(
+    uniqueBy((await findDeployPlaces(snapshot)).map(withItsModule), ({ pattern }) => pattern),
+    'deny',
+    'deploy',
+  );
   add(findGitHooks(snapshot), 'deny', 'guard');
   const hookScripts = hooks.flatMap(({ event, command }) =>
     scriptsRunBy(command, snapshot).map((path) => ({

@@ -121,3 +121,30 @@ describe('--local', () => {
     expect(repo.git('status', '--porcelain')).toBe('');
   });
 });
+
+test("--local repeats the team's handwritten deny, which does not load in a subfolder", () => {
+  const repo = example({ [TEAM]: { permissions: { deny: ['Edit(/app/db/**)'] } } });
+  init(repo, '--local', '--by-feature', 'tasklists');
+  expect(verdicts(repo, ['db/tasklist.go', 'db/new.go', 'api/tasklist.go'], { cwd: 'app' })).toEqual([
+    'deny',
+    'deny',
+    'allow',
+  ]);
+});
+
+test('what lies beside a feature stays shut: ignored files under Codex, and the next Terraform file', () => {
+  const repo = repository({
+    '.gitignore': 'local.cfg\nsrc/b\n',
+    'api/billing.go': '',
+    'api/other.go': '',
+    'src/billing/a.ts': '',
+    'src/billing/main.tf': '',
+  });
+  repo.write({ 'api/local.cfg': '', 'src/b': '' });
+  init(repo, '--by-feature', 'billing', '--agent', 'all', '--unattended');
+  expect(verdicts(repo, ['api/local.cfg', 'api/billing.go'], { agent: 'codex' })).toEqual(['ask', 'allow']);
+  expect(verdicts(repo, ['src/billing/new.tf'])).toEqual(['deny']);
+  expect(repo.readJson(TEAM).permissions.ask).toContain('Edit(/src/b)');
+  expect(repo.perms(['init', '--check']).status).toBe(0);
+  expect(repo.perms(['--fix=true', 'lint']).status).toBe(2);
+});

@@ -103,9 +103,37 @@ test('the key reaches the command, and neither the output nor the job', () => {
 test('dashes and shell characters stay data, or the approval is refused', () => {
   const odd = ['-rf', '--help', '$(touch x)', 'a; b', '$& {}', '"é"'];
   const job = mailer({ 'odd.txt': lines(odd) });
-  for (const command of [['touch', '{}'], ['sh', '-c', 'echo {}'], ['{}'], ['./send']])
+  for (const command of [
+    ['touch', '{}'],
+    ['sh', '-c', 'echo {}'],
+    ['sh', '-e', '-o', 'nounset', '-cx', 'echo {}'],
+    ['env', 'make', 'send', 'TO={}'],
+    ['{}'],
+    ['./send'],
+  ])
     expect(job.approve('odd.txt', [], command).status).toBe(2);
   job.approve('odd.txt');
   job.run('odd.txt');
   expect([job.sent(), job.exists('x')]).toEqual([odd, false]);
+});
+
+test('no line of a file that is hidden from the agent is shown', () => {
+  const job = mailer({
+    ...three,
+    '.env.mail': 'a=plum\n',
+    'vault/a.csv': 'plum,pie\n1,2\n',
+    '.claude/settings.json': { permissions: { deny: ['Read(/vault/**)'] } },
+  });
+  job.link('innocent.txt', '.env.mail');
+  job.approve('list.txt');
+  for (const list of ['innocent.txt', 'vault/a.csv']) {
+    const { status, stdout, stderr } = job.run(list);
+    expect([status, /plum/.test(stdout + stderr)]).toEqual([2, false]);
+  }
+});
+
+test('a repository that an agent could make inside its scope has no jobs', () => {
+  const job = mailer({ '.perms/lock.json': { version: 1, entries: [], made: [] }, 'src/x/list.txt': 'a\n' });
+  job.git('init', '-q', 'src/x');
+  expect(job.perms(['cap', 'run', 'j', 'list.txt'], { cwd: 'src/x' }).stderr).toContain('lies inside');
 });

@@ -1,7 +1,7 @@
 import { delimiter, resolve } from 'node:path';
 import { chooseAgents } from '../../agents/index.ts';
 import { freeze, isExecutable, isFile, isScript, scriptsOf } from '../../cap/frozen.ts';
-import { type Approval, Job, jobNames } from '../../cap/job.ts';
+import { type Approval, jobNames } from '../../cap/job.ts';
 import { refuseUnsafeCommand } from '../../cap/placeholder.ts';
 import { isTable, readTargets } from '../../cap/targets.ts';
 import { groupBy } from '../../core/collections.ts';
@@ -12,7 +12,7 @@ import { count, sample } from '../../core/words.ts';
 import { commandLine } from '../../repo/scripts/runner.ts';
 import { withoutSecrets } from '../mask.ts';
 import { openWorkspace, userPath, type Workspace } from '../workspace.ts';
-import { type JobOptions, readGiven } from './open.ts';
+import { type JobOptions, openJob, readGiven } from './open.ts';
 
 const SHOWN_TARGETS = 5;
 
@@ -79,7 +79,7 @@ export async function prepareApproval(options: ApproveOptions): Promise<{ reach:
   const workspace = await openWorkspace(options);
   const { snapshot, cwd } = workspace;
   const { root } = snapshot;
-  const job = await Job.open(root, options.job);
+  const job = await openJob(options);
   const { targets, repeats } = readTargets(
     readGiven(options.targets, cwd),
     isTable(options.targets) || column ? { column } : undefined,
@@ -120,6 +120,8 @@ export async function prepareApproval(options: ApproveOptions): Promise<{ reach:
     .filter((word) => isFile(resolvePath(cwd, word)) && !Object.hasOwn(frozen, userPath(workspace, word)));
   const twins = [...groupBy(targets, (target) => target.toLowerCase()).values()].find(({ length }) => length > 1);
   const warnings = [
+    scripts.length === 0 &&
+      'No script of this command was found, so none is frozen. If it runs code that can be edited, name that with --freeze.',
     repeats > 0 && `${options.targets} repeats ${count(repeats, 'target')}. Each counts once.`,
     twins && `${sample(twins)} differ only in letter case, and count as different targets.`,
     loose.length > 0 && `${sample(loose)} can still change. If the command reads it, add --freeze.`,

@@ -1,10 +1,12 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Job } from '../../cap/job.ts';
 import type { CommonOptions } from '../../core/api.d.ts';
 import { PermsError, systemErrorCode } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { SourceFile } from '../../core/settings.ts';
+import { LOCK_FILE } from '../../project/lock.ts';
+import { LOCAL_STORE } from '../../project/store.ts';
 import { realFolder } from '../../repo/disk.ts';
 import { repositoryRoot } from '../../repo/git.ts';
 
@@ -12,8 +14,22 @@ export interface JobOptions extends CommonOptions {
   readonly job: string;
 }
 
+/** An agent may be free to make a repository inside its scope, with an approval of its own in it. */
 export async function rootOf({ cwd = '.' }: CommonOptions): Promise<string> {
-  return realFolder(await repositoryRoot(resolve(cwd)));
+  const start = realFolder(resolve(cwd));
+  const root = realFolder(await repositoryRoot(start));
+  const isManaged = (folder: string): boolean =>
+    [LOCK_FILE, LOCAL_STORE.lockFile].some((lock) => existsSync(`${folder}/${lock}`));
+  const outer = start
+    .split('/')
+    .map((_, last, steps) => steps.slice(0, last + 1).join('/'))
+    .find((folder) => folder !== root && isManaged(folder));
+  if (outer)
+    throw new PermsError(
+      `this repository lies inside ${outer}, whose agent could have made its jobs`,
+      `approve and run jobs in ${outer}`,
+    );
+  return root;
 }
 
 export async function openJob(options: JobOptions): Promise<Job> {

@@ -76,17 +76,26 @@ export async function runJob(options: RunOptions): Promise<RunResult> {
   if (!approval) return { ...nothing, breach: unapproved(job.name) };
   const approved = new Set(approval.targets);
   const table = isTable(options.targets) || options.column ? { column: options.column ?? approval.column } : undefined;
-  const { targets } = readTargets(readGiven(options.targets, options.cwd), table, approved);
+  const guard = async (): Promise<void> =>
+    (await import('./hidden-list.ts')).refuseHiddenList(options, approval.envFile);
+  const read = async (): Promise<readonly string[]> =>
+    readTargets(readGiven(options.targets, options.cwd), table, approved).targets;
+  const targets = await read().catch(async (error: unknown) => {
+    await guard();
+    throw error;
+  });
+  const offList = listBreach(approved, targets);
+  if (offList) await guard();
 
   return job.withLedger(dryRun ? 'read' : 'append', async (ledger) => {
     const { max } = approval;
     const fresh = targets.filter((target) => !ledger.attempts.has(target));
     const breach =
-      listBreach(approved, targets) ??
+      offList ??
       commandBreach(approval, options.command) ??
       fileBreach(job.root, approval) ??
       totalBreach(approval, ledger, fresh.length);
-    if (breach) return { ...nothing, total: ledger.attempts.size, max, breach };
+    if (breach) return { ...nothing, total: ledger.attempts.size, max, breach: withoutSecrets(breach) };
     const acted = dryRun ? { done: fresh.length } : await actOn(job.root, approval, ledger, fresh, options);
     const attempts = targets.flatMap((target) => ledger.attempts.get(target) ?? []);
     const unsettled = attempts

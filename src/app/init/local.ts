@@ -1,9 +1,15 @@
 // What sets `--local` apart: it builds on the team's config, and keeps its files out of git.
 import { resolve } from 'node:path';
+import { claude } from '../../agents/claude/index.ts';
 import { LOCAL_FILE } from '../../agents/claude/locations.ts';
+import { groupBy } from '../../core/collections.ts';
+import { entryOfRule } from '../../core/entry.ts';
 import { PermsError } from '../../core/errors.ts';
+import type { PathEntry } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { listed } from '../../core/words.ts';
+import { editEntry } from '../../plan/always-denied.ts';
+import { coverOf } from '../../plan/cover.ts';
 import { CONFIG_FILE, type Config, parseConfig } from '../../project/config.ts';
 import { setExcluded } from '../../project/git-exclude.ts';
 import { readLock } from '../../project/lock.ts';
@@ -13,6 +19,7 @@ import { git, gitFields, ignoredAmong } from '../../repo/git.ts';
 import { withChanges } from '../../repo/overlay.ts';
 import type { Workspace } from '../workspace.ts';
 import type { InitOptions } from './types.ts';
+import { decideEdits } from './verify.ts';
 
 export async function teamConfig(snapshot: Snapshot): Promise<Config> {
   const text = await snapshot.read(CONFIG_FILE);
@@ -75,4 +82,25 @@ export async function keepOutOfGit(snapshot: Snapshot, warnings: string[]): Prom
 export async function stopIgnoring(root: string, left: readonly string[]): Promise<void> {
   const worktrees = (await git(root, ['worktree', 'list', '--porcelain'])).match(/^worktree /gm)?.length;
   if (worktrees === 1 && left.length === 0) setExcluded(await excludeFile(root), []);
+}
+
+/** The rules that the team wrote by hand do not load in a subfolder either, so the files that they hold are repeated. */
+export async function teamHolds({ snapshot, context }: Workspace): Promise<PathEntry[]> {
+  const [settings, lock] = await Promise.all([claude.read(snapshot, context, ['project']), readLock(snapshot)]);
+  const written = new Set(
+    settings.rules.filter((rule) => rule.verdict !== 'allow' && !entryOfRule(rule, lock?.entries ?? [])),
+  );
+  if (written.size === 0) return [];
+  const theirs = claude.amend(
+    settings,
+    new Map(settings.rules.filter((rule) => !written.has(rule)).map((rule) => [rule, []])),
+  );
+  const held = [...decideEdits(claude, theirs, snapshot.files, context)];
+  return [...groupBy(held, ([, { rule }]) => rule)].flatMap(([rule, files]) =>
+    rule
+      ? coverOf(snapshot.files, new Set(files.map(([path]) => path)), 'take').map((pattern) =>
+          editEntry(rule.verdict, 'guard', pattern, `the team's ${rule.text}`),
+        )
+      : [],
+  );
 }

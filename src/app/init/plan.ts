@@ -19,7 +19,7 @@ import { type CoverageFacts, coverageFacts } from './coverage.ts';
 import { configOf } from './flags.ts';
 import { heldByPeople } from './gates.ts';
 import { guidanceGuards } from './guidance.ts';
-import { onTopOf, teamConfig } from './local.ts';
+import { onTopOf, teamConfig, teamHolds } from './local.ts';
 import { configuredServers } from './mcp.ts';
 import { planTask, type Task } from './task.ts';
 import type { InitOptions } from './types.ts';
@@ -77,7 +77,11 @@ export async function plan(request: Request): Promise<Plan> {
   // What the team's pins allow is no part of one person's task.
   const isAllow = ({ verdict }: PathEntry): boolean => verdict === 'allow';
   const fixed = store.isLocal
-    ? [...pinned.filter((entry) => !isAllow(entry)), ...applyPins(base, own, snapshot, []).filter(isAllow)]
+    ? [
+        ...pinned.filter((entry) => !isAllow(entry)),
+        ...(await teamHolds(workspace)),
+        ...applyPins(base, own, snapshot, []).filter(isAllow),
+      ]
     : pinned;
 
   let studied: Promise<History> | undefined;
@@ -101,7 +105,7 @@ export async function plan(request: Request): Promise<Plan> {
       await heldByPeople(workspace, request.lock, agents, store.isLocal),
     ),
     isSandboxed: config.sandbox,
-    ignored: config.sandbox ? await snapshot.ignored() : undefined,
+    ignored: config.sandbox || task ? await snapshot.ignored() : undefined,
   };
   return {
     config,

@@ -76,8 +76,8 @@ export async function planTask(
     const related = withRelated ? (feature.related ?? suggested.map(({ path }) => path)) : [];
     if (withRelated && !feature.related) saveFeature(sources, feature.name, { related });
     parts.push(
-      { patterns: feature.patterns, evidence: `the feature ${feature.name}` },
-      { patterns: translateAll(related, snapshot.files).patterns, evidence: `related to ${feature.name}` },
+      { patterns: feature.patterns, evidence: `the feature ${name}` },
+      { patterns: translateAll(related, snapshot.files).patterns, evidence: `related to ${name}` },
     );
     features.push({ ...feature, suggested });
     if (feature.files.length > LARGE_SHARE * snapshot.files.length) {

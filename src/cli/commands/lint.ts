@@ -1,3 +1,4 @@
+import { PermsError } from '../../core/errors.ts';
 import { choice, command, EXIT } from '../command.ts';
 import { LINT_LEVELS, lintFails } from '../fail-on.ts';
 import { inert, print, printJson, tell, withProgress } from '../terminal.ts';
@@ -21,6 +22,10 @@ export const lintCommand = command({
       .example('$0 lint --fix --dry-run', 'See what can be mended safely')
       .example('$0 lint --staged', 'The line for a pre-commit hook'),
   async run(flags) {
+    // The agent's rules gate these by their text, so no other spelling may reach them.
+    const isPlain = process.argv[2] === 'lint' && process.argv.some((word) => /^--(fix|unsafe-fixes)/.test(word));
+    if ((flags.fix || flags.unsafeFixes) && !isPlain)
+      throw new PermsError('write it as `perms lint --fix` or `perms lint --unsafe-fixes`');
     const { lint } = await import('../../app/lint/index.ts');
     const result = await withProgress((onProgress) => lint({ ...flags, onProgress }));
     if (flags.format === 'json') printJson(result);

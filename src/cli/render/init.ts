@@ -104,9 +104,16 @@ function historySection(history: NonNullable<InitResult['history']>): string[] {
 function changedSection({ added, removed, rules }: AgentSummary): string[] {
   const isFirstRun = removed.length === 0 && added.length > rules.length / 2;
   if (isFirstRun) return [];
+  const [moved, fresh, gone] = [
+    added.filter((text) => removed.includes(text)),
+    added.filter((text) => !removed.includes(text)),
+    removed.filter((text) => !added.includes(text)),
+  ] as const;
+  const verdictOf = (text: string): string | undefined => rules.find((rule) => rule.text === text)?.verdict;
   return section('Changed', [
-    added.length > 0 && `Added ${sample(added)}.`,
-    removed.length > 0 && `Removed ${sample(removed)}.`,
+    fresh.length > 0 && `Added ${sample(fresh)}.`,
+    moved.length > 0 && `Moved ${sample(moved.map((text) => `${text} to ${verdictOf(text)}`))}.`,
+    gone.length > 0 && `Removed ${sample(gone)}.`,
   ]);
 }
 
@@ -128,7 +135,9 @@ function claudeLimits(summary: AgentSummary, isLocal = false): string[] {
     `${loading} ${
       summary.openWithoutPrompts > 0
         ? `In a mode that skips prompts, ${count(summary.openWithoutPrompts, 'more file')} would open up; \`--unattended\` prevents that.`
-        : `${count(fences, 'ask rule')} keep the editing tools in scope in every mode, but bind no shell command.`
+        : fences > 0
+          ? `${count(fences, 'ask rule')} keep the editing tools in scope in every mode, but bind no shell command.`
+          : 'Where a mode skips prompts, what no rule matches is open; `--unattended` prevents that.'
     }`,
     ...lossLines({ ...summary, outputFolders: [] }),
   ]);

@@ -3,7 +3,7 @@ import type { Loss } from '../../../core/agent.ts';
 import { groupBy } from '../../../core/collections.ts';
 import type { Entry } from '../../../core/entry.ts';
 import { buildTree, filesUnder, type TreeNode } from '../../../core/file-tree.ts';
-import { escapePattern, folderPattern, literalPath } from '../../../core/path-pattern.ts';
+import { escapePattern, folderPattern, literalPath, patternMatcher } from '../../../core/path-pattern.ts';
 import { joinPath, nameOf } from '../../../core/paths.ts';
 import type { PathEntry, PathPattern } from '../../../core/policy.ts';
 import { editEntryFinder, isInHome } from '../../../core/policy-lookup.ts';
@@ -113,13 +113,24 @@ export function fence(
   });
 
   const decidedFor = editEntryFinder([...given, ...listed]);
-  const unlisted = ignoredPatterns(ignored, previous)
-    .filter(
-      (pattern) =>
-        !decidedFor(inside(pattern)) && !future.some((path) => path.startsWith(inside(pattern).replace('\0', ''))),
-    )
-    .map((pattern) => askEntry(pattern, IGNORED));
+  const open = ignoredPatterns(ignored, previous).filter((pattern) => !decidedFor(inside(pattern)));
+  // A rule on the whole folder would take an allow inside it away.
+  const split = open.filter((pattern) => future.some(patternMatcher(pattern)));
+  const unlisted = open.filter((pattern) => !split.includes(pattern)).map((pattern) => askEntry(pattern, IGNORED));
   const shared = folders.map(({ path }) => path).filter(Boolean);
   const message = `Where prompts are skipped, no rule can stop a new top-level file or folder${shared.length > 0 ? ', or a new one directly in a folder that holds part of the scope' : ''}`;
-  return { entries: [...listed, ...unlisted], losses: [{ message, paths: shared }] };
+  return {
+    entries: [...listed, ...unlisted],
+    losses: [
+      { message, paths: shared },
+      ...(split.length > 0
+        ? [
+            {
+              message: 'These hold something allowed, so the rest of them stays open where prompts are skipped',
+              paths: split,
+            },
+          ]
+        : []),
+    ],
+  };
 }

@@ -11,6 +11,7 @@ import { CONFIG_FILE } from '../locations.ts';
 import type { CodexSettings } from '../settings.ts';
 import { chooseGrants, filesOf, type Grant, isNameable } from './grants.ts';
 import { hiddenPaths } from './hidden.ts';
+import { ignoredNeighbours } from './ignored.ts';
 import { grantLosses } from './losses.ts';
 import { PROFILE, teamChoice } from './team-choice.ts';
 
@@ -46,9 +47,11 @@ export function compileProfile(policy: Policy, target: Target<CodexSettings>, bu
   const { tree, kept } = target;
   const files = filesOf(policy, tree);
   const chosen = chooseGrants(policy, files, tree, budget);
-  const grants = [...chosen, ...outputGrants(policy, target, chosen)].sort((a, b) =>
-    compareText(`${a.path}/`, `${b.path}/`),
-  );
+  const grants = [
+    ...chosen,
+    ...outputGrants(policy, target, chosen),
+    ...ignoredNeighbours(policy, target, chosen),
+  ].sort((a, b) => compareText(`${a.path}/`, `${b.path}/`));
   const { hidden, losses } = hiddenPaths(policy.paths, tree.files);
   const rule = (
     text: string,
