@@ -22,3 +22,7 @@ export function callToJson(call: Call): CallJson {
 export function isPathKind(kind: CallKind): kind is PathKind {
   return (PATH_KINDS as readonly CallKind[]).includes(kind);
 }
+
+export function bash(target: string): Call {
+  return { kind: 'bash', target };
+}

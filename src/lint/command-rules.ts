@@ -1,7 +1,7 @@
 // What the checks on Claude Code's command rules share.
 import type { ClaudeRule } from '../agents/claude/rule.ts';
 import type { Decision } from '../core/agent.ts';
-import type { Call } from '../core/call.ts';
+import { bash } from '../core/call.ts';
 import { cachedFor, getOrCreate } from '../core/collections.ts';
 import type { Rule } from '../core/settings.ts';
 import type { Subject } from './subject.ts';
@@ -14,10 +14,6 @@ export function isCommandRule(rule: ClaudeRule): rule is CommandRule {
 
 export function allowsEveryCommand({ tool, content, verdict }: ClaudeRule): boolean {
   return tool === 'Bash' && verdict === 'allow' && /^\**$/.test(content?.trim() ?? '');
-}
-
-export function bash(target: string): Call {
-  return { kind: 'bash', target };
 }
 
 const decisionsOf = cachedFor((_: Subject) => new Map<string, Decision>());

@@ -2,6 +2,7 @@ import { commandPattern } from '../../agents/claude/commands/pattern.ts';
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
 import { settingValue } from '../../agents/claude/settings.ts';
 import { INTERPRETERS, interpretersNamed } from '../../catalog/interpreters.ts';
+import { bash } from '../../core/call.ts';
 import { cachedFor, getOrCreate } from '../../core/collections.ts';
 import type { Rule } from '../../core/settings.ts';
 import { sample } from '../../core/words.ts';
@@ -11,7 +12,6 @@ import { type ClaudeSubject, isPathRule } from '../claude-rules.ts';
 import { broadCodexAllows } from '../codex/broad-allow.ts';
 import {
   allowsEveryCommand,
-  bash,
   commandFor,
   decideLine,
   isCommandRule,

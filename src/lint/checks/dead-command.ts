@@ -1,6 +1,7 @@
 import { outsideQuotes } from '../../agents/claude/commands/line.ts';
 import { commandPattern } from '../../agents/claude/commands/pattern.ts';
 import { scriptRunBy } from '../../catalog/spellings.ts';
+import { bash } from '../../core/call.ts';
 import { nodeAt, parseJson } from '../../core/json-tree.ts';
 import { joinPath } from '../../core/paths.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
@@ -9,7 +10,7 @@ import { splitShell } from '../../shell/split.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { type ClaudeSubject, quoted, respelt } from '../claude-rules.ts';
 import { deadCodexCommands } from '../codex/dead-command.ts';
-import { bash, type CommandRule, commandFor, decideLine, isCommandRule, matchingRules } from '../command-rules.ts';
+import { type CommandRule, commandFor, decideLine, isCommandRule, matchingRules } from '../command-rules.ts';
 
 interface Suspicion {
   readonly cause: string;

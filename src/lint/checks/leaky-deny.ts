@@ -2,6 +2,7 @@ import { readOnlyStatus } from '../../agents/claude/commands/read-only.ts';
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
 import { otherSpellings, withOperands } from '../../catalog/spellings.ts';
 import type { Decision } from '../../core/agent.ts';
+import { bash } from '../../core/call.ts';
 import { groupBy } from '../../core/collections.ts';
 import { joinPath } from '../../core/paths.ts';
 import { sample } from '../../core/words.ts';
@@ -11,7 +12,6 @@ import { type ClaudeSubject, filesNamedBy, isPathRule } from '../claude-rules.ts
 import { leakyCodexRules } from '../codex/leaky-deny.ts';
 import {
   allowsEveryCommand,
-  bash,
   type CommandRule,
   commandFor,
   decideLine,

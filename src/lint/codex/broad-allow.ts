@@ -1,9 +1,10 @@
 import type { CommandRule } from '../../agents/codex/rules/rule.ts';
 import { interpretersNamed } from '../../catalog/interpreters.ts';
+import { bash } from '../../core/call.ts';
 import { sample } from '../../core/words.ts';
 import { shellQuote } from '../../shell/word.ts';
 import type { Finding } from '../check.ts';
-import { bash, decideLine, matchingRules } from '../command-rules.ts';
+import { decideLine, matchingRules } from '../command-rules.ts';
 import type { Project } from '../project.ts';
 import { ANY_COMMAND, type Route, routesThrough } from '../routes.ts';
 import { type CodexSubject, commandRulesIn, lineOf } from './command-rules.ts';

@@ -1,8 +1,9 @@
 import { type CommandRule, DECISIONS } from '../../agents/codex/rules/rule.ts';
+import { bash } from '../../core/call.ts';
 import { locationOf, type Rule } from '../../core/settings.ts';
 import { isLooser } from '../../core/verdict.ts';
 import type { Finding } from '../check.ts';
-import { bash, decideLine, matchingRules } from '../command-rules.ts';
+import { decideLine, matchingRules } from '../command-rules.ts';
 import { isGenerated } from '../fix.ts';
 import { goesWith, isSamePlace, named } from '../overlap.ts';
 import type { Project } from '../project.ts';

@@ -1,9 +1,10 @@
 import { type CommandRule, commandRuleText, type Prefix, patternText } from '../../agents/codex/rules/rule.ts';
+import { bash } from '../../core/call.ts';
 import { groupBy } from '../../core/collections.ts';
 import { isLooser } from '../../core/verdict.ts';
 import { sample } from '../../core/words.ts';
 import type { Finding } from '../check.ts';
-import { bash, decideLine, matchingRules } from '../command-rules.ts';
+import { decideLine, matchingRules } from '../command-rules.ts';
 import type { Project } from '../project.ts';
 import { type CodexSubject, commandRulesIn, MOST_COMMANDS, someCommandsOf } from './command-rules.ts';
 

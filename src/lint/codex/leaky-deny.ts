@@ -1,11 +1,12 @@
 import { type CommandRule, DECISIONS } from '../../agents/codex/rules/rule.ts';
 import { otherSpellings, withOperands } from '../../catalog/spellings.ts';
 import type { Decision } from '../../core/agent.ts';
+import { bash } from '../../core/call.ts';
 import { groupBy } from '../../core/collections.ts';
 import { locationOf } from '../../core/settings.ts';
 import { sample } from '../../core/words.ts';
 import type { Finding } from '../check.ts';
-import { bash, decideLine, matchingRules } from '../command-rules.ts';
+import { decideLine, matchingRules } from '../command-rules.ts';
 import type { Project } from '../project.ts';
 import { routeOf } from './broad-allow.ts';
 import { type CodexSubject, commandRulesIn, lineOf, runsFreely, someCommandsOf } from './command-rules.ts';

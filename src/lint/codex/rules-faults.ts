@@ -1,9 +1,10 @@
 import { DECISIONS, type RulesFault, type RulesFile } from '../../agents/codex/rules/rule.ts';
+import { bash } from '../../core/call.ts';
 import { uniqueBy } from '../../core/collections.ts';
 import { isLooser } from '../../core/verdict.ts';
 import { count } from '../../core/words.ts';
 import type { Finding } from '../check.ts';
-import { bash, decideLine } from '../command-rules.ts';
+import { decideLine } from '../command-rules.ts';
 import type { Project } from '../project.ts';
 import { type CodexSubject, lineOf, rulesFilesIn } from './command-rules.ts';
 

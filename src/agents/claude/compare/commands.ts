@@ -1,4 +1,4 @@
-import type { Call } from '../../../core/call.ts';
+import { bash, type Call } from '../../../core/call.ts';
 import { cachedFor } from '../../../core/collections.ts';
 import type { ComparisonBuilder } from '../../../core/comparison.ts';
 import { GAVE_UP, regions } from '../../../core/regions.ts';
@@ -21,10 +21,6 @@ const reachOf = cachedFor((rule: ClaudeRule): Reach => {
   const { forms } = commandPattern(rule.content ?? '');
   return { rule, key: rule.content ?? '', shapes: forms.map(textShape) };
 });
-
-function bash(target: string): Call {
-  return { kind: 'bash', target };
-}
 
 function examplesOf(content = ''): Call[] {
   return commandPattern(content)

@@ -1,5 +1,5 @@
 import type { Decision } from '../../../core/agent.ts';
-import type { Call } from '../../../core/call.ts';
+import { bash, type Call } from '../../../core/call.ts';
 import type { ComparisonBuilder } from '../../../core/comparison.ts';
 import { GAVE_UP } from '../../../core/regions.ts';
 import { shellQuote } from '../../../shell/word.ts';
@@ -14,10 +14,6 @@ export interface CommandSide {
 /** One of each kind that Codex treats in its own way where no rule matches. */
 const ORDINARY_COMMANDS = ['make', 'unlisted-program', 'rm -f x'];
 const MOST_SPELLINGS = 5000;
-
-function bash(target: string): Call {
-  return { kind: 'bash', target };
-}
 
 /**
  * A longer command matches more rules, so it is never looser, and the bare prefixes show every difference. The
