@@ -5,6 +5,8 @@ import type { Snapshot } from '../core/snapshot.ts';
 import { FILTER_QUERY, SAFE_CONFIG, withoutFilters } from './git-safety.ts';
 
 const LONGEST_CAUSE = 1000;
+/** Git's own matcher takes exponential time on a pattern with many `**`, which a pull request can bring. */
+const LONGEST_SILENCE_SECONDS = 60;
 
 // Windows would otherwise look for git.exe in the repository before the PATH.
 if (process.platform === 'win32') process.env.NoDefaultCurrentDirectoryInExePath = '1';
@@ -14,6 +16,7 @@ function client(folder: string, options: Partial<SimpleGitOptions> = {}): Simple
     ...options,
     baseDir: folder,
     config: SAFE_CONFIG,
+    timeout: { block: 1000 * LONGEST_SILENCE_SECONDS },
     // These are only ever switched off.
     allowConfig: ['safe.bareRepository', 'core.fsmonitor', 'core.hooksPath', 'filter.*'],
     // A commit hook names the index that is about to be committed, which is not always the usual one.
@@ -28,6 +31,12 @@ function explain(error: unknown, args: readonly string[]): PermsError {
   if (message.includes('spawn git ENOENT')) return new PermsError('git is not installed, or not on the PATH');
   if (message.includes('not a git repository')) {
     return new PermsError('this folder is not in a git repository', 'change to your repository, or run `git init`');
+  }
+  if (message.includes('block timeout')) {
+    return new PermsError(
+      `git gave no answer for ${LONGEST_SILENCE_SECONDS} seconds`,
+      'look for a pattern with many `**` in a .gitattributes or .gitignore',
+    );
   }
   if (message.includes('cannot use bare repository')) {
     return new PermsError(

@@ -70,7 +70,7 @@ test.each([
   ],
   ['.perms/config.jsonc', { version: 1, pins: { [FOLDERS]: 'deny' } }],
   ['.perms/config.jsonc', { version: 1, pins: { [STARS]: 'deny' } }],
-  ['.gitattributes', `${STARS} linguist-generated\n${FOLDERS} linguist-generated\n`],
+  ['.gitattributes', `${STARS} linguist-generated\n`],
   ['.perms/config.jsonc', { version: 1, pins: { '+(a|aa)b': 'deny' } }],
   ['CODEOWNERS', `${FOLDERS} @shop/cart\n${STARS} @shop/cart\n`],
   ['codecov.yml', `flags:\n  cart:\n    paths: ["^${'(a|a)'.repeat(50)}b.*"]\n`],
