@@ -16,6 +16,9 @@ export const LIMITS = {
   globAlternatives: 200,
   /** minimatch takes a power of a name's length for each star in it. */
   starsInName: 4,
+  /** In a line of `.gitignore` or `.gitattributes`. These count only once git is slow. */
+  gitStars: 8,
+  gitDoubleStars: 4,
 } as const;
 
 export function refuseLargeSettings({ path, text }: { path: string; text: string }): void {

@@ -7,6 +7,8 @@ export const SAFE_CONFIG = [
   'core.fsmonitor=',
   // `git diff` refreshes the index, which runs a hook; husky and its like keep hooks in the working tree.
   'core.hooksPath=/dev/null',
+  // A partial clone fetches what it lacks, through ssh or a helper. A setting for one protocol beats the general one.
+  ...['', 'file.', 'git.', 'ssh.', 'http.', 'https.', 'ext.'].map((name) => `protocol.${name}allow=never`),
 ];
 
 /** Installed programs that run nothing from the repository. Without them, their files could look changed. */

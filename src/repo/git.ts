@@ -2,10 +2,12 @@ import { type SimpleGit, type SimpleGitOptions, simpleGit } from 'simple-git';
 import { PermsError } from '../core/errors.ts';
 import { relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
+import { PATTERN_FILE_QUERY, refuseCostlyPatterns } from './git-patterns.ts';
 import { FILTER_QUERY, SAFE_CONFIG, withoutFilters } from './git-safety.ts';
 
 const LONGEST_CAUSE = 1000;
-/** Git's own matcher takes exponential time on a pattern with many `**`, which a pull request can bring. */
+/** After this long, git is stopped if a pattern explains the wait. A quick run pays nothing for the look. */
+const PATIENCE_SECONDS = 1;
 const LONGEST_SILENCE_SECONDS = 60;
 
 // Windows would otherwise look for git.exe in the repository before the PATH.
@@ -18,7 +20,7 @@ function client(folder: string, options: Partial<SimpleGitOptions> = {}): Simple
     config: SAFE_CONFIG,
     timeout: { block: 1000 * LONGEST_SILENCE_SECONDS },
     // These are only ever switched off.
-    allowConfig: ['safe.bareRepository', 'core.fsmonitor', 'core.hooksPath', 'filter.*'],
+    allowConfig: ['safe.bareRepository', 'core.fsmonitor', 'core.hooksPath', 'filter.*', 'protocol.*'],
     // A commit hook names the index that is about to be committed, which is not always the usual one.
     allowEnvironment: ['GIT_INDEX_FILE'],
     // Waiting for `exit` as well keeps the process alive for another 50 ms.
@@ -46,8 +48,8 @@ function explain(error: unknown, args: readonly string[]): PermsError {
   }
   if (message.includes('from promisor remote')) {
     return new PermsError(
-      'this partial clone lacks a file, and git could not fetch it',
-      'check that `git fetch` works',
+      'this partial clone lacks a file that is needed, and perms never fetches',
+      'run `git fetch --refetch --no-filter`, or clone without a filter',
     );
   }
   // The message starts with all that git printed before it failed.
@@ -57,10 +59,24 @@ function explain(error: unknown, args: readonly string[]): PermsError {
 
 /** Git's output. An exit with code 1 and no message counts as success, as for a search that finds nothing. */
 export async function git(folder: string, args: readonly string[]): Promise<string> {
+  const stop = new AbortController();
+  const watch = setTimeout(() => stopIfStuck(folder, stop), 1000 * PATIENCE_SECONDS);
   try {
-    return await client(folder).raw([...args]);
+    return await client(folder, { abort: stop.signal }).raw([...args]);
   } catch (error) {
+    stop.signal.throwIfAborted();
     throw explain(error, args);
+  } finally {
+    clearTimeout(watch);
+  }
+}
+
+async function stopIfStuck(folder: string, stop: AbortController): Promise<void> {
+  try {
+    refuseCostlyPatterns(folder, (await client(folder).raw(PATTERN_FILE_QUERY)).split('\0').slice(0, -1));
+  } catch (error) {
+    // A look that fails is no reason to stop the work itself.
+    if (error instanceof PermsError) stop.abort(error);
   }
 }
 
@@ -127,7 +143,7 @@ export async function isShallowClone(root: string): Promise<boolean> {
   return (await git(root, ['rev-parse', '--is-shallow-repository'])).trim() === 'true';
 }
 
-/** To find an inexact rename, a partial clone would fetch file contents over the network. */
+/** To find an inexact rename, a partial clone would need file contents that it lacks. */
 export async function renameOption(root: string): Promise<string> {
   return (await git(root, ['config', '--get-regexp', '^remote\\..*\\.promisor$'])) === '' ? '-M' : '-M100%';
 }

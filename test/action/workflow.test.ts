@@ -3,11 +3,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { optionalProgram } from '../support/programs.ts';
 import { PROJECT_ROOT, repository } from '../support/repository.ts';
 import { ACTION } from './runner.ts';
 
 const read = (path) => readFileSync(join(PROJECT_ROOT, path), 'utf8');
-const hasActionlint = !spawnSync('actionlint', ['-version']).error;
+const ACTIONLINT = optionalProgram('actionlint');
 
 test("every step runs in the action's folder, and has no expression in its script", () => {
   for (const step of ACTION.runs.steps) {
@@ -20,7 +21,7 @@ test('the manual lists every input', () => {
   for (const name of Object.keys(ACTION.inputs)) expect(read('docs/ci-and-hooks.md')).toContain(`| \`${name}\``);
 });
 
-test.skipIf(!hasActionlint)('actionlint, where it is on the PATH, accepts the action and the manual', () => {
+test.skipIf(!ACTIONLINT)('actionlint accepts the action and the manual', () => {
   const documented = /```yaml\n(name: perms\n[\s\S]*?)```/.exec(read('docs/ci-and-hooks.md'))[1];
   const inputs = Object.fromEntries(Object.keys(ACTION.inputs).map((name) => [name, { type: 'string' }]));
   const repo = repository({
@@ -33,7 +34,7 @@ test.skipIf(!hasActionlint)('actionlint, where it is on the PATH, accepts the ac
       jobs: { steps: { 'runs-on': 'ubuntu-latest', steps: ACTION.runs.steps } },
     }),
   });
-  expect(spawnSync('actionlint', { cwd: repo.root, env: repo.env, encoding: 'utf8' })).toMatchObject({
+  expect(spawnSync(ACTIONLINT, { cwd: repo.root, env: repo.env, encoding: 'utf8' })).toMatchObject({
     status: 0,
     stdout: '',
   });

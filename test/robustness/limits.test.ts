@@ -83,6 +83,19 @@ test.each([
     expect((await refusalOf(() => run(repo.root))) ?? 'a result').toMatch(/a result|stars|wildcards/);
 });
 
+test.each([
+  ['.gitignore', FOLDERS],
+  ['a/.gitignore', `**/${STARS}`],
+  ['a/.gitattributes', `${FOLDERS} text`],
+])('git is stopped when it is stuck on a pattern in %s', async (path, line) => {
+  const [tracked, untracked] = ['a'.repeat(90), 'a'.repeat(91)].map((name) => `${'a/'.repeat(50)}${name}/a`);
+  const repo = repository({ [tracked]: 'old', [path]: '' });
+  repo.write({ [path]: `# ${FOLDERS}\n${line}\n`, [tracked]: 'new', [untracked]: '' });
+  const refusal = await refusalOf(() => COMMANDS.diff(repo.root));
+  // Newer releases of git are quick on single stars.
+  if (refusal || line.includes(FOLDERS)) expect(refusal).toContain(`${path}:2 has a pattern`);
+});
+
 test('the manual states each limit', () => {
   const page = readFileSync(`${PROJECT_ROOT}/docs/input-limits.md`, 'utf8');
   for (const [name, limit] of Object.entries(LIMITS))
