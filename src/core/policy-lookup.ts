@@ -1,11 +1,18 @@
 import { foldedNames, foldGlob } from './glob.ts';
 import { indexGlobs } from './glob-index.ts';
 import { patternGlob, patternMatcher } from './path-pattern.ts';
-import type { PathEntry } from './policy.ts';
+import type { PathEntry, PathPattern } from './policy.ts';
 import { isLooser } from './verdict.ts';
 
 export function isInHome(entry: PathEntry): boolean {
   return entry.pattern.startsWith('~/');
+}
+
+/** The files that a pattern matches. Most lack its longest plain part, which is far quicker to see. */
+export function filesMatching(pattern: PathPattern, files: readonly string[]): string[] {
+  const longest = pattern.split(/\W/).reduce((a, b) => (b.length > a.length ? b : a));
+  const [part, matches] = [new RegExp(longest, 'i'), patternMatcher(pattern)];
+  return files.filter((path) => part.test(path) && matches(path));
 }
 
 /** Returns a function that finds the strictest entry on editing a file. What may not be read may not be edited. */

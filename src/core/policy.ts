@@ -27,9 +27,12 @@ export interface FileWish {
   readonly worth: Readonly<Partial<Record<Verdict, number>>>;
 }
 
+/** The verdict on editing each of the repository's files. */
+export type Verdicts = Pick<ReadonlyMap<string, Verdict>, 'get'>;
+
 /** The part of a policy that is spent from a budget of rules. */
 export interface PolicyScope {
-  /** One for each file of the tree. */
+  /** One for each file of the tree, in the same order. */
   readonly wishes: readonly FileWish[];
   /** Patterns that match only files which may be allowed, and are worth a rule where a folder will not do. */
   readonly shortcuts: readonly PathEntry[];

@@ -1,7 +1,7 @@
 import { groupBy } from '../core/collections.ts';
 import { foldersAbove, nameOf, parentOf } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
-import { DEPENDENCY_FOLDER, passesThrough, SAMPLE_FOLDER } from './folders.ts';
+import { isForeign } from './folders.ts';
 import { STACKS } from './stacks.ts';
 
 /** Shell commands, to run from the root, that make reports for these files. The one that measures most is first. */
@@ -9,14 +9,14 @@ export async function coverageCommands(snapshot: Snapshot, forFiles?: readonly s
   const commands: { text: string; files: number }[] = [];
   for (const { manifest, source, runners = [], command, recursive } of STACKS) {
     const manifests = groupBy(
-      snapshot.files.filter((path) => manifest.test(nameOf(path)) && isOwn(path)),
+      snapshot.files.filter((path) => manifest.test(nameOf(path)) && !isForeign(path)),
       parentOf,
     );
     const projectOf = (path: string): string | undefined => {
       const projects = ['', ...foldersAbove(path)].filter((folder) => manifests.has(folder));
       return recursive ? projects[0] : projects.at(-1);
     };
-    const sources = (forFiles ?? snapshot.files).filter((path) => source.test(path) && isOwn(path));
+    const sources = (forFiles ?? snapshot.files).filter((path) => source.test(path) && !isForeign(path));
     const projects = groupBy(sources, projectOf);
     // With no manifest the stack is still plain from the sources, and with no sources from the manifest.
     if (manifests.size > 0) projects.delete(undefined);
@@ -30,10 +30,6 @@ export async function coverageCommands(snapshot: Snapshot, forFiles?: readonly s
     }
   }
   return [...new Set(commands.sort((a, b) => b.files - a.files).map(({ text }) => text))];
-}
-
-function isOwn(path: string): boolean {
-  return !passesThrough(path, DEPENDENCY_FOLDER) && !passesThrough(path, SAMPLE_FOLDER);
 }
 
 function quoted(folder: string): string {

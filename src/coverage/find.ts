@@ -1,9 +1,11 @@
 import { readdirSync, statSync } from 'node:fs';
+import { cachedFor } from '../core/collections.ts';
 import { systemErrorCode } from '../core/errors.ts';
+import { escapePattern } from '../core/path-pattern.ts';
 import { joinPath, nameOf, parentOf, resolvePath } from '../core/paths.ts';
 import type { PathPattern } from '../core/policy.ts';
 import type { Snapshot } from '../core/snapshot.ts';
-import { DEPENDENCY_FOLDER, OUTPUT_FOLDER, passesThrough, SAMPLE_FOLDER } from './folders.ts';
+import { isForeign, isInDependency, OUTPUT_FOLDER, passesThrough } from './folders.ts';
 import { headOf, looksLikeReport } from './sniff.ts';
 import { rawDataAdvice } from './stacks.ts';
 
@@ -20,14 +22,14 @@ const DEEPEST = 6;
 const GUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
 /** The reports in the usual places, as sorted repository paths. */
-export async function findReports(snapshot: Snapshot): Promise<string[]> {
+export const findReports = cachedFor(async (snapshot: Snapshot): Promise<readonly string[]> => {
   const reports: string[] = [];
   for (const path of await filesNamed(snapshot, (name) => CERTAIN_NAME.test(name) || LIKELY_NAME.test(name))) {
     const location = resolvePath(snapshot.root, path);
     if (CERTAIN_NAME.test(nameOf(path)) || looksLikeReport(await headOf(location).catch(() => ''))) reports.push(path);
   }
   return reports;
-}
+});
 
 /** Binary coverage data, which its own tool must turn into a report. */
 export function findRawData(snapshot: Snapshot): Promise<string[]> {
@@ -36,7 +38,7 @@ export function findRawData(snapshot: Snapshot): Promise<string[]> {
 
 /** The pattern that guards a report, and stays the same when the tests run again. */
 export function reportPattern(path: string): PathPattern {
-  const steps = path.split('/').map((step) => (GUID.test(step) ? '*' : step.replace(/[\\*]/g, '\\$&')));
+  const steps = path.split('/').map((step) => (GUID.test(step) ? '*' : escapePattern(step)));
   const output = steps.slice(0, -1).findIndex((step) => /^\.?coverage$/.test(step));
   // Below src/ or lib/, a folder of that name is more likely code, which the rule must not take in.
   const isOutput = output >= 0 && !steps.slice(0, output).some((step) => /^(src|lib|internal|pkg)$/.test(step));
@@ -52,7 +54,7 @@ async function filesNamed(snapshot: Snapshot, isWanted: (name: string) => boolea
       const { name } = entry;
       if (!entry.isDirectory()) {
         if (isWanted(name)) found.add(joinPath(folder, name));
-      } else if (depth < DEEPEST && ![BULK_FOLDER, DEPENDENCY_FOLDER].some((kind) => kind.test(name))) {
+      } else if (depth < DEEPEST && !BULK_FOLDER.test(name) && !isInDependency(name)) {
         search(joinPath(folder, name), depth + 1);
       }
     }
@@ -65,10 +67,6 @@ async function filesNamed(snapshot: Snapshot, isWanted: (name: string) => boolea
   const isFile = (path: string): boolean =>
     !!unlessUnreadable(() => statSync(resolvePath(snapshot.root, path)).isFile());
   return [...found].filter((path) => !isForeign(path) && isFile(path)).sort();
-}
-
-function isForeign(path: string): boolean {
-  return passesThrough(path, DEPENDENCY_FOLDER) || passesThrough(path, SAMPLE_FOLDER);
 }
 
 /** A report that is checked in among the tests is their input. .NET writes its real ones there, in TestResults. */

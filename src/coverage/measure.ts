@@ -12,8 +12,6 @@ import { readReport } from './read.ts';
 import { rawDataAdvice } from './stacks.ts';
 import type { Counts, Tally } from './tally.ts';
 
-export { coverageCommands };
-
 export interface ReportSummary {
   /** From the repository's root, or absolute for a report outside it. */
   path: string;

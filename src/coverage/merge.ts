@@ -23,8 +23,8 @@ const SAME_RUN = 60_000;
 /** Formats count a little differently, which is not worth a warning. */
 const SMALL_GAP = 0.02;
 
-export function mergeReports(reports: readonly MappedReport[]): { files: Map<string, Counts>; warnings: string[] } {
-  const warnings: string[] = [];
+/** The figures of each file, without those that a later run has left behind. */
+function currentFigures(reports: readonly MappedReport[], warnings: string[]): Map<string, Figure[]> {
   const figures = new Map<string, Figure[]>();
   for (const siblings of groupBy(reports, ({ path }) => parentOf(path)).values()) {
     for (const report of siblings) {
@@ -42,10 +42,14 @@ export function mergeReports(reports: readonly MappedReport[]): { files: Map<str
       );
     }
   }
+  return figures;
+}
 
+export function mergeReports(reports: readonly MappedReport[]): { files: Map<string, Counts>; warnings: string[] } {
+  const warnings: string[] = [];
   const files = new Map<string, Counts>();
   const disputes = new Map<string, Set<string>>();
-  for (const [path, all] of figures) {
+  for (const [path, all] of currentFigures(reports, warnings)) {
     const { covered, total } = mergeFigures(all, (kept, passedOver) => {
       const names = new Set([kept.report.path, passedOver.report.path].sort());
       const subject = names.size === 1 ? `entries of ${kept.report.path}` : [...names].join(' and ');

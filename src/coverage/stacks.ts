@@ -79,7 +79,8 @@ export function rawDataAdvice(path: string): string | undefined {
   return RAW_DATA.find(([name]) => name.test(nameOf(path)))?.[1];
 }
 
+const ANY_MANIFEST = new RegExp(STACKS.map(({ manifest }) => manifest.source).join('|'));
+
 export function isManifest(path: string): boolean {
-  const name = nameOf(path);
-  return STACKS.some(({ manifest }) => manifest.test(name));
+  return ANY_MANIFEST.test(nameOf(path));
 }

@@ -1,7 +1,7 @@
 // Replays a feature's past commits against a scope.
 
 import { compareText } from '../core/collections.ts';
-import type { Verdict } from '../core/verdict.ts';
+import type { Verdicts } from '../core/policy.ts';
 import type { Commit } from '../repo/history.ts';
 import { tellingFiles } from './co-change.ts';
 
@@ -24,11 +24,7 @@ export function isMainlyAbout(commit: Commit, isOwn: (path: string) => boolean):
 }
 
 /** `verdicts` has every file of today. One that is gone has no verdict, and so does not count against a commit. */
-export function backtest(
-  commits: readonly Commit[],
-  own: ReadonlySet<string>,
-  verdicts: ReadonlyMap<string, Verdict>,
-): Backtest {
+export function backtest(commits: readonly Commit[], own: ReadonlySet<string>, verdicts: Verdicts): Backtest {
   const outside = commits
     .filter((commit) => isMainlyAbout(commit, (path) => own.has(path)))
     .map(({ files }) => [...new Set(files)].filter((path) => (verdicts.get(path) ?? 'allow') !== 'allow'));

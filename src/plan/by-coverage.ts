@@ -7,7 +7,7 @@ import type { FileWish, PathEntry, PolicyScope, Reason } from '../core/policy.ts
 import type { Verdict } from '../core/verdict.ts';
 import { count, listed, percent } from '../core/words.ts';
 import { TEST_NAME_PATTERNS } from '../repo/file-kind.ts';
-import type { Standing } from './standing.ts';
+import { type Standing, standingOf } from './standing.ts';
 
 // Worth is counted in covered lines set free. Tests and denies compete for the same budget at these rates.
 const TEST_WORTH = 8;
@@ -18,28 +18,33 @@ const SWEPT_OTHER_COST = 0.002;
 /** Fewer tests than this are named one by one, which grants less than a pattern does. */
 const TESTS_PER_SHORTCUT = 3;
 
-function worthOf({ grade, isWritten, covered, total, fixed }: Standing): FileWish['worth'] {
-  if (fixed) {
-    if (fixed.verdict === 'allow') return { allow: 0, ask: -1 };
-    return fixed.verdict === 'deny'
-      ? { deny: 0 }
-      : fixed.reason.origin === 'guard' && grade !== 'test' && grade !== 'tested'
-        ? { ask: 0, deny: 0 }
-        : { ask: 0 };
-  }
+type Worth = FileWish['worth'];
+
+const ONLY_ASK: Worth = { ask: 0 };
+const PINNED_ALLOW: Worth = { allow: 0, ask: -1 };
+const ONLY_DENY: Worth = { deny: 0 };
+const ASK_OR_DENY: Worth = { ask: 0, deny: 0 };
+const OF_TEST: Worth = { ask: 0, allow: TEST_WORTH };
+const OF_UNMEASURED: Worth = { ask: 0, deny: -SWEPT_SOURCE_COST };
+const OF_OTHER: Worth = { ask: 0, allow: 0, deny: -SWEPT_OTHER_COST };
+
+function worthOf({ grade, isWritten, covered, total, fixed }: Standing): Worth {
+  if (fixed?.verdict === 'allow') return PINNED_ALLOW;
+  if (fixed?.verdict === 'deny') return ONLY_DENY;
+  if (fixed) return fixed.reason.origin === 'guard' && grade !== 'test' && grade !== 'tested' ? ASK_OR_DENY : ONLY_ASK;
   switch (grade) {
     case 'tested':
       return { ask: 0, allow: isWritten ? Math.max(1, covered) : 0 };
     case 'test':
-      return { ask: 0, allow: TEST_WORTH };
+      return OF_TEST;
     case 'middling':
-      return { ask: 0 };
+      return ONLY_ASK;
     case 'weak':
-      return { ask: 0, deny: isWritten ? 1 + DENIED_LINE_WORTH * (total - covered) : 0 };
+      return isWritten ? { ask: 0, deny: 1 + DENIED_LINE_WORTH * (total - covered) } : ASK_OR_DENY;
     case 'unmeasured':
-      return { ask: 0, deny: isWritten ? -SWEPT_SOURCE_COST : 0 };
+      return isWritten ? OF_UNMEASURED : ASK_OR_DENY;
     case 'other':
-      return { ask: 0, allow: 0, deny: -SWEPT_OTHER_COST };
+      return OF_OTHER;
   }
 }
 
@@ -67,17 +72,18 @@ function evidenceFor(verdict: Verdict, files: readonly Standing[]): string {
 
 /** Name patterns for tests that lie beside the code, the most useful first. */
 function testShortcuts(standings: readonly Standing[]): PathEntry[] {
-  const codeFolders = new Set(
-    standings.filter(({ grade }) => grade !== 'test' && grade !== 'other').map(({ path }) => parentOf(path)),
-  );
+  const foldersOf = (grades: (grade: Standing['grade']) => boolean): Set<string> =>
+    new Set(standings.filter(({ grade }) => grades(grade)).map(({ path }) => parentOf(path)));
+  const codeFolders = foldersOf((grade) => grade !== 'test' && grade !== 'other');
   const tallies = TEST_NAME_PATTERNS.map((pattern) => ({ pattern, tests: 0, hasOthers: false }));
   const lookUp = indexGlobs(tallies.map((tally) => [foldGlob(patternGlob(tally.pattern)), tally]));
   for (const { path, grade, fixed } of standings) {
-    for (const { value: tally } of lookUp(foldedNames(path))) {
-      if (grade !== 'test') tally.hasOthers = true;
-      else if (!fixed && codeFolders.has(parentOf(path))) tally.tests++;
-    }
+    if (grade !== 'test' || fixed || !codeFolders.has(parentOf(path))) continue;
+    for (const { value: tally } of lookUp(foldedNames(path))) tally.tests++;
   }
+  // A file with such a name is a test, but a rule also takes all that is in a folder with one.
+  for (const folder of new Set([...codeFolders, ...foldersOf((grade) => grade === 'other')]))
+    for (const { value: tally } of lookUp(foldedNames(folder))) tally.hasOthers = true;
   return tallies
     .filter(({ tests, hasOthers }) => tests >= TESTS_PER_SHORTCUT && !hasOthers)
     .sort((a, b) => b.tests - a.tests)
@@ -90,7 +96,6 @@ function testShortcuts(standings: readonly Standing[]): PathEntry[] {
 }
 
 export function coverageScope(standings: readonly Standing[]): PolicyScope {
-  const byPath = new Map(standings.map((standing) => [standing.path, standing]));
   return {
     wishes: standings.map((standing) => ({ path: standing.path, worth: worthOf(standing) })),
     shortcuts: testShortcuts(standings),
@@ -98,7 +103,7 @@ export function coverageScope(standings: readonly Standing[]): PolicyScope {
       origin: 'coverage',
       evidence: evidenceFor(
         verdict,
-        files.flatMap((path) => byPath.get(path) ?? []),
+        files.flatMap((path) => standingOf(standings, path) ?? []),
       ),
     }),
   };

@@ -1,8 +1,7 @@
 // A task is the features and places that the agent is to work on.
 import { uniqueBy } from '../core/collections.ts';
-import { patternMatcher } from '../core/path-pattern.ts';
 import type { PathEntry, PathPattern, Policy, PolicyScope } from '../core/policy.ts';
-import { editEntryFinder } from '../core/policy-lookup.ts';
+import { editEntryFinder, filesMatching } from '../core/policy-lookup.ts';
 import { editEntry } from './always-denied.ts';
 
 export interface TaskPart {
@@ -29,7 +28,7 @@ function stillOpen(task: readonly PathEntry[], fixed: readonly PathEntry[], file
   const [fixedFor, taskFor] = [editEntryFinder(fixed), editEntryFinder(task)];
   const inTask = files.filter(taskFor);
   return task.filter(({ pattern }) => {
-    const matched = inTask.filter(patternMatcher(pattern));
+    const matched = filesMatching(pattern, inTask);
     return matched.length > 0 ? matched.some((path) => !fixedFor(path)) : !fixedFor(pattern.replaceAll('*', ANY_FILE));
   });
 }

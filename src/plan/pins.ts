@@ -1,7 +1,7 @@
 import { literalPath, patternGlob, patternMatcher } from '../core/path-pattern.ts';
 import { resolvePath } from '../core/paths.ts';
 import type { PathEntry } from '../core/policy.ts';
-import { isInHome } from '../core/policy-lookup.ts';
+import { filesMatching, isInHome } from '../core/policy-lookup.ts';
 import { regions } from '../core/regions.ts';
 import { pathShape } from '../core/shape.ts';
 import type { Snapshot } from '../core/snapshot.ts';
@@ -108,7 +108,7 @@ function lift(entry: PathEntry, pins: readonly Pin[], all: readonly string[], no
   // Splitting keeps only the files that git lists, which leaves out ignored secrets, home and `.git`.
   if (entry.access === 'read' || isInHome(entry) || freed.size === 0)
     return refused(`${entry.pattern} cannot be split around it`);
-  const rest = all.filter(patternMatcher(entry.pattern)).filter((path) => !freed.has(path));
+  const rest = filesMatching(entry.pattern, all).filter((path) => !freed.has(path));
   for (const { glob } of lifting.filter(({ files }) => files.length > 0)) {
     notes.add(
       `The pin "${glob}" splits ${entry.pattern} into its present files, so a new one there may have no rule until the next \`perms init\`.`,

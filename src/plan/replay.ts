@@ -2,10 +2,10 @@ import { PROGRAM_EXTENSIONS } from '../catalog/file-kinds.ts';
 import { extensionOf } from '../catalog/names.ts';
 import { getOrCreate, groupBy } from '../core/collections.ts';
 import { nameOf, parentOf } from '../core/paths.ts';
-import type { Verdict } from '../core/verdict.ts';
+import type { Verdicts } from '../core/policy.ts';
 import { routineKind } from '../repo/file-kind.ts';
 import type { Commit } from '../repo/history.ts';
-import type { Standing } from './standing.ts';
+import { type Standing, standingOf } from './standing.ts';
 
 /** Things to change, and how many more commits would then have run unattended. */
 export interface Remedy {
@@ -27,22 +27,16 @@ export interface Replay {
 
 const MOST_SUGGESTED = 3;
 
-export function replay(
-  history: readonly Commit[],
-  standings: readonly Standing[],
-  verdicts: ReadonlyMap<string, Verdict>,
-): Replay {
-  const byPath = new Map(standings.map((standing) => [standing.path, standing]));
+export function replay(history: readonly Commit[], standings: readonly Standing[], verdicts: Verdicts): Replay {
   // What has been deleted since says nothing about today's rules.
   const commits = history
-    .map(({ files }) => files.flatMap((path) => byPath.get(path) ?? []))
+    .map(({ files }) => files.flatMap((path) => standingOf(standings, path) ?? []))
     .filter((files) => files.length > 0);
   const stopped = commits
     .map((files) => files.filter(({ path }) => verdicts.get(path) !== 'allow'))
     .filter((files) => files.length > 0);
   const isDenied = ({ path }: Standing): boolean => verdicts.get(path) === 'deny';
   const blocked = stopped.filter((files) => files.some(isDenied));
-  const pins = pinsByPath(standings);
   return {
     commits: commits.length,
     unattended: commits.length - stopped.length,
@@ -50,7 +44,7 @@ export function replay(
     blocked: blocked.length,
     blockedByCoverage: blocked.filter((files) => files.some((file) => isDenied(file) && !file.fixed)).length,
     testFirst: bestRemedy(stopped, testablePath),
-    pins: bestRemedy(stopped, ({ path }) => pins.get(path)),
+    pins: bestRemedy(stopped, pinFinder(standings)),
   };
 }
 
@@ -77,18 +71,24 @@ function isPinnable({ path, grade, fixed }: Standing): boolean {
  * The pin for each routine file: one glob for its folder and extension where that takes in nothing but routine
  * files, or else its own name. A file has a single pin, so that no suggestion contains another.
  */
-function pinsByPath(standings: readonly Standing[]): Map<string, string> {
-  const sharedGlob = ({ path }: Standing): string => {
-    const [folder, extension] = [parentOf(path), /\.\w+$/.exec(path)?.[0]];
-    return folder !== '' && extension ? `${folder}/*${extension}` : path;
+function pinFinder(standings: readonly Standing[]): (file: Standing) => string | undefined {
+  let byGlob: Map<string, Standing[]> | undefined;
+  const known = new Map<string, boolean>();
+  const isShared = (glob: string): boolean => {
+    byGlob ??= groupBy(standings, sharedGlob);
+    const files = byGlob.get(glob) ?? [];
+    return files.length > 1 && files.every(isPinnable);
   };
-  return new Map(
-    [...groupBy(standings, sharedGlob)].flatMap(([glob, files]) => {
-      const pinnable = files.filter(isPinnable);
-      const isShared = files.length > 1 && pinnable.length === files.length;
-      return pinnable.map(({ path }) => [path, isShared ? glob : path] as const);
-    }),
-  );
+  return (file) => {
+    if (!isPinnable(file)) return undefined;
+    const glob = sharedGlob(file);
+    return getOrCreate(known, glob, () => isShared(glob)) ? glob : file.path;
+  };
+}
+
+function sharedGlob({ path }: Standing): string {
+  const [folder, extension] = [parentOf(path), /\.\w+$/.exec(path)?.[0]];
+  return folder !== '' && extension ? `${folder}/*${extension}` : path;
 }
 
 /** Greedily picks what clears the most commits, counting a commit in part where it needs several remedies. */

@@ -1,8 +1,10 @@
+import { cachedFor } from '../core/collections.ts';
 import type { PathEntry } from '../core/policy.ts';
 import { editEntryFinder } from '../core/policy-lookup.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import type { LockedCoverage } from '../project/lock.ts';
 import { fileKinds } from '../repo/file-kind.ts';
+import { lowerBound } from '../repo/listing.ts';
 import { type Grade, gradeOf, type Thresholds } from './grades.ts';
 
 /** Where one file stands before any rule is chosen for it. */
@@ -17,6 +19,14 @@ export interface Standing {
   /** The baseline entry or pin that has decided it already. */
   readonly fixed: PathEntry | undefined;
 }
+
+/** Standings are sorted by path, as a snapshot's files are. */
+export function standingOf(standings: readonly Standing[], path: string): Standing | undefined {
+  const standing = standings[lowerBound(pathsOf(standings), path)];
+  return standing?.path === path ? standing : undefined;
+}
+
+const pathsOf = cachedFor((standings: readonly Standing[]) => standings.map(({ path }) => path));
 
 export async function standingsOf(
   snapshot: Snapshot,

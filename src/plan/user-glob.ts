@@ -1,8 +1,9 @@
 import { braceExpand, Minimatch } from 'minimatch';
 import { PermsError } from '../core/errors.ts';
 import { LIMITS, refuseCostlyGlob } from '../core/limits.ts';
-import { escapePattern, folderPattern, patternMatcher } from '../core/path-pattern.ts';
+import { escapePattern, folderPattern } from '../core/path-pattern.ts';
 import type { PathPattern } from '../core/policy.ts';
+import { filesMatching } from '../core/policy-lookup.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { hasFile, hasFolder } from '../repo/listing.ts';
 import { coverOf } from './cover.ts';
@@ -65,7 +66,7 @@ function alternativesOf(written: string, all: readonly string[]): string[] {
 function translatePlain(glob: string, all: readonly string[], verdict: Verdict): Alternative {
   const isFolder = hasFolder(all, glob);
   const pattern = isFolder ? folderPattern(glob) : hasFile(all, glob) ? escapePattern(glob) : glob;
-  const matched = all.filter(patternMatcher(pattern));
+  const matched = filesMatching(pattern, all);
   // A route folder such as `[id]` is meant as written where one exists.
   const hasMagic = /[?[]|[@+!*]\(/.test(glob) && matched.length === 0;
   const meant = new Minimatch(hasMagic ? glob : pattern.replace(/[?[\]()]/g, '\\$&'), {
@@ -83,7 +84,7 @@ function translatePlain(glob: string, all: readonly string[], verdict: Verdict):
   // A folder whose files all happen to match must not allow the next file put there.
   const patterns =
     verdict === 'allow' && !bound.endsWith('/**')
-      ? cover.flatMap((each) => (each.endsWith('/**') ? files.filter(patternMatcher(each)).map(escapePattern) : each))
+      ? cover.flatMap((each) => (each.endsWith('/**') ? filesMatching(each, files).map(escapePattern) : each))
       : cover;
   return { patterns, files, bound, isExact: false };
 }

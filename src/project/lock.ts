@@ -1,5 +1,5 @@
 import validate from '../../schemas/lock.schema.json?validator';
-import { compareText, uniqueBy } from '../core/collections.ts';
+import { cachedFor, uniqueBy } from '../core/collections.ts';
 import { type Entry, identityOf } from '../core/entry.ts';
 import type { PathPattern } from '../core/policy.ts';
 import type { Snapshot } from '../core/snapshot.ts';
@@ -61,41 +61,30 @@ function untouchedLock(text: string): Lock | undefined {
 const ENTRY_KEYS = ['file', 'at', 'kind', 'text', 'verdict', 'value', 'digest', 'origin', 'evidence', 'edit', 'read'];
 
 /** Sorted, with one thing a line, so that it merges and reviews well. */
+function section(name: string, [opening, closing]: '[]' | '{}', lines: string[]): string {
+  const body = lines.length > 0 ? `\n    ${lines.sort().join(',\n    ')}\n  ` : '';
+  return `"${name}": ${opening}${body}${closing}`;
+}
+
+function listSection(name: string, items: readonly unknown[], keys?: string[]): string {
+  const lines = items.map((item) => JSON.stringify(item, keys));
+  return section(name, '[]', lines);
+}
+
+/** By far the longest, and the same in the interim lock as in the final one. */
+const coverageSection = cachedFor((coverage: LockedCoverage): string => {
+  const lines = Array.from(coverage, ([path, [covered, total]]) => `${JSON.stringify(path)}: [${covered}, ${total}]`);
+  return section('coverage', '{}', lines);
+});
+
 export function formatLock({ pending, entries, made, reports, coverage }: Lock): string {
-  const section = (name: string, brackets: string, lines: readonly string[]): string => {
-    const body = lines
-      .toSorted(compareText)
-      .map((line) => `\n    ${line}`)
-      .join(',');
-    return `"${name}": ${brackets[0]}${body}${body && '\n  '}${brackets[1]}`;
-  };
   const sections = [
     `"version": ${FORMAT_VERSION}`,
     ...(pending ? ['"pending": true'] : []),
-    section(
-      'entries',
-      '[]',
-      entries.map((entry) => JSON.stringify(entry, ENTRY_KEYS)),
-    ),
-    section(
-      'made',
-      '[]',
-      made.map((each) => JSON.stringify(each, ['file', 'at', 'was', 'now'])),
-    ),
-    section(
-      'reports',
-      '[]',
-      reports.map((pattern) => JSON.stringify(pattern)),
-    ),
-    ...(coverage
-      ? [
-          section(
-            'coverage',
-            '{}',
-            [...coverage].map(([path, counts]) => `${JSON.stringify(path)}: [${counts.join(', ')}]`),
-          ),
-        ]
-      : []),
+    listSection('entries', entries, ENTRY_KEYS),
+    listSection('made', made, ['file', 'at', 'was', 'now']),
+    listSection('reports', reports),
+    ...(coverage ? [coverageSection(coverage)] : []),
   ];
   return `{\n  ${sections.join(',\n  ')}\n}\n`;
 }

@@ -2,13 +2,13 @@ import { statSync } from 'node:fs';
 import { sumOf } from '../../core/collections.ts';
 import { PermsError } from '../../core/errors.ts';
 import { isAbsolute, resolvePath } from '../../core/paths.ts';
-import type { PathEntry, PathPattern } from '../../core/policy.ts';
+import type { PathEntry, PathPattern, Verdicts } from '../../core/policy.ts';
 import { editEntryFinder } from '../../core/policy-lookup.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
-import type { Verdict } from '../../core/verdict.ts';
 import { count, digits, sample } from '../../core/words.ts';
+import { coverageCommands } from '../../coverage/commands.ts';
 import { findReports, reportPattern } from '../../coverage/find.ts';
-import { coverageCommands, measureCoverage, type ReportSummary } from '../../coverage/measure.ts';
+import { measureCoverage, type ReportSummary } from '../../coverage/measure.ts';
 import { STEADY_POINTS, steadyCoverage, type Thresholds, thresholdsOf } from '../../plan/grades.ts';
 import type { Standing } from '../../plan/standing.ts';
 import type { Config } from '../../project/config.ts';
@@ -26,6 +26,8 @@ export interface CoverageFacts {
   /** Undefined without the strategy. */
   readonly figures: LockedCoverage | undefined;
   readonly reports: readonly ReportSummary[];
+  /** The files that git sees changed, where a report was read. */
+  readonly uncommitted: readonly string[];
   /** Where reports have been seen, on this machine or another. */
   readonly reportPlaces: readonly PathPattern[];
   readonly warnings: readonly string[];
@@ -62,17 +64,18 @@ export async function coverageFacts(request: CoverageRequest, config: Config, lo
       thresholds,
       figures: config.byCoverage && locked,
       reports: [],
+      uncommitted: [],
       reportPlaces: await placesWith([]),
       warnings,
     };
   }
 
   const given = options.byCoverage.map((path) => userPath(workspace, path));
-  const measured = await measureCoverage(
-    snapshot,
-    given.length > 0 ? given : config.byCoverage?.reports,
-    options.onProgress,
-  );
+  // Git walks the tree while the reports are read.
+  const [measured, uncommitted] = await Promise.all([
+    measureCoverage(snapshot, given.length > 0 ? given : config.byCoverage?.reports, options.onProgress),
+    checked ? [] : uncommittedFiles(snapshot.root),
+  ]);
   warnings.push(...measured.warnings);
   const lost = [...(locked?.keys() ?? [])].filter((path) => !measured.files.has(path));
   if (locked && locked.size - lost.length < MUCH_LESS * locked.size) {
@@ -89,23 +92,20 @@ export async function coverageFacts(request: CoverageRequest, config: Config, lo
     thresholds,
     figures: coverage,
     reports: measured.reports,
+    uncommitted,
     reportPlaces: await placesWith(measured.reports.map(({ path }) => path)),
     warnings,
   };
 }
 
 /** Files whose figures may no longer be true. A checkout touches every file, so git has to confirm a change. */
-export async function changedSinceReport(
-  snapshot: Snapshot,
-  facts: CoverageFacts,
-  history: History,
-): Promise<string[]> {
+export function changedSinceReport(snapshot: Snapshot, facts: CoverageFacts, history: History): string[] {
   if (facts.reports.length === 0) return [];
   const madeAt = Math.min(...facts.reports.map((report) => report.madeAt));
   const committed = history.commits.filter(({ time }) => time > madeAt).flatMap(({ files }) => files);
   const touchedAt = (path: string): number =>
     statSync(resolvePath(snapshot.root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return [...new Set([...committed, ...(await uncommittedFiles(snapshot.root))])]
+  return [...new Set([...committed, ...facts.uncommitted])]
     .filter((path) => facts.figures?.has(path) && touchedAt(path) > madeAt)
     .sort();
 }
@@ -114,7 +114,7 @@ export async function coverageSummary(
   snapshot: Snapshot,
   facts: CoverageFacts,
   standings: readonly Standing[],
-  verdicts: ReadonlyMap<string, Verdict>,
+  verdicts: Verdicts,
   maxRules: number,
   task?: readonly PathEntry[],
 ): Promise<CoverageSummary> {
@@ -148,9 +148,9 @@ async function commandsForUnmeasured(
   figures: LockedCoverage | undefined,
 ): Promise<string[]> {
   const extensionOf = (path: string): string => path.slice(path.lastIndexOf('.')).replace(/^\.[cm]?[jt]sx?$/, '.js');
+  const areMany = ({ length }: readonly string[]): boolean => length > 0 && length >= 0.1 * (figures?.size ?? 0);
+  if (!areMany(unmeasured)) return [];
   const measured = new Set([...(figures?.keys() ?? [])].map(extensionOf));
   const untouched = unmeasured.filter((path) => !measured.has(extensionOf(path)));
-  return untouched.length >= 0.1 * (figures?.size ?? 0) && untouched.length > 0
-    ? coverageCommands(snapshot, untouched)
-    : [];
+  return areMany(untouched) ? coverageCommands(snapshot, untouched) : [];
 }

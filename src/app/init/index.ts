@@ -1,4 +1,3 @@
-import type { Verdict } from '../../core/verdict.ts';
 import { listed, sample } from '../../core/words.ts';
 import { replay } from '../../plan/replay.ts';
 import { ChangeSet } from '../../project/change-set.ts';
@@ -7,6 +6,7 @@ import { storeFor } from '../../project/store.ts';
 import { ignoredAmong } from '../../repo/git.ts';
 import { readHistory } from '../../repo/history.ts';
 import { withChanges } from '../../repo/overlay.ts';
+import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
 import { changeJson } from '../file-diff.ts';
 import { withoutSecrets } from '../mask.ts';
 import { openWorkspace } from '../workspace.ts';
@@ -20,13 +20,9 @@ import { propose } from './propose.ts';
 import { sandboxSummary } from './sandbox.ts';
 import { seedTests } from './seed-tests.ts';
 import type { InitOptions, InitResult } from './types.ts';
-import type { Decisions } from './verify.ts';
+import { verdictsOf } from './verify.ts';
 
 const REPLAYED_COMMITS = 200;
-
-function verdictsOf(decisions: Decisions): Map<string, Verdict> {
-  return new Map([...decisions].map(([path, { verdict }]) => [path, verdict]));
-}
 
 function ignoredWarning(ignored: readonly string[]): string {
   return `Git ignores ${listed(ignored)}, so your team and CI will not get the rules. Run \`git add -f ${ignored.join(' ')}\`.`;
@@ -34,7 +30,7 @@ function ignoredWarning(ignored: readonly string[]): string {
 
 export async function init(options: InitOptions = {}): Promise<InitResult> {
   const store = storeFor(options.local);
-  const opened = await openWorkspace(options);
+  const opened = await openWorkspace(options, workingTreeWithIgnored);
   if (store.isLocal) await refuseUnfitLocal(opened.snapshot, options);
   const workspace = store.isLocal ? opened : await withoutLocalScope(opened);
   const { snapshot } = workspace;
@@ -63,7 +59,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
 
   options.onProgress?.('Replaying history');
   const history = standings && (await readHistory(snapshot.root, REPLAYED_COMMITS));
-  const changed = history ? await changedSinceReport(snapshot, facts, history) : [];
+  const changed = history ? changedSinceReport(snapshot, facts, history) : [];
   if (changed.length > 0)
     warnings.push(
       `${sample(changed)} changed after the coverage report was made. Run the tests again for true figures.`,

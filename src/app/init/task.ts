@@ -1,9 +1,8 @@
 // Turns `byFeature` and `byCommits` into the task's entries, with what a person should know about each.
 import { PermsError } from '../../core/errors.ts';
 import { escapePattern } from '../../core/path-pattern.ts';
-import type { PathEntry } from '../../core/policy.ts';
+import type { PathEntry, Verdicts } from '../../core/policy.ts';
 import { editEntryFinder } from '../../core/policy-lookup.ts';
-import type { Verdict } from '../../core/verdict.ts';
 import { count, percent } from '../../core/words.ts';
 import { backtest } from '../../features/backtest.ts';
 import { type RelatedFile, relatedFiles } from '../../features/related.ts';
@@ -19,7 +18,7 @@ export interface Task {
   readonly entries: readonly PathEntry[];
   /** A map decides the scope, so the agent must not be free to edit it. */
   readonly guards: readonly PathEntry[];
-  summarise(verdicts: ReadonlyMap<string, Verdict>): Promise<{ features?: FeatureSummary[]; commits?: CommitsSummary }>;
+  summarise(verdicts: Verdicts): Promise<{ features?: FeatureSummary[]; commits?: CommitsSummary }>;
 }
 
 /** `--alias WORD`, or with several features `--alias FEATURE=WORD`. */

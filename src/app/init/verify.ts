@@ -1,7 +1,7 @@
 import { type Agent, type Context, type Decision, withoutLinks } from '../../core/agent.ts';
 import { groupBy } from '../../core/collections.ts';
 import { PermsError } from '../../core/errors.ts';
-import type { Policy } from '../../core/policy.ts';
+import type { Policy, Verdicts } from '../../core/policy.ts';
 import { editEntryFinder } from '../../core/policy-lookup.ts';
 import { locationOf, type Settings } from '../../core/settings.ts';
 import { isLooser, VERDICTS, type Verdict } from '../../core/verdict.ts';
@@ -23,17 +23,23 @@ export function decideEdits(agent: Agent, settings: Settings, files: readonly st
   return decisions;
 }
 
+export function verdictsOf(decisions: Decisions): Verdicts {
+  return { get: (path) => decisions.get(path)?.verdict };
+}
+
 /** Holds the generated rules, on their own, against the policy. Returns the files that fell to the safe side. */
 export function verify(agent: Agent, policy: Policy, decisions: Decisions): string[] {
   const entryFor = editEntryFinder(policy.paths);
-  const wishes = new Map(policy.scope?.wishes.map(({ path, worth }) => [path, worth]));
   const overshot: string[] = [];
+  let index = 0;
   for (const [path, { verdict, rule }] of decisions) {
     const fixed = entryFor(path)?.verdict;
+    const wish = policy.scope?.wishes[index++];
+    const worth = wish?.path === path ? wish.worth : {};
     const permitted: Verdict[] =
       fixed === 'deny'
         ? [agent.deniedEdit]
-        : VERDICTS.filter((each) => each === (fixed ?? 'ask') || wishes.get(path)?.[each] !== undefined);
+        : VERDICTS.filter((each) => each === (fixed ?? 'ask') || worth[each] !== undefined);
     if (isLooser(verdict, permitted[0] ?? 'ask')) {
       throw new PermsError(
         `the rules for ${agent.title} would ${verdict} ${path}${rule ? ` through ${rule.text}` : ''}, against the policy, so nothing was written`,
@@ -47,10 +53,10 @@ export function verify(agent: Agent, policy: Policy, decisions: Decisions): stri
 
 /** Where a person's rules or mode give a file another verdict than the plan does. */
 export function defeats(agent: Agent, planned: Decisions, actual: Decisions): string[] {
-  const differing = [...actual].filter(([path, { verdict }]) => verdict !== planned.get(path)?.verdict);
-  const relevant = differing.filter(
-    ([path, { verdict }]) => verdict === 'allow' || planned.get(path)?.verdict === 'allow',
-  );
+  const relevant: [string, Ruling][] = [];
+  for (const [path, ruling] of actual) {
+    if ((ruling.verdict === 'allow') !== (planned.get(path)?.verdict === 'allow')) relevant.push([path, ruling]);
+  }
   return [...groupBy(relevant, ([, { rule, reason }]) => rule ?? reason).values()].map((group) => {
     const { rule, reason, verdict } = (group[0] as [string, Ruling])[1];
     const cause = rule ? `${rule.text} in ${locationOf(rule)}` : `the mode (${reason})`;

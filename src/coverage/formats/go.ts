@@ -1,6 +1,7 @@
+import { getOrCreate } from '../../core/collections.ts';
 import type { Report } from '../report.ts';
 import { type Hits, Malformed, tallyOfHits } from '../tally.ts';
-import { detached, forEachLine } from './lines.ts';
+import { forEachLine } from './lines.ts';
 
 /** What follows the path: `line.column,line.column statements runs`. */
 const BLOCK = /^(\d+)\.(\d+),\d+\.\d+\s+(\d+)\s+(\d+)$/;
@@ -14,12 +15,7 @@ export async function readGoProfile(path: string): Promise<Report> {
     const colon = line.lastIndexOf(':');
     const block = colon > 0 && BLOCK.exec(line.slice(colon + 1));
     if (!block) throw new Malformed('the text is not a block of a Go profile');
-    const name = line.slice(0, colon);
-    let file = files.get(name);
-    if (!file) {
-      file = { hits: new Map(), statements: new Map() };
-      files.set(detached(name), file);
-    }
+    const file = getOrCreate(files, line.slice(0, colon), () => ({ hits: new Map(), statements: new Map() }));
     const statements = Number(block[3]);
     if (statements === 0) return;
     // With -coverpkg every test binary lists every block.

@@ -3,20 +3,18 @@ import {
   addLine,
   type Hits,
   Malformed,
-  placeOf,
   shareOf,
   type Tally,
   tallyOfCounts,
   tallyOfHits,
   tallyOfPlaces,
 } from '../tally.ts';
-import { detached, forEachLine } from './lines.ts';
+import { PlainLines } from './lcov-plain.ts';
+import { forEachLine } from './lines.ts';
 
 interface LcovRecord {
   readonly path: string;
-  /** The plain `DA:` lines that came in rising order, as a tally's places. */
-  readonly rising: number[];
-  /** All other `DA:` lines. */
+  /** The `DA:` lines that were not plain. */
   readonly hits: Hits;
   linesFound?: string;
   linesHit?: string;
@@ -24,6 +22,7 @@ interface LcovRecord {
 
 export async function readLcov(path: string): Promise<Report> {
   const files: ReportedFile[] = [];
+  const plain = new PlainLines();
   let record: LcovRecord | undefined;
   const current = (): LcovRecord => {
     if (!record) throw new Malformed('data has no SF: line before it');
@@ -37,58 +36,28 @@ export async function readLcov(path: string): Promise<Report> {
       addLine(current().hits, line.slice(3, comma), line.slice(comma + 1, checksum < 0 ? undefined : checksum));
     } else if (line.startsWith('SF:')) {
       if (record) throw new Malformed(`the record of ${record.path} has no end_of_record`);
-      record = { path: detached(line.slice(3).trim()), rising: [], hits: new Map() };
+      record = { path: line.slice(3).trim(), hits: new Map() };
     } else if (line === 'end_of_record') {
-      if (record) files.push({ path: record.path, tally: tallyOfRecord(record) });
+      if (record) files.push({ path: record.path, tally: tallyOfRecord(record, plain.finish()) });
       record = undefined;
     } else if (line.startsWith('LF:')) current().linesFound = line.slice(3);
     else if (line.startsWith('LH:')) current().linesHit = line.slice(3);
     else if (!/^([A-Z]+:|#)/.test(line)) throw new Malformed('the text is not an lcov entry');
   };
-  await forEachLine(path, visit, (text, start) => (record ? takePlainLine(record.rising, text, start) : start));
+  await forEachLine(path, visit, (cursor) => record && plain.take(cursor));
   if (record) throw new Malformed(`it ends inside the record of ${record.path}, with no end_of_record`);
   return { format: 'lcov', files };
 }
 
-const [D, A, COLON, COMMA, CR, LF, ZERO] = [...'DA:,\r\n0'].map((char) => char.charCodeAt(0));
-/** So that a place fits 32 bits. */
-const LAST_PLAIN_LINE = 2 ** 30;
-
-function digitAt(text: string, index: number): number {
-  const digit = index < text.length ? text.charCodeAt(index) - (ZERO as number) : -1;
-  return digit <= 9 ? digit : -1;
-}
-
-/** Nearly all of a report is `DA:line,hits`, which this reads in place, making no string. */
-function takePlainLine(rising: number[], text: string, start: number): number {
-  let at = start + 'DA:'.length;
-  if (digitAt(text, at) < 0) return start;
-  if (text.charCodeAt(start) !== D || text.charCodeAt(start + 1) !== A || text.charCodeAt(start + 2) !== COLON)
-    return start;
-  let line = 0;
-  let runs = 0;
-  for (let digit = digitAt(text, at); digit >= 0; digit = digitAt(text, ++at)) line = line * 10 + digit;
-  if (digitAt(text, at + 1) < 0 || text.charCodeAt(at++) !== COMMA || line > LAST_PLAIN_LINE) return start;
-  for (let digit = digitAt(text, at); digit >= 0; digit = digitAt(text, ++at)) runs = runs * 10 + digit;
-  if (at + 1 >= text.length || runs === Infinity) return start;
-  if (text.charCodeAt(at) === CR) at++;
-  const place = placeOf(line);
-  if (text.charCodeAt(at) !== LF || (rising.length > 0 && place <= Math.abs(rising[rising.length - 1] as number)))
-    return start;
-  rising.push(runs > 0 ? place : -place);
-  return at + 1;
-}
-
-function listedIn({ rising, hits }: LcovRecord): Tally {
-  if (hits.size === 0) return tallyOfPlaces(new Int32Array(rising));
-  for (const place of rising) if (place > 0 || !hits.has(-place)) hits.set(Math.abs(place), place > 0);
+function listedIn(plain: Int32Array, hits: Hits): Tally {
+  if (hits.size === 0) return tallyOfPlaces(plain);
+  for (const place of plain) if (place > 0 || !hits.has(-place)) hits.set(Math.abs(place), place > 0);
   return tallyOfHits(hits);
 }
 
 /** Where the record's own summary counts lines that it does not list, the lower figure holds. */
-function tallyOfRecord(record: LcovRecord): Tally {
-  const { linesFound, linesHit } = record;
-  const listed = listedIn(record);
+function tallyOfRecord({ hits, linesFound, linesHit }: LcovRecord, plain: Int32Array): Tally {
+  const listed = listedIn(plain, hits);
   if (!(Number(linesFound) > listed.total)) return listed;
   const stated = tallyOfCounts(linesHit ?? listed.covered, linesFound);
   return shareOf(stated) <= shareOf(listed) ? stated : listed;

@@ -1,7 +1,7 @@
 import { getOrCreate } from '../../core/collections.ts';
 import { foldersAbove, joinPath, parentOf } from '../../core/paths.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
-import { DEPENDENCY_FOLDER, passesThrough } from '../folders.ts';
+import { isInDependency } from '../folders.ts';
 import { onlyOne, treeOf } from './tree.ts';
 
 const MAJOR_VERSION = /\/v\d+$/;
@@ -12,7 +12,7 @@ export async function goModuleMapping(snapshot: Snapshot): Promise<((path: strin
   const exact = new Map<string, string[]>();
   const anyVersion = new Map<string, string[]>();
   for (const manifest of tree.byName.get('go.mod') ?? []) {
-    if (passesThrough(manifest, DEPENDENCY_FOLDER)) continue;
+    if (isInDependency(manifest)) continue;
     const module = /^\uFEFF?[ \t]*module[ \t]+"?([^\s"]+)/m.exec((await snapshot.read(manifest)) ?? '')?.[1];
     if (!module) continue;
     getOrCreate(exact, module, () => []).push(parentOf(manifest));

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isAbsolute, relativeInside } from '../../core/paths.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
-import { DEPENDENCY_FOLDER, passesThrough } from '../folders.ts';
+import { isInDependency } from '../folders.ts';
 import type { Report } from '../report.ts';
 import { goModuleMapping } from './go-modules.ts';
 import { mapJvmPackages } from './jvm-packages.ts';
@@ -36,9 +36,7 @@ export async function mapPaths(
   let mapped = mapSpellings(snapshot, spell(sources), origin);
   // A container's folder may stand for any package, so the relative paths alone can say more than with it.
   const isElsewhere = (folder: string): boolean =>
-    isAbsolute(folder) &&
-    relativeInside(snapshot.root, folder) === undefined &&
-    !passesThrough(folder, DEPENDENCY_FOLDER);
+    isAbsolute(folder) && relativeInside(snapshot.root, folder) === undefined && !isInDependency(folder);
   if (sources.length === 1 && sources.every(isElsewhere) && !mapped.some(Boolean)) {
     mapped = mapSpellings(
       snapshot,
@@ -59,13 +57,15 @@ function mapSpellings(snapshot: Snapshot, files: readonly Spellings[], origin: O
         origin,
       ),
     );
+  const isRelative = (path: string): boolean => !isAbsolute(path);
+  if (files.every((file) => file.every(isRelative))) return infer(files);
   const absolute = files.map((file) => file.filter(isAbsolute));
   const local = absolute.map((file) => file.flatMap((path) => relativeInside(snapshot.root, path) ?? []));
   // In a report that was made in this very folder, a path outside it is not ours.
   const byAbsolute = local.some((file) => file.length > 0)
     ? local.map((file) => onlyOne(file.map(tree.find)))
     : infer(absolute);
-  const byRelative = infer(files.map((file) => file.filter((path) => !isAbsolute(path))));
+  const byRelative = infer(files.map((file) => file.filter(isRelative)));
   return byAbsolute.map((file, index) => onlyOne([file, byRelative[index]]));
 }
 

@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import { uniqueBy } from '../../core/collections.ts';
 import { isAbsolute, isInside, joinPath, nameOf, parentOf, relativeInside } from '../../core/paths.ts';
-import { DEPENDENCY_FOLDER, passesThrough } from '../folders.ts';
+import { isInDependency } from '../folders.ts';
 import type { Origin } from './origin.ts';
 import { onlyOne, type Tree } from './tree.ts';
 
@@ -32,7 +32,7 @@ export function inferMapping(
   tree: Tree,
   origin: Origin,
 ): (file: Spellings) => string | undefined {
-  const own = files.filter((file) => !file.every((path) => passesThrough(path, DEPENDENCY_FOLDER)));
+  const own = files.filter((file) => !file.every(isInDependency));
   const pool = own.length > 0 ? own : files;
   const sample = pool.filter((_, index) => index % Math.ceil(pool.length / SAMPLE) === 0);
   const shift = sample.length > 0 ? chooseShift(sample, tree, origin) : undefined;
@@ -112,7 +112,7 @@ function candidates(sample: readonly Spellings[], tree: Tree, homes: readonly st
       ({ prefix, base }) =>
         (prefix === '' || homes.includes(base) || (isGo && tree.find(joinPath(base, 'go.mod')))) &&
         !prefix.startsWith('..') &&
-        ![prefix, base].some((folder) => passesThrough(folder, DEPENDENCY_FOLDER)),
+        ![prefix, base].some(isInDependency),
     ),
     ({ prefix, base }) => `${prefix}\0${base}`,
   );

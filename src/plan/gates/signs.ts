@@ -31,6 +31,17 @@ function dependenciesIn(text: string, path: string): string[] {
   return words.map((word) => word.replace(/\/v\d+$/, ''));
 }
 
+/** `names` are joined by slashes, since one search through them all is far quicker than one through each. */
+function namesHolding(names: string, part: string): string[] {
+  const found: string[] = [];
+  for (let at = names.indexOf(part); at >= 0; ) {
+    const end = names.indexOf('/', at);
+    found.push(names.slice(names.lastIndexOf('/', at) + 1, end < 0 ? undefined : end));
+    at = end < 0 ? end : names.indexOf(part, end + 1);
+  }
+  return found;
+}
+
 export async function signsIn(snapshot: Snapshot): Promise<Signs> {
   const files = new TaskFiles(snapshot);
   const own = [...groupBy(snapshot.files, parentOf)].filter(([, [first = '']]) => isOwnFile('', first));
@@ -39,7 +50,7 @@ export async function signsIn(snapshot: Snapshot): Promise<Signs> {
     if (folder !== '') for (const name of folder.split('/')) names.add(name);
     for (const path of paths) names.add(nameOf(path));
   }
-  const allNames = [...names];
+  const allNames = [...names].join('/');
   const dependencies = new Set<string>();
   for (const path of snapshot.files.filter((each) => MANIFEST.test(nameOf(each)) && isOwnFile('', each))) {
     const found = await files.parse(path, dependenciesIn);
@@ -52,7 +63,7 @@ export async function signsIn(snapshot: Snapshot): Promise<Signs> {
       const longest = name.split('*').reduce((a, b) => (b.length > a.length ? b : a));
       const wildcard = starPattern(name);
       return getOrCreate(known, name, () =>
-        allNames.some((each) => each.includes(longest) && matchesWildcard(wildcard, each)),
+        namesHolding(allNames, longest).some((each) => matchesWildcard(wildcard, each)),
       );
     },
     hasDependency: (name) => dependencies.has(name),

@@ -13,10 +13,14 @@ interface Draft {
   readonly entry: CommandEntry;
   readonly content: string;
   readonly pattern: CommandPattern;
+  /** For each form of the pattern, a command that only a pattern as wide can match. */
+  readonly examples: readonly string[];
 }
 
 /** A shorter word begins too many others to stand before a star. */
 const DISTINCT_LENGTH = 4;
+/** No rule holds this character, so only a star can match it, and a star would match any other text too. */
+const ANY_TEXT = '\0';
 
 /** A star stands in for an operator or odd spacing in a task's name, which would read as the rule's own. */
 const escaped = (word: string): string =>
@@ -89,16 +93,16 @@ function draftsOf(entry: CommandEntry): Draft[] {
     content.endsWith(' *') && commandPattern(content).forms.length === 1;
   return patternsOf(entry)
     .flatMap((content) => (needsBareForm(content) ? asWord(content.slice(0, -2)) : content))
-    .map((content) => ({ entry, content, pattern: commandPattern(content) }));
+    .map((content) => {
+      const pattern = commandPattern(content);
+      return { entry, content, pattern, examples: pattern.forms.map((form) => exampleOf(form, ANY_TEXT)) };
+    });
 }
-
-/** No rule holds this character, so only a star can match it, and a star would match any other text too. */
-const ANY_TEXT = '\0';
 
 function isWithin(draft: Draft, other: Draft): boolean {
   return (
     !isLooser(other.entry.verdict, draft.entry.verdict) &&
-    draft.pattern.forms.every((form) => matchesCommand(other.pattern, exampleOf(form, ANY_TEXT)))
+    draft.examples.every((example) => matchesCommand(other.pattern, example))
   );
 }
 
