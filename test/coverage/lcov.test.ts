@@ -32,6 +32,11 @@ test('lines that are read in place give what the general reader gives', async ()
 });
 
 test.each(['\n', '\r\n'])('lines ending in %j may be cut between chunks', async (end) => {
-  const lines = Array.from({ length: 30_000 }, (_, index) => `DA:${index},${index % 3 === 0 ? 0 : 10}`);
-  expect(await read(lines, end)).toMatchObject({ files: [{ tally: { covered: 20_000, total: 30_000 } }] });
+  const lines = Array.from({ length: 300_000 }, (_, index) => `DA:${index},${index % 3 === 0 ? 0 : 10}`);
+  expect(await read(lines, end)).toMatchObject({ files: [{ tally: { covered: 200_000, total: 300_000 } }] });
+});
+
+test('a CR at the end of a chunk and the LF after it end one line', async () => {
+  const padding = `#${' '.repeat(2 ** 20 - 'SF:a.ts\r\n#\r'.length)}`;
+  expect(await read([padding, 'wrong'], '\r\n')).toBe('at line 3, the text is not an lcov entry');
 });
