@@ -41,9 +41,9 @@ test.each(
   expect(await refusalOf(() => READERS[path]({ path, text }))).toMatch(message);
 });
 
-test('a long run of what is not Starlark gives one fault', () => {
+test('a long run of what is not Starlark gives one fault', async () => {
   const path = '.codex/rules/team.rules';
-  expect(READERS[path]({ path, text: '* '.repeat(500_000) }).faults).toHaveLength(1);
+  expect((await READERS[path]({ path, text: '* '.repeat(500_000) })).faults).toHaveLength(1);
 });
 
 test('XML entities are neither expanded nor fetched', async () => {

@@ -37,7 +37,7 @@ export async function readSettings(
     await addLayer(`${folder}/config.toml`, scope);
     const names = (await snapshot.list(`${folder}/rules`)).filter((name) => /.\.rules$/.test(name));
     for (const source of await sourcesAt(...names.map((name) => `${folder}/rules/${name}`)))
-      ruleFiles.push((await import('./rules/file.ts')).readRulesFile(source, scope));
+      ruleFiles.push(await (await import('./rules/file.ts')).readRulesFile(source, scope));
     hookFiles.push(...(await sourcesAt(`${folder}/hooks.json`)));
   }
   if (scopes.includes('managed')) await addLayer(`${SYSTEM_FOLDER}/managed_config.toml`, 'managed');

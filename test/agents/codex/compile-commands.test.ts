@@ -14,18 +14,22 @@ const entry = fc.record({
   reason: fc.record({ origin: fc.constant('gate'), evidence: fc.constantFrom('sends', 'runs "a\\"\n\ud800') }),
 });
 
-test('the file always loads, and gates exactly the commands of the policy', () => {
-  const property = fc.property(fc.array(entry, { maxLength: 40, size: 'max' }), fc.array(words), (commands, others) => {
-    const text = compileCommands(commands, { ruleFiles: [] }).entries[0]?.text ?? '';
-    const { faults, unanalysed, rules } = readRulesFile({ path: 'perms.rules', text }, 'project');
-    expect([faults, unanalysed, rules.filter(({ verdict }) => verdict === 'allow')]).toEqual([[], [], []]);
-    const strictest = (all) => all.map(({ verdict }) => verdict).reduce(stricter, 'allow');
-    for (const line of [...commands.map((each) => each.words), ...others]) {
-      const wanted = commands.filter((each) => each.words.every((one, index) => line[index] === one));
-      expect(strictest(rules.filter(({ pattern }) => startsWith(line, pattern)))).toBe(strictest(wanted));
-    }
-  });
-  fc.assert(property, { seed: 1, numRuns: 100 });
+test('the file always loads, and gates exactly the commands of the policy', async () => {
+  const property = fc.asyncProperty(
+    fc.array(entry, { maxLength: 40, size: 'max' }),
+    fc.array(words),
+    async (commands, others) => {
+      const text = compileCommands(commands, { ruleFiles: [] }).entries[0]?.text ?? '';
+      const { faults, unanalysed, rules } = await readRulesFile({ path: 'perms.rules', text }, 'project');
+      expect([faults, unanalysed, rules.filter(({ verdict }) => verdict === 'allow')]).toEqual([[], [], []]);
+      const strictest = (all) => all.map(({ verdict }) => verdict).reduce(stricter, 'allow');
+      for (const line of [...commands.map((each) => each.words), ...others]) {
+        const wanted = commands.filter((each) => each.words.every((one, index) => line[index] === one));
+        expect(strictest(rules.filter(({ pattern }) => startsWith(line, pattern)))).toBe(strictest(wanted));
+      }
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 100 });
 });
 
 test("init writes the config's gates, and names a file of a person's that drops them", () => {

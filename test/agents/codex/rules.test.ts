@@ -3,15 +3,16 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { commandRulesOf, decideCommand } from '../../../src/agents/codex/commands/decide.ts';
 import { compareCommands } from '../../../src/agents/codex/compare/commands.ts';
-import { readRulesFile } from '../../../src/agents/codex/rules/file.ts';
 import { rewriteCommandRule } from '../../../src/agents/codex/rules/rewrite.ts';
 import { commandRuleText, DECISIONS } from '../../../src/agents/codex/rules/rule.ts';
+import { runRules } from '../../../src/agents/codex/rules/run.ts';
+import { parseStarlark } from '../../../src/agents/codex/rules/syntax.ts';
 import { ComparisonBuilder, isSame, mayLoosen } from '../../../src/core/comparison.ts';
 import { applyEdits } from '../../../src/core/text-edit.ts';
 import { isLooser, VERDICTS } from '../../../src/core/verdict.ts';
 
 const SANDBOX = { isSandboxed: true, hasNetwork: false, approvalPolicy: 'on-request', hasDenyEntry: false };
-const read = (text) => readRulesFile({ path: 'a.rules', text }, 'project');
+const read = (text) => runRules({ path: 'a.rules', text }, 'project', parseStarlark({ path: 'a.rules', text }));
 
 function settingsOf(text) {
   const ruleFiles = [read(text)];

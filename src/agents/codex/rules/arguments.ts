@@ -1,7 +1,7 @@
 import { nearest } from '../../../core/spelling.ts';
 import { listed } from '../../../core/words.ts';
 import type { Argument } from './evaluate.ts';
-import type { Node } from './syntax.ts';
+import type { Node } from './node.ts';
 import { fail, kindOf, type Value } from './values.ts';
 
 const SYNONYMS: ReadonlyMap<string, string> = new Map([

@@ -1,7 +1,7 @@
 // Follows literals, variables, conditions, loops and comprehensions. Nothing here can reach outside the file.
 import { STANDARD_NAMES } from './names.ts';
+import { descendantsOf, type Node, splitAt } from './node.ts';
 import { callMethod, itemAt, operate } from './operations.ts';
-import { descendantsOf, type Node, splitAt } from './syntax.ts';
 import { fail, giveUp, isTruthy, itemsOf, kindOf, stringValue, Tuple, type Value } from './values.ts';
 
 export interface Argument {
@@ -247,7 +247,7 @@ export class Evaluator {
     const clauses = starts.map((start, index) => inner.slice(start, starts[index + 1]));
     const own = clauses
       .flatMap((clause) => (clause[0]?.name === 'for' ? (splitAt(clause, 'in')[0] ?? []) : []))
-      .flatMap((target) => [...descendantsOf(target)].filter(isNamed('VariableName')))
+      .flatMap((target) => descendantsOf(target).filter(isNamed('VariableName')))
       .map(({ text }) => [text, this.variables.get(text)] as const);
     const results: Value[] = [];
     const follow = (depth: number): undefined => {

@@ -1,5 +1,5 @@
 import { nearest } from '../../../core/spelling.ts';
-import { descendantsOf, type Node } from './syntax.ts';
+import { descendantsOf, type Node } from './node.ts';
 import { fail } from './values.ts';
 
 export const STANDARD_NAMES: ReadonlySet<string> = new Set(
@@ -25,8 +25,8 @@ function targetsIn({ name, children }: Node): readonly Node[] {
 
 export function boundNames(statements: readonly Node[]): string[] {
   return statements
-    .flatMap((statement) => [...descendantsOf(statement)].flatMap(targetsIn))
-    .flatMap((target) => [...descendantsOf(target)])
+    .flatMap((statement) => descendantsOf(statement).flatMap(targetsIn))
+    .flatMap((target) => descendantsOf(target))
     .flatMap(({ name, text }) => (name === 'VariableName' ? [text] : []));
 }
 

@@ -1,5 +1,5 @@
 // The operators and methods that rule files use. Each case that is not plainly right is left unanalysed.
-import type { Node } from './syntax.ts';
+import type { Node } from './node.ts';
 import { fail, giveUp, itemsOf, kindOf, Tuple, type Value } from './values.ts';
 
 function isEqual(left: Value, right: Value, node: Node): boolean {

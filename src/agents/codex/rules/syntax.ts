@@ -4,14 +4,8 @@ import { PermsError } from '../../../core/errors.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import type { Range } from '../../../core/position.ts';
 import type { SourceFile } from '../../../core/settings.ts';
+import { type Node, type Parsed, rangeOf } from './node.ts';
 import type { RulesFault } from './rule.ts';
-
-export interface Node extends Range {
-  readonly name: string;
-  readonly text: string;
-  /** Without comments. */
-  readonly children: readonly Node[];
-}
 
 const PYTHON_ONLY: ReadonlyMap<string, string> = new Map([
   ...'while import class try with raise assert del global nonlocal yield await async is'
@@ -26,10 +20,6 @@ const PYTHON_ONLY: ReadonlyMap<string, string> = new Map([
 ]);
 
 const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
-
-export function rangeOf({ offset, length }: Range): Range {
-  return { offset, length };
-}
 
 function syntaxFault(range: Range, message: string): RulesFault {
   return { kind: 'syntax', range: rangeOf(range), message };
@@ -96,7 +86,7 @@ function treeOf(text: string): ReturnType<typeof parser.parse> {
 }
 
 /** A file has no statements after a fault that leaves its meaning open. */
-export function parseStarlark(source: SourceFile): { statements: readonly Node[]; faults: RulesFault[] } {
+export function parseStarlark(source: SourceFile): Parsed {
   const tabs: Range[] = [];
   let fault = lexicalFault(source, tabs);
   if (fault) return { statements: [], faults: [fault] };
@@ -129,22 +119,4 @@ export function parseStarlark(source: SourceFile): { statements: readonly Node[]
   const indented = statements.find(({ offset }) => /[ \t]/.test(text.charAt(offset - 1)));
   if (indented) fault ??= syntaxFault(indented, 'an indented line that belongs to no block');
   return fault ? { statements: [], faults: [fault] } : { statements, faults: blankFaults(source.text, tabs) };
-}
-
-export function* descendantsOf(node: Node): Generator<Node> {
-  const pending = [node];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    yield next;
-    for (const child of next.children.toReversed()) pending.push(child);
-  }
-}
-
-/** Splits nodes at a token, such as the items of a list at its commas. */
-export function splitAt(nodes: readonly Node[], name: string): Node[][] {
-  const groups: Node[][] = [[]];
-  for (const node of nodes) {
-    if (node.name === name) groups.push([]);
-    else groups.at(-1)?.push(node);
-  }
-  return groups.filter((group) => group.length > 0);
 }

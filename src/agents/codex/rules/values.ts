@@ -1,4 +1,5 @@
 import type { Range } from '../../../core/position.ts';
+import { rangeOf } from './node.ts';
 
 export class Tuple {
   readonly items: readonly Value[];
@@ -18,11 +19,11 @@ export class Stop extends Error {
   /** What the text in the range was plainly meant to be. */
   readonly meant: string | undefined;
 
-  constructor(kind: Stop['kind'], { offset, length }: Range, message: string, meant?: string) {
+  constructor(kind: Stop['kind'], range: Range, message: string, meant?: string) {
     super(message);
     this.kind = kind;
     this.meant = meant;
-    this.range = { offset, length };
+    this.range = rangeOf(range);
   }
 }
 

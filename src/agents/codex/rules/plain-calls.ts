@@ -1,0 +1,81 @@
+// Nearly every rules file, the generated one too, holds only calls with literal strings and lists. Python's grammar
+// takes many times as long to give the same nodes.
+import type { Node, Parsed } from './node.ts';
+
+/** One level for a pattern or its examples, and one for their choices or words. */
+const DEEPEST_LIST = 2;
+// Repeats are bounded, since each takes room on the matcher's stack.
+const BLANKS = /(?: +|\r?\n|#[^\r\n]*){0,1000}/y;
+const REST_OF_LINE = / *(?:#[^\r\n]*)?(?:\r?\n|$)/y;
+const CALLEE = /(?:prefix_rule|host_executable|network_rule)(?=\()/y;
+const PARAMETER = /(?:pattern|decision|justification|match|not_match|name|paths|host|protocol)\b/y;
+const STRING = /"[^"\\\r\n]*(?:\\["\\][^"\\\r\n]*){0,1000}"|'[^'\\\r\n]*'/y;
+
+/** Undefined for any other file, with or without a fault. */
+export function parsePlainCalls(text: string): Parsed | undefined {
+  let at = 0;
+
+  function skip(pattern: RegExp): boolean {
+    pattern.lastIndex = at;
+    if (!pattern.test(text)) return false;
+    at = pattern.lastIndex;
+    return true;
+  }
+
+  function since(offset: number, name: string, children: Node[] = []): Node {
+    return { name, offset, length: at - offset, text: text.slice(offset, at), children };
+  }
+
+  function token(pattern: RegExp, name: string): Node | undefined {
+    const start = at;
+    return skip(pattern) ? since(start, name) : undefined;
+  }
+
+  function sign(char: string, name = char): Node | undefined {
+    skip(BLANKS);
+    return text[at] === char ? since(at++, name) : undefined;
+  }
+
+  function bracketed(name: string, [open = '', close = '']: string, item: () => Node[] | undefined): Node | undefined {
+    const first = sign(open);
+    if (!first) return undefined;
+    const children = [first];
+    let last = sign(close);
+    while (!last) {
+      const nodes = item();
+      const comma = nodes && sign(',');
+      last = sign(close);
+      if (!nodes || !(comma || last)) return undefined;
+      children.push(...nodes);
+      if (comma) children.push(comma);
+    }
+    children.push(last);
+    return since(first.offset, name, children);
+  }
+
+  function value(depth: number): Node[] | undefined {
+    skip(BLANKS);
+    const isList = text[at] === '[' && depth < DEEPEST_LIST;
+    const node = isList ? bracketed('ArrayExpression', '[]', () => value(depth + 1)) : token(STRING, 'String');
+    return node && [node];
+  }
+
+  function argument(): Node[] | undefined {
+    const name = token(PARAMETER, 'VariableName');
+    if (!name) return value(0);
+    const equals = sign('=', 'AssignOp');
+    const given = equals && value(0);
+    return given && [name, equals, ...given];
+  }
+
+  const statements: Node[] = [];
+  for (skip(BLANKS); at < text.length; skip(BLANKS)) {
+    const start = at;
+    const callee = text[at - 1] === ' ' ? undefined : token(CALLEE, 'VariableName');
+    const args = callee && bracketed('ArgList', '()', argument);
+    if (!args) return undefined;
+    statements.push(since(start, 'ExpressionStatement', [since(start, 'CallExpression', [callee, args])]));
+    if (!skip(REST_OF_LINE)) return undefined;
+  }
+  return { statements, faults: [], isPlain: true };
+}
