@@ -1,8 +1,12 @@
 import { getOrCreate } from '../core/collections.ts';
 
+export function splitWords(text = ''): string[] {
+  return text.match(/\S+/g) ?? [];
+}
+
 /** A list written as words, which keeps long tables short. */
 export function words(text: string): string[] {
-  const written = text.match(/\S+/g) ?? [];
+  const written = splitWords(text);
   return text.includes('{') ? written.flatMap(alternatives) : written;
 }
 

@@ -1,4 +1,5 @@
 // Commands whose effect cannot be undone by checking out a commit.
+import { splitWords } from './names.ts';
 
 export const CATEGORIES = ['deploy', 'publish', 'migrate', 'delete', 'send', 'install', 'pay', 'network'] as const;
 export type Category = (typeof CATEGORIES)[number];
@@ -153,24 +154,20 @@ export interface RiskyCommand {
   readonly optional: boolean;
 }
 
-function wordsOf(text = ''): string[] {
-  return text.match(/\S+/g) ?? [];
-}
-
 function spellingsOf(programs: string, subcommand: string): string[][] {
-  return wordsOf(subcommand).reduce(
+  return splitWords(subcommand).reduce(
     (starts, choice) => starts.flatMap((start) => choice.split('|').map((word) => [...start, word])),
-    wordsOf(programs).map((program) => [program]),
+    splitWords(programs).map((program) => [program]),
   );
 }
 
 export const RISKY_COMMANDS: readonly RiskyCommand[] = ENTRIES.flatMap((entry) => {
   const shared = {
-    programs: wordsOf(entry.programs),
-    signs: { files: wordsOf(entry.files), dependencies: wordsOf(entry.dependencies) },
-    valued: entry.valued === undefined ? undefined : wordsOf(entry.valued),
-    flags: wordsOf(entry.flags),
-    unless: wordsOf(entry.unless),
+    programs: splitWords(entry.programs),
+    signs: { files: splitWords(entry.files), dependencies: splitWords(entry.dependencies) },
+    valued: entry.valued === undefined ? undefined : splitWords(entry.valued),
+    flags: splitWords(entry.flags),
+    unless: splitWords(entry.unless),
     remote: entry.remote,
     optional: entry.optional ?? false,
   };

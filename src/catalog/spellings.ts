@@ -1,4 +1,5 @@
 // The ordinary other ways to write a command: what a person or a model types without meaning to get round a rule.
+import { splitWords } from './names.ts';
 
 type Words = readonly string[];
 
@@ -7,8 +8,7 @@ export interface Spelling {
   readonly words: Words;
 }
 
-const wordsOf = (text: string): string[] => text.trim().split(/\s+/);
-const choices = (text: string): string[][] => text.split('|').map(wordsOf);
+const choices = (text: string): string[][] => text.split('|').map(splitWords);
 
 /** An option that may stand between a program and its subcommand. */
 const LEADING_OPTIONS: ReadonlyMap<string, string> = new Map(
@@ -102,7 +102,7 @@ const SCRIPT_RUNNERS = choices('npm run | npm run-script | pnpm run | yarn run |
 
 /** What `pnpm NAME`, `yarn NAME` and `bun NAME` take for a command of their own. */
 const MANAGER_COMMANDS = new Set(
-  wordsOf(`add audit config create dlx exec global i info init install link list login ls npm outdated pack patch prune
+  splitWords(`add audit config create dlx exec global i info init install link list login ls npm outdated pack patch prune
     publish rebuild remove rm run store uninstall unlink up update upgrade version view why workspace workspaces x`),
 );
 
@@ -110,16 +110,16 @@ const MANAGER_COMMANDS = new Set(
 const RUNNERS: readonly { readonly programs: ReadonlySet<string>; readonly runners: Words[] }[] = [
   {
     programs: new Set(
-      wordsOf(`cdk changeset drizzle-kit eas firebase gh-pages grunt gulp knex lerna netlify nx prisma semantic-release
+      splitWords(`cdk changeset drizzle-kit eas firebase gh-pages grunt gulp knex lerna netlify nx prisma semantic-release
         sequelize serverless sls sst supabase turbo typeorm vercel vsce wrangler`),
     ),
     runners: choices('npx | npx -y | pnpm exec | pnpm dlx | pnpx | bunx | npm exec -- | pnpm | yarn'),
   },
   {
-    programs: new Set(wordsOf('alembic ansible-playbook dbt django-admin fab flask python twine')),
+    programs: new Set(splitWords('alembic ansible-playbook dbt django-admin fab flask python twine')),
     runners: choices('uv run | poetry run | pipenv run'),
   },
-  { programs: new Set(wordsOf('cap fastlane kamal')), runners: choices('bundle exec') },
+  { programs: new Set(splitWords('cap fastlane kamal')), runners: choices('bundle exec') },
 ];
 
 function after(start: Words, words: Words): Words | undefined {
@@ -139,7 +139,7 @@ const isFlag = (word: string): boolean => word.startsWith('-');
 /** The command with typical operands, where it is a known one and has none. */
 export function withOperands(words: Words): Words {
   const syntax = syntaxOf(words);
-  return syntax?.rest.every(isFlag) ? [...words, ...wordsOf(syntax.operands)] : words;
+  return syntax?.rest.every(isFlag) ? [...words, ...splitWords(syntax.operands)] : words;
 }
 
 /** The package script that a command would run, if there were one of that name. */
@@ -156,7 +156,7 @@ function flagSpellings(words: Words): Words[] {
   const syntax = syntaxOf(words);
   if (!syntax) return [];
   const { head, rest } = syntax;
-  const known = syntax.flags.map(wordsOf);
+  const known = syntax.flags.map(splitWords);
   const namesOf = (flag: string): Words => known.find((names) => names.includes(flag)) ?? [];
   const end = rest.findIndex((word) => !isFlag(word) || word.includes('='));
   const [written, operands] = end < 0 ? [rest, []] : [rest.slice(0, end), rest.slice(end)];

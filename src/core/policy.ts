@@ -88,12 +88,12 @@ export interface ToolEntry {
 export interface Policy {
   readonly paths: readonly PathEntry[];
   readonly scope?: PolicyScope | undefined;
-  readonly commands?: readonly CommandEntry[];
-  readonly tools?: readonly ToolEntry[];
-  /** What is not allowed has to ask even where prompts are skipped. That includes these paths, which git ignores. */
-  readonly unattended?: { readonly ignored: readonly string[] } | undefined;
+  readonly commands: readonly CommandEntry[];
+  readonly tools: readonly ToolEntry[];
+  /** What is not allowed has to ask even where prompts are skipped. */
+  readonly isUnattended: boolean;
   /** The boundary has to hold against scripts too. */
-  readonly isSandboxed?: boolean | undefined;
-  /** What git ignores, which a sandbox has to close too where a deny matches it. */
-  readonly ignored?: readonly string[] | undefined;
+  readonly isSandboxed: boolean;
+  /** What git ignores, with a slash after each folder. It is not among a tree's files, and needs guarding too. */
+  readonly ignored: readonly string[];
 }

@@ -58,6 +58,11 @@ export function tallyOfCounts(covered: unknown, total: unknown): Tally {
   return counts;
 }
 
+/** A report's own summary holds. Its lines are kept where they agree with that. */
+export function confirmedBy(stated: Tally, listed: Tally): Tally {
+  return stated.total === listed.total && stated.covered === listed.covered ? listed : stated;
+}
+
 export function tallyOfPlaces(places: Places, weights?: readonly number[]): Tally {
   let covered = 0;
   let total = 0;

@@ -58,7 +58,7 @@ function pathLines({ paths }: Policy, verdict: Verdict): string[] {
   ];
 }
 
-function actionLines({ commands = [], tools = [] }: Policy, verdict: Verdict): string[] {
+function actionLines({ commands, tools }: Policy, verdict: Verdict): string[] {
   const wanted = uniqueBy(
     commands.filter((entry) => entry.verdict === verdict && !entry.isSpelling && entry.reason.origin !== 'cap'),
     // `npm test`, `npm run test` and `npm test --` are one command to a reader.

@@ -1,5 +1,4 @@
-import { buildTree } from '../core/file-tree.ts';
-import { escapePattern, folderPattern } from '../core/path-pattern.ts';
+import { buildTree, nodePattern } from '../core/file-tree.ts';
 import type { PathPattern } from '../core/policy.ts';
 import { chooseRules, placementBonus } from '../core/tree-chooser.ts';
 import { foldCase } from '../core/wildcard.ts';
@@ -27,7 +26,5 @@ export function coverOf(all: readonly string[], chosen: ReadonlySet<string>, twi
     },
     Infinity,
   );
-  return (choices ?? []).map(({ node }) =>
-    node.children.size > 0 ? folderPattern(node.path) : escapePattern(node.path),
-  );
+  return (choices ?? []).map(({ node }) => nodePattern(node));
 }

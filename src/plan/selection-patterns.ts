@@ -1,5 +1,5 @@
-import { getOrCreate } from '../core/collections.ts';
 // Turns an entry of a map into patterns. The map's own meaning is the judge of each one.
+import { getOrCreate } from '../core/collections.ts';
 import { examplePath } from '../core/glob.ts';
 import { escapePattern, folderPattern, literalPath, patternGlob, patternMatcher } from '../core/path-pattern.ts';
 import { foldersAbove, nameOf, parentOf } from '../core/paths.ts';

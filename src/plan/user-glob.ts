@@ -31,7 +31,15 @@ export function translateAlternatives(written: string, all: readonly string[], v
  * file or a whole folder. Where no pattern is exact, the files are named instead.
  */
 export function translateGlob(written: string, all: readonly string[], verdict: Verdict): Translation {
-  const parts = translateAlternatives(written, all, verdict);
+  return joined(translateAlternatives(written, all, verdict));
+}
+
+/** The globs of a task, which are to be allowed. */
+export function translateAll(globs: readonly string[], all: readonly string[]): Translation {
+  return joined(globs.flatMap((glob) => translateAlternatives(glob, all, 'allow')));
+}
+
+function joined(parts: readonly Translation[]): Translation {
   return {
     patterns: parts.flatMap(({ patterns }) => patterns),
     files: [...new Set(parts.flatMap(({ files }) => files))],

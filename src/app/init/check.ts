@@ -10,9 +10,9 @@ import { withoutSecrets } from '../mask.ts';
 import { openWorkspace, type Workspace } from '../workspace.ts';
 import type { CoverageFacts } from './coverage.ts';
 import { type Drift, driftOf } from './drift.ts';
-import { configOf, saveFlags } from './flags.ts';
-import type { Request } from './plan.ts';
+import { configOf } from './flags.ts';
 import { propose } from './propose.ts';
+import { type Request, requestFor } from './request.ts';
 import type { InitOptions } from './types.ts';
 
 export type CheckOptions = Pick<InitOptions, 'cwd' | 'byCoverage' | 'local' | 'onProgress'>;
@@ -86,14 +86,15 @@ async function findDrift(opened: Workspace, options: CheckOptions): Promise<Find
   if (lock.pending)
     return { drift: [{ kind: 'changed', file: store.lockFile, message: 'a run of init was cut short' }] };
 
-  const saved = await saveFlags(workspace, store, lock, {});
-  if (options.byCoverage && !configOf(store, saved.draft).byCoverage) {
+  // A report is held against the config, and is not saved in it.
+  const request = await requestFor(workspace, store, lock, {});
+  if (options.byCoverage && !configOf(store, request.draft).byCoverage) {
     throw new PermsError(
       `${store.configFile} does not follow coverage, so there is nothing to hold a report against`,
       'leave out --by-coverage, or start with `perms init --by-coverage`',
     );
   }
-  return compareFiles({ workspace, store, lock, options, warnings: [], checked: opened, ...saved });
+  return compareFiles({ ...request, options, checked: opened });
 }
 
 /** Whether the agents' files are what the config and the lock give. It writes nothing. */

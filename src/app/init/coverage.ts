@@ -1,22 +1,18 @@
 import { statSync } from 'node:fs';
-import { sumOf } from '../../core/collections.ts';
 import { PermsError } from '../../core/errors.ts';
 import { isAbsolute, resolvePath } from '../../core/paths.ts';
-import type { PathEntry, PathPattern, Verdicts } from '../../core/policy.ts';
-import { editEntryFinder } from '../../core/policy-lookup.ts';
+import type { PathPattern } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { count, digits, sample } from '../../core/words.ts';
-import { coverageCommands } from '../../coverage/commands.ts';
 import { findReports, reportPattern } from '../../coverage/find.ts';
 import { measureCoverage, type ReportSummary } from '../../coverage/measure.ts';
 import { STEADY_POINTS, steadyCoverage, type Thresholds, thresholdsOf } from '../../plan/grades.ts';
-import type { Standing } from '../../plan/standing.ts';
 import type { Config } from '../../project/config.ts';
 import type { Lock, LockedCoverage } from '../../project/lock.ts';
 import { type History, uncommittedFiles } from '../../repo/history.ts';
 import { hasFile } from '../../repo/listing.ts';
-import { userPath, type Workspace } from '../workspace.ts';
-import type { CoverageSummary, InitOptions } from './types.ts';
+import { userPath } from '../workspace.ts';
+import type { Request } from './request.ts';
 
 /** A report that measures less than this share of what the last one did is probably partial. */
 const MUCH_LESS = 0.8;
@@ -33,14 +29,8 @@ export interface CoverageFacts {
   readonly warnings: readonly string[];
 }
 
-interface CoverageRequest {
-  readonly workspace: Workspace;
-  readonly checked?: Workspace;
-  readonly options: InitOptions;
-}
-
 /** Only `--by-coverage` reads reports. Otherwise the lock's figures stand, so that everyone gets the same rules. */
-export async function coverageFacts(request: CoverageRequest, config: Config, lock: Lock): Promise<CoverageFacts> {
+export async function coverageFacts(request: Request, config: Config, lock: Lock): Promise<CoverageFacts> {
   const { options, checked } = request;
   const workspace = checked ?? request.workspace;
   const { snapshot } = workspace;
@@ -108,49 +98,4 @@ export function changedSinceReport(snapshot: Snapshot, facts: CoverageFacts, his
   return [...new Set([...committed, ...facts.uncommitted])]
     .filter((path) => facts.figures?.has(path) && touchedAt(path) > madeAt)
     .sort();
-}
-
-export async function coverageSummary(
-  snapshot: Snapshot,
-  facts: CoverageFacts,
-  standings: readonly Standing[],
-  verdicts: Verdicts,
-  maxRules: number,
-  task?: readonly PathEntry[],
-): Promise<CoverageSummary> {
-  const taskFor = task && editEntryFinder(task);
-  const counts = ({ path, grade }: Standing): boolean => !taskFor || grade === 'weak' || taskFor(path) !== undefined;
-  const graded = (grade: Standing['grade']): Standing[] =>
-    standings.filter((each) => each.grade === grade && each.isWritten && !each.fixed && counts(each));
-  const asking = (files: readonly Standing[]): string[] =>
-    files
-      .filter(({ path }) => verdicts.get(path) === 'ask')
-      .sort((a, b) => b.total - a.total)
-      .map(({ path }) => path);
-  const tested = graded('tested');
-  const unmeasured = graded('unmeasured').map(({ path }) => path);
-  return {
-    reports: facts.reports.map(({ path, format, mapped, listed }) => ({ path, format, mapped, listed })),
-    ...facts.thresholds,
-    maxRules,
-    testedLines: sumOf(tested, ({ covered }) => covered),
-    freedLines: sumOf(tested, ({ path, covered }) => (verdicts.get(path) === 'allow' ? covered : 0)),
-    dropped: { tested: asking(tested), weak: asking(graded('weak')), tests: asking(graded('test')) },
-    unmeasured: unmeasured.length,
-    measureWith: await commandsForUnmeasured(snapshot, unmeasured, facts.figures),
-  };
-}
-
-/** Only a language that no report touches lacks a command; in the others, files lack tests. */
-async function commandsForUnmeasured(
-  snapshot: Snapshot,
-  unmeasured: readonly string[],
-  figures: LockedCoverage | undefined,
-): Promise<string[]> {
-  const extensionOf = (path: string): string => path.slice(path.lastIndexOf('.')).replace(/^\.[cm]?[jt]sx?$/, '.js');
-  const areMany = ({ length }: readonly string[]): boolean => length > 0 && length >= 0.1 * (figures?.size ?? 0);
-  if (!areMany(unmeasured)) return [];
-  const measured = new Set([...(figures?.keys() ?? [])].map(extensionOf));
-  const untouched = unmeasured.filter((path) => !measured.has(extensionOf(path)));
-  return areMany(untouched) ? coverageCommands(snapshot, untouched) : [];
 }

@@ -7,7 +7,7 @@ import { nodeAt, parseJson } from '../../core/json-tree.ts';
 import { squeezed } from '../../project/blocks.ts';
 import type { Merged } from '../../project/merge.ts';
 import { withChanges } from '../../repo/overlay.ts';
-import type { Request } from './plan.ts';
+import type { Request } from './request.ts';
 
 export interface Drift {
   readonly kind: 'missing' | 'stale' | 'changed';

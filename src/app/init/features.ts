@@ -6,7 +6,7 @@ import { discoverGlobs } from '../../features/discover.ts';
 import { nearNames } from '../../features/likely.ts';
 import { featureKey } from '../../features/words.ts';
 import { mappedFeatures } from '../../plan/mapped-features.ts';
-import { type Translation, translateGlob } from '../../plan/user-glob.ts';
+import { type Translation, translateAll } from '../../plan/user-glob.ts';
 import type { Config, FeatureConfig } from '../../project/config.ts';
 import type { JsonDraft } from '../../project/json-draft.ts';
 import type { History } from '../../repo/history.ts';
@@ -27,14 +27,6 @@ export interface FeatureSources {
   readonly draft: JsonDraft;
   history(): Promise<History>;
   readonly warnings: string[];
-}
-
-export function translateAll(globs: readonly string[], files: readonly string[]): Translation {
-  const parts = globs.map((glob) => translateGlob(glob, files, 'allow'));
-  return {
-    patterns: parts.flatMap(({ patterns }) => patterns),
-    files: [...new Set(parts.flatMap((part) => part.files))],
-  };
 }
 
 export function configuredFeatures({ features = {} }: Config): [string, FeatureConfig][] {
@@ -65,6 +57,19 @@ export function saveFeature({ config, draft }: FeatureSources, name: string, cha
   if (draft.node(at)?.type === 'array') draft.override(at, '{}');
   for (const [key, value] of Object.entries(draft.node(at)?.children?.length ? change : { ...old, ...change }))
     draft.save(`${at}.${key}`, value);
+}
+
+function notFound(terms: readonly string[], near: readonly string[]): PermsError {
+  const anyOf = (names: readonly string[]): string =>
+    listed(
+      names.map((name) => `"${name}"`),
+      'or',
+    );
+  const guess = near.length > 0 ? `did you mean ${anyOf(near)}? ` : '';
+  return new PermsError(
+    `no path has the word ${anyOf(terms)}, and no map names it`,
+    `${guess}\`--alias WORD\` gives the code's own word for it, and \`perms init --by-feature\` lists likely features`,
+  );
 }
 
 export async function findFeature(
@@ -98,20 +103,7 @@ export async function findFeature(
   const globs = [...new Set([...(entry.globs ?? []), ...found])];
   if (!entry.globs && found.length === 0) {
     const near = nearNames(name, snapshot.files, [...configured.map(([key]) => key), ...maps.map((each) => each.name)]);
-    throw new PermsError(
-      `no path has the word ${listed(
-        terms.map((term) => `"${term}"`),
-        'or',
-      )}, and no map names it`,
-      `${
-        near.length > 0
-          ? `did you mean ${listed(
-              near.map((each) => `"${each}"`),
-              'or',
-            )}? `
-          : ''
-      }\`--alias WORD\` gives the code's own word for it, and \`perms init --by-feature\` lists likely features`,
-    );
+    throw notFound(terms, near);
   }
   if (terms.length > 0)
     saveFeature(sources, name, { globs, ...(added.length > 0 && { aliases: [...known, ...added] }) });

@@ -9,7 +9,7 @@ import type { PathEntry, Policy, ToolEntry } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { actionRules } from '../../plan/action-rules.ts';
 import { editEntry } from '../../plan/always-denied.ts';
-import type { Request } from './plan.ts';
+import type { Request } from './request.ts';
 
 const BLOCK = 'action-rules';
 const EVIDENCE = "the agent's action rules";
@@ -83,7 +83,7 @@ export async function guidance(agent: Agent, request: Request, policy: Policy, c
   const entries = [...compiled.entries, ...(compiled.withheld ?? [])];
   // An allow is only as wide as the rules that this agent could be given.
   const paths = [...policy.paths.filter(({ verdict }) => verdict !== 'allow'), ...scopeOf(entries)];
-  const tools = policy.tools?.filter((tool) => tool.file === serversIn);
+  const tools = policy.tools.filter((tool) => tool.file === serversIn);
   const text = actionRules({ ...policy, paths, tools }, { ...audience, title: agent.title });
   const leads = agent.id === 'codex' && (await mustLead(request, file, text));
   return [{ kind: 'block', file, at: BLOCK, text, leads, origin: 'guidance', evidence: EVIDENCE }];

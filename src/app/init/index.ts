@@ -10,13 +10,14 @@ import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
 import { changeJson } from '../file-diff.ts';
 import { withoutSecrets } from '../mask.ts';
 import { openWorkspace } from '../workspace.ts';
-import { changedSinceReport, coverageSummary } from './coverage.ts';
-import { saveFlags } from './flags.ts';
+import { changedSinceReport } from './coverage.ts';
+import { coverageSummary } from './coverage-summary.ts';
 import { gatesSummary } from './gates.ts';
 import type { Generated } from './generate.ts';
 import { keepOutOfGit, refuseUnfitLocal, withoutLocalScope } from './local.ts';
 import { serverSummaries } from './mcp.ts';
 import { propose } from './propose.ts';
+import { requestFor } from './request.ts';
 import { sandboxSummary } from './sandbox.ts';
 import { seedTests } from './seed-tests.ts';
 import type { InitOptions, InitResult } from './types.ts';
@@ -34,10 +35,9 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   if (store.isLocal) await refuseUnfitLocal(opened.snapshot, options);
   const workspace = store.isLocal ? opened : await withoutLocalScope(opened);
   const { snapshot } = workspace;
-  const warnings: string[] = [];
   const lock = (await readLock(snapshot, store.lockFile)) ?? EMPTY_LOCK;
-  const request = { workspace, store, lock, options, warnings, ...(await saveFlags(workspace, store, lock, options)) };
-  const { draft } = request;
+  const request = await requestFor(workspace, store, lock, options);
+  const { draft, warnings } = request;
   const { config, policy, facts, standings, task, servers, budget, generated, merged } = await propose(request);
   const [{ planned, actual }] = generated as [Generated];
 
@@ -55,7 +55,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     final: formatLock(next),
   });
 
-  const sandbox = await sandboxSummary(withChanges(snapshot, texts), workspace.context, policy, generated, warnings);
+  const sandbox = await sandboxSummary(request, withChanges(snapshot, texts), policy, generated);
 
   options.onProgress?.('Replaying history');
   const history = standings && (await readHistory(snapshot.root, REPLAYED_COMMITS));

@@ -13,13 +13,13 @@ import { coverOf } from '../../plan/cover.ts';
 import { CONFIG_FILE, type Config, parseConfig } from '../../project/config.ts';
 import { setExcluded } from '../../project/git-exclude.ts';
 import { readLock } from '../../project/lock.ts';
-import { mergeEntries } from '../../project/merge.ts';
 import { LOCAL_FOLDER, LOCAL_STORE } from '../../project/store.ts';
 import { git, gitFields, ignoredAmong } from '../../repo/git.ts';
-import { withChanges } from '../../repo/overlay.ts';
 import type { Workspace } from '../workspace.ts';
+import type { Request } from './request.ts';
 import type { InitOptions } from './types.ts';
 import { decideEdits } from './verify.ts';
+import { withoutGenerated } from './written-by-people.ts';
 
 export async function teamConfig(snapshot: Snapshot): Promise<Config> {
   const text = await snapshot.read(CONFIG_FILE);
@@ -60,9 +60,8 @@ export async function refuseUnfitLocal({ root }: Snapshot, { agent }: InitOption
 export async function withoutLocalScope(workspace: Workspace): Promise<Workspace> {
   const lock = await readLock(workspace.snapshot, LOCAL_STORE.lockFile);
   if (!lock) return workspace;
-  const { texts } = await mergeEntries(workspace.snapshot, lock, [], true);
-  const { files } = workspace.snapshot;
-  return { ...workspace, snapshot: { ...withChanges(workspace.snapshot, texts), files } };
+  const { snapshot } = workspace;
+  return { ...workspace, snapshot: { ...(await withoutGenerated(snapshot, lock)), files: snapshot.files } };
 }
 
 async function excludeFile(root: string): Promise<string> {
@@ -85,10 +84,10 @@ export async function stopIgnoring(root: string, left: readonly string[]): Promi
 }
 
 /** The rules that the team wrote by hand do not load in a subfolder either, so the files that they hold are repeated. */
-export async function teamHolds({ snapshot, context }: Workspace): Promise<PathEntry[]> {
-  const [settings, lock] = await Promise.all([claude.read(snapshot, context, ['project']), readLock(snapshot)]);
+export async function teamHolds({ workspace: { snapshot, context }, teamLock }: Request): Promise<PathEntry[]> {
+  const settings = await claude.read(snapshot, context, ['project']);
   const written = new Set(
-    settings.rules.filter((rule) => rule.verdict !== 'allow' && !entryOfRule(rule, lock?.entries ?? [])),
+    settings.rules.filter((rule) => rule.verdict !== 'allow' && !entryOfRule(rule, teamLock?.entries ?? [])),
   );
   if (written.size === 0) return [];
   const theirs = claude.amend(

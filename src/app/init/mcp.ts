@@ -8,7 +8,7 @@ import { type McpServer, mcpServerOf } from '../../core/mcp-server.ts';
 import type { ToolEntry } from '../../core/policy.ts';
 import { locationOf } from '../../core/settings.ts';
 import { hasFile } from '../../repo/listing.ts';
-import type { Request } from './plan.ts';
+import type { Request } from './request.ts';
 import type { ServerSummary } from './types.ts';
 
 async function claudeServers({ workspace: { snapshot }, store, warnings }: Request): Promise<McpServer[]> {
@@ -41,7 +41,7 @@ export async function configuredServers(request: Request): Promise<McpServer[]> 
   return (await Promise.all(request.agents.map(({ id }) => readers[id](request)))).flat();
 }
 
-export function serverSummaries(servers: readonly McpServer[], tools: readonly ToolEntry[] = []): ServerSummary[] {
+export function serverSummaries(servers: readonly McpServer[], tools: readonly ToolEntry[]): ServerSummary[] {
   const gates = new Map(tools.map((tool) => [`${tool.file} ${tool.server}`, tool]));
   return servers.map(({ name, file }) => {
     const tool = gates.get(`${file} ${name}`);

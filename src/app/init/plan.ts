@@ -1,5 +1,4 @@
 // Gathers the repository's facts, and turns them into the policy.
-import type { Agent } from '../../core/agent.ts';
 import type { McpServer } from '../../core/mcp-server.ts';
 import type { PathEntry, Policy } from '../../core/policy.ts';
 import { baseline } from '../../plan/baseline.ts';
@@ -10,37 +9,18 @@ import { mcpGates } from '../../plan/mcp-gates.ts';
 import { applyPins } from '../../plan/pins.ts';
 import { type Standing, standingsOf } from '../../plan/standing.ts';
 import type { Config } from '../../project/config.ts';
-import type { JsonDraft } from '../../project/json-draft.ts';
-import { type Lock, readLock } from '../../project/lock.ts';
-import type { Store } from '../../project/store.ts';
+import type { Lock } from '../../project/lock.ts';
 import { type History, readHistory } from '../../repo/history.ts';
-import type { Workspace } from '../workspace.ts';
 import { type CoverageFacts, coverageFacts } from './coverage.ts';
 import { configOf } from './flags.ts';
-import { heldByPeople } from './gates.ts';
 import { guidanceGuards } from './guidance.ts';
 import { onTopOf, teamConfig, teamHolds } from './local.ts';
 import { configuredServers } from './mcp.ts';
+import type { Request } from './request.ts';
 import { planTask, type Task } from './task.ts';
-import type { InitOptions } from './types.ts';
+import { heldByPeople } from './written-by-people.ts';
 
 export const STUDIED_COMMITS = 3000;
-
-/** `--local` makes git ignore these, which must not change the next run's rules. */
-const OWN_FOLDER = /^\.(claude|perms)\/$/;
-
-export interface Request {
-  readonly workspace: Workspace;
-  readonly store: Store;
-  readonly lock: Lock;
-  /** The config, with this run's flags in it. */
-  readonly draft: JsonDraft;
-  readonly agents: readonly Agent[];
-  readonly options: InitOptions;
-  readonly warnings: string[];
-  /** Only for `--check`, whose workspace hides ignored files: the whole one, where fresh reports lie. */
-  readonly checked?: Workspace;
-}
 
 export interface Plan {
   readonly config: Config;
@@ -53,9 +33,9 @@ export interface Plan {
 }
 
 /** One person's figures, or else the team's. */
-async function lockedFacts({ workspace, store, lock }: Request, own: Config): Promise<Lock> {
-  const team = store.isLocal ? await readLock(workspace.snapshot) : undefined;
-  return team ? { ...lock, reports: team.reports, coverage: (own.byCoverage && lock.coverage) || team.coverage } : lock;
+function lockedFacts({ store, lock, teamLock }: Request, own: Config): Lock {
+  if (!store.isLocal || !teamLock) return lock;
+  return { ...lock, reports: teamLock.reports, coverage: (own.byCoverage && lock.coverage) || teamLock.coverage };
 }
 
 export async function plan(request: Request): Promise<Plan> {
@@ -63,7 +43,7 @@ export async function plan(request: Request): Promise<Plan> {
   const { snapshot, context } = workspace;
   const own = configOf(store, draft);
   const config = store.isLocal ? onTopOf(await teamConfig(snapshot), own) : own;
-  const facts = await coverageFacts(request, config, await lockedFacts(request, own));
+  const facts = await coverageFacts(request, config, lockedFacts(request, own));
   warnings.push(...facts.warnings);
 
   options.onProgress?.('Studying the repository');
@@ -79,7 +59,7 @@ export async function plan(request: Request): Promise<Plan> {
   const fixed = store.isLocal
     ? [
         ...pinned.filter((entry) => !isAllow(entry)),
-        ...(await teamHolds(workspace)),
+        ...(await teamHolds(request)),
         ...applyPins(base, own, snapshot, []).filter(isAllow),
       ]
     : pinned;
@@ -95,17 +75,11 @@ export async function plan(request: Request): Promise<Plan> {
   const whole: Policy = {
     paths,
     scope: standings && coverageScope(standings),
-    unattended: config.unattended
-      ? { ignored: (await snapshot.ignored()).filter((path) => !OWN_FOLDER.test(path)) }
-      : undefined,
     tools,
-    commands: await planCommands(
-      snapshot,
-      config.gates ?? {},
-      await heldByPeople(workspace, request.lock, agents, store.isLocal),
-    ),
-    isSandboxed: config.sandbox,
-    ignored: config.sandbox || task ? await snapshot.ignored() : undefined,
+    commands: await planCommands(snapshot, config.gates ?? {}, await heldByPeople(request)),
+    isUnattended: config.unattended ?? false,
+    isSandboxed: config.sandbox ?? false,
+    ignored: await snapshot.ignored(),
   };
   return {
     config,

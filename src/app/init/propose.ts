@@ -3,7 +3,8 @@ import { AGENTS } from '../../agents/index.ts';
 import { DEFAULTS } from '../../project/config.ts';
 import { type Merged, mergeEntries } from '../../project/merge.ts';
 import { type Generated, generate, lockOf } from './generate.ts';
-import { type Plan, plan, type Request } from './plan.ts';
+import { type Plan, plan } from './plan.ts';
+import type { Request } from './request.ts';
 
 export interface Proposal extends Plan {
   readonly budget: number;

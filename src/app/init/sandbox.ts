@@ -2,22 +2,20 @@
 import { openToNewFiles, sandboxGaps } from '../../agents/claude/compile/sandbox-gaps.ts';
 import { claude } from '../../agents/claude/index.ts';
 import { settingValue } from '../../agents/claude/settings.ts';
-import type { Context } from '../../core/agent.ts';
 import { parentOf, resolvePath } from '../../core/paths.ts';
 import type { Policy } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { count, sample } from '../../core/words.ts';
-import { readLock } from '../../project/lock.ts';
 import type { Generated } from './generate.ts';
+import type { Request } from './request.ts';
 import type { SandboxSummary } from './types.ts';
 
 /** `after` has the unwritten settings on top. Undefined where Claude Code's sandbox is off. */
 export async function sandboxSummary(
+  { workspace: { context }, teamLock, warnings }: Request,
   after: Snapshot,
-  context: Context,
   policy: Policy,
   generated: readonly Generated[],
-  warnings: string[],
 ): Promise<SandboxSummary | undefined> {
   const ours = generated.find(({ summary }) => summary.agent === 'claude');
   if (!ours) {
@@ -27,7 +25,7 @@ export async function sandboxSummary(
   const settings = await claude.read(after, context, ['project', 'local']);
   if (policy.isSandboxed) {
     // One person's run also meets what the team's run wrote.
-    const entries = [...ours.merged.owned, ...((await readLock(after))?.entries ?? [])];
+    const entries = [...ours.merged.owned, ...(teamLock?.entries ?? [])];
     const texts = entries.flatMap((entry) => (entry.kind === 'rule' ? entry.text : []));
     warnings.push(...sandboxGaps(await claude.read(after, context, ['user', 'project', 'local']), new Set(texts)));
   }

@@ -8,12 +8,12 @@ import { isMet, probesOf } from '../test/predict.ts';
 import { EVERY_MODE, testOf } from '../test/read-tests.ts';
 import { targetsOf } from '../test/targets.ts';
 import type { Candidate } from '../test/types.ts';
-import type { Request } from './plan.ts';
+import type { Request } from './request.ts';
 
 const NEVER_UNASKED = ['ask', 'deny'] as const;
 
 /** Groups of tests, from each of which the first that holds is taken. */
-function proposals({ paths, commands = [] }: Policy): TestConfig[][] {
+function proposals({ paths, commands }: Policy): TestConfig[][] {
   const deployed = paths
     .filter(({ reason, access, pattern }) => reason.origin === 'deploy' && access === 'edit' && !/[\\{]/.test(pattern))
     .map(({ pattern }): TestConfig => ({ edit: pattern, expect: 'deny' }));

@@ -9,7 +9,8 @@ import { type RelatedFile, relatedFiles } from '../../features/related.ts';
 import { editEntry } from '../../plan/always-denied.ts';
 import { placesOfRange } from '../../plan/by-commits.ts';
 import { type TaskPart, taskEntries } from '../../plan/by-task.ts';
-import { type Feature, type FeatureSources, findFeature, saveFeature, translateAll } from './features.ts';
+import { translateAll } from '../../plan/user-glob.ts';
+import { type Feature, type FeatureSources, findFeature, saveFeature } from './features.ts';
 import type { CommitsSummary, FeatureSummary, InitOptions } from './types.ts';
 
 const LARGE_SHARE = 0.1;

@@ -1,13 +1,13 @@
-import { type Agent, type Context, type Decision, withoutLinks } from '../../core/agent.ts';
-import { groupBy } from '../../core/collections.ts';
+// Holds the generated rules against the policy with `decide`, before anything is written.
+import { type Agent, type Context, type Decision, withoutLinks, withoutPrompts } from '../../core/agent.ts';
 import { PermsError } from '../../core/errors.ts';
 import type { Policy, Verdicts } from '../../core/policy.ts';
 import { editEntryFinder } from '../../core/policy-lookup.ts';
-import { locationOf, type Settings } from '../../core/settings.ts';
+import type { Settings } from '../../core/settings.ts';
 import { isLooser, VERDICTS, type Verdict } from '../../core/verdict.ts';
-import { count, sample } from '../../core/words.ts';
+import { commandLine } from '../../repo/scripts/runner.ts';
 
-type Ruling = Pick<Decision, 'verdict' | 'rule' | 'reason'>;
+export type Ruling = Pick<Decision, 'verdict' | 'rule' | 'reason'>;
 export type Decisions = ReadonlyMap<string, Ruling>;
 
 export function decideEdits(agent: Agent, settings: Settings, files: readonly string[], context: Context): Decisions {
@@ -27,8 +27,8 @@ export function verdictsOf(decisions: Decisions): Verdicts {
   return { get: (path) => decisions.get(path)?.verdict };
 }
 
-/** Holds the generated rules, on their own, against the policy. Returns the files that fell to the safe side. */
-export function verify(agent: Agent, policy: Policy, decisions: Decisions): string[] {
+/** `decisions` are those of the generated rules on their own. Returns the files that fell to the safe side. */
+export function verifyEdits(agent: Agent, policy: Policy, decisions: Decisions): string[] {
   const entryFor = editEntryFinder(policy.paths);
   const overshot: string[] = [];
   let index = 0;
@@ -51,40 +51,16 @@ export function verify(agent: Agent, policy: Policy, decisions: Decisions): stri
   return overshot;
 }
 
-/** Where a person's rules or mode give a file another verdict than the plan does. */
-export function defeats(agent: Agent, planned: Decisions, actual: Decisions): string[] {
-  const relevant: [string, Ruling][] = [];
-  for (const [path, ruling] of actual) {
-    if ((ruling.verdict === 'allow') !== (planned.get(path)?.verdict === 'allow')) relevant.push([path, ruling]);
+/** Each gate has to hold in every spelling, with and without arguments, even where prompts are skipped. */
+export function verifyGates(agent: Agent, { commands }: Policy, settings: Settings, context: Context): void {
+  for (const { words, verdict: wanted } of commands.filter(({ verdict }) => verdict !== 'allow')) {
+    for (const target of [words, [...words, 'x']].map(commandLine)) {
+      const { verdict } = agent.decide(settings, { kind: 'bash', target }, withoutPrompts(context));
+      if (!isLooser(verdict, wanted)) continue;
+      throw new PermsError(
+        `the rules for ${agent.title} would ${verdict} \`${target}\`, against the policy, so nothing was written`,
+        'this is a fault in perms: please report it, with that command',
+      );
+    }
   }
-  return [...groupBy(relevant, ([, { rule, reason }]) => rule ?? reason).values()].map((group) => {
-    const { rule, reason, verdict } = (group[0] as [string, Ruling])[1];
-    const cause = rule ? `${rule.text} in ${locationOf(rule)}` : `the mode (${reason})`;
-    const files = `${count(group.length, 'file')} (${sample(
-      group.map(([path]) => path),
-      2,
-    )})`;
-    return verdict === 'allow'
-      ? `The plan is defeated by ${cause}: ${agent.title} may edit ${files} that should ask.`
-      : `The plan is defeated by ${cause}: it holds back ${files} that would be allowed.`;
-  });
-}
-
-/** As `defeats`, for one person's task, beyond which the team's own allows usually reach. */
-export function teamReach(agent: Agent, planned: Decisions, actual: Decisions): string[] {
-  const beyond = new Map(
-    [...actual].filter(
-      ([path, { verdict, rule }]) =>
-        verdict === 'allow' && planned.get(path)?.verdict !== 'allow' && rule?.file.scope === 'project',
-    ),
-  );
-  const rules = [...groupBy(beyond.values(), ({ rule }) => rule?.text ?? '')]
-    .sort((a, b) => b[1].length - a[1].length)
-    .map(([text]) => text);
-  const others = defeats(agent, planned, new Map([...actual].filter(([path]) => !beyond.has(path))));
-  if (beyond.size === 0) return others;
-  return [
-    `The team's ${sample(rules)} reach${rules.length === 1 ? 'es' : ''} beyond your task: started at the root, ${agent.title} may also edit ${count(beyond.size, 'file')} (${sample([...beyond.keys()], 2)}).`,
-    ...others,
-  ];
 }

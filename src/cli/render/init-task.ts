@@ -1,5 +1,6 @@
 import type { CommitsSummary, FeatureSummary, InitResult } from '../../app/init/types.ts';
 import { count, sample } from '../../core/words.ts';
+import { SHALLOW_CLONE } from './init-coverage.ts';
 import { section } from './section.ts';
 
 function heldSentence({ held }: CommitsSummary): string | false {
@@ -12,7 +13,7 @@ function backtestSentences({ commits, fit, needed, isShallow }: FeatureSummary['
     commits === 0
       ? 'No past commit is mainly about it, so there is nothing to test the scope on.'
       : `Of ${count(commits, 'past commit')} mainly about it, ${fit} would have fit wholly.${outside.length > 0 ? ` The others needed ${sample(outside)}.` : ''}`,
-    isShallow && 'This clone is shallow; `git fetch --unshallow` brings more history.',
+    isShallow && SHALLOW_CLONE,
   ];
 }
 

@@ -1,10 +1,11 @@
-import type { AgentSummary, CoverageSummary, InitResult } from '../../app/init/types.ts';
-import { sumOf } from '../../core/collections.ts';
+import type { AgentSummary, InitResult } from '../../app/init/types.ts';
 import { VERDICTS } from '../../core/verdict.ts';
-import { count, digits, listed, percent, sample } from '../../core/words.ts';
+import { count, sample } from '../../core/words.ts';
 import { paint, VERDICT_COLOURS } from '../terminal.ts';
 import { changeSentence, renderDiffs } from './changes.ts';
+import { coverageSection, historySection } from './init-coverage.ts';
 import { gatesSection } from './init-gates.ts';
+import { limitsSection } from './init-limits.ts';
 import { scriptsSection } from './init-sandbox.ts';
 import { serversSection } from './init-servers.ts';
 import { taskSections } from './init-task.ts';
@@ -42,14 +43,6 @@ function verdictTable({ agent, title, files, rules }: AgentSummary): string[] {
   ];
 }
 
-function reportsSentence(reports: CoverageSummary['reports']): string {
-  if (reports.length === 0) return 'From the lock. `perms init --by-coverage` reads a fresh report.';
-  const paths = reports.map(({ path }) => path);
-  const names = paths.length > 2 ? `${count(paths.length, 'report')}, such as ${paths[0]}` : listed(paths);
-  const [mapped, all] = [sumOf(reports, (each) => each.mapped), sumOf(reports, (each) => each.listed)];
-  return `Read ${names} (${digits(mapped)} of ${count(all, 'path')} mapped).`;
-}
-
 function baselineSection({ rules }: AgentSummary): string[] {
   const tools = [...new Set(rules.filter(({ origin }) => origin === 'deploy').map(({ evidence }) => evidence))];
   const named = tools.filter((tool) => tool !== 'deployment');
@@ -59,45 +52,6 @@ function baselineSection({ rules }: AgentSummary): string[] {
   ].filter((each) => each !== false);
   return section('Baseline', [
     `Denies edits to deployment${named.length > 0 ? ` (${sample(named, 4)})` : ''}, permission files and git hooks, and reading env files, keys and credentials.${asks.length > 0 ? ` Asks for ${asks.join(', and for ')}.` : ''}`,
-  ]);
-}
-
-function coverageSection(coverage: CoverageSummary, { rules }: AgentSummary): string[] {
-  const { reports, dropped, allowAt, denyBelow, maxRules, unmeasured, measureWith } = coverage;
-  const used = rules.filter(({ origin }) => origin === 'coverage').length;
-  const losses = [
-    dropped.tested.length > 0 && count(dropped.tested.length, 'well-covered file'),
-    dropped.weak.length > 0 && count(dropped.weak.length, 'weak file'),
-    dropped.tests.length > 0 && count(dropped.tests.length, 'test'),
-  ].filter((each) => each !== false);
-  return section('Coverage', [
-    reportsSentence(reports),
-    `Allowed from ${allowAt}%${denyBelow > 0 ? `, denied below ${denyBelow}%` : ''}. ${
-      coverage.testedLines > 0
-        ? `${percent(coverage.freedLines, coverage.testedLines)}% of the well-covered lines are free (${used} of ${count(maxRules, 'rule')}).`
-        : 'No file is covered that well.'
-    }`,
-    losses.length > 0 &&
-      (used < maxRules
-        ? `No rule can single these out, so they ask: ${listed(losses)}. \`--format json\` lists them.`
-        : `Dropped for the budget, so they ask: ${listed(losses)}. \`--max-rules\` raises it, and \`--format json\` lists them.`),
-    unmeasured > 0 &&
-      `No report measures ${count(unmeasured, 'source file')}, which ${unmeasured === 1 ? 'is' : 'are'} never allowed.${measureWith.length > 0 ? ` Try \`${measureWith[0]}\`.` : ''}`,
-  ]);
-}
-
-function historySection(history: NonNullable<InitResult['history']>): string[] {
-  const { commits, unattended, asked, blocked, blockedByCoverage, testFirst, pins, isShallow } = history;
-  const shallow = isShallow && 'This clone is shallow; `git fetch --unshallow` brings more history.';
-  if (commits === 0) return section('History', ['There are no commits to replay yet.', shallow]);
-  return section('History', [
-    `Of the last ${count(commits, 'commit')}, ${unattended} would have run unattended, ${asked} asked and ${blocked} been blocked.`,
-    testFirst && `Testing ${listed(testFirst.paths)} would free ${testFirst.frees} more.`,
-    pins &&
-      `Pinning ${listed(pins.paths.map((path) => JSON.stringify(path)))} to "allow" in the config would free ${pins.frees} more.`,
-    blockedByCoverage > commits / 5 &&
-      `Denies on weak files block ${percent(blockedByCoverage, commits)}% of the commits. \`--deny-below 0\` asks instead.`,
-    shallow,
   ]);
 }
 
@@ -114,41 +68,6 @@ function changedSection({ added, removed, rules }: AgentSummary): string[] {
     fresh.length > 0 && `Added ${sample(fresh)}.`,
     moved.length > 0 && `Moved ${sample(moved.map((text) => `${text} to ${verdictOf(text)}`))}.`,
     gone.length > 0 && `Removed ${sample(gone)}.`,
-  ]);
-}
-
-function lossLines({ losses, outputFolders }: AgentSummary): (string | false)[] {
-  const pins = outputFolders.slice(0, 3).map((folder) => `${JSON.stringify(`${folder}/**`)}: "allow"`);
-  return [
-    ...losses.map(({ message, paths }) => (paths.length > 0 ? `${message}: ${sample(paths, 2)}.` : `${message}.`)),
-    pins.length > 0 &&
-      `Builds and tests cannot write ${sample(outputFolders)}. To let them, pin \`${pins.join(', ')}\`.`,
-  ];
-}
-
-function claudeLimits(summary: AgentSummary, isLocal = false): string[] {
-  const loading = isLocal
-    ? 'These rules hold from any subfolder, but name this checkout: run this again after moving it.'
-    : 'These rules load only when Claude Code starts at the root, and allows only once you trust the folder.';
-  const fences = summary.rules.filter(({ origin }) => origin === 'unattended').length;
-  return section('Limits', [
-    `${loading} ${
-      summary.openWithoutPrompts > 0
-        ? `In a mode that skips prompts, ${count(summary.openWithoutPrompts, 'more file')} would open up; \`--unattended\` prevents that.`
-        : fences > 0
-          ? `${count(fences, 'ask rule')} keep the editing tools in scope in every mode, but bind no shell command.`
-          : 'Where a mode skips prompts, what no rule matches is open; `--unattended` prevents that.'
-    }`,
-    ...lossLines({ ...summary, outputFolders: [] }),
-  ]);
-}
-
-function codexLimits(summary: AgentSummary): string[] {
-  return section('Codex', [
-    ...lossLines(summary),
-    summary.outputFolders.length === 0 &&
-      'Builds and tests can write only the granted and temporary folders; pin an ignored folder to "allow" to add it.',
-    'Trust the project in Codex, or none of this loads. Start it at the root, since the paths count from there.',
   ]);
 }
 
@@ -176,7 +95,7 @@ export function renderInit(result: InitResult): string[] {
     ...serversSection(result),
     ...(coverage ? coverageSection(coverage, first) : []),
     ...(history ? historySection(history) : []),
-    ...agents.flatMap((agent) => (agent.agent === 'claude' ? claudeLimits(agent, isLocal) : codexLimits(agent))),
+    ...agents.flatMap((agent) => limitsSection(agent, isLocal)),
     ...scriptsSection(result),
     ...section('Next', [nextStep(result)]),
   ];

@@ -1,5 +1,5 @@
 import { type ReportedFile, timeOf } from '../report.ts';
-import { addLine, type Hits, type Tally, tallyOfCounts, tallyOfHits } from '../tally.ts';
+import { addLine, confirmedBy, type Hits, type Tally, tallyOfCounts, tallyOfHits } from '../tally.ts';
 import { type Attributes, required, type XmlReader } from './xml-reader.ts';
 
 export function cloverReader(root: Attributes): XmlReader {
@@ -20,8 +20,7 @@ export function cloverReader(root: Attributes): XmlReader {
       const listed = tallyOfHits(file.hits);
       const { stated = listed } = file;
       // Java's Clover counts statements, of which a line can hold several, and may list no lines at all.
-      const agree = stated.total === listed.total && stated.covered === listed.covered;
-      files.push({ path: file.path, tally: agree ? listed : stated });
+      files.push({ path: file.path, tally: confirmedBy(stated, listed) });
       file = undefined;
     },
     finish: () => ({ format: 'clover', files, madeAt: timeOf(root.generated) }),

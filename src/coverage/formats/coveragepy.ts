@@ -1,5 +1,5 @@
 import { type Report, timeOf } from '../report.ts';
-import { addLine, type Hits, tallyOfCounts, tallyOfHits } from '../tally.ts';
+import { addLine, confirmedBy, type Hits, tallyOfCounts, tallyOfHits } from '../tally.ts';
 import { arrayOf, type JsonObject, objectOf } from './json-values.ts';
 
 export function readCoveragePy(json: JsonObject): Report {
@@ -13,7 +13,7 @@ export function readCoveragePy(json: JsonObject): Report {
     const summary = objectOf(file.summary, `"summary" of ${path}`);
     const stated = tallyOfCounts(summary.covered_lines, summary.num_statements);
     // Some versions list docstrings and excluded lines as executed, though they are not statements.
-    return { path, tally: stated.total === listed.total && stated.covered === listed.covered ? listed : stated };
+    return { path, tally: confirmedBy(stated, listed) };
   });
   const madeAt = timeOf(Date.parse(String(objectOf(json.meta, '"meta"').timestamp)));
   return { format: 'coveragepy-json', files, madeAt };

@@ -1,5 +1,6 @@
 // Files of named recipes, read as far as that is possible without running anything.
 
+import { splitWords } from '../../catalog/names.ts';
 import { getOrCreate } from '../../core/collections.ts';
 import { PermsError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
@@ -25,10 +26,6 @@ function empty(): Recipes {
 
 function recipeIn({ recipes }: Recipes, name: string): Recipe {
   return getOrCreate(recipes, name, () => ({ needs: [], lines: [] }));
-}
-
-function wordsOf(text = ''): string[] {
-  return text.match(/\S+/g) ?? [];
 }
 
 const EXPANSION_ROUNDS = 8;
@@ -60,7 +57,7 @@ export function parseMakefile(text: string, path: string): Recipes {
     steps += amount;
     if (steps > MAX_STEPS) throw new PermsError(`${path} has too many steps to follow`);
   }
-  const filled = (words = ''): string[] => wordsOf(expand(words, MAKE_VARIABLE, (name) => file.variables.get(name)));
+  const filled = (words = ''): string[] => splitWords(expand(words, MAKE_VARIABLE, (name) => file.variables.get(name)));
   let current: Recipe[] = [];
   let defining: string | undefined;
   for (const line of text.replaceAll('\\\n', ' ').split('\n')) {
@@ -88,9 +85,9 @@ export function parseMakefile(text: string, path: string): Recipes {
       const [, targets, needs = '', inline] = /^([^:=]+)::?([^;=]*)(?:;(.*))?$/.exec(code) ?? [];
       if (targets === undefined) continue;
       current = filled(targets).flatMap((target) => (/^\.[A-Z_]+$/.test(target) ? [] : recipeIn(file, target)));
-      spend(current.length * wordsOf(needs).length);
+      spend(current.length * splitWords(needs).length);
       for (const recipe of current) {
-        for (const need of wordsOf(needs)) recipe.needs.push(need);
+        for (const need of splitWords(needs)) recipe.needs.push(need);
         if (inline) recipe.lines.push(inline);
       }
     }

@@ -2,15 +2,17 @@
 import type { Loss } from '../../../core/agent.ts';
 import { groupBy } from '../../../core/collections.ts';
 import type { Entry } from '../../../core/entry.ts';
-import { buildTree, filesUnder, type TreeNode } from '../../../core/file-tree.ts';
-import { escapePattern, folderPattern, literalPath, patternMatcher } from '../../../core/path-pattern.ts';
+import { buildTree, filesUnder, nodePattern, type TreeNode } from '../../../core/file-tree.ts';
+import { IGNORED_EVIDENCE, ignoredPatterns } from '../../../core/ignored-entries.ts';
+import { escapePattern, literalPath, patternMatcher } from '../../../core/path-pattern.ts';
 import { joinPath, nameOf } from '../../../core/paths.ts';
 import type { PathEntry, PathPattern } from '../../../core/policy.ts';
 import { editEntryFinder, isInHome } from '../../../core/policy-lookup.ts';
 import { foldCase } from '../../../core/wildcard.ts';
 
 const OUTSIDE = 'outside the scope';
-const IGNORED = 'outside the scope, and ignored by git';
+/** `--local` makes git ignore these, which must not change the next run's rules. */
+const OWN_FOLDER = /^\.(claude|perms)\/$/;
 /** A first letter says little, so it has to save more rules than an extension does. */
 const LEAST_FOR_PREFIX = 3;
 
@@ -57,10 +59,7 @@ function siblingPatterns(folder: string, open: readonly Node[], spared: readonly
       return [];
     });
   }
-  return [
-    ...patterns,
-    ...rest.map(({ path, children }) => (children.size > 0 ? folderPattern(path) : escapePattern(path))),
-  ];
+  return [...patterns, ...rest.map(nodePattern)];
 }
 
 /** Where the scope's files lie beside others, so that no rule can take the whole folder. */
@@ -72,15 +71,6 @@ function mixedFolders(node: Node, isGranted: (folder: string) => boolean): Node[
 
 function askEntry(pattern: PathPattern, evidence: string): PathEntry {
   return { access: 'edit', verdict: 'ask', pattern, reason: { origin: 'unattended', evidence } };
-}
-
-/** Once seen, an ignored path keeps its rule, so that a fresh clone gets the same ones. */
-function ignoredPatterns(ignored: readonly string[], previous: readonly Entry[]): PathPattern[] {
-  const seen = previous.flatMap((entry) =>
-    entry.kind === 'rule' && entry.evidence === IGNORED ? (entry.edit ?? []) : [],
-  );
-  const present = ignored.map((path) => (path.endsWith('/') ? folderPattern(path.slice(0, -1)) : escapePattern(path)));
-  return [...new Set([...seen, ...present])].sort();
 }
 
 export function fence(
@@ -113,10 +103,13 @@ export function fence(
   });
 
   const decidedFor = editEntryFinder([...given, ...listed]);
-  const open = ignoredPatterns(ignored, previous).filter((pattern) => !decidedFor(inside(pattern)));
+  const theirs = ignored.filter((path) => !OWN_FOLDER.test(path));
+  const open = ignoredPatterns(theirs, previous).filter((pattern) => !decidedFor(inside(pattern)));
   // A rule on the whole folder would take an allow inside it away.
   const split = open.filter((pattern) => future.some(patternMatcher(pattern)));
-  const unlisted = open.filter((pattern) => !split.includes(pattern)).map((pattern) => askEntry(pattern, IGNORED));
+  const unlisted = open
+    .filter((pattern) => !split.includes(pattern))
+    .map((pattern) => askEntry(pattern, IGNORED_EVIDENCE.outOfScope));
   const shared = folders.map(({ path }) => path).filter(Boolean);
   const message = `Where prompts are skipped, no rule can stop a new top-level file or folder${shared.length > 0 ? ', or a new one directly in a folder that holds part of the scope' : ''}`;
   return {

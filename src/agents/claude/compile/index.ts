@@ -17,7 +17,7 @@ export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: 
   const file = isLocal ? LOCAL_FILE : PROJECT_FILE;
   const chosen = policy.scope ? chooseScope(policy.scope, policy.paths, budget) : [];
   const given = [...policy.paths, ...chosen];
-  const fenced = policy.unattended && fence(given, tree.files, policy.unattended.ignored, previous);
+  const fenced = policy.isUnattended ? fence(given, tree.files, policy.ignored, previous) : undefined;
   const wanted = [...given, ...(fenced?.entries ?? [])];
   const { entries, losses } = isLocal ? absoluteRules(wanted, file, tree) : pathRules(wanted, file, kept.rules);
   const mode: KeyEntry = {
@@ -28,13 +28,13 @@ export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: 
     origin: 'mode',
     evidence: 'what no rule matches asks, whichever mode a plan starts in',
   };
-  const sandbox = policy.isSandboxed ? sandboxEntries(given, policy.ignored ?? [], file, target) : undefined;
+  const sandbox = policy.isSandboxed ? sandboxEntries(given, policy.ignored, file, target) : undefined;
   return {
     entries: [
       mode,
       ...entries,
-      ...commandRules(policy.commands ?? [], file),
-      ...toolRules(policy.tools ?? [], file),
+      ...commandRules(policy.commands, file),
+      ...toolRules(policy.tools, file),
       ...(sandbox?.entries ?? []),
     ],
     losses: [...losses, ...(fenced?.losses ?? []), ...(sandbox?.losses ?? [])],

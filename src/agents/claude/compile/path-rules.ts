@@ -62,7 +62,7 @@ export function pathRules(
       ...exceptions.map((each) => ({ ...entryOf(entry, negationText(each)), evidence: 'stays readable' })),
     ];
   });
-  const message = `No rule can name ${count(inexact.length, 'path')} exactly, so it falls to the safe side`;
+  const message = `No rule can name ${count(inexact.length, 'path')} exactly, so ${inexact.length === 1 ? 'it falls' : 'they fall'} to the safe side`;
   return {
     entries,
     losses: inexact.length > 0 ? [{ message, isGrave: true, paths: inexact.map(({ pattern }) => pattern) }] : [],

@@ -1,6 +1,7 @@
 // On Linux the sandbox mounts paths, so a deny with a glob or a bracket binds a script only once it is spelt out.
 import { type Loss, type Target, withoutLinks } from '../../../core/agent.ts';
 import { compareText, uniqueBy } from '../../../core/collections.ts';
+import { IGNORED_EVIDENCE, seenIgnored } from '../../../core/ignored-entries.ts';
 import { literalPath } from '../../../core/path-pattern.ts';
 import { foldersAbove, parentOf, resolvePath } from '../../../core/paths.ts';
 import type { PathEntry } from '../../../core/policy.ts';
@@ -19,7 +20,6 @@ export interface Listed {
 
 /** Each path, and each folder above it, is mounted anew for every command, which hundreds make slow. */
 const MOST_PATHS = 200;
-const IGNORED = ', and git ignores it';
 const UNMOUNTABLE = /[*?\\\p{Cc}]/u;
 const NEEDS_SPELLING = /[[\]*?\\]/;
 
@@ -64,16 +64,11 @@ export function pathsToClose(
       return evidence === undefined ? [] : [{ path, evidence: evidence + note }];
     });
 
-  // A clone that lacks an ignored file has to keep its entry, or the settings would differ by machine.
-  const remembered = previous.flatMap((entry) =>
-    entry.kind === 'rule' && entry.origin === 'sandbox' && entry.evidence.endsWith(IGNORED)
-      ? entry.text.slice(`${base}/`.length)
-      : [],
-  );
+  const remembered = seenIgnored(previous, 'denied').map(({ text }) => text.slice(`${base}/`.length));
   const all = [
     ...literals.filter((each) => !isHeld(each)),
     ...denied(tree.files),
-    ...denied([...ignored.map((path) => path.replace(/\/$/, '')), ...remembered], IGNORED),
+    ...denied([...ignored.map((path) => path.replace(/\/$/, '')), ...remembered], IGNORED_EVIDENCE.denied),
   ].filter(({ path }) => !UNMOUNTABLE.test(path));
 
   const places = new Set([...held, ...all.map(({ path }) => path)]);

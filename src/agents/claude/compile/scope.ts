@@ -1,7 +1,7 @@
-import { buildTree, filesUnder, type TreeNode } from '../../../core/file-tree.ts';
+import { buildTree, filesUnder, nodePattern, type TreeNode } from '../../../core/file-tree.ts';
 import { foldedNames, foldGlob } from '../../../core/glob.ts';
 import { indexGlobs } from '../../../core/glob-index.ts';
-import { escapePattern, folderPattern, patternGlob, patternMatcher } from '../../../core/path-pattern.ts';
+import { escapePattern, patternGlob, patternMatcher } from '../../../core/path-pattern.ts';
 import type { FileWish, PathEntry, PolicyScope } from '../../../core/policy.ts';
 import { editEntryFinder } from '../../../core/policy-lookup.ts';
 import { chooseRules, type Game, type Move, placementBonus } from '../../../core/tree-chooser.ts';
@@ -22,10 +22,6 @@ const SHORTCUT_SHARE = 0.05;
 
 function verdictIn(state: State, { given }: File): Verdict {
   return state === 'unmatched' ? (given ?? 'ask') : stricter(state, given ?? 'allow');
-}
-
-function patternFor(node: TreeNode<File>): string {
-  return node.children.size > 0 ? folderPattern(node.path) : escapePattern(node.path);
 }
 
 const REACHABLE = new Map<State, readonly Verdict[]>([
@@ -67,7 +63,7 @@ function inexactNodes(node: TreeNode<File>, found: TreeNode<File>[] = []): TreeN
 /** Those whose wildcard might reach a file that must not be denied. */
 function undeniableNodes(inexact: readonly TreeNode<File>[], files: readonly File[]): Set<TreeNode<File>> {
   if (inexact.length === 0) return new Set();
-  const widened = (node: TreeNode<File>): string => spellPattern(patternFor(node)).text.replaceAll('?', '*');
+  const widened = (node: TreeNode<File>): string => spellPattern(nodePattern(node)).text.replaceAll('?', '*');
   const lookUp = indexGlobs(inexact.map((node) => [foldGlob(patternGlob(widened(node))), node] as const));
   return new Set(
     files
@@ -102,7 +98,7 @@ function chooseEntries(scope: PolicyScope, fixed: readonly PathEntry[], budget: 
   const chosen = choices.map(({ node, state }): PathEntry => {
     const verdict = state as Verdict;
     const decided = filesUnder(node).flatMap(({ path }) => (reached.get(path) === verdict ? [path] : []));
-    return { access: 'edit', verdict, pattern: patternFor(node), reason: scope.reasonFor(verdict, decided) };
+    return { access: 'edit', verdict, pattern: nodePattern(node), reason: scope.reasonFor(verdict, decided) };
   });
   const unreached = files.filter(({ path, given }) => given === 'allow' && !reached.has(path)).map(({ path }) => path);
   const needed = shortcuts.filter(({ pattern }) => unreached.some(patternMatcher(pattern)));

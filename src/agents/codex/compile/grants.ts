@@ -101,11 +101,14 @@ export function chooseGrants(policy: Policy, files: readonly File[], tree: Snaps
   }
 }
 
+/** The granted path that a file was chosen under. */
+export function nearestGrant(grants: ReadonlyMap<string, Grant['access']>, path: string): string | undefined {
+  return [...foldersAbove(path), path].findLast((step) => grants.has(step));
+}
+
 function grantFor(node: TreeNode<File>, chosen: ReadonlyMap<string, Grant['access']>, policy: Policy): Grant {
   const access = chosen.get(node.path) ?? 'read';
-  const decided = filesUnder(node).filter(
-    ({ path }) => [...foldersAbove(path), path].findLast((step) => chosen.has(step)) === node.path,
-  );
+  const decided = filesUnder(node).filter(({ path }) => nearestGrant(chosen, path) === node.path);
   const relevant = decided.filter(({ worth }) => (worth === undefined) === (access === 'read'));
   const paths = relevant.filter(({ path }) => nameOf(path) !== FUTURE).map(({ path }) => path);
   const fixed = relevant.find(({ reason }) => reason)?.reason;

@@ -1,4 +1,5 @@
 import type { Target } from '../../../core/agent.ts';
+import { IGNORED_EVIDENCE, ignoredPatterns } from '../../../core/ignored-entries.ts';
 import { literalPath } from '../../../core/path-pattern.ts';
 import { parentOf, resolvePath } from '../../../core/paths.ts';
 import type { Policy } from '../../../core/policy.ts';
@@ -6,9 +7,7 @@ import { editEntryFinder } from '../../../core/policy-lookup.ts';
 import type { CodexSettings } from '../settings.ts';
 import { type Grant, isNameable } from './grants.ts';
 
-const EVIDENCE = 'outside the scope, and ignored by git';
-
-/** What git ignores beside a task's files would be let in with their folder. Once seen, it keeps its entry in every clone. */
+/** What git ignores beside a task's files would be let in with their folder. */
 export function ignoredNeighbours(
   policy: Policy,
   { tree, previous }: Target<CodexSettings>,
@@ -17,18 +16,16 @@ export function ignoredNeighbours(
   if (policy.scope) return [];
   const entryFor = editEntryFinder(policy.paths);
   const access = new Map(grants.map((grant) => [grant.path, grant.access]));
-  const seen = previous.flatMap((entry) =>
-    entry.kind === 'rule' && entry.evidence === EVIDENCE ? (literalPath(entry.edit ?? '')?.path ?? []) : [],
-  );
+  const ignored = ignoredPatterns(policy.ignored, previous).flatMap((pattern) => literalPath(pattern)?.path ?? []);
   const isPlain = (path: string): boolean =>
     tree.realPath(resolvePath(tree.root, path)) === resolvePath(tree.root, path);
   return (
-    [...new Set([...seen, ...(policy.ignored ?? []).map((path) => path.replace(/\/$/, ''))])]
+    [...new Set(ignored)]
       .filter(
         (path) => access.get(parentOf(path)) === 'write' && !access.has(path) && isNameable(path) && isPlain(path),
       )
       // Anything else that the policy names is allowed, or has its own entry.
       .filter((path) => !entryFor(`${path}/x`))
-      .map((path) => ({ path, access: 'read', reason: { origin: 'task', evidence: EVIDENCE } }))
+      .map((path) => ({ path, access: 'read', reason: { origin: 'task', evidence: IGNORED_EVIDENCE.outOfScope } }))
   );
 }

@@ -7,11 +7,7 @@ import { compileToolGates } from './tool-gates.ts';
 
 export function compile(policy: Policy, target: Target<CodexSettings>, budget: number): Compiled {
   const profile = compileProfile(policy, target, budget);
-  const parts = [
-    profile,
-    compileCommands(policy.commands ?? [], target.kept),
-    compileToolGates(policy.tools ?? [], target.kept),
-  ];
+  const parts = [profile, compileCommands(policy.commands, target.kept), compileToolGates(policy.tools, target.kept)];
   return {
     ...profile,
     entries: parts.flatMap(({ entries }) => entries),

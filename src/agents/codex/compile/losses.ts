@@ -1,16 +1,14 @@
 import type { Loss } from '../../../core/agent.ts';
 import { patternMatcher } from '../../../core/path-pattern.ts';
-import { foldersAbove } from '../../../core/paths.ts';
 import type { Policy } from '../../../core/policy.ts';
 import { editEntryFinder } from '../../../core/policy-lookup.ts';
 import { count } from '../../../core/words.ts';
-import type { File, Grant } from './grants.ts';
+import { type File, type Grant, nearestGrant } from './grants.ts';
 
 /** Each way in which these grants differ from the policy. */
 export function grantLosses(policy: Policy, files: readonly File[], grants: readonly Grant[]): Loss[] {
   const access = new Map(grants.map((grant) => [grant.path, grant.access]));
-  const isWritable = (path: string): boolean =>
-    access.get([...foldersAbove(path), path].findLast((step) => access.has(step)) ?? '') === 'write';
+  const isWritable = (path: string): boolean => access.get(nearestGrant(access, path) ?? '') === 'write';
   const entryFor = editEntryFinder(policy.paths);
   const held = files.filter(({ path, worth }) => worth && !isWritable(path)).map(({ path }) => path);
   const denied = files.filter(({ path }) => entryFor(path)?.verdict === 'deny').map(({ path }) => path);

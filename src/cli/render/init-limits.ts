@@ -1,0 +1,42 @@
+import type { AgentSummary } from '../../app/init/types.ts';
+import { count, sample } from '../../core/words.ts';
+import { section } from './section.ts';
+
+function lossLines({ losses, outputFolders }: AgentSummary): (string | false)[] {
+  const pins = outputFolders.slice(0, 3).map((folder) => `${JSON.stringify(`${folder}/**`)}: "allow"`);
+  return [
+    ...losses.map(({ message, paths }) => (paths.length > 0 ? `${message}: ${sample(paths, 2)}.` : `${message}.`)),
+    pins.length > 0 &&
+      `Builds and tests cannot write ${sample(outputFolders)}. To let them, pin \`${pins.join(', ')}\`.`,
+  ];
+}
+
+function claudeLimits(summary: AgentSummary, isLocal: boolean): string[] {
+  const loading = isLocal
+    ? 'These rules hold from any subfolder, but name this checkout: run this again after moving it.'
+    : 'These rules load only when Claude Code starts at the root, and allows only once you trust the folder.';
+  const fences = summary.rules.filter(({ origin }) => origin === 'unattended').length;
+  return section('Limits', [
+    `${loading} ${
+      summary.openWithoutPrompts > 0
+        ? `In a mode that skips prompts, ${count(summary.openWithoutPrompts, 'more file')} would open up; \`--unattended\` prevents that.`
+        : fences > 0
+          ? `${count(fences, 'ask rule')} keep the editing tools in scope in every mode, but bind no shell command.`
+          : 'Where a mode skips prompts, what no rule matches is open; `--unattended` prevents that.'
+    }`,
+    ...lossLines({ ...summary, outputFolders: [] }),
+  ]);
+}
+
+function codexLimits(summary: AgentSummary): string[] {
+  return section('Codex', [
+    ...lossLines(summary),
+    summary.outputFolders.length === 0 &&
+      'Builds and tests can write only the granted and temporary folders; pin an ignored folder to "allow" to add it.',
+    'Trust the project in Codex, or none of this loads. Start it at the root, since the paths count from there.',
+  ]);
+}
+
+export function limitsSection(summary: AgentSummary, isLocal = false): string[] {
+  return summary.agent === 'claude' ? claudeLimits(summary, isLocal) : codexLimits(summary);
+}
