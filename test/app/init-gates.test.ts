@@ -103,6 +103,18 @@ test('an install that migrates stays gated when installs are off', async () => {
   await expectAll('ask', ['npm ci', 'npm install'], SKIPPING);
 });
 
+test('a script with no extension, or with a harmless namesake, is gated by its path', async () => {
+  const pushing = '#!/bin/sh\ngit push\n';
+  const { expectAll } = await initialised({
+    'bin/dev': pushing,
+    'a/run.sh': pushing,
+    'b/run.sh': 'ls\n',
+    'n.sh': pushing,
+  });
+  await expectAll('ask', ['bin/dev', './bin/dev -x', 'sh bin/dev', 'a/run.sh', './a/run.sh', './n.sh'], SKIPPING);
+  await expectAll('allow', ['dev', './b/run.sh'], SKIPPING);
+});
+
 test('a misspelt category is refused', async () => {
   await expect(initialised({}, { gates: { deploys: 'deny' } })).rejects.toThrow(/deploys/);
 });

@@ -70,13 +70,14 @@ function taskPatterns(name: string, { runners, neighbours }: Shape<'task'>, isDe
   });
 }
 
-/** An ask or a deny also tries a program's bare name, so that one rule holds for every path to it. */
+/** An ask or a deny also tries a program's bare name, so that one rule on a telling name holds for every path to it. */
 function filePatterns(path: string, { interpreters, isNameShared }: Shape<'file'>): string[] {
   const way = path.replace(/^\.\//, '');
   const name = nameOf(way).includes('.') && !isNameShared ? nameOf(way) : way;
   const starts =
     interpreters.length > 0 ? interpreters.map((each) => (each === 'tsx' ? '*tsx' : each)) : ['sh', 'bash'];
-  return [`${name} *`, ...starts.map((start) => `${start} *${name}*`)];
+  const direct = name.includes('/') ? [name, `./${name}`] : [name];
+  return [...direct.map((each) => `${each} *`), ...starts.map((start) => `${start} *${name}*`)];
 }
 
 function patternsOf({ words: given, shape, verdict, isExact }: CommandEntry): string[] {
