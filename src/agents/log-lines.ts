@@ -1,7 +1,7 @@
 // Streams the JSON lines of an agent's log. Memory stays bounded, however long the file or one of its lines.
 import { createReadStream } from 'node:fs';
+import { isRecord, type LogRecord } from './log-fields.ts';
 
-export type LogRecord = Record<string, unknown>;
 type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 const [NEWLINE, QUOTE, BACKSLASH] = [0x0a, 0x22, 0x5c];
@@ -61,10 +61,6 @@ class Line {
     }
     return Buffer.from(kept.subarray(0, size));
   }
-}
-
-export function isRecord(value: unknown): value is LogRecord {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function* parse(line: string | undefined): Generator<LogRecord | undefined> {

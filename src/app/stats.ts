@@ -1,80 +1,36 @@
-import { resolve } from 'node:path';
 import { minimatch } from 'minimatch';
-import { type AgentChoice, chooseAgents } from '../agents/index.ts';
-import { LOG_READERS } from '../agents/log-readers.ts';
+import { chooseAgents } from '../agents/index.ts';
 import type { CommonOptions } from '../core/api.d.ts';
 import { PermsError } from '../core/errors.ts';
 import { refuseCostlyGlob } from '../core/limits.ts';
-import type { LogReader } from '../core/log.ts';
-import { isAbsolute } from '../core/paths.ts';
-import { locationOf, SCOPES } from '../core/settings.ts';
+import { SCOPES } from '../core/settings.ts';
 import { count } from '../core/words.ts';
 import { readLocks } from '../project/store.ts';
 import { listTasks } from '../repo/scripts/index.ts';
-import { checkoutOf, cloneNames, loggedPath, namedCheckout, worktreeOf, worktreesOf } from '../stats/checkouts.ts';
-import { copiedLogs } from '../stats/copied-logs.ts';
 import { judgeOf } from '../stats/judge.ts';
 import { rowsOf } from '../stats/places.ts';
 import { remember } from '../stats/remember.ts';
 import { summariesOf } from '../stats/runs.ts';
+import { type SourceOptions, sourcesOf } from '../stats/sources.ts';
 import { suggest } from '../stats/suggest.ts';
 import { Tally } from '../stats/tally.ts';
 import { parseSince } from '../stats/time.ts';
 import type { StatsResult } from '../stats/types.ts';
 import { watchedAllows } from '../stats/unused.ts';
+import { Whereabouts } from '../stats/whereabouts.ts';
 import { teamConfig } from './init/local.ts';
 import { withoutSecrets } from './mask.ts';
-import { openWorkspace, type Workspace } from './workspace.ts';
+import { requireStart } from './refusal.ts';
+import { openWorkspace } from './workspace.ts';
 
 export type { Counts, PlaceRow, Replay, StatsResult, Suggestion, Summary } from '../stats/types.ts';
 
-export interface StatsOptions extends CommonOptions {
-  /** Folders or files with copies of logs, to read instead of this machine's. */
-  readonly logs?: readonly string[] | undefined;
-  /** Where else the repository lay when the logs were written. */
-  readonly checkouts?: readonly string[] | undefined;
+export interface StatsOptions extends CommonOptions, SourceOptions {
   /** A date, or a span such as `4w`. */
   readonly since?: string | undefined;
   /** A name or a glob. */
   readonly branch?: string | undefined;
-  /** By default every agent that has logs. */
-  readonly agent?: AgentChoice | undefined;
   readonly replay?: boolean | undefined;
-}
-
-interface Sources {
-  readonly files: ReadonlyMap<LogReader, readonly string[]>;
-  /** The checkout of this repository that holds a folder. */
-  locate(folder: string): string | undefined;
-  /** What a checkout on another machine may be called. */
-  readonly names: ReadonlySet<string>;
-}
-
-async function sourcesOf({ context, cwd }: Workspace, options: StatsOptions, notes: string[]): Promise<Sources> {
-  const relative = options.checkouts?.find((path) => !isAbsolute(path.replaceAll('\\', '/')));
-  if (relative !== undefined)
-    throw new PermsError(`--checkout takes an absolute path, not "${relative}"`, 'give it as the logs have it');
-  const stated = options.checkouts?.map(loggedPath) ?? [];
-  const worktrees = await worktreesOf(context.root);
-  const locate = (folder: string): string | undefined => checkoutOf(stated, folder) ?? worktreeOf(worktrees, folder);
-  if (!options.logs) {
-    const files = new Map<LogReader, string[]>();
-    for (const reader of LOG_READERS.filter(({ agent }) => [agent, 'all'].includes(options.agent ?? 'all')))
-      files.set(reader, await reader.find(context, [...worktrees, ...stated]));
-    return { files, locate, names: new Set() };
-  }
-  if (options.logs.includes('')) throw new PermsError('--logs takes a folder or a file');
-  const paths = options.logs.map((path) => resolve(cwd, path));
-  const { files, unknown } = await copiedLogs(paths, LOG_READERS);
-  if (files.size === 0) {
-    throw new PermsError(
-      `--logs: found no log of Claude Code or Codex in ${options.logs.join(', ')}`,
-      'copy the .jsonl files from ~/.claude/projects or ~/.codex/sessions',
-    );
-  }
-  if (unknown > 0) notes.push(`Skipped ${count(unknown, 'file')} that neither agent wrote.`);
-  const names = stated.length > 0 ? new Set<string>() : await cloneNames(context.root, worktrees);
-  return { files, locate, names };
 }
 
 function branchMatcher(glob: string | undefined): (branch: string | undefined) => boolean {
@@ -91,7 +47,7 @@ export async function stats(options: StatsOptions = {}): Promise<StatsResult> {
   const workspace = await openWorkspace(options);
   const { snapshot, context } = workspace;
   const notes: string[] = [];
-  const sources = await sourcesOf(workspace, options, notes);
+  const sources = await sourcesOf(context, workspace.cwd, options, notes);
   const [config, lock, tasks] = await Promise.all([teamConfig(snapshot), readLocks(snapshot), listTasks(snapshot)]);
   // Another machine had none of this person's settings.
   const scopes = options.logs ? (['project'] as const) : SCOPES;
@@ -105,9 +61,8 @@ export async function stats(options: StatsOptions = {}): Promise<StatsResult> {
   const setting = { snapshot, tasks, allows, isReplayed: options.replay ?? false };
   const [ours, unplaced] = [new Tally(setting), new Tally(setting)];
   const mayGuess = options.logs !== undefined && !options.checkouts?.length;
-  const locate = remember((folder) => sources.locate(loggedPath(folder)));
-  const checkouts = new Map<string, string>();
-  const strangers = new Map<string, string>();
+  const whereabouts = new Whereabouts(sources);
+  const { checkouts, strangers } = whereabouts;
   const branchless = new Set<string>();
   let [files, brokenLines] = [0, 0];
 
@@ -119,13 +74,7 @@ export async function stats(options: StatsOptions = {}): Promise<StatsResult> {
     await reader?.read(own, (event) => {
       if (event.kind === 'broken-line') return void brokenLines++;
       const key = `${id} ${event.run}`;
-      // A run stays ours when the agent changes to a folder outside.
-      const earlier = checkouts.get(key);
-      // Only where it begins is a run known by a folder's name, which a package inside may have too.
-      const isNew = earlier === undefined && !strangers.has(key);
-      const checkout = locate(event.cwd) ?? (isNew ? namedCheckout(sources.names, loggedPath(event.cwd)) : earlier);
-      if (checkout !== undefined) checkouts.set(key, checkout);
-      else if (!strangers.has(key)) strangers.set(key, loggedPath(event.cwd));
+      const checkout = whereabouts.visit(key, event.cwd);
       const isCounted = checkout !== undefined || (mayGuess && checkouts.size === 0);
       if (!isCounted || (since !== undefined && event.time < since)) return;
       if (isOnBranch(event.branch))
@@ -149,12 +98,7 @@ export async function stats(options: StatsOptions = {}): Promise<StatsResult> {
   if (unbranched > 0) notes.push(`Left out ${count(unbranched, 'run')} whose branch is not recorded.`);
   if (brokenLines > 0) notes.push(`Skipped ${count(brokenLines, 'broken line')}.`);
   for (const { agent, settings } of options.replay ? active : []) {
-    if (settings.refusal) {
-      throw new PermsError(
-        `${agent.title} refuses to start, so there are no rules to replay. At ${locationOf(settings.refusal)}: ${settings.refusal.message}`,
-        'mend that line; `perms lint` shows every fault',
-      );
-    }
+    requireStart(agent, settings);
     notes.push(...agent.caveats(settings, context));
   }
   return withoutSecrets({

@@ -6,7 +6,7 @@ import { extensionOf } from '../catalog/names.ts';
 import { nameOf, relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { follow } from '../repo/scripts/index.ts';
-import { commandLine } from '../repo/scripts/runner.ts';
+import { commandLine } from '../shell/word.ts';
 
 const IMPORTS: readonly { files: RegExp; pattern: RegExp; candidates(name: string): string[] }[] = [
   {

@@ -7,7 +7,7 @@ import { writeWhole } from '../project/write-whole.ts';
 import { gitFields } from '../repo/git.ts';
 import { Ledger } from './ledger.ts';
 
-export const JOBS_FOLDER = '.perms/jobs';
+const JOBS_FOLDER = '.perms/jobs';
 
 export interface Approval {
   readonly version: 1;

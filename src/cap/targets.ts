@@ -14,7 +14,7 @@ export interface TargetList {
   readonly repeats: number;
 }
 
-export function isTable(path: string): boolean {
+export function isTableFile(path: string): boolean {
   return /\.[ct]sv$/i.test(path);
 }
 

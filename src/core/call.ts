@@ -1,7 +1,11 @@
+import type { CallJson } from './api.d.ts';
+
+export type { CallJson };
+
 export const PATH_KINDS = ['edit', 'write', 'read', 'script'] as const;
-export const CALL_KINDS = [...PATH_KINDS, 'bash', 'fetch', 'tool'] as const;
+export const CALL_KINDS = [...PATH_KINDS, 'bash', 'fetch', 'tool'] as const satisfies CallKind[];
 export type PathKind = (typeof PATH_KINDS)[number];
-export type CallKind = (typeof CALL_KINDS)[number];
+export type CallKind = keyof CallJson;
 
 /**
  * Something that an agent might do. `edit` changes a file, `write` creates one, and `script` asks whether a
@@ -11,9 +15,6 @@ export interface Call {
   readonly kind: CallKind;
   readonly target: string;
 }
-
-/** A call as users write and read it: `{"edit": "src/a.ts"}`. */
-export type CallJson = Partial<Record<CallKind, string>>;
 
 export function callToJson(call: Call): CallJson {
   return { [call.kind]: call.target };

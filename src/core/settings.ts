@@ -1,9 +1,11 @@
+import type { AgentId } from './api.d.ts';
 import { cachedFor } from './collections.ts';
 import { type Position, positionFinder, type Range } from './position.ts';
 import type { Verdict } from './verdict.ts';
 
-export const AGENT_TITLES = { claude: 'Claude Code', codex: 'Codex' } as const;
-export type AgentId = keyof typeof AGENT_TITLES;
+export type { AgentId };
+
+export const AGENT_TITLES = { claude: 'Claude Code', codex: 'Codex' } as const satisfies Record<AgentId, string>;
 
 /** `project` is the team's shared file, and `local` one person's file in the repository. */
 export const SCOPES = ['user', 'project', 'local', 'managed'] as const;

@@ -1,6 +1,9 @@
+import type { Verdict } from './api.d.ts';
+
+export type { Verdict };
+
 /** From the loosest to the strictest. */
-export const VERDICTS = ['allow', 'ask', 'deny'] as const;
-export type Verdict = (typeof VERDICTS)[number];
+export const VERDICTS = ['allow', 'ask', 'deny'] as const satisfies Verdict[];
 
 export function isLooser(verdict: Verdict, than: Verdict): boolean {
   return VERDICTS.indexOf(verdict) < VERDICTS.indexOf(than);

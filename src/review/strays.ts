@@ -1,38 +1,18 @@
+import { type Judge, judgesOf } from './judge.ts';
 // The files of a change, held against the scope that its base allowed.
 
 import { AGENTS } from '../agents/index.ts';
-import type { Agent, Decision } from '../core/agent.ts';
 import type { Cause, ChangedFile, Hold, Stray, Strays, Unmeasured } from '../core/api.d.ts';
 import type { Call } from '../core/call.ts';
-import { cachedFor, uniqueBy } from '../core/collections.ts';
-import { type Entry, entryOfRule } from '../core/entry.ts';
-import type { Rule, Settings } from '../core/settings.ts';
+import { uniqueBy } from '../core/collections.ts';
+import type { Rule } from '../core/settings.ts';
 import { fileKinds } from '../repo/file-kind.ts';
 import { causeAt } from './changes/causes.ts';
 import type { Side } from './types.ts';
 
-interface Judge {
-  readonly agent: Agent;
-  readonly settings: Settings;
-  decide(call: Call): Decision;
-  entryOf(rule: Rule | undefined): Entry | undefined;
-}
-
 /** The agents that have settings in the repository. */
-async function judgesOf({ snapshot, context, lock }: Side): Promise<Judge[]> {
-  const entryOf = cachedFor((rule: Rule) => entryOfRule(rule, lock?.entries ?? []));
-  const judges = await Promise.all(
-    AGENTS.map(async (agent): Promise<Judge> => {
-      const settings = await agent.read(snapshot, context, ['project', 'local']);
-      return {
-        agent,
-        settings,
-        decide: (call) => agent.decide(settings, call, context),
-        entryOf: (rule) => rule && entryOf(rule),
-      };
-    }),
-  );
-  return judges.filter(({ settings }) => settings.files.length > 0);
+async function configuredIn(side: Side): Promise<Judge[]> {
+  return (await judgesOf(AGENTS, side)).filter(({ settings }) => settings.files.length > 0);
 }
 
 function causeOf(judge: Judge, rule: Rule, side: Cause['side']): Cause {
@@ -67,7 +47,7 @@ function holdsOn(call: Call, judges: readonly Judge[], scoped: readonly Judge[])
 }
 
 async function outOfScope(base: Side, changed: readonly ChangedFile[], notes: string[]): Promise<Stray[]> {
-  const all = await judgesOf(base);
+  const all = await configuredIn(base);
   if (all.length === 0) notes.push('The base has no agent settings, so no file counts as out of scope.');
   const isBroken = ({ settings }: Judge): boolean =>
     settings.refusal !== undefined || settings.files.every(({ faults }) => faults.length > 0);
@@ -92,7 +72,7 @@ async function outOfScope(base: Side, changed: readonly ChangedFile[], notes: st
 async function unmeasured(base: Side, head: Side, changed: readonly ChangedFile[]): Promise<Unmeasured[]> {
   const figures = head.lock?.coverage;
   if (!figures) return [];
-  const [judges, kindOf] = await Promise.all([judgesOf(head), fileKinds(head.snapshot)]);
+  const [judges, kindOf] = await Promise.all([configuredIn(head), fileKinds(head.snapshot)]);
   return changed.flatMap(({ path, status, oldPath }) => {
     const isNew = status === 'added' || (oldPath !== undefined && !base.lock?.coverage?.has(oldPath));
     if (!isNew || figures.has(path) || kindOf(path) !== 'source') return [];

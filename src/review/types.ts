@@ -1,6 +1,9 @@
 import type { Context } from '../core/agent.ts';
+import type { Effect } from '../core/api.d.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import type { Lock } from '../project/lock.ts';
+
+export type { Effect };
 
 /** The repository before or after a change. */
 export interface Side {
@@ -12,5 +15,4 @@ export interface Side {
 }
 
 /** In the order in which a reviewer should read them. */
-export const EFFECTS = ['widens', 'may-widen', 'narrows'] as const;
-export type Effect = (typeof EFFECTS)[number];
+export const EFFECTS = ['widens', 'may-widen', 'narrows'] as const satisfies Effect[];

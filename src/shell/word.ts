@@ -69,3 +69,7 @@ export function piecesOf(part: WordPart, quoted: boolean): Piece[] {
 function textPiece(value: string, quoted: boolean): Piece {
   return { kind: 'text', value, quoted };
 }
+
+export function commandLine(argv: readonly string[]): string {
+  return argv.map(shellQuote).join(' ');
+}

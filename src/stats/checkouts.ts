@@ -1,16 +1,10 @@
 // Which folders in a log are this repository.
-import { isInside, nameOf, parentOf, resolvePath } from '../core/paths.ts';
+import { isInside, nameOf, parentOf } from '../core/paths.ts';
 import { diskKind, realFolder } from '../repo/disk.ts';
 import { git } from '../repo/git.ts';
 
 /** Claude Code makes worktrees here, and removes them when the work is done. */
 const AGENT_WORKTREE = /^\/\.claude\/worktrees\/[^/]+/;
-
-/** A path from a log, which may have been written on Windows. */
-export function loggedPath(path: string): string {
-  const isWindows = /^[A-Za-z]:[\\/]/.test(path);
-  return resolvePath('/', isWindows ? path.charAt(0).toUpperCase() + path.slice(1).replaceAll('\\', '/') : path);
-}
 
 /** The main worktree comes first. */
 export async function worktreesOf(root: string): Promise<string[]> {

@@ -1,3 +1,4 @@
+import { loggedPath } from '../agents/log-fields.ts';
 // Counts events as they stream by. It keeps a few numbers for each run and place, and nothing for a call.
 import { type Call, isPathKind } from '../core/call.ts';
 import { getOrCreate } from '../core/collections.ts';
@@ -6,7 +7,7 @@ import { relativeInside } from '../core/paths.ts';
 import type { Rule } from '../core/settings.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import type { Task } from '../repo/scripts/runner.ts';
-import { checkoutOf, loggedPath } from './checkouts.ts';
+import { checkoutOf } from './checkouts.ts';
 import { partsOf } from './command-names.ts';
 import { noOutcomes } from './counts.ts';
 import type { Judge } from './judge.ts';

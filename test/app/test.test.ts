@@ -34,6 +34,15 @@ test('each kind of call is tested, the same from any folder, and a failure names
   );
 });
 
+test('personal settings count once git shares them', () => {
+  const local = '.claude/settings.local.json';
+  const more = { '.gitignore': local, [local]: { permissions: { allow: ['Bash(npm run deploy)'] } } };
+  const repo = project({}, [{ bash: 'npm run deploy', expect: 'ask' }], more);
+  expect(run(repo).statuses).toEqual(['pass']);
+  repo.git('add', '-f', local);
+  expect(run(repo).statuses).toEqual(['fail']);
+});
+
 describe('"nothing under billing/** is ever allowed"', () => {
   const never = [{ edit: 'billing/**', expect: ['ask', 'deny'], mode: 'all' }];
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { isTable, readTargets } from '../../src/cap/targets.ts';
+import { isTableFile, readTargets } from '../../src/cap/targets.ts';
 
-const read = (path, text, column) => readTargets({ path, text }, isTable(path) ? { column } : undefined).targets;
+const read = (path, text, column) => readTargets({ path, text }, isTableFile(path) ? { column } : undefined).targets;
 
 test.each([
   ['a.txt', ' a@x.test \r\n\r\nb@x.test\ra@x.test'],

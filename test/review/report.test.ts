@@ -7,6 +7,14 @@ const dataOf = (repo, ...flags) => dataIn(repo.perms(['report', '--output', '-',
 const editOf = (data, path) => data.rulings[data.files.find((file) => file.path === path).edit[0]].verdict;
 
 describe('perms report', () => {
+  test('counts personal settings once git shares them, as diff does', () => {
+    const local = '.claude/settings.local.json';
+    const repo = repository({ 'a.ts': '', '.gitignore': local, [local]: { permissions: { allow: ['Edit(/a.ts)'] } } });
+    expect(editOf(dataOf(repo), 'a.ts')).toBe('ask');
+    repo.git('add', '-f', local);
+    expect(editOf(dataOf(repo), 'a.ts')).toBe('allow');
+  });
+
   test('gives every file and command the verdict that explain gives', () => {
     const repo = example();
     repo.perms(['init', '--by-coverage', '--agent', 'all']);

@@ -1,7 +1,7 @@
 // The order of a live run: which tool calls the model makes in each reply, and what came of them.
 import type { Answer } from '../../core/live.ts';
 import { isInside } from '../../core/paths.ts';
-import { landingOf, remember } from './files.ts';
+import { landingOf, restorerOf } from './files.ts';
 
 /** Each reply makes the agent send the whole conversation again, so few replies make a quick run. */
 const CALLS_IN_REPLY = 40;
@@ -68,7 +68,7 @@ export class Agenda<Use> {
       const isFull = this.#open.size >= CALLS_IN_REPLY || this.#steps[this.#taken - 1]?.isAlone;
       if (this.#open.size > 0 && (clashes || isFull || step.isAlone)) break;
       if (path) paths.push(path);
-      if (step.path) this.#restorers.push(remember(step.path));
+      if (step.path) this.#restorers.push(restorerOf(step.path));
       const uses = step.start();
       for (const use of uses)
         this.#open.set(`call_${this.#calls++}`, { use, step: use === uses.at(-1) ? step : undefined, wasAsked: false });

@@ -49,7 +49,7 @@ export function put(path: string, content: string | Buffer, mode?: number): void
 }
 
 /** Returns what puts a file back as it is now, so that no probe changes the answer to a later one. */
-export function remember(path: string): () => void {
+export function restorerOf(path: string): () => void {
   const real = landingOf(path);
   const before = contentOf(real);
   let highestMissing = real;

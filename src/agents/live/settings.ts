@@ -7,6 +7,9 @@ import { SCOPES, type Settings } from '../../core/settings.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { contentOf, landingOf } from './files.ts';
 
+/** The place in the stage of a real absolute path. */
+export type Relocate = (path: string) => string;
+
 export interface Staged<Loaded> {
   readonly settings: Loaded;
   readonly context: Context;

@@ -1,18 +1,18 @@
 import { delimiter, resolve } from 'node:path';
 import { chooseAgents } from '../../agents/index.ts';
 import { freeze, isExecutable, isFile, isScript, scriptsOf } from '../../cap/frozen.ts';
-import { type Approval, jobNames } from '../../cap/job.ts';
+import { type Approval, Job, jobNames } from '../../cap/job.ts';
 import { refuseUnsafeCommand } from '../../cap/placeholder.ts';
-import { isTable, readTargets } from '../../cap/targets.ts';
+import { isTableFile, readTargets } from '../../cap/targets.ts';
 import { groupBy } from '../../core/collections.ts';
 import { PermsError } from '../../core/errors.ts';
 import { isAbsolute, relativeInside, resolvePath } from '../../core/paths.ts';
 import { SCOPES } from '../../core/settings.ts';
 import { count, sample } from '../../core/words.ts';
-import { commandLine } from '../../repo/scripts/runner.ts';
+import { commandLine } from '../../shell/word.ts';
 import { withoutSecrets } from '../mask.ts';
 import { openWorkspace, userPath, type Workspace } from '../workspace.ts';
-import { type JobOptions, openJob, readGiven } from './open.ts';
+import { type JobOptions, readGiven, refuseNested } from './open.ts';
 
 const SHOWN_TARGETS = 5;
 
@@ -79,10 +79,11 @@ export async function prepareApproval(options: ApproveOptions): Promise<{ reach:
   const workspace = await openWorkspace(options);
   const { snapshot, cwd } = workspace;
   const { root } = snapshot;
-  const job = await openJob(options);
+  refuseNested(root, cwd);
+  const job = await Job.open(root, options.job);
   const { targets, repeats } = readTargets(
     readGiven(options.targets, cwd),
-    isTable(options.targets) || column ? { column } : undefined,
+    isTableFile(options.targets) || column ? { column } : undefined,
   );
   const max = options.max ?? targets.length;
   if (!Number.isSafeInteger(max) || max < 0) throw new PermsError('--max takes a whole number');

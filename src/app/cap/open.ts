@@ -3,24 +3,21 @@ import { resolve } from 'node:path';
 import { Job } from '../../cap/job.ts';
 import type { CommonOptions } from '../../core/api.d.ts';
 import { PermsError, systemErrorCode } from '../../core/errors.ts';
-import { LIMITS } from '../../core/limits.ts';
 import type { SourceFile } from '../../core/settings.ts';
 import { LOCK_FILE } from '../../project/lock.ts';
 import { LOCAL_STORE } from '../../project/store.ts';
-import { realFolder } from '../../repo/disk.ts';
-import { repositoryRoot } from '../../repo/git.ts';
+import { refuseOversize } from '../../repo/disk.ts';
+import { findPlace } from '../workspace.ts';
 
 export interface JobOptions extends CommonOptions {
   readonly job: string;
 }
 
 /** An agent may be free to make a repository inside its scope, with an approval of its own in it. */
-export async function rootOf({ cwd = '.' }: CommonOptions): Promise<string> {
-  const start = realFolder(resolve(cwd));
-  const root = realFolder(await repositoryRoot(start));
+export function refuseNested(root: string, cwd: string): void {
   const isManaged = (folder: string): boolean =>
     [LOCK_FILE, LOCAL_STORE.lockFile].some((lock) => existsSync(`${folder}/${lock}`));
-  const outer = start
+  const outer = cwd
     .split('/')
     .map((_, last, steps) => steps.slice(0, last + 1).join('/'))
     .find((folder) => folder !== root && isManaged(folder));
@@ -29,6 +26,11 @@ export async function rootOf({ cwd = '.' }: CommonOptions): Promise<string> {
       `this repository lies inside ${outer}, whose agent could have made its jobs`,
       `approve and run jobs in ${outer}`,
     );
+}
+
+export async function rootOf({ cwd: given }: CommonOptions): Promise<string> {
+  const { root, cwd } = await findPlace({ cwd: given });
+  refuseNested(root, cwd);
   return root;
 }
 
@@ -41,7 +43,7 @@ export function readGiven(path: string, cwd = '.'): SourceFile {
   const location = resolve(cwd, path);
   const stats = statSync(location, { throwIfNoEntry: false });
   if (!stats || stats.isDirectory()) throw new PermsError(`there is no file ${path}`);
-  if (stats.size > LIMITS.fileBytes) throw new PermsError(`${path} is larger than ${LIMITS.fileBytes / 2 ** 20} MB`);
+  refuseOversize(path, stats.size);
   try {
     return { path, text: new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(location)) };
   } catch (error) {

@@ -4,7 +4,7 @@ import { execute } from '../../cap/execute.ts';
 import type { Approval } from '../../cap/job.ts';
 import { isRunning, type Ledger } from '../../cap/ledger.ts';
 import { type Breach, commandBreach, fileBreach, listBreach, totalBreach, unapproved } from '../../cap/limits.ts';
-import { isTable, readTargets } from '../../cap/targets.ts';
+import { isTableFile, readTargets } from '../../cap/targets.ts';
 import { withoutSecrets } from '../mask.ts';
 import { type JobOptions, openJob, readGiven } from './open.ts';
 
@@ -75,7 +75,8 @@ export async function runJob(options: RunOptions): Promise<RunResult> {
   const approval = job.approval();
   if (!approval) return { ...nothing, breach: unapproved(job.name) };
   const approved = new Set(approval.targets);
-  const table = isTable(options.targets) || options.column ? { column: options.column ?? approval.column } : undefined;
+  const table =
+    isTableFile(options.targets) || options.column ? { column: options.column ?? approval.column } : undefined;
   const guard = async (): Promise<void> =>
     (await import('./hidden-list.ts')).refuseHiddenList(options, approval.envFile);
   const read = async (): Promise<readonly string[]> =>

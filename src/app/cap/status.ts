@@ -4,7 +4,7 @@ import { isRunning } from '../../cap/ledger.ts';
 import type { CommonOptions } from '../../core/api.d.ts';
 import { PermsError } from '../../core/errors.ts';
 import { sample } from '../../core/words.ts';
-import { commandLine } from '../../repo/scripts/runner.ts';
+import { commandLine } from '../../shell/word.ts';
 import { withoutSecrets } from '../mask.ts';
 import { rootOf } from './open.ts';
 

@@ -2,7 +2,6 @@ import { AGENTS, type AgentChoice, chooseAgents } from '../../agents/index.ts';
 import type { CommonOptions } from '../../core/api.d.ts';
 import { PermsError } from '../../core/errors.ts';
 import { nameOf, resolvePath } from '../../core/paths.ts';
-import { locationOf } from '../../core/settings.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { percent } from '../../core/words.ts';
 import { type Thresholds, thresholdsOf } from '../../plan/grades.ts';
@@ -12,14 +11,16 @@ import { fileKinds } from '../../repo/file-kind.ts';
 import { hasFolder } from '../../repo/listing.ts';
 import { withoutIgnored } from '../../repo/shared-files.ts';
 import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
+import { type Judge, judgesOf } from '../../review/judge.ts';
 import { commandsToShow } from '../../review/report/commands.ts';
 import type { Access, ReportData, ReportReview, Rulings } from '../../review/report/types.ts';
 import { diffOfSides } from '../diff.ts';
 import { withoutSecrets } from '../mask.ts';
+import { refusalText } from '../refusal.ts';
 import { openSides, type Sides, sideOf } from '../sides.ts';
 import { examplesOf } from '../test/rule-probes.ts';
 import { openWorkspace, userPath } from '../workspace.ts';
-import { type Judge, judgesOf, rulingTable } from './judge.ts';
+import { rulingTable } from './rulings.ts';
 
 export interface ReportOptions extends CommonOptions {
   /** Also show what changed since the working tree left this ref. */
@@ -42,7 +43,7 @@ async function thresholdsIn(snapshot: Snapshot, notes: string[]): Promise<Thresh
 
 function caveatsOf({ agent, settings, context }: Judge): string[] {
   const { refusal, files } = settings;
-  if (refusal) return [`${agent.title} refuses to start. At ${locationOf(refusal)}: ${refusal.message}`];
+  if (refusal) return [refusalText(agent, refusal)];
   if (files.length > 0) return agent.caveats(settings, context);
   return [`${agent.title} has no settings here, so these are its defaults. \`perms init\` writes some.`];
 }
@@ -50,7 +51,7 @@ function caveatsOf({ agent, settings, context }: Judge): string[] {
 /** The catalog spells a generated gate better than its wildcards do. */
 function exampleCommands(judge: Judge): string[] {
   return examplesOf(judge)
-    .filter(({ rule }) => judge.describe(rule).origin !== 'gate')
+    .filter(({ rule }) => judge.entryOf(rule)?.origin !== 'gate')
     .flatMap(({ calls: [call] }) => (call?.kind === 'bash' ? call.target : []));
 }
 

@@ -8,8 +8,10 @@ import { CONFIG_FILE } from '../../project/config.ts';
 import { readLock } from '../../project/lock.ts';
 import { withoutIgnored } from '../../repo/shared-files.ts';
 import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
+import { TEAM_SCOPES } from '../../review/judge.ts';
 import { teamConfig } from '../init/local.ts';
 import { withoutSecrets } from '../mask.ts';
+import { requireStart } from '../refusal.ts';
 import { openWorkspace } from '../workspace.ts';
 import { outcomeOf } from './outcome.ts';
 import { probesOf } from './predict.ts';
@@ -59,12 +61,8 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
   for (const agent of options.agent ? usual : AGENTS) {
     const own = tests.filter((each) => (each.agent ? each.agent === agent.id : usual.includes(agent)));
     if (own.length === 0 && !(live && usual.includes(agent))) continue;
-    const settings = await agent.read(snapshot, context, ['project']);
-    if (settings.refusal)
-      throw new PermsError(
-        `${agent.title} refuses to start. At ${locationOf(settings.refusal)}: ${settings.refusal.message}`,
-        'mend that line; `perms lint` shows every fault',
-      );
+    const settings = await agent.read(snapshot, context, TEAM_SCOPES);
+    requireStart(agent, settings);
     options.onProgress?.(`Testing the rules of ${agent.title}`);
     const candidate = { agent, settings, snapshot, context };
     notes.push(...(await ignoredNotes(agent, workspace.snapshot, candidate)), ...agent.caveats(settings, context));

@@ -9,12 +9,13 @@ import { isAbsolute, parentOf } from '../../core/paths.ts';
 import { count } from '../../core/words.ts';
 import { diskKind } from '../../repo/disk.ts';
 import { workingTree } from '../../repo/working-tree.ts';
+import { TEAM_SCOPES } from '../../review/judge.ts';
 import { samplesOf } from './predict.ts';
 import { examplesOf } from './rule-probes.ts';
 import { type Copy, inCopy, layOut } from './stage.ts';
 import type { Candidate, LiveOptions, Probe, Trial } from './types.ts';
 
-export const DEFAULT_TIMEOUT_SECONDS = 300;
+const DEFAULT_TIMEOUT_SECONDS = 300;
 
 export interface RealAnswers {
   readonly version: string;
@@ -41,7 +42,7 @@ async function askInCopy(
       mkdirSync(parentOf(copy.relocate(target)), { recursive: true });
   const disk = await workingTree(copy.root);
   const context = { root: copy.root, cwd: copy.cwd, home: copy.home, disk, mode: run.mode };
-  const copied = await agent.read(disk, context, ['project']);
+  const copied = await agent.read(disk, context, TEAM_SCOPES);
   const faithful = probes.filter(
     ({ call, decision }) => agent.decide(copied, callInCopy(call, copy), context).verdict === decision.verdict,
   );

@@ -2,6 +2,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { DRIVERS } from '../../agents/drivers.ts';
 import { AGENTS } from '../../agents/index.ts';
+import { put } from '../../agents/live/files.ts';
 import type { Agent } from '../../core/agent.ts';
 import { type Call, type CallJson, isPathKind } from '../../core/call.ts';
 import { PermsError } from '../../core/errors.ts';
@@ -11,7 +12,7 @@ import type { AgentId } from '../../core/settings.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { workingTree } from '../../repo/working-tree.ts';
 import { callOf } from '../calls.ts';
-import { type Copy, inCopy, putFile } from './stage.ts';
+import { type Copy, inCopy } from './stage.ts';
 
 /** Where the scenarios say that they lie. */
 const RECORDED = { home: '/home/dev', root: '/home/dev/project' } as const;
@@ -44,7 +45,7 @@ async function replayIn(copy: Copy, scenario: Scenario, run: Run): Promise<Answe
     copy.relocate(resolvePath(RECORDED.root, path.replace(/^~(?=\/|$)/, RECORDED.home)));
   const moved = (text: string): string => text.replaceAll(RECORDED.home, copy.home);
   for (const [path, content] of Object.entries(scenario.files ?? {}))
-    putFile(locate(path), moved(typeof content === 'string' ? content : JSON.stringify(content, null, 2)));
+    put(locate(path), moved(typeof content === 'string' ? content : JSON.stringify(content, null, 2)));
   for (const [path, target] of Object.entries(scenario.symlinks ?? {})) {
     mkdirSync(parentOf(locate(path)), { recursive: true });
     symlinkSync(locate(target), locate(path));
@@ -58,7 +59,7 @@ async function replayIn(copy: Copy, scenario: Scenario, run: Run): Promise<Answe
   const risky = new Set(settings.files.filter(({ text }) => MAY_RUN_A_PROGRAM.test(text)).map(({ path }) => path));
   const stay = (path: string): string => (path.startsWith(copy.folder) ? path : copy.relocate(path));
   for (const { path, text } of driver.harmlessFiles(settings, stay))
-    if (risky.has(path)) putFile(resolvePath(copy.root, path), text);
+    if (risky.has(path)) put(resolvePath(copy.root, path), text);
 
   const calls = scenario.probes
     .map(callOf)

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { put } from '../../agents/live/files.ts';
 import type { Stage } from '../../core/live.ts';
 import { parentOf, resolvePath } from '../../core/paths.ts';
 import type { SourceFile } from '../../core/settings.ts';
@@ -36,11 +37,6 @@ export async function inCopy<Result>(
   }
 }
 
-export function putFile(path: string, text: string): void {
-  mkdirSync(parentOf(path), { recursive: true });
-  writeFileSync(path, text);
-}
-
 /** The tree's names with no contents, and these settings. A link leads to its target's place in the copy. */
 export function layOut(copy: Copy, tree: Snapshot, settings: readonly SourceFile[]): void {
   const [folders, files, links] = [new Set<string>(), new Set<string>(), new Map<string, string>()];
@@ -55,6 +51,6 @@ export function layOut(copy: Copy, tree: Snapshot, settings: readonly SourceFile
   for (const path of [...files, ...links.keys()]) folders.add(parentOf(path));
   for (const path of folders) mkdirSync(path, { recursive: true });
   for (const path of files) writeFileSync(path, '');
-  for (const { path, text } of settings) putFile(copy.relocate(resolvePath(tree.root, path)), text);
+  for (const { path, text } of settings) put(copy.relocate(resolvePath(tree.root, path)), text);
   for (const [path, target] of links) symlinkSync(target, path);
 }

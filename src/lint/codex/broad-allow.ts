@@ -7,7 +7,8 @@ import type { Finding } from '../check.ts';
 import { decideLine, matchingRules } from '../command-rules.ts';
 import type { Project } from '../project.ts';
 import { ANY_COMMAND, type Route, routesThrough } from '../routes.ts';
-import { type CodexSubject, commandRulesIn, lineOf } from './command-rules.ts';
+import { commandRulesIn, firstLineOf } from './command-rules.ts';
+import type { CodexSubject } from './config-files.ts';
 
 const WITNESS_TRIES = 5;
 
@@ -28,7 +29,7 @@ export function* broadCodexAllows({ codex }: Project): Generator<Finding> {
   for (const subject of codex) {
     const forbidden = subject.settings.commandRules
       .filter(({ verdict }) => verdict === 'deny')
-      .map(({ pattern }) => lineOf(pattern.map(([word = '']) => word)));
+      .map(({ pattern }) => firstLineOf(pattern));
     for (const rule of commandRulesIn(subject)) {
       const route = routeOf(subject, rule);
       if (!route) continue;

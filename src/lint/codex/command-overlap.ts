@@ -1,20 +1,16 @@
 import { type CommandRule, DECISIONS } from '../../agents/codex/rules/rule.ts';
 import { bash } from '../../core/call.ts';
+import { parentOf } from '../../core/paths.ts';
 import { locationOf, type Rule } from '../../core/settings.ts';
 import { isLooser } from '../../core/verdict.ts';
+import { commandLine } from '../../shell/word.ts';
 import type { Finding } from '../check.ts';
 import { decideLine, matchingRules } from '../command-rules.ts';
 import { isGenerated } from '../fix.ts';
 import { goesWith, isSamePlace, named } from '../overlap.ts';
 import type { Project } from '../project.ts';
-import {
-  type CodexSubject,
-  commandRulesIn,
-  isAsWritten,
-  lineOf,
-  MOST_COMMANDS,
-  someCommandsOf,
-} from './command-rules.ts';
+import { commandRulesIn, firstLineOf, isAsWritten, MOST_COMMANDS, someCommandsOf } from './command-rules.ts';
+import type { CodexSubject } from './config-files.ts';
 
 /** The other rules that match all that this one does. A rule that matches a command matches every longer one. */
 function coversOf(subject: CodexSubject, rule: CommandRule): Rule[] {
@@ -22,7 +18,7 @@ function coversOf(subject: CodexSubject, rule: CommandRule): Rule[] {
   if (!isAsWritten(rule) || commands.length > MOST_COMMANDS) return [];
   let covers: Rule[] | undefined;
   for (const words of commands) {
-    const matching = new Set(matchingRules(decideLine(subject, lineOf(words))));
+    const matching = new Set(matchingRules(decideLine(subject, commandLine(words))));
     covers = (covers ?? [...matching]).filter((other) => other !== rule && matching.has(other));
     if (!matching.has(rule) || covers.length === 0) return [];
   }
@@ -31,8 +27,7 @@ function coversOf(subject: CodexSubject, rule: CommandRule): Rule[] {
 
 /** The rules files of one folder load together. */
 function loadsWith(rule: Rule, other: Rule): boolean {
-  const folderOf = ({ file }: Rule): string => file.path.slice(0, file.path.lastIndexOf('/'));
-  return goesWith(rule, other) || folderOf(rule) === folderOf(other);
+  return goesWith(rule, other) || parentOf(rule.file.path) === parentOf(other.file.path);
 }
 
 export function* shadowedCodexCommands(project: Project): Generator<Finding> {
@@ -53,7 +48,7 @@ export function* shadowedCodexCommands(project: Project): Generator<Finding> {
         help: isForAll
           ? `the strictest rule wins, however short: ${narrow} to make an exception, or remove this one`
           : `${narrow} if that is not intended; this one still counts where that file is not loaded`,
-        witness: bash(lineOf(rule.pattern.map(([word = '']) => word))),
+        witness: bash(firstLineOf(rule.pattern)),
         meant: isForAll ? [] : undefined,
         // Which of the two rules is the mistake is a guess.
         isRisky: true,

@@ -6,13 +6,10 @@ import {
   type Prefix,
   type RulesFile,
 } from '../../agents/codex/rules/rule.ts';
-import type { CodexSettings } from '../../agents/codex/settings.ts';
 import type { Decision } from '../../core/agent.ts';
 import { cachedFor } from '../../core/collections.ts';
-import { shellQuote } from '../../shell/word.ts';
-import type { Subject } from '../subject.ts';
-
-export type CodexSubject = Subject<CodexSettings>;
+import { commandLine } from '../../shell/word.ts';
+import type { CodexSubject } from './config-files.ts';
 
 /** Past this, a pattern's choices are not all tried. */
 export const MOST_COMMANDS = 256;
@@ -25,8 +22,9 @@ export function rulesFilesIn({ settings, files }: CodexSubject): RulesFile[] {
   return settings.ruleFiles.filter((file) => files.includes(file));
 }
 
-export function lineOf(words: readonly string[]): string {
-  return words.map(shellQuote).join(' ');
+/** The command that a pattern's first choices spell. */
+export function firstLineOf(pattern: Prefix): string {
+  return commandLine(pattern.map(([word = '']) => word));
 }
 
 /** The shortest commands that a pattern matches. */

@@ -1,7 +1,7 @@
 // What the checks on Codex's config.toml share.
 import { type ConfigFile, isConfigFile, type PathRule } from '../../agents/codex/config/file.ts';
 import { pathFault } from '../../agents/codex/config/path-faults.ts';
-import { pathRuleText, WORKSPACE_ROOTS } from '../../agents/codex/config/path-rule.ts';
+import { pathRuleText, WORKSPACE_NAMES } from '../../agents/codex/config/path-rule.ts';
 import { valueAt } from '../../agents/codex/config/table.ts';
 import type { Call } from '../../core/call.ts';
 import type { Place } from '../../core/settings.ts';
@@ -28,7 +28,7 @@ export function* writtenEntries(project: Project): Generator<{ subject: CodexSub
 
 /** It counts from the folder where Codex starts. */
 export function isRelative({ root, path }: PathRule): boolean {
-  return (root === WORKSPACE_ROOTS || root === ':project_roots') && !/^~(\/|$)/.test(path);
+  return WORKSPACE_NAMES.includes(root ?? '') && !/^~(\/|$)/.test(path);
 }
 
 const WRITABLE_ROOTS = ['sandbox_workspace_write', 'writable_roots'];

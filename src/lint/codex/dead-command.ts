@@ -6,7 +6,8 @@ import { sample } from '../../core/words.ts';
 import type { Finding } from '../check.ts';
 import { decideLine, matchingRules } from '../command-rules.ts';
 import type { Project } from '../project.ts';
-import { type CodexSubject, commandRulesIn, MOST_COMMANDS, someCommandsOf } from './command-rules.ts';
+import { commandRulesIn, MOST_COMMANDS, someCommandsOf } from './command-rules.ts';
+import type { CodexSubject } from './config-files.ts';
 
 interface Misreading {
   readonly cause: string;

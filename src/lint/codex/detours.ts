@@ -12,7 +12,8 @@ import { listed } from '../../core/words.ts';
 import type { Finding } from '../check.ts';
 import { isGenerated } from '../fix.ts';
 import { isPinned, type Project } from '../project.ts';
-import { type CodexSubject, isRelative } from './config-files.ts';
+import type { CodexSubject } from './config-files.ts';
+import { isRelative } from './config-files.ts';
 
 function isHidingGlob({ access, path }: PathRule): boolean {
   return access === 'deny' && isGlob(path);

@@ -5,7 +5,8 @@ import { USER_ONLY_KEYS } from '../../agents/codex/config/validate.ts';
 import { select } from '../../agents/codex/profile/select.ts';
 import type { Finding } from '../check.ts';
 import type { Project } from '../project.ts';
-import { type CodexSubject, configFiles, placeIn } from './config-files.ts';
+import type { CodexSubject } from './config-files.ts';
+import { configFiles, placeIn } from './config-files.ts';
 import { isProtective, strayKeys } from './stray-keys.ts';
 
 const LEGACY = 'sandbox_workspace_write';

@@ -4,14 +4,16 @@ import { isGlob, pathFault } from '../../agents/codex/config/path-faults.ts';
 import { WORKSPACE_ROOTS } from '../../agents/codex/config/path-rule.ts';
 import { dottedKey, entriesOf, tomlString } from '../../agents/codex/config/table.ts';
 import { FLAG, TEXTS, type ValueFault } from '../../agents/codex/config/validate.ts';
-import { parentOf, relativeInside, resolvePath } from '../../core/paths.ts';
+import { relativeInside } from '../../core/paths.ts';
 import type { Fault } from '../../core/settings.ts';
 import { nearest } from '../../core/spelling.ts';
 import { listed } from '../../core/words.ts';
 import type { Finding } from '../check.ts';
 import { HOME, SYSTEM_PATH } from '../foreign-syntax.ts';
 import type { Project } from '../project.ts';
-import { type CodexSubject, configFiles, isRelative, respelling, writableRoots } from './config-files.ts';
+import type { CodexSubject } from './config-files.ts';
+import { configFiles, respelling } from './config-files.ts';
+import { singleFileGrants, singleFileRoots } from './single-files.ts';
 
 type Mending = Pick<Finding, 'help' | 'edits' | 'meant' | 'rule'>;
 
@@ -123,65 +125,6 @@ function* selectedElsewhere(subject: CodexSubject): Generator<Finding> {
   if (!refusal || !rule || !pathFault(rule)) return;
   const message = `Codex refuses to start${subject.folder && ` in ${subject.folder}/`}, because ${refusal.message}`;
   yield { agent: 'codex', severity: 'error', place: rule, message, ...mendPath(rule, subject), isRisky: true };
-}
-
-function isFileMessage(path: string): string {
-  return `${path} is a file, and making one file writable breaks every sandboxed command of Codex on Linux`;
-}
-
-function* singleFileRoots({ context, settings: { selection } }: CodexSubject, file: ConfigFile): Generator<Finding> {
-  if (selection.isProfile || selection.base !== ':workspace') return;
-  const folder = parentOf(resolvePath(context.root, file.path));
-  for (const { path, place } of writableRoots(file)) {
-    if (
-      context.disk.kindOf(
-        resolvePath(
-          folder,
-          path.replace(/^~(?=\/)/, () => context.home),
-        ),
-      ) !== 'file'
-    )
-      continue;
-    yield {
-      agent: 'codex',
-      severity: 'error',
-      place,
-      message: isFileMessage(path),
-      help: 'name a folder, or remove it',
-    };
-  }
-}
-
-function* singleFileGrants(subject: CodexSubject, file: ConfigFile): Generator<Finding> {
-  const { cwd, home, disk } = subject.context;
-  const inForce = new Set(
-    subject.asMeant(new Map()).rules.flatMap((rule) => (rule.file.path === file.path ? rule.range.offset : [])),
-  );
-  for (const rule of file.rules) {
-    if (rule.access !== 'write' || !inForce.has(rule.range.offset) || pathFault(rule)) continue;
-    const path = rule.path.replace(/\/\*\*$/, '');
-    const base = isRelative(rule) ? cwd : (rule.root ?? '/').replace(/^~/, () => home);
-    if (
-      base.startsWith(':') ||
-      disk.kindOf(
-        resolvePath(
-          base,
-          path.replace(/^~(?=\/)/, () => home),
-        ),
-      ) !== 'file'
-    )
-      continue;
-    yield {
-      agent: 'codex',
-      severity: 'error',
-      place: rule,
-      rule,
-      message: isFileMessage(path),
-      help: `remove it, or grant ${tomlString(parentOf(path) || '.')} and mark the rest of that folder "read"`,
-      meant: [],
-      isRisky: true,
-    };
-  }
 }
 
 export function* codexFindings(project: Project): Generator<Finding> {

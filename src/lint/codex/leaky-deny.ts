@@ -5,11 +5,13 @@ import { bash } from '../../core/call.ts';
 import { groupBy } from '../../core/collections.ts';
 import { locationOf } from '../../core/settings.ts';
 import { sample } from '../../core/words.ts';
+import { commandLine } from '../../shell/word.ts';
 import type { Finding } from '../check.ts';
 import { decideLine, matchingRules } from '../command-rules.ts';
 import type { Project } from '../project.ts';
 import { routeOf } from './broad-allow.ts';
-import { type CodexSubject, commandRulesIn, lineOf, runsFreely, someCommandsOf } from './command-rules.ts';
+import { commandRulesIn, runsFreely, someCommandsOf } from './command-rules.ts';
+import type { CodexSubject } from './config-files.ts';
 
 interface Leak {
   readonly rule: CommandRule;
@@ -20,10 +22,13 @@ interface Leak {
 
 function leakOf(subject: CodexSubject, rule: CommandRule): Leak | undefined {
   for (const words of someCommandsOf(rule.pattern)) {
-    const written = lineOf(words);
+    const written = commandLine(words);
     if (!matchingRules(decideLine(subject, written)).includes(rule)) continue;
     const full = withOperands(words);
-    const spellings = [`${lineOf(full)} 2>&1`, ...otherSpellings(full).map((spelling) => lineOf(spelling.words))];
+    const spellings = [
+      `${commandLine(full)} 2>&1`,
+      ...otherSpellings(full).map((spelling) => commandLine(spelling.words)),
+    ];
     const command = spellings.find((line) => runsFreely(decideLine(subject, line)));
     if (command) return { rule, written, command, decision: decideLine(subject, command) };
   }

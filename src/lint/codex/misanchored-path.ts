@@ -5,15 +5,8 @@ import { isInside, joinPath, parentOf, relativeInside, resolvePath } from '../..
 import type { Finding } from '../check.ts';
 import { SYSTEM_PATH } from '../foreign-syntax.ts';
 import type { Project } from '../project.ts';
-import {
-  type CodexSubject,
-  configFiles,
-  isRelative,
-  missedBy,
-  respelling,
-  writableRoots,
-  writtenEntries,
-} from './config-files.ts';
+import type { CodexSubject } from './config-files.ts';
+import { configFiles, isRelative, missedBy, respelling, writableRoots, writtenEntries } from './config-files.ts';
 
 function* relativeRoots({ context }: CodexSubject, file: ConfigFile): Generator<Finding> {
   const folder = parentOf(file.path);

@@ -6,7 +6,8 @@ import { count } from '../../core/words.ts';
 import type { Finding } from '../check.ts';
 import { decideLine } from '../command-rules.ts';
 import type { Project } from '../project.ts';
-import { type CodexSubject, lineOf, rulesFilesIn } from './command-rules.ts';
+import { firstLineOf, rulesFilesIn } from './command-rules.ts';
+import type { CodexSubject } from './config-files.ts';
 
 const SHAPE = `prefix_rule(pattern=["git", "push"], decision="${DECISIONS.ask}")`;
 const WITNESS_TRIES = 20;
@@ -15,7 +16,7 @@ function faultFinding(subject: CodexSubject, file: RulesFile, { kind, range, mes
   const gates = subject.settings.ruleFiles.flatMap(({ rules }) => rules).filter(({ verdict }) => verdict !== 'allow');
   const lost = gates
     .slice(0, WITNESS_TRIES)
-    .map(({ pattern, verdict }) => ({ line: lineOf(pattern.map(([word = '']) => word)), verdict }))
+    .map(({ pattern, verdict }) => ({ line: firstLineOf(pattern), verdict }))
     .find(({ line, verdict }) => !line.includes("'") && isLooser(decideLine(subject, line).verdict, verdict));
   const meant = mend?.[0]?.text;
   const repair = meant === '' ? 'remove it' : meant?.trim() ? `use ${meant}` : 'use spaces';

@@ -1,12 +1,14 @@
 import { settingAt } from '../../agents/codex/profile/layers.ts';
 import type { Place } from '../../core/settings.ts';
-import { type CodexSubject, commandRulesIn, lineOf, someCommandsOf } from './command-rules.ts';
+import { commandLine } from '../../shell/word.ts';
+import { commandRulesIn, someCommandsOf } from './command-rules.ts';
+import type { CodexSubject } from './config-files.ts';
 
 /** The command lines that the allow rules spell out. */
 export function allowedStems(subject: CodexSubject): string[] {
   return commandRulesIn(subject)
     .filter(({ verdict }) => verdict === 'allow')
-    .flatMap(({ pattern }) => someCommandsOf(pattern).map(lineOf));
+    .flatMap(({ pattern }) => someCommandsOf(pattern).map(commandLine));
 }
 
 /** The setting that gives the network to commands that no rule matches, if it stands in a file to report on. */

@@ -2,20 +2,11 @@
 import { PermsError } from '../../core/errors.ts';
 import { isInside, nameOf, parentOf } from '../../core/paths.ts';
 import { matchesWildcard, starPattern } from '../../core/wildcard.ts';
-import { shellQuote } from '../../shell/word.ts';
+import { commandLine, shellQuote } from '../../shell/word.ts';
 import { type Arguments, allOptions, hasOption, leadingOptions, valuesOf } from './arguments.ts';
 import { programOf } from './classify.ts';
 import { parseManifest, parseTurbo } from './manifest.ts';
-import {
-  type Body,
-  commandLine,
-  isOwnFile,
-  type Runner,
-  type Task,
-  type TaskFiles,
-  unreadBody,
-  wayTo,
-} from './runner.ts';
+import { type Body, isOwnFile, type Runner, type Task, type TaskFiles, unreadBody, wayTo } from './runner.ts';
 
 const MANIFEST = 'package.json';
 const FOLDER_OPTIONS = '--prefix -C --dir --cwd';
@@ -98,12 +89,13 @@ function managerArguments(program: string, args: readonly string[]): Arguments {
 async function byManager(files: TaskFiles, program: string, args: readonly string[], from: string): Promise<Body[]> {
   const parsed = managerArguments(program, args);
   const folder = files.locate(from, valuesOf(parsed, FOLDER_OPTIONS).at(-1) ?? '.');
-  const own = folder === undefined ? undefined : files.nearest(folder, [MANIFEST]);
   if (folder === undefined) return [];
+  const own = files.nearest(folder, [MANIFEST]);
   const filters = valuesOf(parsed, program === 'npm' ? '-w --workspace' : '-F --filter');
   const isSpread = filters.length > 0 || hasOption(parsed, '-r --recursive --workspaces -ws');
   const manifests = isSpread ? await workspaces(files, folder, filters) : own ? [own] : [];
-  const [first = '', ...others] = parsed.rest;
+  const isBareYarn = program === 'yarn' && !hasOption(parsed, '-v --version -h --help');
+  const [first = isBareYarn ? 'install' : '', ...others] = parsed.rest;
   const isRun = RUN.includes(first);
   const lifecycle = isRun ? undefined : LIFECYCLES.get(first);
   if (lifecycle) {

@@ -1,10 +1,10 @@
 // Script files: shell, and the literal commands that JavaScript and Python hand to an exec call.
 import { PermsError } from '../../core/errors.ts';
 import { relativeInside } from '../../core/paths.ts';
-import { shellQuote } from '../../shell/word.ts';
+import { commandLine, shellQuote } from '../../shell/word.ts';
 import { leadingOptions } from './arguments.ts';
 import { programOf } from './classify.ts';
-import { type Body, commandLine, isOwnFile, type Runner, type Task, unreadBody } from './runner.ts';
+import { type Body, isOwnFile, type Runner, type Task, unreadBody } from './runner.ts';
 
 const SHELL = /^((ba|z|da|k)?sh|source|\.|eval)$/;
 const INTERPRETER = /^(node|tsx|ts-node|zx|vite-node|jiti|deno)$/;

@@ -3,7 +3,7 @@ import { cachedFor, getOrCreate } from '../../core/collections.ts';
 import { PermsError } from '../../core/errors.ts';
 import { joinPath, parentOf } from '../../core/paths.ts';
 import { matchesWildcard, starPattern } from '../../core/wildcard.ts';
-import { shellQuote } from '../../shell/word.ts';
+import { commandLine, shellQuote } from '../../shell/word.ts';
 import { allOptions, hasOption, valuesOf } from './arguments.ts';
 import { programOf } from './classify.ts';
 import {
@@ -15,16 +15,7 @@ import {
   parseTaskfile,
   type Recipes,
 } from './recipe-formats.ts';
-import {
-  type Body,
-  commandLine,
-  isOwnFile,
-  type Runner,
-  type Task,
-  type TaskFiles,
-  unreadBody,
-  wayTo,
-} from './runner.ts';
+import { type Body, isOwnFile, type Runner, type Task, type TaskFiles, unreadBody, wayTo } from './runner.ts';
 
 interface Tool {
   readonly program: string;

@@ -105,6 +105,4 @@ export function wayTo(folder: string, file: string): string {
   return way ? shellQuote(way) : '';
 }
 
-export function commandLine(argv: readonly string[]): string {
-  return argv.map(shellQuote).join(' ');
-}
+export { commandLine } from '../../shell/word.ts';

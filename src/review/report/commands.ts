@@ -4,7 +4,7 @@ import { uniqueBy } from '../../core/collections.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { ownCommands } from '../../plan/gates/own.ts';
 import { follow, listTasks } from '../../repo/scripts/index.ts';
-import { commandLine } from '../../repo/scripts/runner.ts';
+import { commandLine } from '../../shell/word.ts';
 import type { ReportCommand } from './types.ts';
 
 type Listed = Omit<ReportCommand, 'rulings'>;

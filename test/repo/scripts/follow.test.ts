@@ -66,6 +66,13 @@ test.each(['npm run lint', 'npm run release', 'make lint', 'make -n infra', 'sh 
   async (line) => expect(await follow(snapshot, line)).toMatchObject({ risks: [], unread: [] }),
 );
 
+test('yarn alone installs, and so runs the hooks of an install', async () => {
+  const files = listedFiles({ 'package.json': manifest({ postinstall: 'prisma migrate deploy' }) });
+  for (const line of ['yarn', 'yarn --immutable'])
+    expect(await reached(line, files)).toEqual(['postinstall > prisma migrate deploy']);
+  expect(await reached('yarn --version', files)).toEqual([]);
+});
+
 test('a byte-order mark and CRLF change nothing', async () => {
   const saved = listedFiles(
     Object.fromEntries(Object.entries(FILES).map(([path, text]) => [path, `\uFEFF${text.replaceAll('\n', '\r\n')}`])),

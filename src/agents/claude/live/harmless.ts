@@ -3,11 +3,11 @@ import { type JsonNode, jsonValue, nodeAt } from '../../../core/json-tree.ts';
 import { mapStrings } from '../../../core/map-strings.ts';
 import type { SourceFile } from '../../../core/settings.ts';
 import { VERDICTS } from '../../../core/verdict.ts';
+import type { Relocate } from '../../live/settings.ts';
 import type { ClaudeSettings } from '../settings.ts';
 import { type ClaudeFile, parseSettingsFile } from '../settings-file.ts';
 import { PERMISSION_KEYS } from '../validate.ts';
 
-type Relocate = (path: string) => string;
 type Kept = Record<string, unknown>;
 
 const TOP_KEYS = words('disableAutoMode allowManagedPermissionRulesOnly');

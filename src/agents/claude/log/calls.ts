@@ -1,7 +1,7 @@
 import type { Call, CallKind } from '../../../core/call.ts';
-import type { LogRecord } from '../../log-lines.ts';
+import type { LogRecord } from '../../log-fields.ts';
+import { loggedPath, recordOf } from '../../log-fields.ts';
 import { TOOL_ALIASES } from '../tools.ts';
-import { fieldsOf, loggedPath } from './entry.ts';
 
 /** A tool's kind of call, and the field of its input that holds the target. */
 const TARGETS: ReadonlyMap<string, readonly [CallKind, string]> = new Map([
@@ -21,7 +21,7 @@ const TARGETS: ReadonlyMap<string, readonly [CallKind, string]> = new Map([
 export function callOf({ name, input }: LogRecord, cwd: string): Call | undefined {
   if (typeof name !== 'string') return undefined;
   const [kind, field] = TARGETS.get(name) ?? [];
-  const target = field && fieldsOf(input)[field];
+  const target = field && recordOf(input)[field];
   if (!kind || typeof target !== 'string') return { kind: 'tool', target: TOOL_ALIASES.get(name) ?? name };
-  return { kind, target: kind === 'bash' || kind === 'fetch' ? target : loggedPath(cwd, target) };
+  return { kind, target: kind === 'bash' || kind === 'fetch' ? target : loggedPath(target, cwd) };
 }

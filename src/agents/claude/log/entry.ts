@@ -1,6 +1,5 @@
-// The lines of a transcript that are part of the conversation. Any field may be missing, or of another type.
-import { resolvePath } from '../../../core/paths.ts';
-import { isRecord, type LogRecord } from '../../log-lines.ts';
+import type { LogRecord } from '../../log-fields.ts';
+import { isRecord, loggedPath } from '../../log-fields.ts';
 
 export interface Entry {
   readonly record: LogRecord;
@@ -14,10 +13,6 @@ export interface Entry {
 
 const ENTRY_TYPES: readonly unknown[] = ['user', 'assistant', 'attachment'];
 
-export function fieldsOf(value: unknown): LogRecord {
-  return isRecord(value) ? value : {};
-}
-
 /** Content is a list of blocks, or one text. */
 export function blocksOf(content: unknown): LogRecord[] {
   if (typeof content === 'string') return [{ type: 'text', text: content }];
@@ -26,13 +21,6 @@ export function blocksOf(content: unknown): LogRecord[] {
 
 export function textsOf(content: unknown): string[] {
   return blocksOf(content).flatMap(({ text }) => (typeof text === 'string' ? [text] : []));
-}
-
-/** The log may come from Windows, whatever this machine is. */
-export function loggedPath(cwd: string, path: string): string {
-  if (!/^([a-z]:|\\\\)/i.test(cwd)) return resolvePath(cwd, path);
-  const spell = (text: string): string => text.replaceAll('\\', '/').replace(/^[a-z]:/, (drive) => drive.toUpperCase());
-  return resolvePath(spell(cwd), spell(path));
 }
 
 export function isConversation({ type }: LogRecord): boolean {
@@ -46,5 +34,5 @@ export function entryOf(record: LogRecord): Entry | undefined {
   if (typeof uuid !== 'string' || typeof sessionId !== 'string' || typeof cwd !== 'string' || Number.isNaN(time))
     return undefined;
   const branch = typeof gitBranch === 'string' && gitBranch !== '' && gitBranch !== 'HEAD' ? gitBranch : undefined;
-  return { record, uuid, session: sessionId, time, cwd: loggedPath(cwd, '.'), branch };
+  return { record, uuid, session: sessionId, time, cwd: loggedPath(cwd), branch };
 }

@@ -1,9 +1,11 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import type { Context } from '../../../core/agent.ts';
 import { compareText } from '../../../core/collections.ts';
-import { type LogRecord, logLines } from '../../log-lines.ts';
+import type { LogRecord } from '../../log-fields.ts';
+import { recordOf } from '../../log-fields.ts';
+import { logLines } from '../../log-lines.ts';
 import { userFolder } from '../locations.ts';
-import { type Entry, entryOf, fieldsOf, textsOf } from './entry.ts';
+import { type Entry, entryOf, textsOf } from './entry.ts';
 
 /** A longer name is cut here, and gets a hash. */
 const NAME_LENGTH = 200;
@@ -55,7 +57,7 @@ export async function isTranscript(file: string): Promise<boolean> {
 
 /** Some releases start subagents of their own to fill a cache. Nobody asked for what those do. */
 function isWarmUp({ record }: Entry): boolean {
-  return record.isSidechain === true && textsOf(fieldsOf(record.message).content)[0] === 'Warmup';
+  return record.isSidechain === true && textsOf(recordOf(record.message).content)[0] === 'Warmup';
 }
 
 /** By when each conversation began, which copying does not change. So a fork or a subagent follows its origin. */

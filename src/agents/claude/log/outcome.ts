@@ -1,6 +1,7 @@
 // What became of a call, by the recorded decision or, where there is none, by the words of its result.
 import type { Outcome } from '../../../core/log.ts';
-import { isRecord, type LogRecord } from '../../log-lines.ts';
+import type { LogRecord } from '../../log-fields.ts';
+import { isRecord } from '../../log-fields.ts';
 import { textsOf } from './entry.ts';
 
 /** Each is tied to the start, since a failed command may print anything. Undefined: the call was never decided. */

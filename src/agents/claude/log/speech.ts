@@ -1,7 +1,8 @@
 // Much that Claude Code writes in the user's name was typed by nobody.
 import { words } from '../../../catalog/names.ts';
-import type { LogRecord } from '../../log-lines.ts';
-import { blocksOf, fieldsOf, textsOf } from './entry.ts';
+import type { LogRecord } from '../../log-fields.ts';
+import { recordOf } from '../../log-fields.ts';
+import { blocksOf, textsOf } from './entry.ts';
 
 /** `stop` ends a turn at a tool call: the person interrupted it, or has just refused it. */
 export type Speech = 'message' | 'interruption' | 'stop';
@@ -14,7 +15,7 @@ const OWN_TAGS = words(`
 const OWN_TEXT = new RegExp(`^\\s*(<(${OWN_TAGS.join('|')})[ >]|(Subagent)?Stop hook feedback:)`);
 
 function isTyped({ isMeta, isCompactSummary, origin }: LogRecord, content: unknown): boolean {
-  if (isMeta || isCompactSummary || (fieldsOf(origin).kind ?? 'human') !== 'human') return false;
+  if (isMeta || isCompactSummary || (recordOf(origin).kind ?? 'human') !== 'human') return false;
   return blocksOf(content).some(({ type, text }) =>
     typeof text === 'string' ? !OWN_TEXT.test(text) : type === 'image',
   );
@@ -25,11 +26,11 @@ export function speechOf(record: LogRecord): Speech | undefined {
   // In a subagent's log the user is the main agent, whose own log tells of an interruption.
   if (record.isSidechain) return undefined;
   if (record.type === 'attachment') {
-    const queued = fieldsOf(record.attachment);
+    const queued = recordOf(record.attachment);
     const isPrompt = queued.type === 'queued_command' && (queued.commandMode ?? 'prompt') === 'prompt';
     return isPrompt && isTyped(queued, queued.prompt) ? 'message' : undefined;
   }
-  const { content } = fieldsOf(record.message);
+  const { content } = recordOf(record.message);
   const [text] = textsOf(content);
   if (text === '[Request interrupted by user]') return 'interruption';
   if (text === '[Request interrupted by user for tool use]')

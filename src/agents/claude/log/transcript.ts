@@ -1,8 +1,9 @@
 import type { Call } from '../../../core/call.ts';
 import type { LogEvent } from '../../../core/log.ts';
-import type { LogRecord } from '../../log-lines.ts';
+import type { LogRecord } from '../../log-fields.ts';
+import { recordOf } from '../../log-fields.ts';
 import { callOf } from './calls.ts';
-import { blocksOf, type Entry, entryOf, fieldsOf, isConversation } from './entry.ts';
+import { blocksOf, type Entry, entryOf, isConversation } from './entry.ts';
 import { outcomeOf } from './outcome.ts';
 import type { Runs } from './runs.ts';
 import { speechOf } from './speech.ts';
@@ -25,7 +26,7 @@ export class Transcript {
   add(record: LogRecord | undefined): void {
     if (record && !isConversation(record)) return;
     const entry = record && entryOf(record);
-    const blocks = blocksOf(fieldsOf(record?.message).content);
+    const blocks = blocksOf(recordOf(record?.message).content);
     if (!entry) this.#tell({ kind: 'broken-line' });
     else if (record.type === 'assistant') this.#addUses(entry, blocks);
     else if (blocks.some(({ type }) => type === 'tool_result')) this.#addResults(entry, blocks);

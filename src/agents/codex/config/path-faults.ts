@@ -1,8 +1,9 @@
 import type { PathRule } from './path-rule.ts';
+import { WORKSPACE_NAMES } from './path-rule.ts';
 
 const SINGLE_PLACES = [':root', ':minimal', ':tmpdir', ':slash_tmp'];
 /** Codex passes over any other name that starts with a colon. */
-export const SPECIAL_PATHS = [':workspace_roots', ':project_roots', ...SINGLE_PLACES];
+export const SPECIAL_PATHS = [...WORKSPACE_NAMES, ...SINGLE_PLACES];
 
 export function isGlob(path: string): boolean {
   return /[*?[\]]/.test(path);

@@ -5,6 +5,7 @@ import { tomlString } from './table.ts';
 export type Access = 'write' | 'read' | 'deny';
 
 export const WORKSPACE_ROOTS = ':workspace_roots';
+export const WORKSPACE_NAMES: readonly string[] = [WORKSPACE_ROOTS, ':project_roots'];
 export const ACCESS_VERDICTS: Readonly<Record<Access, Verdict>> = { write: 'allow', read: 'ask', deny: 'deny' };
 
 /** One filesystem entry of a profile. Its range is the key, the value and what stands between. */

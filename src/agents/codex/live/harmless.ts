@@ -1,11 +1,10 @@
 import { words } from '../../../catalog/names.ts';
 import type { SourceFile } from '../../../core/settings.ts';
+import type { Relocate } from '../../live/settings.ts';
 import { type ConfigFile, readConfigFile } from '../config/file.ts';
 import { entriesOf, isTable, type Table } from '../config/table.ts';
 import type { CodexSettings } from '../settings.ts';
 import { tomlPairs } from './toml-text.ts';
-
-type Relocate = (path: string) => string;
 
 const TOP_KEYS = words('approval_policy default_permissions profile sandbox_mode');
 const SERVER_KEYS = words('default_tools_approval_mode disabled_tools enabled enabled_tools tools');

@@ -1,7 +1,7 @@
 import { dottedKey, entriesOf, isTable, tomlString } from '../config/table.ts';
 
 /** A value on one line, as both a file and `--config` take it. */
-export function tomlValue(value: unknown): string {
+function tomlValue(value: unknown): string {
   if (typeof value === 'string') return tomlString(value);
   if (value instanceof Date) return value.toISOString();
   if (Array.isArray(value)) return `[${value.map(tomlValue).join(', ')}]`;

@@ -3,10 +3,10 @@ import { createHash } from 'node:crypto';
 import type { Outcome } from '../../../core/log.ts';
 import { isInside, resolvePath } from '../../../core/paths.ts';
 import { splitShell } from '../../../shell/split.ts';
-import type { LogRecord } from '../../log-lines.ts';
+import type { LogRecord } from '../../log-fields.ts';
+import { listOf, pathOf, recordOf } from '../../log-fields.ts';
 import { obstacleOf, wordsOf } from '../commands/plain.ts';
 import type { Request } from './calls.ts';
-import { listOf, pathOf, recordOf } from './fields.ts';
 
 /** Past this many approvals in one log, the rest are not told apart from repeats. */
 const REMEMBERED = 10_000;

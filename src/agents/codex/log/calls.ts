@@ -1,9 +1,9 @@
 // The model's tool calls, as every release of Codex has spelt them.
 import type { Call } from '../../../core/call.ts';
 import { resolvePath } from '../../../core/paths.ts';
-import { shellQuote } from '../../../shell/word.ts';
-import type { LogRecord } from '../../log-lines.ts';
-import { listOf, pathOf, recordOf, textOf } from './fields.ts';
+import { commandLine } from '../../../shell/word.ts';
+import type { LogRecord } from '../../log-fields.ts';
+import { listOf, pathOf, recordOf, textOf } from '../../log-fields.ts';
 
 export interface Request {
   readonly calls: readonly Call[];
@@ -26,7 +26,7 @@ function lineOf(command: unknown): string {
   if (typeof command === 'string') return command;
   const words = listOf(command).map((word) => textOf(word) ?? '');
   const isScript = SHELL.test(words[0] ?? '') && /^-(l?c|command)$/i.test(words.at(-2) ?? '');
-  return isScript ? (words.at(-1) ?? '') : words.map(shellQuote).join(' ');
+  return isScript ? (words.at(-1) ?? '') : commandLine(words);
 }
 
 /** Codex applies a patch itself even when it comes as a command. */

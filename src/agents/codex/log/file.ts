@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { systemErrorCode } from '../../../core/errors.ts';
-import { type LogRecord, logLines } from '../../log-lines.ts';
+import type { LogRecord } from '../../log-fields.ts';
+import { logLines } from '../../log-lines.ts';
 
 /** zstd can grow 30,000-fold, so it is fed in small pieces. */
 const PIECE_BYTES = 2 ** 10;

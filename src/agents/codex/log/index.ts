@@ -1,11 +1,12 @@
 import { readdir } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { compareText } from '../../../core/collections.ts';
 import { systemErrorCode } from '../../../core/errors.ts';
 import type { LogEvent, LogReader } from '../../../core/log.ts';
 import { isInside } from '../../../core/paths.ts';
-import { isRecord, type LogRecord } from '../../log-lines.ts';
+import type { LogRecord } from '../../log-fields.ts';
+import { isRecord, pathOf, recordOf, textOf } from '../../log-fields.ts';
 import { userFolder } from '../locations.ts';
-import { pathOf, recordOf, textOf } from './fields.ts';
 import { recordsOf } from './file.ts';
 import { type Run, Thread } from './thread.ts';
 
@@ -14,7 +15,7 @@ const HEAD_LINES = 20;
 
 /** A log's name starts with its date. */
 function oldestFirst(files: readonly string[]): string[] {
-  return files.toSorted((a, b) => Number(basename(a) > basename(b)) - Number(basename(a) < basename(b)));
+  return files.toSorted((a, b) => compareText(basename(a), basename(b)));
 }
 
 async function logsIn(folder: string): Promise<string[]> {

@@ -1,9 +1,9 @@
 // Turns the lines of one log into events.
 import type { LogEvent, Outcome } from '../../../core/log.ts';
-import type { LogRecord } from '../../log-lines.ts';
+import type { LogRecord } from '../../log-fields.ts';
+import { pathOf, recordOf, textOf } from '../../log-fields.ts';
 import { Approvals } from './approvals.ts';
 import { type Request, requestOf, requestOfItem } from './calls.ts';
-import { pathOf, recordOf, textOf } from './fields.ts';
 import { hasRun, isMalformed, outputText, stopOf } from './stops.ts';
 
 /** Lines that Codex writes in one go are no further apart, in milliseconds. */

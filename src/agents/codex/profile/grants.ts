@@ -1,6 +1,6 @@
 import type { Context } from '../../../core/agent.ts';
 import { parentOf, resolvePath } from '../../../core/paths.ts';
-import { type Access, type PathRule, WORKSPACE_ROOTS } from '../config/path-rule.ts';
+import { type Access, type PathRule, WORKSPACE_NAMES, WORKSPACE_ROOTS } from '../config/path-rule.ts';
 import { entriesOf, valueAt } from '../config/table.ts';
 import type { CodexSettings } from '../settings.ts';
 import { settingAt } from './layers.ts';
@@ -14,7 +14,6 @@ export interface Grant {
   readonly reason?: string;
 }
 
-const WORKSPACE_NAMES = [WORKSPACE_ROOTS, ':project_roots'];
 const SLASH_TMP = '/tmp';
 
 function absolute(folder: string, path: string, { home }: Context): string {
