@@ -1,9 +1,10 @@
 // Streams the JSON lines of an agent's log. Memory stays bounded, however long the file or one of its lines.
-import { createReadStream } from 'node:fs';
+import { open as openFile } from 'node:fs/promises';
 import { isRecord, type LogRecord } from './log-fields.ts';
 
 type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
+const CHUNK_BYTES = 2 ** 17;
 const [NEWLINE, QUOTE, BACKSLASH] = [0x0a, 0x22, 0x5c];
 /** A longer line holds an image or a file, and has its long strings cut. */
 const WHOLE_LINE_BYTES = 2 ** 20;
@@ -25,7 +26,7 @@ class Line {
 
   add(piece: Buffer): void {
     if (this.#size > LINE_BYTES) return;
-    this.#keep(this.#isCutting ? this.#cut(piece) : piece);
+    this.#keep(this.#isCutting ? this.#cut(piece) : Buffer.from(piece));
     if (this.#isCutting || this.#size <= WHOLE_LINE_BYTES) return;
     this.#isCutting = true;
     this.#size = 0;
@@ -77,12 +78,30 @@ function* parse(line: string | undefined): Generator<LogRecord | undefined> {
   yield isRecord(value) ? value : undefined;
 }
 
+const spareBuffers: Buffer[] = [];
+
+/** Each chunk overwrites the last, since fresh buffers pile up between two collections. */
+async function* chunksOf(path: string): AsyncGenerator<Uint8Array> {
+  const file = await openFile(path);
+  const buffer = spareBuffers.pop() ?? Buffer.allocUnsafe(CHUNK_BYTES);
+  try {
+    for (;;) {
+      const { bytesRead } = await file.read(buffer, 0, CHUNK_BYTES, null);
+      if (bytesRead === 0) return;
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    spareBuffers.push(buffer);
+    await file.close();
+  }
+}
+
 /**
  * Each line's object, or undefined for a broken line. Blank lines are passed over. `source` is a file's path or its
- * bytes, in chunks that are not written to again. In a line of over 1 MB, only the start of a long string is kept.
+ * bytes. In a line of over 1 MB, only the start of a long string is kept.
  */
 export async function* logLines(source: string | Chunks): AsyncGenerator<LogRecord | undefined> {
-  const chunks: Chunks = typeof source === 'string' ? createReadStream(source, { highWaterMark: 2 ** 17 }) : source;
+  const chunks: Chunks = typeof source === 'string' ? chunksOf(source) : source;
   let open: Line | undefined;
   for await (const bytes of chunks) {
     const chunk = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
