@@ -9,6 +9,7 @@ import { commandLine } from '../../shell/word.ts';
 import type { Finding } from '../check.ts';
 import { decideLine, matchingRules } from '../command-rules.ts';
 import type { Project } from '../project.ts';
+import { ANY_COMMAND } from '../routes.ts';
 import { routeOf } from './broad-allow.ts';
 import { commandRulesIn, runsFreely, someCommandsOf } from './command-rules.ts';
 import type { CodexSubject } from './config-files.ts';
@@ -35,8 +36,14 @@ function leakOf(subject: CodexSubject, rule: CommandRule): Leak | undefined {
   return undefined;
 }
 
+/** With no allow rule, a spelling that slips past gets what any unknown command gets. */
+function mayLeak(subject: CodexSubject): boolean {
+  const hasAllow = subject.settings.commandRules.some(({ verdict }) => verdict === 'allow');
+  return hasAllow || !decideLine(subject, ANY_COMMAND).isConfined;
+}
+
 export function* leakyCodexRules({ codex }: Project): Generator<Finding> {
-  for (const subject of codex) {
+  for (const subject of codex.filter(mayLeak)) {
     const own = commandRulesIn(subject);
     const leaks = own.filter(({ verdict }) => verdict !== 'allow').flatMap((rule) => leakOf(subject, rule) ?? []);
     for (const [opener, group] of groupBy(leaks, ({ decision }) => decision.rule)) {
