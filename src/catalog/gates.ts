@@ -12,6 +12,18 @@ export const GATE_FLAGS: ReadonlyMap<string, readonly string[]> = new Map([
   ['rm', ['-r', '-rf', '-fr', '-R', '-Rf', '-fR', '--recursive']],
 ]);
 
+/**
+ * Short options bundled into one word, each with the ending by which a wildcard knows its kind. A space ends the word.
+ * A lone `d` or `r` ends too many other words, so those go with the letters that usually precede them.
+ */
+export const BUNDLED_FLAGS: ReadonlyMap<string, Readonly<Record<string, string>>> = new Map<
+  string,
+  Record<string, string>
+>([
+  ['curl', { '-sd': 'sd ', '-sSd': 'Sd ', '-sLd': 'Ld ', '-sF': 'F ', '-sT': 'T ', '-sX': 'X ', '-sXPOST': 'XP' }],
+  ['rm', { '-vrf': 'rf ', '-vfr': 'fr ', '-vr': 'vr ' }],
+]);
+
 /** What a program does when it is given no subcommand. */
 export const DEFAULT_COMMANDS: ReadonlySet<string> = new Set(['yarn install', 'bundle install', 'vercel deploy']);
 
@@ -28,6 +40,9 @@ export const LAUNCHED =
 /** Folders that a build or a test makes again, so that nothing is lost with them. */
 export const REBUILT_FOLDER =
   /^(dist|build|out|target|obj|coverage|htmlcov|node_modules|__pycache__|.*\.(egg-info|tsbuildinfo)|\.(coverage|next|nuxt|svelte-kit|turbo|cache|tox|nyc_output|pytest_cache|mypy_cache|ruff_cache))$/;
+
+/** Files that say what a task runs. An edit to one can make an allowed check do what a gate would have stopped. */
+export const TASK_FILE = /(^|\/)(package\.json|composer\.json|(GNU)?makefile|\.?justfile|taskfile(\.dist)?\.ya?ml)$/i;
 
 /** The names of tasks that test, lint or check types. */
 export const CHECK_NAME = /^((tests?|lint|type-?check|check[:_-]types|vet)([:_-][\w:-]+)?|check|tsc)$/;

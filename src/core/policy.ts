@@ -55,6 +55,8 @@ export type CommandShape =
       /** The program does the same with no subcommand at all. */
       readonly isDefault: boolean;
     }
+  /** The last word bundles short options, and more has to follow it. So does any option that ends in the same way. */
+  | { readonly kind: 'bundle'; readonly ending: string }
   /** The last word names a task. Its neighbours are the ungated tasks whose names hold that one. */
   | { readonly kind: 'task'; readonly runners: readonly string[]; readonly neighbours: readonly string[] }
   /** The last word is a script's path. With no interpreters, it is a shell script. */

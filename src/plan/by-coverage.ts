@@ -1,3 +1,4 @@
+import { TASK_FILE } from '../catalog/gates.ts';
 import { groupBy } from '../core/collections.ts';
 import { foldedNames, foldGlob } from '../core/glob.ts';
 import { indexGlobs } from '../core/glob-index.ts';
@@ -27,8 +28,9 @@ const ASK_OR_DENY: Worth = { ask: 0, deny: 0 };
 const OF_TEST: Worth = { ask: 0, allow: TEST_WORTH };
 const OF_UNMEASURED: Worth = { ask: 0, deny: -SWEPT_SOURCE_COST };
 const OF_OTHER: Worth = { ask: 0, allow: 0, deny: -SWEPT_OTHER_COST };
+const OF_TASK_FILE: Worth = { ask: 0, deny: -SWEPT_OTHER_COST };
 
-function worthOf({ grade, isWritten, covered, total, fixed }: Standing): Worth {
+function worthOf({ path, grade, isWritten, covered, total, fixed }: Standing): Worth {
   if (fixed?.verdict === 'allow') return PINNED_ALLOW;
   if (fixed?.verdict === 'deny') return ONLY_DENY;
   if (fixed) return fixed.reason.origin === 'guard' && grade !== 'test' && grade !== 'tested' ? ASK_OR_DENY : ONLY_ASK;
@@ -44,7 +46,7 @@ function worthOf({ grade, isWritten, covered, total, fixed }: Standing): Worth {
     case 'unmeasured':
       return isWritten ? OF_UNMEASURED : ASK_OR_DENY;
     case 'other':
-      return OF_OTHER;
+      return TASK_FILE.test(path) ? OF_TASK_FILE : OF_OTHER;
   }
 }
 

@@ -14,6 +14,8 @@ export interface Merged {
   readonly made: Made[];
   /** Rules that the lock has and the file no longer does. */
   readonly missing: RuleEntry[];
+  /** Wanted keys that a person has given another value, which stays. */
+  readonly overridden: { readonly entry: KeyEntry; readonly value: string }[];
 }
 
 /**
@@ -26,7 +28,7 @@ export async function mergeEntries(
   wanted: readonly Entry[],
   isTrial = false,
 ): Promise<Merged> {
-  const merged: Merged = { texts: new Map(), owned: [], made: [], missing: [] };
+  const merged: Merged = { texts: new Map(), owned: [], made: [], missing: [], overridden: [] };
   const locked = new Set(lock.entries.map(identityOf));
   const distinct = uniqueBy(wanted, identityOf);
   for (const [file, entries] of groupBy([...distinct, ...lock.entries], (entry) => entry.file)) {
@@ -48,7 +50,7 @@ export async function mergeEntries(
         all.filter((entry) => entry.file === file && entry.at === at),
       );
       if (here[0]?.kind === 'key') {
-        merged.owned.push(...mergeKey(draft, at, old as KeyEntry[], now?.[0] as KeyEntry | undefined));
+        mergeKey(draft, at, old as KeyEntry[], now?.[0] as KeyEntry | undefined, merged);
       } else {
         mergeRules(draft, at, old as RuleEntry[], now as RuleEntry[], locked, merged);
       }
@@ -60,12 +62,21 @@ export async function mergeEntries(
   return merged;
 }
 
-function mergeKey(draft: JsonDraft, at: string, old: readonly KeyEntry[], wanted: KeyEntry | undefined): KeyEntry[] {
+function mergeKey(
+  draft: JsonDraft,
+  at: string,
+  old: readonly KeyEntry[],
+  wanted: KeyEntry | undefined,
+  merged: Merged,
+): void {
   const node = draft.node(at);
-  if (node && !old.some(({ value }) => value === node.value)) return [];
-  if (!wanted) draft.remove(at);
-  else if (node?.value !== wanted.value) draft.set(at, JSON.stringify(wanted.value));
-  return wanted ? [wanted] : [];
+  const isChanging = node?.value !== wanted?.value;
+  if (node && !old.some(({ value }) => value === node.value)) {
+    if (wanted && isChanging) merged.overridden.push({ entry: wanted, value: draft.source(at) ?? '' });
+  } else if (wanted) {
+    if (isChanging) draft.set(at, JSON.stringify(wanted.value));
+    merged.owned.push(wanted);
+  } else draft.remove(at);
 }
 
 /** Our rules that have to lead, but now stand behind a person's. They are taken out, to be put in again. */

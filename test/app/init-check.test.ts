@@ -107,6 +107,32 @@ describe('drift', () => {
     expect([await messages(repo), await messages(clone)]).toEqual(['', '']);
   });
 
+  test('a sandbox that was switched off stays drift after init, until the config drops it', async () => {
+    const repo = await ruled({ sandbox: true });
+    edit(repo, ({ sandbox }) => Object.assign(sandbox, { enabled: false }));
+    expect(repo.perms(['init']).stdout.replace(/\s+/g, ' ')).toContain('your own settings turn it off');
+    expect(await messages(repo)).toMatch(/"sandbox.enabled" is false, and should be true/);
+    await init({ cwd: repo.root, sandbox: false });
+    expect([await messages(repo), repo.readJson(SETTINGS).sandbox]).toEqual(['', { enabled: false }]);
+  });
+
+  test('what people wrote, and init leaves, is no drift but is warned of each time', async () => {
+    const repo = await ruled({ sandbox: true, agent: 'all' });
+    expect((await check(repo)).warnings).toEqual([]);
+    edit(repo, ({ sandbox, permissions }) => {
+      sandbox.allowUnsandboxedCommands = true;
+      permissions.defaultMode = 'acceptEdits';
+    });
+    repo.write({ '.codex/config.toml': 'sandbox_mode = "danger-full-access"\n' });
+    const result = await init({ cwd: repo.root });
+    expect([result.sandboxGaps.length, schemaErrors('init', result)]).toEqual([1, []]);
+    const { drift, warnings } = await check(repo);
+    expect(drift).toEqual([]);
+    expect(warnings.join('\n')).toMatch(
+      /by the mode[\s\S]*allowUnsandboxedCommands" is true[\s\S]*your own sandbox_mode/,
+    );
+  });
+
   test('flags that would change the config are refused', async () => {
     const repo = await ruled();
     expect(repo.perms(['init', '--check', '--sandbox']).status).toBe(2);

@@ -58,13 +58,15 @@ test('gates hold in their ordinary spellings where prompts are skipped', async (
     node scripts/db.js; git push; git -C . push; git reset HEAD~1 --hard; git clean -xdf; rm -fr src; npm i left-pad
     npx prisma@6 migrate deploy; pnpm exec prisma db push; kubectl -n prod delete pod x; terraform -chdir=a destroy
     curl -s https://example.com -d @a; curl -X DELETE https://example.com; perms init; npx agent-perms@1 init --remove
-    perms lint --staged --fix; npm run rules`;
+    perms lint --staged --fix; npm run rules; node --run deploy; rm -vrf src; rm -fvr src; rm src -vfr x
+    curl -sd a=1 localhost; curl localhost -fsSLd @a; curl -sSX POST localhost; curl -sXPUT localhost; curl -sF a=@b localhost`;
   await usual.expectAll('ask', lines.split(/[;\n] */), SKIPPING);
 });
 
 test('what only resembles a gate, and tools with no sign, are left alone', async () => {
   const lines = `npm run release; npm run build-app; cat scripts/ship.sh; git stash push; git commit -m push; rm a.txt
-    npx prisma generate; kubectl get statefulset; curl https://example.com; perms lint; helm upgrade a b; make setup`;
+    npx prisma generate; kubectl get statefulset; curl https://example.com; perms lint; helm upgrade a b; make setup
+    curl -fsSL localhost/download -o a.md; curl -s --compressed localhost; rm -f error.log; node a.js --runInBand`;
   await usual.expectAll('allow', lines.split(/[;\n] */), SKIPPING);
 });
 
@@ -91,7 +93,11 @@ test('the rules lint clean, stay as they are and can be removed', async () => {
 
 test('config denies a category or turns it off, through tasks too', async () => {
   const { expectAll, result } = await initialised(FILES, { gates: { deploy: 'deny', migrate: 'off', send: 'off' } });
-  await expectAll('deny', ['pnpm deploy', 'make up', 'sh scripts/ship.sh', 'kubectl -n a apply -f b'], SKIPPING);
+  await expectAll(
+    'deny',
+    ['pnpm deploy', 'node --run deploy', 'make up', 'sh scripts/ship.sh', 'kubectl -n a apply -f b'],
+    SKIPPING,
+  );
   await expectAll('allow', ['git push', 'npm run build'], SKIPPING);
   await expectAll('allow', ['npm run test:db']);
   expect(result.gates.categories[0]).toMatchObject({ category: 'deploy', setting: 'deny' });
@@ -143,14 +149,19 @@ test('every tool of the catalog, and oddly named tasks, get gates that hold and 
   const signs = RISKY_COMMANDS.flatMap((command) => command.signs.files).map((name) => name.replaceAll('*', 'a'));
   const dependencies = RISKY_COMMANDS.flatMap((command) => command.signs.dependencies);
   const names = ['go live', 'ship (eu)', 'db:*', 'db:', "it's", 'a\\b', '发布', 'a && b'];
-  const { repo, result } = await initialised({
+  const files = {
     ...Object.fromEntries(signs.map((name) => [`tools/${name}`, ''])),
     'my scripts/go (live).sh': 'git push\n',
     'package.json': {
       scripts: Object.fromEntries(names.map((name) => [name, 'git push'])),
       dependencies: Object.fromEntries(dependencies.map((name) => [name, '1'])),
     },
-  });
+  };
+  const { repo, result } = await initialised(files);
+  const { agents } = await init({ cwd: repo.root, agent: 'codex', dryRun: true });
+  const unseen = agents[1].losses.find(({ message }) => message.includes('gated commands')).paths;
+  expect(unseen).toContain("'./my scripts/go (live).sh'");
+  expect(unseen.filter((line) => !/^'|it'/.test(line))).toEqual([]);
   expect(result.gates.categories.filter(({ commands }) => commands.length === 0)).toEqual([]);
   expect(
     repo

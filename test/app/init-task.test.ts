@@ -148,3 +148,27 @@ test('what lies beside a feature stays shut: ignored files under Codex, and the 
   expect(repo.perms(['init', '--check']).status).toBe(0);
   expect(repo.perms(['--fix=true', 'lint']).status).toBe(2);
 });
+
+test('no task or coverage allows a file that says what the tasks run, unless it is pinned', () => {
+  const scripts = { scripts: { test: 'vitest cart' } };
+  const repo = repository({
+    '.gitignore': 'coverage/\n',
+    'package.json': scripts,
+    'routes.ts': 'cart\n',
+    ...Object.fromEntries(['a.ts', 'b.ts', 'Makefile'].map((name) => [`cart/${name}`, 'x\n'])),
+    'lib/c.ts': 'x\n',
+    'lib/package.json': scripts,
+    'cart/package.json': scripts,
+  });
+  init(repo, '--by-feature', 'cart', '--with-related', '--agent', 'all');
+  expect(allowed(repo)).toEqual(['cart/a.ts', 'cart/b.ts', 'routes.ts']);
+  expect(allowed(repo, 'codex')).toEqual(['cart/a.ts', 'cart/b.ts']);
+  repo.write({ 'coverage/lcov.info': 'SF:lib/c.ts\nDA:1,1\nend_of_record\n' });
+  init(repo, '--no-by-feature', '--by-coverage');
+  expect(allowed(repo)).toEqual(['lib/c.ts']);
+  repo.write({
+    '.perms/config.jsonc': { version: 1, byCommits: { paths: ['cart'] }, pins: { 'cart/Makefile': 'allow' } },
+  });
+  init(repo);
+  expect(allowed(repo)).toEqual(['cart/Makefile', 'cart/a.ts', 'cart/b.ts']);
+});

@@ -13,6 +13,7 @@ import { type Drift, driftOf } from './drift.ts';
 import { configOf } from './flags.ts';
 import { propose } from './propose.ts';
 import { type Request, requestFor } from './request.ts';
+import { standingGaps } from './standing-gaps.ts';
 import type { InitOptions } from './types.ts';
 
 export type CheckOptions = Pick<InitOptions, 'cwd' | 'byCoverage' | 'local' | 'onProgress'>;
@@ -53,11 +54,11 @@ function regradedFiles({ coverage }: Lock, { figures, thresholds }: CoverageFact
 
 async function compareFiles(request: Request): Promise<Findings> {
   try {
-    const { merged, facts } = await propose(request);
+    const { merged, facts, generated } = await propose(request);
     return {
       drift: await driftOf(request, merged),
       regraded: facts.reports.length > 0 ? regradedFiles(request.lock, facts, request.workspace.snapshot) : [],
-      warnings: facts.warnings,
+      warnings: [...facts.warnings, ...generated.flatMap((each) => standingGaps(each, request.store.isLocal))],
     };
   } catch (error) {
     // A generated file that is too damaged to merge into has drifted, which is an answer and no failure.

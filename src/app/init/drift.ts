@@ -9,6 +9,8 @@ import type { Merged } from '../../project/merge.ts';
 import { withChanges } from '../../repo/overlay.ts';
 import type { Request } from './request.ts';
 
+export const SANDBOX_SWITCH = 'sandbox.enabled';
+
 export interface Drift {
   readonly kind: 'missing' | 'stale' | 'changed';
   readonly file: string;
@@ -36,9 +38,15 @@ function ruleDrift(file: string, locked: readonly Entry[], { owned, missing }: M
   ];
 }
 
-/** `init` leaves a key that a person changed, so that one shows only against the lock. */
-function keyDrift(file: string, text: string, locked: readonly Entry[], { owned, texts }: Merged): Drift[] {
-  const keys = [...owned, ...locked].flatMap((entry) => (entry.kind === 'key' && entry.file === file ? entry : []));
+/**
+ * A key that a person changed is drift until the next `init` accepts it as theirs. A sandbox that is off stays drift
+ * for as long as the config asks for one.
+ */
+function keyDrift(file: string, text: string, locked: readonly Entry[], { owned, overridden, texts }: Merged): Drift[] {
+  const switchedOff = overridden.map(({ entry }) => entry).filter(({ at }) => at === SANDBOX_SWITCH);
+  const keys = [...owned, ...locked, ...switchedOff].flatMap((entry) =>
+    entry.kind === 'key' && entry.file === file ? entry : [],
+  );
   return uniqueBy(keys, identityOf).flatMap((entry): Drift[] => {
     const [now, next] = [text, texts.get(file) ?? ''].map(
       (each): unknown => nodeAt(parseJson({ path: file, text: each }, 'jsonc').tree, entry.at.split('.'))?.value,

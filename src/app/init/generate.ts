@@ -21,11 +21,13 @@ import { withoutGenerated } from './written-by-people.ts';
 const REPOSITORY_SCOPES = ['project', 'local'] as const;
 
 export interface Generated {
+  readonly agent: Agent;
   readonly merged: Merged;
   readonly summary: AgentSummary;
   /** What the generated rules say on their own, and together with what people wrote. */
   readonly planned: Decisions;
   readonly actual: Decisions;
+  readonly lossWarnings: readonly string[];
 }
 
 /** The part of a lock that is about one agent's files. */
@@ -52,9 +54,15 @@ async function readMerged(agent: Agent, { snapshot, context }: Workspace, { text
   );
 }
 
-/** The settings that these entries would make in files of their own. */
-async function readAlone(agent: Agent, { workspace, store }: Request, entries: readonly Entry[]): Promise<Settings> {
-  const blank = withChanges(workspace.snapshot, new Map(entries.map(({ file }) => [file, undefined])));
+/** The settings that these entries would make with none of `theirs` beside them. */
+async function readAlone(
+  agent: Agent,
+  { workspace, store }: Request,
+  entries: readonly Entry[],
+  theirs: Settings,
+): Promise<Settings> {
+  const paths = [...entries.map(({ file }) => file), ...theirs.files.map(({ path }) => path)];
+  const blank = withChanges(workspace.snapshot, new Map(paths.map((path) => [path, undefined])));
   const alone = withChanges(blank, (await mergeEntries(blank, EMPTY_LOCK, entries)).texts);
   return agent.read(alone, workspace.context, [store.isLocal ? 'local' : 'project']);
 }
@@ -71,14 +79,15 @@ export async function generate(agent: Agent, request: Request, policy: Policy, b
   const compiled = agent.compile(policy, { tree: snapshot, context, kept, previous: lock.entries, isLocal }, budget);
   const { withheld = [], losses } = compiled;
   const entries = [...compiled.entries, ...(await guidance(agent, request, policy, compiled))];
-  warnings.push(...losses.filter(({ isGrave }) => isGrave).map((loss) => lossWarning(agent, loss)));
+  const lossWarnings = losses.filter(({ isGrave }) => isGrave).map((loss) => lossWarning(agent, loss));
+  warnings.push(...lossWarnings);
   const merged = await mergeEntries(snapshot, lock, entries);
   const settings = await readMerged(agent, workspace, merged);
 
   options.onProgress?.(`Checking every file against the rules for ${agent.title}`);
-  const alone = await readAlone(agent, request, [...withheld, ...entries]);
+  const alone = await readAlone(agent, request, [...withheld, ...entries], kept);
   const planned = decideEdits(agent, alone, snapshot.files, context);
-  if (agent.id === 'claude') verifyGates(agent, policy, alone, context);
+  verifyGates(agent, policy, losses, alone, context);
   const overshot = verifyEdits(agent, policy, planned);
   if (overshot.length > 0)
     warnings.push(`${agent.title} cannot tell ${sample(overshot)} from a similar name, so the stricter verdict holds.`);
@@ -93,5 +102,5 @@ export async function generate(agent: Agent, request: Request, policy: Policy, b
     agent.decide(settings, { kind: 'script', target }, context).verdict === 'allow';
   const shut = await outputFolders(snapshot, canWrite);
   const summary = agentSummary(agent, compiled, actual, { before: lock.entries, after: merged.owned }, shut);
-  return { merged, summary, planned, actual };
+  return { agent, merged, summary, planned, actual, lossWarnings };
 }

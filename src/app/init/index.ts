@@ -77,7 +77,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     ),
     isLocal: store.isLocal,
     servers: serverSummaries(servers, policy.tools),
-    sandbox,
+    ...sandbox,
     agents: generated.map(({ summary }) => summary),
     gates: gatesSummary(policy, config),
     coverage:

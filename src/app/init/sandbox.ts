@@ -8,28 +8,29 @@ import type { Snapshot } from '../../core/snapshot.ts';
 import { count, sample } from '../../core/words.ts';
 import type { Generated } from './generate.ts';
 import type { Request } from './request.ts';
-import type { SandboxSummary } from './types.ts';
+import type { InitResult } from './types.ts';
 
-/** `after` has the unwritten settings on top. Undefined where Claude Code's sandbox is off. */
+/** `after` has the unwritten settings on top. */
 export async function sandboxSummary(
   { workspace: { context }, teamLock, warnings }: Request,
   after: Snapshot,
   policy: Policy,
   generated: readonly Generated[],
-): Promise<SandboxSummary | undefined> {
-  const ours = generated.find(({ summary }) => summary.agent === 'claude');
+): Promise<Pick<InitResult, 'sandbox' | 'sandboxGaps'>> {
+  const ours = generated.find(({ agent }) => agent.id === 'claude');
   if (!ours) {
     if (policy.isSandboxed) warnings.push("--sandbox is for Claude Code. Codex's profile already holds its scripts.");
-    return undefined;
+    return {};
   }
   const settings = await claude.read(after, context, ['project', 'local']);
-  if (policy.isSandboxed) {
-    // One person's run also meets what the team's run wrote.
-    const entries = [...ours.merged.owned, ...(teamLock?.entries ?? [])];
-    const texts = entries.flatMap((entry) => (entry.kind === 'rule' ? entry.text : []));
-    warnings.push(...sandboxGaps(await claude.read(after, context, ['user', 'project', 'local']), new Set(texts)));
-  }
-  if (settingValue(settings, ['sandbox', 'enabled']) !== true) return undefined;
+  // One person's run also meets what the team's run wrote.
+  const entries = [...ours.merged.owned, ...(teamLock?.entries ?? [])];
+  const texts = new Set(entries.flatMap((entry) => (entry.kind === 'rule' ? entry.text : [])));
+  const gaps = policy.isSandboxed
+    ? sandboxGaps(await claude.read(after, context, ['user', 'project', 'local']), texts)
+    : undefined;
+  warnings.push(...(gaps ?? []));
+  if (settingValue(settings, ['sandbox', 'enabled']) !== true) return { sandboxGaps: gaps };
 
   const canWrite = (target: string): boolean => {
     const { verdict, certain } = claude.decide(settings, { kind: 'script', target }, context);
@@ -44,5 +45,5 @@ export async function sandboxSummary(
   });
   if (policy.isSandboxed && writable.length > 0)
     warnings.push(`A sandboxed script can still write ${count(writable.length, 'denied file')}: ${sample(writable)}.`);
-  return { writable, openToNewFiles: openToNewFiles(settings) };
+  return { sandbox: { writable, openToNewFiles: openToNewFiles(settings) }, sandboxGaps: gaps };
 }

@@ -1,3 +1,4 @@
+import { TASK_FILE } from '../../catalog/gates.ts';
 // Turns `byFeature` and `byCommits` into the task's entries, with what a person should know about each.
 import { PermsError } from '../../core/errors.ts';
 import { escapePattern } from '../../core/path-pattern.ts';
@@ -17,7 +18,7 @@ const LARGE_SHARE = 0.1;
 
 export interface Task {
   readonly entries: readonly PathEntry[];
-  /** A map decides the scope, so the agent must not be free to edit it. */
+  /** For files inside the task that decide what the agent may do, which it must not be free to edit. */
   readonly guards: readonly PathEntry[];
   summarise(verdicts: Verdicts): Promise<{ features?: FeatureSummary[]; commits?: CommitsSummary }>;
 }
@@ -72,8 +73,9 @@ export async function planTask(
       new Set(feature.files),
       (path) => !fixedFor(path),
     );
+    const offered = suggested.map(({ path }) => path).filter((path) => !TASK_FILE.test(path));
+    const related = withRelated ? (feature.related ?? offered) : [];
     // Saved, so that the next commit does not change the rules.
-    const related = withRelated ? (feature.related ?? suggested.map(({ path }) => path)) : [];
     if (withRelated && !feature.related) saveFeature(sources, feature.name, { related });
     parts.push(
       { patterns: feature.patterns, evidence: `the feature ${name}` },
@@ -92,11 +94,14 @@ export async function planTask(
   const entries = taskEntries(parts);
   const taskFor = editEntryFinder(entries);
   const maps = [...new Set(features.map(({ source }) => source))].filter((path) => path !== draft.path);
+  const guards = (paths: readonly string[], evidence: string): PathEntry[] =>
+    paths
+      .filter((path) => taskFor(path) && !fixedFor(path))
+      .map((path) => editEntry('ask', 'guard', escapePattern(path), evidence));
+  const taskFiles = snapshot.files.filter((path) => TASK_FILE.test(path));
   return {
     entries,
-    guards: maps
-      .filter((path) => taskFor(path) && !fixedFor(path))
-      .map((path) => editEntry('ask', 'guard', escapePattern(path), 'it maps the feature')),
+    guards: [...guards(maps, 'it maps the feature'), ...guards(taskFiles, 'it says what the tasks run')],
     async summarise(verdicts) {
       const isAllowed = (path: string): boolean => verdicts.get(path) === 'allow';
       const size = (files: readonly string[]): { files: number; held: string[] } => ({

@@ -119,6 +119,8 @@ export interface InitResult {
   readonly isLocal?: boolean;
   /** Absent where Claude Code's sandbox is off. */
   readonly sandbox?: SandboxSummary | undefined;
+  /** How settings that people wrote weaken the sandbox, or turn it off. Absent where the config asks for none. */
+  readonly sandboxGaps?: readonly string[] | undefined;
   readonly history?: (Replay & { readonly isShallow: boolean }) | undefined;
   readonly warnings: readonly string[];
 }

@@ -1,5 +1,5 @@
 // Holds the generated rules against the policy with `decide`, before anything is written.
-import { type Agent, type Context, type Decision, withoutLinks, withoutPrompts } from '../../core/agent.ts';
+import { type Agent, type Context, type Decision, type Loss, withoutLinks, withoutPrompts } from '../../core/agent.ts';
 import { PermsError } from '../../core/errors.ts';
 import type { Policy, Verdicts } from '../../core/policy.ts';
 import { editEntryFinder } from '../../core/policy-lookup.ts';
@@ -51,10 +51,19 @@ export function verifyEdits(agent: Agent, policy: Policy, decisions: Decisions):
   return overshot;
 }
 
-/** Each gate has to hold in every spelling, with and without arguments, even where prompts are skipped. */
-export function verifyGates(agent: Agent, { commands }: Policy, settings: Settings, context: Context): void {
-  for (const { words, verdict: wanted } of commands.filter(({ verdict }) => verdict !== 'allow')) {
-    for (const target of [words, [...words, 'x']].map(commandLine)) {
+/** Each gate has to hold in every spelling, with and without arguments, even where prompts are skipped, unless a loss names it. */
+export function verifyGates(
+  agent: Agent,
+  { commands }: Policy,
+  losses: readonly Loss[],
+  settings: Settings,
+  context: Context,
+): void {
+  const lost = new Set(losses.flatMap(({ paths }) => paths));
+  for (const { words, verdict: wanted, shape } of commands) {
+    const line = commandLine(words);
+    if (wanted === 'allow' || lost.has(line)) continue;
+    for (const target of shape?.kind === 'bundle' ? [`${line} x`] : [line, `${line} x`]) {
       const { verdict } = agent.decide(settings, { kind: 'bash', target }, withoutPrompts(context));
       if (!isLooser(verdict, wanted)) continue;
       throw new PermsError(

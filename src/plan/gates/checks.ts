@@ -1,8 +1,8 @@
 // The test, lint and type-check commands that may run unasked.
-import { CHECK_NAME, CHECKERS, NOT_A_CHECK, REWRITING_OPTION, TOOLCHAINS } from '../../catalog/gates.ts';
+import { CHECK_NAME, CHECKERS, NOT_A_CHECK, REWRITING_OPTION, TASK_FILE, TOOLCHAINS } from '../../catalog/gates.ts';
 import { otherSpellings } from '../../catalog/spellings.ts';
 import { compareText, groupBy } from '../../core/collections.ts';
-import { nameOf, parentOf } from '../../core/paths.ts';
+import { parentOf } from '../../core/paths.ts';
 import type { CommandEntry } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { launchedBy, programOf } from '../../repo/scripts/classify.ts';
@@ -15,7 +15,6 @@ import type { FollowedTask } from './tasks.ts';
 /** A monorepo can have hundreds. The shortest names are the ones that run the others. */
 const MAX_TASKS = 12;
 const ARGUMENT = 'an-extra-argument';
-const TASK_FILE = /^(package\.json|composer\.json|(GNU)?makefile|\.?justfile|taskfile(\.dist)?\.ya?ml)$/i;
 
 interface Candidate {
   readonly lines: readonly string[];
@@ -38,7 +37,7 @@ function packageLines(name: string, managers: readonly string[]): Pick<Candidate
 
 function taskCandidates({ files }: Snapshot, tasks: readonly FollowedTask[], signs: Signs): Candidate[] {
   const locked = managersOf(signs);
-  const folders = [...new Set(['', ...files.filter((path) => TASK_FILE.test(nameOf(path))).map(parentOf)])];
+  const folders = [...new Set(['', ...files.filter((path) => TASK_FILE.test(path)).map(parentOf)])];
   const checks = tasks.filter(({ name, runner }) => {
     const own = runner ? name : /^(?:(?:bin|scripts?)\/)?([\w-]+)(?:\.sh)?$/.exec(name)?.[1];
     return own !== undefined && CHECK_NAME.test(own) && !NOT_A_CHECK.test(own);

@@ -91,9 +91,24 @@ function entriesOf(
   ];
 }
 
+/** `node --run` is rare, so one gate asks for every script, and only a denied one needs its own. */
+function nodeRunGates(gated: readonly { name: string; gate: Gate }[]): CommandEntry[] {
+  const spelling = (gate: Gate, ...name: string[]): CommandEntry => ({
+    ...gate,
+    words: ['node', '--run', ...name],
+    isSpelling: true,
+  });
+  const reason = { origin: 'gate', evidence: 'can run a gated package script' } as const;
+  const [first] = gated;
+  return [
+    ...(first ? [spelling({ verdict: 'ask', category: first.gate.category, reason })] : []),
+    ...gated.filter(({ gate }) => gate.verdict === 'deny').map(({ name, gate }) => spelling(gate, name)),
+  ];
+}
+
 /** A rule does not see in which folder a command runs, so a name is gated wherever one task of that name is. */
 export function taskGates(tasks: readonly FollowedTask[], signs: Signs, settings: GateSettings): CommandEntry[] {
-  return [...groupBy(tasks, ({ runner }) => runner).values()].flatMap((family) => {
+  return [...groupBy(tasks, ({ runner }) => runner)].flatMap(([runner, family]) => {
     const named = [...groupBy(family, ({ name }) => name)].map(([name, group]) => ({
       name,
       group,
@@ -103,6 +118,10 @@ export function taskGates(tasks: readonly FollowedTask[], signs: Signs, settings
       ),
     }));
     const harmless = named.filter(({ gate }) => !gate).map(({ name }) => name);
-    return named.flatMap(({ group, gate }) => (gate ? entriesOf(group, gate, harmless, signs) : []));
+    const gated = named.flatMap(({ gate, ...task }) => (gate ? { ...task, gate } : []));
+    return [
+      ...gated.flatMap(({ group, gate }) => entriesOf(group, gate, harmless, signs)),
+      ...(runner === 'npm' ? nodeRunGates(gated) : []),
+    ];
   });
 }

@@ -1,5 +1,5 @@
 // Gates on the risky commands of the tools that a repository uses.
-import { DEFAULT_COMMANDS, GATE_FLAGS, LAUNCHED, OWN_SIGNS } from '../../catalog/gates.ts';
+import { BUNDLED_FLAGS, DEFAULT_COMMANDS, GATE_FLAGS, LAUNCHED, OWN_SIGNS } from '../../catalog/gates.ts';
 import { RISKY_COMMANDS, type RiskyCommand } from '../../catalog/risky-commands.ts';
 import { otherSpellings } from '../../catalog/spellings.ts';
 import type { CommandEntry } from '../../core/policy.ts';
@@ -51,6 +51,15 @@ export function entriesOf(
   });
 }
 
+function bundleEntries(words: Words, gate: Gate): CommandEntry[] {
+  return Object.entries(BUNDLED_FLAGS.get(words.join(' ')) ?? {}).map(([bundle, ending]) => ({
+    ...gate,
+    words: [...words, bundle],
+    isSpelling: true,
+    shape: { kind: 'bundle', ending },
+  }));
+}
+
 /** `used` holds the programs that the repository's tasks run. */
 export async function toolGates(
   snapshot: Snapshot,
@@ -74,6 +83,7 @@ export async function toolGates(
     const starts = INTERPRETERS.get(program) ?? [];
     const more = [...spellings.map((each) => each.words), ...starts.map((start) => [...start, ...rest])];
     entries.push(...entriesOf(words, GATE_FLAGS.get(words.join(' ')) ?? command.flags, gate, isLaunched, more));
+    entries.push(...bundleEntries(words, gate));
   }
   return entries;
 }

@@ -84,6 +84,7 @@ function patternsOf({ words: given, shape, verdict, isExact }: CommandEntry): st
   const words = given.map(escaped);
   const last = words.at(-1) ?? '';
   if (shape?.kind === 'tool') return toolPatterns(words, shape);
+  if (shape?.kind === 'bundle') return [`${words.slice(0, -1).join(' ')} *-*${shape.ending}*`];
   if (shape?.kind === 'task') return taskPatterns(last, shape, verdict === 'deny');
   if (shape?.kind === 'file') return filePatterns(last, shape);
   return [isExact ? words.join(' ') : `${words.join(' ')} *`];
@@ -91,7 +92,7 @@ function patternsOf({ words: given, shape, verdict, isExact }: CommandEntry): st
 
 function draftsOf(entry: CommandEntry): Draft[] {
   const needsBareForm = (content: string): boolean =>
-    content.endsWith(' *') && commandPattern(content).forms.length === 1;
+    entry.shape?.kind !== 'bundle' && content.endsWith(' *') && commandPattern(content).forms.length === 1;
   return patternsOf(entry)
     .flatMap((content) => (needsBareForm(content) ? asWord(content.slice(0, -2)) : content))
     .map((content) => {

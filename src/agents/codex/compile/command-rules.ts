@@ -4,6 +4,9 @@ import type { Entry } from '../../../core/entry.ts';
 import type { CommandEntry } from '../../../core/policy.ts';
 import { locationOf } from '../../../core/settings.ts';
 import { isLooser } from '../../../core/verdict.ts';
+import { splitShell } from '../../../shell/split.ts';
+import { shellQuote } from '../../../shell/word.ts';
+import { obstacleOf } from '../commands/plain.ts';
 import { RULES_FILE } from '../locations.ts';
 import { commandRuleText, DECISIONS, type Prefix, patternText } from '../rules/rule.ts';
 import type { CodexSettings } from '../settings.ts';
@@ -70,12 +73,30 @@ function faultLosses({ ruleFiles }: CodexSettings): Loss[] {
   );
 }
 
+/** Half a surrogate pair would be a fault in the file. */
+function isWritable({ words }: CommandEntry): boolean {
+  return words.every((word) => /^\P{Cs}+$/u.test(word));
+}
+
+/** Codex holds its rules only against a line that it can split into plain words. */
+function unseenLosses(gates: readonly CommandEntry[]): Loss[] {
+  const paths = gates.flatMap((gate) => {
+    const line = gate.words.map(shellQuote).join(' ');
+    const isPlain = /^[\w ./:-]+$/.test(line) || (isWritable(gate) && !obstacleOf(line, splitShell(line)));
+    return isPlain ? [] : line;
+  });
+  const message =
+    'Its rules may not see these gated commands for the way they are quoted, so only its sandbox holds them';
+  return paths.length > 0 ? [{ message, paths, isGrave: true }] : [];
+}
+
 /** No allow is written: a command that no rule matches runs in the sandbox, and an allowed one may leave it. */
 export function compileCommands(commands: readonly CommandEntry[], kept: CodexSettings): Compiled {
-  const wanted = commands.filter(
-    ({ verdict, words }) => verdict !== 'allow' && words.every((word) => /^\P{Cs}+$/u.test(word)),
-  );
-  let gates: Gate[] = needed(wanted).map((entry) => ({ entry, pattern: entry.words.map((word) => [word]) }));
+  const wanted = commands.filter(({ verdict }) => verdict !== 'allow');
+  let gates: Gate[] = needed(wanted.filter(isWritable)).map((entry) => ({
+    entry,
+    pattern: entry.words.map((word) => [word]),
+  }));
   if (gates.length === 0) return { entries: [], losses: [] };
   const longest = gates.reduce((most, { pattern }) => Math.max(most, pattern.length), 0);
   for (let position = longest - 1; position >= 0; position--) gates = joinedAt(gates, position);
@@ -99,5 +120,5 @@ export function compileCommands(commands: readonly CommandEntry[], kept: CodexSe
       }),
     ),
   ];
-  return { entries, losses: faultLosses(kept) };
+  return { entries, losses: [...faultLosses(kept), ...unseenLosses(wanted)] };
 }
