@@ -20,8 +20,20 @@ export const BUNDLED_FLAGS: ReadonlyMap<string, Readonly<Record<string, string>>
   string,
   Record<string, string>
 >([
-  ['curl', { '-sd': 'sd ', '-sSd': 'Sd ', '-sLd': 'Ld ', '-sF': 'F ', '-sT': 'T ', '-sX': 'X ', '-sXPOST': 'XP' }],
-  ['rm', { '-vrf': 'rf ', '-vfr': 'fr ', '-vr': 'vr ' }],
+  [
+    'curl',
+    {
+      '-sd': 'sd ',
+      '-sSd': 'Sd ',
+      '-fsSLd': 'Ld ',
+      '-sF': 'F ',
+      '-sT': 'T ',
+      '-sX': 'X ',
+      '-sSX': 'X ',
+      '-sXPOST': 'XP',
+    },
+  ],
+  ['rm', { '-vrf': 'rf ', '-vfr': 'fr ', '-vr': 'vr ', '-fvr': 'vr ' }],
 ]);
 
 /** What a program does when it is given no subcommand. */
