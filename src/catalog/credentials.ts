@@ -42,6 +42,9 @@ const CREDENTIALS: readonly { what: string; pattern: RegExp }[] = [
   },
 ];
 
+/** Nearly every text has none, which one search tells sooner than a search for each. */
+const ANY_CREDENTIAL = new RegExp(CREDENTIALS.map(({ pattern }) => pattern.source).join('|'), 'i');
+
 /** Variables, wildcards and stand-ins, which give nothing away. */
 const NO_SECRET =
   /^[$*<{%`(]|^:\*$|^(true|false|null|none|deny|read|write|[01]|x+|\.{3})(:\*)?$|^(your|my|example|dummy|fake|test)[_-]/i;
@@ -52,7 +55,8 @@ export interface Credential {
 }
 
 function credentialsIn(text: string): Credential[] {
-  return CREDENTIALS.filter(({ pattern }) => text.search(pattern) >= 0).flatMap(({ what, pattern }) =>
+  if (!ANY_CREDENTIAL.test(text)) return [];
+  return CREDENTIALS.flatMap(({ what, pattern }) =>
     [...text.matchAll(pattern)].flatMap((match) => {
       const [start, end] = match.indices?.slice(1).find(Boolean) ?? [0, 0];
       return NO_SECRET.test(text.slice(start, end)) ? [] : [{ what, range: { offset: start, length: end - start } }];

@@ -51,28 +51,33 @@ export function chooseRules<File, State>(
     return budget === Infinity && kept.length > 1 ? kept.slice(-1) : kept;
   }
 
+  /** Goes on through `options` until one comes after this cost and worth, and returns its index. */
+  function keepUpTo(cost: number, worth: number, options: Options, start: number, kept: Option<File, State>[]): number {
+    for (let index = start; index < options.length; index++) {
+      const option = options[index] as Option<File, State>;
+      if (option.cost > cost || (option.cost === cost && option.worth < worth)) return index;
+      if (improves(kept, option.worth)) kept.push(option);
+    }
+    return options.length;
+  }
+
   /** The best of two lists, where the second one's options all take a rule on the node. At a tie the first wins. */
   function withMove(first: Options, second: Options, node: TreeNode<File>, move: Move<State>): Options {
-    if (second.length === 0) return first;
+    const best = second[second.length - 1];
+    // Most rules on a file gain nothing over what it has for free.
+    if (!best || (first[0] && first[0].cost < move.cost && first[0].worth >= best.worth + move.bonus)) return first;
     const kept: Option<File, State>[] = [];
     const choice = { node, state: move.to };
     let index = 0;
-    const keepFirstUpTo = (cost: number, worth: number): void => {
-      for (; index < first.length; index++) {
-        const option = first[index] as Option<File, State>;
-        if (option.cost > cost || (option.cost === cost && option.worth < worth)) return;
-        if (improves(kept, option.worth)) kept.push(option);
-      }
-    };
     for (const option of second) {
       const cost = option.cost + move.cost;
       const worth = option.worth + move.bonus;
       if (cost > budget) break;
-      keepFirstUpTo(cost, worth);
+      index = keepUpTo(cost, worth, first, index, kept);
       if (improves(kept, worth))
         kept.push({ cost, worth, choices: option.choices ? [choice, option.choices] : choice });
     }
-    keepFirstUpTo(Infinity, 0);
+    keepUpTo(Infinity, 0, first, index, kept);
     return kept;
   }
 

@@ -1,5 +1,4 @@
 import { stat } from 'node:fs/promises';
-import { getOrCreate } from '../core/collections.ts';
 import { PermsError } from '../core/errors.ts';
 import { relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
@@ -7,7 +6,7 @@ import { count, sample } from '../core/words.ts';
 import { coverageCommands } from './commands.ts';
 import { findRawData, findReports } from './find.ts';
 import { mapPaths } from './mapping/map-paths.ts';
-import { type MappedReport, mergeReports } from './merge.ts';
+import { append, type MappedReport, mergeReports } from './merge.ts';
 import { readReport } from './read.ts';
 import { rawDataAdvice } from './stacks.ts';
 import type { Counts, Tally } from './tally.ts';
@@ -58,7 +57,7 @@ export async function measureCoverage(
     report.files.forEach((file, index) => {
       const target = targets[index];
       if (target === undefined) unmapped.add(file.path);
-      else getOrCreate(tallies, target, () => []).push(file.tally);
+      else append(tallies, target, file.tally);
     });
     const about = { path, format: report.format, madeAt: report.madeAt ?? (await stat(location)).mtimeMs };
     mapped.push({ ...about, tallies });

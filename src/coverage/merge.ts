@@ -23,6 +23,11 @@ const SAME_RUN = 60_000;
 /** Formats count a little differently, which is not worth a warning. */
 const SMALL_GAP = 0.02;
 
+/** Most files have one figure, and a list that grows from empty reserves room for many. */
+export function append<Item>(lists: Map<string, Item[]>, path: string, item: Item): void {
+  if (!lists.get(path)?.push(item)) lists.set(path, [item]);
+}
+
 /** The figures of each file, without those that a later run has left behind. */
 function currentFigures(reports: readonly MappedReport[], warnings: string[]): Map<string, Figure[]> {
   const figures = new Map<string, Figure[]>();
@@ -33,7 +38,7 @@ function currentFigures(reports: readonly MappedReport[], warnings: string[]): M
       for (const [path, tallies] of report.tallies) {
         // A file leaves a report when its last test is deleted, so only the newer run can vouch for it.
         if (successors.length > 0 && !successors.some((other) => other.tallies.has(path))) dropped.push(path);
-        else for (const tally of tallies) getOrCreate(figures, path, () => []).push({ tally, report });
+        else for (const tally of tallies) append(figures, path, { tally, report });
       }
       if (dropped.length === 0) continue;
       warnings.push(

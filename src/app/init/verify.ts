@@ -36,17 +36,16 @@ export function verifyEdits(agent: Agent, policy: Policy, decisions: Decisions):
     const fixed = entryFor(path)?.verdict;
     const wish = policy.scope?.wishes[index++];
     const worth = wish?.path === path ? wish.worth : {};
-    const permitted: Verdict[] =
-      fixed === 'deny'
-        ? [agent.deniedEdit]
-        : VERDICTS.filter((each) => each === (fixed ?? 'ask') || worth[each] !== undefined);
-    if (isLooser(verdict, permitted[0] ?? 'ask')) {
+    const isPermitted = (each: Verdict): boolean =>
+      fixed === 'deny' ? each === agent.deniedEdit : each === (fixed ?? 'ask') || worth[each] !== undefined;
+    if (isPermitted(verdict)) continue;
+    if (isLooser(verdict, VERDICTS.find(isPermitted) ?? 'ask')) {
       throw new PermsError(
         `the rules for ${agent.title} would ${verdict} ${path}${rule ? ` through ${rule.text}` : ''}, against the policy, so nothing was written`,
         'this is a fault in perms: please report it, with that path',
       );
     }
-    if (!permitted.includes(verdict) && verdict === 'deny') overshot.push(path);
+    if (verdict === 'deny') overshot.push(path);
   }
   return overshot;
 }

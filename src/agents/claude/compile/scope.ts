@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../../core/collections.ts';
 import { buildTree, filesUnder, nodePattern, type TreeNode } from '../../../core/file-tree.ts';
 import { foldedNames, foldGlob } from '../../../core/glob.ts';
 import { indexGlobs } from '../../../core/glob-index.ts';
@@ -36,17 +37,20 @@ function gameFor(tree: TreeNode<File>, files: readonly File[], { narrowing }: Po
     if (to === 'allow') return !inexact.has(node) && (narrowing?.isWithin(node.path, node.children.size > 0) ?? true);
     return to === 'ask' || (!narrowing && !undeniable.has(node));
   };
+  const movesAt = (node: TreeNode<File>, state: State): Move<State>[] =>
+    (REACHABLE.get(state) ?? [])
+      .filter((to) => isLegal(node, to))
+      .map((to) => ({ to, cost: 1, bonus: placementBonus(node, to === 'allow', state === 'allow') }));
+  const onPlainFile = new Map<State, Move<State>[]>();
   return {
     start: 'unmatched',
     worth: (file, state) => file.worth[verdictIn(state, file)],
     moves(node, state): Move<State>[] {
-      const moves: Move<State>[] = [];
       // A rule on the root would decide for every folder that is ever added.
-      if (node.path === '') return moves;
-      for (const to of REACHABLE.get(state) ?? [])
-        if (isLegal(node, to))
-          moves.push({ to, cost: 1, bonus: placementBonus(node, to === 'allow', state === 'allow') });
-      return moves;
+      if (node.path === '') return [];
+      // Most nodes are files that all have the same moves.
+      if (narrowing || node.children.size > 0 || inexact.has(node)) return movesAt(node, state);
+      return getOrCreate(onPlainFile, state, () => movesAt(node, state));
     },
   };
 }
