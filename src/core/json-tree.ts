@@ -95,13 +95,13 @@ export function itemsOf(node: JsonNode | undefined): JsonNode[] {
 /** Of a repeated key the last counts, as it does for `JSON.parse`. */
 export function nodeAt(tree: JsonNode | undefined, path: JsonPath): JsonNode | undefined {
   let node = tree;
-  for (const step of path) {
-    node =
-      node?.type === 'array'
-        ? itemsOf(node)[Number(step)]
-        : propertiesOf(node).findLast(({ name }) => name === step)?.value;
-  }
+  for (const step of path) node = node?.type === 'array' ? node.children?.[Number(step)] : valueAt(node, step);
   return node;
+}
+
+function valueAt(node: JsonNode | undefined, name: string | number): JsonNode | undefined {
+  if (node?.type !== 'object') return undefined;
+  return node.children?.findLast(({ children }) => children?.[0]?.value === name && children[1])?.children?.[1];
 }
 
 export function jsonValue(node: JsonNode): unknown {

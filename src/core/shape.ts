@@ -1,7 +1,7 @@
 import { cachedFor } from './collections.ts';
-import { ANY_FOLDERS, foldGlob, type Glob, matchDepths } from './glob.ts';
+import { ANY_FOLDERS, foldGlob, type Glob, matchDepths, type Step } from './glob.ts';
 import { indexByPrefix } from './prefix-index.ts';
-import { foldCase, literalText, matchesWildcard, plainStart, STAR, type Token, type Wildcard } from './wildcard.ts';
+import { foldCase, matchesWildcard, plainStart, STAR, type Token, type Wildcard } from './wildcard.ts';
 
 /** A place in a pattern: the token that comes next, or without one, the pattern's end. */
 export interface Spot {
@@ -21,8 +21,10 @@ export interface Spot {
 export interface Shape {
   /** What every member starts with, which rules most pairs of shapes out at once. */
   readonly prefix: string;
-  /** Whether all that has the prefix is a member. */
-  readonly isWhole: boolean;
+  /** Made of plain characters and stars alone, with no exception. */
+  readonly isPlain: boolean;
+  /** A plain shape that has this has every member, since only a star takes what stands here for a wildcard. */
+  readonly standIn: string;
   has(member: string): boolean;
   start(): readonly Spot[];
 }
@@ -39,24 +41,28 @@ function spotsFor(tokens: Wildcard, then: Spot[], shape: Shape, crossesFolders: 
   return first;
 }
 
-function plainFolders({ steps }: Glob): string {
-  let prefix = '';
-  for (const step of steps) {
-    if (step === ANY_FOLDERS) break;
-    const start = plainStart(step);
-    prefix += start;
-    if (start.length < step.length) break;
-    prefix += '/';
-  }
-  return foldCase(prefix);
+const UNNAMED = '\0';
+
+function isPlain(step: Step): boolean {
+  return (
+    step === ANY_FOLDERS || step.every((token) => token === STAR || (typeof token === 'string' && token !== UNNAMED))
+  );
+}
+
+function standInFor(wildcard: Wildcard): string {
+  return wildcard.map((token) => (typeof token === 'string' ? token : UNNAMED)).join('');
+}
+
+function plainStartOf(standIn: string): string {
+  return standIn.split(UNNAMED, 1)[0] as string;
 }
 
 export function textShape(wildcard: Wildcard): Shape {
   let first: Spot[] | undefined;
-  const prefix = plainStart(wildcard);
   const shape: Shape = {
-    prefix,
-    isWhole: wildcard.length === prefix.length + 1 && wildcard.at(-1) === STAR,
+    prefix: plainStart(wildcard),
+    isPlain: isPlain(wildcard),
+    standIn: standInFor(wildcard),
     has: (text) => matchesWildcard(wildcard, text),
     start: () => (first ??= spotsFor(wildcard, [{ id: spots++, next: [], shape }], shape, true)),
   };
@@ -75,13 +81,14 @@ export function pathShape(glob: Glob, except: readonly Glob[] = []): Shape {
   };
   let first: Spot[] | undefined;
   let folded: Glob[] | undefined;
+  // What holds a folder holds all that is in it, so the steps before a `**` can stand for the rest.
+  const open = glob.steps.indexOf(ANY_FOLDERS);
+  const leading = (open < 0 ? glob.steps : glob.steps.slice(0, open)) as readonly Wildcard[];
+  const standIn = foldCase(leading.map(standInFor).join('/'));
   const shape: Shape = {
-    prefix: plainFolders(glob),
-    isWhole:
-      except.length === 0 &&
-      !glob.foldersOnly &&
-      glob.steps.length > 0 &&
-      glob.steps.every((step) => step !== ANY_FOLDERS && literalText(step) !== undefined),
+    prefix: leading.length === 0 ? '' : plainStartOf(`${standIn}/`),
+    isPlain: except.length === 0 && glob.steps.length > 0 && glob.steps.every(isPlain),
+    standIn,
     has(path) {
       folded ??= [glob, ...except].map(foldGlob);
       const names = foldCase(path).split('/');
@@ -97,14 +104,14 @@ export function mayOverlap(a: Shape, b: Shape): boolean {
   return a.prefix.length < b.prefix.length ? b.prefix.startsWith(a.prefix) : a.prefix.startsWith(b.prefix);
 }
 
-const wholesAmong = cachedFor((shapes: readonly Shape[]) =>
+const plainAmong = cachedFor((shapes: readonly Shape[]) =>
   indexByPrefix(
-    shapes.filter(({ isWhole }) => isWhole),
+    shapes.filter((shape) => shape.isPlain),
     ({ prefix }) => prefix,
   ),
 );
 
-/** Whether one of the others is seen to hold all of the shape, by prefixes alone. False proves nothing. */
-export function isPlainlyWithin(shape: Shape, others: readonly Shape[]): boolean {
-  return wholesAmong(others)([shape.prefix]).length > 0;
+/** Whether one of the others is seen to hold all of the shape, with no search. False proves nothing. */
+export function isPlainlyWithin({ prefix, standIn }: Shape, others: readonly Shape[]): boolean {
+  return plainAmong(others)([prefix]).some((other) => other.has(standIn));
 }

@@ -8,7 +8,7 @@ import { unconfined } from '../sandbox.ts';
 import { sessionOf } from '../session.ts';
 import type { ClaudeSettings } from '../settings.ts';
 import { groundOf } from './index.ts';
-import { reachesOf } from './paths.ts';
+import { reachesOf } from './reaches.ts';
 import { changesBetween, sideOf } from './sides.ts';
 
 /** A file tool decides differently only where a rule that one side lacks matches either end of the path. */
@@ -20,8 +20,8 @@ export function affected(
   const [was, is] = [sessionOf(before, context), sessionOf(after, context)];
   const changed = (['Edit', 'Read'] as const).flatMap((tool) =>
     changesBetween(
-      sideOf((verdict) => reachesOf(was, tool, verdict)),
-      sideOf((verdict) => reachesOf(is, tool, verdict)),
+      sideOf((verdict) => reachesOf(was, [tool], verdict)),
+      sideOf((verdict) => reachesOf(is, [tool], verdict)),
     ).map(({ reach }) => reach.shapes),
   );
   if (groundOf(was) !== groundOf(is) || changed.includes(undefined)) return () => ['read', 'edit', 'script'];

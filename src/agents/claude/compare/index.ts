@@ -1,6 +1,8 @@
 import { type Comparison, type Context, withoutLinks } from '../../../core/agent.ts';
+import { cachedFor } from '../../../core/collections.ts';
 import { ComparisonBuilder } from '../../../core/comparison.ts';
 import { jsonValue, nodeAt } from '../../../core/json-tree.ts';
+import { deniesReads } from '../commands/files.ts';
 import { decide } from '../decide.ts';
 import { type Session, sessionOf } from '../session.ts';
 import { type ClaudeSettings, loadedFiles } from '../settings.ts';
@@ -15,17 +17,35 @@ export function compare(before: ClaudeSettings, after: ClaudeSettings, realConte
   const found = new ComparisonBuilder((call) => [decide(before, call, context), decide(after, call, context)]);
   const sessions = [sessionOf(before, context), sessionOf(after, context)] as const;
   const everywhere = groundOf(sessions[0]) !== groundOf(sessions[1]);
-  comparePaths(found, sessions, everywhere);
-  compareCommands(found, sessions, everywhere);
-  compareTools(found, sessions, everywhere);
+  const tools = toolsThatDiffer(before, after);
+  if (everywhere || tools.some(isPathTool)) comparePaths(found, sessions, everywhere);
+  if (everywhere || tools.includes('Bash') || deniesReads(sessions[0]) !== deniesReads(sessions[1]))
+    compareCommands(found, sessions, everywhere);
+  if (everywhere || tools.some((tool) => tool !== 'Bash' && !isPathTool(tool)))
+    compareTools(found, sessions, everywhere);
   compareSandboxes(found, sessions);
   return found.build();
 }
 
+function isPathTool(tool: string): boolean {
+  return tool === 'Edit' || tool === 'Read';
+}
+
+/** The tools of the rules that the two do not share. Settings that were read apart share none. */
+function toolsThatDiffer(before: ClaudeSettings, after: ClaudeSettings): string[] {
+  const lone = new Set(before.rules);
+  for (const rule of after.rules) if (!lone.delete(rule)) lone.add(rule);
+  return [...lone].map(({ tool }) => tool);
+}
+
 /** All that decides a call which no pattern matches. */
 export function groundOf({ mode, workingFolders, settings }: Session): string {
+  return `${mode} ${JSON.stringify(workingFolders.toSorted())} ${groundIn(settings)}`;
+}
+
+const groundIn = cachedFor((settings: ClaudeSettings): string => {
   const bare = settings.rules.filter((rule) => rule.content === undefined && !rule.tool.startsWith('mcp__'));
   const sandboxes = loadedFiles(settings).flatMap((file) => nodeAt(file.tree, ['sandbox']) ?? []);
   const names = [...new Set(bare.map((rule) => `${rule.verdict} ${rule.text}`))].sort();
-  return JSON.stringify([mode, workingFolders.toSorted(), names, sandboxes.map(jsonValue)]);
-}
+  return JSON.stringify([names, sandboxes.map(jsonValue)]);
+});

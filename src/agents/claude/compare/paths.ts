@@ -2,7 +2,7 @@ import type { Context } from '../../../core/agent.ts';
 import type { Call, PathKind } from '../../../core/call.ts';
 import { cachedFor, getOrCreate } from '../../../core/collections.ts';
 import type { ComparisonBuilder } from '../../../core/comparison.ts';
-import { examplePath, type Glob, literalSteps } from '../../../core/glob.ts';
+import { examplePath } from '../../../core/glob.ts';
 import { patternGlob } from '../../../core/path-pattern.ts';
 import { relativeInside } from '../../../core/paths.ts';
 import { GAVE_UP, type RegionSearch, regions } from '../../../core/regions.ts';
@@ -10,13 +10,14 @@ import { pathShape, type Shape } from '../../../core/shape.ts';
 import { VERDICTS, type Verdict } from '../../../core/verdict.ts';
 import { STAR } from '../../../core/wildcard.ts';
 import { ruleSpelling } from '../paths/anchor.ts';
-import { isNegation, type PathTool, type RuleList, ruleLists } from '../paths/match.ts';
+import type { PathTool } from '../paths/match.ts';
 import { patternOf } from '../paths/pattern.ts';
 import { isProtected, PROTECTED_PATTERNS } from '../paths/protected.ts';
 import type { ClaudeRule } from '../rule.ts';
 import type { Session } from '../session.ts';
+import { reachesOf, under } from './reaches.ts';
 import { commandsOn, mayDifferInShell, type ShellAccess } from './shell-paths.ts';
-import { changesBetween, type Reach, type Side, shapesOf, sideOf, splitFor } from './sides.ts';
+import { changesBetween, isPlainlyMasked, type Side, shapesOf, sideOf, splitFor } from './sides.ts';
 
 type ToolAccess = 'edit' | 'read';
 type Access = ToolAccess | ShellAccess;
@@ -34,10 +35,6 @@ function isShell(access: Access): access is ShellAccess {
   return access === 'shell-write' || access === 'shell-read';
 }
 
-function under(base: string, glob: Glob): Glob {
-  return { ...glob, steps: [...literalSteps(base), ...glob.steps] };
-}
-
 const folderShapes = cachedFor((_: Context) => new Map<string, Shape>());
 
 function insideWorkingFolders({ context, workingFolders }: Session): Shape[] {
@@ -50,26 +47,6 @@ const protectedShapes = cachedFor((patterns: readonly string[]) =>
   patterns.map((pattern) => pathShape(patternGlob(pattern))),
 );
 
-const reachCache = cachedFor((_: ClaudeRule) => new Map<string, Reach>());
-
-const reachesIn = cachedFor(({ base, rules }: RuleList): Reach[] => {
-  const negations = rules.filter(isNegation);
-  return rules.flatMap((rule) => {
-    if (isNegation(rule) || patternOf(rule).line === undefined) return [];
-    const patterns = [rule, ...negations.filter(({ range }) => range.offset > rule.range.offset)].map(patternOf);
-    const key = `${base}\0${patterns.map(({ line }) => line).join('\0')}`;
-    return getOrCreate(reachCache(rule), key, () => {
-      const [glob, ...except] = patterns.flatMap((pattern) => (pattern.glob ? [under(base, pattern.glob)] : []));
-      const isRegular = glob && except.length === patterns.length - 1;
-      return { rule, key, shapes: isRegular ? [pathShape(glob, except)] : undefined };
-    });
-  });
-});
-
-export function reachesOf(session: Session, tool: PathTool, verdict: Verdict): Reach[] {
-  return ruleLists(session, tool, verdict).flatMap(reachesIn);
-}
-
 /** With `everywhere`, something other than a path rule has changed, so a difference may lie on any path. */
 export function comparePaths(
   found: ComparisonBuilder,
@@ -77,7 +54,6 @@ export function comparePaths(
   everywhere: boolean,
 ): void {
   const { root, cwd } = sessions[0].context;
-  const folders = sessions.map(insideWorkingFolders);
   const drive = root.charAt(1) === ':';
   const callsAt = (access: Access, example: string): Call[] => {
     const path = drive ? example.replace(/^(\w)\//, (_, letter: string) => `${letter.toUpperCase()}:/`) : `/${example}`;
@@ -87,8 +63,11 @@ export function comparePaths(
 
   for (const access of ['edit', 'read', 'shell-write', 'shell-read'] as const) {
     const [before, after] = sessions.map((session) =>
-      sideOf((verdict) => TOOLS[access][verdict].flatMap((tool) => reachesOf(session, tool, verdict))),
+      sideOf((verdict) => reachesOf(session, TOOLS[access][verdict], verdict)),
     ) as [Side, Side];
+    const changes = changesBetween(before, after).filter((change) => !isPlainlyMasked(change));
+    if (changes.length === 0 && !everywhere) continue;
+    const folders = sessions.map(insideWorkingFolders);
     const writes = access === 'edit' || access === 'shell-write';
     const irregular = [before, after]
       .flatMap((side) => VERDICTS.flatMap((verdict) => side[verdict]))
@@ -135,7 +114,7 @@ export function comparePaths(
       found.inquire({ rule, direction, calls: calls(), gap });
     }
 
-    for (const change of changesBetween(before, after)) {
+    for (const change of changes) {
       const { rule, shapes, key } = change.reach;
       if (isShell(access) && found.has(rule, change.direction)) continue;
       const { glob } = patternOf(rule);

@@ -18,8 +18,9 @@ const RESTRICTS = /(^|\.)(deny|denied|credentials|failIfUnavailable|allowManaged
 const PERMITS = /(^|\.)(allow(?!Managed)|excluded|enableWeaker|disabled)/;
 
 export function compareSandboxes(found: ComparisonBuilder, sessions: readonly [Session, Session]): void {
-  found.probe(scriptCalls(sessions));
-  if (sessions.some(({ settings }) => settingValue(settings, ['sandbox', 'enabled']) !== true)) return;
+  const enabled = sessions.filter(({ settings }) => settingValue(settings, ['sandbox', 'enabled']) === true);
+  if (enabled.length > 0) found.probe(scriptCalls(sessions));
+  if (enabled.length < sessions.length) return;
   const [before, after] = sessions;
   for (const [own, other, isAdded] of [
     [before, after, false],

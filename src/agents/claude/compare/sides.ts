@@ -1,6 +1,6 @@
 import { cachedFor } from '../../../core/collections.ts';
 import type { Direction } from '../../../core/comparison.ts';
-import type { Shape } from '../../../core/shape.ts';
+import { isPlainlyWithin, type Shape } from '../../../core/shape.ts';
 import { isLooser, VERDICTS, type Verdict } from '../../../core/verdict.ts';
 import type { ClaudeRule } from '../rule.ts';
 
@@ -29,24 +29,36 @@ export function sideOf(reachesOf: (verdict: Verdict) => readonly Reach[]): Side 
   return { allow: reachesOf('allow'), ask: reachesOf('ask'), deny: reachesOf('deny') };
 }
 
-export const shapesOf = cachedFor((reaches: readonly Reach[]): Shape[] =>
-  reaches.flatMap(({ shapes }) => shapes ?? []),
-);
+export const shapesOf = cachedFor((reaches: readonly Reach[]): Shape[] => {
+  const all: Shape[] = [];
+  for (const { shapes } of reaches) if (shapes) all.push(...shapes);
+  return all;
+});
 
 export function changesBetween(before: Side, after: Side): Change[] {
-  return [false, true].flatMap((isAdded) =>
-    VERDICTS.flatMap((verdict) => {
-      const [own, other] = isAdded ? [after, before] : [before, after];
-      const shared = new Set(other[verdict].map(({ key }) => key));
-      const changed = own[verdict].filter(({ key }) => !shared.has(key));
-      if (changed.length === 0) return [];
-      const stricter = VERDICTS.filter((each) => isLooser(verdict, each));
-      const equals = verdict === 'allow' ? [verdict] : [verdict, ...stricter];
-      const masked = shapesOf([...equals.flatMap((each) => other[each]), ...stricter.flatMap((each) => own[each])]);
-      const direction: Direction = isAdded === (verdict === 'allow') ? 'looser' : 'stricter';
-      return changed.map((reach) => ({ reach, verdict, direction, other, masked }));
-    }),
-  );
+  return [...onlyIn(before, after, false), ...onlyIn(after, before, true)];
+}
+
+function onlyIn(own: Side, other: Side, isAdded: boolean): Change[] {
+  const changes: Change[] = [];
+  for (const verdict of VERDICTS) {
+    if (own[verdict].length === 0) continue;
+    const shared = new Set(other[verdict].map(({ key }) => key));
+    const changed = own[verdict].filter(({ key }) => !shared.has(key));
+    if (changed.length === 0) continue;
+    const stricter = VERDICTS.filter((each) => isLooser(verdict, each));
+    const equals = verdict === 'allow' ? [verdict] : [verdict, ...stricter];
+    const masks = [...equals.map((each) => other[each]), ...stricter.map((each) => own[each])];
+    const masked = shapesOf(([] as Reach[]).concat(...masks));
+    const direction: Direction = isAdded === (verdict === 'allow') ? 'looser' : 'stricter';
+    for (const reach of changed) changes.push({ reach, verdict, direction, other, masked });
+  }
+  return changes;
+}
+
+/** Whether the change is seen to change nothing, with no search. */
+export function isPlainlyMasked({ reach, masked }: Change): boolean {
+  return reach.shapes?.every((shape) => isPlainlyWithin(shape, masked)) ?? false;
 }
 
 /** What tells apart the calls, within a changed rule, that the other side decides differently. */
