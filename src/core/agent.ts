@@ -122,6 +122,8 @@ export interface Agent<Loaded extends Settings = Settings> {
   compare(before: Loaded, after: Loaded, context: Context): Comparison;
   /** Which of reading, editing and a script's write may be decided differently on a path. It errs towards more. */
   affected(before: Loaded, after: Loaded, context: Context): (path: string) => readonly PathKind[];
+  /** Whether a command line may be decided differently. It errs towards yes. */
+  affectedCommands(before: Loaded, after: Loaded, context: Context): (command: string) => boolean;
   /** `budget` is the most rules that the policy's scope may take. */
   compile(policy: Policy, target: Target<Loaded>, budget: number): Compiled;
 }

@@ -1,3 +1,4 @@
+import { cachedFor } from './collections.ts';
 import { exampleOf, foldCase, foldWildcard, literal, matchesWildcard, type Wildcard } from './wildcard.ts';
 
 /** Any number of folders, or none. It is never a glob's last step. */
@@ -14,9 +15,10 @@ export function literalSteps(path: string): Step[] {
   return path.split('/').filter(Boolean).map(literal);
 }
 
-export function foldGlob(glob: Glob): Glob {
-  return { ...glob, steps: glob.steps.map((step) => (step === ANY_FOLDERS ? step : foldWildcard(step))) };
-}
+export const foldGlob = cachedFor((glob: Glob): Glob => {
+  const steps = glob.steps.map((step) => (step === ANY_FOLDERS ? step : foldWildcard(step)));
+  return { steps, foldersOnly: glob.foldersOnly };
+});
 
 const latest = { path: '', names: [''], folder: '', folderNames: [] as string[] };
 

@@ -18,7 +18,8 @@ export function starPattern(text: string): Wildcard {
 
 /** The one text that the wildcard matches, if there is only one. */
 export function literalText(wildcard: Wildcard): string | undefined {
-  return wildcard.every((token) => typeof token === 'string') ? wildcard.join('') : undefined;
+  for (const token of wildcard) if (typeof token !== 'string') return undefined;
+  return wildcard.join('');
 }
 
 /** What every text that the wildcard matches starts with. */
@@ -74,6 +75,8 @@ export function foldCase(text: string): string {
 }
 
 export function foldWildcard(wildcard: Wildcard): Wildcard {
+  const text = literalText(wildcard);
+  if (text !== undefined) return foldCase(text) === text ? wildcard : literal(foldCase(text));
   return wildcard.map((token) => {
     if (typeof token === 'string') return foldCase(token);
     return token.kind === 'set' ? { kind: 'set', chars: foldCase(token.chars) } : token;

@@ -18,6 +18,7 @@ export class Subject<Loaded extends Settings = Settings> {
   readonly settings: Loaded;
   /** The team's settings alone. */
   readonly shared: Loaded;
+  #rules: readonly Loaded['rules'][number][] | undefined;
 
   constructor(agent: Agent<Loaded>, context: Context, settings: Loaded, shared: Loaded) {
     this.agent = agent;
@@ -37,9 +38,10 @@ export class Subject<Loaded extends Settings = Settings> {
   }
 
   /** The rules in force that stand in those files. */
-  get rules(): Loaded['rules'][number][] {
-    const paths = new Set(this.files.map(({ path }) => path));
-    return this.settings.rules.filter((rule) => paths.has(rule.file.path));
+  get rules(): readonly Loaded['rules'][number][] {
+    const paths = this.files.map(({ path }) => path);
+    this.#rules ??= this.settings.rules.filter((rule) => paths.includes(rule.file.path));
+    return this.#rules;
   }
 
   /** False where the only settings are the user's, which are not about this repository. */
@@ -76,6 +78,7 @@ export class Subject<Loaded extends Settings = Settings> {
   asMeant(meant: ReadonlyMap<Rule, readonly string[]>): Subject<Loaded> {
     const settings = this.agent.amend(this.settings, meant);
     const shared = this.shared === this.settings ? settings : this.agent.amend(this.shared, meant);
-    return new Subject(this.agent, this.context, settings, shared);
+    const isSame = settings === this.settings && shared === this.shared;
+    return isSame ? this : new Subject(this.agent, this.context, settings, shared);
   }
 }

@@ -11,6 +11,13 @@ export const SAFE_CONFIG = [
   ...['', 'file.', 'git.', 'ssh.', 'http.', 'https.', 'ext.'].map((name) => `protocol.${name}allow=never`),
 ];
 
+/** A commit hook names the index that is about to be committed. Other `GIT_` variables could redirect git. */
+export function safeEnvironment(environment: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const kept = Object.entries(environment).filter(([name]) => !/^GIT_(?!INDEX_FILE$)/i.test(name));
+  // Its messages are told apart by their English.
+  return { ...Object.fromEntries(kept), LC_ALL: 'C' };
+}
+
 /** Installed programs that run nothing from the repository. Without them, their files could look changed. */
 const KNOWN_FILTER = /^(\S*\/)?"?git-(lfs|crypt)"? /;
 

@@ -1,44 +1,21 @@
-import { type SimpleGit, type SimpleGitOptions, simpleGit } from 'simple-git';
+import { runGit } from './git-process.ts';
 import { PermsError } from '../core/errors.ts';
 import { relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { PATTERN_FILE_QUERY, refuseCostlyPatterns } from './git-patterns.ts';
-import { FILTER_QUERY, SAFE_CONFIG, withoutFilters } from './git-safety.ts';
+import { FILTER_QUERY, withoutFilters } from './git-safety.ts';
 
 const LONGEST_CAUSE = 1000;
 /** After this long, git is stopped if a pattern explains the wait. A quick run pays nothing for the look. */
 const PATIENCE_SECONDS = 1;
 const LONGEST_SILENCE_SECONDS = 60;
 
-// Windows would otherwise look for git.exe in the repository before the PATH.
-if (process.platform === 'win32') process.env.NoDefaultCurrentDirectoryInExePath = '1';
-
-function client(folder: string, options: Partial<SimpleGitOptions> = {}): SimpleGit {
-  return simpleGit({
-    ...options,
-    baseDir: folder,
-    config: SAFE_CONFIG,
-    timeout: { block: 1000 * LONGEST_SILENCE_SECONDS },
-    // These are only ever switched off.
-    allowConfig: ['safe.bareRepository', 'core.fsmonitor', 'core.hooksPath', 'filter.*', 'protocol.*'],
-    // A commit hook names the index that is about to be committed, which is not always the usual one.
-    allowEnvironment: ['GIT_INDEX_FILE'],
-    // Waiting for `exit` as well keeps the process alive for another 50 ms.
-    completion: { onClose: true, onExit: false },
-  });
-}
-
 function explain(error: unknown, args: readonly string[]): PermsError {
+  if (error instanceof PermsError) return error;
   const message = error instanceof Error ? error.message.trim() : String(error);
   if (message.includes('spawn git ENOENT')) return new PermsError('git is not installed, or not on the PATH');
   if (message.includes('not a git repository')) {
     return new PermsError('this folder is not in a git repository', 'change to your repository, or run `git init`');
-  }
-  if (message.includes('block timeout')) {
-    return new PermsError(
-      `git gave no answer for ${LONGEST_SILENCE_SECONDS} seconds`,
-      'look for a pattern with many `**` in a .gitattributes or .gitignore',
-    );
   }
   if (message.includes('cannot use bare repository')) {
     return new PermsError(
@@ -52,67 +29,67 @@ function explain(error: unknown, args: readonly string[]): PermsError {
       'run `git fetch --refetch --no-filter`, or clone without a filter',
     );
   }
-  // The message starts with all that git printed before it failed.
+  // Warnings may come first.
   const cause = message.slice(Math.max(0, message.lastIndexOf('fatal: '))).replace(/^fatal: /, '');
   return new PermsError(`git ${args.find((arg) => /^[a-z][a-z-]*$/.test(arg))} failed: ${cause.slice(-LONGEST_CAUSE)}`);
-}
-
-/** Git's output. An exit with code 1 and no message counts as success, as for a search that finds nothing. */
-export async function git(folder: string, args: readonly string[]): Promise<string> {
-  const stop = new AbortController();
-  const watch = setTimeout(() => stopIfStuck(folder, stop), 1000 * PATIENCE_SECONDS);
-  try {
-    return await client(folder, { abort: stop.signal }).raw([...args]);
-  } catch (error) {
-    stop.signal.throwIfAborted();
-    throw explain(error, args);
-  } finally {
-    clearTimeout(watch);
-  }
-}
-
-async function stopIfStuck(folder: string, stop: AbortController): Promise<void> {
-  try {
-    refuseCostlyPatterns(folder, (await client(folder).raw(PATTERN_FILE_QUERY)).split('\0').slice(0, -1));
-  } catch (error) {
-    // A look that fails is no reason to stop the work itself.
-    if (error instanceof PermsError) stop.abort(error);
-  }
 }
 
 /** Git's answer to `input`, undecoded. `checkSize` sees the bytes so far, and stops git by throwing. */
 export async function gitBytes(
   folder: string,
   args: readonly string[],
-  input: string,
-  checkSize: (bytes: number) => void,
+  input?: string,
+  checkSize?: (bytes: number) => void,
 ): Promise<Buffer> {
-  const stop = new AbortController();
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  const collect = (chunk: Buffer): void => {
-    chunks.push(chunk);
-    bytes += chunk.length;
-    try {
-      checkSize(bytes);
-    } catch (error) {
-      stop.abort(error);
-    }
-  };
+  let patience: NodeJS.Timeout | undefined;
+  let silence: NodeJS.Timeout | undefined;
   try {
-    await client(folder, { input: () => input, abort: stop.signal })
-      .outputHandler((_, stdout) => stdout.on('data', collect))
-      .raw([...args]);
+    return await runGit(folder, args, {
+      input,
+      onStart(stop) {
+        patience = setTimeout(() => stopIfStuck(folder, stop), 1000 * PATIENCE_SECONDS);
+        silence = setTimeout(() => stop(silenceError()), 1000 * LONGEST_SILENCE_SECONDS);
+      },
+      onOutput(bytes) {
+        silence?.refresh();
+        checkSize?.(bytes);
+      },
+    });
   } catch (error) {
-    if (!stop.signal.aborted) throw explain(error, args);
+    throw explain(error, args);
+  } finally {
+    clearTimeout(patience);
+    clearTimeout(silence);
   }
-  stop.signal.throwIfAborted();
-  return Buffer.concat(chunks);
+}
+
+function silenceError(): PermsError {
+  return new PermsError(
+    `git gave no answer for ${LONGEST_SILENCE_SECONDS} seconds`,
+    'look for a pattern with many `**` in a .gitattributes or .gitignore',
+  );
+}
+
+async function stopIfStuck(folder: string, stop: (error: unknown) => void): Promise<void> {
+  try {
+    refuseCostlyPatterns(folder, fieldsOf(await runGit(folder, PATTERN_FILE_QUERY)));
+  } catch (error) {
+    // A look that fails is no reason to stop the work itself.
+    if (error instanceof PermsError) stop(error);
+  }
+}
+
+export async function git(folder: string, args: readonly string[]): Promise<string> {
+  return (await gitBytes(folder, args)).toString();
+}
+
+function fieldsOf(output: Buffer): string[] {
+  return output.toString().split('\0').slice(0, -1);
 }
 
 /** The fields of an output that `-z` separates. */
 export async function gitFields(folder: string, args: readonly string[]): Promise<string[]> {
-  return (await git(folder, args)).split('\0').slice(0, -1);
+  return fieldsOf(await gitBytes(folder, args));
 }
 
 /** For a command that compares the working tree, which git would pipe through the filters in `.gitattributes`. */

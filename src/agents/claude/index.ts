@@ -1,3 +1,4 @@
+import { affectedCommands } from './compare/affected-commands.ts';
 import type { Agent } from '../../core/agent.ts';
 import { AGENT_TITLES } from '../../core/settings.ts';
 import { adviseDeny } from './advice.ts';
@@ -24,5 +25,6 @@ export const claude: Agent<ClaudeSettings> = {
   decide,
   compare,
   affected,
+  affectedCommands,
   compile,
 };

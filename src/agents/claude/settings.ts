@@ -18,18 +18,18 @@ export function settingsOf(files: readonly ClaudeFile[]): ClaudeSettings {
 }
 
 export function amend(settings: ClaudeSettings, replacements: ReadonlyMap<Rule, readonly string[]>): ClaudeSettings {
-  return settingsOf(
-    settings.files.map((file) => {
-      const here = [...replacements].filter(([rule]) => rule.file.path === file.path);
-      if (here.length === 0 && file.faults.length === 0) return file;
-      const byOffset = new Map(here.map(([rule, texts]) => [rule.range.offset, texts]));
-      const rules = file.rules.flatMap(
-        (rule) =>
-          byOffset.get(rule.range.offset)?.map((text) => ({ ...rule, text, ...parseRule(text, rule.verdict) })) ?? rule,
-      );
-      return { ...file, faults: [], rules };
-    }),
-  );
+  const files = settings.files.map((file) => {
+    const here = [...replacements].filter(([rule]) => rule.file.path === file.path);
+    if (here.length === 0 && file.faults.length === 0) return file;
+    const byOffset = new Map(here.map(([rule, texts]) => [rule.range.offset, texts]));
+    const rules = file.rules.flatMap(
+      (rule) =>
+        byOffset.get(rule.range.offset)?.map((text) => ({ ...rule, text, ...parseRule(text, rule.verdict) })) ?? rule,
+    );
+    return { ...file, faults: [], rules };
+  });
+  // The same object keeps all that has been worked out about it.
+  return files.every((file, index) => file === settings.files[index]) ? settings : settingsOf(files);
 }
 
 export const loadedFiles = cachedFor((settings: ClaudeSettings): ClaudeFile[] =>

@@ -26,5 +26,6 @@ export const codex: Agent<CodexSettings> = {
   decide,
   compare,
   affected,
+  affectedCommands: () => () => true,
   compile,
 };

@@ -15,7 +15,7 @@ interface Match {
   readonly reason: string;
 }
 
-/** A comparison asks about the same few commands on both sides and in each mode. */
+/** A comparison asks about the same commands on both sides and in each mode, and so do several checks. */
 const RECENT_LINES = 32;
 const recentLines = new Map<string, CommandLine>();
 

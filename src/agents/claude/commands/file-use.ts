@@ -47,6 +47,18 @@ const READERS = namesIn(`
 `);
 const WRITERS = namesIn('mkdir rm rmdir tee touch');
 
+/** What these do depends on their arguments. */
+const READERS_AND_WRITERS = namesIn('cp mv sed');
+const SEARCHERS = namesIn('find git');
+
+export function mayWrite(program: string): boolean {
+  return WRITERS.has(program) || READERS_AND_WRITERS.has(program);
+}
+
+export function mayRead(program: string): boolean {
+  return READERS.has(program) || READERS_AND_WRITERS.has(program) || SEARCHERS.has(program);
+}
+
 /** The command whose files are checked: `sudo`, `exec` and `xargs` hide it. */
 export const checkedWords = cachedFor(
   ({ words }: SimpleCommand): Words =>
@@ -69,7 +81,7 @@ export function fedAccess(command: SimpleCommand): 'read' | 'write' | undefined 
   const [program, ...rest] = checkedWords(command).map(({ value }) => value);
   const fed = program === 'xargs' ? (rest.find((value) => !value.startsWith('-')) ?? '') : '';
   if (READERS.has(fed)) return 'read';
-  return WRITERS.has(fed) || ['cp', 'mv', 'sed'].includes(fed) ? 'write' : undefined;
+  return mayWrite(fed) ? 'write' : undefined;
 }
 
 export function hasOptions(command: SimpleCommand): boolean {
@@ -90,6 +102,7 @@ export function fileUses(command: SimpleCommand, isFolder: (word: ShellWord) => 
 
 function operandUses(command: SimpleCommand, isFolder: (word: ShellWord) => boolean): { read?: Words; write?: Words } {
   const program = programOf(command);
+  if (!mayRead(program) && !mayWrite(program)) return {};
   const rest = checkedWords(command).slice(1);
   const operands = operandsOf(rest, SYNTAX.get(program));
   const searches =

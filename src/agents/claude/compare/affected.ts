@@ -30,17 +30,15 @@ export function affected(
   const free = unconfined(was);
   const always: PathKind[] = free && free.reason === unconfined(is)?.reason ? [] : ['script'];
   if (changed.length === 0) return () => always;
-  const near = indexByPrefix(
-    changed.flatMap((shapes) => shapes ?? []),
-    ({ prefix }) => prefix,
-  );
-  const isMatched = (path: string): boolean => {
-    const member = ruleSpelling(path).slice(1);
-    return near([`${foldCase(member)}/`]).some((shape) => shape.has(member));
-  };
+  const all = changed.flatMap((shapes) => shapes ?? []);
+  const near = indexByPrefix(all, ({ prefix }) => prefix);
+  const memberOf = (path: string): string => ruleSpelling(path).slice(1);
+  const isMatched = (path: string): boolean =>
+    near([`${foldCase(memberOf(path))}/`]).some((shape) => shape.has(memberOf(path)));
+  const matched: PathKind[] = ['read', 'edit', ...always];
   return (path) => {
     const written = resolvePath(context.root, path);
     const real = context.disk.realPath(written);
-    return isMatched(written) || (real !== written && isMatched(real)) ? ['read', 'edit', ...always] : always;
+    return isMatched(written) || (real !== written && isMatched(real)) ? matched : always;
   };
 }

@@ -1,3 +1,4 @@
+import { cachedFor } from '../../../core/collections.ts';
 import type { Context } from '../../../core/agent.ts';
 import { userFolder } from '../locations.ts';
 import type { ClaudeRule } from '../rule.ts';
@@ -22,11 +23,14 @@ export function splitAnchor(content: string): Anchored {
   return anchored('current', content.replace(/^\.\//, ''));
 }
 
+export const anchoredOf = cachedFor((rule: ClaudeRule): Anchored => splitAnchor(rule.content ?? ''));
+
 /** The absolute folder that a path rule counts from, and the rest of its pattern. */
 export function anchorOf(rule: ClaudeRule, context: Context): Anchored & { readonly base: string } {
-  const anchored = splitAnchor(rule.content ?? '');
-  const source = rule.file.scope === 'user' ? userFolder(context) : context.cwd;
-  return { ...anchored, base: { disk: '/', home: context.home, source, current: context.cwd }[anchored.kind] };
+  const { kind, pattern } = anchoredOf(rule);
+  if (kind === 'disk') return { kind, pattern, base: '/' };
+  if (kind === 'home') return { kind, pattern, base: context.home };
+  return { kind, pattern, base: kind === 'source' && rule.file.scope === 'user' ? userFolder(context) : context.cwd };
 }
 
 /** On Windows, rules spell `C:/x` as `/c/x`. */

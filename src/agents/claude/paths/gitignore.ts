@@ -1,8 +1,9 @@
 // Claude Code matches paths with the package `ignore`. Ordinary patterns are read into globs here, which `compare`
 // can reason about and which no run of stars can hang. A property test holds the two readings equal.
 import { ANY_FOLDERS, type Glob, type Step } from '../../../core/glob.ts';
-import { ONE, STAR, type Token } from '../../../core/wildcard.ts';
+import { literal, ONE, STAR, type Token } from '../../../core/wildcard.ts';
 
+const SPECIAL = /[*?[\\]/;
 const TOKEN = /\\[\s\S]?|\[[^\][\\]*\]|\*+|[\s\S]/g;
 const PLAIN_ESCAPE = /^\\[[\]*!#$.|+(){}^@ -]$/;
 const PLAIN_CLASS = /^\[((?:[0-9]-[0-9]|[a-z]-[a-z]|[A-Z]-[A-Z]|[\w!.,^@~])+-?)\]$/;
@@ -19,6 +20,10 @@ export function parseGitignore(line: string): Glob | undefined {
   for (const [index, name] of names.entries()) {
     if (name === '**' && index < names.length - 1) {
       steps.push(ANY_FOLDERS);
+      continue;
+    }
+    if (name !== '' && !SPECIAL.test(name)) {
+      steps.push(literal(name));
       continue;
     }
     const tokens = (name.match(TOKEN) ?? []).map(parseToken);

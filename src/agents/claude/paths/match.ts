@@ -1,3 +1,5 @@
+import type { Context } from '../../../core/agent.ts';
+import { userFolder } from '../locations.ts';
 import { cachedFor, getOrCreate, groupBy, uniqueBy } from '../../../core/collections.ts';
 import { foldedNames, foldGlob } from '../../../core/glob.ts';
 import { type GlobMatch, indexGlobs } from '../../../core/glob-index.ts';
@@ -5,7 +7,7 @@ import { relativeInside } from '../../../core/paths.ts';
 import type { Verdict } from '../../../core/verdict.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { rulesFor, type Session } from '../session.ts';
-import { anchorOf, ruleSpelling } from './anchor.ts';
+import { anchoredOf, anchorOf, ruleSpelling } from './anchor.ts';
 import { irregularMatcher, patternOf } from './pattern.ts';
 
 export type PathTool = 'Edit' | 'Read';
@@ -17,12 +19,17 @@ export interface RuleList {
   readonly rules: readonly ClaudeRule[];
 }
 
-const listsBySession = cachedFor((_: Session) => new Map<readonly ClaudeRule[], RuleList[]>());
+const placeOf = cachedFor((context: Context) => [context.cwd, context.home, userFolder(context)].join('\0'));
+
+/** Kept by place and not by session, so that every mode shares the lists and their indexes. */
+const listsByPlace = cachedFor((_: readonly ClaudeRule[]) => new Map<string, RuleList[]>());
+const NO_LISTS: readonly RuleList[] = [];
 
 export function ruleLists(session: Session, tool: PathTool, verdict: Verdict): readonly RuleList[] {
   const all = rulesFor(session, tool, verdict);
-  return getOrCreate(listsBySession(session), all, () => {
-    const groups = groupBy(all, (rule) => `${anchorOf(rule, session.context).kind} ${rule.file.path}`);
+  if (all.length === 0) return NO_LISTS;
+  return getOrCreate(listsByPlace(all), placeOf(session.context), () => {
+    const groups = groupBy(all, (rule) => `${anchoredOf(rule).kind} ${rule.file.path}`);
     return [...groups.values()].map((rules) => ({
       base: ruleSpelling(anchorOf(rules[0] as ClaudeRule, session.context).base),
       // A repeated allow keeps its first place, so it does not undo a negation between the two.
@@ -32,7 +39,7 @@ export function ruleLists(session: Session, tool: PathTool, verdict: Verdict): r
 }
 
 export function isNegation(rule: ClaudeRule): boolean {
-  return patternOf(rule).negated;
+  return anchoredOf(rule).pattern.startsWith('!');
 }
 
 const matcherOf = cachedFor(({ rules }: RuleList) => {

@@ -4,7 +4,7 @@ import { PermsError } from '../../../core/errors.ts';
 import type { Glob } from '../../../core/glob.ts';
 import { locationOf } from '../../../core/settings.ts';
 import type { ClaudeRule } from '../rule.ts';
-import { splitAnchor } from './anchor.ts';
+import { anchoredOf } from './anchor.ts';
 import { parseGitignore } from './gitignore.ts';
 
 /** The regular expressions of `ignore` take a power of the path's length for each star. */
@@ -19,7 +19,7 @@ export interface RulePattern {
 }
 
 export const patternOf = cachedFor((rule: ClaudeRule): RulePattern => {
-  const { pattern } = splitAnchor(rule.content ?? '');
+  const { pattern } = anchoredOf(rule);
   const negated = pattern.startsWith('!');
   const line = gitignoreLine(negated ? pattern.slice(1) : pattern, rule.verdict === 'allow');
   if (line.trim() === '' || (line.startsWith('#') && !negated)) return { negated, line: undefined, glob: undefined };
