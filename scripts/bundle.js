@@ -1,4 +1,4 @@
-// Writes dist/: the command line as one script, and what Node imports as ES modules.
+// Writes dist/: the command line as a few scripts, and what Node imports as ES modules.
 import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -8,6 +8,13 @@ import { VALIDATOR_SUFFIX, validatorSource } from './validator.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 
+const validatorSources = new Map();
+
+function validatorOf(path) {
+  if (!validatorSources.has(path)) validatorSources.set(path, validatorSource(path));
+  return validatorSources.get(path);
+}
+
 const validators = {
   name: 'validators',
   setup(builder) {
@@ -16,7 +23,7 @@ const validators = {
       suffix: '?validator',
     }));
     builder.onLoad({ filter: /\.schema\.json$/ }, ({ path, suffix }) =>
-      suffix ? { contents: validatorSource(path), resolveDir: root } : undefined,
+      suffix ? { contents: validatorOf(path), resolveDir: root } : undefined,
     );
   },
 };
@@ -57,20 +64,51 @@ const COMMON = {
   logLevel: 'warning',
 };
 
+/** These run on every commit or push, so each has a script that holds no other command. */
+const QUICK_COMMANDS = ['lint', 'explain', 'diff'];
+/** Large, and needed by few runs. Each is a script of its own. */
+const RARE_PACKAGES = ['yaml', '@lezer/python', 'toml-eslint-parser', 'minimatch', 'diff'];
+
+const scriptOf = (name) => `package-${name.replace(/\W/g, '')}`;
+
+const rarePackages = {
+  name: 'rare-packages',
+  setup(builder) {
+    builder.onResolve({ filter: new RegExp(`^(${RARE_PACKAGES.join('|')})$`) }, ({ path }) => ({
+      path: `./${scriptOf(path)}`,
+      external: true,
+    }));
+  },
+};
+
 /** A function for bin/perms.js to compile. What the source imports dynamically is still evaluated only on demand. */
-async function bundleCommandLine(outdir) {
+async function bundleScript(outdir, name, contents, plugins) {
   const { outputFiles } = await build({
     ...COMMON,
-    entryPoints: ['src/cli/main.ts'],
+    stdin: { contents, resolveDir: root },
+    plugins,
     format: 'cjs',
     supported: { 'dynamic-import': false },
-    banner: { js: "(function(require,__dirname,__filename){'use strict';" },
+    banner: { js: "(function(require,module,__dirname,__filename){'use strict';" },
     footer: { js: '})' },
     write: false,
   });
   const [{ text }] = outputFiles;
+  const hash = createHash('sha256').update(text).digest('hex').slice(0, 16);
+  writeFileSync(join(outdir, `${name}.js`), `// ${hash}\n${text}`);
+}
+
+function bundleCommandLine(outdir) {
+  const plugins = [...COMMON.plugins, rarePackages];
+  const alone = (name) => `import { ${name}Command } from './src/cli/commands/${name}.ts';
+    import { run } from './src/cli/run.ts';
+    run([${name}Command]);`;
   mkdirSync(outdir, { recursive: true });
-  writeFileSync(join(outdir, 'cli.js'), `// ${createHash('sha256').update(text).digest('hex').slice(0, 16)}\n${text}`);
+  return Promise.all([
+    bundleScript(outdir, 'cli', "import './src/cli/main.ts';", plugins),
+    ...QUICK_COMMANDS.map((name) => bundleScript(outdir, `cli-${name}`, alone(name), plugins)),
+    ...RARE_PACKAGES.map((name) => bundleScript(outdir, scriptOf(name), `export * from '${name}';`, [])),
+  ]);
 }
 
 export async function bundleModules(outdir, entryPoints) {

@@ -6,15 +6,27 @@ import standaloneCode from 'ajv/dist/standalone/index.js';
 
 export const VALIDATOR_SUFFIX = /\?validator$/;
 
+/** Gives each top-level key its own function, which V8 compiles only once a file has that key. */
+function withKeysApart(schema) {
+  const $defs = { ...schema.$defs };
+  const properties = Object.entries(schema.properties).map(([key, shape], index) => {
+    if (!shape.properties && !shape.items && !shape.additionalProperties) return [key, shape];
+    $defs[`key${index}`] = shape;
+    return [key, { $ref: `#/$defs/key${index}` }];
+  });
+  return { ...schema, properties: Object.fromEntries(properties), $defs };
+}
+
 export function validatorSource(schemaPath) {
   const ajv = new Ajv({
     allErrors: true,
     allowUnionTypes: true,
     strictTypes: false,
     verbose: true,
+    inlineRefs: false,
     code: { source: true, esm: true },
   });
-  const code = standaloneCode(ajv, ajv.compile(JSON.parse(readFileSync(schemaPath, 'utf8'))));
+  const code = standaloneCode(ajv, ajv.compile(withKeysApart(JSON.parse(readFileSync(schemaPath, 'utf8')))));
   // ajv asks for its helpers with `require`, even in an ES module.
   return code.replace(
     /const (\w+) = require\("(ajv\/[^"]+)"\)\.default;/g,

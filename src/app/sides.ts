@@ -6,7 +6,7 @@ import { readLock } from '../project/lock.ts';
 import { changedFiles, withUntracked } from '../repo/changed-files.ts';
 import { mergeBase, requireCommit } from '../repo/refs.ts';
 import { withoutIgnored } from '../repo/shared-files.ts';
-import { commitTree } from '../repo/stored-tree.ts';
+import { commitTree, type StoredTree } from '../repo/stored-tree.ts';
 import { workingTreeWithIgnored } from '../repo/working-tree.ts';
 import type { Side } from '../review/types.ts';
 import { findPlace, type Workspace, workspaceAt } from './workspace.ts';
@@ -44,7 +44,7 @@ async function openBase(
   base: string | undefined,
   tip: string,
   head: string | undefined,
-): Promise<{ ref: string; commit: string; snapshot: Snapshot; changed: ChangedFile[] }> {
+): Promise<{ ref: string; commit: string; snapshot: StoredTree; changed: ChangedFile[] }> {
   const { ref, commit } = await mergeBase(root, base, tip);
   const [snapshot, changed] = await Promise.all([commitTree(root, commit), changedFiles(root, commit, head)]);
   return { ref, commit, snapshot, changed };
@@ -59,10 +59,12 @@ export async function openSides(options: CommonOptions & RefOptions, notes: stri
     openBase(place.root, options.base, tip, commit),
   ]);
   const workspace = workspaceAt(place, head.snapshot);
+  const changed = withUntracked(base.changed, head.untracked);
+  const possibleLinks = new Set([...base.snapshot.links, ...changed.map(({ path }) => path)]);
   return {
     base: { ...(await sideOf(workspace, base.snapshot, notes)), ref: base.ref, commit: base.commit },
-    head: { ...(await sideOf(workspace, head.snapshot, notes)), commit },
-    changed: withUntracked(base.changed, head.untracked),
+    head: { ...(await sideOf(workspace, head.snapshot, notes)), commit, possibleLinks },
+    changed,
     workspace,
   };
 }

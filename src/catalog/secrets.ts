@@ -47,6 +47,8 @@ const SECRET_NAMES: Readonly<Record<string, string>> = {
   credentials: '{,.}{credentials,secrets}.{json,toml,ini,properties} secret{,s}.{auto.,}tfvars .secrets',
 };
 
+export const SECRET_FILE_NAMES: readonly string[] = Object.values(SECRET_NAMES).flatMap(words);
+
 const kindOfName = nameIndex(
   Object.entries(SECRET_NAMES).flatMap(([what, names]) => words(names).map((name) => [name, what] as const)),
 );

@@ -27,6 +27,17 @@ export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
+/** The index of the first text that is not before `path`. */
+export function lowerBound(sorted: readonly string[], path: string): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((sorted[middle] ?? '') < path) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
 /** Computes a value that belongs to an immutable object once. */
 export function cachedFor<Owner extends object, Value>(compute: (owner: Owner) => Value): (owner: Owner) => Value {
   const cache = new WeakMap<Owner, Value>();

@@ -70,11 +70,15 @@ export function withText(rule: ClaudeRule, text: string): ClaudeRule {
 
 /** The files of the working tree, ignored ones too. A folder that is ignored whole is one entry, ending in `/`. */
 export const pathsOf = cachedFor(
-  async ({ snapshot }: Project): Promise<string[]> => [...snapshot.files, ...(await snapshot.ignored())],
+  async ({ snapshot }: Project): Promise<string[]> => snapshot.files.concat(await snapshot.ignored()),
 );
 
+export async function nameTreeOf({ snapshot }: Project, fold?: (name: string) => string): Promise<NameTree> {
+  return new NameTree([snapshot.files, (await snapshot.ignored()).toSorted()], fold);
+}
+
 /** Those paths as Claude Code matches them: with no regard to letter case. */
-export const treeOf = cachedFor(async (project: Project) => new NameTree(await pathsOf(project), foldCase));
+export const treeOf = cachedFor((project: Project) => nameTreeOf(project, foldCase));
 
 export function nodeUnder(node: NameTree | undefined, path: string): NameTree | undefined {
   return path

@@ -8,6 +8,7 @@ import type { Rule, Scope, Settings } from '../core/settings.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import type { Config } from '../project/config.ts';
 import type { Lock } from '../project/lock.ts';
+import { foldersOf } from '../repo/file-index.ts';
 import { isAsideFolder } from '../repo/file-kind.ts';
 import { Subject } from './subject.ts';
 
@@ -43,9 +44,10 @@ export function isPinned({ lock }: Project, rule: Rule | undefined): boolean {
 /** The root, and each subfolder that has settings of its own and is no sample or test data. */
 export function startFolders(snapshot: Snapshot, ignored: readonly string[], name: string): string[] {
   const marker = `/${name}/`;
-  const nested = [snapshot.files, ignored]
-    .flatMap((paths) => paths.filter((path) => path.includes(marker)))
-    .map((path) => path.slice(0, path.indexOf(marker)));
+  const shared = foldersOf(snapshot.files).filter((folder) => folder.endsWith(`/${name}`));
+  const nested = [...shared.map((folder) => `${folder}/`), ...ignored.filter((path) => path.includes(marker))].map(
+    (path) => path.slice(0, path.indexOf(marker)),
+  );
   return [
     '',
     ...new Set(nested.filter((folder) => !folder.split('/').some((step) => isAsideFolder(step) || step === name))),

@@ -1,10 +1,9 @@
-import { cachedFor } from '../core/collections.ts';
+import { cachedFor, lowerBound } from '../core/collections.ts';
 import type { PathEntry } from '../core/policy.ts';
 import { editEntryFinder } from '../core/policy-lookup.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import type { LockedCoverage } from '../project/lock.ts';
 import { fileKinds } from '../repo/file-kind.ts';
-import { lowerBound } from '../repo/listing.ts';
 import { type Grade, gradeOf, type Thresholds } from './grades.ts';
 
 /** Where one file stands before any rule is chosen for it. */

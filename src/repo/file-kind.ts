@@ -5,6 +5,7 @@ import { refuseCostlyGlob } from '../core/limits.ts';
 import { nameOf, parentOf } from '../core/paths.ts';
 import type { PathPattern } from '../core/policy.ts';
 import type { Snapshot } from '../core/snapshot.ts';
+import { hasFile } from './listing.ts';
 
 /** `other` is not code: docs, styles, data, assets and type declarations. */
 export type FileKind = 'source' | 'test' | 'generated' | 'vendored' | 'other';
@@ -50,9 +51,8 @@ export async function fileKinds(snapshot: Snapshot): Promise<(path: string) => F
   const attributes = (await snapshot.read('.gitattributes')) ?? '';
   const markedVendored = await attributeReader(attributes, 'linguist-vendored');
   const markedGenerated = await attributeReader(attributes, 'linguist-generated');
-  const files = new Set(snapshot.files);
   const testsItsNeighbour = (path: string): boolean =>
-    catalog.TEST_SUFFIX.test(path) && files.has(path.replace(catalog.TEST_SUFFIX, '$1'));
+    catalog.TEST_SUFFIX.test(path) && hasFile(snapshot.files, path.replace(catalog.TEST_SUFFIX, '$1'));
 
   return (path) => {
     const name = nameOf(path);

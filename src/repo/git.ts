@@ -1,8 +1,8 @@
-import { runGit } from './git-process.ts';
 import { PermsError } from '../core/errors.ts';
 import { relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { PATTERN_FILE_QUERY, refuseCostlyPatterns } from './git-patterns.ts';
+import { runGit } from './git-process.ts';
 import { FILTER_QUERY, withoutFilters } from './git-safety.ts';
 
 const LONGEST_CAUSE = 1000;

@@ -3,16 +3,11 @@ import * as catalog from '../catalog/guards.ts';
 import { extensionOf, nameIndex, nameSet, words } from '../catalog/names.ts';
 import { type Find, filesIn, type GuardedPlace, placesOf, plainName } from '../catalog/places.ts';
 import { SECRET_PATTERNS, secretKind } from '../catalog/secrets.ts';
-import { cachedFor } from '../core/collections.ts';
 import { patternMatcher } from '../core/path-pattern.ts';
-import { foldersAbove, nameOf, parentOf } from '../core/paths.ts';
+import { nameOf, parentOf } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
+import { filesLike, foldersOf } from './file-index.ts';
 import { isAsideFolder, isTestFolder, isTestName, telltaleText } from './file-kind.ts';
-
-const foldersOf = cachedFor((files: readonly string[]): string[] => {
-  const parents = files.map(parentOf).filter((folder, index, all) => folder !== all[index - 1]);
-  return [...new Set(parents.flatMap((folder) => [...foldersAbove(folder), folder]))];
-});
 
 /** Not in tests, docs, examples or vendored code. Below `java/` or the like, `example` is just a package. */
 export function isLive(path: string): boolean {
@@ -57,11 +52,11 @@ export function findGitHooks({ files }: Snapshot): GuardedPlace[] {
   const [toolOfFolder, toolOfFile] = [toolBy('folders'), toolBy('files')];
   const hasHookName = nameSet(catalog.GIT_HOOK_NAMES);
   const isHook = (path: string): boolean => /hooks\/[^/]*$/i.test(path) && hasHookName(nameOf(path));
-  const folders = foldersOf(files).flatMap((path): Find[] => {
-    const what = toolOfFolder(nameOf(path));
-    return what && isLive(path) ? [{ path, what, isFolder: true }] : [];
-  });
-  const single = files.flatMap((path): Find[] => {
+  const folders = foldersOf(files)
+    .filter((path) => toolOfFolder(nameOf(path)) && isLive(path))
+    .map((path): Find => ({ path, what: toolOfFolder(nameOf(path)) as string, isFolder: true }));
+  const names = [...catalog.GIT_HOOK_NAMES, ...catalog.GIT_HOOK_TOOLS.flatMap((tool) => words(tool.files ?? ''))];
+  const single = filesLike(files, names).flatMap((path): Find[] => {
     const what = toolOfFile(nameOf(path)) ?? (isHook(path) ? 'git hooks' : undefined);
     return what && isLive(path) ? [{ path, what, recursAs: plainName(path) }] : [];
   });

@@ -1,14 +1,11 @@
+import { lowerBound } from '../core/collections.ts';
 import { relativeInside } from '../core/paths.ts';
 
-/** The index of the first path that is not before `path`. */
-export function lowerBound(sorted: readonly string[], path: string): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((sorted[middle] ?? '') < path) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+/** Sorted, and with no path twice. Git's own order mostly is that already. */
+export function sortedOnce(paths: string[]): string[] {
+  let at = 1;
+  while (at < paths.length && (paths[at - 1] as string) < (paths[at] as string)) at++;
+  return at >= paths.length ? paths : paths.sort().filter((path, index) => path !== paths[index - 1]);
 }
 
 export function hasFile(sorted: readonly string[], path: string): boolean {

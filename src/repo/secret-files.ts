@@ -1,7 +1,8 @@
 import { GENERATED_FOLDERS } from '../catalog/file-kinds.ts';
-import { secretKind } from '../catalog/secrets.ts';
+import { SECRET_FILE_NAMES, secretKind } from '../catalog/secrets.ts';
 import { nameOf } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
+import { filesLike } from './file-index.ts';
 import { isAsideFolder, telltaleText } from './file-kind.ts';
 import { isLive } from './guard-places.ts';
 
@@ -27,7 +28,7 @@ export async function secretFiles(snapshot: Snapshot): Promise<SecretFile[]> {
   );
   const found: SecretFile[] = [];
   for (const [paths, isIgnored] of [
-    [snapshot.files, false],
+    [filesLike(snapshot.files, SECRET_FILE_NAMES), false],
     [[...ignored, ...inside.flat()], true],
   ] as const) {
     for (const path of paths) {

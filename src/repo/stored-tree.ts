@@ -1,11 +1,11 @@
-import { compareText, getOrCreate } from '../core/collections.ts';
+import { getOrCreate, lowerBound } from '../core/collections.ts';
 import { PermsError } from '../core/errors.ts';
 import { foldersAbove, relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { readBlobs, type StoredFile } from './blobs.ts';
 import { gitFields } from './git.ts';
 import { followLinks } from './links.ts';
-import { hasFile, hasFolder, lowerBound, namesIn } from './listing.ts';
+import { hasFile, hasFolder, namesIn, sortedOnce } from './listing.ts';
 import { isSettingsPath } from './settings-path.ts';
 
 const LINK_MODE = '120000';
@@ -15,12 +15,17 @@ interface Stored extends StoredFile {
   readonly mode: string;
 }
 
+export interface StoredTree extends Snapshot {
+  /** Those of the files that are symbolic links. */
+  readonly links: readonly string[];
+}
+
 /** What is about to be committed. */
 export async function stagedTree(root: string): Promise<Snapshot> {
   return storedTree(root, await gitFields(root, ['ls-files', '-z', '--stage']), 1);
 }
 
-export async function commitTree(root: string, commit: string): Promise<Snapshot> {
+export async function commitTree(root: string, commit: string): Promise<StoredTree> {
   return storedTree(root, await gitFields(root, ['ls-tree', '-z', '-r', '--full-tree', '--end-of-options', commit]), 2);
 }
 
@@ -33,27 +38,28 @@ function submoduleTree(root: string, folder: string, commit: string): Promise<Sn
   });
 }
 
-async function storedTree(root: string, lines: readonly string[], idColumn: number): Promise<Snapshot> {
+async function storedTree(root: string, lines: readonly string[], idColumn: number): Promise<StoredTree> {
   const pathIn = (line: string): string => line.slice(line.indexOf('\t') + 1);
   const storedIn = (line: string): Stored => {
     const columns = line.slice(0, line.indexOf('\t')).split(' ');
     return { path: pathIn(line), mode: columns[0] ?? '', id: columns[idColumn] ?? '' };
   };
-  // Few of the lines are ever looked at, so only their paths are cut out here. Of a conflict, the last stage counts.
-  const rows = lines
-    .map((line) => ({ path: pathIn(line), line }))
-    .sort((a, b) => compareText(a.path, b.path))
-    .filter(({ path }, index, all) => path !== all[index + 1]?.path);
-  const files = rows.map(({ path }) => path);
+  // Few of the lines are ever looked at, so only their paths are cut out here.
+  const listed = lines.map(pathIn);
+  const files = sortedOnce([...listed]);
+  // Of a conflict, the last stage counts.
+  const isInOrder = files.length === listed.length && files.every((path, index) => path === listed[index]);
+  const byPath = isInOrder ? undefined : new Map(lines.map((line) => [pathIn(line), line]));
+  const rows = byPath ? files.map((path) => byPath.get(path) as string) : lines;
   const storedAt = (path: string): Stored | undefined => {
-    const row = rows[lowerBound(files, path)];
-    return row?.path === path ? storedIn(row.line) : undefined;
+    const index = lowerBound(files, path);
+    return files[index] === path ? storedIn(rows[index] as string) : undefined;
   };
   const texts = new Map<string, Promise<string | undefined>>();
   const textOf = (stored: Stored): Promise<string | undefined> =>
     getOrCreate(texts, stored.id, async () => (await readBlobs(root, [stored]))[0]);
 
-  const linkFiles = rows.filter(({ line }) => line.startsWith(LINK_MODE)).map(({ line }) => storedIn(line));
+  const linkFiles = rows.filter((line) => line.startsWith(LINK_MODE)).map(storedIn);
   const targets = await readBlobs(root, linkFiles);
   const links = new Map(linkFiles.map(({ path }, index) => [resolvePath(root, path), targets[index]]));
   const realPath = (path: string): string => (links.size === 0 ? path : followLinks(path, (step) => links.get(step)));
@@ -73,6 +79,7 @@ async function storedTree(root: string, lines: readonly string[], idColumn: numb
   return {
     root,
     files,
+    links: linkFiles.map(({ path }) => path),
     realPath,
     kindOf(path) {
       const relative = inside(path);

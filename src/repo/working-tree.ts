@@ -2,8 +2,8 @@ import { PermsError } from '../core/errors.ts';
 import { DRAFT_SUFFIX, foldersAbove, isAbsolute, isInside, relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { diskKind, diskLink, listDiskFolder, readDiskFile } from './disk.ts';
-import { gitFields } from './git.ts';
-import { hasFile, namesIn } from './listing.ts';
+import { git, gitFields } from './git.ts';
+import { hasFile, namesIn, sortedOnce } from './listing.ts';
 import { realPathsIn } from './real-paths.ts';
 import { isSettingsPath } from './settings-path.ts';
 import { absentFileReader } from './sparse.ts';
@@ -13,11 +13,16 @@ export interface WorkingTree extends Snapshot {
   readonly untracked: readonly string[];
 }
 
-const UNTRACKED_TAG = '? ';
-
-/** A nested repository is listed with a slash. */
-function pathIn(line: string): string {
-  return line.slice(UNTRACKED_TAG.length, line.endsWith('/') ? -1 : undefined);
+/** Git lists the untracked files first, and a letter for its state before each file. */
+async function listFiles(root: string): Promise<Pick<WorkingTree, 'files' | 'untracked'>> {
+  const output = await git(root, ['ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard']);
+  const listed = `\0${output}- `.split(/\0. /).slice(1, -1);
+  const amount = `\0${output}`.match(/\0\? /g)?.length ?? 0;
+  // A nested repository is listed with a slash, and a file in conflict several times.
+  const untracked = listed.slice(0, amount).map((path) => path.replace(/\/$/, ''));
+  const files = sortedOnce(untracked.concat(listed.slice(amount)));
+  const hasDraft = output.includes(`${DRAFT_SUFFIX}\0`);
+  return { files: hasDraft ? files.filter((path) => !path.endsWith(DRAFT_SUFFIX)) : files, untracked };
 }
 
 function listIgnored(root: string): Promise<string[]> {
@@ -32,13 +37,7 @@ export async function workingTreeWithIgnored(root: string): Promise<WorkingTree>
 
 /** The files on disk. A tracked file that is absent, as in a sparse checkout, is still listed. */
 export async function workingTree(root: string): Promise<WorkingTree> {
-  const listed = await gitFields(root, ['ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard']);
-  // A file in conflict is listed several times.
-  const files = listed
-    .map(pathIn)
-    .sort()
-    .filter((path, index, all) => path !== all[index - 1] && !path.endsWith(DRAFT_SUFFIX));
-  const untracked = listed.filter((line) => line.startsWith(UNTRACKED_TAG)).map(pathIn);
+  const { files, untracked } = await listFiles(root);
   const realPath = realPathsIn(root);
   const readAbsent = absentFileReader(root);
   let ignored: Promise<string[]> | undefined;

@@ -8,19 +8,20 @@ test('bytecode is kept after real work, holds nothing of the repository, and is 
   const repo = repository({ '.claude/settings.json': { permissions: { deny: ['Edit(/unusual-name/**)'] } } });
   const [bin, dist] = [repo.locate('~/install/bin'), repo.locate('~/install/dist')];
   cpSync(join(PROJECT_ROOT, 'bin'), bin, { recursive: true });
-  cpSync(join(PROJECT_ROOT, 'dist/cli.js'), join(dist, 'cli.js'));
+  const scripts = ['cli-explain.js', 'cli.js'];
+  for (const name of scripts) cpSync(join(PROJECT_ROOT, 'dist', name), join(dist, name));
   const options = { cwd: repo.root, env: repo.env, encoding: 'utf8' };
   const explain = (argument) =>
     spawnSync(process.execPath, [join(bin, 'perms.js'), 'explain', argument], options).stdout;
 
   explain('--help');
   explain('--no-such-flag');
-  expect(readdirSync(dist)).toEqual(['cli.js']);
+  expect(readdirSync(dist)).toEqual(scripts);
 
   const answer = explain('unusual-name/a');
   expect(answer).toContain('deny');
-  expect(readdirSync(dist)).toEqual(['cli.js', expect.stringMatching(/^explain-.*\.bytecode$/)]);
-  const kept = join(dist, readdirSync(dist)[1]);
+  expect(readdirSync(dist)).toEqual([...scripts, expect.stringMatching(/^explain-.*\.bytecode$/)]);
+  const kept = join(dist, readdirSync(dist)[2]);
   expect(readFileSync(kept).includes('unusual-name')).toBe(false);
 
   const { ino } = statSync(kept);

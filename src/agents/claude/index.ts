@@ -1,9 +1,9 @@
-import { affectedCommands } from './compare/affected-commands.ts';
 import type { Agent } from '../../core/agent.ts';
 import { AGENT_TITLES } from '../../core/settings.ts';
 import { adviseDeny } from './advice.ts';
 import { caveats } from './caveats.ts';
 import { affected } from './compare/affected.ts';
+import { affectedCommands } from './compare/affected-commands.ts';
 import { compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
 import { decide } from './decide.ts';

@@ -11,7 +11,6 @@ import { LOCK_FILE } from '../../project/lock.ts';
 import { readLocks } from '../../project/store.ts';
 import { stagedTree } from '../../repo/stored-tree.ts';
 import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
-import { changeJson } from '../file-diff.ts';
 import { withoutSecrets } from '../mask.ts';
 import { openWorkspace, userPath, type Workspace } from '../workspace.ts';
 import { findingJson } from './finding-json.ts';
@@ -100,6 +99,7 @@ export async function lint(options: LintOptions = {}): Promise<LintResult> {
 
   const result: LintResult = { version: 1, findings, files, notes: subfolderNotes(workspace, files) };
   if (!isFixing) return withoutSecrets(result);
+  const { changeJson } = await import('../file-diff.ts');
   const changes = await Promise.all(
     [...texts].map(async ([path, after]) =>
       changeJson({ path, before: await snapshot.read(path), after }, options.dryRun ?? false),

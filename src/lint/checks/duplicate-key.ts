@@ -7,7 +7,6 @@ import { count, sample } from '../../core/words.ts';
 import type { Check, Finding } from '../check.ts';
 import { guardsIn, isRuleList, legibleFiles, lostWithRules, mergeInto } from '../claude-files.ts';
 import type { ClaudeSubject } from '../claude-rules.ts';
-import { repeatedTomlKeys } from '../codex/toml-syntax.ts';
 import type { Project } from '../project.ts';
 
 type Property = ReturnType<typeof propertiesOf>[number];
@@ -106,5 +105,8 @@ export const duplicateKey: Check = {
     '.claude/settings.json':
       '{\n  "permissions": {\n    "deny": ["Read(.env)"],\n    "deny": ["Bash(git push *)"]\n  }\n}\n',
   },
-  run: (project) => [...claudeFindings(project), ...repeatedTomlKeys(project)],
+  run: async (project) => [
+    ...claudeFindings(project),
+    ...(project.codex.length > 0 ? (await import('../codex/toml-syntax.ts')).repeatedTomlKeys(project) : []),
+  ],
 };

@@ -4,7 +4,6 @@ import type { TextEdit } from '../../core/text-edit.ts';
 import type { Check, Finding } from '../check.ts';
 import { droppedWith, lostWithFile } from '../claude-files.ts';
 import { starlarkSyntaxFindings } from '../codex/rules-faults.ts';
-import { malformedToml } from '../codex/toml-syntax.ts';
 import type { Project } from '../project.ts';
 
 /** Other keys, such as hooks, may run or grant something that no comparison of verdicts sees. */
@@ -59,5 +58,9 @@ export const invalidSyntax: Check = {
   explanation:
     'Claude Code reads plain JSON. One comment or trailing comma makes it drop the whole file, denies included, and a headless run does not say so. Always an error. Codex refuses to start on a `config.toml` that is not TOML. A syntax error in one `.rules` file, even a tab or a byte-order mark, makes Codex drop the rules of all of them.',
   example: { '.claude/settings.json': '{\n  "permissions": {\n    "deny": ["Read(.env)",]\n  }\n}\n' },
-  run: (project) => [...claudeFindings(project), ...starlarkSyntaxFindings(project), ...malformedToml(project)],
+  run: async (project) => [
+    ...claudeFindings(project),
+    ...starlarkSyntaxFindings(project),
+    ...(project.codex.length > 0 ? (await import('../codex/toml-syntax.ts')).malformedToml(project) : []),
+  ],
 };

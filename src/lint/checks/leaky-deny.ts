@@ -29,12 +29,15 @@ interface Leak {
 
 const WRITE_TRIES = 20;
 
-/** Deciding costs a pass over every rule, so it is spared for programs that neither an allow nor the mode opens. */
+/** Deciding takes time, so it is spared for programs that neither an allow nor the mode opens. */
 function programFilter(subject: ClaudeSubject): (program: string) => boolean {
   const allows = subject.settings.rules.filter(isCommandRule).filter(({ verdict }) => verdict === 'allow');
   const named = new Set(allows.map(({ content }) => programIn(content)));
   const isWild = [...named].some((program) => program.includes('*'));
-  return (program) => isWild || named.has(program) || decideLine(subject, `${program} x`).verdict === 'allow';
+  const unruled = { ...subject.settings, rules: [] };
+  const isOpen = ['x', 'touch x'].some((command) => subject.decide(bash(command), unruled).verdict === 'allow');
+  return (program) =>
+    isWild || named.has(program) || (isOpen && decideLine(subject, `${program} x`).verdict === 'allow');
 }
 
 function leakOf(subject: ClaudeSubject, rule: CommandRule, mayRun: (program: string) => boolean): Leak | undefined {

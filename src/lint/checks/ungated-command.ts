@@ -86,6 +86,7 @@ async function openingsOf(
     }
   }
   for (const { invocations } of await listTasks(snapshot, subject.folder)) {
+    if (!invocations.some((line) => starts.some((start) => line.includes(start)))) continue;
     if (await riskOf(invocations[0] as string)) await consider(invocations, setting);
   }
   const known = KNOWN.map(commandLine).filter((line) => starts.some((start) => line.startsWith(start)));

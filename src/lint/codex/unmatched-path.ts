@@ -1,14 +1,14 @@
 import { pathFault } from '../../agents/codex/config/path-faults.ts';
-import { NameTree } from '../../core/name-tree.ts';
+import type { NameTree } from '../../core/name-tree.ts';
 import type { Finding } from '../check.ts';
-import { pathsOf } from '../claude-rules.ts';
+import { nameTreeOf } from '../claude-rules.ts';
 import { corrected } from '../near-miss.ts';
 import type { Project } from '../project.ts';
 import { isRelative, missedBy, respelling, writtenEntries } from './config-files.ts';
 
 export async function codexFindings(project: Project): Promise<Finding[]> {
   if (project.codex.length === 0) return [];
-  const tree = new NameTree(await pathsOf(project));
+  const tree = await nameTreeOf(project);
   const findings: Finding[] = [];
   for (const { subject, rule } of writtenEntries(project)) {
     if (!isRelative(rule) || rule.file.scope === 'user') continue;

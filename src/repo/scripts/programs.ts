@@ -2,6 +2,8 @@
 import { PermsError } from '../../core/errors.ts';
 import { relativeInside } from '../../core/paths.ts';
 import { commandLine, shellQuote } from '../../shell/word.ts';
+import { filesLike, foldersOf } from '../file-index.ts';
+import { filesIn, sortedOnce } from '../listing.ts';
 import { leadingOptions } from './arguments.ts';
 import { programOf } from './classify.ts';
 import { type Body, isOwnFile, type Runner, type Task, unreadBody } from './runner.ts';
@@ -34,7 +36,10 @@ function parseProgram(text: string, path: string): { isShell: boolean; text: str
 export const programFiles: Runner = {
   async list(files, folder): Promise<Task[]> {
     const tasks: Task[] = [];
-    for (const file of files.snapshot.files) {
+    const all = files.snapshot.files;
+    const homes = foldersOf(all).filter((path) => /(^|\/)(bin|scripts?)$/.test(path));
+    const candidates = [filesLike(all, ['*sh']), ...homes.map((home) => filesIn(all, home))];
+    for (const file of sortedOnce(candidates.flat())) {
       const isNamed = /\.(ba|z)?sh$/.test(file);
       if (!(isNamed || /(^|\/)(bin|scripts?)\/[\w-]+$/.test(file)) || !isOwnFile(folder, file)) continue;
       const program = isNamed ? undefined : await files.parse(file, parseProgram);

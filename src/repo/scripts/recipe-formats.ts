@@ -4,7 +4,6 @@ import { splitWords } from '../../catalog/names.ts';
 import { getOrCreate } from '../../core/collections.ts';
 import { PermsError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { parseYaml } from '../../core/yaml.ts';
 import { parseManifest } from './manifest.ts';
 
 export interface Recipe {
@@ -124,7 +123,8 @@ function textsIn(...values: unknown[]): string[] {
   return values.flat().filter((value) => typeof value === 'string');
 }
 
-function yamlValue(text: string, path: string): unknown {
+async function yamlValue(text: string, path: string): Promise<unknown> {
+  const { parseYaml } = await import('../../core/yaml.ts');
   const document = parseYaml(text, path, 'core');
   try {
     if (document.errors[0]) throw document.errors[0];
@@ -134,9 +134,9 @@ function yamlValue(text: string, path: string): unknown {
   }
 }
 
-export function parseTaskfile(text: string, path: string): Recipes {
+export async function parseTaskfile(text: string, path: string): Promise<Recipes> {
   const file = empty();
-  const { tasks, vars, includes } = fieldsOf(yamlValue(text, path));
+  const { tasks, vars, includes } = fieldsOf(await yamlValue(text, path));
   for (const [name, value] of Object.entries(fieldsOf(vars))) {
     if (typeof value === 'string') file.variables.set(name, value);
   }

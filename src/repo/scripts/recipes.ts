@@ -20,7 +20,7 @@ import { type Body, isOwnFile, type Runner, type Task, type TaskFiles, unreadBod
 interface Tool {
   readonly program: string;
   readonly names: readonly string[];
-  readonly parse: (text: string, path: string) => Recipes;
+  readonly parse: (text: string, path: string) => Recipes | Promise<Recipes>;
   readonly variable: RegExp;
   readonly folderOptions: string;
   readonly fileOptions: string;

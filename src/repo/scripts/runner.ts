@@ -4,6 +4,7 @@ import { PermsError } from '../../core/errors.ts';
 import { isAbsolute, isInside, joinPath, nameOf, parentOf, relativeInside } from '../../core/paths.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { shellQuote } from '../../shell/word.ts';
+import { filesLike } from '../file-index.ts';
 import { isAsideFolder } from '../file-kind.ts';
 import { hasFile } from '../listing.ts';
 
@@ -56,7 +57,7 @@ export class TaskFiles {
 
   named(name: string): readonly string[] {
     return getOrCreate(this.byName, name, () =>
-      this.snapshot.files.filter((path) => path.endsWith(name) && nameOf(path) === name),
+      filesLike(this.snapshot.files, [name]).filter((path) => nameOf(path) === name),
     );
   }
 
@@ -73,14 +74,14 @@ export class TaskFiles {
     return /^\.\.(\/|$)/.test(joined) ? undefined : joined === '.' ? '' : joined;
   }
 
-  parse<Value>(path: string, parser: (text: string, path: string) => Value): Promise<Parsed<Value>> {
+  parse<Value>(path: string, parser: (text: string, path: string) => Value | Promise<Value>): Promise<Parsed<Value>> {
     const cache = getOrCreate(this.parsed, parser, () => new Map());
     return getOrCreate(cache, path, async () => {
       try {
         const text = await this.snapshot.read(path);
         if (text === undefined) return undefined;
         if (text.length > MAX_SCRIPT_LENGTH) return new PermsError(`${path} is larger than 1 MB`);
-        return parser(text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n'), path);
+        return await parser(text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n'), path);
       } catch (error) {
         if (error instanceof PermsError) return error;
         throw error;

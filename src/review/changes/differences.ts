@@ -1,6 +1,6 @@
 // Every call that two settings decide differently: among what exists, and among what their patterns could match.
 import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
-import { type Decision, withoutPrompts } from '../../core/agent.ts';
+import { type Decision, withoutLinks, withoutPrompts } from '../../core/agent.ts';
 import type { Call } from '../../core/call.ts';
 import { directionOf, mayDiffer } from '../../core/comparison.ts';
 import { codeSpan } from '../../core/markdown.ts';
@@ -36,21 +36,26 @@ function among(pair: Pair, calls: readonly Call[]): Shown[] {
   });
 }
 
-function inFiles(pair: Pair): Shown[] {
-  const kindsAt = pair.agent.affected(pair.before, pair.after, pair.context);
-  return pair.head.snapshot.files.flatMap((target) =>
-    among(
-      pair,
-      kindsAt(target).map((kind) => ({ kind, target })),
-    ),
-  );
+/** The calls on existing files that may be decided differently. Following a link asks the disk, so few files do. */
+function affectedFiles({ agent, before, after, context, head }: Pair): Call[] {
+  const [linked, plain] = [
+    agent.affected(before, after, context),
+    agent.affected(before, after, withoutLinks(context)),
+  ];
+  const calls: Call[] = [];
+  for (const target of head.snapshot.files) {
+    const kindsAt = head.possibleLinks?.has(target) === false ? plain : linked;
+    for (const kind of kindsAt(target)) calls.push({ kind, target });
+  }
+  return calls;
 }
 
 async function inTasks(pair: Pair): Promise<Shown[]> {
   const { snapshot } = pair.head;
+  const isAffected = pair.agent.affectedCommands(pair.before, pair.after, pair.context);
   const found: Shown[] = [];
   for (const { invocations } of await listTasks(snapshot, pair.folder)) {
-    const calls = invocations.map((target): Call => ({ kind: 'bash', target }));
+    const calls = invocations.filter(isAffected).map((target): Call => ({ kind: 'bash', target }));
     for (const each of among(pair, calls)) {
       const [hazard] = hazardsOf(await follow(snapshot, each.call.target, pair.folder));
       found.push({ ...each, does: hazard?.does });
@@ -72,15 +77,12 @@ function inKnownCommands(pair: Pair): Shown[] {
 }
 
 /** An ask rule holds in every mode, and asking by default does not. So its going changes no verdict today, and still matters. */
-function inSkippedPrompts({ agent, before, after, context, head }: Pair): Difference[] {
+function inSkippedPrompts({ agent, before, after, context }: Pair, onFiles: readonly Call[]): Difference[] {
   const kept = new Set(after.rules.map(({ verdict, text }) => `${verdict} ${text}`));
   const gone = new Set(before.rules.filter(({ verdict, text }) => verdict === 'ask' && !kept.has(`ask ${text}`)));
   if (gone.size === 0) return [];
-  const kindsAt = agent.affected(before, after, context);
   const calls: Call[] = [
-    ...head.snapshot.files
-      .filter((path) => kindsAt(path).includes('edit'))
-      .map((target): Call => ({ kind: 'edit', target })),
+    ...onFiles.filter(({ kind }) => kind === 'edit'),
     ...RISKY_COMMANDS.map(
       ({ words, flags }): Call => ({ kind: 'bash', target: [...words, ...flags.slice(0, 1)].join(' ') }),
     ),
@@ -117,11 +119,12 @@ function inPatterns(pair: Pair): Difference[] {
 export async function differencesOf(pair: Pair): Promise<Difference[]> {
   const textOf = ({ files }: Settings): string => JSON.stringify(files.map(({ path, text }) => [path, text]));
   if (textOf(pair.before) === textOf(pair.after) || pair.before.refusal || pair.after.refusal) return [];
+  const onFiles = affectedFiles(pair);
   return [
-    ...inFiles(pair),
+    ...among(pair, onFiles),
     ...(await inTasks(pair)),
     ...inKnownCommands(pair),
-    ...inSkippedPrompts(pair),
+    ...inSkippedPrompts(pair, onFiles),
     ...inPatterns(pair),
   ];
 }

@@ -27,9 +27,12 @@ export function affectedCommands(
     .map(([, { content }]) => content?.match(/\w+/g) ?? []);
   // The order and the file of a path rule count too, since an exception reaches only those before it.
   const listOf = ({ rules }: ClaudeSettings, tool: string): string =>
-    JSON.stringify(rules.filter((rule) => rule.tool === tool).map(({ verdict, text, file }) => [verdict, text, file.path]));
+    JSON.stringify(
+      rules.filter((rule) => rule.tool === tool).map(({ verdict, text, file }) => [verdict, text, file.path]),
+    );
   const [reads, writes] = ['Read', 'Edit'].map((tool) => listOf(before, tool) !== listOf(after, tool));
-  const usesChanged = (program: string): boolean => (reads && mayRead(program)) || (writes && mayWrite(program)) || false;
+  const usesChanged = (program: string): boolean =>
+    (reads && mayRead(program)) || (writes && mayWrite(program)) || false;
   return (command) =>
     !PLAIN_LINE.test(command) ||
     changedWords.some((words) => words.every((word) => command.includes(word))) ||

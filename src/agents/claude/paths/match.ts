@@ -1,10 +1,10 @@
 import type { Context } from '../../../core/agent.ts';
-import { userFolder } from '../locations.ts';
 import { cachedFor, getOrCreate, groupBy, uniqueBy } from '../../../core/collections.ts';
 import { foldedNames, foldGlob } from '../../../core/glob.ts';
 import { type GlobMatch, indexGlobs } from '../../../core/glob-index.ts';
 import { relativeInside } from '../../../core/paths.ts';
 import type { Verdict } from '../../../core/verdict.ts';
+import { userFolder } from '../locations.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { rulesFor, type Session } from '../session.ts';
 import { anchoredOf, anchorOf, ruleSpelling } from './anchor.ts';
