@@ -1,8 +1,7 @@
 import { groupBy } from '../core/collections.ts';
 import { nameOf, parentOf } from '../core/paths.ts';
 import { DEPLOY_TOOLS, type DeployTool } from './deploy.ts';
-import { PROGRAM_EXTENSIONS } from './file-kinds.ts';
-import { extensionOf, nameIndex, nameSet, words } from './names.ts';
+import { nameIndex, nameSet, words } from './names.ts';
 
 export interface DeployName {
   readonly tool: DeployTool;
@@ -55,13 +54,8 @@ export function toolByText(path: string, text: string): string | undefined {
     ?.what;
 }
 
-/** Most files are programs, and few of those can be deploy files: the first letter of a name rules most of them out. */
-const programInitials = new Set(
-  [...names.map(({ glob }) => nameOf(glob)), ...suspects.flatMap((entry) => entry.names)]
-    .filter((name) => PROGRAM_EXTENSIONS.has(extensionOf(name)))
-    .map((name) => name[0]),
-);
-
-export function mayBeDeployProgram(name: string): boolean {
-  return programInitials.has(name[0]) || programInitials.has('*');
-}
+/** Every name that `deployName` or `isSuspect` knows, without its folder. */
+export const DEPLOY_FILE_NAMES: readonly string[] = [
+  ...names.map(({ glob }) => glob),
+  ...suspects.flatMap((entry) => entry.names),
+].map(nameOf);

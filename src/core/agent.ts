@@ -91,7 +91,7 @@ export interface Target<Loaded extends Settings> {
 export interface Hook extends Place {
   readonly event: string;
   readonly command: string;
-  /** The options that decide when it runs, and whether the agent waits for its answer. */
+  /** Its other options, such as when it runs. They may hold a secret. */
   readonly terms?: string | undefined;
 }
 

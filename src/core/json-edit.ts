@@ -75,8 +75,10 @@ export function removalOf(text: string, container: JsonNode, doomed: ReadonlySet
     const comments = around.replace(/("(?:[^"\\]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\/)|,/g, '$1');
     return { offset: from, length: to - from, text: comments.trim() === '' ? '' : comments };
   };
-  return children.flatMap((child, index) => {
-    if (!doomed.has(child)) return [];
+  const places = doomed.size === 1 ? [...doomed].map((child) => children.indexOf(child)) : [...children.keys()];
+  return places.flatMap((index) => {
+    const child = children[index];
+    if (!child || !doomed.has(child)) return [];
     const [previous, next] = [children[index - 1], children[index + 1]];
     if (firstKept >= 0 && index > firstKept && previous) return cut(endOf(previous), child, endOf(child));
     const from = index === 0 && firstKept < 0 ? container.offset + 1 : child.offset;

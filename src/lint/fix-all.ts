@@ -52,8 +52,8 @@ export async function fixAll(
     const linted = await lintOn(withChanges(snapshot, new Map(texts)));
     const safe = linted.findings.filter(({ fix }) => fix?.safe);
     let batch = apart(safe.length > 0 || !withUnsafe ? safe : linted.findings.filter(({ fix }) => fix));
-    // Each of two rules may be safe to remove only while the other stays.
-    while (safe.length > 0 && batch.length > 1 && !(await loosensNothing(linted.project, textsWith(batch)))) {
+    // Each of two rules may be safe to remove only while the other stays. This also proves the very text to be written.
+    while (safe.length > 0 && batch.length > 0 && !(await loosensNothing(linted.project, textsWith(batch)))) {
       batch = batch.slice(0, batch.length >> 1);
     }
     const next = textsWith(batch);

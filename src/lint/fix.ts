@@ -46,6 +46,25 @@ export async function loosensNothing(project: Project, texts: ReadonlyMap<string
   return true;
 }
 
+/**
+ * The same proof for rules put in the place of others, without reading the file again. Undefined where only that can
+ * tell, as for a file that does not load.
+ */
+function amendingLoosensNothing(
+  project: Project,
+  replacements: ReadonlyMap<Rule, readonly string[]>,
+): boolean | undefined {
+  const [first] = replacements.keys();
+  const views = subjectsOf(project)
+    .filter(({ settings }) => settings.files.some(({ path }) => path === first?.file.path))
+    .flatMap((subject) => (subject.settings === subject.shared ? [subject] : [subject, subject.sharedAlone()]));
+  if (views.some(({ settings }) => settings.files.some(({ faults }) => faults.length > 0))) return undefined;
+  return views.every(({ agent, settings, context }) => {
+    const after = agent.amend(settings, replacements);
+    return [context, withoutPrompts(context)].every((each) => !mayLoosen(agent.compare(settings, after, each)));
+  });
+}
+
 /** Below this, proving each removal on its own is quick enough. */
 const LEAST_BATCH = 4;
 
@@ -56,17 +75,14 @@ const LEAST_BATCH = 4;
 function safeRemovals(project: Project, findings: readonly Finding[]): Set<Rule> {
   const rules = findings.flatMap(({ rule, meant, edits }) => (rule && meant?.length === 0 && !edits ? rule : []));
   const groups = [...groupBy(rules, ({ file, verdict }) => `${verdict} ${file.path}`).values()];
-  const isSafe = (group: readonly Rule[]): boolean =>
-    subjectsOf(project)
-      .filter(({ settings }) => settings.files.some(({ path }) => path === group[0]?.file.path))
-      .flatMap((subject) => (subject.settings === subject.shared ? [subject] : [subject, subject.sharedAlone()]))
-      .every(({ agent, settings, context }) => {
-        if (settings.files.some(({ faults }) => faults.length > 0)) return false;
-        if (settings.rules.some(({ text, verdict }) => verdict === group[0]?.verdict && text.includes('(!')))
-          return false;
-        const after = agent.amend(settings, new Map(group.map((rule) => [rule, []])));
-        return [context, withoutPrompts(context)].every((each) => !mayLoosen(agent.compare(settings, after, each)));
-      });
+  const excepted = new Set(
+    subjectsOf(project).flatMap(({ settings }) =>
+      settings.rules.filter(({ text }) => text.includes('(!')).map(({ verdict }) => verdict),
+    ),
+  );
+  const isSafe = (group: readonly Rule[]): boolean | undefined =>
+    !group.some(({ verdict }) => excepted.has(verdict)) &&
+    amendingLoosensNothing(project, new Map(group.map((rule) => [rule, []])));
   return new Set(groups.filter((group) => group.length >= LEAST_BATCH && isSafe(group)).flat());
 }
 
@@ -82,10 +98,12 @@ export async function withFixes<Found extends Finding>(
     const owner = subjectsOf(project).find((subject) => subject.agent.id === agent)?.agent;
     const edits = given ?? (rule && meant && owner?.rewrite(rule, meant));
     if (!edits) return undefined;
-    if (rule && proven.has(rule)) return { edits, safe: !isRisky };
-    const after = applyEdits(text, edits);
-    if (after === text) return undefined;
-    return { edits, safe: !isRisky && (await loosensNothing(project, new Map([[path, after]]))) };
+    if (edits.every(({ offset, length, text: put }) => put === text.slice(offset, offset + length))) return undefined;
+    if (isRisky || (rule && proven.has(rule))) return { edits, safe: !isRisky };
+    // Codex can refuse a file for what an edit makes of its text, such as a key that now stands twice.
+    const isAmendment = agent === 'claude' && !given && rule && meant;
+    const safe = isAmendment ? amendingLoosensNothing(project, new Map([[rule, meant]])) : undefined;
+    return { edits, safe: safe ?? (await loosensNothing(project, new Map([[path, applyEdits(text, edits)]]))) };
   }
   const fixed = [];
   for (const finding of findings) fixed.push({ ...finding, fix: await fixOf(finding) });

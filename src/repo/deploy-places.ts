@@ -1,9 +1,9 @@
 import * as catalog from '../catalog/deploy.ts';
 import {
+  DEPLOY_FILE_NAMES,
   type DeployName,
   deployName,
   isSuspect,
-  mayBeDeployProgram,
   ownerOf,
   toolByText,
 } from '../catalog/deploy-index.ts';
@@ -19,6 +19,7 @@ import { type Find, filesIn, type GuardedPlace, placesOf, plainName } from '../c
 import { groupBy } from '../core/collections.ts';
 import { nameOf, parentOf } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
+import { filesLike } from './file-index.ts';
 import { isAsideFolder, isTestName, telltaleText } from './file-kind.ts';
 
 export type { GuardedPlace };
@@ -94,15 +95,24 @@ function survey(files: readonly string[]): {
     return folder;
   };
 
+  const candidates = filesLike(files, DEPLOY_FILE_NAMES).reverse();
   let folder = folderAt('');
+  let [extension, isProgram, isProse] = ['', false, false];
   for (const path of files) {
     const slash = path.lastIndexOf('/');
-    if (slash !== folder.path.length || !path.startsWith(folder.path)) folder = folderAt(parentOf(path));
+    const parent = slash < 0 ? '' : path.slice(0, slash);
+    if (parent !== folder.path) folder = folderAt(parent);
     const name = path.slice(slash + 1);
-    const extension = extensionOf(name);
-    const isProgram = PROGRAM_EXTENSIONS.has(extension);
-    const isProse = !isProgram && DOC_EXTENSIONS.has(extension);
-    const isPlain = isProgram ? !mayBeDeployProgram(name) : isProse;
+    // Neighbours mostly share their extension.
+    const dot = name.length - extension.length - 1;
+    if (dot < 1 || name[dot] !== '.' || extension === '' || !name.endsWith(extension)) {
+      extension = extensionOf(name);
+      isProgram = PROGRAM_EXTENSIONS.has(extension);
+      isProse = !isProgram && DOC_EXTENSIONS.has(extension);
+    }
+    const isCandidate = path === candidates[candidates.length - 1];
+    if (isCandidate) candidates.pop();
+    const isPlain = isProse || !isCandidate;
     const known = isPlain ? undefined : deployName(folder.name, name);
     folder.count.all++;
     // `Dockerfile.*` is not meant to take `dockerfile.go`.

@@ -1,5 +1,6 @@
+import { compareText } from '../../core/collections.ts';
 import type { Hook } from '../../core/agent.ts';
-import { itemsOf, type JsonNode, nodeAt, propertiesOf, rangeOf } from '../../core/json-tree.ts';
+import { itemsOf, type JsonNode, jsonValue, nodeAt, propertiesOf, rangeOf } from '../../core/json-tree.ts';
 import { type ClaudeSettings, loadedFiles, settingValue } from './settings.ts';
 
 const HELPERS = [
@@ -11,12 +12,13 @@ const HELPERS = [
   ['otelHeadersHelper'],
 ];
 
-function termsOf(hook: JsonNode): string | undefined {
-  const terms = ['if', 'async', 'asyncRewake', 'once', 'timeout', 'shell'].flatMap((key) => {
-    const value: unknown = nodeAt(hook, [key])?.value;
-    return value ? [`${key}=${value}`] : [];
-  });
-  return terms.join(' ') || undefined;
+/** What the hook runs is told apart from these, and what it shows does nothing. */
+const NO_TERMS = ['command', 'url', 'prompt', 'args', 'statusMessage'];
+
+/** Every other option counts, such as the variables that an HTTP hook may send. */
+function termsOf(hook: JsonNode): string {
+  const options = Object.entries(jsonValue(hook) as object).filter(([key, value]) => value && !NO_TERMS.includes(key));
+  return JSON.stringify(options.sort(([a], [b]) => compareText(a, b)));
 }
 
 export function hooks(settings: ClaudeSettings): Hook[] {

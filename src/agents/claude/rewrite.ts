@@ -13,10 +13,10 @@ export function rewrite(rule: Rule, texts: readonly string[]): TextEdit[] | unde
   const items = itemsOf(node.parent);
   const index = items.indexOf(node);
   // A rule that is there already need not be repeated, unless an exception between the two makes order matter.
-  const others = items.some(({ value }) => String(value).includes('(!')) ? [] : items.filter((item) => item !== node);
-  const [first, ...more] = texts
-    .filter((each) => !others.some(({ value }) => value === each))
-    .map((each) => JSON.stringify(each));
+  const isThere = (text: string): boolean =>
+    items.some((item) => item !== node && item.value === text) &&
+    !items.some(({ value }) => String(value).includes('(!'));
+  const [first, ...more] = texts.filter((each) => !isThere(each)).map((each) => JSON.stringify(each));
   if (first === undefined) return removalOf(text, node.parent, new Set([node]));
   return [replacing(node, first), ...(more.length > 0 ? [insertionAt(text, node.parent, index + 1, more)] : [])];
 }

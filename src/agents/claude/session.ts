@@ -1,5 +1,5 @@
 import type { Context } from '../../core/agent.ts';
-import { cachedFor, getOrCreate, groupBy } from '../../core/collections.ts';
+import { cachedFor, getOrCreate } from '../../core/collections.ts';
 import { isInside, resolvePath } from '../../core/paths.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { matchesWildcard, starPattern } from '../../core/wildcard.ts';
@@ -37,18 +37,33 @@ export function isInWorkingFolder(session: Session, path: string): boolean {
   return session.workingFolders.some((folder) => isInside(folder, path));
 }
 
-function byTool({ rules }: ClaudeSettings, verdict: Verdict): Map<string, ClaudeRule[]> {
-  return groupBy(
-    rules.filter((rule) => rule.verdict === verdict && rule.content !== undefined),
-    ({ tool }) => tool,
-  );
+const listsStartingWith = cachedFor((_: ClaudeRule) => new Map<number, readonly ClaudeRule[]>());
+
+/** Amended settings leave most lists as they were. Giving those the same array keeps their indexes. */
+function reused(rules: readonly ClaudeRule[]): readonly ClaudeRule[] {
+  const byLength = listsStartingWith(rules[0] as ClaudeRule);
+  const known = byLength.get(rules.length);
+  if (known?.every((rule, index) => rule === rules[index])) return known;
+  if (!known) byLength.set(rules.length, rules);
+  return rules;
 }
 
-const ruleIndex = cachedFor((settings: ClaudeSettings) => ({
-  withContent: { allow: byTool(settings, 'allow'), ask: byTool(settings, 'ask'), deny: byTool(settings, 'deny') },
-  bare: settings.rules.filter((rule) => rule.content === undefined),
-  bareByTool: new Map<string, ClaudeRule[]>(),
-}));
+const ruleIndex = cachedFor(({ rules }: ClaudeSettings) => {
+  const withContent: Record<Verdict, Map<string, readonly ClaudeRule[]>> = {
+    allow: new Map(),
+    ask: new Map(),
+    deny: new Map(),
+  };
+  const bare: ClaudeRule[] = [];
+  for (const rule of rules) {
+    const lists = withContent[rule.verdict];
+    if (rule.content === undefined) bare.push(rule);
+    else if (lists.has(rule.tool)) (lists.get(rule.tool) as ClaudeRule[]).push(rule);
+    else lists.set(rule.tool, [rule]);
+  }
+  for (const lists of Object.values(withContent)) lists.forEach((list, tool) => void lists.set(tool, reused(list)));
+  return { withContent, bare, bareByTool: new Map<string, ClaudeRule[]>() };
+});
 
 const NONE: readonly ClaudeRule[] = [];
 

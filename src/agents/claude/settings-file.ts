@@ -17,7 +17,7 @@ export function parseSettingsFile(source: SourceFile, scope: Scope): ClaudeFile 
   const { tree, errors } = parseJson(source, 'json');
   const syntax = errors.map(({ range, message }): Fault => ({ kind: 'syntax', range, message }));
   const rules: ClaudeRule[] = [];
-  const faults = syntax.length > 0 || !tree ? syntax : valueFaults(tree, scope);
+  const faults = syntax.length > 0 || !tree ? syntax : valueFaults(tree);
   const file: ClaudeFile = { ...source, scope, tree, rules, faults };
   for (const verdict of VERDICTS) {
     for (const node of itemsOf(nodeAt(tree, ['permissions', verdict]))) {

@@ -14,7 +14,8 @@ export function settingsOf(files: readonly ClaudeFile[]): ClaudeSettings {
   const loaded = files.filter((file) => file.faults.length === 0);
   const managed = loaded.filter((file) => file.scope === 'managed');
   const managedOnly = managed.some((file) => nodeAt(file.tree, ['allowManagedPermissionRulesOnly'])?.value === true);
-  return { files, rules: (managedOnly ? managed : loaded).flatMap((file) => file.rules.filter((rule) => !rule.flaw)) };
+  const lists = (managedOnly ? managed : loaded).map((file) => file.rules.filter((rule) => !rule.flaw));
+  return { files, rules: ([] as ClaudeRule[]).concat(...lists) };
 }
 
 export function amend(settings: ClaudeSettings, replacements: ReadonlyMap<Rule, readonly string[]>): ClaudeSettings {
@@ -22,10 +23,12 @@ export function amend(settings: ClaudeSettings, replacements: ReadonlyMap<Rule, 
     const here = [...replacements].filter(([rule]) => rule.file.path === file.path);
     if (here.length === 0 && file.faults.length === 0) return file;
     const byOffset = new Map(here.map(([rule, texts]) => [rule.range.offset, texts]));
-    const rules = file.rules.flatMap(
-      (rule) =>
-        byOffset.get(rule.range.offset)?.map((text) => ({ ...rule, text, ...parseRule(text, rule.verdict) })) ?? rule,
-    );
+    const rules: ClaudeRule[] = [];
+    for (const rule of file.rules) {
+      const texts = byOffset.get(rule.range.offset);
+      if (!texts) rules.push(rule);
+      for (const text of texts ?? []) rules.push({ ...rule, text, ...parseRule(text, rule.verdict) });
+    }
     return { ...file, faults: [], rules };
   });
   // The same object keeps all that has been worked out about it.

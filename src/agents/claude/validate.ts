@@ -12,7 +12,7 @@ import {
   propertiesOf,
   rangeOf,
 } from '../../core/json-tree.ts';
-import type { Fault, Scope } from '../../core/settings.ts';
+import type { Fault } from '../../core/settings.ts';
 import { listed } from '../../core/words.ts';
 
 /** The schema groups keys of one shape as `^(a|b)$`, which keeps the generated validator small. */
@@ -36,7 +36,7 @@ interface Cause {
 }
 
 /** The values for which Claude Code drops the whole file. User, project and local files are held to the same. */
-export function valueFaults(tree: JsonNode, _scope: Scope): Fault[] {
+export function valueFaults(tree: JsonNode): Fault[] {
   const errors = validate(jsonValue(tree)) ? [] : (validate.errors ?? []);
   const causes = [...errors.filter(({ keyword }) => keyword !== 'if').map(causeOf), ...misplacedHooks(tree)];
   return uniqueBy(causes, ({ path }) => path.join('\0'))

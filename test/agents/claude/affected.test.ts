@@ -41,3 +41,29 @@ test('a call that is ruled out has the same verdict on both sides', () => {
   );
   expect(ruledOut).toBeGreaterThan(1000);
 });
+
+const COMMANDS = [
+  ...['make', 'make test', 'sudo /bin/make test', 'xargs make', 'npm run build', 'cd a && npm test', 'A=1 make all'],
+  ...['cat c.ts', 'cd b && cat .env', 'timeout 5 /bin/rm a/b', 'env cp c.ts a', 'git diff x b/.env', 'xargs head'],
+  ...['echo x > a/b', "'make' test", 'ls', 'sed -i s c.ts'],
+];
+const COMMAND_RULES = ['make *', 'make test', 'npm run b*', '* test', 'make:*', 'cd *', 'sed *', 'env *'];
+
+test('a command that is ruled out has the same decision on both sides', () => {
+  const list = fc.array(fc.constantFrom(...RULES, ...COMMAND_RULES.map((each) => `Bash(${each})`)), { maxLength: 3 });
+  const lists = fc.record({ allow: list, ask: list, deny: list });
+  let ruledOut = 0;
+  fc.assert(
+    fc.property(lists, fc.constantFrom('allow', 'ask', 'deny'), list, fc.boolean(), (old, key, changed, sandbox) => {
+      const [before, after] = [settings(old, sandbox), settings({ ...old, [key]: changed }, sandbox)];
+      const isAffected = claude.affectedCommands(before, after, context);
+      for (const target of COMMANDS.filter((each) => !isAffected(each))) {
+        ruledOut++;
+        const [was, is] = [before, after].map((each) => claude.decide(each, { kind: 'bash', target }, context));
+        expect([is.verdict, is.certain], target).toEqual([was.verdict, was.certain]);
+      }
+    }),
+    { seed: 1, numRuns: 600 },
+  );
+  expect(ruledOut).toBeGreaterThan(1000);
+});

@@ -1,3 +1,5 @@
+import type { ClaudeRule } from '../rule.ts';
+import { isOfPaths } from './reaches.ts';
 import { type Comparison, type Context, withoutLinks } from '../../../core/agent.ts';
 import { cachedFor } from '../../../core/collections.ts';
 import { ComparisonBuilder } from '../../../core/comparison.ts';
@@ -17,25 +19,26 @@ export function compare(before: ClaudeSettings, after: ClaudeSettings, realConte
   const found = new ComparisonBuilder((call) => [decide(before, call, context), decide(after, call, context)]);
   const sessions = [sessionOf(before, context), sessionOf(after, context)] as const;
   const everywhere = groundOf(sessions[0]) !== groundOf(sessions[1]);
-  const tools = toolsThatDiffer(before, after);
-  if (everywhere || tools.some(isPathTool)) comparePaths(found, sessions, everywhere);
-  if (everywhere || tools.includes('Bash') || deniesReads(sessions[0]) !== deniesReads(sessions[1]))
-    compareCommands(found, sessions, everywhere);
-  if (everywhere || tools.some((tool) => tool !== 'Bash' && !isPathTool(tool)))
-    compareTools(found, sessions, everywhere);
+  const lone = loneRules(before, after);
+  const paths = lone.filter(isOfPaths);
+  if (everywhere || paths.length > 0) comparePaths(found, sessions, everywhere ? undefined : paths);
+  const commands = lone.filter(({ tool }) => tool === 'Bash');
+  const hasOtherReads = paths.some(({ tool }) => tool === 'Read') && deniesReads(sessions[0]) !== deniesReads(sessions[1]);
+  if (everywhere || commands.length > 0 || hasOtherReads) compareCommands(found, sessions, everywhere);
+  if (everywhere || lone.length > paths.length + commands.length) compareTools(found, sessions, everywhere);
   compareSandboxes(found, sessions);
   return found.build();
 }
 
-function isPathTool(tool: string): boolean {
-  return tool === 'Edit' || tool === 'Read';
-}
-
-/** The tools of the rules that the two do not share. Settings that were read apart share none. */
-function toolsThatDiffer(before: ClaudeSettings, after: ClaudeSettings): string[] {
-  const lone = new Set(before.rules);
-  for (const rule of after.rules) if (!lone.delete(rule)) lone.add(rule);
-  return [...lone].map(({ tool }) => tool);
+/** The rules that the two do not share. Settings that were read apart share none. */
+function loneRules({ rules: before }: ClaudeSettings, { rules: after }: ClaudeSettings): ClaudeRule[] {
+  const most = Math.min(before.length, after.length);
+  let [start, end] = [0, 0];
+  while (start < most && before[start] === after[start]) start++;
+  while (start + end < most && before[before.length - 1 - end] === after[after.length - 1 - end]) end++;
+  const lone = new Set(before.slice(start, before.length - end));
+  for (const rule of after.slice(start, after.length - end)) if (!lone.delete(rule)) lone.add(rule);
+  return [...lone];
 }
 
 /** All that decides a call which no pattern matches. */

@@ -15,7 +15,7 @@ import { patternOf } from '../paths/pattern.ts';
 import { isProtected, PROTECTED_PATTERNS } from '../paths/protected.ts';
 import type { ClaudeRule } from '../rule.ts';
 import type { Session } from '../session.ts';
-import { reachesOf, under } from './reaches.ts';
+import { narrowedTo, reachesOf, under } from './reaches.ts';
 import { commandsOn, mayDifferInShell, type ShellAccess } from './shell-paths.ts';
 import { changesBetween, isPlainlyMasked, type Side, shapesOf, sideOf, splitFor } from './sides.ts';
 
@@ -47,12 +47,14 @@ const protectedShapes = cachedFor((patterns: readonly string[]) =>
   patterns.map((pattern) => pathShape(patternGlob(pattern))),
 );
 
-/** With `everywhere`, something other than a path rule has changed, so a difference may lie on any path. */
+/** Without `changed`, something other than a path rule has changed, so a difference may lie on any path. */
 export function comparePaths(
   found: ComparisonBuilder,
   sessions: readonly [Session, Session],
-  everywhere: boolean,
+  changed: readonly ClaudeRule[] | undefined,
 ): void {
+  const everywhere = changed === undefined;
+  const near = changed ? sessions.map((session) => narrowedTo(changed, session)) : sessions;
   const { root, cwd } = sessions[0].context;
   const drive = root.charAt(1) === ':';
   const callsAt = (access: Access, example: string): Call[] => {
@@ -62,7 +64,8 @@ export function comparePaths(
   };
 
   for (const access of ['edit', 'read', 'shell-write', 'shell-read'] as const) {
-    const [before, after] = sessions.map((session) =>
+    if (changed?.every(({ tool, verdict }) => !TOOLS[access][verdict].includes(tool as PathTool))) continue;
+    const [before, after] = near.map((session) =>
       sideOf((verdict) => reachesOf(session, TOOLS[access][verdict], verdict)),
     ) as [Side, Side];
     const changes = changesBetween(before, after).filter((change) => !isPlainlyMasked(change));
