@@ -4,10 +4,9 @@ import type { ExplainOptions, ExplainResult, Explanation } from '../core/api.d.t
 import { type Call, callToJson, isPathKind } from '../core/call.ts';
 import type { Entry } from '../core/entry.ts';
 import { entryOfRule } from '../core/entry.ts';
-import { PermsError } from '../core/errors.ts';
 import { patternMatcher } from '../core/path-pattern.ts';
 import { isAbsolute, relativeInside } from '../core/paths.ts';
-import { locationOf, SCOPES } from '../core/settings.ts';
+import { SCOPES } from '../core/settings.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { ALWAYS_DENIED } from '../plan/always-denied.ts';
 import { pinLine } from '../plan/pin-line.ts';
@@ -15,6 +14,7 @@ import { readLocks } from '../project/store.ts';
 import { filesIn } from '../repo/listing.ts';
 import { callOf } from './calls.ts';
 import { withoutSecrets } from './mask.ts';
+import { requireStart } from './refusal.ts';
 import { ruleJson } from './rule-json.ts';
 import { openWorkspace, userPath, type Workspace } from './workspace.ts';
 
@@ -59,12 +59,7 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   const notes: string[] = [];
   for (const agent of chooseAgents(options.agent, snapshot)) {
     const settings = await agent.read(snapshot, context, SCOPES);
-    if (settings.refusal) {
-      throw new PermsError(
-        `${agent.title} refuses to start. At ${locationOf(settings.refusal)}: ${settings.refusal.message}`,
-        `mend that line; \`perms lint${settings.refusal.file.path.startsWith('/') ? ' --user' : ''}\` shows every fault`,
-      );
-    }
+    requireStart(agent, settings);
     notes.push(...agent.caveats(settings, context));
     const decide = (call: Call): Decision => agent.decide(settings, call, context);
     for (const [index, given] of calls.entries()) {

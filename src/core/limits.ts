@@ -14,7 +14,6 @@ export const LIMITS = {
   ruleLength: 20_000,
   commandLength: 100_000,
   globAlternatives: 200,
-  /** minimatch takes a power of a name's length for each star in it. */
   starsInName: 4,
   /** In a line of `.gitignore` or `.gitattributes`. These count only once git is slow. */
   gitStars: 8,

@@ -1,4 +1,4 @@
-import { groupBy } from './collections.ts';
+import { compareText, groupBy, lowerBound } from './collections.ts';
 
 /** Finds the items whose prefix starts any of some texts, in their given order, without a pass over all of them. */
 export function indexByPrefix<Item>(
@@ -18,5 +18,20 @@ export function indexByPrefix<Item>(
     }
     const ordered = found.length > 1 ? [...new Set(found)].sort((a, b) => a - b) : found;
     return ordered.map((index) => items[index] as Item);
+  };
+}
+
+/** Finds the items whose prefix starts a text, or starts with it. One may be found twice. */
+export function indexByOverlap<Item>(
+  items: readonly Item[],
+  prefixOf: (item: Item) => string,
+): (text: string) => Item[] {
+  const shorter = indexByPrefix(items, prefixOf);
+  const sorted = items.toSorted((a, b) => compareText(prefixOf(a), prefixOf(b)));
+  const prefixes = sorted.map(prefixOf);
+  return (text) => {
+    const found = shorter([text]);
+    for (let at = lowerBound(prefixes, text); prefixes[at]?.startsWith(text); at++) found.push(sorted[at] as Item);
+    return found;
   };
 }

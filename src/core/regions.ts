@@ -25,7 +25,10 @@ export function* regions(search: RegionSearch): Generator<string | typeof GAVE_U
   if (search.within.some((shape) => isPlainlyWithin(shape, search.avoid))) return;
   const isNear = (shape: Shape): boolean => search.within.every((each) => mayOverlap(each, shape));
   const candidates = search.avoid.filter(isNear);
-  const split = search.split.map((set) => set.filter(isNear));
+  // A set that holds all or nothing of what is searched tells no regions apart.
+  const split = search.split
+    .map((set) => set.filter(isNear))
+    .filter((set) => set.length > 0 && !search.within.some((shape) => isPlainlyWithin(shape, set)));
   // Most shapes to avoid are never in the way, so each joins the automaton only once an example falls into it.
   const avoid: Shape[] = [];
   const budget = { steps: MOST_STEPS };
@@ -93,11 +96,15 @@ function* walk({ of, within, avoid, split }: RegionSearch, budget: { steps: numb
 
   const queue = pastPrefix({ text: '', spots: [...setsOf.keys()].flatMap((shape) => shape.start()), taken: [] });
   const seen = new Set<string>();
+  let regionsLeft = 2 ** split.length;
   for (const state of queue) {
     if (endingOf(of, state.text) === 'whole') {
       const member = withSetsOf(state.taken, endsReached(state.spots, false));
       const isWanted = within.every((_, set) => member.includes(set)) && !member.includes(avoided);
-      if (isWanted && seen.size < seen.add(`region ${member}`).size) yield state.text;
+      if (isWanted && seen.size < seen.add(`region ${member}`).size) {
+        yield state.text;
+        if (--regionsLeft === 0) return;
+      }
     }
     for (const char of alphabet(state.spots, fold, of === 'paths' ? '/' : ' ')) {
       if (!mayFollow(of, state.text, char)) continue;

@@ -34,18 +34,22 @@ export function respelt(rule: ClaudeRule, { tool = rule.tool, content }: { tool?
   return content === undefined ? tool + rule.text.slice(rule.text.indexOf('(')) : `${tool}(${content})`;
 }
 
+const foldedPaths = cachedFor((paths: readonly string[]) => paths.map(foldCase));
+
 /** The repository's files that lie under a path rule's pattern, to tell a person what is at stake. */
 export function filesNamedBy(rule: ClaudeRule, subject: ClaudeSubject, files: readonly string[]): string[] {
   const { glob } = patternOf(rule);
   if (!glob) return [];
   const { base } = anchorOf(rule, subject.context);
   const folded = foldGlob(glob);
-  const plain =
-    folded.steps
-      .map((step) => (step === ANY_FOLDERS ? '' : (literalText(step) ?? '')))
-      .sort((a, b) => b.length - a.length)[0] ?? '';
-  return files.filter((path) => {
-    if (!foldCase(`${subject.context.root}/${path}`).includes(plain)) return false;
+  const root = foldCase(subject.context.root);
+  const plain = folded.steps
+    .map((step) => (step === ANY_FOLDERS ? '' : (literalText(step) ?? '')))
+    .filter((name) => !root.includes(name))
+    .reverse();
+  const spellings = foldedPaths(files);
+  return files.filter((path, index) => {
+    if (!plain.every((name) => spellings[index]?.includes(name))) return false;
     const relative = relativeInside(base, `${subject.context.root}/${path}`);
     return relative !== undefined && matchesGlob(folded, foldCase(relative));
   });

@@ -7,8 +7,6 @@ export const SAFE_CONFIG = [
   'core.fsmonitor=',
   // `git diff` refreshes the index, which runs a hook; husky and its like keep hooks in the working tree.
   'core.hooksPath=/dev/null',
-  // A partial clone fetches what it lacks, through ssh or a helper. A setting for one protocol beats the general one.
-  ...['', 'file.', 'git.', 'ssh.', 'http.', 'https.', 'ext.'].map((name) => `protocol.${name}allow=never`),
 ];
 
 /** A commit hook names the index that is about to be committed. Other `GIT_` variables could redirect git. */

@@ -25,8 +25,8 @@ function explain(error: unknown, args: readonly string[]): PermsError {
   }
   if (message.includes('from promisor remote')) {
     return new PermsError(
-      'this partial clone lacks a file that is needed, and perms never fetches',
-      'run `git fetch --refetch --no-filter`, or clone without a filter',
+      'this partial clone lacks a file, and git could not fetch it',
+      'check that `git fetch` works',
     );
   }
   // Warnings may come first.
@@ -120,7 +120,7 @@ export async function isShallowClone(root: string): Promise<boolean> {
   return (await git(root, ['rev-parse', '--is-shallow-repository'])).trim() === 'true';
 }
 
-/** To find an inexact rename, a partial clone would need file contents that it lacks. */
+/** To find an inexact rename, a partial clone would fetch file contents over the network. */
 export async function renameOption(root: string): Promise<string> {
   return (await git(root, ['config', '--get-regexp', '^remote\\..*\\.promisor$'])) === '' ? '-M' : '-M100%';
 }

@@ -19,7 +19,9 @@ export function scriptsRunBy(command: string, snapshot: Snapshot, folder = ''): 
     // After the script come its arguments, which may be the very files that the agent is meant to edit.
     const isShell = /^((ba|z)?sh|source|\.)$/.test(nameOf(program ?? ''));
     const script = args.find((arg, index) =>
-      isShell ? !/^[-+]/.test(arg) && !/^[-+]\w*o$/i.test(args[index - 1] ?? '') : PROGRAM_EXTENSIONS.has(extensionOf(nameOf(arg))),
+      isShell
+        ? !/^[-+]/.test(arg) && !/^[-+]\w*o$/i.test(args[index - 1] ?? '')
+        : PROGRAM_EXTENSIONS.has(extensionOf(nameOf(arg))),
     );
     const isRunner =
       isShell ||

@@ -1,3 +1,4 @@
+import { TEAM_SCOPES } from './judge.ts';
 // What a change to the agents' settings lets them do, with one entry for each cause.
 
 import { claude } from '../agents/claude/index.ts';
@@ -6,7 +7,7 @@ import type { Agent } from '../core/agent.ts';
 import type { Change } from '../core/api.d.ts';
 import { codeSpan } from '../core/markdown.ts';
 import { resolvePath } from '../core/paths.ts';
-import type { Scope, Settings } from '../core/settings.ts';
+import type { Settings } from '../core/settings.ts';
 import { startFolders } from '../lint/project.ts';
 import { claudeSettingChanges } from './changes/claude.ts';
 import { codexSettingChanges } from './changes/codex.ts';
@@ -14,9 +15,6 @@ import { differencesOf } from './changes/differences.ts';
 import { entriesFor } from './changes/entries.ts';
 import type { Pair, SettingChange } from './changes/pair.ts';
 import { EFFECTS, type Side } from './types.ts';
-
-/** A local file counts only where it is not ignored, since everyone then has it. */
-const SCOPES: readonly Scope[] = ['project', 'local'];
 
 async function changesFor<Loaded extends Settings>(
   agent: Agent<Loaded>,
@@ -32,8 +30,8 @@ async function changesFor<Loaded extends Settings>(
     // One disk for both, so that a file that merely comes or goes changes no verdict.
     const context = { ...head.context, cwd: resolvePath(head.context.root, folder) };
     const [before, after] = await Promise.all([
-      agent.read(base.snapshot, context, SCOPES),
-      agent.read(head.snapshot, context, SCOPES),
+      agent.read(base.snapshot, context, TEAM_SCOPES),
+      agent.read(head.snapshot, context, TEAM_SCOPES),
     ]);
     const pair: Pair<Loaded> = { agent, base, head, folder, context, before, after };
     const entries = await entriesFor(pair, await differencesOf(pair), await settingChanges(pair));

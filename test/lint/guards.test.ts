@@ -11,6 +11,7 @@ const hooked = (command, permissions = { allow: ['Edit(/tools/**)'] }) => ({
 describe('editable-guard', () => {
   test.each([
     ['sh tools/guard.sh', 'tools/guard.sh'],
+    ['bash -euo pipefail tools/guard.sh', 'tools/guard.sh'],
     ['"$CLAUDE_PROJECT_DIR"/tools/guard.sh --strict', 'tools/guard.sh'],
     ['timeout 5 uv run ./tools/guard.py', 'tools/guard.py'],
     ['bash -c "python3 tools/guard.py || exit 2"', 'tools/guard.py'],

@@ -65,6 +65,7 @@ test.each([
   ['widens', 'Started in `app/`', {}, { [`app/${SETTINGS}`]: { permissions: { allow: ['Bash(make *)'] } } }],
   ['may-widen', 'A new `PreToolUse` hook', {}, hook('./check.sh')],
   ['may-widen', 'no longer runs', hook('./check.sh'), rules({})],
+  ['may-widen', 'other options', hook('./check.sh'), hook('./check.sh', { allowedEnvVars: ['TOKEN'] })],
   ['may-widen', 'other options', hook('./check.sh'), hook('./check.sh', { async: true })],
   [
     'may-widen',

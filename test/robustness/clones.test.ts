@@ -41,27 +41,22 @@ test('a shallow clone works, and says when it lacks the base', async () => {
   expect(await refusalOf(() => diff({ cwd, base: 'HEAD~1' }))).toContain('--unshallow');
 });
 
-test.each(['blob:none', 'tree:0'])(
-  'a partial clone (%s) fetches nothing, and says how to get what it lacks',
-  async (filter) => {
-    const repo = repository(PROJECT);
-    repo.commit({ [SETTINGS]: {} });
-    const cwd = clone(repo, `--filter=${filter}`, '--config=protocol.file.allow=always');
-    const inClone = (...args) => repo.git('-C', cwd, ...args);
-    const objects = inClone('count-objects', '-v');
-    const compare = (folder) => diff({ cwd: folder, base: 'HEAD~1', head: 'HEAD' });
+test.each(['blob:none', 'tree:0'])('a partial clone (%s) gives the result of a full one', async (filter) => {
+  const repo = repository(PROJECT);
+  repo.commit({ [SETTINGS]: {} });
+  const compare = async (cwd) => (await diff({ cwd, base: 'HEAD~1', head: 'HEAD' })).changes;
+  const whole = await compare(repo.root);
+  expect(whole).not.toEqual([]);
+  expect(await compare(clone(repo, `--filter=${filter}`))).toEqual(whole);
+});
 
-    const { init: withHistory, ...others } = await refusals(cwd);
-    expect(others).toEqual({});
-    expect(withHistory ?? 'a result').toMatch(filter === 'tree:0' ? /partial clone/ : /a result/);
-    const refusal = await refusalOf(() => compare(cwd));
-    expect(refusal).toMatch(/partial clone/);
-    expect(inClone('count-objects', '-v')).toBe(objects);
-
-    inClone(.../`git (.*?)`/.exec(refusal)[1].split(' '));
-    expect((await compare(cwd)).summary.widens).toBe((await compare(repo.root)).summary.widens);
-  },
-);
+test('a partial clone that cannot get a file says so, and does not take it for absent', async () => {
+  const repo = repository(PROJECT);
+  repo.commit({ [SETTINGS]: {} });
+  const cwd = clone(repo, '--filter=blob:none');
+  rmSync(repo.root, { recursive: true });
+  expect(await refusalOf(() => diff({ cwd, base: 'HEAD~1' }))).toMatch(/partial clone/);
+});
 
 test('a sparse checkout gets the rules of a full one', async () => {
   const [full, sparse] = [repository(PROJECT), repository(PROJECT)];

@@ -1,5 +1,5 @@
-import { compareText } from '../../core/collections.ts';
 import type { Hook } from '../../core/agent.ts';
+import { compareText } from '../../core/collections.ts';
 import { itemsOf, type JsonNode, jsonValue, nodeAt, propertiesOf, rangeOf } from '../../core/json-tree.ts';
 import { type ClaudeSettings, loadedFiles, settingValue } from './settings.ts';
 

@@ -1,8 +1,7 @@
 import type { Context } from '../../../core/agent.ts';
 import type { PathKind } from '../../../core/call.ts';
-import { lowerBound } from '../../../core/collections.ts';
 import { resolvePath } from '../../../core/paths.ts';
-import { indexByPrefix } from '../../../core/prefix-index.ts';
+import { indexByOverlap, indexByPrefix } from '../../../core/prefix-index.ts';
 import { foldCase } from '../../../core/wildcard.ts';
 import { ruleSpelling } from '../paths/anchor.ts';
 import { unconfined } from '../sandbox.ts';
@@ -33,16 +32,15 @@ export function affected(
   if (changed.length === 0) return () => always;
   const all = changed.flatMap((shapes) => shapes ?? []);
   const near = indexByPrefix(all, ({ prefix }) => prefix);
-  const prefixes = all.map(({ prefix }) => prefix).sort();
+  const overlapping = indexByOverlap(all, ({ prefix }) => prefix);
   const memberOf = (path: string): string => ruleSpelling(path).slice(1);
   const last = { folder: '\0', isNear: false };
   function isMatched(path: string): boolean {
     // Neighbours come together, and most folders are far from every changed rule.
     const folder = path.slice(0, path.lastIndexOf('/') + 1);
     if (folder !== last.folder) {
-      const prefix = foldCase(memberOf(folder));
       last.folder = folder;
-      last.isNear = near([prefix]).length > 0 || (prefixes[lowerBound(prefixes, prefix)]?.startsWith(prefix) ?? false);
+      last.isNear = overlapping(foldCase(memberOf(folder))).length > 0;
     }
     return last.isNear && near([`${foldCase(memberOf(path))}/`]).some((shape) => shape.has(memberOf(path)));
   }

@@ -1,5 +1,3 @@
-import type { ClaudeRule } from '../rule.ts';
-import { isOfPaths } from './reaches.ts';
 import { type Comparison, type Context, withoutLinks } from '../../../core/agent.ts';
 import { cachedFor } from '../../../core/collections.ts';
 import { ComparisonBuilder } from '../../../core/comparison.ts';
@@ -9,6 +7,7 @@ import { decide } from '../decide.ts';
 import { type Session, sessionOf } from '../session.ts';
 import { type ClaudeSettings, loadedFiles } from '../settings.ts';
 import { compareCommands } from './commands.ts';
+import { isOfPaths, loneRules } from './narrow.ts';
 import { comparePaths } from './paths.ts';
 import { compareSandboxes } from './sandbox.ts';
 import { compareTools } from './tools.ts';
@@ -23,22 +22,12 @@ export function compare(before: ClaudeSettings, after: ClaudeSettings, realConte
   const paths = lone.filter(isOfPaths);
   if (everywhere || paths.length > 0) comparePaths(found, sessions, everywhere ? undefined : paths);
   const commands = lone.filter(({ tool }) => tool === 'Bash');
-  const hasOtherReads = paths.some(({ tool }) => tool === 'Read') && deniesReads(sessions[0]) !== deniesReads(sessions[1]);
+  const hasOtherReads =
+    paths.some(({ tool }) => tool === 'Read') && deniesReads(sessions[0]) !== deniesReads(sessions[1]);
   if (everywhere || commands.length > 0 || hasOtherReads) compareCommands(found, sessions, everywhere);
   if (everywhere || lone.length > paths.length + commands.length) compareTools(found, sessions, everywhere);
   compareSandboxes(found, sessions);
   return found.build();
-}
-
-/** The rules that the two do not share. Settings that were read apart share none. */
-function loneRules({ rules: before }: ClaudeSettings, { rules: after }: ClaudeSettings): ClaudeRule[] {
-  const most = Math.min(before.length, after.length);
-  let [start, end] = [0, 0];
-  while (start < most && before[start] === after[start]) start++;
-  while (start + end < most && before[before.length - 1 - end] === after[after.length - 1 - end]) end++;
-  const lone = new Set(before.slice(start, before.length - end));
-  for (const rule of after.slice(start, after.length - end)) if (!lone.delete(rule)) lone.add(rule);
-  return [...lone];
 }
 
 /** All that decides a call which no pattern matches. */

@@ -1,6 +1,5 @@
-import type { Context } from '../../../core/agent.ts';
 import type { Call, PathKind } from '../../../core/call.ts';
-import { cachedFor, getOrCreate } from '../../../core/collections.ts';
+import { cachedFor } from '../../../core/collections.ts';
 import type { ComparisonBuilder } from '../../../core/comparison.ts';
 import { examplePath } from '../../../core/glob.ts';
 import { patternGlob } from '../../../core/path-pattern.ts';
@@ -15,9 +14,10 @@ import { patternOf } from '../paths/pattern.ts';
 import { isProtected, PROTECTED_PATTERNS } from '../paths/protected.ts';
 import type { ClaudeRule } from '../rule.ts';
 import type { Session } from '../session.ts';
-import { narrowedTo, reachesOf, under } from './reaches.ts';
+import { narrowedTo } from './narrow.ts';
+import { reachesOf, under } from './reaches.ts';
 import { commandsOn, mayDifferInShell, type ShellAccess } from './shell-paths.ts';
-import { changesBetween, isPlainlyMasked, type Side, shapesOf, sideOf, splitFor } from './sides.ts';
+import { type Change, changesBetween, isPlainlyMasked, type Side, shapesOf, sideOf, splitFor } from './sides.ts';
 
 type ToolAccess = 'edit' | 'read';
 type Access = ToolAccess | ShellAccess;
@@ -35,13 +35,9 @@ function isShell(access: Access): access is ShellAccess {
   return access === 'shell-write' || access === 'shell-read';
 }
 
-const folderShapes = cachedFor((_: Context) => new Map<string, Shape>());
-
-function insideWorkingFolders({ context, workingFolders }: Session): Shape[] {
-  return workingFolders.map((folder) =>
-    getOrCreate(folderShapes(context), folder, () => pathShape(under(ruleSpelling(folder), { steps: [[STAR]] }))),
-  );
-}
+const insideWorkingFolders = cachedFor(({ workingFolders }: Session): Shape[] =>
+  workingFolders.map((folder) => pathShape(under(ruleSpelling(folder), { steps: [[STAR]] }))),
+);
 
 const protectedShapes = cachedFor((patterns: readonly string[]) =>
   patterns.map((pattern) => pathShape(patternGlob(pattern))),
@@ -54,7 +50,7 @@ export function comparePaths(
   changed: readonly ClaudeRule[] | undefined,
 ): void {
   const everywhere = changed === undefined;
-  const near = changed ? sessions.map((session) => narrowedTo(changed, session)) : sessions;
+  const near = changed ? narrowedTo(changed, sessions) : sessions;
   const { root, cwd } = sessions[0].context;
   const drive = root.charAt(1) === ':';
   const callsAt = (access: Access, example: string): Call[] => {
@@ -68,10 +64,16 @@ export function comparePaths(
     const [before, after] = near.map((session) =>
       sideOf((verdict) => reachesOf(session, TOOLS[access][verdict], verdict)),
     ) as [Side, Side];
-    const changes = changesBetween(before, after).filter((change) => !isPlainlyMasked(change));
+    const writes = access === 'edit' || access === 'shell-write';
+    // Reading inside the working folders needs no allow.
+    const isNeedless = (change: Change): boolean =>
+      !writes &&
+      !everywhere &&
+      change.verdict === 'allow' &&
+      isPlainlyMasked({ ...change, masked: insideWorkingFolders(sessions[0]) });
+    const changes = changesBetween(before, after).filter((change) => !isPlainlyMasked(change) && !isNeedless(change));
     if (changes.length === 0 && !everywhere) continue;
     const folders = sessions.map(insideWorkingFolders);
-    const writes = access === 'edit' || access === 'shell-write';
     const irregular = [before, after]
       .flatMap((side) => VERDICTS.flatMap((verdict) => side[verdict]))
       .find(({ shapes }) => !shapes);

@@ -1,5 +1,3 @@
-import type { Context } from '../../../core/agent.ts';
-import { anchorOf, ruleSpelling } from '../paths/anchor.ts';
 // What Claude Code's path rules match, in the form that `compare` reasons about.
 import { cachedFor, getOrCreate } from '../../../core/collections.ts';
 import { type Glob, literalSteps } from '../../../core/glob.ts';
@@ -38,32 +36,4 @@ export function reachesOf(session: Session, tools: readonly PathTool[], verdict:
     for (const list of ruleLists(session, tool, verdict)) reaches = reaches.concat(reachesIn(list));
   }
   return reaches;
-}
-
-export function isOfPaths({ tool }: ClaudeRule): boolean {
-  return tool === 'Edit' || tool === 'Read';
-}
-
-/** With more changed rules, or fewer in all, narrowing costs more than it saves. */
-const MOST_CHANGED = 8;
-
-const prefixesIn = cachedFor((context: Context) =>
-  cachedFor((rule: ClaudeRule): string => {
-    const { glob, negated } = patternOf(rule);
-    return glob && !negated ? pathShape(under(ruleSpelling(anchorOf(rule, context).base), glob)).prefix : '';
-  }),
-);
-
-/** The session with only the path rules that can match a path that a changed rule does. No other bears on the change. */
-export function narrowedTo(changed: readonly ClaudeRule[], session: Session): Session {
-  const { settings, context } = session;
-  if (changed.length > MOST_CHANGED || settings.rules.length <= MOST_CHANGED) return session;
-  const prefixOf = prefixesIn(context);
-  const places = changed.map(prefixOf);
-  const rules = settings.rules.filter((rule) => {
-    if (!isOfPaths(rule) || rule.content === undefined) return false;
-    const prefix = prefixOf(rule);
-    return places.some((place) => (place < prefix ? prefix.slice(0, place.length) === place : place.slice(0, prefix.length) === prefix));
-  });
-  return { ...session, settings: { ...settings, rules } };
 }
