@@ -1,4 +1,3 @@
-import type { GuardedPlace } from '../catalog/places.ts';
 import { SECRET_PATTERNS } from '../catalog/secrets.ts';
 import type { Hook } from '../core/agent.ts';
 import type { Origin } from '../core/api.d.ts';
@@ -12,6 +11,7 @@ import { isLooser, type Verdict } from '../core/verdict.ts';
 import { findDeployPlaces } from '../repo/deploy-places.ts';
 import { findCoverageThresholds, findGitHooks, findMigrations, findSecrets } from '../repo/guard-places.ts';
 import { scriptsRunBy } from '../repo/hook-scripts.ts';
+import type { GuardedPlace } from '../repo/places.ts';
 import { ALWAYS_DENIED, editEntry } from './always-denied.ts';
 
 const OTHER_GUARDS: readonly PathEntry[] = [

@@ -15,12 +15,13 @@ import {
   TEST_SUFFIX,
 } from '../catalog/file-kinds.ts';
 import { extensionOf } from '../catalog/names.ts';
-import { type Find, filesIn, type GuardedPlace, placesOf, plainName } from '../catalog/places.ts';
 import { groupBy } from '../core/collections.ts';
 import { nameOf, parentOf } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { filesLike } from './file-index.ts';
 import { isAsideFolder, isTestName, telltaleText } from './file-kind.ts';
+import { filesIn } from './listing.ts';
+import { type Find, type GuardedPlace, placesOf, plainName } from './places.ts';
 
 export type { GuardedPlace };
 

@@ -1,13 +1,14 @@
 import { DOC_EXTENSIONS, INERT_EXTENSIONS } from '../catalog/file-kinds.ts';
 import * as catalog from '../catalog/guards.ts';
 import { extensionOf, nameIndex, nameSet, words } from '../catalog/names.ts';
-import { type Find, filesIn, type GuardedPlace, placesOf, plainName } from '../catalog/places.ts';
 import { SECRET_PATTERNS, secretKind } from '../catalog/secrets.ts';
 import { patternMatcher } from '../core/path-pattern.ts';
 import { nameOf, parentOf } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
 import { filesLike, foldersOf } from './file-index.ts';
 import { isAsideFolder, isTestFolder, isTestName, telltaleText } from './file-kind.ts';
+import { filesIn } from './listing.ts';
+import { type Find, type GuardedPlace, placesOf, plainName } from './places.ts';
 
 /** Not in tests, docs, examples or vendored code. Below `java/` or the like, `example` is just a package. */
 export function isLive(path: string): boolean {

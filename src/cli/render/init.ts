@@ -48,7 +48,8 @@ function baselineSection({ rules }: AgentSummary): string[] {
   const named = tools.filter((tool) => tool !== 'deployment');
   const asks = [
     rules.some(({ origin }) => origin === 'migration') && 'migrations',
-    rules.some(({ origin, verdict }) => origin === 'guard' && verdict === 'ask') && 'coverage reports and settings',
+    rules.some(({ origin, evidence }) => origin === 'guard' && /coverage (report|settings)$/.test(evidence)) &&
+      'coverage reports and settings',
   ].filter((each) => each !== false);
   return section('Baseline', [
     `Denies edits to deployment${named.length > 0 ? ` (${sample(named, 4)})` : ''}, permission files and git hooks, and reading env files, keys and credentials.${asks.length > 0 ? ` Asks for ${asks.join(', and for ')}.` : ''}`,

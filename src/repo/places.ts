@@ -2,6 +2,7 @@ import { compareText, getOrCreate, groupBy } from '../core/collections.ts';
 import { escapePattern } from '../core/path-pattern.ts';
 import { foldersAbove, isInside, joinPath, nameOf, parentOf } from '../core/paths.ts';
 import type { PathPattern } from '../core/policy.ts';
+import { filesIn } from './listing.ts';
 
 export interface GuardedPlace {
   pattern: PathPattern;
@@ -24,24 +25,11 @@ export interface Find {
 const WIDELY = 5;
 const CASE_BIT = 0x20;
 
-/** The files in a folder, which are neighbours in a sorted list. */
-export function filesIn(files: readonly string[], folder: string): string[] {
-  const prefix = `${folder}/`;
-  let [start, end] = [0, files.length];
-  while (start < end) {
-    const middle = (start + end) >>> 1;
-    if ((files[middle] as string) < prefix) start = middle + 1;
-    else end = middle;
-  }
-  while (files[end]?.startsWith(prefix)) end++;
-  return files.slice(start, end);
-}
-
 /** Few sorted patterns that take the finds and no other existing file, even when case is ignored. */
 export function placesOf(finds: readonly Find[], files: readonly string[]): GuardedPlace[] {
   const folders = new Set(finds.filter((find) => find.isFolder).map((find) => find.path));
   const outermost = finds.filter(({ path }) => !foldersAbove(path).some((folder) => folders.has(folder)));
-  const filesOf = (find: Find): string[] => (find.isFolder ? filesIn(files, find.path) : [find.path]);
+  const filesOf = (find: Find): readonly string[] => (find.isFolder ? filesIn(files, find.path) : [find.path]);
   const place = (pattern: string, group: readonly Find[]): GuardedPlace => ({
     pattern: group[0]?.isFolder ? `${pattern}/**` : pattern,
     what: (group[0] as Find).what,
