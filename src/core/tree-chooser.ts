@@ -33,6 +33,8 @@ interface Option<File, State> {
   readonly choices: Choices<File, State>;
 }
 
+const NO_OPTIONS: readonly never[] = [];
+
 /** Outer rules come first. Undefined where no choice within the budget gives every file a state that it may have. */
 export function chooseRules<File, State>(
   root: TreeNode<File>,
@@ -94,7 +96,7 @@ export function chooseRules<File, State>(
   function combine(first: Options, second: Options): Options {
     const a = first[first.length - 1];
     const b = second[second.length - 1];
-    if (!a || !b) return [];
+    if (!a || !b) return NO_OPTIONS;
     if (budget === Infinity || first.length + second.length === 2)
       return a.cost + b.cost > budget ? [] : [joined(a, b)];
     const most = Math.min(budget, a.cost + b.cost);
@@ -148,13 +150,14 @@ export function chooseRules<File, State>(
     const children: Options[][] = [];
     for (const child of node.children.values()) children.push(solve(child, states));
     const below = worths.map((worth, index): Options => {
-      const own = budget < 0 ? [] : [{ cost: 0, worth, choices: undefined }];
+      if (budget < 0 || children.some((child) => child[index]?.length === 0)) return NO_OPTIONS;
+      const own = [{ cost: 0, worth, choices: undefined }];
       return children.length === 0
         ? own
         : combineAll([own, ...children.map((child) => child[index] as Options)], combine);
     });
     const optionsBelow = (state: State): Options =>
-      states.includes(state) ? (below[states.indexOf(state)] as Options) : [];
+      states.includes(state) ? (below[states.indexOf(state)] as Options) : NO_OPTIONS;
     return moves.map((each, index) => {
       let options = optionsBelow(unruled[index] as State);
       for (const move of each) options = withMove(options, optionsBelow(move.to), node, move);

@@ -1,6 +1,7 @@
 import { cachedFor, groupBy } from '../../core/collections.ts';
 import { nameOf, parentOf } from '../../core/paths.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
+import { foldersOf } from '../../repo/file-index.ts';
 import { isManifest } from '../stacks.ts';
 
 /** The repository's files, indexed for mapping. */
@@ -15,12 +16,6 @@ export interface Tree {
 
 export const treeOf = cachedFor(({ files }: Snapshot): Tree => {
   const known = new Set(files);
-  const folders = new Set<string>();
-  for (const path of files) {
-    for (let folder = parentOf(path); folder !== '' && !folders.has(folder); folder = parentOf(folder)) {
-      folders.add(folder);
-    }
-  }
   let byName: Tree['byName'] | undefined;
   return {
     // Few reports need it.
@@ -28,7 +23,7 @@ export const treeOf = cachedFor(({ files }: Snapshot): Tree => {
       byName ??= groupBy(files, nameOf);
       return byName;
     },
-    folders,
+    folders: new Set(foldersOf(files)),
     projects: new Set(files.filter(isManifest).map(parentOf)),
     // macOS reports accented names decomposed, and git stores them composed.
     find: (path) => (known.has(path) ? path : [path.normalize()].find((composed) => known.has(composed))),

@@ -2,9 +2,11 @@
 import { getOrCreate, groupBy } from '../../core/collections.ts';
 import { PermsError } from '../../core/errors.ts';
 import { nodeAt, parseJson, propertiesOf } from '../../core/json-tree.ts';
-import { nameOf, parentOf } from '../../core/paths.ts';
+import { nameOf } from '../../core/paths.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { matchesWildcard, starPattern } from '../../core/wildcard.ts';
+import { filesLike, foldersOf } from '../../repo/file-index.ts';
+import { filesIn } from '../../repo/listing.ts';
 import { isOwnFile, TaskFiles } from '../../repo/scripts/runner.ts';
 
 export interface Signs {
@@ -14,7 +16,7 @@ export interface Signs {
 }
 
 const MANIFEST =
-  /^(package\.json|composer\.json|pyproject\.toml|requirements.*\.txt|Pipfile|Gemfile|go\.mod|Cargo\.toml)$/;
+  /(^|\/)(package\.json|composer\.json|pyproject\.toml|requirements[^/]*\.txt|Pipfile|Gemfile|go\.mod|Cargo\.toml)$/;
 
 function dependenciesIn(text: string, path: string): string[] {
   if (path.endsWith('.json')) {
@@ -31,41 +33,27 @@ function dependenciesIn(text: string, path: string): string[] {
   return words.map((word) => word.replace(/\/v\d+$/, ''));
 }
 
-/** `names` are joined by slashes, since one search through them all is far quicker than one through each. */
-function namesHolding(names: string, part: string): string[] {
-  const found: string[] = [];
-  for (let at = names.indexOf(part); at >= 0; ) {
-    const end = names.indexOf('/', at);
-    found.push(names.slice(names.lastIndexOf('/', at) + 1, end < 0 ? undefined : end));
-    at = end < 0 ? end : names.indexOf(part, end + 1);
-  }
-  return found;
-}
-
 export async function signsIn(snapshot: Snapshot): Promise<Signs> {
-  const files = new TaskFiles(snapshot);
-  const own = [...groupBy(snapshot.files, parentOf)].filter(([, [first = '']]) => isOwnFile('', first));
-  const names = new Set<string>();
-  for (const [folder, paths] of own) {
-    if (folder !== '') for (const name of folder.split('/')) names.add(name);
-    for (const path of paths) names.add(nameOf(path));
-  }
-  const allNames = [...names].join('/');
+  const taskFiles = new TaskFiles(snapshot);
+  const isOwn = (path: string): boolean => isOwnFile('', path);
   const dependencies = new Set<string>();
-  for (const path of snapshot.files.filter((each) => MANIFEST.test(nameOf(each)) && isOwnFile('', each))) {
-    const found = await files.parse(path, dependenciesIn);
+  for (const path of snapshot.files.filter((each) => MANIFEST.test(each) && isOwn(each))) {
+    const found = await taskFiles.parse(path, dependenciesIn);
     if (!(found instanceof PermsError)) for (const name of found ?? []) dependencies.add(name);
   }
+  const folders = groupBy(foldersOf(snapshot.files), nameOf);
   const known = new Map([['*', true]]);
+  const find = (name: string): boolean => {
+    const wildcard = starPattern(name);
+    const isNamed = (each: string): boolean => matchesWildcard(wildcard, each);
+    const places = name.includes('*') ? [...folders.keys()].filter(isNamed) : [name];
+    return (
+      filesLike(snapshot.files, [name]).some((path) => isNamed(nameOf(path)) && isOwn(path)) ||
+      places.some((each) => folders.get(each)?.some((folder) => filesIn(snapshot.files, folder).some(isOwn)))
+    );
+  };
   return {
-    hasFile(name): boolean {
-      if (!name.includes('*')) return names.has(name);
-      const longest = name.split('*').reduce((a, b) => (b.length > a.length ? b : a));
-      const wildcard = starPattern(name);
-      return getOrCreate(known, name, () =>
-        namesHolding(allNames, longest).some((each) => matchesWildcard(wildcard, each)),
-      );
-    },
+    hasFile: (name) => getOrCreate(known, name, () => find(name)),
     hasDependency: (name) => dependencies.has(name),
   };
 }
