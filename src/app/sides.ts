@@ -60,10 +60,11 @@ export async function openSides(options: CommonOptions & RefOptions, notes: stri
   ]);
   const workspace = workspaceAt(place, head.snapshot);
   const changed = withUntracked(base.changed, head.untracked);
-  const possibleLinks = new Set([...base.snapshot.links, ...changed.map(({ path }) => path)]);
+  const paths = new Set(changed.map(({ path }) => path));
+  const possibleLinks = new Set([...base.snapshot.links, ...paths]);
   return {
     base: { ...(await sideOf(workspace, base.snapshot, notes)), ref: base.ref, commit: base.commit },
-    head: { ...(await sideOf(workspace, head.snapshot, notes)), commit, possibleLinks },
+    head: { ...(await sideOf(workspace, head.snapshot, notes)), commit, changed: paths, possibleLinks },
     changed,
     workspace,
   };

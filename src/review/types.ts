@@ -10,6 +10,8 @@ export interface Side {
   readonly snapshot: Snapshot;
   /** An agent that starts at the root. */
   readonly context: Context;
+  /** The files that differ from the other side, where that is known. */
+  readonly changed?: ReadonlySet<string>;
   /** The only files that can be symbolic links, where that is known without a look at each. */
   readonly possibleLinks?: ReadonlySet<string>;
   /** Undefined where there is none, or it cannot be read. */

@@ -12,6 +12,7 @@ import type { Side } from '../types.ts';
 import { effectOfLosing, hookChanges } from './hooks.ts';
 import { lapses } from './lapses.ts';
 import { type Pair, type SettingChange, undoneBy } from './pair.ts';
+import { skillChanges } from './skills.ts';
 import {
   changeOf,
   hasMoved,
@@ -141,5 +142,6 @@ export async function claudeSettingChanges(pair: ClaudePair): Promise<SettingCha
     ),
     ...(await allHookChanges(pair)),
     ...(await mcpChanges(pair)),
+    ...(await skillChanges(pair)),
   ];
 }
