@@ -2,7 +2,7 @@ import { CATEGORIES } from '../../catalog/risky-commands.ts';
 import { groupBy } from '../../core/collections.ts';
 import type { Policy } from '../../core/policy.ts';
 import type { Config } from '../../project/config.ts';
-import { commandLine } from '../../repo/scripts/runner.ts';
+import { commandLine } from '../../shell/word.ts';
 import type { GatesSummary } from './types.ts';
 
 export function gatesSummary({ commands }: Policy, { gates = {} }: Config): GatesSummary {

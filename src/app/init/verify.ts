@@ -5,7 +5,7 @@ import type { Policy, Verdicts } from '../../core/policy.ts';
 import { editEntryFinder } from '../../core/policy-lookup.ts';
 import type { Settings } from '../../core/settings.ts';
 import { isLooser, VERDICTS, type Verdict } from '../../core/verdict.ts';
-import { commandLine } from '../../repo/scripts/runner.ts';
+import { commandLine } from '../../shell/word.ts';
 
 export type Ruling = Pick<Decision, 'verdict' | 'rule' | 'reason'>;
 export type Decisions = ReadonlyMap<string, Ruling>;

@@ -7,7 +7,7 @@ import { exampleOf } from '../../core/wildcard.ts';
 import { sample } from '../../core/words.ts';
 import { programOf } from '../../repo/scripts/classify.ts';
 import { follow, listTasks, type Reached } from '../../repo/scripts/index.ts';
-import { commandLine } from '../../repo/scripts/runner.ts';
+import { commandLine } from '../../shell/word.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { allowedStems, networkSetting } from '../codex/ungated-command.ts';
 import type { Project } from '../project.ts';

@@ -7,7 +7,7 @@ import type { CommandEntry } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { launchedBy, programOf } from '../../repo/scripts/classify.ts';
 import { follow, type Reach } from '../../repo/scripts/index.ts';
-import { commandLine } from '../../repo/scripts/runner.ts';
+import { commandLine } from '../../shell/word.ts';
 import { type GateSettings, gateFor, hazardsOf } from './hazards.ts';
 import { managersOf, type Signs } from './signs.ts';
 import type { FollowedTask } from './tasks.ts';

@@ -2,7 +2,7 @@
 import { groupBy } from '../../core/collections.ts';
 import type { CommandEntry } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
-import { commandLine } from '../../repo/scripts/runner.ts';
+import { commandLine } from '../../shell/word.ts';
 import { checkAllows } from './checks.ts';
 import type { GateSettings } from './hazards.ts';
 import { ownCommands } from './own.ts';

@@ -4,8 +4,9 @@ import { nameOf } from '../../core/paths.ts';
 import type { CommandEntry } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { follow, listTasks } from '../../repo/scripts/index.ts';
-import { commandLine, type Task } from '../../repo/scripts/runner.ts';
+import type { Task } from '../../repo/scripts/runner.ts';
 import { splitShell } from '../../shell/split.ts';
+import { commandLine } from '../../shell/word.ts';
 import { type Gate, type GateSettings, gateFor, type Hazard, hazardsOf } from './hazards.ts';
 import { managersOf, type Signs } from './signs.ts';
 

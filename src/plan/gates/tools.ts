@@ -5,7 +5,7 @@ import { otherSpellings } from '../../catalog/spellings.ts';
 import type { CommandEntry } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { follow } from '../../repo/scripts/index.ts';
-import { commandLine } from '../../repo/scripts/runner.ts';
+import { commandLine } from '../../shell/word.ts';
 import { type Gate, type GateSettings, gateFor, hazardsOf } from './hazards.ts';
 import type { Signs } from './signs.ts';
 

@@ -105,5 +105,3 @@ export function wayTo(folder: string, file: string): string {
   const way = relativeInside(folder, parentOf(file));
   return way ? shellQuote(way) : '';
 }
-
-export { commandLine } from '../../shell/word.ts';
