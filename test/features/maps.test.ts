@@ -182,3 +182,10 @@ test("another tool's labeler.yml is passed over with a warning", async () => {
   expect(names).toEqual([]);
   expect(warnings).toEqual([expect.stringContaining('for another tool')]);
 });
+
+test('a Codecov expression that would take hours on a path is refused, and one like it still matches', async () => {
+  const text = (path) => `flags:\n  x:\n    paths: ['${path}']\n`;
+  const long = `${'a'.repeat(250)}.go`;
+  await expect(mapped('codecov.yml', text('.*a.*a.*a.*a.*a.*b'), 'x', [long])).rejects.toThrow(/too many wildcards/);
+  expect((await mapped('codecov.yml', text('.*a.*a.*a.*a.*a.*o'), 'x', [long])).files).toEqual([long]);
+});

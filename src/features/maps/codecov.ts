@@ -1,3 +1,4 @@
+import { createContext, runInContext } from 'node:vm';
 // Codecov's components and flags. It guesses whether each path is a prefix, a glob or a regular expression.
 import { escape as escapeGlob } from 'minimatch';
 import { PermsError } from '../../core/errors.ts';
@@ -73,6 +74,26 @@ function leaving(text: string): Selector {
   return { ...asWritten, matches: (file) => asCodecov.matches(file) || asWritten.matches(file) };
 }
 
+const MOST_STEPS = 1e7;
+const PATIENCE_SECONDS = 1;
+const timed = createContext();
+
+/** The ways in which the repeats of an expression can share a path among them. */
+function stepsFor(length: number, repeats: number): number {
+  return repeats === 0 ? 1 : (stepsFor(length, repeats - 1) * length) / repeats;
+}
+
+/** Only a timeout can stop an expression that goes back over a long path. */
+function testInTime(text: string, expression: RegExp, path: string): boolean {
+  try {
+    return runInContext('expression.test(path)', Object.assign(timed, { expression, path }), {
+      timeout: 1000 * PATIENCE_SECONDS,
+    });
+  } catch {
+    throw new PermsError(`"${text}" has too many wildcards to be matched against ${path}`);
+  }
+}
+
 function regexSelector(text: string, source: string): Selector {
   const repeats = source.replace(/\\./g, '').match(/[*+{]|(?<!\()\?(?!:)/g)?.length ?? 0;
   const choices = source.split(/[()]/).reduce((product, part) => product * part.split('|').length, 1);
@@ -86,7 +107,12 @@ function regexSelector(text: string, source: string): Selector {
   }
   try {
     const expression = new RegExp(`^(?:${source})`, 's');
-    return { text, globs: [], matches: (path) => expression.test(path) };
+    return {
+      text,
+      globs: [],
+      matches: (path) =>
+        stepsFor(path.length, repeats) > MOST_STEPS ? testInTime(text, expression, path) : expression.test(path),
+    };
   } catch {
     throw new PermsError(`"${text}" is not a valid regular expression`);
   }
