@@ -41,14 +41,16 @@ function commandOn(name, { args, prints, writes }) {
 }
 
 function measure(row) {
-  const others = [...(row.baseline ? [row.baseline] : []), ...(row.hasPeers ? installedPeers : [])];
+  const others = [row.baseline ?? [], row.floor ?? [], row.hasPeers ? installedPeers : []].flat();
   const own = [row.input, `${row.input}-tenth`].map((name) => commandOn(name, row));
   console.error(`Measuring ${row.title}`);
-  const [full, tenth, baseline, ...peers] = sideBySide(
+  const [full, tenth, baseline, ...rest] = sideBySide(
     [...own, ...others.map((other) => ({ ...other, cwd: own[0].cwd, env }))],
     Number(flags.rounds ?? row.rounds),
   );
-  return { row, full, tenth, baseline, peers: peers.map((peer, index) => ({ ...installedPeers[index], ...peer })) };
+  const floor = row.floor && rest.shift();
+  const peers = rest.map((peer, index) => ({ ...installedPeers[index], ...peer }));
+  return { row, full, tenth, baseline, floor, peers };
 }
 
 try {

@@ -5,6 +5,8 @@ import { REPORT } from './repository.js';
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const perms = (...args) => [here('../../bin/perms.js'), ...args];
 
+const floorOf = (command) => ({ args: [here('floor.cjs'), command] });
+
 const NODE = { title: '`node -e 0`', args: ['-e', '0'] };
 /** As many as `init --by-coverage` replays. */
 const REPLAYED_COMMITS = '200';
@@ -18,7 +20,7 @@ export const PEERS = [
 ];
 
 /** `prints` shows that a run did its work, and `writes` that its repository must be reset. */
-const LINT = { args: perms('lint'), prints: /missing-deploy-deny/, baseline: NODE };
+const LINT = { args: perms('lint'), prints: /missing-deploy-deny/, baseline: NODE, floor: floorOf('lint') };
 
 export const ROWS = {
   lint: { ...LINT, title: '`lint`, 1,000 files, 60 rules', input: 'small', rounds: 15, mostRatio: 3, hasPeers: true },
@@ -38,6 +40,7 @@ export const ROWS = {
     input: 'large',
     args: perms('diff'),
     prints: /deploy/,
+    floor: floorOf('diff'),
     baseline: NODE,
     rounds: 5,
     mostRatio: 20,
