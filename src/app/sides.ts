@@ -60,7 +60,7 @@ export async function openSides(options: CommonOptions & RefOptions, notes: stri
   ]);
   const workspace = workspaceAt(place, head.snapshot);
   const changed = withUntracked(base.changed, head.untracked);
-  const paths = new Set(changed.map(({ path }) => path));
+  const paths = new Set(changed.flatMap(({ path, oldPath = path }) => [path, oldPath]));
   const possibleLinks = new Set([...base.snapshot.links, ...paths]);
   return {
     base: { ...(await sideOf(workspace, base.snapshot, notes)), ref: base.ref, commit: base.commit },

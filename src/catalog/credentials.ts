@@ -66,6 +66,7 @@ function credentialsIn(text: string): Credential[] {
 
 /** A Codex rule lists a command word by word, so a flag and its secret are read as one line too. */
 function credentialsInWords(text: string): Credential[] {
+  if (!ANY_CREDENTIAL.test(text.replace(/["'],\s{0,80}["']/g, ' '))) return [];
   const origins: number[] = [];
   let line = '';
   for (const { 0: piece, index } of text.matchAll(/["'],\s{0,80}["']|./gs)) {

@@ -7,14 +7,19 @@ export function splitWords(text = ''): string[] {
 /** A list written as words, which keeps long tables short. */
 export function words(text: string): string[] {
   const written = splitWords(text);
-  return text.includes('{') ? written.flatMap(alternatives) : written;
+  if (!text.includes('{')) return written;
+  const all: string[] = [];
+  for (const word of written) addAlternatives(word, all);
+  return all;
 }
 
 /** `a.{x,y}` stands for `a.x` and `a.y`. */
-function alternatives(word: string): string[] {
-  const [group, choices] = /\{([^}]*)\}/.exec(word) ?? [];
-  if (group === undefined || choices === undefined) return [word];
-  return choices.split(',').flatMap((choice) => alternatives(word.replace(group, choice)));
+function addAlternatives(word: string, all: string[]): void {
+  const open = word.indexOf('{');
+  const close = open < 0 ? -1 : word.indexOf('}', open);
+  if (close < 0) return void all.push(word);
+  for (const choice of word.slice(open + 1, close).split(','))
+    addAlternatives(word.slice(0, open) + choice + word.slice(close + 1), all);
 }
 
 /** In lower case, without the dot. A leading dot starts no extension. */

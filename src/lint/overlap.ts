@@ -89,6 +89,10 @@ const negationsIn = cachedFor(({ settings }: ClaudeSubject) =>
   settings.rules.filter((rule) => isPathRule(rule) && isNegation(rule)),
 );
 
+const aloneIn = cachedFor(({ settings }: ClaudeSubject) =>
+  cachedFor((rule: ClaudeRule) => ({ ...settings, rules: [rule] })),
+);
+
 /**
  * What removing the rule changes where only its rival stands beside it, with and without prompts. More rules could
  * only hide a difference, and leaving them out keeps the cost the same however long the lists are.
@@ -96,7 +100,8 @@ const negationsIn = cachedFor(({ settings }: ClaudeSubject) =>
 export function withoutRule(subject: ClaudeSubject, rule: ClaudeRule, rival: ClaudeRule): Comparison[] {
   const rules = [rule, rival, ...negationsIn(subject)].sort((a, b) => a.range.offset - b.range.offset);
   const before = { ...subject.settings, rules };
-  const after = { ...subject.settings, rules: rules.filter((each) => each !== rule) };
+  const others = rules.filter((each) => each !== rule);
+  const after = others.length === 1 ? aloneIn(subject)(rival) : { ...subject.settings, rules: others };
   return [prompting(subject.context), withoutPrompts(subject.context)].map((context) =>
     subject.agent.compare(before, after, context),
   );
@@ -104,7 +109,7 @@ export function withoutRule(subject: ClaudeSubject, rule: ClaudeRule, rival: Cla
 
 /** Whether the rival, as it is written, decides each of the rule's calls. */
 export function decidesAll(subject: ClaudeSubject, rule: ClaudeRule, rival: ClaudeRule): boolean {
-  const alone = { ...subject.settings, rules: [rival] };
+  const alone = aloneIn(subject)(rival);
   return callsFor(subject, rule).every(
     (call) => subject.agent.decide(alone, call, prompting(subject.context)).rule === rival,
   );

@@ -41,11 +41,11 @@ export function isPinned({ lock }: Project, rule: Rule | undefined): boolean {
   );
 }
 
-/** The root, and each subfolder that has settings of its own and is no sample or test data. */
-export function startFolders(snapshot: Snapshot, ignored: readonly string[], name: string): string[] {
+/** The root, and each subfolder that has settings of its own and is no sample or test data. `others` are paths beside its files. */
+export function startFolders(snapshot: Snapshot, others: readonly string[], name: string): string[] {
   const marker = `/${name}/`;
   const shared = foldersOf(snapshot.files).filter((folder) => folder.endsWith(`/${name}`));
-  const nested = [...shared.map((folder) => `${folder}/`), ...ignored.filter((path) => path.includes(marker))].map(
+  const nested = [...shared.map((folder) => `${folder}/`), ...others.filter((path) => path.includes(marker))].map(
     (path) => path.slice(0, path.indexOf(marker)),
   );
   return [

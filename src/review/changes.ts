@@ -23,10 +23,10 @@ async function changesFor<Loaded extends Settings>(
   head: Side,
 ): Promise<Change[]> {
   const changes: Change[] = [];
-  const folders = [base, head].flatMap(({ snapshot }) => startFolders(snapshot, [], `.${agent.id}`));
+  const folders = startFolders(head.snapshot, [...(head.changed ?? base.snapshot.files)], `.${agent.id}`);
   const keyOf = ({ effect, cause, summary }: Change): string => JSON.stringify([effect, cause ?? summary]);
   const told = new Set<string>();
-  for (const folder of new Set(folders)) {
+  for (const folder of folders) {
     // One disk for both, so that a file that merely comes or goes changes no verdict.
     const context = { ...head.context, cwd: resolvePath(head.context.root, folder) };
     const [before, after] = await Promise.all([

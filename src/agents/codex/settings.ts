@@ -1,5 +1,5 @@
 import { groupBy } from '../../core/collections.ts';
-import type { Refusal, Rule, Settings, SourceFile } from '../../core/settings.ts';
+import type { Refusal, Rule, Settings, SettingsFile, SourceFile } from '../../core/settings.ts';
 import { type CommandSettings, commandRulesOf } from './commands/decide.ts';
 import type { ConfigFile } from './config/file.ts';
 import { pathFault } from './config/path-faults.ts';
@@ -96,4 +96,8 @@ export function amend(settings: CodexSettings, replacements: ReadonlyMap<Rule, r
     hookFiles: settings.hookFiles,
   });
   return { ...loaded, refusal: undefined };
+}
+
+export function isConfigFile(file: SettingsFile): file is ConfigFile {
+  return 'placeOf' in file;
 }

@@ -1,8 +1,9 @@
 // What the checks on Codex's config.toml share.
-import { type ConfigFile, isConfigFile, type PathRule } from '../../agents/codex/config/file.ts';
+import type { ConfigFile, PathRule } from '../../agents/codex/config/file.ts';
 import { pathFault } from '../../agents/codex/config/path-faults.ts';
 import { pathRuleText, WORKSPACE_NAMES } from '../../agents/codex/config/path-rule.ts';
 import { valueAt } from '../../agents/codex/config/table.ts';
+import { isConfigFile } from '../../agents/codex/settings.ts';
 import type { Call } from '../../core/call.ts';
 import type { Place } from '../../core/settings.ts';
 import { listed } from '../../core/words.ts';

@@ -1,9 +1,8 @@
 // What changes for Codex apart from its rules.
-import { isConfigFile } from '../../agents/codex/config/file.ts';
 import { dottedKey, entriesOf } from '../../agents/codex/config/table.ts';
 import { settingAt } from '../../agents/codex/profile/layers.ts';
 import { sandboxOf } from '../../agents/codex/profile/sandbox.ts';
-import { type CodexSettings, settingsOf } from '../../agents/codex/settings.ts';
+import { type CodexSettings, isConfigFile, settingsOf } from '../../agents/codex/settings.ts';
 import type { Hook } from '../../core/agent.ts';
 import { isPathKind } from '../../core/call.ts';
 import { uniqueBy } from '../../core/collections.ts';

@@ -1,8 +1,8 @@
 import type { Context } from '../../../core/agent.ts';
 import type { PathKind } from '../../../core/call.ts';
+import { foldedNames, foldGlob } from '../../../core/glob.ts';
+import { indexGlobs } from '../../../core/glob-index.ts';
 import { resolvePath } from '../../../core/paths.ts';
-import { indexByOverlap, indexByPrefix } from '../../../core/prefix-index.ts';
-import { foldCase } from '../../../core/wildcard.ts';
 import { ruleSpelling } from '../paths/anchor.ts';
 import { unconfined } from '../sandbox.ts';
 import { sessionOf } from '../session.ts';
@@ -22,28 +22,17 @@ export function affected(
     changesBetween(
       sideOf((verdict) => reachesOf(was, [tool], verdict)),
       sideOf((verdict) => reachesOf(is, [tool], verdict)),
-    ).map(({ reach }) => reach.shapes),
+    ).map(({ reach }) => reach),
   );
-  if (groundOf(was) !== groundOf(is) || changed.includes(undefined)) return () => ['read', 'edit', 'script'];
+  if (groundOf(was) !== groundOf(is) || changed.some(({ shapes }) => !shapes)) return () => ['read', 'edit', 'script'];
 
   // The sandbox reads paths in its own way, so nothing is ruled out for a script inside it.
   const free = unconfined(was);
   const always: PathKind[] = free && free.reason === unconfined(is)?.reason ? [] : ['script'];
   if (changed.length === 0) return () => always;
-  const all = changed.flatMap((shapes) => shapes ?? []);
-  const near = indexByPrefix(all, ({ prefix }) => prefix);
-  const overlapping = indexByOverlap(all, ({ prefix }) => prefix);
-  const memberOf = (path: string): string => ruleSpelling(path).slice(1);
-  const last = { folder: '\0', isNear: false };
-  function isMatched(path: string): boolean {
-    // Neighbours come together, and most folders are far from every changed rule.
-    const folder = path.slice(0, path.lastIndexOf('/') + 1);
-    if (folder !== last.folder) {
-      last.folder = folder;
-      last.isNear = overlapping(foldCase(memberOf(folder))).length > 0;
-    }
-    return last.isNear && near([`${foldCase(memberOf(path))}/`]).some((shape) => shape.has(memberOf(path)));
-  }
+  const globs = changed.flatMap(({ glob }) => (glob ? [[foldGlob(glob), true] as const] : []));
+  const matchesOf = indexGlobs(globs);
+  const isMatched = (path: string): boolean => matchesOf(foldedNames(ruleSpelling(path).slice(1))).length > 0;
   const matched: PathKind[] = ['read', 'edit', ...always];
   return (path) => {
     const written = resolvePath(context.root, path);

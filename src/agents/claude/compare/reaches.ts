@@ -25,7 +25,7 @@ const reachesIn = cachedFor(({ base, rules }: RuleList): Reach[] => {
       return getOrCreate(reachCache(rule), key, () => {
         const [glob, ...except] = patterns.flatMap((pattern) => (pattern.glob ? [under(base, pattern.glob)] : []));
         const isRegular = glob && except.length === patterns.length - 1;
-        return { rule, key, shapes: isRegular ? [pathShape(glob, except)] : undefined };
+        return { rule, key, glob, shapes: isRegular ? [pathShape(glob, except)] : undefined };
       });
     });
 });

@@ -1,5 +1,6 @@
 import { cachedFor } from '../../../core/collections.ts';
 import type { Direction } from '../../../core/comparison.ts';
+import type { Glob } from '../../../core/glob.ts';
 import { isPlainlyWithin, type Shape } from '../../../core/shape.ts';
 import { isLooser, VERDICTS, type Verdict } from '../../../core/verdict.ts';
 import type { ClaudeRule } from '../rule.ts';
@@ -10,6 +11,8 @@ export interface Reach {
   /** Equal where two rules are known to match the same. */
   readonly key: string;
   readonly shapes: readonly Shape[] | undefined;
+  /** A path rule's pattern from the disk's root, before any exception. */
+  readonly glob?: Glob | undefined;
 }
 
 /** The rules of one of the two settings that bear on one kind of call. */

@@ -17,10 +17,6 @@ export interface ConfigFile extends SettingsFile {
   readonly rules: readonly PathRule[];
 }
 
-export function isConfigFile(file: SettingsFile): file is ConfigFile {
-  return 'placeOf' in file;
-}
-
 function* rulesIn(file: ConfigFile): Generator<PathRule> {
   for (const [profile, table] of entriesOf(file.value.permissions)) {
     for (const [name, content] of entriesOf(valueAt(table, ['filesystem']))) {
