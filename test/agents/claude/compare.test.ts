@@ -169,6 +169,17 @@ describe('against trying every call', () => {
   });
 });
 
+test.each([
+  ['Read(~/P/a/**)', []],
+  ['Edit(//home/dev/P/a/**)', ['Edit(/a/**)']],
+  ['Edit(//home/Dev/a/**)', ['Edit(~/a/**)']],
+])('%s opens a folder whose name differs only in case from one that is open', (added, kept) => {
+  const [before, after] = [kept, [...kept, added]].map((rules) =>
+    settingsFrom(rules.map((rule) => ({ verdict: 'allow', rule }))),
+  );
+  expect(mayLoosen(compare(before, after, context))).toBe(true);
+});
+
 /** A rule is written as "deny Edit(/a)". */
 function compared(before, after, shared = []) {
   const itemOf = (text) => (typeof text === 'string' ? /^(?<verdict>\w+) (?<rule>.*)/.exec(text).groups : text);

@@ -3,11 +3,12 @@ import { cachedFor } from '../../../core/collections.ts';
 import type { ComparisonBuilder } from '../../../core/comparison.ts';
 import { examplePath } from '../../../core/glob.ts';
 import { patternGlob } from '../../../core/path-pattern.ts';
-import { relativeInside } from '../../../core/paths.ts';
+import { isInside, relativeInside } from '../../../core/paths.ts';
 import { GAVE_UP, type RegionSearch, regions } from '../../../core/regions.ts';
 import { pathShape, type Shape } from '../../../core/shape.ts';
 import { VERDICTS, type Verdict } from '../../../core/verdict.ts';
-import { STAR } from '../../../core/wildcard.ts';
+import { foldCase, STAR } from '../../../core/wildcard.ts';
+import { userFolder } from '../locations.ts';
 import { ruleSpelling } from '../paths/anchor.ts';
 import type { PathTool } from '../paths/match.ts';
 import { patternOf } from '../paths/pattern.ts';
@@ -43,6 +44,13 @@ const protectedShapes = cachedFor((patterns: readonly string[]) =>
   patterns.map((pattern) => pathShape(patternGlob(pattern))),
 );
 
+/** Shapes mind no letter case, but anchors and working folders do: to them, such a path lies elsewhere. */
+function miscasesFolder({ context, workingFolders }: Session, path: string): boolean {
+  return [context.home, userFolder(context), ...workingFolders].some(
+    (folder) => !isInside(folder, path) && isInside(foldCase(folder), foldCase(path)),
+  );
+}
+
 /** Without `changed`, something other than a path rule has changed, so a difference may lie on any path. */
 export function comparePaths(
   found: ComparisonBuilder,
@@ -53,8 +61,12 @@ export function comparePaths(
   const near = changed ? narrowedTo(changed, sessions) : sessions;
   const { root, cwd } = sessions[0].context;
   const drive = root.charAt(1) === ':';
+  const pathOf = (example: string): string =>
+    drive ? example.replace(/^(\w)\//, (_, letter: string) => `${letter.toUpperCase()}:/`) : `/${example}`;
+  const isMiscased = ({ reach: { glob } }: Change): boolean =>
+    glob !== undefined && miscasesFolder(sessions[0], pathOf(examplePath(glob)));
   const callsAt = (access: Access, example: string): Call[] => {
-    const path = drive ? example.replace(/^(\w)\//, (_, letter: string) => `${letter.toUpperCase()}:/`) : `/${example}`;
+    const path = pathOf(example);
     if (isShell(access)) return commandsOn(sessions[0], access, path);
     return KINDS[access].map((kind) => ({ kind, target: relativeInside(root, path) || path }));
   };
@@ -71,7 +83,9 @@ export function comparePaths(
       !everywhere &&
       change.verdict === 'allow' &&
       isPlainlyMasked({ ...change, masked: insideWorkingFolders(sessions[0]) });
-    const changes = changesBetween(before, after).filter((change) => !isPlainlyMasked(change) && !isNeedless(change));
+    const changes = changesBetween(before, after).filter(
+      (change) => !(isPlainlyMasked(change) || isNeedless(change)) || isMiscased(change),
+    );
     if (changes.length === 0 && !everywhere) continue;
     const folders = sessions.map(insideWorkingFolders);
     const irregular = [before, after]
