@@ -12,8 +12,8 @@ export const SAFE_CONFIG = [
 /** A commit hook names the index that is about to be committed. Other `GIT_` variables could redirect git. */
 export function safeEnvironment(environment: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const kept = Object.entries(environment).filter(([name]) => !/^GIT_(?!INDEX_FILE$)/i.test(name));
-  // Its messages are told apart by their English.
-  return { ...Object.fromEntries(kept), LC_ALL: 'C' };
+  // Its messages are told apart by their English, and `grep -i` folds letters beyond ASCII only in a UTF-8 locale.
+  return { ...Object.fromEntries(kept), LC_ALL: 'C.UTF-8', LANGUAGE: 'C' };
 }
 
 /** Installed programs that run nothing from the repository. Without them, their files could look changed. */

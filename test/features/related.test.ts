@@ -52,6 +52,12 @@ describe('related files', () => {
     expect(await pathsOf(repo, OWN, (path) => !path.startsWith('deploy/'))).toEqual(['routes.go']);
   });
 
+  test('name the feature in another case of letters beyond ASCII', async () => {
+    const own = ['ui/заказ/List.tsx', 'api/заказ.go'];
+    const repo = repository({ ...filled(own, ''), 'api/user.go': '', 'routes.go': 'Заказ\nЗаказ\nЗаказ\n' });
+    expect(await pathsOf(repo, own)).toEqual(['routes.go']);
+  });
+
   test('name the feature in whole words, in any case or number, committed or not', async () => {
     const repo = repository({
       ...BOARD,
