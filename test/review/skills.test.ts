@@ -46,6 +46,19 @@ test('a value that YAML takes for an alias hides nothing', async () => {
   expect(await told({}, { [SKILL]: skill(`paths: *.ts\n${TOUCH}`) })).toEqual([expect.stringContaining('is set')]);
 });
 
+test('frontmatter that ends within a line hides nothing', async () => {
+  const [unlined, early] = [`---\n${TOUCH} ---\nDo it.\n`, skill(`${TOUCH}\n# ---\nallowed-tools: Read`)];
+  expect(await told({}, { [SKILL]: unlined })).toEqual([expect.stringContaining('gains `Bash(touch *)`')]);
+  expect(await told({ [SKILL]: skill('allowed-tools: Read') }, { [SKILL]: early })).toEqual([
+    expect.stringMatching(/^may-widen/),
+  ]);
+});
+
+test('a table among the tools hides none of them', async () => {
+  const text = skill('allowed-tools: [Bash, {toString: 1}]');
+  expect(await told({}, { [SKILL]: text })).toEqual([expect.stringContaining('gains `Bash`')]);
+});
+
 test('a skill counts once a link brings it in, and a loop of links ends', async () => {
   const repo = repository({ 'skills/ship/SKILL.md': skill(TOUCH) });
   mkdirSync(repo.locate('.claude/commands'), { recursive: true });

@@ -4,7 +4,7 @@ import { joinPath, relativeInside, resolvePath } from '../../core/paths.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { telltaleText } from '../../repo/file-kind.ts';
 import type { Pair, SettingChange } from './pair.ts';
-import { type Value, type Watched, watchedChanges } from './values.ts';
+import { canonical, type Value, type Watched, watchedChanges } from './values.ts';
 
 // biome-ignore format: one setting a line
 const POWERS: Readonly<Record<string, Omit<Watched, 'keys'>>> = {
@@ -49,23 +49,24 @@ async function fieldsOf(front: string, path: string): Promise<Record<string, unk
   }
 }
 
+function toolsIn(written: unknown): string[] {
+  const texts = [written].flat().map((item) => (typeof item === 'string' ? item : canonical(item)));
+  return texts.join(',').match(/[^\s,(]*\([^)]*\)|[^\s,]+/g) ?? [];
+}
+
 async function powersIn(snapshot: Snapshot, path: string): Promise<Powers> {
   const file = { path, text: await telltaleText(snapshot, path) };
-  const front = /^---(.*?)\n---/s.exec(file.text)?.[1]?.replaceAll('\r', '');
+  const front = (/^---(.*?)\n---/s.exec(file.text) ?? /^---(.*?)---/s.exec(file.text))?.[1]?.replaceAll('\r', '');
   if (front === undefined) return { values: new Map() };
-  const fields = await fieldsOf(front, path);
+  // Three dashes can end the frontmatter in the middle of a line too.
+  const fields = front.includes('---') ? undefined : await fieldsOf(front, path);
   const isVague = fields === undefined;
   const values = Object.keys(POWERS).flatMap((key): [string, Value][] => {
     // An escape can spell a key.
     const written = isVague ? (front.includes(key) || /^".*\\/m.test(front) ? front : undefined) : fields[key];
     if (written === undefined || written === null) return [];
     const isList = key === 'allowed-tools' && !isVague;
-    const value = isList
-      ? ([written]
-          .flat()
-          .join(',')
-          .match(/[^\s,(]*\([^)]*\)|[^\s,]+/g) ?? [])
-      : written;
+    const value = isList ? toolsIn(written) : written;
     return [[key, { file, range: { offset: Math.max(0, file.text.indexOf(`\n${key}`) + 1), length: 0 }, value }]];
   });
   return { values: new Map(values), isVague };
