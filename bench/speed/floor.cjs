@@ -6,12 +6,10 @@ const { promisify } = require('node:util');
 
 const git = (line) => promisify(execFile)('git', line.split(' '), { encoding: 'buffer', maxBuffer: 2 ** 30 });
 
-const LISTINGS = [
-  'ls-files -z -t --cached --others --exclude-standard',
-  'ls-files -z --others --ignored --exclude-standard --directory',
-];
-const CHANGES = ['ls-tree -z -r main', 'diff -z --name-status -M main --'];
+const FILES = 'ls-files -z -t --cached --others --exclude-standard';
+const QUESTIONS = {
+  lint: [FILES, 'ls-files -z --others --ignored --exclude-standard --directory'],
+  diff: [FILES, 'ls-tree -z -r main', 'diff -z --name-status -M main --'],
+};
 
-git('rev-parse --show-toplevel').then(() =>
-  Promise.all([...LISTINGS, ...(process.argv[2] === 'diff' ? CHANGES : [])].map(git)),
-);
+git('rev-parse --show-toplevel').then(() => Promise.all(QUESTIONS[process.argv[2]].map(git)));

@@ -7,7 +7,7 @@ import { changedFiles, withUntracked } from '../repo/changed-files.ts';
 import { mergeBase, requireCommit } from '../repo/refs.ts';
 import { withoutIgnored } from '../repo/shared-files.ts';
 import { commitTree, type StoredTree } from '../repo/stored-tree.ts';
-import { workingTreeWithIgnored } from '../repo/working-tree.ts';
+import { workingTree } from '../repo/working-tree.ts';
 import type { Side } from '../review/types.ts';
 import { findPlace, type Workspace, workspaceAt } from './workspace.ts';
 
@@ -35,8 +35,8 @@ async function openHead(
   commit: string | undefined,
 ): Promise<{ snapshot: Snapshot; untracked: readonly string[] }> {
   if (commit !== undefined) return { snapshot: await commitTree(root, commit), untracked: [] };
-  const tree = await workingTreeWithIgnored(root);
-  return { snapshot: await withoutIgnored(tree), untracked: tree.untracked };
+  const tree = await workingTree(root);
+  return { snapshot: withoutIgnored(tree), untracked: tree.untracked };
 }
 
 async function openBase(

@@ -120,7 +120,7 @@ export interface Agent<Loaded extends Settings = Settings> {
   decide(settings: Loaded, call: Call, context: Context): Decision;
   /** Reasons about the patterns, so it also finds differences that touch no existing file. */
   compare(before: Loaded, after: Loaded, context: Context): Comparison;
-  /** Which of reading, editing and a script's write may be decided differently on a path. It errs towards more. */
+  /** Which of reading, editing and a script's write may be decided differently on a listed file. It errs towards more. */
   affected(before: Loaded, after: Loaded, context: Context): (path: string) => readonly PathKind[];
   /** Whether a command line may be decided differently. It errs towards yes. */
   affectedCommands(before: Loaded, after: Loaded, context: Context): (command: string) => boolean;

@@ -108,12 +108,16 @@ export async function resolveCommit(root: string, ref: string): Promise<string |
   return /^[a-f\d]+$/.test(output) ? output : undefined;
 }
 
+export async function isIgnoredByGit(root: string, path: string): Promise<boolean> {
+  return (await git(root, ['check-ignore', '--', `./${path}`])) !== '';
+}
+
 /** Those of the paths that git ignores and does not track. They need not exist. */
 export async function ignoredAmong({ root, realPath }: Snapshot, paths: readonly string[]): Promise<string[]> {
   // Git refuses a path that leads through a link.
   const real = paths.flatMap((path) => relativeInside(root, realPath(resolvePath(root, path))) ?? []);
-  const answers = await Promise.all(real.map((path) => git(root, ['check-ignore', '--', path])));
-  return real.filter((_, index) => answers[index] !== '');
+  const answers = await Promise.all(real.map((path) => isIgnoredByGit(root, path)));
+  return real.filter((_, index) => answers[index]);
 }
 
 export async function isShallowClone(root: string): Promise<boolean> {

@@ -1,17 +1,35 @@
-import { foldersAbove, joinPath, relativeInside } from '../core/paths.ts';
+import { foldersAbove, isInside, joinPath, relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
+import { isIgnoredByGit } from './git.ts';
+import { hasFile, hasFolder } from './listing.ts';
 
-/** The working tree as a teammate has it: without what git ignores. */
-export async function withoutIgnored(tree: Snapshot): Promise<Snapshot> {
-  const ignored = new Set((await tree.ignored()).map((path) => path.replace(/\/$/, '')));
-  const isIgnored = (path: string): boolean => [path, ...foldersAbove(path)].some((step) => ignored.has(step));
+/** The working tree as a teammate has it: without what git ignores. Listing all of that would take a second walk. */
+export function withoutIgnored(tree: Snapshot): Snapshot {
+  const { root, files } = tree;
+  function isListed(given: string): boolean {
+    const path = relativeInside(root, resolvePath(root, given));
+    if (path === undefined || isInside('.git', path) || hasFolder(files, path)) return true;
+    // What lies in a linked folder or a submodule is listed as that one entry.
+    return [path, ...foldersAbove(path)].some((step) => hasFile(files, step));
+  }
+  /** Git has the last word, since a disk that minds no letter case also finds a file under another spelling. */
+  async function isIgnored(path: string): Promise<boolean> {
+    if (isListed(path) || !tree.kindOf(resolvePath(root, path))) return false;
+    const unlisted = [...foldersAbove(path), path].find((step) => !isListed(step)) ?? path;
+    return (await isIgnoredByGit(root, unlisted)) || (unlisted !== path && (await isIgnoredByGit(root, path)));
+  }
   return {
-    root: tree.root,
-    files: tree.files,
+    root,
+    files,
     realPath: tree.realPath,
-    kindOf: (path) => (isIgnored(relativeInside(tree.root, path) ?? '') ? undefined : tree.kindOf(path)),
-    read: async (path) => (isIgnored(path) ? undefined : tree.read(path)),
-    list: async (folder) => (await tree.list(folder)).filter((name) => !isIgnored(joinPath(folder, name))),
+    kindOf: (path) => (isListed(path) ? tree.kindOf(path) : undefined),
+    read: async (path) => ((await isIgnored(path)) ? undefined : tree.read(path)),
+    async list(folder) {
+      const kept: string[] = [];
+      if (await isIgnored(folder)) return kept;
+      for (const name of await tree.list(folder)) if (!(await isIgnored(joinPath(folder, name)))) kept.push(name);
+      return kept;
+    },
     ignored: async () => [],
   };
 }

@@ -75,7 +75,7 @@ async function compareFiles(request: Request): Promise<Findings> {
 
 async function findDrift(opened: Workspace, options: CheckOptions): Promise<Findings> {
   const store = storeFor(options.local);
-  const snapshot = store.isLocal ? opened.snapshot : await withoutIgnored(opened.snapshot);
+  const snapshot = store.isLocal ? opened.snapshot : withoutIgnored(opened.snapshot);
   const workspace = { ...opened, snapshot, context: { ...opened.context, disk: snapshot } };
   const lock = await readLock(snapshot, store.lockFile);
   if (!lock || (await snapshot.read(store.configFile)) === undefined) {

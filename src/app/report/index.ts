@@ -10,7 +10,7 @@ import { diskSize } from '../../repo/disk.ts';
 import { fileKinds } from '../../repo/file-kind.ts';
 import { hasFolder } from '../../repo/listing.ts';
 import { withoutIgnored } from '../../repo/shared-files.ts';
-import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
+import { workingTree } from '../../repo/working-tree.ts';
 import { type Judge, judgesOf } from '../../review/judge.ts';
 import { commandsToShow } from '../../review/report/commands.ts';
 import type { Access, ReportData, ReportReview, Rulings } from '../../review/report/types.ts';
@@ -72,8 +72,7 @@ export async function report(options: ReportOptions = {}): Promise<ReportData> {
   const sides =
     options.base === undefined ? undefined : await openSides({ cwd: options.cwd, base: options.base }, notes);
   const workspace =
-    sides?.workspace ??
-    (await openWorkspace(options, async (root) => withoutIgnored(await workingTreeWithIgnored(root))));
+    sides?.workspace ?? (await openWorkspace(options, async (root) => withoutIgnored(await workingTree(root))));
   const { snapshot } = workspace;
   const head = sides?.head ?? (await sideOf(workspace, snapshot, notes));
   // An agent whose settings the change deletes has to stay in the picture.

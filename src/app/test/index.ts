@@ -7,7 +7,6 @@ import type { Snapshot } from '../../core/snapshot.ts';
 import { CONFIG_FILE } from '../../project/config.ts';
 import { readLock } from '../../project/lock.ts';
 import { withoutIgnored } from '../../repo/shared-files.ts';
-import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
 import { TEAM_SCOPES } from '../../review/judge.ts';
 import { teamConfig } from '../init/local.ts';
 import { withoutSecrets } from '../mask.ts';
@@ -48,8 +47,8 @@ async function ignoredNotes(agent: Agent, tree: Snapshot, { settings, context }:
 
 export async function test(options: TestOptions = {}): Promise<TestResult> {
   const { live } = options;
-  const workspace = await openWorkspace(options, workingTreeWithIgnored);
-  const snapshot = await withoutIgnored(workspace.snapshot);
+  const workspace = await openWorkspace(options);
+  const snapshot = withoutIgnored(workspace.snapshot);
   const context = { ...workspace.context, disk: snapshot, tmp: undefined, userFolders: undefined };
   const text = await snapshot.read(CONFIG_FILE);
   const tests = text === undefined ? [] : readTests({ path: CONFIG_FILE, text });

@@ -2,6 +2,7 @@
 import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
 import { type Decision, withoutLinks, withoutPrompts } from '../../core/agent.ts';
 import type { Call } from '../../core/call.ts';
+import { lowerBound } from '../../core/collections.ts';
 import { directionOf, mayDiffer } from '../../core/comparison.ts';
 import { codeSpan } from '../../core/markdown.ts';
 import type { Settings } from '../../core/settings.ts';
@@ -42,11 +43,13 @@ function affectedFiles({ agent, before, after, context, head }: Pair): Call[] {
     agent.affected(before, after, context),
     agent.affected(before, after, withoutLinks(context)),
   ];
+  const { files } = head.snapshot;
+  const linkPlaces = head.possibleLinks && new Set([...head.possibleLinks].map((path) => lowerBound(files, path)));
   const calls: Call[] = [];
-  for (const target of head.snapshot.files) {
-    const kindsAt = head.possibleLinks?.has(target) === false ? plain : linked;
+  files.forEach((target, place) => {
+    const kindsAt = linkPlaces?.has(place) === false ? plain : linked;
     for (const kind of kindsAt(target)) calls.push({ kind, target });
-  }
+  });
   return calls;
 }
 

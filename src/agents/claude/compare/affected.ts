@@ -2,7 +2,8 @@ import type { Context } from '../../../core/agent.ts';
 import type { PathKind } from '../../../core/call.ts';
 import { foldedNames, foldGlob } from '../../../core/glob.ts';
 import { indexGlobs } from '../../../core/glob-index.ts';
-import { resolvePath } from '../../../core/paths.ts';
+import { indexByOverlap } from '../../../core/prefix-index.ts';
+import { foldCase } from '../../../core/wildcard.ts';
 import { ruleSpelling } from '../paths/anchor.ts';
 import { unconfined } from '../sandbox.ts';
 import { sessionOf } from '../session.ts';
@@ -33,10 +34,22 @@ export function affected(
   const globs = changed.flatMap(({ glob }) => (glob ? [[foldGlob(glob), true] as const] : []));
   const matchesOf = indexGlobs(globs);
   const isMatched = (path: string): boolean => matchesOf(foldedNames(ruleSpelling(path).slice(1))).length > 0;
+  const overlapping = indexByOverlap(changed, ({ shapes }) => shapes?.[0]?.prefix ?? '');
+  const start = context.root.replace(/\/?$/, '/');
+  const last = { folder: '\0', isNear: false };
+  /** Neighbours come together, and most folders are far from every changed rule. */
+  function isNear(path: string): boolean {
+    const folder = path.slice(0, path.lastIndexOf('/') + 1);
+    if (folder !== last.folder) {
+      last.folder = folder;
+      last.isNear = overlapping(foldCase(ruleSpelling(start + folder).slice(1))).length > 0;
+    }
+    return last.isNear;
+  }
   const matched: PathKind[] = ['read', 'edit', ...always];
   return (path) => {
-    const written = resolvePath(context.root, path);
+    const written = start + path;
     const real = context.disk.realPath(written);
-    return isMatched(written) || (real !== written && isMatched(real)) ? matched : always;
+    return (isNear(path) && isMatched(written)) || (real !== written && isMatched(real)) ? matched : always;
   };
 }
