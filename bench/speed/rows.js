@@ -33,8 +33,8 @@ export const ROWS = {
     rounds: 15,
     mostRatio: 3,
   },
-  'lint-files': { ...LINT, title: '`lint`, 100,000 files', input: 'large', rounds: 5, mostRatio: 10 },
-  'lint-rules': { ...LINT, title: '`lint`, 1,000 rules', input: 'rules', rounds: 5, mostRatio: 10 },
+  'lint-files': { ...LINT, title: '`lint`, 100,000 files', input: 'large', rounds: 15, mostRatio: 10 },
+  'lint-rules': { ...LINT, title: '`lint`, 1,000 rules', input: 'rules', rounds: 15, mostRatio: 10 },
   diff: {
     title: '`diff`, 100,000 files',
     input: 'large',
@@ -42,7 +42,7 @@ export const ROWS = {
     prints: /deploy/,
     floor: floorOf('diff'),
     baseline: NODE,
-    rounds: 5,
+    rounds: 15,
     mostRatio: 20,
   },
   init: {
