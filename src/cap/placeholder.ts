@@ -1,6 +1,7 @@
 // Where a target goes in a command, and whether it stays data there.
 import { PermsError } from '../core/errors.ts';
 import { nameOf } from '../core/paths.ts';
+import { isShellOperand } from '../shell/wrappers.ts';
 
 const PLACEHOLDER = '{}';
 const SHELL = /^(ba|da|z|k|fi)?sh$/;
@@ -18,8 +19,7 @@ function codeAt(command: readonly string[], isScript: (word: string) => boolean)
   const interpreter = command.findIndex((word) => INTERPRETER.test(nameOf(word)));
   if (SHELL.test(nameOf(command[interpreter] ?? ''))) {
     // A shell's code is its first operand, wherever the `c` stands among its options.
-    const isValue = (index: number): boolean => /^[-+]\w*o$/i.test(command[index - 1] ?? '');
-    const operand = command.findIndex((word, index) => index > interpreter && !/^[-+]/.test(word) && !isValue(index));
+    const operand = command.findIndex((_, index) => index > interpreter && isShellOperand(command, index));
     return command.slice(interpreter, operand).some((word) => /^-[a-z]*c[a-z]*$/i.test(word)) ? operand : undefined;
   }
   const next = command.findIndex((word, index) => index > interpreter && (CODE_OPTION.test(word) || isScript(word)));

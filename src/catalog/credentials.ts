@@ -64,12 +64,14 @@ function credentialsIn(text: string): Credential[] {
   );
 }
 
+const WORD_GAP = /["'],\s{0,80}["']/g;
+
 /** A Codex rule lists a command word by word, so a flag and its secret are read as one line too. */
 function credentialsInWords(text: string): Credential[] {
-  if (!ANY_CREDENTIAL.test(text.replace(/["'],\s{0,80}["']/g, ' '))) return [];
+  if (!ANY_CREDENTIAL.test(text.replace(WORD_GAP, ' '))) return [];
   const origins: number[] = [];
   let line = '';
-  for (const { 0: piece, index } of text.matchAll(/["'],\s{0,80}["']|./gs)) {
+  for (const { 0: piece, index } of text.matchAll(new RegExp(`${WORD_GAP.source}|.`, 'gs'))) {
     line += piece.length > 1 ? ' ' : piece;
     origins.push(index);
   }

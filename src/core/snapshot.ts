@@ -1,3 +1,5 @@
+import { relativeInside, resolvePath } from './paths.ts';
+
 /** What `decide` may ask about the disk. Paths are absolute. */
 export interface FileView {
   kindOf(path: string): 'file' | 'folder' | undefined;
@@ -17,4 +19,9 @@ export interface Snapshot extends FileView {
   list(folder: string): Promise<string[]>;
   /** What git ignores. A folder that is ignored whole is one entry, ending in `/`. */
   ignored(): Promise<readonly string[]>;
+}
+
+/** Where a path really is, from the root. Undefined where that lies outside the repository. */
+export function realInside({ root, realPath }: Pick<Snapshot, 'root' | 'realPath'>, path: string): string | undefined {
+  return relativeInside(root, realPath(resolvePath(root, path)));
 }

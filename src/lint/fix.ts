@@ -1,4 +1,3 @@
-import { withoutPrompts } from '../core/agent.ts';
 import { groupBy } from '../core/collections.ts';
 import { mayLoosen } from '../core/comparison.ts';
 import { isAbsolute } from '../core/paths.ts';
@@ -59,10 +58,7 @@ function amendingLoosensNothing(
     .filter(({ settings }) => settings.files.some(({ path }) => path === first?.file.path))
     .flatMap((subject) => (subject.settings === subject.shared ? [subject] : [subject, subject.sharedAlone()]));
   if (views.some(({ settings }) => settings.files.some(({ faults }) => faults.length > 0))) return undefined;
-  return views.every(({ agent, settings, context }) => {
-    const after = agent.amend(settings, replacements);
-    return [context, withoutPrompts(context)].every((each) => !mayLoosen(agent.compare(settings, after, each)));
-  });
+  return views.every((view) => !view.compareInEveryMode(view.agent.amend(view.settings, replacements)).some(mayLoosen));
 }
 
 /** Below this, proving each removal on its own is quick enough. */

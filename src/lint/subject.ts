@@ -39,8 +39,9 @@ export class Subject<Loaded extends Settings = Settings> {
 
   /** The rules in force that stand in those files. */
   get rules(): readonly Loaded['rules'][number][] {
+    if (this.#rules) return this.#rules;
     const paths = this.files.map(({ path }) => path);
-    this.#rules ??= this.settings.rules.filter((rule) => paths.includes(rule.file.path));
+    this.#rules = this.settings.rules.filter((rule) => paths.includes(rule.file.path));
     return this.#rules;
   }
 

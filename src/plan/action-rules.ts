@@ -7,7 +7,7 @@ import type { PathEntry, Policy } from '../core/policy.ts';
 import { isInHome } from '../core/policy-lookup.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { listed } from '../core/words.ts';
-import { shellQuote } from '../shell/word.ts';
+import { commandLine } from '../shell/word.ts';
 
 /** The text is sent with every request, so each list is cut short. */
 const MOST_PATHS = 10;
@@ -68,7 +68,7 @@ function actionLines({ commands, tools }: Policy, verdict: Verdict): string[] {
     // One of each tool or task first, so that spellings of the same thing do not fill the list.
     const spread = [...uniqueBy(entries, ({ words, reason }) => `${words[0]} ${reason.evidence}`), ...entries];
     const list = some(
-      spread.map(({ words }) => words.map(shellQuote).join(' ')),
+      spread.map(({ words }) => commandLine(words)),
       MOST_COMMANDS,
     );
     return bullet(category && verdict !== 'allow' ? `Commands (${category}):` : 'Running', list);

@@ -3,10 +3,9 @@ import type { Hook } from '../core/agent.ts';
 import type { Origin } from '../core/api.d.ts';
 import { uniqueBy } from '../core/collections.ts';
 import { escapePattern, folderPattern } from '../core/path-pattern.ts';
-import { relativeInside, resolvePath } from '../core/paths.ts';
 import type { PathEntry, PathPattern } from '../core/policy.ts';
 import { editEntryFinder } from '../core/policy-lookup.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import { realInside, type Snapshot } from '../core/snapshot.ts';
 import { isLooser, type Verdict } from '../core/verdict.ts';
 import { findDeployPlaces } from '../repo/deploy-places.ts';
 import { findCoverageThresholds, findGitHooks, findMigrations, findSecrets } from '../repo/guard-places.ts';
@@ -30,7 +29,7 @@ function furtherPermissionFiles(snapshot: Snapshot): PathEntry[] {
     return file ? [escapePattern(file)] : folder ? [folderPattern(folder)] : [];
   });
   const linked = ['.claude/settings.json', '.codex/config.toml', '.perms/config.jsonc'].flatMap((path) => {
-    const real = relativeInside(snapshot.root, snapshot.realPath(resolvePath(snapshot.root, path)));
+    const real = realInside(snapshot, path);
     return real && real !== path ? [escapePattern(real)] : [];
   });
   return [...new Set([...nested, ...linked])].map((pattern) =>

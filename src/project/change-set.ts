@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { PermsError } from '../core/errors.ts';
-import { foldersAbove, parentOf, relativeInside, resolvePath } from '../core/paths.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import { foldersAbove, parentOf, resolvePath } from '../core/paths.ts';
+import { realInside, type Snapshot } from '../core/snapshot.ts';
 import { lineEndOf } from '../core/text-edit.ts';
 import { removeDrafts, writeWhole } from './write-whole.ts';
 
@@ -89,8 +89,8 @@ function refuseObstacle({ root, kindOf }: Snapshot, path: string): void {
   );
 }
 
-function refuseEscape({ root, realPath }: Snapshot, path: string): void {
-  const real = relativeInside(root, realPath(resolvePath(root, path)));
+function refuseEscape(snapshot: Snapshot, path: string): void {
+  const real = realInside(snapshot, path);
   if (!real || /(^|\/)\.git(\/|$)/i.test(real)) {
     throw new PermsError(
       `will not write ${path}, which leads out of the repository's files`,

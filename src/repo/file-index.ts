@@ -6,11 +6,9 @@ interface FileIndex {
   readonly folders: readonly string[];
   /** The places of the files, by the key of their name. */
   readonly alike: ReadonlyMap<number, readonly number[]>;
-  readonly keys: readonly number[];
-  /** Those with a letter there that is not ASCII, and so may have another case that is. */
-  readonly foreign: readonly number[];
 }
 
+/** The key of a name with a letter there that is not ASCII, and so may have another case that is. */
 const FOREIGN = -1;
 const CASE_BITS = 0x20 * (1 + 2 ** 7 + 2 ** 14 + 2 ** 21);
 
@@ -53,7 +51,7 @@ const indexOf = cachedFor((files: readonly string[]): FileIndex => {
     if (group) group.push(place);
     else alike.set(key, [place]);
   }
-  return { folders: [...folders].slice(1), alike, keys: [...alike.keys()], foreign: alike.get(FOREIGN) ?? [] };
+  return { folders: [...folders].slice(1), alike };
 });
 
 /** Every folder but the root, each after its parent. */
@@ -68,8 +66,9 @@ export function filesLike(files: readonly string[], names: readonly string[]): s
     const mask = maskOf(name);
     getOrCreate(keysByMask, mask, () => new Set()).add(keyOf(name, 0) & mask);
   }
-  const { keys, alike, foreign } = indexOf(files);
-  const places = [...foreign];
+  const { alike } = indexOf(files);
+  const keys = [...alike.keys()];
+  const places = [...(alike.get(FOREIGN) ?? [])];
   keysByMask.forEach((wanted, mask) => {
     for (const key of keys.filter((each) => wanted.has(each & mask)))
       for (const place of alike.get(key) ?? []) places.push(place);

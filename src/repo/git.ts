@@ -1,6 +1,5 @@
 import { PermsError } from '../core/errors.ts';
-import { relativeInside, resolvePath } from '../core/paths.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import { realInside, type Snapshot } from '../core/snapshot.ts';
 import { PATTERN_FILE_QUERY, refuseCostlyPatterns } from './git-patterns.ts';
 import { runGit } from './git-process.ts';
 import { FILTER_QUERY, withoutFilters } from './git-safety.ts';
@@ -113,10 +112,10 @@ export async function isIgnoredByGit(root: string, path: string): Promise<boolea
 }
 
 /** Those of the paths that git ignores and does not track. They need not exist. */
-export async function ignoredAmong({ root, realPath }: Snapshot, paths: readonly string[]): Promise<string[]> {
+export async function ignoredAmong(snapshot: Snapshot, paths: readonly string[]): Promise<string[]> {
   // Git refuses a path that leads through a link.
-  const real = paths.flatMap((path) => relativeInside(root, realPath(resolvePath(root, path))) ?? []);
-  const answers = await Promise.all(real.map((path) => isIgnoredByGit(root, path)));
+  const real = paths.flatMap((path) => realInside(snapshot, path) ?? []);
+  const answers = await Promise.all(real.map((path) => isIgnoredByGit(snapshot.root, path)));
   return real.filter((_, index) => answers[index]);
 }
 

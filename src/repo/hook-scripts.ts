@@ -1,9 +1,9 @@
 import { PROGRAM_EXTENSIONS } from '../catalog/file-kinds.ts';
 import { extensionOf } from '../catalog/names.ts';
-import { nameOf, relativeInside, resolvePath } from '../core/paths.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import { nameOf, resolvePath } from '../core/paths.ts';
+import { realInside, type Snapshot } from '../core/snapshot.ts';
 import { splitShell } from '../shell/split.ts';
-import { layersOf } from '../shell/wrappers.ts';
+import { isShellOperand, layersOf } from '../shell/wrappers.ts';
 import { hasFile } from './listing.ts';
 
 const PROJECT_FOLDER = /\$\{?CLAUDE_PROJECT_DIR(:-[^}]*)?\}?|\$\(git rev-parse --show-toplevel\)|\$\{?PWD\}?/g;
@@ -19,15 +19,13 @@ export function scriptsRunBy(command: string, snapshot: Snapshot, folder = ''): 
     // After the script come its arguments, which may be the very files that the agent is meant to edit.
     const isShell = /^((ba|z)?sh|source|\.)$/.test(nameOf(program ?? ''));
     const script = args.find((arg, index) =>
-      isShell
-        ? !/^[-+]/.test(arg) && !/^[-+]\w*o$/i.test(args[index - 1] ?? '')
-        : PROGRAM_EXTENSIONS.has(extensionOf(nameOf(arg))),
+      isShell ? isShellOperand(args, index) : PROGRAM_EXTENSIONS.has(extensionOf(nameOf(arg))),
     );
     const isRunner =
       isShell ||
       /^(node|deno|bun|tsx|ts-node|npx|pnpm|uvx?|python[\d.]*|ruby|perl|php|pwsh|go)$/.test(nameOf(program ?? ''));
     const path = isRunner ? script : program?.includes('/') ? program : undefined;
-    const real = path && relativeInside(snapshot.root, snapshot.realPath(resolvePath(start, path)));
+    const real = path && realInside(snapshot, resolvePath(start, path));
     return real && hasFile(snapshot.files, real) ? [real] : [];
   });
   return [...new Set(scripts)];

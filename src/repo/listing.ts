@@ -1,11 +1,11 @@
 import { lowerBound } from '../core/collections.ts';
 import { relativeInside } from '../core/paths.ts';
 
-/** Sorted, and with no path twice. Git's own order mostly is that already. */
+/** Sorted, and with no path twice. Git's own order mostly is that already, and then this is the same array. */
 export function sortedOnce(paths: string[]): string[] {
   let at = 1;
   while (at < paths.length && (paths[at - 1] as string) < (paths[at] as string)) at++;
-  return at >= paths.length ? paths : paths.sort().filter((path, index) => path !== paths[index - 1]);
+  return at >= paths.length ? paths : paths.toSorted().filter((path, index, all) => path !== all[index - 1]);
 }
 
 export function hasFile(sorted: readonly string[], path: string): boolean {

@@ -1,7 +1,7 @@
 import { getOrCreate, lowerBound } from '../core/collections.ts';
 import { PermsError } from '../core/errors.ts';
-import { foldersAbove, relativeInside, resolvePath } from '../core/paths.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import { foldersAbove, resolvePath } from '../core/paths.ts';
+import { realInside, type Snapshot } from '../core/snapshot.ts';
 import { readBlobs, type StoredFile } from './blobs.ts';
 import { gitFields } from './git.ts';
 import { followLinks } from './links.ts';
@@ -46,10 +46,9 @@ async function storedTree(root: string, lines: readonly string[], idColumn: numb
   };
   // Few of the lines are ever looked at, so only their paths are cut out here.
   const listed = lines.map(pathIn);
-  const files = sortedOnce([...listed]);
+  const files = sortedOnce(listed);
   // Of a conflict, the last stage counts.
-  const isInOrder = files.length === listed.length && files.every((path, index) => path === listed[index]);
-  const byPath = isInOrder ? undefined : new Map(lines.map((line) => [pathIn(line), line]));
+  const byPath = files === listed ? undefined : new Map(lines.map((line) => [pathIn(line), line]));
   const rows = byPath ? files.map((path) => byPath.get(path) as string) : lines;
   const storedAt = (path: string): Stored | undefined => {
     const index = lowerBound(files, path);
@@ -63,7 +62,7 @@ async function storedTree(root: string, lines: readonly string[], idColumn: numb
   const targets = await readBlobs(root, linkFiles);
   const links = new Map(linkFiles.map(({ path }, index) => [resolvePath(root, path), targets[index]]));
   const realPath = (path: string): string => (links.size === 0 ? path : followLinks(path, (step) => links.get(step)));
-  const inside = (path: string): string | undefined => relativeInside(root, realPath(resolvePath(root, path)));
+  const inside = (path: string): string | undefined => realInside({ root, realPath }, path);
 
   const submodules = new Map<string, Promise<Snapshot>>();
   /** Settings that are shared through a submodule count as much as any. */

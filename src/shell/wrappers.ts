@@ -80,3 +80,8 @@ export function layersOf<Word extends { readonly value: string }>(words: readonl
     layers.push(layer);
   }
 }
+
+/** Whether this argument of a shell is neither an option nor the value of `-o`, as `pipefail` is. */
+export function isShellOperand(args: readonly string[], index: number): boolean {
+  return !/^[-+]/.test(args[index] ?? '') && !/^[-+]\w*o$/i.test(args[index - 1] ?? '');
+}

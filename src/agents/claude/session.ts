@@ -37,10 +37,10 @@ export function isInWorkingFolder(session: Session, path: string): boolean {
   return session.workingFolders.some((folder) => isInside(folder, path));
 }
 
-const listsStartingWith = cachedFor((_: ClaudeRule) => new Map<number, readonly ClaudeRule[]>());
+const listsStartingWith = cachedFor((_: ClaudeRule) => new Map<number, ClaudeRule[]>());
 
 /** Amended settings leave most lists as they were. Giving those the same array keeps their indexes. */
-function reused(rules: readonly ClaudeRule[]): readonly ClaudeRule[] {
+function reused(rules: ClaudeRule[]): ClaudeRule[] {
   const byLength = listsStartingWith(rules[0] as ClaudeRule);
   const known = byLength.get(rules.length);
   if (known?.every((rule, index) => rule === rules[index])) return known;
@@ -49,17 +49,15 @@ function reused(rules: readonly ClaudeRule[]): readonly ClaudeRule[] {
 }
 
 const ruleIndex = cachedFor(({ rules }: ClaudeSettings) => {
-  const withContent: Record<Verdict, Map<string, readonly ClaudeRule[]>> = {
+  const withContent: Record<Verdict, Map<string, ClaudeRule[]>> = {
     allow: new Map(),
     ask: new Map(),
     deny: new Map(),
   };
   const bare: ClaudeRule[] = [];
   for (const rule of rules) {
-    const lists = withContent[rule.verdict];
     if (rule.content === undefined) bare.push(rule);
-    else if (lists.has(rule.tool)) (lists.get(rule.tool) as ClaudeRule[]).push(rule);
-    else lists.set(rule.tool, [rule]);
+    else getOrCreate(withContent[rule.verdict], rule.tool, () => []).push(rule);
   }
   for (const lists of Object.values(withContent)) lists.forEach((list, tool) => void lists.set(tool, reused(list)));
   return { withContent, bare, bareByTool: new Map<string, ClaudeRule[]>() };

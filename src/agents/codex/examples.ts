@@ -3,7 +3,7 @@ import type { Call } from '../../core/call.ts';
 import { NEW_FILE, type RuleExamples } from '../../core/example.ts';
 import { examplePath } from '../../core/glob.ts';
 import { resolvePath } from '../../core/paths.ts';
-import { shellQuote } from '../../shell/word.ts';
+import { commandLine } from '../../shell/word.ts';
 import { isGlob } from './config/path-faults.ts';
 import type { PathRule } from './config/path-rule.ts';
 import { hidingGlobs } from './paths/glob.ts';
@@ -24,7 +24,7 @@ function pathCalls(rule: PathRule, roots: readonly string[], context: Context): 
 
 function commandCalls({ pattern }: CommandRule): Call[] {
   const [words] = commandsOf(pattern);
-  return words ? [{ kind: 'bash', target: words.map(shellQuote).join(' ') }] : [];
+  return words ? [{ kind: 'bash', target: commandLine(words) }] : [];
 }
 
 export function ruleExamples(settings: CodexSettings, context: Context): RuleExamples[] {

@@ -4,9 +4,9 @@ import { CONFIG_FILE } from '../../agents/codex/locations.ts';
 import type { Agent, Compiled } from '../../core/agent.ts';
 import { type Entry, verdictOf } from '../../core/entry.ts';
 import { escapePattern } from '../../core/path-pattern.ts';
-import { relativeInside, resolvePath } from '../../core/paths.ts';
+import { resolvePath } from '../../core/paths.ts';
 import type { PathEntry, Policy, ToolEntry } from '../../core/policy.ts';
-import type { Snapshot } from '../../core/snapshot.ts';
+import { realInside, type Snapshot } from '../../core/snapshot.ts';
 import { actionRules } from '../../plan/action-rules.ts';
 import { editEntry } from '../../plan/always-denied.ts';
 import type { Request } from './request.ts';
@@ -24,16 +24,12 @@ const AUDIENCES = {
   codex: { file: 'AGENTS.md', rulesIn: '.codex/', serversIn: CONFIG_FILE, runsOtherCommands: true },
 } as const;
 
-function realPathOf({ root, realPath }: Snapshot, path: string): string | undefined {
-  return relativeInside(root, realPath(resolvePath(root, path)));
-}
-
 /** Keeps an agent from changing what it is told, under any of a file's names, and from renaming a gated server. */
 export function guidanceGuards({ workspace: { snapshot }, agents }: Request, tools: readonly ToolEntry[]): PathEntry[] {
   const guards = agents.flatMap(({ id }) => {
     const { file } = AUDIENCES[id];
-    const real = realPathOf(snapshot, file) ?? file;
-    const aliases = ['CLAUDE.md', '.claude/CLAUDE.md'].filter((path) => realPathOf(snapshot, path) === real);
+    const real = realInside(snapshot, file) ?? file;
+    const aliases = ['CLAUDE.md', '.claude/CLAUDE.md'].filter((path) => realInside(snapshot, path) === real);
     const names = new Set([file, real, ...aliases, ...(id === 'codex' ? [OVERRIDE_FILE] : [])]);
     // People write in AGENTS.md too, and may want an agent's help with it.
     return [...names].map((path) => editEntry(id === 'codex' ? 'ask' : 'deny', 'guard', escapePattern(path), EVIDENCE));
@@ -53,7 +49,7 @@ function scopeOf(entries: readonly Entry[]): PathEntry[] {
 
 /** Why writing there would do harm. */
 async function obstacleAt(snapshot: Snapshot, file: string): Promise<string | undefined> {
-  if (!realPathOf(snapshot, file)) return 'it leads out of the repository';
+  if (!realInside(snapshot, file)) return 'it leads out of the repository';
   const text = (await snapshot.read(file)) ?? '';
   const isPlainLink = /^[\w./-]+\.md$/.test(text) && snapshot.kindOf(resolvePath(snapshot.root, text)) === 'file';
   return isPlainLink ? `it is a link to ${text} that git checked out as text` : undefined;

@@ -3,7 +3,7 @@ import { lineEndOf } from '../../core/text-edit.ts';
 import { CONFIG_FILE, type TestConfig } from '../../project/config.ts';
 import { EMPTY_LOCK } from '../../project/lock.ts';
 import { withChanges } from '../../repo/overlay.ts';
-import { shellQuote } from '../../shell/word.ts';
+import { commandLine } from '../../shell/word.ts';
 import { isMet, probesOf } from '../test/predict.ts';
 import { EVERY_MODE, testOf } from '../test/read-tests.ts';
 import { targetsOf } from '../test/targets.ts';
@@ -20,7 +20,7 @@ function proposals({ paths, commands }: Policy): TestConfig[][] {
   const gated = (category: string): TestConfig[] =>
     commands
       .filter((entry) => entry.category === category && !entry.words.some((word) => word.includes('*')))
-      .map(({ words }) => ({ bash: words.map(shellQuote).join(' '), expect: NEVER_UNASKED, mode: EVERY_MODE }));
+      .map(({ words }) => ({ bash: commandLine(words), expect: NEVER_UNASKED, mode: EVERY_MODE }));
   return [
     deployed.filter(({ edit }) => !edit?.startsWith('.')),
     deployed.filter(({ edit }) => edit?.startsWith('.')),

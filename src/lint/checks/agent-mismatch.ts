@@ -7,7 +7,7 @@ import { isInside } from '../../core/paths.ts';
 import type { Rule } from '../../core/settings.ts';
 import { count } from '../../core/words.ts';
 import { secretFiles } from '../../repo/secret-files.ts';
-import { shellQuote } from '../../shell/word.ts';
+import { commandLine } from '../../shell/word.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { isGenerated } from '../fix.ts';
 import { callsFor, named } from '../overlap.ts';
@@ -26,7 +26,7 @@ const MOST_CHOICES = 50;
 function commandCalls({ pattern }: CommandRule): Call[] {
   const calls: Call[] = [];
   for (const words of commandsOf(pattern)) {
-    if (calls.push({ kind: 'bash', target: words.map(shellQuote).join(' ') }) === MOST_CHOICES) break;
+    if (calls.push({ kind: 'bash', target: commandLine(words) }) === MOST_CHOICES) break;
   }
   return calls;
 }

@@ -1,7 +1,7 @@
 // Claude Code's skills, commands and subagents can carry permissions of their own, in their frontmatter.
 import { compareText } from '../../core/collections.ts';
-import { joinPath, relativeInside, resolvePath } from '../../core/paths.ts';
-import type { Snapshot } from '../../core/snapshot.ts';
+import { joinPath, resolvePath } from '../../core/paths.ts';
+import { realInside, type Snapshot } from '../../core/snapshot.ts';
 import { telltaleText } from '../../repo/file-kind.ts';
 import type { Pair, SettingChange } from './pair.ts';
 import { canonical, type Value, type Watched, watchedChanges } from './values.ts';
@@ -16,13 +16,9 @@ const POWERS: Readonly<Record<string, Omit<Watched, 'keys'>>> = {
 
 const FOLDERS = ['skills', 'commands', 'agents'];
 
-function realPathOf(snapshot: Snapshot, path: string): string | undefined {
-  return relativeInside(snapshot.root, snapshot.realPath(resolvePath(snapshot.root, path)));
-}
-
 /** Skills are often linked in from another folder. `seen` ends a loop of links. */
 async function definitionsIn(snapshot: Snapshot, path: string, seen: Set<string>): Promise<string[]> {
-  const real = realPathOf(snapshot, path);
+  const real = realInside(snapshot, path);
   if (real === undefined) return [];
   if (snapshot.kindOf(resolvePath(snapshot.root, path)) !== 'folder') return /\.md$/i.test(path) ? [path] : [];
   if (/(^|\/)\.claude\/skills\/[^/]+$/.test(path)) return [`${path}/SKILL.md`];
@@ -77,8 +73,8 @@ export async function skillChanges(pair: Pair): Promise<SettingChange[]> {
   const lists = FOLDERS.map((name) => definitionsIn(head.snapshot, joinPath(folder, `.claude/${name}`), new Set()));
   const changes: SettingChange[] = [];
   for (const path of (await Promise.all(lists)).flat().sort(compareText)) {
-    const real = realPathOf(head.snapshot, path) ?? '';
-    if (head.changed?.has(real) === false && real === realPathOf(base.snapshot, path)) continue;
+    const real = realInside(head.snapshot, path) ?? '';
+    if (head.changed?.has(real) === false && real === realInside(base.snapshot, path)) continue;
     const [was, is] = await Promise.all([powersIn(base.snapshot, path), powersIn(head.snapshot, path)]);
     for (const [key, power] of Object.entries(POWERS)) {
       const watched = { ...power, keys: /^/, isSecret: power.isSecret || was.isVague || is.isVague };

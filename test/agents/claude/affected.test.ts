@@ -21,13 +21,23 @@ function settings(permissions: object, enabled: boolean): ClaudeSettings {
   return settingsOf([parseSettingsFile({ path: '.claude/settings.json', text }, 'project')]);
 }
 
+/** Two settings that differ in one list, made of these rules. */
+function pairsOf(rules) {
+  const list = fc.array(fc.constantFrom(...rules), { maxLength: 3 });
+  return fc
+    .tuple(
+      fc.record({ allow: list, ask: list, deny: list }),
+      fc.constantFrom('allow', 'ask', 'deny'),
+      list,
+      fc.boolean(),
+    )
+    .map(([old, key, changed, sandbox]) => [settings(old, sandbox), settings({ ...old, [key]: changed }, sandbox)]);
+}
+
 test('a call that is ruled out has the same verdict on both sides', () => {
-  const list = fc.array(fc.constantFrom(...RULES), { maxLength: 3 });
-  const lists = fc.record({ allow: list, ask: list, deny: list });
   let ruledOut = 0;
   fc.assert(
-    fc.property(lists, fc.constantFrom('allow', 'ask', 'deny'), list, fc.boolean(), (old, key, changed, sandbox) => {
-      const [before, after] = [settings(old, sandbox), settings({ ...old, [key]: changed }, sandbox)];
+    fc.property(pairsOf(RULES), ([before, after]) => {
       const kindsAt = claude.affected(before, after, context);
       for (const target of PATHS) {
         for (const kind of (['read', 'edit', 'script'] as const).filter((each) => !kindsAt(target).includes(each))) {
@@ -50,12 +60,9 @@ const COMMANDS = [
 const COMMAND_RULES = ['make *', 'make test', 'npm run b*', '* test', 'make:*', 'cd *', 'sed *', 'env *'];
 
 test('a command that is ruled out has the same decision on both sides', () => {
-  const list = fc.array(fc.constantFrom(...RULES, ...COMMAND_RULES.map((each) => `Bash(${each})`)), { maxLength: 3 });
-  const lists = fc.record({ allow: list, ask: list, deny: list });
   let ruledOut = 0;
   fc.assert(
-    fc.property(lists, fc.constantFrom('allow', 'ask', 'deny'), list, fc.boolean(), (old, key, changed, sandbox) => {
-      const [before, after] = [settings(old, sandbox), settings({ ...old, [key]: changed }, sandbox)];
+    fc.property(pairsOf([...RULES, ...COMMAND_RULES.map((each) => `Bash(${each})`)]), ([before, after]) => {
       const isAffected = claude.affectedCommands(before, after, context);
       for (const target of COMMANDS.filter((each) => !isAffected(each))) {
         ruledOut++;

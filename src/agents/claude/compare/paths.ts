@@ -11,7 +11,6 @@ import { foldCase, STAR } from '../../../core/wildcard.ts';
 import { userFolder } from '../locations.ts';
 import { ruleSpelling } from '../paths/anchor.ts';
 import type { PathTool } from '../paths/match.ts';
-import { patternOf } from '../paths/pattern.ts';
 import { isProtected, PROTECTED_PATTERNS } from '../paths/protected.ts';
 import type { ClaudeRule } from '../rule.ts';
 import type { Session } from '../session.ts';
@@ -134,10 +133,9 @@ export function comparePaths(
     }
 
     for (const change of changes) {
-      const { rule, shapes, key } = change.reach;
+      const { rule, shapes, glob } = change.reach;
       if (isShell(access) && found.has(rule, change.direction)) continue;
-      const { glob } = patternOf(rule);
-      const example = glob && examplePath(under(key.slice(0, key.indexOf('\0')), glob));
+      const example = glob && examplePath(glob);
       const first = example === undefined ? [] : rule.content?.endsWith('/**') ? [`${example}/x`, example] : [example];
       const search = shapes && { within: shapes, avoid: change.masked, split: [...splitFor(change), ...folders] };
       inquire(rule, change.direction, first, search);

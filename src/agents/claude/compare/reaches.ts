@@ -23,8 +23,8 @@ const reachesIn = cachedFor(({ base, rules }: RuleList): Reach[] => {
       const patterns = [rule, ...negations.filter(({ range }) => range.offset > rule.range.offset)].map(patternOf);
       const key = `${base}\0${patterns.map(({ line }) => line).join('\0')}`;
       return getOrCreate(reachCache(rule), key, () => {
-        const [glob, ...except] = patterns.flatMap((pattern) => (pattern.glob ? [under(base, pattern.glob)] : []));
-        const isRegular = glob && except.length === patterns.length - 1;
+        const [glob, ...except] = patterns.map((pattern) => pattern.glob && under(base, pattern.glob));
+        const isRegular = glob && except.every((each) => each !== undefined);
         return { rule, key, glob, shapes: isRegular ? [pathShape(glob, except)] : undefined };
       });
     });

@@ -2,7 +2,7 @@ import type { Decision } from '../../../core/agent.ts';
 import { bash, type Call } from '../../../core/call.ts';
 import type { ComparisonBuilder } from '../../../core/comparison.ts';
 import { GAVE_UP } from '../../../core/regions.ts';
-import { shellQuote } from '../../../shell/word.ts';
+import { commandLine } from '../../../shell/word.ts';
 import { type CommandSettings, type Confinement, decideCommand } from '../commands/decide.ts';
 import { type CommandRule, commandsOf } from '../rules/rule.ts';
 
@@ -30,7 +30,7 @@ function* callsFor(rule: CommandRule, all: readonly CommandRule[]): Generator<Ca
   for (const pattern of [rule.pattern, ...hidden]) {
     for (const words of commandsOf(pattern)) {
       if (++count > MOST_SPELLINGS) return yield GAVE_UP;
-      const command = words.map(shellQuote).join(' ');
+      const command = commandLine(words);
       yield bash(command);
       if (words.some((word) => /(^|\/)rm$/.test(word))) yield bash(`${command} -f x`);
       else if (/^(sudo|env)$/.test(words.at(-1) ?? '')) yield bash(`${command} rm -f x`);

@@ -5,7 +5,7 @@ import type { CommandEntry } from '../../../core/policy.ts';
 import { locationOf } from '../../../core/settings.ts';
 import { isLooser } from '../../../core/verdict.ts';
 import { splitShell } from '../../../shell/split.ts';
-import { shellQuote } from '../../../shell/word.ts';
+import { commandLine } from '../../../shell/word.ts';
 import { obstacleOf } from '../commands/plain.ts';
 import { RULES_FILE } from '../locations.ts';
 import { commandRuleText, DECISIONS, type Prefix, patternText } from '../rules/rule.ts';
@@ -81,7 +81,7 @@ function isWritable({ words }: CommandEntry): boolean {
 /** Codex holds its rules only against a line that it can split into plain words. */
 function unseenLosses(gates: readonly CommandEntry[]): Loss[] {
   const paths = gates.flatMap((gate) => {
-    const line = gate.words.map(shellQuote).join(' ');
+    const line = commandLine(gate.words);
     const isPlain = /^[\w ./:-]+$/.test(line) || (isWritable(gate) && !obstacleOf(line, splitShell(line)));
     return isPlain ? [] : line;
   });
