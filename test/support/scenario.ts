@@ -1,13 +1,7 @@
-import { mkdirSync, rmSync } from 'node:fs';
-import { onTestFinished } from 'vitest';
 import { claude } from '../../src/agents/claude/index.ts';
 import { isPathKind } from '../../src/core/call.ts';
-import { resolvePath } from '../../src/core/paths.ts';
 import { workingTree } from '../../src/repo/working-tree.ts';
-import { repository } from './repository.ts';
-
-const HOME = '/home/dev';
-const ROOT = `${HOME}/project`;
+import { HOME, locate, memorySnapshot, ROOT } from './memory.ts';
 
 /** The repository as if it lay where the recordings were made, and not in a temporary folder, which Codex may write. */
 export async function asRecorded(repo) {
@@ -24,19 +18,13 @@ export async function asRecorded(repo) {
   return { snapshot, context: { root: ROOT, cwd: ROOT, home: HOME, disk: snapshot } };
 }
 
-/** Lays a recorded scenario out as a real repository, and returns what `decide` says of each probe. */
-export async function predict(scenario, agent = claude) {
-  const repo = repository({}, { commit: false });
-  onTestFinished(() => rmSync(repo.home, { recursive: true }));
-  const onDisk = (path) => repo.locate(path.replace(HOME, '~'));
-  const locate = (path) => resolvePath(ROOT, path.replace(/^~/, HOME));
-  for (const [path, content] of Object.entries(scenario.files ?? {})) repo.write({ [onDisk(path)]: content });
-  for (const [path, target] of Object.entries(scenario.symlinks ?? {})) repo.link(path, onDisk(target));
-  mkdirSync(onDisk(scenario.cwd ?? '.'), { recursive: true });
-  const { snapshot, context: atRoot } = await asRecorded(repo);
-  const context = { ...atRoot, cwd: locate(scenario.cwd ?? '.'), mode: scenario.mode };
+/** What `decide` says of each probe of a recorded scenario. */
+export async function predict({ files, symlinks = {}, cwd = '.', mode, probes }, agent = claude) {
+  const links = Object.fromEntries(Object.entries(symlinks).map(([path, target]) => [path, locate(target)]));
+  const snapshot = memorySnapshot(files, { links, folders: [cwd, '.git'] });
+  const context = { root: ROOT, cwd: locate(cwd), home: HOME, disk: snapshot, mode };
   const settings = await agent.read(snapshot, context, ['user', 'project', 'local']);
-  return scenario.probes.map((probe) => {
+  return probes.map((probe) => {
     const [[kind, target]] = Object.entries(probe);
     return agent.decide(settings, { kind, target: isPathKind(kind) ? locate(target) : target }, context);
   });
