@@ -9,6 +9,9 @@ export const SAFE_CONFIG = [
   'core.hooksPath=/dev/null',
 ];
 
+/** simple-git refuses to set these unless told that it may. We only ever switch them off. */
+export const SWITCHED_OFF_KEYS = [...SAFE_CONFIG.map((setting) => setting.replace(/=.*/, '')), 'filter.*'];
+
 /** A commit hook names the index that is about to be committed. Other `GIT_` variables could redirect git. */
 export function safeEnvironment(environment: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const kept = Object.entries(environment).filter(([name]) => !/^GIT_(?!INDEX_FILE$)/i.test(name));

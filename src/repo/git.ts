@@ -13,6 +13,7 @@ function explain(error: unknown, args: readonly string[]): PermsError {
   if (error instanceof PermsError) return error;
   const message = error instanceof Error ? error.message.trim() : String(error);
   if (message.includes('spawn git ENOENT')) return new PermsError('git is not installed, or not on the PATH');
+  if (message.includes('directory that does not exist')) return new PermsError('this folder does not exist');
   if (message.includes('not a git repository')) {
     return new PermsError('this folder is not in a git repository', 'change to your repository, or run `git init`');
   }
