@@ -25,14 +25,13 @@ function keepBytecode(script, path) {
 
 const command = /^[a-z]{1,20}$/.exec(process.argv[2] ?? '')?.[0] ?? 'usage';
 
-/** Runs one of the scripts in `dist`, and gives what it exports. `user` says whose bytecode to use. */
-function load(dist, name, user) {
-  const filename = join(dist, `${name}.js`);
+function run(dist) {
+  const filename = join(dist, 'cli.js');
   const bytes = readFileSync(filename);
   const source = bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
   // V8 tells sources apart by their length alone, so the name has the hash that opens the bundle.
   const build = source.slice('// '.length, source.indexOf('\n'));
-  const path = join(dist, `${user}-${build}-${process.version}-${process.platform}-${process.arch}.bytecode`);
+  const path = join(dist, `${command}-${build}-${process.version}-${process.platform}-${process.arch}.bytecode`);
   let cachedData;
   try {
     cachedData = readFileSync(path);
@@ -44,24 +43,8 @@ function load(dist, name, user) {
   const end = command === 'usage' ? 'exit' : 'beforeExit';
   if (!cachedData || script.cachedDataRejected) process.once(end, () => keepBytecode(script, path));
   const module = {};
-  script.runInThisContext()(
-    (id) => (id.startsWith('./') ? loadOnce(dist, id.slice(2)) : require(id)),
-    module,
-    dist,
-    filename,
-  );
-  return module.exports;
-}
-
-const packages = new Map();
-
-function loadOnce(dist, name) {
-  if (!packages.has(name)) packages.set(name, load(dist, name, name));
-  return packages.get(name);
-}
-
-function run(dist) {
-  load(dist, existsSync(join(dist, `cli-${command}.js`)) ? `cli-${command}` : 'cli', command);
+  script.runInThisContext()(require, module, dist, filename);
+  module.exports.main();
 }
 
 function failToBuild(error) {

@@ -1,4 +1,4 @@
-// Writes dist/: the command line as a few scripts, and what Node imports as ES modules.
+// Writes dist/: the command line as one script, and what Node imports as ES modules.
 import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -53,6 +53,18 @@ const inlined = {
   },
 };
 
+/** With `DEBUG=*` set, simple-git would log the whole environment and every file that git prints, secrets included. */
+const noDebugLog = {
+  name: 'no-debug-log',
+  setup(builder) {
+    builder.onResolve({ filter: /^debug$/ }, ({ path }) => ({ path, namespace: 'no-debug-log' }));
+    builder.onLoad({ filter: /./, namespace: 'no-debug-log' }, () => ({
+      contents: `const logger = () => Object.assign(() => {}, { namespace: '', extend: logger });
+        module.exports = Object.assign(logger, { formatters: {} });`,
+    }));
+  },
+};
+
 const COMMON = {
   absWorkingDir: root,
   bundle: true,
@@ -60,33 +72,15 @@ const COMMON = {
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  plugins: [validators, inlined],
+  plugins: [validators, inlined, noDebugLog],
   logLevel: 'warning',
 };
 
-/** These run on every commit or push, so each has a script that holds no other command. */
-const QUICK_COMMANDS = ['lint', 'explain', 'diff'];
-/** Large, and needed by few runs. Each is a script of its own. */
-const RARE_PACKAGES = ['yaml', '@lezer/python', 'toml-eslint-parser', 'minimatch', 'diff'];
-
-const scriptOf = (name) => `package-${name.replace(/\W/g, '')}`;
-
-const rarePackages = {
-  name: 'rare-packages',
-  setup(builder) {
-    builder.onResolve({ filter: new RegExp(`^(${RARE_PACKAGES.join('|')})$`) }, ({ path }) => ({
-      path: `./${scriptOf(path)}`,
-      external: true,
-    }));
-  },
-};
-
 /** A function for bin/perms.js to compile. What the source imports dynamically is still evaluated only on demand. */
-async function bundleScript(outdir, name, contents, plugins) {
+async function bundleCommandLine(outdir) {
   const { outputFiles } = await build({
     ...COMMON,
-    stdin: { contents, resolveDir: root },
-    plugins,
+    entryPoints: ['src/cli/main.ts'],
     format: 'cjs',
     supported: { 'dynamic-import': false },
     banner: { js: "(function(require,module,__dirname,__filename){'use strict';" },
@@ -95,20 +89,8 @@ async function bundleScript(outdir, name, contents, plugins) {
   });
   const [{ text }] = outputFiles;
   const hash = createHash('sha256').update(text).digest('hex').slice(0, 16);
-  writeFileSync(join(outdir, `${name}.js`), `// ${hash}\n${text}`);
-}
-
-function bundleCommandLine(outdir) {
-  const plugins = [...COMMON.plugins, rarePackages];
-  const alone = (name) => `import { ${name}Command } from './src/cli/commands/${name}.ts';
-    import { run } from './src/cli/run.ts';
-    run([${name}Command]);`;
   mkdirSync(outdir, { recursive: true });
-  return Promise.all([
-    bundleScript(outdir, 'cli', "import './src/cli/main.ts';", plugins),
-    ...QUICK_COMMANDS.map((name) => bundleScript(outdir, `cli-${name}`, alone(name), plugins)),
-    ...RARE_PACKAGES.map((name) => bundleScript(outdir, scriptOf(name), `export * from '${name}';`, [])),
-  ]);
+  writeFileSync(join(outdir, 'cli.js'), `// ${hash}\n${text}`);
 }
 
 export async function bundleModules(outdir, entryPoints) {

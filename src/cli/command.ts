@@ -13,19 +13,9 @@ interface Definition<Flags> {
 
 export type Command = (parser: Argv) => Argv;
 
-interface Internals {
-  getInternalMethods(): { getUsageInstance(): { cacheHelpMessage(): void } };
-}
-
-/** As soon as a command has started, yargs lays out its help in case it fails. We never show that, and it is slow. */
-function skipHelpLayout(parser: Argv): void {
-  (parser as Argv & Internals).getInternalMethods().getUsageInstance().cacheHelpMessage = () => {};
-}
-
 export function command<Flags>({ usage, summary, flags, run }: Definition<Flags>): Command {
   return (parser) =>
     parser.command(usage, summary, flags, async (given) => {
-      skipHelpLayout(parser);
       process.exitCode = await run(given);
     });
 }

@@ -1,3 +1,7 @@
+import yargs from 'yargs/yargs';
+import { version } from '../../package.json';
+import { PermsError, systemErrorCode } from '../core/errors.ts';
+import { EXIT } from './command.ts';
 import { capCommand } from './commands/cap.ts';
 import { checksCommand } from './commands/checks.ts';
 import { completionCommand } from './commands/completion.ts';
@@ -8,9 +12,9 @@ import { lintCommand } from './commands/lint.ts';
 import { reportCommand } from './commands/report.ts';
 import { statsCommand } from './commands/stats.ts';
 import { testCommand } from './commands/test.ts';
-import { run } from './run.ts';
+import { tell } from './terminal.ts';
 
-run([
+const COMMANDS = [
   initCommand,
   lintCommand,
   checksCommand,
@@ -21,4 +25,41 @@ run([
   statsCommand,
   capCommand,
   completionCommand,
-]);
+];
+
+async function parse(): Promise<void> {
+  await COMMANDS.reduce((parser, add) => add(parser), yargs(process.argv.slice(2)))
+    .scriptName('perms')
+    .usage('Limits what coding agents may do in a repository.\n\nUsage: $0 <command> [options]')
+    .example('$0 init --by-coverage', 'Write rules that follow the coverage report')
+    .example('$0 lint', 'Check the rules that you have')
+    .example('$0 explain deploy/prod.sh', 'May the agent edit this file?')
+    .example('$0 init --help', "A command's own options and examples")
+    .detectLocale(false)
+    .parserConfiguration({ 'dot-notation': false, 'parse-positional-numbers': false })
+    .demandCommand(1, 'name a command; `perms init --by-coverage` is the usual start')
+    .recommendCommands()
+    .strict()
+    .version(version)
+    .alias('help', 'h')
+    .wrap(Math.min(110, process.stdout.columns ?? 110))
+    .fail((message, error) => {
+      throw message ? new PermsError(message.replace(/\s*\n\s*/g, ' '), 'see `perms --help`') : error;
+    })
+    .parseAsync();
+}
+
+async function explainFailure(error: unknown): Promise<void> {
+  const { withoutSecrets } = await import('../app/mask.ts');
+  tell('error', withoutSecrets(error instanceof Error ? error.message : String(error)));
+  if (error instanceof PermsError && error.help) tell('help', withoutSecrets(error.help));
+  if (process.env.PERMS_DEBUG && error instanceof Error) tell('help', error.stack ?? '');
+  process.exitCode = EXIT.failed;
+}
+
+/** Runs the command that `process.argv` names, and sets `process.exitCode`. bin/perms.js calls it. */
+export function main(): Promise<void> {
+  // A reader such as `head` may close the pipe early.
+  process.stdout.on('error', (error) => process.exit(systemErrorCode(error) === 'EPIPE' ? undefined : EXIT.failed));
+  return parse().catch(explainFailure);
+}

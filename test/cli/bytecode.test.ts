@@ -8,7 +8,7 @@ test('bytecode is kept after real work, holds nothing of the repository, and is 
   const repo = repository({ '.claude/settings.json': { permissions: { deny: ['Edit(/unusual-name/**)'] } } });
   const [bin, dist] = [repo.locate('~/install/bin'), repo.locate('~/install/dist')];
   cpSync(join(PROJECT_ROOT, 'bin'), bin, { recursive: true });
-  const scripts = ['cli-explain.js', 'cli.js'];
+  const scripts = ['cli.js'];
   for (const name of scripts) cpSync(join(PROJECT_ROOT, 'dist', name), join(dist, name));
   const options = { cwd: repo.root, env: repo.env, encoding: 'utf8' };
   const explain = (argument) =>
@@ -21,7 +21,7 @@ test('bytecode is kept after real work, holds nothing of the repository, and is 
   const answer = explain('unusual-name/a');
   expect(answer).toContain('deny');
   expect(readdirSync(dist)).toEqual([...scripts, expect.stringMatching(/^explain-.*\.bytecode$/)]);
-  const kept = join(dist, readdirSync(dist)[2]);
+  const kept = join(dist, readdirSync(dist)[1]);
   expect(readFileSync(kept).includes('unusual-name')).toBe(false);
 
   const { ino } = statSync(kept);
