@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { VALIDATOR_SUFFIX, validatorSource } from './scripts/validator.js';
 
@@ -12,7 +14,21 @@ const validators = {
   load: (id) => (id.endsWith('.json.validator') ? validatorSource(id.slice(1, -'.validator'.length)) : undefined),
 };
 
+const testFiles = readdirSync(new URL('test', import.meta.url), { recursive: true })
+  .filter((path) => path.endsWith('.test.ts'))
+  .map((path) => `test/${path.replaceAll('\\', '/')}`);
+/** Test files share their modules, which are slow to load. A file that replaces a module needs copies of its own. */
+const mocking = testFiles.filter((path) => readFileSync(new URL(path, import.meta.url), 'utf8').includes('vi.mock('));
+
 export default defineConfig({
   plugins: [validators],
-  test: { include: ['test/**/*.test.ts'], setupFiles: ['test/support/setup.ts'], testTimeout: 120_000 },
+  test: {
+    setupFiles: ['test/support/setup.ts'],
+    testTimeout: 120_000,
+    maxWorkers: availableParallelism(),
+    projects: [
+      { extends: true, test: { name: 'shared', include: ['test/**/*.test.ts'], exclude: mocking, isolate: false } },
+      { extends: true, test: { name: 'isolated', include: mocking } },
+    ],
+  },
 });

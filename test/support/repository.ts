@@ -1,11 +1,13 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { inNewProcess, inThread, needsProcess } from './cli.ts';
+import { contentOf } from './memory.ts';
 
 export const PROJECT_ROOT = fileURLToPath(new URL('../..', import.meta.url));
-export const BIN = join(PROJECT_ROOT, 'bin/perms.js');
+export { BIN } from './cli.ts';
 
 /** A real git repository in a home of its own. A value that is not text is written as JSON; `~/` is that home. */
 export function repository(files = {}, { commit = true } = {}) {
@@ -14,17 +16,22 @@ export function repository(files = {}, { commit = true } = {}) {
   const env = { PATH: process.env.PATH, HOME: home, USERPROFILE: home, NO_COLOR: '1', GIT_CONFIG_NOSYSTEM: '1' };
   const locate = (path) => (path.startsWith('~/') ? join(home, path.slice(2)) : resolve(root, path));
   const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
+  // Each commit would otherwise start a second git, to see whether the repository needs tidying.
+  const config = [...identity, '-c', 'maintenance.auto=false'];
+  function run(runner, args, { cwd = '.', input = '', env: more = {} }) {
+    const { status, stdout, stderr } = runner(args, { cwd: locate(cwd), env: { ...env, ...more }, input });
+    return { status, stdout, stderr, json: () => JSON.parse(stdout) };
+  }
   const repo = {
     home,
     root,
     env,
     locate,
-    git: (...args) => execFileSync('git', [...identity, ...args], { cwd: root, env, encoding: 'utf8', stdio: 'pipe' }),
+    git: (...args) => execFileSync('git', [...config, ...args], { cwd: root, env, encoding: 'utf8', stdio: 'pipe' }),
     write(more) {
       for (const [path, content] of Object.entries(more)) {
-        const isText = typeof content === 'string' || content instanceof Uint8Array;
         mkdirSync(dirname(locate(path)), { recursive: true });
-        writeFileSync(locate(path), isText ? content : `${JSON.stringify(content, null, 2)}\n`);
+        writeFileSync(locate(path), contentOf(content));
       }
     },
     link(path, target) {
@@ -39,12 +46,10 @@ export function repository(files = {}, { commit = true } = {}) {
       repo.git('add', '-A');
       repo.git('commit', '-q', '--allow-empty', '-m', message);
     },
-    /** Runs the built CLI. */
-    perms(args, { cwd = '.', input = '', env: more = {} } = {}) {
-      const options = { cwd: locate(cwd), env: { ...env, ...more }, input, encoding: 'utf8', maxBuffer: 2 ** 28 };
-      const { status, stdout, stderr } = spawnSync(process.execPath, [BIN, ...args], options);
-      return { status, stdout, stderr, json: () => JSON.parse(stdout) };
-    },
+    /** Runs the built CLI, without a new process where the command needs none. */
+    perms: (args, options = {}) => run(needsProcess(args, options) ? inNewProcess : inThread, args, options),
+    /** Runs the built CLI in a new process, for a test of its start, its memory or its stack. */
+    spawn: (args, options = {}) => run(inNewProcess, args, options),
   };
   mkdirSync(root);
   repo.git('init', '-q', '-b', 'main');

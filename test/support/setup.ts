@@ -3,7 +3,7 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { afterAll } from 'vitest';
+import { afterAll, vi } from 'vitest';
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'perms-test-')));
 for (const name of Object.keys(process.env)) {
@@ -11,4 +11,8 @@ for (const name of Object.keys(process.env)) {
 }
 Object.assign(process.env, { HOME: home, USERPROFILE: home, GIT_CONFIG_NOSYSTEM: '1' });
 fc.configureGlobal({ seed: Number(process.env.SEED ?? 1) });
-afterAll(() => rmSync(home, { recursive: true, force: true }));
+afterAll(() => {
+  // The next test file runs in this same process.
+  vi.unstubAllEnvs();
+  rmSync(home, { recursive: true, force: true });
+});
