@@ -92,6 +92,8 @@ export interface Policy {
   readonly scope?: PolicyScope | undefined;
   readonly commands: readonly CommandEntry[];
   readonly tools: readonly ToolEntry[];
+  /** A strategy limits what may be edited, so every other edit has to ask. Otherwise that is each person's choice. */
+  readonly isScoped: boolean;
   /** What is not allowed has to ask even where prompts are skipped. */
   readonly isUnattended: boolean;
   /** The boundary has to hold against scripts too. */

@@ -3,7 +3,7 @@ import type { Origin } from '../core/api.d.ts';
 import { groupBy, uniqueBy } from '../core/collections.ts';
 import { codeSpan } from '../core/markdown.ts';
 import { literalPath } from '../core/path-pattern.ts';
-import type { PathEntry, Policy } from '../core/policy.ts';
+import type { CommandEntry, PathEntry, Policy } from '../core/policy.ts';
 import { isInHome } from '../core/policy-lookup.ts';
 import type { Verdict } from '../core/verdict.ts';
 import { listed } from '../core/words.ts';
@@ -11,7 +11,7 @@ import { commandLine } from '../shell/word.ts';
 
 /** The text is sent with every request, so each list is cut short. */
 const MOST_PATHS = 10;
-const MOST_COMMANDS = 6;
+const MOST_COMMANDS = 5;
 
 /** What the team chose comes before what every repository gets. */
 const TELLING_FIRST: readonly Origin[] = ['task', 'pin', 'deploy', 'migration', 'coverage'];
@@ -20,8 +20,8 @@ export interface Audience {
   readonly title: string;
   /** Where the full rules stand. */
   readonly rulesIn: string;
-  /** Whether a command that no rule matches runs, in a sandbox, instead of asking. */
-  readonly runsOtherCommands: boolean;
+  /** A command that no rule matches runs in a sandbox, and an edit outside the grants always asks. */
+  readonly isConfined: boolean;
 }
 
 function some(items: readonly string[], most: number): string {
@@ -58,46 +58,73 @@ function pathLines({ paths }: Policy, verdict: Verdict): string[] {
   ];
 }
 
-function actionLines({ commands, tools }: Policy, verdict: Verdict): string[] {
+/** One line for each category, which names a few of its commands. */
+function commandLines(commands: readonly CommandEntry[], verdict: Verdict): string[] {
   const wanted = uniqueBy(
     commands.filter((entry) => entry.verdict === verdict && !entry.isSpelling && entry.reason.origin !== 'cap'),
     // `npm test`, `npm run test` and `npm test --` are one command to a reader.
     ({ words }) => words.filter((word) => word !== 'run' && word !== '--').join(' '),
   );
-  const lines = [...groupBy(wanted, ({ category }) => category)].flatMap(([category, entries]) => {
+  return [...groupBy(wanted, ({ category }) => category)].flatMap(([category, entries]) => {
     // One of each tool or task first, so that spellings of the same thing do not fill the list.
     const spread = [...uniqueBy(entries, ({ words, reason }) => `${words[0]} ${reason.evidence}`), ...entries];
     const list = some(
       spread.map(({ words }) => commandLine(words)),
       MOST_COMMANDS,
     );
-    return bullet(category && verdict !== 'allow' ? `Commands (${category}):` : 'Running', list);
+    return bullet(category ? `Commands (${category}):` : 'Running', list);
   });
-  const servers = tools.filter((tool) => tool.verdict === verdict).map(({ server }) => server);
-  return [...lines, ...bullet('MCP servers:', some(servers, MOST_PATHS))];
 }
 
+function serverLines({ tools }: Policy, verdict: Verdict): string[] {
+  const servers = tools.filter((tool) => tool.verdict === verdict).map(({ server }) => server);
+  return bullet('MCP servers:', some(servers, MOST_PATHS));
+}
+
+/**
+ * People's own allows are referred to and never listed: most are in files that other clones lack, and adding one
+ * must not put this text out of date.
+ */
+function unlisted({ isScoped, isUnattended }: Policy, { isConfined }: Audience): string {
+  if (isConfined)
+    return 'Any other edit needs approval, as does a command that needs the network or has to leave the sandbox, unless a person has allowed it in the settings.';
+  const rest =
+    "is left to your permission mode and to people's own settings, so go ahead: the person is prompted where needed.";
+  return isScoped || isUnattended
+    ? `Any other edit needs approval, unless a person has allowed it in the settings. Any other command ${rest}`
+    : `Anything else ${rest}`;
+}
+
+const CAPPED_JOBS =
+  'Before you repeat an action that cannot be undone, such as mailing a list, state its reach: how many targets, and which. Write the targets to a file, one a line, and ask a person to approve the job. Then act only through `perms cap run JOB FILE`. At `LIMIT HIT`, stop and report that line; do not split or rebuild the list.';
+
 /** `policy.paths` has to include the rules that were chosen for the scope. */
-export function actionRules(policy: Policy, { title, rulesIn, runsOtherCommands }: Audience): string {
-  const linesFor = (verdict: Verdict): string[] => [...pathLines(policy, verdict), ...actionLines(policy, verdict)];
+export function actionRules(policy: Policy, audience: Audience): string {
+  const { title, rulesIn, isConfined } = audience;
   const part = (heading: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [`${heading}\n\n${lines.join('\n')}`] : [];
-  const others = runsOtherCommands
-    ? '- Any edit that is not free, and any command that needs the network or has to leave the sandbox.'
-    : '- Any edit or command that is not free.';
+  const limits = (verdict: Verdict): string[] => [
+    ...pathLines(policy, verdict),
+    ...commandLines(policy.commands, verdict),
+    ...serverLines(policy, verdict),
+  ];
+  const usesCap = policy.commands.some(({ verdict, reason }) => verdict === 'allow' && reason.origin === 'cap');
   return [
     '',
     '## Action rules',
     `These limits are set for ${title}. Plan your work around them. Where two overlap, the stricter holds. The full rules are in ${codeSpan(rulesIn)}.`,
     ...part('Free:', [
       '- Reading and searching the repository.',
-      ...linesFor('allow'),
-      ...(runsOtherCommands ? ['- Other commands, inside the sandbox.'] : []),
+      ...pathLines(policy, 'allow'),
+      // Its sandbox may stop a command that the policy allows, so none is promised.
+      ...(isConfined ? ['- Commands that stay inside the sandbox.'] : commandLines(policy.commands, 'allow')),
+      ...serverLines(policy, 'allow'),
     ]),
-    ...part("Needs a person's approval:", [...linesFor('ask'), others]),
-    ...part('Never:', linesFor('deny')),
+    ...part("Needs a person's approval:", limits('ask')),
+    ...part('Never:', limits('deny')),
+    unlisted(policy, audience),
     'A denial means stop. Do not work around it with another command, spelling, script or tool, and do not change the rules. Say what was denied, and go on with the work that does not depend on it.',
-    'Before you repeat an action that cannot be undone, such as mailing a list, state its reach: how many targets, and which. Write the targets to a file, one a line, and ask a person to approve the job. Then act only through `perms cap run JOB FILE`. At `LIMIT HIT`, stop and report that line; do not split or rebuild the list.',
+    ...(usesCap ? [CAPPED_JOBS] : []),
     'To ask for approval, write this and wait for a yes:',
     [
       '```text',

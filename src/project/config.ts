@@ -54,6 +54,8 @@ export interface Config {
   readonly features?: Readonly<Record<string, FeatureConfig | readonly string[]>>;
   readonly unattended?: boolean;
   readonly sandbox?: boolean;
+  /** The repository uses `perms cap`. */
+  readonly cap?: boolean;
   /** By category, such as `deploy`. */
   readonly gates?: Readonly<Partial<Record<string, 'ask' | 'deny' | 'off'>>>;
   readonly maxRules?: number;

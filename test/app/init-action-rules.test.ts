@@ -91,3 +91,30 @@ test('--local writes no shared text', () => {
   expect(repo.perms(['init', '--local']).status).toBe(0);
   expect(FILES.filter(repo.exists)).toEqual([]);
 });
+
+test("Codex's rules are one HTML comment, which Claude Code drops, whatever a path holds", () => {
+  const pins = { 'a-->b/**': 'deny', 'c--!>d/**': 'deny' };
+  const repo = repository({ 'CLAUDE.md': '@AGENTS.md\n', 'AGENTS.md': 'Notes\n' });
+  repo.write({ '.perms/config.jsonc': { version: 1, pins } });
+  expect(repo.perms(BOTH).status).toBe(0);
+  expect(repo.read('AGENTS.md')).toContain('set for Codex');
+  expect(
+    repo
+      .read('AGENTS.md')
+      .replace(/^<!--.*?--!?>/gms, '')
+      .trim(),
+  ).toBe('Notes');
+});
+
+test('what a person allows is not said to need approval, and allowing more is no drift', () => {
+  const repo = repository({ 'src/a.js': '' });
+  repo.perms(['init']);
+  const settings = repo.readJson('.claude/settings.json');
+  settings.permissions.allow = [...(settings.permissions.allow ?? []), 'Bash(make docs)', 'Edit(/src/**)'];
+  repo.write({ '.claude/settings.json': settings });
+  expect(repo.read(FILES[0])).not.toMatch(/Any (other )?edit/);
+  expect(repo.read(FILES[0])).toContain("left to your permission mode and to people's own settings");
+  expect(repo.perms(['init', '--check'])).toMatchObject({ status: 0, stderr: '' });
+  repo.perms(['init', '--by-feature', 'src']);
+  expect(repo.read(FILES[0])).toContain('Any other edit needs approval, unless a person has allowed it');
+});

@@ -128,9 +128,7 @@ describe('drift', () => {
     expect([result.sandboxGaps.length, schemaErrors('init', result)]).toEqual([1, []]);
     const { drift, warnings } = await check(repo);
     expect(drift).toEqual([]);
-    expect(warnings.join('\n')).toMatch(
-      /by the mode[\s\S]*allowUnsandboxedCommands" is true[\s\S]*your own sandbox_mode/,
-    );
+    expect(warnings.join('\n')).toMatch(/^"sandbox.allowUnsandboxedCommands" is true[\s\S]*your own sandbox_mode/);
   });
 
   test('flags that would change the config are refused', async () => {

@@ -34,7 +34,7 @@ function project(files = {}) {
 
 test.each([
   ['tabs', JSON.stringify(THEIRS, null, '\t'), /\n\t\t\t"Edit\(\/deploy/],
-  ['minified', JSON.stringify(THEIRS), /"defaultMode":"default".*\}$/],
+  ['minified', JSON.stringify(THEIRS), /^\{.*,"ask":\[".*\}$/],
   ['CRLF and a BOM', `\uFEFF${JSON.stringify(THEIRS, null, 4).replaceAll('\n', '\r\n')}`, /^\uFEFF(.*\r\n)+\}$/],
   [
     'one-line lists',

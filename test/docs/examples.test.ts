@@ -6,7 +6,7 @@ import { example } from '../support/example.ts';
 import { BIN, PROJECT_ROOT } from '../support/repository.ts';
 import { PAGES, WRITTEN_PAGES } from './manual.ts';
 
-const TOOLS = execFileSync('which', ['git', 'sh', 'bash', 'sed', 'mv', 'false'], { encoding: 'utf8' })
+const TOOLS = execFileSync('which', ['git', 'sh', 'bash', 'sed', 'mv', 'mkdir', 'false'], { encoding: 'utf8' })
   .trim()
   .split('\n');
 

@@ -60,6 +60,8 @@ async function exposures({ snapshot, context }: Workspace, envFile: string | und
     const settings = await agent.read(snapshot, context, SCOPES);
     if (agent.decide(settings, { kind: 'bash', target: 'perms cap approve job list' }, context).verdict !== 'deny')
       warnings.push(`No rule denies \`perms cap approve\` to ${agent.title}. \`perms init\` adds one.`);
+    else if (agent.decide(settings, { kind: 'bash', target: 'perms cap run job list' }, context).verdict === 'ask')
+      warnings.push(`${agent.title} will ask before \`perms cap run\`. Run \`perms init\` again to allow it.`);
     if (envFile && agent.decide(settings, { kind: 'read', target: envFile }, context).verdict === 'allow')
       warnings.push(
         `${agent.title} can read ${envFile}, and with the key it needs no \`cap run\`. Deny it under "readPins".`,

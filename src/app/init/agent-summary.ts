@@ -1,10 +1,14 @@
 import type { Agent, Compiled } from '../../core/agent.ts';
-import { type Entry, identityOf, type RuleEntry, verdictOf } from '../../core/entry.ts';
+import { type Entry, identityOf, type KeyEntry, type RuleEntry, verdictOf } from '../../core/entry.ts';
 import type { AgentSummary } from './types.ts';
 import type { Decisions } from './verify.ts';
 
 function rulesAmong(entries: readonly Entry[]): RuleEntry[] {
   return entries.filter((entry) => entry.kind === 'rule');
+}
+
+export function isMode(entry: Entry): entry is KeyEntry {
+  return entry.kind === 'key' && entry.origin === 'mode';
 }
 
 /** The texts of the rules that the others lack. */
@@ -26,11 +30,13 @@ export function agentSummary(
     files[verdict]++;
     if (verdict !== 'allow' && (rule?.verdict ?? 'allow') === 'allow') openWithoutPrompts++;
   }
+  const mode = owned.after.find(isMode);
   return {
     agent: id,
     title,
     files,
     openWithoutPrompts,
+    mode: mode && String(mode.value),
     rules: rulesAmong(entries).map((entry) => ({
       text: entry.text,
       verdict: verdictOf(entry),

@@ -54,11 +54,11 @@ function regradedFiles({ coverage }: Lock, { figures, thresholds }: CoverageFact
 
 async function compareFiles(request: Request): Promise<Findings> {
   try {
-    const { merged, facts, generated } = await propose(request);
+    const { merged, policy, facts, generated } = await propose(request);
     return {
       drift: await driftOf(request, merged),
       regraded: facts.reports.length > 0 ? regradedFiles(request.lock, facts, request.workspace.snapshot) : [],
-      warnings: [...facts.warnings, ...generated.flatMap((each) => standingGaps(each, request.store.isLocal))],
+      warnings: [...facts.warnings, ...generated.flatMap((each) => standingGaps(each, policy, request.store.isLocal))],
     };
   } catch (error) {
     // A generated file that is too damaged to merge into has drifted, which is an answer and no failure.

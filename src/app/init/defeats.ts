@@ -1,9 +1,15 @@
 // Where what people wrote undoes the plan.
 import type { Agent } from '../../core/agent.ts';
 import { groupBy } from '../../core/collections.ts';
+import type { Policy } from '../../core/policy.ts';
 import { locationOf } from '../../core/settings.ts';
 import { count, sample } from '../../core/words.ts';
 import type { Decisions, Ruling } from './verify.ts';
+
+/** Without a scope, the plan has no wish for a file that none of its rules matches. */
+export function withinPlan({ isScoped }: Policy, planned: Decisions, actual: Decisions): Decisions {
+  return isScoped ? actual : new Map([...actual].filter(([path]) => planned.get(path)?.rule));
+}
 
 /** Where a person's rules or mode give a file another verdict than the plan does. */
 export function defeats(agent: Agent, planned: Decisions, actual: Decisions): string[] {

@@ -9,7 +9,7 @@ import { type Merged, mergeEntries } from '../../project/merge.ts';
 import { withChanges } from '../../repo/overlay.ts';
 import type { Workspace } from '../workspace.ts';
 import { agentSummary } from './agent-summary.ts';
-import { defeats, teamReach } from './defeats.ts';
+import { defeats, teamReach, withinPlan } from './defeats.ts';
 import { guidance } from './guidance.ts';
 import { outputFolders } from './outputs.ts';
 import type { Request } from './request.ts';
@@ -92,7 +92,7 @@ export async function generate(agent: Agent, request: Request, policy: Policy, b
   if (overshot.length > 0)
     warnings.push(`${agent.title} cannot tell ${sample(overshot)} from a similar name, so the stricter verdict holds.`);
   const actual = kept.files.length > 0 ? decideEdits(agent, settings, snapshot.files, context) : planned;
-  warnings.push(...(isLocal ? teamReach : defeats)(agent, planned, actual));
+  warnings.push(...(isLocal ? teamReach : defeats)(agent, planned, withinPlan(policy, planned, actual)));
 
   const owned = new Set(merged.owned.map(identityOf));
   const restored = lock.pending ? [] : merged.missing.filter((entry) => owned.has(identityOf(entry)));

@@ -13,6 +13,8 @@ import type { Request } from './request.ts';
 
 const BLOCK = 'action-rules';
 const EVIDENCE = "the agent's action rules";
+/** Claude Code loads this too: where there is no CLAUDE.md, or where that imports it or links to it. */
+const SHARED_FILE = 'AGENTS.md';
 /** Codex reads this instead of AGENTS.md. */
 const OVERRIDE_FILE = 'AGENTS.override.md';
 /** Codex sends no more of its instructions than this, unless `project_doc_max_bytes` says so. */
@@ -20,8 +22,8 @@ const CODEX_BYTES = 32 * 1024;
 const MARKER_BYTES = 200;
 
 const AUDIENCES = {
-  claude: { file: '.claude/rules/perms.md', rulesIn: PROJECT_FILE, serversIn: MCP_FILE, runsOtherCommands: false },
-  codex: { file: 'AGENTS.md', rulesIn: '.codex/', serversIn: CONFIG_FILE, runsOtherCommands: true },
+  claude: { file: '.claude/rules/perms.md', rulesIn: PROJECT_FILE, serversIn: MCP_FILE, isConfined: false },
+  codex: { file: SHARED_FILE, rulesIn: '.codex/', serversIn: CONFIG_FILE, isConfined: true },
 } as const;
 
 /** Keeps an agent from changing what it is told, under any of a file's names, and from renaming a gated server. */
@@ -67,6 +69,13 @@ async function mustLead({ workspace: { snapshot }, warnings }: Request, file: st
   return isCutOff;
 }
 
+/** Claude Code drops an HTML comment from its instructions, while Codex sends the file as it is. */
+function inComment(text: string, { title }: Agent): string {
+  // A path or a command could hold the end of a comment.
+  const body = text.replace(/(?<=--!?)>/g, '\\u{3e}');
+  return `<!-- ${title}: follow these rules. They stand in a comment only to keep them from other agents.\n${body}\n-->`;
+}
+
 /** The action rules for one agent. One person's scope gets none, since these files are the team's. */
 export async function guidance(agent: Agent, request: Request, policy: Policy, compiled: Compiled): Promise<Entry[]> {
   if (request.store.isLocal) return [];
@@ -80,7 +89,8 @@ export async function guidance(agent: Agent, request: Request, policy: Policy, c
   // An allow is only as wide as the rules that this agent could be given.
   const paths = [...policy.paths.filter(({ verdict }) => verdict !== 'allow'), ...scopeOf(entries)];
   const tools = policy.tools.filter((tool) => tool.file === serversIn);
-  const text = actionRules({ ...policy, paths, tools }, { ...audience, title: agent.title });
+  const rules = actionRules({ ...policy, paths, tools }, { ...audience, title: agent.title });
+  const text = file === SHARED_FILE ? inComment(rules, agent) : rules;
   const leads = agent.id === 'codex' && (await mustLead(request, file, text));
   return [{ kind: 'block', file, at: BLOCK, text, leads, origin: 'guidance', evidence: EVIDENCE }];
 }

@@ -1,3 +1,4 @@
+import { jobNames } from '../../cap/job.ts';
 import { listed, sample } from '../../core/words.ts';
 import { replay } from '../../plan/replay.ts';
 import { ChangeSet } from '../../project/change-set.ts';
@@ -38,6 +39,8 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   const lock = (await readLock(snapshot, store.lockFile)) ?? EMPTY_LOCK;
   const request = await requestFor(workspace, store, lock, options);
   const { draft, warnings } = request;
+  // Git ignores the jobs, so the config has to tell the other clones that there are some.
+  if (!store.isLocal && !draft.node('cap') && jobNames(snapshot.root).length > 0) draft.save('cap', true);
   const { config, policy, facts, standings, task, servers, budget, generated, merged } = await propose(request);
   const [{ planned, actual }] = generated as [Generated];
 

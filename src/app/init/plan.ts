@@ -72,11 +72,13 @@ export async function plan(request: Request): Promise<Plan> {
   const task = await planTask({ snapshot, config, draft, history, warnings }, fixed, options);
   const paths = [...fixed, ...(task?.guards ?? [])];
   const standings = facts.figures && (await standingsOf(snapshot, paths, facts.figures, facts.thresholds));
+  const commands = await planCommands(snapshot, config.gates ?? {}, await heldByPeople(request));
   const whole: Policy = {
     paths,
     scope: standings && coverageScope(standings),
     tools,
-    commands: await planCommands(snapshot, config.gates ?? {}, await heldByPeople(request)),
+    commands: commands.filter(({ verdict, reason }) => config.cap || verdict !== 'allow' || reason.origin !== 'cap'),
+    isScoped: standings !== undefined || task !== undefined,
     isUnattended: config.unattended ?? false,
     isSandboxed: config.sandbox ?? false,
     ignored: await snapshot.ignored(),

@@ -38,6 +38,8 @@ export interface AgentSummary {
   readonly files: Readonly<Record<Verdict, number>>;
   /** Those that ask only because no rule matches them. */
   readonly openWithoutPrompts: number;
+  /** The starting mode that `init` sets. Absent where it leaves that to people. */
+  readonly mode?: string | undefined;
   readonly rules: readonly GeneratedRule[];
   /** How this agent's boundary differs from the policy. */
   readonly losses: readonly { readonly message: string; readonly paths: readonly string[] }[];

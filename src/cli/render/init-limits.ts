@@ -11,19 +11,23 @@ function lossLines({ losses, outputFolders }: AgentSummary): (string | false)[] 
   ];
 }
 
-function claudeLimits(summary: AgentSummary, isLocal: boolean): string[] {
+/** What becomes of the policy in a mode that asks less. */
+function otherModes({ rules, openWithoutPrompts }: AgentSummary, isScoped: boolean): string {
+  const fences = rules.filter(({ origin }) => origin === 'unattended').length;
+  if (fences > 0 && openWithoutPrompts === 0)
+    return `${count(fences, 'ask rule')} keep the editing tools in scope in every mode, but bind no shell command.`;
+  if (!isScoped) return "Ask and deny rules hold in every mode; each person's own mode decides the rest.";
+  return openWithoutPrompts > 0
+    ? `In a mode that skips prompts, ${count(openWithoutPrompts, 'more file')} would open up; \`--unattended\` prevents that.`
+    : 'Where a mode skips prompts, what no rule matches is open; `--unattended` prevents that.';
+}
+
+function claudeLimits(summary: AgentSummary, isScoped: boolean, isLocal: boolean): string[] {
   const loading = isLocal
     ? 'These rules hold from any subfolder, but name this checkout: run this again after moving it.'
     : 'These rules load only when Claude Code starts at the root, and allows only once you trust the folder.';
-  const fences = summary.rules.filter(({ origin }) => origin === 'unattended').length;
   return section('Limits', [
-    `${loading} ${
-      summary.openWithoutPrompts > 0
-        ? `In a mode that skips prompts, ${count(summary.openWithoutPrompts, 'more file')} would open up; \`--unattended\` prevents that.`
-        : fences > 0
-          ? `${count(fences, 'ask rule')} keep the editing tools in scope in every mode, but bind no shell command.`
-          : 'Where a mode skips prompts, what no rule matches is open; `--unattended` prevents that.'
-    }`,
+    `${loading} ${otherModes(summary, isScoped)}`,
     ...lossLines({ ...summary, outputFolders: [] }),
   ]);
 }
@@ -37,6 +41,6 @@ function codexLimits(summary: AgentSummary): string[] {
   ]);
 }
 
-export function limitsSection(summary: AgentSummary, isLocal = false): string[] {
-  return summary.agent === 'claude' ? claudeLimits(summary, isLocal) : codexLimits(summary);
+export function limitsSection(summary: AgentSummary, isScoped: boolean, isLocal = false): string[] {
+  return summary.agent === 'claude' ? claudeLimits(summary, isScoped, isLocal) : codexLimits(summary);
 }

@@ -17,11 +17,13 @@ function someRules(texts: readonly string[], room: number): string {
   return choices.find(({ length }) => length <= room) ?? count(texts.length, 'rule');
 }
 
-function verdictTable({ agent, title, files, rules }: AgentSummary): string[] {
+function verdictTable({ agent, title, files, rules, openWithoutPrompts }: AgentSummary, isScoped: boolean): string[] {
   const width = Math.max(...VERDICTS.map((verdict) => count(files[verdict], 'file').length));
   const room = lineWidth() - '  allow    '.length - width;
   const rank = (origin: string): number => ['task', 'pin', 'coverage', 'deploy', 'migration'].indexOf(origin) >>> 0;
   const isForOneFile = (text: string): number => Number(!text.includes('**'));
+  const unmatched =
+    isScoped || openWithoutPrompts === 0 ? 'all that no rule matches' : 'the rest, unless your mode accepts edits';
   return [
     paint('bold', `${title}, when it edits`),
     // Codex cannot refuse an edit, which its own section says.
@@ -36,7 +38,7 @@ function verdictTable({ agent, title, files, rules }: AgentSummary): string[] {
             a.text.length - b.text.length,
         )
         .map(({ text }) => text);
-      const lead = verdict === 'ask' ? `all that no rule matches${texts.length > 0 ? '; ' : ''}` : '';
+      const lead = verdict === 'ask' ? `${unmatched}${texts.length > 0 ? '; ' : ''}` : '';
       const note = lead + (texts.length > 0 ? someRules(texts, room - lead.length) : '');
       return `  ${paint(VERDICT_COLOURS[verdict], verdict.padEnd(5))}  ${count(files[verdict], 'file').padStart(width)}  ${note}`.trimEnd();
     }),
@@ -72,23 +74,32 @@ function changedSection({ added, removed, rules }: AgentSummary): string[] {
   ]);
 }
 
-function nextStep({ isLocal, coverage, features, commits }: InitResult): string {
+function modeSection({ mode }: AgentSummary, isLocal = false): string[] {
+  const whose = isLocal ? 'your' : "each person's";
+  return section('Mode', [
+    mode &&
+      `Starts in ${mode} mode, so that edits outside the scope ask. That overrides ${whose} own mode, such as auto; \`--permission-mode\` still wins.`,
+  ]);
+}
+
+function nextStep({ isLocal }: InitResult, isScoped: boolean): string {
   if (isLocal)
     return 'Git ignores these files. Name another feature to switch; `perms init --local --remove` undoes it.';
-  return coverage || features || commits
+  return isScoped
     ? 'Commit the files, and add `perms lint --staged` to your pre-commit hook.'
     : '`perms init --by-coverage` lets the agent edit well-tested code unattended.';
 }
 
 export function renderInit(result: InitResult): string[] {
-  const { changes, dryRun, agents, coverage, history, isLocal } = result;
+  const { changes, dryRun, agents, coverage, features, commits, history, isLocal } = result;
+  const isScoped = Boolean(coverage || features || commits);
   const opening = [...renderDiffs(changes), changeSentence(changes, dryRun)];
   const [first] = agents;
   if (!first) return opening;
   return [
     ...opening,
     '',
-    ...agents.flatMap((agent) => [...verdictTable(agent), '']),
+    ...agents.flatMap((agent) => [...verdictTable(agent, isScoped), '']),
     ...agents.flatMap(changedSection),
     ...taskSections(result),
     ...baselineSection(first),
@@ -96,8 +107,9 @@ export function renderInit(result: InitResult): string[] {
     ...serversSection(result),
     ...(coverage ? coverageSection(coverage, first) : []),
     ...(history ? historySection(history) : []),
-    ...agents.flatMap((agent) => limitsSection(agent, isLocal)),
+    ...agents.flatMap((agent) => modeSection(agent, isLocal)),
+    ...agents.flatMap((agent) => limitsSection(agent, isScoped, isLocal)),
     ...scriptsSection(result),
-    ...section('Next', [nextStep(result)]),
+    ...section('Next', [nextStep(result, isScoped)]),
   ];
 }

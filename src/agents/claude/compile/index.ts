@@ -26,12 +26,13 @@ export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: 
     at: MODE_PATH.join('.'),
     value: 'default',
     origin: 'mode',
-    evidence: 'what no rule matches asks, whichever mode a plan starts in',
+    evidence: 'so that an edit outside the scope asks',
   };
   const sandbox = policy.isSandboxed ? sandboxEntries(given, policy.ignored, file, target) : undefined;
   return {
     entries: [
-      mode,
+      // A project's mode overrides each person's own, so it is written only where the policy depends on it.
+      ...(policy.isScoped ? [mode] : []),
       ...entries,
       ...commandRules(policy.commands, file),
       ...toolRules(policy.tools, file),
