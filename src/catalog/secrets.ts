@@ -1,5 +1,6 @@
 import { nameOf } from '../core/paths.ts';
 import type { PathPattern } from '../core/policy.ts';
+import { findCredentials } from './credentials.ts';
 import { DOC_EXTENSIONS, PROGRAM_EXTENSIONS } from './file-kinds.ts';
 import { extensionOf, nameIndex, words } from './names.ts';
 
@@ -8,12 +9,22 @@ export interface SecretPattern {
   /** File names that the pattern spares. They may hold a star. */
   readonly except?: string[];
   readonly what: string;
+  /** The tool that also reads the file in an ordinary build, and the file names that show a project using it. */
+  readonly readBy?: { readonly tool: string; readonly signs: string };
 }
+
+export const ENVRC = '.envrc';
+
+const MAVEN = { tool: 'Maven', signs: 'pom.xml' };
+const COMPOSER = { tool: 'Composer', signs: 'composer.json' };
 
 /** Denied in every project, so each one has to be worth a line of its settings. */
 export const SECRET_PATTERNS: readonly SecretPattern[] = [
   { pattern: '**/.env', what: 'env file' },
   { pattern: '**/.env.*', except: ['.env*.example', '.env*.sample', '.env*.template'], what: 'env file' },
+  { pattern: `**/${ENVRC}`, what: 'env file' },
+  { pattern: '**/.envrc.local', what: 'env file' },
+  { pattern: '**/.envrc.private', what: 'env file' },
   { pattern: '**/*.pem', what: 'private key' },
   { pattern: '**/*.key', what: 'private key' },
   { pattern: '**/id_rsa', what: 'private key' },
@@ -30,12 +41,38 @@ export const SECRET_PATTERNS: readonly SecretPattern[] = [
   { pattern: '~/.kube/**', what: 'Kubernetes credentials' },
   { pattern: '~/.docker/config.json', what: 'registry credentials' },
   { pattern: '~/.npmrc', what: 'registry credentials' },
+  { pattern: '~/.pypirc', what: 'PyPI credentials' },
+  { pattern: '~/.config/pypoetry/auth.toml', what: 'PyPI credentials' },
+  { pattern: '~/.cargo/credentials.toml', what: 'Cargo credentials' },
+  { pattern: '~/.cargo/credentials', what: 'Cargo credentials' },
+  { pattern: '~/.m2/settings.xml', what: 'Maven credentials', readBy: MAVEN },
+  { pattern: '~/.m2/settings-security.xml', what: 'Maven credentials', readBy: MAVEN },
+  {
+    pattern: '~/.gradle/gradle.properties',
+    what: 'Gradle credentials',
+    readBy: { tool: 'Gradle', signs: '{build,settings}.gradle{,.kts}' },
+  },
+  { pattern: '~/.gem/credentials', what: 'RubyGems credentials' },
+  { pattern: '~/.local/share/gem/credentials', what: 'RubyGems credentials' },
+  { pattern: '~/.bundle/config', what: 'RubyGems credentials', readBy: { tool: 'Bundler', signs: 'Gemfile' } },
+  { pattern: '~/.composer/auth.json', what: 'Composer credentials', readBy: COMPOSER },
+  { pattern: '~/.config/composer/auth.json', what: 'Composer credentials', readBy: COMPOSER },
+  {
+    pattern: '~/.nuget/NuGet/NuGet.Config',
+    what: 'NuGet credentials',
+    readBy: { tool: 'NuGet', signs: '*.{cs,fs,vb}proj' },
+  },
+  { pattern: '~/.terraform.d/credentials.tfrc.json', what: 'Terraform credentials' },
+  { pattern: '~/.terraformrc', what: 'Terraform credentials' },
+  { pattern: '~/.vault-token', what: 'Vault token' },
+  { pattern: '~/.pgpass', what: 'saved passwords' },
+  { pattern: '~/.my.cnf', what: 'saved passwords' },
   { pattern: '~/.netrc', what: 'saved passwords' },
   { pattern: '~/.git-credentials', what: 'saved passwords' },
 ];
 
 const SECRET_NAMES: Readonly<Record<string, string>> = {
-  'env file': '.env .env.* .env-* .env_* *.env .dev.vars .dev.vars.*',
+  'env file': '.env .env.* .env-* .env_* *.env .envrc .envrc.{local,private} .dev.vars .dev.vars.*',
   'Rails master key': 'master.key',
   'private key': '*.{pem,key,p8,ppk} id_{rsa,dsa,ecdsa,ed25519}',
   keystore: '*.{p12,pfx,jks,keystore,kdbx}',
@@ -71,4 +108,15 @@ export function secretKind(path: string): string | undefined {
   // `example.com.key` and `default.key` are keys of a host, so fewer words mark an example here.
   const isHarmless = (PUBLIC.test(name) && !PRIVATE.test(name)) || /(example|sample|dummy|fake)\.\w+$/i.test(name);
   return isHarmless ? undefined : kind;
+}
+
+/** A value that is looked up, as in `$(pass show x)`, or that is a path. */
+const INDIRECT_VALUE = /=["']?(?:[$`~/]|\.\.?\/)\S*/g;
+const SECRET_ASSIGNMENT =
+  /(?:key|token|secret|pass(?:word|wd|phrase)?|credentials?|auth|dsn)(?:_\w{1,40})?=["']?[^\s"']/i;
+
+/** Many an `.envrc` only sets up tools, as with `use flake` or `PATH_add bin`. */
+export function envrcHoldsSecret(text: string): boolean {
+  const literal = text.replace(INDIRECT_VALUE, '');
+  return SECRET_ASSIGNMENT.test(literal) || findCredentials(literal).length > 0;
 }

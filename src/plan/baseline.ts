@@ -1,4 +1,3 @@
-import { SECRET_PATTERNS } from '../catalog/secrets.ts';
 import type { Hook } from '../core/agent.ts';
 import type { Origin } from '../core/api.d.ts';
 import { uniqueBy } from '../core/collections.ts';
@@ -11,6 +10,7 @@ import { findDeployPlaces } from '../repo/deploy-places.ts';
 import { findCoverageThresholds, findGitHooks, findMigrations, findSecrets } from '../repo/guard-places.ts';
 import { scriptsRunBy } from '../repo/hook-scripts.ts';
 import type { GuardedPlace } from '../repo/places.ts';
+import { standardSecrets } from '../repo/secret-files.ts';
 import { ALWAYS_DENIED, editEntry } from './always-denied.ts';
 
 const OTHER_GUARDS: readonly PathEntry[] = [
@@ -86,5 +86,5 @@ export async function baseline(
   const deployFirst = entries.toSorted(
     (a, b) => Number(b.reason.origin === 'deploy') - Number(a.reason.origin === 'deploy'),
   );
-  return [...deployFirst, ...[...SECRET_PATTERNS, ...findSecrets(snapshot)].map(secret)];
+  return [...deployFirst, ...[...(await standardSecrets(snapshot)), ...findSecrets(snapshot)].map(secret)];
 }

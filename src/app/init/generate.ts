@@ -11,6 +11,7 @@ import type { Workspace } from '../workspace.ts';
 import { agentSummary } from './agent-summary.ts';
 import { defeats, teamReach, withinPlan } from './defeats.ts';
 import { guidance } from './guidance.ts';
+import { hiddenBuildSettings } from './hidden-settings.ts';
 import { outputFolders } from './outputs.ts';
 import type { Request } from './request.ts';
 import { tamperingWarnings } from './tampering.ts';
@@ -77,12 +78,13 @@ export async function generate(agent: Agent, request: Request, policy: Policy, b
 
   options.onProgress?.(`Choosing rules for ${agent.title}`);
   const compiled = agent.compile(policy, { tree: snapshot, context, kept, previous: lock.entries, isLocal }, budget);
-  const { withheld = [], losses } = compiled;
+  const { withheld = [] } = compiled;
   const entries = [...compiled.entries, ...(await guidance(agent, request, policy, compiled))];
-  const lossWarnings = losses.filter(({ isGrave }) => isGrave).map((loss) => lossWarning(agent, loss));
-  warnings.push(...lossWarnings);
   const merged = await mergeEntries(snapshot, lock, entries);
   const settings = await readMerged(agent, workspace, merged);
+  const losses = [...compiled.losses, ...hiddenBuildSettings(agent, settings, snapshot.files, context)];
+  const lossWarnings = losses.filter(({ isGrave }) => isGrave).map((loss) => lossWarning(agent, loss));
+  warnings.push(...lossWarnings);
 
   options.onProgress?.(`Checking every file against the rules for ${agent.title}`);
   const alone = await readAlone(agent, request, [...withheld, ...entries], kept);
@@ -101,6 +103,12 @@ export async function generate(agent: Agent, request: Request, policy: Policy, b
   const canWrite = (target: string): boolean =>
     agent.decide(settings, { kind: 'script', target }, context).verdict === 'allow';
   const shut = await outputFolders(snapshot, canWrite);
-  const summary = agentSummary(agent, compiled, actual, { before: lock.entries, after: merged.owned }, shut);
+  const summary = agentSummary(
+    agent,
+    { ...compiled, losses },
+    actual,
+    { before: lock.entries, after: merged.owned },
+    shut,
+  );
   return { agent, merged, summary, planned, actual, lossWarnings };
 }
