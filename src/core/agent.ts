@@ -124,6 +124,8 @@ export interface Agent<Loaded extends Settings = Settings> {
   affected(before: Loaded, after: Loaded, context: Context): (path: string) => readonly PathKind[];
   /** Whether a command line may be decided differently. It errs towards yes. */
   affectedCommands(before: Loaded, after: Loaded, context: Context): (command: string) => boolean;
+  /** Calls that a person would recognise, and that together stand for what the rules match. */
+  sampleCalls(settings: Loaded, context: Context): Call[];
   /** `budget` is the most rules that the policy's scope may take. */
   compile(policy: Policy, target: Target<Loaded>, budget: number): Compiled;
 }

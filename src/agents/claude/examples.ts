@@ -1,9 +1,9 @@
 import type { Context } from '../../core/agent.ts';
-import type { Call, PathKind } from '../../core/call.ts';
+import { bash, type Call, type PathKind } from '../../core/call.ts';
 import { NEW_FILE, type RuleExamples } from '../../core/example.ts';
 import { examplePath } from '../../core/glob.ts';
 import { resolvePath } from '../../core/paths.ts';
-import { exampleOf, starPattern } from '../../core/wildcard.ts';
+import { exampleOf, starPattern, type Wildcard } from '../../core/wildcard.ts';
 import { commandPattern } from './commands/pattern.ts';
 import { hostGlob, hostOfPath } from './decide-fetch.ts';
 import { anchorOf } from './paths/anchor.ts';
@@ -49,4 +49,19 @@ function callsOf(rule: ClaudeRule, context: Context): Call[] {
 
 export function ruleExamples(settings: ClaudeSettings, context: Context): RuleExamples[] {
   return settings.rules.map((rule) => ({ rule, calls: callsOf(rule, context) }));
+}
+
+/** A star that is a word or an option's name becomes `x`, and any other is left out: `*helm* -* install*` is `helm -x install`. */
+function plainCommand(form: Wildcard): string {
+  return exampleOf(form, '\0')
+    .replace(/(?<=^| | -)\0(?= |$)/g, 'x')
+    .replaceAll('\0', '');
+}
+
+export function sampleCalls(settings: ClaudeSettings, context: Context): Call[] {
+  return settings.rules.flatMap((rule) => {
+    if (rule.tool !== 'Bash') return callsOf(rule, context);
+    const commands = commandPattern(rule.content ?? '*').forms.map(plainCommand);
+    return commands.flatMap((command) => (command.endsWith(' x') ? command : [command, `${command} x`])).map(bash);
+  });
 }

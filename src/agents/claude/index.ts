@@ -7,6 +7,7 @@ import { affectedCommands } from './compare/affected-commands.ts';
 import { compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
 import { decide } from './decide.ts';
+import { sampleCalls } from './examples.ts';
 import { hooks } from './hooks.ts';
 import { readSettings } from './read.ts';
 import { rewrite } from './rewrite.ts';
@@ -26,5 +27,6 @@ export const claude: Agent<ClaudeSettings> = {
   compare,
   affected,
   affectedCommands,
+  sampleCalls,
   compile,
 };

@@ -11,6 +11,9 @@ import { anchorsOf, workspaceRoots } from './profile/grants.ts';
 import { type CommandRule, commandsOf, isCommandRule } from './rules/rule.ts';
 import type { CodexSettings } from './settings.ts';
 
+/** The alternatives in a command rule multiply. */
+const MOST_SAMPLES = 200;
+
 function pathCalls(rule: PathRule, roots: readonly string[], context: Context): Call[] {
   const kind = rule.access === 'deny' ? 'read' : 'edit';
   return anchorsOf(rule, roots, context).flatMap(([folder, written]): Call[] => {
@@ -33,4 +36,16 @@ export function ruleExamples(settings: CodexSettings, context: Context): RuleExa
     rule,
     calls: isCommandRule(rule) ? commandCalls(rule) : pathCalls(rule, roots, context),
   }));
+}
+
+export function sampleCalls(settings: CodexSettings, context: Context): Call[] {
+  const roots = workspaceRoots(settings, context);
+  return settings.rules.flatMap((rule) => {
+    if (!isCommandRule(rule)) return pathCalls(rule, roots, context);
+    const calls: Call[] = [];
+    for (const words of commandsOf(rule.pattern)) {
+      if (calls.push({ kind: 'bash', target: commandLine(words) }) === MOST_SAMPLES) break;
+    }
+    return calls;
+  });
 }

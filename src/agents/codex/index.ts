@@ -7,6 +7,7 @@ import { compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
 import { rewritePathRule } from './config/rewrite.ts';
 import { decide } from './decide.ts';
+import { sampleCalls } from './examples.ts';
 import { hooks } from './hooks.ts';
 import { readSettings } from './read.ts';
 import { rewriteCommandRule } from './rules/rewrite.ts';
@@ -27,5 +28,6 @@ export const codex: Agent<CodexSettings> = {
   compare,
   affected,
   affectedCommands: () => () => true,
+  sampleCalls,
   compile,
 };

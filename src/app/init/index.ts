@@ -16,6 +16,7 @@ import { coverageSummary } from './coverage-summary.ts';
 import { gatesSummary } from './gates.ts';
 import type { Generated } from './generate.ts';
 import { keepOutOfGit, refuseUnfitLocal, withoutLocalScope } from './local.ts';
+import { loosened } from './loosened.ts';
 import { serverSummaries } from './mcp.ts';
 import { propose } from './propose.ts';
 import { requestFor } from './request.ts';
@@ -58,7 +59,10 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     final: formatLock(next),
   });
 
-  const sandbox = await sandboxSummary(request, withChanges(snapshot, texts), policy, generated);
+  const after = withChanges(snapshot, texts);
+  const sandbox = await sandboxSummary(request, after, policy, generated);
+  const isRescoped = facts.reports.length > 0 || draft.text !== (await snapshot.read(store.configFile));
+  const looser = await loosened(request, policy, { snapshot: after, lock: next }, isRescoped);
 
   options.onProgress?.('Replaying history');
   const history = standings && (await readHistory(snapshot.root, REPLAYED_COMMITS));
@@ -82,6 +86,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     servers: serverSummaries(servers, policy.tools),
     ...sandbox,
     agents: generated.map(({ summary }) => summary),
+    loosened: looser,
     gates: gatesSummary(policy, config),
     coverage:
       standings && (await coverageSummary(snapshot, facts, standings, verdictsOf(planned), budget, task?.entries)),

@@ -1,5 +1,5 @@
 import type { AgentChoice } from '../../agents/index.ts';
-import type { ChangeJson, CommonOptions, Origin } from '../../core/api.d.ts';
+import type { CallJson, ChangeJson, CommonOptions, Origin } from '../../core/api.d.ts';
 import type { AgentId } from '../../core/settings.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import type { Backtest } from '../../features/backtest.ts';
@@ -108,6 +108,19 @@ export interface ServerSummary {
   readonly category?: string | undefined;
 }
 
+/** Calls with one purpose, which the last run of `init` held more tightly. */
+export interface Loosened {
+  readonly agent: AgentId;
+  /**
+   * `unasked` now runs with no prompt. `undenied` was denied, and asks. `ungated` has lost its rule, and asks only
+   * where the mode does. `mode`, which has no calls, means that the starting mode is no longer set.
+   */
+  readonly change: 'unasked' | 'undenied' | 'ungated' | 'mode';
+  readonly purpose: string;
+  /** Examples, and not all that changed. */
+  readonly calls: readonly CallJson[];
+}
+
 export interface InitResult {
   readonly version: 1;
   readonly dryRun: boolean;
@@ -118,6 +131,7 @@ export interface InitResult {
   readonly commits?: CommitsSummary | undefined;
   readonly gates?: GatesSummary;
   readonly servers?: readonly ServerSummary[];
+  readonly loosened?: readonly Loosened[];
   readonly isLocal?: boolean;
   /** Absent where Claude Code's sandbox is off. */
   readonly sandbox?: SandboxSummary | undefined;

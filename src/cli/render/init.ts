@@ -6,6 +6,7 @@ import { changeSentence, renderDiffs } from './changes.ts';
 import { coverageSection, historySection } from './init-coverage.ts';
 import { gatesSection } from './init-gates.ts';
 import { limitsSection } from './init-limits.ts';
+import { loosenedSection } from './init-loosened.ts';
 import { scriptsSection } from './init-sandbox.ts';
 import { serversSection } from './init-servers.ts';
 import { taskSections } from './init-task.ts';
@@ -101,6 +102,7 @@ export function renderInit(result: InitResult): string[] {
     '',
     ...agents.flatMap((agent) => [...verdictTable(agent, isScoped), '']),
     ...agents.flatMap(changedSection),
+    ...loosenedSection(result.loosened ?? []),
     ...taskSections(result),
     ...baselineSection(first),
     ...(result.gates ? gatesSection(result.gates) : []),
