@@ -65,7 +65,7 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
     for (const [index, given] of calls.entries()) {
       if (index % 100 === 0) options.onProgress?.(`Judging call ${index + 1} of ${calls.length} for ${agent.title}`);
       const call = isPathKind(given.kind) ? { ...given, target: userPath(workspace, given.target) } : given;
-      const { verdict, certain, reason, rule, beaten = [] } = decide(call);
+      const { verdict, certain, reason, rule, beaten = [], isClassified } = decide(call);
       const isEdit = call.kind === 'edit' || call.kind === 'write';
       const script = isEdit ? decide({ ...call, kind: 'script' }) : undefined;
       const inside = isPathKind(call.kind)
@@ -80,6 +80,7 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
         verdict,
         certain,
         reason,
+        classified: isClassified || undefined,
         rule: rule ? ruleJson(rule, entries) : null,
         beaten: beaten.map((each) => ruleJson(each, entries)),
         ...liftFor(rule && entryOfRule(rule, entries), call, verdict),

@@ -31,6 +31,8 @@ export interface Decision {
   readonly rule?: Rule | undefined;
   /** A command that runs only inside a sandbox with no network. */
   readonly isConfined?: boolean;
+  /** A model decides, and nobody is asked. The verdict is then an uncertain allow. */
+  readonly isClassified?: boolean;
   /** Other rules that match and do not decide. */
   readonly beaten?: readonly Rule[];
 }

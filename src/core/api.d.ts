@@ -103,6 +103,8 @@ export interface Explanation {
   readonly verdict: Verdict;
   readonly certain: boolean;
   readonly reason: string;
+  /** The agent's classifier runs or blocks the call, with no prompt. The verdict is then an uncertain `allow`. */
+  readonly classified?: true | undefined;
   readonly rule: RuleJson | null;
   readonly beaten: readonly RuleJson[];
   /** For a generated rule: the config text that would lift it for this path. */

@@ -11,7 +11,8 @@ for (const agent of AGENTS) {
       const decisions = await predict(scenario, agent);
       expect(decisions.some(({ reason }) => reason.includes('refuses to start'))).toBe('refused' in scenario);
       const wrong = scenario.probes.flatMap((probe, index) => {
-        const { verdict, certain, reason } = decisions[index];
+        const { verdict, certain, reason, isClassified = false } = decisions[index];
+        if ('classifier' in scenario && isClassified !== 'classified' in probe) return [{ ...probe, reason }];
         const agrees = verdict === probe.verdict || (!certain && 'bash' in probe) || 'refused' in scenario;
         return agrees ? [] : [{ ...probe, got: verdict, reason }];
       });

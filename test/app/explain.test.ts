@@ -53,11 +53,19 @@ describe("a person's rules", () => {
     await expect(ask(repo, { edit: 'web/a.ts' }, { mode: 'fast' })).rejects.toThrow('no mode "fast"');
   });
 
-  test.each([
-    [{ edit: 'web/a.ts' }, 'auto'],
-    [{ fetch: 'https://docs.python.org/' }, undefined],
-  ])('gives the loosest answer where it cannot know: %j', async (call, mode) => {
-    const answer = await ask(repo, call, { mode });
+  test('says that a classifier decides in auto mode, and names an allow that the mode drops', async () => {
+    const wide = repository({ '.claude/settings.json': { permissions: { allow: ['Bash(node *)', 'Bash(make *)'] } } });
+    const answer = await ask(wide, { bash: 'node a.js' }, { mode: 'auto' });
+    expect(answer).toMatchObject({ verdict: 'allow', certain: false, classified: true, rule: null });
+    expect(answer.text).toContain('up to the classifier, because Bash(node *) is dropped');
+    for (const call of [{ bash: 'make test' }, { edit: 'a.ts' }]) {
+      const { verdict, certain, classified } = await ask(wide, call, { mode: 'auto' });
+      expect([verdict, certain, classified]).toEqual(['allow', true, undefined]);
+    }
+  });
+
+  test('gives the loosest answer where it cannot know', async () => {
+    const answer = await ask(repo, { fetch: 'https://docs.python.org/' });
     expect(answer).toMatchObject({ verdict: 'allow', certain: false });
     expect(answer.text).toContain('allow (not certain)');
   });

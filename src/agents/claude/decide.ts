@@ -1,6 +1,7 @@
 import type { Context, Decision } from '../../core/agent.ts';
 import type { Call } from '../../core/call.ts';
 import { resolvePath } from '../../core/paths.ts';
+import { isDroppedInAuto } from './auto-mode.ts';
 import { decideCommand } from './commands/decide.ts';
 import { decideFetch } from './decide-fetch.ts';
 import { decideTool } from './decide-tool.ts';
@@ -17,11 +18,22 @@ export function decide(settings: ClaudeSettings, call: Call, context: Context): 
     return { ...decision, verdict: 'deny', reason: `${decision.reason}, and dontAsk mode refuses instead of asking` };
   }
   const isClassified = session.mode === 'auto' || (session.mode === 'plan' && call.kind === 'bash');
-  if (isClassified && decision.rule?.verdict !== 'ask') {
-    const reason = `${decision.reason}, so in ${session.mode} mode a classifier may let it run`;
-    return { ...decision, verdict: 'allow', certain: false, reason };
-  }
-  return decision;
+  return isClassified && decision.rule?.verdict !== 'ask' ? leftToClassifier(session, call, decision) : decision;
+}
+
+function leftToClassifier(session: Session, call: Call, decision: Decision): Decision {
+  // acceptEdits is auto mode with every allow rule in force.
+  const { rule } = session.mode === 'auto' ? decideByKind({ ...session, mode: 'acceptEdits' }, call) : decision;
+  const dropped = session.settings.rules.find((each) => each === rule && isDroppedInAuto(each));
+  const cause = dropped ? `${dropped.text} is dropped as too wide` : decision.reason;
+  return {
+    ...decision,
+    verdict: 'allow',
+    certain: false,
+    isClassified: true,
+    reason: `${cause}, so in ${session.mode} mode a classifier runs or blocks it, with no prompt`,
+    beaten: [...(decision.beaten ?? []), ...(dropped ? [dropped] : [])],
+  };
 }
 
 function decideByKind(session: Session, { kind, target }: Call): Decision {

@@ -15,6 +15,11 @@ export function parseMode(name: string): Mode {
   return mode;
 }
 
+/** Whether edits inside the working folders need no rule. */
+export function acceptsEdits(mode: Mode): boolean {
+  return mode === 'acceptEdits' || mode === 'auto';
+}
+
 export function writtenMode(file: ClaudeFile): Mode | undefined {
   const value: unknown = nodeAt(file.tree, MODE_PATH)?.value;
   return value === 'manual' ? 'default' : MODES.find((mode) => mode === value);

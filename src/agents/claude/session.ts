@@ -3,6 +3,7 @@ import { cachedFor, getOrCreate } from '../../core/collections.ts';
 import { isInside, resolvePath } from '../../core/paths.ts';
 import type { Verdict } from '../../core/verdict.ts';
 import { matchesWildcard, starPattern } from '../../core/wildcard.ts';
+import { isDroppedInAuto } from './auto-mode.ts';
 import { type Mode, modeOf } from './mode.ts';
 import type { ClaudeRule } from './rule.ts';
 import { type ClaudeSettings, settingList } from './settings.ts';
@@ -65,20 +66,27 @@ const ruleIndex = cachedFor(({ rules }: ClaudeSettings) => {
 
 const NONE: readonly ClaudeRule[] = [];
 
+const keptInAuto = cachedFor((rules: readonly ClaudeRule[]) => rules.filter((rule) => !isDroppedInAuto(rule)));
+
+function inForce({ mode }: Session, rules: readonly ClaudeRule[]): readonly ClaudeRule[] {
+  return mode === 'auto' ? keptInAuto(rules) : rules;
+}
+
 /** The rules for a tool that have something in their parentheses. The same list is returned every time. */
 export function rulesFor(session: Session, tool: string, verdict: Verdict): readonly ClaudeRule[] {
-  return ruleIndex(session.settings).withContent[verdict].get(tool) ?? NONE;
+  return inForce(session, ruleIndex(session.settings).withContent[verdict].get(tool) ?? NONE);
 }
 
 /** The rules that bind every use of a tool: by its name, by a pattern, or by its MCP server. */
 export function wholeToolRules(session: Session, tool: string, verdict: Verdict): readonly ClaudeRule[] {
   const { bare, bareByTool } = ruleIndex(session.settings);
   if (bare.length === 0) return NONE;
-  return getOrCreate(bareByTool, `${verdict} ${tool}`, () =>
+  const rules = getOrCreate(bareByTool, `${verdict} ${tool}`, () =>
     bare.filter(
       (rule) => rule.verdict === verdict && toolPatterns(rule).some((name) => matchesWildcard(starPattern(name), tool)),
     ),
   );
+  return inForce(session, rules);
 }
 
 /** The tool names, with stars, that a bare rule stands for. */

@@ -48,14 +48,19 @@ function details(answer: Explanation): [string, string | undefined][] {
   ];
 }
 
+function verdictText({ verdict, certain, classified }: Explanation): string {
+  if (classified) return paint('bold', 'up to the classifier');
+  return `${paint(VERDICT_COLOURS[verdict], verdict)}${certain ? '' : ' (not certain)'}`;
+}
+
 function answerLines(answer: Explanation): string[] {
-  const { agent, verdict, certain, reason, files } = answer;
+  const { agent, verdict, reason, files } = answer;
   // The verdict on a folder's own name would mislead where its files get others.
   if (files && VERDICTS.some((each) => each !== verdict && files[each] > 0)) {
     return [`  ${AGENT_TITLES[agent]}: ${shares(files)}`, `    ${paint('dim', 'name a file to see its rule')}`];
   }
   return [
-    `  ${AGENT_TITLES[agent]}: ${paint(VERDICT_COLOURS[verdict], verdict)}${certain ? '' : ' (not certain)'}, because ${reason}`,
+    `  ${AGENT_TITLES[agent]}: ${verdictText(answer)}, because ${reason}`,
     ...details(answer).flatMap(([name, text]) => (text ? [`    ${paint('dim', name.padEnd(9))} ${text}`] : [])),
   ];
 }

@@ -1,10 +1,11 @@
 import type { Decision } from '../../../core/agent.ts';
 import type { SimpleCommand } from '../../../shell/split.ts';
+import { acceptsEdits } from '../mode.ts';
 import { rulesFor, type Session } from '../session.ts';
 import { checkedWords, fedAccess, hasOptions, isEvaluator, programOf } from './file-use.ts';
 import { accessObstacle, deniesReads, type LineFiles } from './files.ts';
 import type { CommandLine } from './line.ts';
-import { FIND_ACTION, isSubstitutingSed, readOnlyStatus } from './read-only.ts';
+import { FIND_ACTION, isAcceptedSed, readOnlyStatus } from './read-only.ts';
 import { allows, asks, shown } from './reasons.ts';
 import { allowingRules, isExactly, layersThrough, matchesAsWritten } from './rules.ts';
 import { namesIn } from './variables.ts';
@@ -85,11 +86,11 @@ function approvePart(session: Session, line: CommandLine, part: SimpleCommand): 
     ) ?? [];
   const status = readOnlyStatus(words);
   const [program = '', ...rest] = words.map(({ value }) => value);
-  const isEdit = ACCEPTED_EDITS.has(program) || (program === 'sed' && isSubstitutingSed(rest));
-  const isAccepted = session.mode === 'acceptEdits' && isEdit;
+  const isEdit = ACCEPTED_EDITS.has(program) || (program === 'sed' && isAcceptedSed(rest));
+  const isAccepted = acceptsEdits(session.mode) && isEdit;
   if (status === 'no' && !isAccepted) return asks(`no rule allows ${name}`);
   if (line.ornament) return asks(`no rule allows ${name}, and it needs one in a line that has ${line.ornament}`);
-  if (isAccepted) return allows(`acceptEdits mode lets ${name} change files in the working folders`);
+  if (isAccepted) return allows(`${session.mode} mode lets ${name} change files in the working folders`);
   if (status === 'yes') return allows(`${name} only reads`);
   return { ...allows(`${name} runs with no rule if Claude Code counts its options as read-only`), certain: false };
 }

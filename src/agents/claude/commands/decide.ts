@@ -74,7 +74,14 @@ function pathDenies(session: Session, line: CommandLine, { accesses, unmoved }: 
 
 function decideUnrestricted(session: Session, line: CommandLine, files: LineFiles, sandboxed: boolean): Decision {
   const removal = files.accesses.find((use) => isSweepingRemoval(session, use));
-  if (removal) return asks(`${shown(removal.command.text)} removes so much that it asks in every mode`);
+  if (removal && session.mode === 'auto') {
+    return {
+      verdict: 'deny',
+      certain: true,
+      reason: `${shown(removal.command.text)} removes so much that auto mode refuses it`,
+    };
+  }
+  if (removal) return asks(`${shown(removal.command.text)} removes so much that it asks, whatever is allowed`);
   const unseen = line.opaque ? `, and path rules do not bind a command with ${line.opaque}` : '';
   if (session.mode === 'bypassPermissions') return allows(`bypassPermissions mode runs it${unseen}`);
   if (sandboxed) return allows('it runs in the sandbox, and autoAllowBashIfSandboxed is on');

@@ -3,6 +3,7 @@ import { LIMITS } from '../../../core/limits.ts';
 import { isAbsolute, isInside, resolvePath } from '../../../core/paths.ts';
 import type { SimpleCommand } from '../../../shell/split.ts';
 import type { ShellWord } from '../../../shell/word.ts';
+import { acceptsEdits } from '../mode.ts';
 import { pathRulesMatching } from '../paths/match.ts';
 import { isProtected } from '../paths/protected.ts';
 import type { ClaudeRule } from '../rule.ts';
@@ -140,5 +141,5 @@ export function accessObstacle(session: Session, use: Access, { moves, isAdrift 
   if (!endsOf(session, path).every((end) => isInWorkingFolder(session, end))) {
     return `${does}, which is outside the working folders`;
   }
-  return access === 'redirect' && session.mode !== 'acceptEdits' ? `${does}, which no Edit rule allows` : undefined;
+  return access === 'redirect' && !acceptsEdits(session.mode) ? `${does}, which no Edit rule allows` : undefined;
 }

@@ -68,7 +68,14 @@ export function isReadOnlySed(values: readonly string[]): boolean {
   );
 }
 
-export function isSubstitutingSed(values: readonly string[]): boolean {
+/** Whether a mode that accepts edits runs it. A path such as `web/a` or `deploy/a` seems to be read as sed's `w` or `y`. */
+export function isAcceptedSed(values: readonly string[]): boolean {
+  const [, [, ...files]] = sedArguments(values);
+  if (values.includes('-i') && files.some((file) => /^w|y\//.test(file))) return false;
+  return isSubstitutingSed(values.filter((value) => value !== '-i'));
+}
+
+function isSubstitutingSed(values: readonly string[]): boolean {
   const [options, [script = '']] = sedArguments(values);
   const substitutes = /^s\/[^/;]*\/[^/;]*\/[gpiImM\d]*$/.test(script.replace(/\\./gs, '_'));
   return substitutes && options.every((option) => ['-E', '-r'].includes(option));

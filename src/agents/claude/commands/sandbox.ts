@@ -7,10 +7,10 @@ import { commandPattern, matchesCommand } from './pattern.ts';
 import { HARMLESS_WRAPPERS, hasOnlyHarmlessAssignments, layersThrough } from './rules.ts';
 import { HARMLESS_VARIABLES } from './variables.ts';
 
-/** Whether the line needs no rule because it will run inside the sandbox. */
-export function isAllowedBySandbox({ settings }: Session, line: CommandLine): boolean {
+/** Whether the line needs no rule because it will run inside the sandbox. Auto mode makes no such exception. */
+export function isAllowedBySandbox({ settings, mode }: Session, line: CommandLine): boolean {
   const isOn = (key: string): boolean => settingValue(settings, ['sandbox', key]) === true;
-  if (!isOn('enabled') || !isOn('autoAllowBashIfSandboxed')) return false;
+  if (mode === 'auto' || !isOn('enabled') || !isOn('autoAllowBashIfSandboxed')) return false;
   const commands = line.parts.filter(({ words }) => words.length > 0);
   if (commands.some((command) => isEvaluator(command) || changesEnvironment(command))) return false;
   const excluded = settingList(settings, ['sandbox', 'excludedCommands']).map(commandPattern);

@@ -5,6 +5,7 @@ import { pathShape, textShape } from '../../../core/shape.ts';
 import { VERDICTS, type Verdict } from '../../../core/verdict.ts';
 import { literal, ONE, STAR, starPattern } from '../../../core/wildcard.ts';
 import { hostGlob, hostOfPath } from '../decide-fetch.ts';
+import { argumentPatterns } from '../decide-tool.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { rulesFor, type Session, toolPatterns } from '../session.ts';
 import { TOOLS } from '../tools.ts';
@@ -62,7 +63,11 @@ function argumentsOf(tool: string): Subject {
     of: 'texts',
     within: [],
     reaches: (session, verdict) =>
-      rulesFor(session, tool, verdict).map((rule) => textReach(rule, [rule.content ?? ''])),
+      rulesFor(session, tool, verdict).map((rule) => ({
+        rule,
+        key: rule.content ?? '',
+        shapes: argumentPatterns(rule).map(textShape),
+      })),
     call: (example) => ({ kind: 'tool', target: `${tool}(${example.replaceAll('\\', '\\\\')})` }),
   };
 }

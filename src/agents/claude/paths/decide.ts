@@ -1,5 +1,6 @@
 import type { Decision } from '../../../core/agent.ts';
 import type { Verdict } from '../../../core/verdict.ts';
+import { acceptsEdits } from '../mode.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { byRule, firstRuling, type Matches, unmatched, withoutRule } from '../ruling.ts';
 import { isInWorkingFolder, type Session, wholeToolRules } from '../session.ts';
@@ -40,10 +41,12 @@ export function decideEdit(session: Session, tool: 'Edit' | 'Write', path: strin
   if (session.mode !== 'bypassPermissions' && ends.some(isProtected)) {
     return withoutRule('ask', 'Claude Code protects this path, even from an allow rule', matches.allow);
   }
-  const isAccepted = session.mode === 'acceptEdits' && ends.every((end) => isInWorkingFolder(session, end));
+  const isAccepted = acceptsEdits(session.mode) && ends.every((end) => isInWorkingFolder(session, end));
   return (
     byRule(matches, 'allow') ??
-    (isAccepted ? withoutRule('allow', 'no rule matches, and acceptEdits mode skips the prompt') : unmatched(session))
+    (isAccepted
+      ? withoutRule('allow', `no rule matches, and ${session.mode} mode skips the prompt`)
+      : unmatched(session))
   );
 }
 
@@ -61,5 +64,6 @@ export function decideRead(session: Session, path: string): Decision {
   if (ends.every((end) => isInWorkingFolder(session, end))) {
     return withoutRule('allow', 'reading inside the project needs no rule');
   }
+  if (session.mode === 'auto') return withoutRule('allow', 'in auto mode, reading needs no rule');
   return byRule({ ...matches, allow: editable }, 'allow') ?? unmatched(session);
 }

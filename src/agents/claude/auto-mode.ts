@@ -1,0 +1,58 @@
+// Auto mode drops the allow rules that would run arbitrary code, so that its classifier sees those commands.
+// Claude Code does not publish the list. This one follows fixtures/verdicts/claude/auto.json.
+import { words } from '../../catalog/names.ts';
+import { nameOf } from '../../core/paths.ts';
+import { matchesWildcard, starPattern } from '../../core/wildcard.ts';
+import type { ClaudeRule } from './rule.ts';
+
+/** Programs that run the code or the command that follows them. */
+const INTERPRETERS = words(`
+  python pypy py node nodejs deno bun tsx ruby perl php lua awk expect tclsh osascript
+  bash sh zsh fish dash ash ksh csh tcsh pwsh powershell cmd busybox
+  npx bunx pnpx ssh eval exec source . env xargs parallel sudo doas su pkexec
+  nohup timeout time nice watch command setsid script`);
+
+/** Subcommands that do the same. */
+const RUNNERS: ReadonlyMap<string, readonly string[]> = new Map([
+  ['npm', words('run run-script exec x')],
+  ['pnpm', words('run exec dlx')],
+  ['yarn', words('run exec dlx')],
+  ['bun', words('run x')],
+  ['deno', words('run task eval')],
+  ['tsx', words('watch')],
+]);
+
+export function isDroppedInAuto({ verdict, tool, content }: ClaudeRule): boolean {
+  if (verdict !== 'allow') return false;
+  if (tool === 'Agent') return true;
+  if (content === undefined) return tool === 'Bash' || tool === 'PowerShell';
+  if (tool !== 'Bash') return false;
+  const [first = '', ...rest] = words(content.toLowerCase().replace(/:\*$/, ' *'));
+  const name = nameOf(first);
+  if (name.includes('*')) return INTERPRETERS.some((each) => matchesWildcard(starPattern(name), each));
+  const program = name.replace(/(?<=[a-z])[\d.]*(\.exe)?$/, '');
+  return (INTERPRETERS.includes(program) && leavesCodeOpen(program, rest)) || leavesTaskOpen(program, rest);
+}
+
+/** `node *` and `node --test` do. `node scripts/a.js *` names its code. */
+function leavesCodeOpen(program: string, args: readonly string[]): boolean {
+  const [first, module = ''] = args;
+  if (first === undefined) return true;
+  if (program === 'python' && (first === '-m' || first === '-c')) {
+    const isDottedModule = first === '-m' && /^\w+(\.\w+)+$/.test(module);
+    return !isDottedModule && args.some((arg) => arg.includes('*'));
+  }
+  return first.startsWith('-') || (first.includes('*') && !/^[\w-]+\//.test(first));
+}
+
+/** `npm run *` and `npm run -s test` do. `npm run test *` names its task. `npm *` is kept too, though it is wider. */
+function leavesTaskOpen(program: string, args: readonly string[]): boolean {
+  const [subcommand = '*', task] = args.slice(
+    Math.max(
+      0,
+      args.findIndex((arg) => !arg.startsWith('-')),
+    ),
+  );
+  const isRunner = RUNNERS.get(program)?.some((runner) => matchesWildcard(starPattern(subcommand), runner)) ?? false;
+  return isRunner && subcommand !== '*' && (task === undefined || /^[-*]/.test(task));
+}
