@@ -1,6 +1,7 @@
 import { chooseAgents } from '../agents/index.ts';
 import type { Context, Decision } from '../core/agent.ts';
 import type { ExplainOptions, ExplainResult, Explanation } from '../core/api.d.ts';
+import type { Need } from '../core/builds.ts';
 import { type Call, callToJson, isPathKind } from '../core/call.ts';
 import type { Entry } from '../core/entry.ts';
 import { entryOfRule } from '../core/entry.ts';
@@ -48,6 +49,11 @@ async function gateLift(
   return settings.length > 0 ? { lift: `"gates": { ${settings.join(', ')} }` } : {};
 }
 
+async function needsOf({ snapshot, cwd }: Workspace, line: string): Promise<Need[]> {
+  const { commandNeeds } = await import('../repo/command-needs.ts');
+  return commandNeeds(snapshot, line, relativeInside(snapshot.root, cwd) ?? '');
+}
+
 export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   const calls = options.calls.map(callOf);
   const workspace = await openWorkspace(options);
@@ -65,7 +71,12 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
     for (const [index, given] of calls.entries()) {
       if (index % 100 === 0) options.onProgress?.(`Judging call ${index + 1} of ${calls.length} for ${agent.title}`);
       const call = isPathKind(given.kind) ? { ...given, target: userPath(workspace, given.target) } : given;
-      const { verdict, certain, reason, rule, beaten = [], isClassified } = decide(call);
+      const decision = decide(call);
+      const { verdict, certain, reason, rule, beaten = [], isClassified } = decision;
+      const stops =
+        call.kind === 'bash' && verdict === 'allow'
+          ? agent.sandboxStops?.(settings, decision, await needsOf(workspace, call.target), context)
+          : undefined;
       const isEdit = call.kind === 'edit' || call.kind === 'write';
       const script = isEdit ? decide({ ...call, kind: 'script' }) : undefined;
       const inside = isPathKind(call.kind)
@@ -88,6 +99,7 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
         coverage: counts && { covered: counts[0], total: counts[1] },
         script: script && { verdict: script.verdict, certain: script.certain, reason: script.reason },
         files: inside.length > 0 ? { allow: amount('allow'), ask: amount('ask'), deny: amount('deny') } : undefined,
+        stops: stops?.length ? stops : undefined,
       });
     }
   }

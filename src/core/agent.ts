@@ -1,3 +1,5 @@
+import type { SandboxStop } from './api.d.ts';
+import type { Need } from './builds.ts';
 import type { Call, PathKind } from './call.ts';
 import { cachedFor } from './collections.ts';
 import type { Entry } from './entry.ts';
@@ -120,6 +122,8 @@ export interface Agent<Loaded extends Settings = Settings> {
   caveats(settings: Loaded, context: Context): string[];
   /** Pure, and the only place that matches rules. */
   decide(settings: Loaded, call: Call, context: Context): Decision;
+  /** Which needs of an allowed command its sandbox does not meet. */
+  sandboxStops?(settings: Loaded, allowed: Decision, needs: readonly Need[], context: Context): SandboxStop[];
   /** Reasons about the patterns, so it also finds differences that touch no existing file. */
   compare(before: Loaded, after: Loaded, context: Context): Comparison;
   /** Which of reading, editing and a script's write may be decided differently on a listed file. It errs towards more. */

@@ -26,6 +26,7 @@ export type Origin =
   | 'coverage'
   | 'task'
   | 'sandbox'
+  | 'build'
   | 'gate'
   | 'check'
   | 'cap'
@@ -117,6 +118,15 @@ export interface Explanation {
   readonly script?: Pick<Explanation, 'verdict' | 'certain' | 'reason'> | undefined;
   /** For a folder: how many of its files get each verdict. */
   readonly files?: Readonly<Record<Verdict, number>> | undefined;
+  /** For a command that starts with no prompt: why the agent's sandbox then makes it fail. */
+  readonly stops?: readonly SandboxStop[] | undefined;
+}
+
+export interface SandboxStop {
+  /** False where it depends on what the command finds. */
+  readonly certain: boolean;
+  readonly reason: string;
+  readonly remedy: string;
 }
 
 export interface ExplainResult {

@@ -1,4 +1,5 @@
 import type { Origin } from './api.d.ts';
+import type { Build } from './builds.ts';
 import type { Verdict } from './verdict.ts';
 
 export interface Reason {
@@ -98,6 +99,10 @@ export interface Policy {
   readonly isUnattended: boolean;
   /** The boundary has to hold against scripts too. */
   readonly isSandboxed: boolean;
+  /** Commands in a sandbox may write `.git`, apart from its hooks and config. */
+  readonly isGitOpen?: boolean;
+  /** The tests and builds that have to work in a sandbox. */
+  readonly builds?: readonly Build[];
   /** What git ignores, with a slash after each folder. It is not among a tree's files, and needs guarding too. */
   readonly ignored: readonly string[];
 }

@@ -54,6 +54,7 @@ export interface Config {
   readonly features?: Readonly<Record<string, FeatureConfig | readonly string[]>>;
   readonly unattended?: boolean;
   readonly sandbox?: boolean;
+  readonly openGit?: boolean;
   /** The repository uses `perms cap`. */
   readonly cap?: boolean;
   /** By category, such as `deploy`. */

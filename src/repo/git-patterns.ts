@@ -9,7 +9,7 @@ const PATTERN_FILES = ['.gitignore', '.gitattributes'];
 /** Lists the tracked files that hold patterns. Git matches none of their patterns for it. */
 export const PATTERN_FILE_QUERY = ['ls-files', '-z', '--', ...PATTERN_FILES.map((name) => `*/${name}`)];
 
-function isCostly(line: string): boolean {
+export function isCostly(line: string): boolean {
   if (line.startsWith('#')) return false;
   const runs = line.match(/\*+/g) ?? [];
   return runs.length > LIMITS.gitStars || runs.filter((run) => run !== '*').length > LIMITS.gitDoubleStars;

@@ -2,6 +2,7 @@ import type { Agent } from '../../core/agent.ts';
 import { AGENT_TITLES } from '../../core/settings.ts';
 import { adviseDeny } from './advice.ts';
 import { caveats } from './caveats.ts';
+import { sandboxStops } from './commands/stops.ts';
 import { affected } from './compare/affected.ts';
 import { compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
@@ -25,6 +26,7 @@ export const codex: Agent<CodexSettings> = {
   hooks,
   caveats,
   decide,
+  sandboxStops,
   compare,
   affected,
   affectedCommands: () => () => true,

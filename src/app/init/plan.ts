@@ -16,6 +16,7 @@ import { configOf } from './flags.ts';
 import { guidanceGuards } from './guidance.ts';
 import { onTopOf, teamConfig, teamHolds } from './local.ts';
 import { configuredServers } from './mcp.ts';
+import { planBuilds } from './outputs.ts';
 import type { Request } from './request.ts';
 import { planTask, type Task } from './task.ts';
 import { heldByPeople } from './written-by-people.ts';
@@ -81,6 +82,8 @@ export async function plan(request: Request): Promise<Plan> {
     isScoped: standings !== undefined || task !== undefined,
     isUnattended: config.unattended ?? false,
     isSandboxed: config.sandbox ?? false,
+    isGitOpen: config.openGit ?? false,
+    builds: await planBuilds(snapshot),
     ignored: await snapshot.ignored(),
   };
   return {

@@ -29,8 +29,13 @@ function shares(files: NonNullable<Explanation['files']>): string {
 }
 
 function details(answer: Explanation): [string, string | undefined][] {
-  const { rule, beaten, coverage, script, files } = answer;
+  const { rule, beaten, coverage, script, files, stops = [] } = answer;
   return [
+    ['no prompt', stops.length > 0 ? answer.reason : undefined],
+    ...stops.flatMap(({ reason, remedy }): [string, string][] => [
+      ['sandbox', reason],
+      ['to fix', remedy],
+    ]),
     ['rule', rule ? ruleLine(rule) : undefined],
     ['evidence', rule?.origin && `${rule.evidence}  ${paint('dim', `from \`perms init\` (${rule.origin})`)}`],
     [
@@ -54,13 +59,14 @@ function verdictText({ verdict, certain, classified }: Explanation): string {
 }
 
 function answerLines(answer: Explanation): string[] {
-  const { agent, verdict, reason, files } = answer;
+  const { agent, verdict, reason, files, stops } = answer;
   // The verdict on a folder's own name would mislead where its files get others.
   if (files && VERDICTS.some((each) => each !== verdict && files[each] > 0)) {
     return [`  ${AGENT_TITLES[agent]}: ${shares(files)}`, `    ${paint('dim', 'name a file to see its rule')}`];
   }
+  const outcome = stops && `the sandbox ${stops.some((stop) => stop.certain) ? 'will' : 'may'} stop it`;
   return [
-    `  ${AGENT_TITLES[agent]}: ${verdictText(answer)}, because ${reason}`,
+    `  ${AGENT_TITLES[agent]}: ${verdictText(answer)}, ${outcome ? `but ${paint(VERDICT_COLOURS.deny, outcome)}` : `because ${reason}`}`,
     ...details(answer).flatMap(([name, text]) => (text ? [`    ${paint('dim', name.padEnd(9))} ${text}`] : [])),
   ];
 }

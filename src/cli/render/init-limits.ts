@@ -35,8 +35,7 @@ function claudeLimits(summary: AgentSummary, isScoped: boolean, isLocal: boolean
 function codexLimits(summary: AgentSummary): string[] {
   return section('Codex', [
     ...lossLines(summary),
-    summary.outputFolders.length === 0 &&
-      'Builds and tests can write only the granted and temporary folders; pin an ignored folder to "allow" to add it.',
+    summary.outputFolders.length === 0 && 'To let builds and tests write another ignored folder, pin it to "allow".',
     'Trust the project in Codex, or none of this loads. Start it at the root, since the paths count from there.',
   ]);
 }

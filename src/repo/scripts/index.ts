@@ -3,7 +3,7 @@ import { cachedFor, getOrCreate, uniqueBy } from '../../core/collections.ts';
 import { PermsError } from '../../core/errors.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { classify, launchedBy, type Risk } from './classify.ts';
-import { commandsIn } from './commands.ts';
+import { commandsIn, type PlacedCommand } from './commands.ts';
 import { packageScripts } from './packages.ts';
 import { programFiles } from './programs.ts';
 import { recipeRunners } from './recipes.ts';
@@ -26,6 +26,8 @@ export interface Reach {
   readonly risks: readonly Reached[];
   /** The words of every command on the way, risky or not, the typed ones first. They may hold a secret. */
   readonly commands: readonly (readonly string[])[];
+  /** The same commands, each with the folder that it runs in. */
+  readonly placed: readonly PlacedCommand[];
   /** What could not be read on the way. With any, the command line is not known to be harmless. */
   readonly unread: readonly string[];
   /** The task files and scripts on the way. */
@@ -34,7 +36,7 @@ export interface Reach {
 
 interface Step {
   readonly risks: readonly Omit<Reached, 'chain'>[];
-  readonly commands: Reach['commands'];
+  readonly commands: Reach['placed'];
   readonly next: readonly Body[];
   readonly unread: readonly string[];
 }
@@ -59,7 +61,7 @@ export async function listTasks(snapshot: Snapshot, folder = ''): Promise<Task[]
 
 async function stepOf(files: TaskFiles, body: Body): Promise<Step> {
   const risks: Omit<Reached, 'chain'>[] = [];
-  const ran: (readonly string[])[] = [];
+  const ran: PlacedCommand[] = [];
   const next: Body[] = [];
   const unread = body.unread === undefined ? [] : [body.unread];
   for (const line of body.lines) {
@@ -67,7 +69,7 @@ async function stepOf(files: TaskFiles, body: Body): Promise<Step> {
       const { commands, error } = commandsIn(files, body, line);
       if (error !== undefined) unread.push(`${body.file || 'the command'} has a shell syntax error`);
       for (const { argv, folder } of commands) {
-        ran.push(argv);
+        ran.push({ argv, folder });
         const risk = classify(argv, { inScript: body.name !== '' });
         if (risk) risks.push({ ...risk, argv });
         for (const layer of launchedBy(argv)) {
@@ -101,7 +103,7 @@ function chainOf(end: Trail): Link[] {
 /** Every risky command that a command line may run, on any branch, when it is typed in `folder`. */
 export async function follow(snapshot: Snapshot, line: string, folder = ''): Promise<Reach> {
   const risks: Reached[] = [];
-  const commands: Reach['commands'][] = [];
+  const commands: Reach['placed'][] = [];
   const unread = new Set<string>();
   const seen = new Map<string, Set<string>>();
   const queue: Trail[] = [{ body: { name: '', file: '', folder, lines: [line] } }];
@@ -121,7 +123,8 @@ export async function follow(snapshot: Snapshot, line: string, folder = ''): Pro
   }
   return {
     risks,
-    commands: commands.flat(),
+    commands: commands.flat().map(({ argv }) => argv),
+    placed: commands.flat(),
     unread: [...unread],
     files: [...new Set(queue.map(({ body }) => body.file))].filter(Boolean),
   };

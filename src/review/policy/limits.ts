@@ -66,6 +66,10 @@ export function* limitShifts(old: Config, now: Config, base: Side): Generator<Sh
     const summary = `${SWITCHES[key]} is turned ${now[key] ? 'on' : 'off'} in the config`;
     if (Boolean(old[key]) !== Boolean(now[key])) yield { effect: direction(!now[key]), at: [key], summary };
   }
+  if (Boolean(old.openGit) !== Boolean(now.openGit)) {
+    const summary = `\`.git\` is ${now.openGit ? 'opened' : 'closed'} to sandboxed commands in the config`;
+    yield { effect: direction(Boolean(now.openGit)), at: ['openGit'], summary };
+  }
   const kept = ({ agents }: Config): readonly AgentId[] =>
     agents ?? chooseAgents(undefined, base.snapshot).map(({ id }) => id);
   for (const id of lacking(kept(old), kept(now))) {

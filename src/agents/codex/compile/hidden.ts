@@ -1,7 +1,7 @@
 // The `deny` entries, which hide a path from reading.
 import type { Loss } from '../../../core/agent.ts';
 import { ANY_FOLDERS } from '../../../core/glob.ts';
-import { patternSteps } from '../../../core/path-pattern.ts';
+import { patternMatcher, patternSteps } from '../../../core/path-pattern.ts';
 import type { PathEntry, PathPattern } from '../../../core/policy.ts';
 import { lossesOf, spellRound } from '../../../core/spell-round.ts';
 
@@ -42,4 +42,12 @@ export function hiddenPaths(
     return (round.globs.length > 0 ? round.globs : spellings(entry)).map((path) => ({ path, entry }));
   });
   return { hidden, losses };
+}
+
+/** Whether the policy keeps a file of the repository from being read. */
+export function hiddenMatcher(paths: readonly PathEntry[]): (path: string) => boolean {
+  const entries = paths
+    .filter(({ access, verdict }) => access === 'read' && verdict !== 'allow')
+    .map(({ pattern, except = [] }) => ({ matches: patternMatcher(pattern), spared: except.map(patternMatcher) }));
+  return (path) => entries.some(({ matches, spared }) => matches(path) && !spared.some((spares) => spares(path)));
 }

@@ -1,9 +1,11 @@
 import type { Loss } from '../../../core/agent.ts';
+import { VITE_ENV_REMEDY } from '../../../core/builds.ts';
 import { patternMatcher } from '../../../core/path-pattern.ts';
 import type { Policy } from '../../../core/policy.ts';
 import { editEntryFinder } from '../../../core/policy-lookup.ts';
-import { count } from '../../../core/words.ts';
+import { count, listed } from '../../../core/words.ts';
 import { type File, type Grant, nearestGrant } from './grants.ts';
+import { hiddenMatcher } from './hidden.ts';
 
 /** Each way in which these grants differ from the policy. */
 export function grantLosses(policy: Policy, files: readonly File[], grants: readonly Grant[]): Loss[] {
@@ -49,4 +51,21 @@ export function grantLosses(policy: Policy, files: readonly File[], grants: read
       applies: unenforced.length > 0,
     },
   ].flatMap(({ applies, ...loss }) => (applies ? loss : []));
+}
+
+/** The tests and builds that no grant can make work. */
+export function buildLosses({ builds = [], paths }: Policy): Loss[] {
+  const isHidden = hiddenMatcher(paths);
+  const envFiles = [...new Set(builds.flatMap((build) => build.envFiles))].filter(isHidden);
+  const listeners = [...new Set(builds.filter(({ listens }) => listens).map(({ tool }) => tool))];
+  const losses: Loss[] = [];
+  if (envFiles.length > 0) {
+    const message = `Vite and Vitest crash on a hidden env file, even outside the sandbox. To run them and keep the secret, ${VITE_ENV_REMEDY} beside`;
+    losses.push({ message, paths: envFiles, isGrave: true });
+  }
+  if (listeners.length > 0) {
+    const message = `The sandbox allows no local socket, so ${listed(listeners)} must leave it, which asks each time`;
+    losses.push({ message, paths: [] });
+  }
+  return losses;
 }

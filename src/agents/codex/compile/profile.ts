@@ -1,18 +1,21 @@
 import type { Compiled, Target } from '../../../core/agent.ts';
 import { compareText } from '../../../core/collections.ts';
 import type { BlockEntry, Entry, RuleEntry } from '../../../core/entry.ts';
-import { escapePattern, folderPattern, literalPath } from '../../../core/path-pattern.ts';
-import { foldersAbove, resolvePath } from '../../../core/paths.ts';
+import { escapePattern, folderPattern } from '../../../core/path-pattern.ts';
+import { foldersAbove } from '../../../core/paths.ts';
 import type { Policy, Reason } from '../../../core/policy.ts';
 import { isInHome } from '../../../core/policy-lookup.ts';
 import { locationOf } from '../../../core/settings.ts';
 import { pathRuleText } from '../config/path-rule.ts';
 import { CONFIG_FILE } from '../locations.ts';
 import type { CodexSettings } from '../settings.ts';
-import { chooseGrants, filesOf, type Grant, isNameable } from './grants.ts';
+import { compileCaches } from './caches.ts';
+import { gitGrants } from './git.ts';
+import { chooseGrants, filesOf } from './grants.ts';
 import { hiddenPaths } from './hidden.ts';
 import { ignoredNeighbours } from './ignored.ts';
-import { grantLosses } from './losses.ts';
+import { buildLosses, grantLosses } from './losses.ts';
+import { outputGrants } from './outputs.ts';
 import { PROFILE, teamChoice } from './team-choice.ts';
 
 const LEAST_SCAN_DEPTH = 8;
@@ -21,37 +24,13 @@ function block(at: string, text: string, evidence: string, leads = false): Block
   return { kind: 'block', file: CONFIG_FILE, at, text, leads, origin: 'mode', evidence };
 }
 
-/** Ignored folders that the team has pinned to allow, so that builds and tests can write there. */
-function outputGrants(policy: Policy, { tree, previous }: Target<CodexSettings>, grants: readonly Grant[]): Grant[] {
-  return policy.paths.flatMap((entry): Grant[] => {
-    const path =
-      entry.access === 'edit' && entry.verdict === 'allow' && !isInHome(entry) && literalPath(entry.pattern)?.path;
-    if (!path || !isNameable(path) || tree.files.some((file) => file === path || file.startsWith(`${path}/`)))
-      return [];
-    const location = resolvePath(tree.root, path);
-    // Once granted it stays, so that a fresh clone, which has not built yet, gets the same rules.
-    const isThere =
-      tree.kindOf(location) === 'folder' ||
-      previous.some((each) => each.kind === 'rule' && each.text === pathRuleText(path, 'write'));
-    const isProtected = policy.paths.some((other) => {
-      const named = other.verdict !== 'allow' && literalPath(other.pattern)?.path;
-      return named && (named === path || named.startsWith(`${path}/`) || foldersAbove(path).includes(named));
-    });
-    const isUsable =
-      isThere && !isProtected && tree.realPath(location) === location && !grants.some((grant) => grant.path === path);
-    return isUsable ? [{ path, access: 'write', reason: entry.reason }] : [];
-  });
-}
-
 export function compileProfile(policy: Policy, target: Target<CodexSettings>, budget: number): Compiled {
   const { tree, kept } = target;
   const files = filesOf(policy, tree);
   const chosen = chooseGrants(policy, files, tree, budget);
-  const grants = [
-    ...chosen,
-    ...outputGrants(policy, target, chosen),
-    ...ignoredNeighbours(policy, target, chosen),
-  ].sort((a, b) => compareText(`${a.path}/`, `${b.path}/`));
+  const outputs = outputGrants(policy, target, [...chosen, ...ignoredNeighbours(policy, target, chosen)]);
+  const git = gitGrants(policy, tree);
+  const grants = [...outputs.grants, ...git.grants].sort((a, b) => compareText(`${a.path}/`, `${b.path}/`));
   const { hidden, losses } = hiddenPaths(policy.paths, tree.files);
   const rule = (
     text: string,
@@ -108,7 +87,20 @@ export function compileProfile(policy: Policy, target: Target<CodexSettings>, bu
   const selection = block('selection', `default_permissions = "${PROFILE}"`, 'puts the profile in force', true);
 
   const choice = teamChoice(kept);
-  const all = [...grantLosses(policy, files, grants), ...losses];
+  const caches = compileCaches(policy, kept);
+  profile.push(...caches.entries);
+  const all = [
+    ...grantLosses(
+      policy,
+      files,
+      grants.filter(({ reason }) => reason.origin !== 'build'),
+    ),
+    ...losses,
+    ...caches.losses,
+    ...outputs.losses,
+    ...buildLosses(policy),
+    ...git.losses,
+  ];
   if (!choice) return { entries: [selection, ...profile], losses: all };
   if (choice.usesOurs) return { entries: profile, withheld: [selection], losses: all };
   const message = `No path is limited by perms: ${locationOf(choice)} has your own ${choice.what}, which was left in force. ${choice.advice}`;

@@ -2,23 +2,10 @@
 import type { Compiled, Loss } from '../../../core/agent.ts';
 import type { Entry } from '../../../core/entry.ts';
 import type { ToolEntry } from '../../../core/policy.ts';
-import type { ConfigFile } from '../config/file.ts';
+import { type ConfigFile, headerOf } from '../config/file.ts';
 import { entriesOf, valueAt } from '../config/table.ts';
 import { CONFIG_FILE } from '../locations.ts';
 import type { CodexSettings } from '../settings.ts';
-
-/** The line `[mcp_servers.name]`. A server that is written with braces or dotted keys has none. */
-function headerOf(config: ConfigFile, server: string): string | undefined {
-  const place = config.placeOf(['mcp_servers', server]);
-  if (!place) return undefined;
-  const { text } = config;
-  const end = place.key.offset + place.key.length;
-  const rest = /^[ \t]*\].*(?=\r?\n)/.exec(text.slice(end))?.[0];
-  const start = text.lastIndexOf('\n', end) + 1;
-  const header = rest && text.slice(start, end + rest.length).trim();
-  // A second such line stands in a string, where a key would only look like a gate.
-  return header && text.split('\n').filter((line) => line.trim() === header).length === 1 ? header : undefined;
-}
 
 function gate(config: ConfigFile, { server, verdict, reason }: ToolEntry): Compiled {
   const option = (key: string): unknown => valueAt(config.value, ['mcp_servers', server, key]);
@@ -35,7 +22,7 @@ function gate(config: ConfigFile, { server, verdict, reason }: ToolEntry): Compi
       ? [loss(`Your own approval_mode lifts the gate on the MCP server ${server} for`, excepted)]
       : [];
   if (option(key) === value) return { entries: [], losses };
-  const under = headerOf(config, server);
+  const under = headerOf(config, ['mcp_servers', server]);
   if (option(key) !== undefined || !under) {
     const cause = under ? `your own ${key} was left in force` : 'it has no table header to write under';
     return { entries: [], losses: [loss(`The MCP server ${server} is not gated: ${cause}. Give it \`${text}\``)] };

@@ -67,3 +67,16 @@ export function readConfigFile(source: SourceFile, scope: Scope): ConfigFile {
   faults.sort((a, b) => a.range.offset - b.range.offset);
   return file;
 }
+
+/** A table's header line, such as `[mcp_servers.name]`. A table that is written with braces or dotted keys has none. */
+export function headerOf(config: ConfigFile, keys: readonly string[]): string | undefined {
+  const place = config.placeOf(keys);
+  if (!place) return undefined;
+  const { text } = config;
+  const end = place.key.offset + place.key.length;
+  const rest = /^[ \t]*\].*(?=\r?\n)/.exec(text.slice(end))?.[0];
+  const start = text.lastIndexOf('\n', end) + 1;
+  const header = rest && text.slice(start, end + rest.length).trim();
+  // A second such line stands in a string, where a key would have no effect.
+  return header && text.split('\n').filter((line) => line.trim() === header).length === 1 ? header : undefined;
+}

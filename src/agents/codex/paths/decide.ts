@@ -24,7 +24,7 @@ export function movableAbove({ mounts, context }: Sandbox, path: string): string
   });
 }
 
-function shown({ context }: Sandbox, path: string): string {
+export function shown({ context }: Sandbox, path: string): string {
   const inHome = relativeInside(context.home, path);
   const inRoot = relativeInside(context.root, path);
   return inRoot === '' ? 'the repository' : (inRoot ?? (inHome === undefined ? path || 'the disk' : `~/${inHome}`));

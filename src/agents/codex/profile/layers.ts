@@ -14,3 +14,6 @@ export function settingAt(layers: readonly ConfigFile[], keys: readonly string[]
   const range = file?.placeOf(keys)?.value;
   return file && range && { file, range, value: valueAt(file.value, keys) };
 }
+
+/** The table of environment variables that Codex gives each command. */
+export const VARIABLES_TABLE: readonly string[] = ['shell_environment_policy', 'set'];

@@ -10,7 +10,7 @@ import { anchorsOf, builtInGrants, type Grant, sandboxName, workspaceRoots } fro
 import { settingAt } from './layers.ts';
 
 /** Read-only directly inside each writable folder, unless an entry names them. */
-const PROTECTED_NAMES = ['.git', '.codex', '.agents', '.aws'];
+export const PROTECTED_NAMES = ['.git', '.codex', '.agents', '.aws'];
 
 /** Of two entries for one path, the first here wins. */
 const PRECEDENCE: readonly Access[] = ['deny', 'write', 'read'];
