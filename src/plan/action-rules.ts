@@ -88,8 +88,7 @@ function serverLines({ tools }: Policy, verdict: Verdict): string[] {
 function unlisted({ isScoped, isUnattended }: Policy, { isConfined }: Audience): string {
   if (isConfined)
     return 'Any other edit needs approval, as does a command that needs the network or has to leave the sandbox, unless a person has allowed it in the settings.';
-  const rest =
-    "is left to your permission mode and to people's own settings, so go ahead: the person is prompted where needed.";
+  const rest = "is left to your permission mode and to people's own settings, which prompt where needed.";
   return isScoped || isUnattended
     ? `Any other edit needs approval, unless a person has allowed it in the settings. Any other command ${rest}`
     : `Anything else ${rest}`;

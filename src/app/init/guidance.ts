@@ -73,7 +73,7 @@ async function mustLead({ workspace: { snapshot }, warnings }: Request, file: st
 function inComment(text: string, { title }: Agent): string {
   // A path or a command could hold the end of a comment.
   const body = text.replace(/(?<=--!?)>/g, '\\u{3e}');
-  return `<!-- ${title}: follow these rules. They stand in a comment only to keep them from other agents.\n${body}\n-->`;
+  return `<!-- ${title}: follow these rules. They stand in a comment only so that Claude Code, which has its own, skips them.\n${body}\n-->`;
 }
 
 /** The action rules for one agent. One person's scope gets none, since these files are the team's. */

@@ -11,13 +11,13 @@ import {
 import type { Origin } from '../../core/api.d.ts';
 import { bash, type Call, callToJson, isPathKind } from '../../core/call.ts';
 import { groupBy, uniqueBy } from '../../core/collections.ts';
-import { directionOf } from '../../core/comparison.ts';
 import { type Entry, entryOfRule, identityOf } from '../../core/entry.ts';
 import { nodeAt, parseJson } from '../../core/json-tree.ts';
 import { relativeInside } from '../../core/paths.ts';
 import type { Policy, Reason } from '../../core/policy.ts';
 import type { Settings } from '../../core/settings.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
+import { isLooser } from '../../core/verdict.ts';
 import type { Lock } from '../../project/lock.ts';
 import { commandLine } from '../../shell/word.ts';
 import { isMode } from './agent-summary.ts';
@@ -62,16 +62,16 @@ function shortened({ kind, target }: Call, { root, home }: Context): Call {
 }
 
 function judge(agent: Agent, old: Settings, now: Settings, call: Call, context: Context): Found | undefined {
-  const looser = (each: Call, within: Context): Witness | undefined => {
-    const witness = { call: each, before: agent.decide(old, each, within), after: agent.decide(now, each, within) };
-    return directionOf(witness) === 'looser' ? witness : undefined;
-  };
-  const plain =
-    looser(call, context) ?? (call.kind === 'edit' ? looser({ ...call, kind: 'script' }, context) : undefined);
-  if (plain) return { ...plain, change: plain.after.verdict === 'allow' ? 'unasked' : 'undenied' };
+  const before = agent.decide(old, call, context);
+  const after = before.verdict === 'allow' ? before : agent.decide(now, call, context);
+  if (isLooser(after.verdict, before.verdict))
+    return { call, before, after, change: after.verdict === 'allow' ? 'unasked' : 'undenied' };
   // A call that has lost its ask rule still asks, until a mode skips prompts.
-  const skipping = looser(call, withoutPrompts(context));
-  return skipping && { ...skipping, change: 'ungated' };
+  if (before.rule?.verdict === 'ask' && (after.rule?.verdict ?? 'allow') === 'allow') {
+    const [was, is] = [old, now].map((settings) => agent.decide(settings, call, withoutPrompts(context)).verdict);
+    if (was !== 'allow' && is === 'allow') return { call, before, after, change: 'ungated' };
+  }
+  return call.kind === 'edit' ? judge(agent, old, now, { ...call, kind: 'script' }, context) : undefined;
 }
 
 /** One file for each pair of deciding rules, and no command that only adds words to another. */
@@ -127,9 +127,10 @@ async function loosenedFor(
     ...agent.sampleCalls(is, context),
     UNMATCHED,
   ];
-  const found = uniqueBy(calls, ({ kind, target }) => `${kind} ${target}`).flatMap(
-    (call) => judge(agent, was, is, call, context) ?? [],
-  );
+  const mayDiffer = agent.affectedCommands(was, is, context);
+  const found = uniqueBy(calls, ({ kind, target }) => `${kind} ${target}`)
+    .filter(({ kind, target }) => kind !== 'bash' || mayDiffer(target))
+    .flatMap((call) => judge(agent, was, is, call, context) ?? []);
 
   const categories = new Map(allows.map(({ reason, category }) => [reason.evidence, category]));
   const entryFor = ({ rule }: Decision, { lock }: Side): Entry | undefined => rule && entryOfRule(rule, lock.entries);
