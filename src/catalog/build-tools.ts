@@ -18,7 +18,7 @@ export interface BuildTool {
   readonly text?: RegExp;
   /** A sign counts only if the `package.json` beside it matches. */
   readonly packageText?: RegExp;
-  readonly commands: string;
+  readonly commands?: string;
   /** With one of these options, a command does not need what is listed here. */
   readonly unless?: string;
   readonly caches?: readonly Cache[];
@@ -32,6 +32,8 @@ export interface BuildTool {
   readonly creates?: string;
   /** The files that it reads where they exist. It fails if one of them is unreadable. */
   readonly envFiles?: string;
+  /** The name of a public file that it has to read, and that looks like a secret. */
+  readonly publicFile?: string;
   /** Run in one folder, it also builds the projects below it. */
   readonly buildsSubfolders?: true;
   /** It opens a local socket. */
@@ -102,6 +104,13 @@ export const BUILD_TOOLS: readonly BuildTool[] = [
     unless: '--no-cache --cache-dir',
     caches: [{ variable: 'UV_CACHE_DIR', name: 'uv', usual: '~/.cache/uv' }],
     creates: '.venv',
+  },
+  // HTTP clients load this bundle of certificate authorities as they are created, even in a test with no network.
+  {
+    name: 'certifi',
+    signs: `${PYTHON_CONFIG} {uv,poetry,pdm,Pipfile}.lock`,
+    text: /\b(certifi|httpx|requests|botocore|boto3)\b/,
+    publicFile: 'cacert.pem',
   },
   {
     name: 'Ruff',

@@ -10,6 +10,8 @@ export interface Build {
   readonly emptiesOutputs: boolean;
   /** The existing env files that it cannot start without reading. */
   readonly envFiles: readonly string[];
+  /** The name of a public file that it has to read, and that looks like a secret. */
+  readonly publicFile: string | undefined;
   readonly listens: boolean;
 }
 

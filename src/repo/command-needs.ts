@@ -84,7 +84,7 @@ function locateOutput({ root, kindOf }: Snapshot, path: string): string {
 
 function toolNeeds(snapshot: Snapshot, project: ToolProject, argv: readonly string[], line: string): Need[] {
   const { tool, folder, outputs, envFiles } = project;
-  const command = commandAmong(tool.commands, argv);
+  const command = tool.commands && commandAmong(tool.commands, argv);
   if (!command || hasOption(argv, tool.unless)) return [];
   const locate = (path: string, from = folder): string => resolvePath(snapshot.root, joinPath(from, path));
   const { creates } = tool;

@@ -207,3 +207,15 @@ test('explain follows the settings in force, whoever wrote them', async () => {
   repo.write({ [CONFIG]: 'sandbox_mode = "danger-full-access"\n' });
   expect(await reason('git commit -m x && curl example.com')).toBeUndefined();
 });
+
+test("certifi's bundle stays readable where Python needs it, and every other .pem file stays hidden", async () => {
+  const others = ['', 't', 'cert', 'acert', 'xcacert', 'xacert', 'ca', 'secret', 'cacert-key'].map(
+    (stem) => `a/${stem}.pem`,
+  );
+  const verdicts = async ({ repo }) =>
+    (await answers(repo, 'read', ['.venv/certifi/cacert.pem', ...others])).map(({ verdict }) => verdict);
+  const python = await initialised({ 'requirements.txt': 'httpx\n' }, { agents: ['claude', 'codex'] });
+  expect(await verdicts(python)).toEqual(['allow', ...others.map(() => 'deny')]);
+  expect((await lint({ cwd: python.repo.root })).findings).toEqual([]);
+  expect(await verdicts(await initialised(GO))).not.toContain('allow');
+});

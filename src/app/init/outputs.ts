@@ -65,6 +65,7 @@ export async function planBuilds(snapshot: Snapshot): Promise<Build[]> {
       outputs,
       emptiesOutputs: tool.emptiesOutputs ?? false,
       envFiles,
+      publicFile: tool.publicFile,
       listens: tool.listens ?? false,
     });
   }

@@ -1,8 +1,9 @@
 // The `deny` entries, which hide a path from reading.
+import { extensionOf } from '../../../catalog/names.ts';
 import type { Loss } from '../../../core/agent.ts';
 import { ANY_FOLDERS } from '../../../core/glob.ts';
 import { patternMatcher, patternSteps } from '../../../core/path-pattern.ts';
-import type { PathEntry, PathPattern } from '../../../core/policy.ts';
+import type { PathEntry, PathPattern, Policy } from '../../../core/policy.ts';
 import { lossesOf, spellRound } from '../../../core/spell-round.ts';
 
 export interface Hidden {
@@ -27,9 +28,21 @@ function spellings({ pattern, reason }: PathEntry): string[] {
   return reason.origin === 'pin' && /[*?]/.test(path) && !path.endsWith('**') ? [path, `${path}/**`] : [path];
 }
 
+/**
+ * One glob for every file with this name's extension, apart from the name itself. For `ab.pem` that is a name that
+ * ends otherwise (`*[!b].pem`, `*[!a]b.pem`), a shorter one (`.pem`, `b.pem`) or a longer one (`?*ab.pem`).
+ */
+function extensionExcept(name: string): string {
+  const others = [...name.slice(0, name.lastIndexOf('.'))].flatMap((letter, index) => {
+    const ending = name.slice(index + 1);
+    return [`*[!${letter}]${ending}`, ending];
+  });
+  return `**/{${[`?*${name}`, ...others].join(',')}}`;
+}
+
 /** A glob deny beats every other entry, so an exception has to be spelt into the glob. */
 export function hiddenPaths(
-  paths: readonly PathEntry[],
+  { paths, builds = [] }: Policy,
   files: readonly string[],
 ): { hidden: Hidden[]; losses: Loss[] } {
   const losses: Loss[] = [];
@@ -37,6 +50,14 @@ export function hiddenPaths(
   const asks = reads.filter(({ verdict }) => verdict === 'ask').map(({ pattern }) => pattern);
   if (asks.length > 0) losses.push({ message: 'It cannot ask before reading, so these are hidden', paths: asks });
   const hidden = reads.flatMap((entry) => {
+    const reader = builds.find(({ publicFile }) => publicFile && entry.pattern === `**/*.${extensionOf(publicFile)}`);
+    if (reader?.publicFile && entry.reason.origin === 'secret') {
+      losses.push({
+        message: `${reader.tool} needs ${reader.publicFile}, so files of that name stay readable`,
+        paths: [],
+      });
+      return [{ path: extensionExcept(reader.publicFile), entry }];
+    }
     const round = spellRound(entry, files, (letters) => `[!${letters.join('')}]`);
     losses.push(...lossesOf(round));
     return (round.globs.length > 0 ? round.globs : spellings(entry)).map((path) => ({ path, entry }));

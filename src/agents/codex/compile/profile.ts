@@ -31,7 +31,7 @@ export function compileProfile(policy: Policy, target: Target<CodexSettings>, bu
   const outputs = outputGrants(policy, target, [...chosen, ...ignoredNeighbours(policy, target, chosen)]);
   const git = gitGrants(policy, tree);
   const grants = [...outputs.grants, ...git.grants].sort((a, b) => compareText(`${a.path}/`, `${b.path}/`));
-  const { hidden, losses } = hiddenPaths(policy.paths, tree.files);
+  const { hidden, losses } = hiddenPaths(policy, tree.files);
   const rule = (
     text: string,
     verdict: RuleEntry['verdict'],
