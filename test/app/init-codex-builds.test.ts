@@ -219,3 +219,10 @@ test("certifi's bundle stays readable where Python needs it, and every other .pe
   expect((await lint({ cwd: python.repo.root })).findings).toEqual([]);
   expect(await verdicts(await initialised(GO))).not.toContain('allow');
 });
+
+test('a second hidden file in a folder that may be missing is a glob, or no approved command could start', async () => {
+  const { repo } = await initialised(GO);
+  expect(repo.read(CONFIG)).toContain('"~/.cargo/credentials.toml" = "deny"\n"~/.cargo/credential[s]" = "deny"');
+  const results = await answers(repo, 'read', ['~/.cargo/credentials', '~/.cargo/config.toml']);
+  expect(results.map(({ verdict }) => verdict)).toEqual(['deny', 'allow']);
+});

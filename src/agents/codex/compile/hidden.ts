@@ -40,6 +40,21 @@ function extensionExcept(name: string): string {
   return `**/{${[`?*${name}`, ...others].join(',')}}`;
 }
 
+/**
+ * Where two hidden paths lie in one missing folder, such as `~/.cargo`, every approved request to leave the sandbox
+ * fails on Linux. A glob mounts only what exists, so the second file is written as one: `credential[s]`.
+ */
+function withOneMountPerFolder(hidden: readonly Hidden[]): Hidden[] {
+  const folders = new Set<string>();
+  return hidden.map(({ path, entry }) => {
+    const folder = entry.reason.origin === 'secret' && /^(~\/[^*]+)\/[\w.-]*\w$/.exec(entry.pattern)?.[1];
+    if (!folder) return { path, entry };
+    if (folders.has(folder)) return { path: path.replace(/\w$/, '[$&]'), entry };
+    folders.add(folder);
+    return { path, entry };
+  });
+}
+
 /** A glob deny beats every other entry, so an exception has to be spelt into the glob. */
 export function hiddenPaths(
   { paths, builds = [] }: Policy,
@@ -62,7 +77,7 @@ export function hiddenPaths(
     losses.push(...lossesOf(round));
     return (round.globs.length > 0 ? round.globs : spellings(entry)).map((path) => ({ path, entry }));
   });
-  return { hidden, losses };
+  return { hidden: withOneMountPerFolder(hidden), losses };
 }
 
 /** Whether the policy keeps a file of the repository from being read. */
