@@ -33,6 +33,8 @@ export interface Decision {
   readonly rule?: Rule | undefined;
   /** A command that runs only inside a sandbox with no network. */
   readonly isConfined?: boolean;
+  /** A command that needs no rule because it runs in a sandbox, which may still reach the network. */
+  readonly isAutoAllowed?: boolean;
   /** A model decides, and nobody is asked. The verdict is then an uncertain allow. */
   readonly isClassified?: boolean;
   /** Other rules that match and do not decide. */
@@ -105,6 +107,13 @@ export interface Advice {
   readonly text: string;
 }
 
+/** An absent path, from the root, on which a sandbox puts a device file while a command runs. */
+export interface Placeholder {
+  readonly path: string;
+  /** Whether the real thing would be a folder. */
+  readonly isFolder: boolean;
+}
+
 export interface Agent<Loaded extends Settings = Settings> {
   readonly id: AgentId;
   readonly title: string;
@@ -134,6 +143,8 @@ export interface Agent<Loaded extends Settings = Settings> {
   sampleCalls(settings: Loaded, context: Context): Call[];
   /** `budget` is the most rules that the policy's scope may take. */
   compile(policy: Policy, target: Target<Loaded>, budget: number): Compiled;
+  /** What its sandbox puts in a checkout that has these files. */
+  placeholders?(settings: Loaded, context: Context, files: readonly string[]): Placeholder[];
 }
 
 /** The same context with no link followed, for questions about patterns and not about one disk. */

@@ -56,7 +56,8 @@ export function entryOfRule(rule: Rule, entries: readonly Entry[]): Entry | unde
   );
 }
 
-export function agentOfFile(file: string): AgentId {
+export function agentOfFile(file: string): AgentId | undefined {
+  if (file === '.gitignore') return undefined;
   return file.startsWith('.claude/') ? 'claude' : 'codex';
 }
 

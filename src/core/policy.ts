@@ -18,6 +18,8 @@ export interface PathEntry {
   readonly pattern: PathPattern;
   /** Files that the pattern spares. */
   readonly except?: readonly PathPattern[];
+  /** The tests write it, so a sandbox cannot make it read-only. */
+  readonly isOutput?: boolean;
   readonly reason: Reason;
 }
 

@@ -82,7 +82,9 @@ export async function baseline(
   );
   add(findMigrations(snapshot), 'ask', 'migration');
   add(await findCoverageThresholds(snapshot), 'ask', 'guard');
-  entries.push(...reports.map((pattern) => editEntry('ask', 'guard', pattern, 'a coverage report')));
+  entries.push(
+    ...reports.map((pattern) => ({ ...editEntry('ask', 'guard', pattern, 'a coverage report'), isOutput: true })),
+  );
   const deployFirst = entries.toSorted(
     (a, b) => Number(b.reason.origin === 'deploy') - Number(a.reason.origin === 'deploy'),
   );

@@ -136,6 +136,96 @@ test('with --local it holds from a subfolder, and touches no shared file', () =>
   expect(pending(repo, '--local')).toEqual([]);
 });
 
+const PLAIN = { '.gitignore': 'dist\n', Dockerfile: 'FROM node\n', 'db/migrations/1.sql': 'x\n', 'src/a.ts': 'x\n' };
+const commandVerdict = (repo, command) =>
+  repo.perms(['explain', '--agent', 'claude', '--bash', command, '--format', 'json']).json().results[0].verdict;
+
+test('lets commands run unasked, with what asks read-only and the caches open, and is checked and undone', () => {
+  const repo = repository({ ...PLAIN, 'go.mod': 'module a\n', 'package.json': {} });
+  const { stdout, stderr } = init(repo);
+  expect(stderr).toBe('');
+  expect(flat(stdout)).toContain('even once approved: db/migrations');
+  const { sandbox, env } = repo.readJson(SETTINGS);
+  expect(sandbox.filesystem.allowWrite).toEqual(['~/.cache/go-build', '~/Library/Caches/go-build']);
+  expect(env).toEqual({ NPM_CONFIG_UPDATE_NOTIFIER: 'false' });
+  expect(['./generate', 'git push'].map((command) => commandVerdict(repo, command))).toEqual(['allow', 'ask']);
+  expect(scriptVerdicts(repo, ['db/migrations/2.sql', 'Dockerfile', 'src/a.ts'])).toEqual(['deny', 'deny', 'allow']);
+  expect(repo.perms(['lint', '--format', 'json']).json().findings).toEqual([]);
+  expect(repo.perms(['init', '--check', '--format', 'json']).json().drift).toEqual([]);
+  const written = repo.read('.gitignore');
+  repo.write({ '.gitignore': PLAIN['.gitignore'] });
+  expect(repo.perms(['init', '--check', '--format', 'json']).json().drift).toMatchObject([{ file: '.gitignore' }]);
+  repo.write({ '.gitignore': written });
+  repo.perms(['init', '--remove']);
+  expect(repo.git('status', '--porcelain')).toBe('');
+});
+
+const own = (settings) => ({ [SETTINGS]: settings });
+
+test.each([
+  ['outside the scope', {}, ['--unattended']],
+  ['outside the scope', {}, ['--by-feature', 'src']],
+  ['create a file that matches **/*.sql', config({ pins: { '**/*.sql': 'ask' } })],
+  ['read src/**', config({ readPins: { 'src/**': 'ask' } })],
+  ['write coverage/**, which has to stay open', { 'coverage/lcov.info': 'SF:src/a.ts\nDA:1,1\nend_of_record\n' }],
+  ['the rule Edit(*.lock)', own({ permissions: { ask: ['Edit(*.lock)'] } })],
+  ['the rule Read(token)', own({ permissions: { deny: ['Read(token)'] } })],
+  ['the rule Bash', own({ permissions: { ask: ['Bash'] } })],
+  ['overrule your settings', own({ sandbox: { autoAllowBashIfSandboxed: false } })],
+])('keeps the prompts, and says why: %s', (reason, files, flags = []) => {
+  const repo = repository({ ...PLAIN, ...files });
+  expect(flat(init(repo, ...flags).stdout)).toContain(reason);
+  expect(commandVerdict(repo, './generate')).toBe('ask');
+  expect(scriptVerdicts(repo, ['db/migrations/1.sql'])).toEqual(['allow']);
+});
+
+test('keeps the prompts where a command could replace a denied link', () => {
+  const repo = repository({ ...PLAIN, ...config({ pins: { 'src/b.ts': 'deny' } }) });
+  repo.link('src/b.ts', 'a.ts');
+  expect(flat(init(repo).stdout)).toContain('replace the link src/b.ts');
+});
+
+test("holds a person's literal ask, and warns of their auto-allow only where it opens something", () => {
+  const theirs = own({
+    permissions: { ask: ['Edit(/src/**)'], deny: ['Read(.env)'] },
+    sandbox: { autoAllowBashIfSandboxed: true },
+  });
+  const repo = repository({ ...PLAIN, ...theirs });
+  expect(init(repo).stderr).toBe('');
+  expect(scriptVerdicts(repo, ['src/new.ts'])).toEqual(['deny']);
+  expect(flat(init(repo, '--unattended').stderr)).toContain('autoAllowBashIfSandboxed is true');
+});
+
+test.each([[[]], [['--local']]])('git ignores the placeholders, and no real file or folder: %j', (flags) => {
+  const { '.gitignore': _, ...files } = PLAIN;
+  const pins = config({ pins: { 'src/é a.ts': 'deny', 'infra/**': 'deny' } });
+  const repo = repository({ ...files, ...pins, '.vscode/tasks.json': {} });
+  const ignored = (paths) =>
+    repo
+      .git('check-ignore', '--verbose', '--non-matching', '.bashrc', ...paths)
+      .trim()
+      .split('\n')
+      .slice(1)
+      .map((line) => /^[^:]+:\d+:[^!]/.test(line));
+  repo.write({ '.git/info/exclude': '/.bashrc\n' });
+  init(repo, ...flags);
+  const placeholders = ['.zshrc', '.mcp.json', '.claude/agents', '.codex', 'infra', 'src/é a.ts'];
+  expect(ignored(placeholders)).toEqual(placeholders.map(() => true));
+  repo.write({ '.claude/skills/a/SKILL.md': 'x\n', 'infra/a': 'x\n' });
+  expect(ignored(['.claude/skills/a/SKILL.md', 'infra/a', '.vscode/new.json'])).toEqual([false, false, false]);
+  repo.perms(['init', '--no-sandbox', ...flags]);
+  expect(ignored(['.zshrc'])).toEqual([false]);
+  expect(repo.git('status', '--porcelain')).not.toContain('.gitignore');
+});
+
+test('settles with both agents and a fence, where it has to create .gitignore', () => {
+  const { '.gitignore': _, ...files } = PLAIN;
+  const repo = repository(files);
+  repo.perms(['init', '--agent', 'all', '--sandbox', '--unattended']);
+  expect(pending(repo)).toEqual([]);
+  expect(repo.read('.gitignore')).not.toMatch(/AGENTS\.md|\.codex|\.perms$|perms\.md/m);
+});
+
 const RECORDED = JSON.parse(readFileSync(`${PROJECT_ROOT}/fixtures/verdicts/claude/sandbox-init.json`, 'utf8'));
 
 test.each(RECORDED)('still writes the settings that the real agent was given: $name', ({ files, cwd }) => {

@@ -11,6 +11,7 @@ import { sampleCalls } from './examples.ts';
 import { hooks } from './hooks.ts';
 import { readSettings } from './read.ts';
 import { rewrite } from './rewrite.ts';
+import { placeholders } from './sandbox.ts';
 import { amend, type ClaudeSettings } from './settings.ts';
 
 export const claude: Agent<ClaudeSettings> = {
@@ -29,4 +30,5 @@ export const claude: Agent<ClaudeSettings> = {
   affectedCommands,
   sampleCalls,
   compile,
+  placeholders,
 };

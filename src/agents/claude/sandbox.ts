@@ -1,17 +1,17 @@
 // What Claude Code's sandbox lets a running program write, on Linux. It works by mounting paths, so it knows
 // nothing of patterns, minds letter case, and sees the disk as it is when the command starts.
 import { words } from '../../catalog/names.ts';
-import type { Decision } from '../../core/agent.ts';
-import { cachedFor } from '../../core/collections.ts';
+import type { Context, Decision, Placeholder } from '../../core/agent.ts';
+import { cachedFor, compareText, uniqueBy } from '../../core/collections.ts';
 import { matchDepths } from '../../core/glob.ts';
 import { itemsOf, type JsonNode, nodeAt } from '../../core/json-tree.ts';
-import { isInside, parentOf, relativeInside, resolvePath } from '../../core/paths.ts';
+import { foldersAbove, isInside, nameOf, parentOf, relativeInside, resolvePath } from '../../core/paths.ts';
 import { userFolder } from './locations.ts';
 import { anchorOf, splitAnchor } from './paths/anchor.ts';
 import { parseGitignore } from './paths/gitignore.ts';
 import type { ClaudeRule } from './rule.ts';
-import { rulesFor, type Session } from './session.ts';
-import { loadedFiles, settingList, settingValue } from './settings.ts';
+import { rulesFor, type Session, sessionOf } from './session.ts';
+import { type ClaudeSettings, loadedFiles, settingList, settingValue } from './settings.ts';
 
 /** Read-only in the start folder, and where they exist up to two folders below it. */
 const GUARDED_FILES = words(
@@ -200,6 +200,17 @@ function decideConfined(session: Session, path: string): Decision {
   if (path.includes('/.git/') && disk.kindOf(resolvePath(root, '.git')) === 'file')
     return allow("in a linked worktree the sandbox may open the repository's git folder", false);
   return deny('the sandbox opens only the working folders and the paths that are allowed literally');
+}
+
+/** A read-only path that is absent gets a placeholder. Where its folder is absent too, that is made empty instead. */
+export function placeholders(settings: ClaudeSettings, context: Context, files: readonly string[]): Placeholder[] {
+  const present = new Set(['', ...files, ...files.flatMap(foldersAbove)]);
+  const absent = mountsOf(sessionOf(settings, context)).readOnly.flatMap((mount) => {
+    const path = relativeInside(context.root, mount.path);
+    if (path === undefined || present.has(path) || !present.has(parentOf(path))) return [];
+    return { path, isFolder: mount.rule ? /\/(\*\*)?\)$/.test(mount.rule.text) : !nameOf(path).includes('.') };
+  });
+  return uniqueBy(absent, ({ path }) => path).sort((a, b) => compareText(a.path, b.path));
 }
 
 /** The literal paths at which the answer of `decideScript` can change. */

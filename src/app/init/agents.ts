@@ -13,7 +13,7 @@ export function agentsToServe(
   lock: Lock,
   snapshot: Snapshot,
 ): readonly Agent[] {
-  const known: readonly AgentId[] = config?.agents ?? lock.entries.map(({ file }) => agentOfFile(file));
+  const known: readonly AgentId[] = config?.agents ?? lock.entries.flatMap(({ file }) => agentOfFile(file) ?? []);
   const added = flag || !config?.agents ? chooseAgents(flag, snapshot) : [];
   return AGENTS.filter((agent) => known.includes(agent.id) || added.includes(agent));
 }

@@ -23,6 +23,8 @@ const REPOSITORY_SCOPES = ['project', 'local'] as const;
 
 export interface Generated {
   readonly agent: Agent;
+  /** What the policy calls for, whether or not a person wrote it first. */
+  readonly wanted: readonly Entry[];
   readonly merged: Merged;
   readonly summary: AgentSummary;
   /** What the generated rules say on their own, and together with what people wrote. */
@@ -110,5 +112,5 @@ export async function generate(agent: Agent, request: Request, policy: Policy, b
     { before: lock.entries, after: merged.owned },
     shut,
   );
-  return { agent, merged, summary, planned, actual, lossWarnings };
+  return { agent, wanted: entries, merged, summary, planned, actual, lossWarnings };
 }

@@ -15,7 +15,7 @@ import { changedSinceReport } from './coverage.ts';
 import { coverageSummary } from './coverage-summary.ts';
 import { gatesSummary } from './gates.ts';
 import type { Generated } from './generate.ts';
-import { keepOutOfGit, refuseUnfitLocal, withoutLocalScope } from './local.ts';
+import { excludePlaceholders, keepOutOfGit, refuseUnfitLocal, withoutLocalScope } from './local.ts';
 import { loosened } from './loosened.ts';
 import { serverSummaries } from './mcp.ts';
 import { propose } from './propose.ts';
@@ -42,7 +42,8 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   const { draft, warnings } = request;
   // Git ignores the jobs, so the config has to tell the other clones that there are some.
   if (!store.isLocal && !draft.node('cap') && jobNames(snapshot.root).length > 0) draft.save('cap', true);
-  const { config, policy, facts, standings, task, servers, budget, generated, merged } = await propose(request);
+  const { config, policy, facts, standings, task, servers, budget, generated, merged, placeholders } =
+    await propose(request);
   const [{ planned, actual }] = generated as [Generated];
 
   await seedTests(request, policy, new Map(merged.flatMap((each) => [...each.texts])));
@@ -75,6 +76,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   if (ignored.length > 0) warnings.push(ignoredWarning(ignored));
 
   if (!options.dryRun && store.isLocal) await keepOutOfGit(snapshot, warnings);
+  if (!options.dryRun && store.isLocal) await excludePlaceholders(snapshot.root, placeholders);
   if (!options.dryRun) changeSet.apply();
   return withoutSecrets({
     version: 1,

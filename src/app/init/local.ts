@@ -64,6 +64,9 @@ export async function withoutLocalScope(workspace: Workspace): Promise<Workspace
   return { ...workspace, snapshot: { ...(await withoutGenerated(snapshot, lock)), files: snapshot.files } };
 }
 
+const LOCAL_MARKER = '# perms init --local';
+const SANDBOX_MARKER = '# perms init --local --sandbox';
+
 async function excludeFile(root: string): Promise<string> {
   return resolve(root, (await git(root, ['rev-parse', '--git-path', 'info/exclude'])).trimEnd());
 }
@@ -72,15 +75,24 @@ export async function keepOutOfGit(snapshot: Snapshot, warnings: string[]): Prom
   const paths = [LOCAL_FILE, LOCAL_STORE.configFile, LOCAL_STORE.lockFile];
   const isIgnored = async (): Promise<boolean> => (await ignoredAmong(snapshot, paths)).length === paths.length;
   if (await isIgnored()) return;
-  setExcluded(await excludeFile(snapshot.root), [LOCAL_FILE, `${LOCAL_FOLDER}/`]);
+  setExcluded(await excludeFile(snapshot.root), LOCAL_MARKER, [`/${LOCAL_FILE}`, `/${LOCAL_FOLDER}/`]);
   if (!(await isIgnored()))
     warnings.push(`A "!" line in a .gitignore brings back ${LOCAL_FILE} or ${LOCAL_FOLDER}/. Do not commit them.`);
 }
 
+async function isOnlyWorktree(root: string): Promise<boolean> {
+  return (await git(root, ['worktree', 'list', '--porcelain'])).match(/^worktree /gm)?.length === 1;
+}
+
+/** Another worktree shares the list, and may still need the lines. */
+export async function excludePlaceholders(root: string, lines: readonly string[]): Promise<void> {
+  if (lines.length > 0 || (await isOnlyWorktree(root))) setExcluded(await excludeFile(root), SANDBOX_MARKER, lines);
+}
+
 /** What is left of a personal file stays ignored, and so does everything while another worktree shares the list. */
 export async function stopIgnoring(root: string, left: readonly string[]): Promise<void> {
-  const worktrees = (await git(root, ['worktree', 'list', '--porcelain'])).match(/^worktree /gm)?.length;
-  if (worktrees === 1 && left.length === 0) setExcluded(await excludeFile(root), []);
+  await excludePlaceholders(root, []);
+  if (left.length === 0 && (await isOnlyWorktree(root))) setExcluded(await excludeFile(root), LOCAL_MARKER, []);
 }
 
 /** The rules that the team wrote by hand do not load in a subfolder either, so the files that they hold are repeated. */

@@ -3,6 +3,7 @@ import { AGENTS } from '../../agents/index.ts';
 import { DEFAULTS } from '../../project/config.ts';
 import { type Merged, mergeEntries } from '../../project/merge.ts';
 import { type Generated, generate, lockOf } from './generate.ts';
+import { mergeIgnoreBlock, placeholderLines } from './placeholders.ts';
 import { type Plan, plan } from './plan.ts';
 import type { Request } from './request.ts';
 
@@ -11,6 +12,8 @@ export interface Proposal extends Plan {
   readonly generated: readonly Generated[];
   /** Also for the agents that the config has dropped, whose entries go. */
   readonly merged: readonly Merged[];
+  /** The gitignore lines for a sandbox's placeholders. */
+  readonly placeholders: readonly string[];
 }
 
 export async function propose(request: Request): Promise<Proposal> {
@@ -24,5 +27,7 @@ export async function propose(request: Request): Promise<Proposal> {
     ...generated.map((each) => each.merged),
     ...(await Promise.all(dropped.map(({ id }) => mergeEntries(workspace.snapshot, lockOf(id, lock), [])))),
   ];
-  return { ...planned, budget, generated, merged };
+  const placeholders = await placeholderLines(request, planned.policy, merged);
+  if (!request.store.isLocal) merged.push(await mergeIgnoreBlock(request, placeholders));
+  return { ...planned, budget, generated, merged, placeholders };
 }

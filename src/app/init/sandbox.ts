@@ -27,7 +27,7 @@ export async function sandboxSummary(
   const entries = [...ours.merged.owned, ...(teamLock?.entries ?? [])];
   const texts = new Set(entries.flatMap((entry) => (entry.kind === 'rule' ? entry.text : [])));
   const gaps = policy.isSandboxed
-    ? sandboxGaps(await claude.read(after, context, ['user', 'project', 'local']), texts)
+    ? sandboxGaps(await claude.read(after, context, ['user', 'project', 'local']), texts, ours.wanted)
     : undefined;
   warnings.push(...(gaps ?? []));
   if (settingValue(settings, ['sandbox', 'enabled']) !== true) return { sandboxGaps: gaps };
@@ -45,5 +45,6 @@ export async function sandboxSummary(
   });
   if (policy.isSandboxed && writable.length > 0)
     warnings.push(`A sandboxed script can still write ${count(writable.length, 'denied file')}: ${sample(writable)}.`);
-  return { sandbox: { writable, openToNewFiles: openToNewFiles(settings) }, sandboxGaps: gaps };
+  const autoAllow = settingValue(settings, ['sandbox', 'autoAllowBashIfSandboxed']) === true;
+  return { sandbox: { autoAllow, writable, openToNewFiles: openToNewFiles(settings) }, sandboxGaps: gaps };
 }

@@ -87,6 +87,8 @@ export interface CommitsSummary extends TaskPartSummary {
 }
 
 export interface SandboxSummary {
+  /** Whether a sandboxed command that no rule matches runs unasked. */
+  readonly autoAllow: boolean;
   /** Files whose edit is denied, and that a script can write all the same. */
   readonly writable: readonly string[];
   /** Denies with a glob, which hold a script only to the files that are spelt out. */

@@ -13,13 +13,16 @@ export function scriptsSection({ agents, sandbox, sandboxGaps, isLocal }: InitRe
   const lead = sandboxGaps?.length
     ? `Your own settings leave ${count(sandboxGaps.length, 'gap')} in the sandbox; see the warnings. Otherwise it`
     : 'The sandbox';
-  const { writable, openToNewFiles } = sandbox;
+  const { autoAllow, writable, openToNewFiles } = sandbox;
+  const prompts = autoAllow
+    ? 'Most commands now run unasked. Gates still ask, but do not see into a script.'
+    : 'They can still write what only asks.';
   const open = [
     writable.length > 0 && count(writable.length, 'denied file'),
     // One person's rules begin with the checkout's whole path.
     openToNewFiles.length > 0 && `new files that match ${isLocal ? 'a deny with a glob' : sample(openToNewFiles, 2)}`,
   ].filter((each) => each !== false);
   return section('Scripts', [
-    `${lead} holds them to the denies${open.length > 0 ? `, except for ${listed(open)}` : ''}. They can still write what only asks. Linux needs bubblewrap and socat, and a container needs sandbox.enableWeakerNestedSandbox.`,
+    `${lead} holds them to the denies${open.length > 0 ? `, except for ${listed(open)}` : ''}. ${prompts} Linux needs bubblewrap and socat, and a container needs sandbox.enableWeakerNestedSandbox.`,
   ]);
 }

@@ -19,6 +19,8 @@ import {
   matchingRules,
   programIn,
 } from '../command-rules.ts';
+import { isGenerated } from '../fix.ts';
+import type { Project } from '../project.ts';
 import { broadRules } from './broad-allow.ts';
 
 interface Leak {
@@ -56,12 +58,19 @@ function leakOf(subject: ClaudeSubject, rule: CommandRule, mayRun: (program: str
   return { rule, command: leak, decision: decideLine(subject, leak) };
 }
 
-function* commandLeaks(subject: ClaudeSubject): Generator<Finding> {
+/** `init --sandbox` lets any script run, so a rare spelling of one of its own gates opens nothing more. */
+function isLeftToSandbox(project: Project, { rule, decision }: Leak): boolean {
+  return rule.verdict === 'ask' && decision.isAutoAllowed === true && isGenerated(project, rule);
+}
+
+function* commandLeaks(project: Project, subject: ClaudeSubject): Generator<Finding> {
   // That is one broad allow, not a leak in every deny.
   if (subject.settings.rules.some(allowsEveryCommand)) return;
   const gates = subject.rules.filter(isCommandRule).filter(({ verdict }) => verdict !== 'allow');
   const mayRun = programFilter(subject);
-  const leaks = gates.flatMap((rule) => leakOf(subject, rule, mayRun) ?? []);
+  const leaks = gates
+    .flatMap((rule) => leakOf(subject, rule, mayRun) ?? [])
+    .filter((leak) => !isLeftToSandbox(project, leak));
   for (const [opener, group] of groupBy(leaks, ({ decision }) => decision.rule)) {
     // broad-allow reports it, with the denies that it undoes.
     if (
@@ -127,7 +136,7 @@ export const leakyDeny: Check = {
     const { claude, snapshot } = project;
     yield* leakyCodexRules(project);
     for (const subject of claude) {
-      yield* commandLeaks(subject);
+      yield* commandLeaks(project, subject);
       for (const rule of subject.rules) {
         if (rule.tool !== 'Edit' || rule.content !== undefined || rule.verdict === 'allow') continue;
         const finding = editLeak(subject, rule, snapshot.files);

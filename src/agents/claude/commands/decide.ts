@@ -84,7 +84,8 @@ function decideUnrestricted(session: Session, line: CommandLine, files: LineFile
   if (removal) return asks(`${shown(removal.command.text)} removes so much that it asks, whatever is allowed`);
   const unseen = line.opaque ? `, and path rules do not bind a command with ${line.opaque}` : '';
   if (session.mode === 'bypassPermissions') return allows(`bypassPermissions mode runs it${unseen}`);
-  if (sandboxed) return allows('it runs in the sandbox, and autoAllowBashIfSandboxed is on');
+  if (sandboxed)
+    return { ...allows('it runs in the sandbox, and autoAllowBashIfSandboxed is on'), isAutoAllowed: true };
   const guarded = line.opaque ? undefined : files.accesses.find((use) => writesProtectedPath(session, use));
   if (guarded) return asks(`it writes ${guarded.word.value}, which Claude Code protects`);
   const [everything] = wholeToolRules(session, 'Bash', 'allow');

@@ -70,9 +70,7 @@ export function readLine(text: string, home: string): CommandLine {
     if (command.redirects.some((redirect) => isDocument(redirect) && !redirect.target.literal)) {
       opaque ??= 'a here-document whose delimiter is not quoted';
     }
-    if (command.redirects.some(({ kind, target }) => kind === 'text' && /\{[^{}]*['"]/.test(target.value))) {
-      opaque ??= 'a quote after a brace in a here-document';
-    }
+    if (hasQuoteAfterBrace(command)) opaque ??= 'a quote after a brace in a here-document';
     if (command.text === '' && script.constructs.size > 0) opaque ??= 'a redirected compound command';
     const filled = words.find((word) => word.pieces.some((piece) => isOwnVariable(piece, variables)));
     if (filled) needsExactRule ??= `the variable in ${shown(filled.text)}`;
@@ -95,6 +93,10 @@ export function readLine(text: string, home: string): CommandLine {
     unapprovable: named(UNAPPROVABLE),
     ornament: ornamentOf(text, script),
   };
+}
+
+export function hasQuoteAfterBrace({ redirects }: SimpleCommand): boolean {
+  return redirects.some(({ kind, target }) => kind === 'text' && /\{[^{}]*['"]/.test(target.value));
 }
 
 function isDocument({ operator }: ShellRedirect): boolean {

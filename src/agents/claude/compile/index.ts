@@ -17,7 +17,10 @@ export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: 
   const file = isLocal ? LOCAL_FILE : PROJECT_FILE;
   const chosen = policy.scope ? chooseScope(policy.scope, policy.paths, budget) : [];
   const given = [...policy.paths, ...chosen];
-  const fenced = policy.isUnattended ? fence(given, tree.files, policy.ignored, previous) : undefined;
+  // This run creates the file for the sandbox's placeholders, and the next must give the same rules.
+  const addsIgnoreFile = policy.isSandboxed && !isLocal && !tree.files.includes('.gitignore');
+  const files = addsIgnoreFile ? [...tree.files, '.gitignore'].sort() : tree.files;
+  const fenced = policy.isUnattended ? fence(given, files, policy.ignored, previous) : undefined;
   const wanted = [...given, ...(fenced?.entries ?? [])];
   const { entries, losses } = isLocal ? absoluteRules(wanted, file, tree) : pathRules(wanted, file, kept.rules);
   const mode: KeyEntry = {
@@ -28,7 +31,7 @@ export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: 
     origin: 'mode',
     evidence: 'so that an edit outside the scope asks',
   };
-  const sandbox = policy.isSandboxed ? sandboxEntries(given, policy.ignored, file, target) : undefined;
+  const sandbox = policy.isSandboxed ? sandboxEntries(policy, given, file, target) : undefined;
   return {
     entries: [
       // A project's mode overrides each person's own, so it is written only where the policy depends on it.

@@ -1,4 +1,5 @@
 // What the sandbox leaves open: settings that people wrote, which `init` never changes, and rules that it drops.
+import type { Entry } from '../../../core/entry.ts';
 import { itemsOf, type JsonNode, nodeAt } from '../../../core/json-tree.ts';
 import { locationOf } from '../../../core/settings.ts';
 import { sample } from '../../../core/words.ts';
@@ -6,10 +7,24 @@ import { sandboxHolds } from '../sandbox.ts';
 import { type ClaudeSettings, loadedFiles } from '../settings.ts';
 import type { ClaudeFile } from '../settings-file.ts';
 import { SANDBOX_SWITCHES } from './sandbox.ts';
+import { AUTO_ALLOW } from './sandbox-auto-allow.ts';
 
 const SOCKETS = "a script can use a service that runs outside the sandbox, such as Docker's";
 
-const SWITCHES: readonly { key: string; value: boolean; otherwise: string; isPersonal?: true }[] = [
+interface Switch {
+  readonly key: string;
+  readonly value: boolean;
+  readonly otherwise: string;
+  readonly isPersonal?: true;
+}
+
+const NO_AUTO_ALLOW: Switch = {
+  key: AUTO_ALLOW,
+  value: false,
+  otherwise: 'any command runs unasked, and can write the files that should ask',
+};
+
+const SWITCHES: readonly Switch[] = [
   ...SANDBOX_SWITCHES,
   { key: 'network.allowAllUnixSockets', value: false, otherwise: SOCKETS },
   { key: 'filesystem.disabled', value: false, otherwise: 'no path rule binds a script', isPersonal: true },
@@ -22,20 +37,29 @@ const LISTS = [
   { key: 'filesystem.allowRead', effect: 'a script can read what it names, even where a rule denies that' },
 ];
 
-/** `generated` are the rules and list items that `init` wrote itself. */
-export function sandboxGaps(settings: ClaudeSettings, generated: ReadonlySet<string>): string[] {
+/** `generated` are the rules and list items that `init` wrote itself. `wanted` is all that the policy calls for. */
+export function sandboxGaps(
+  settings: ClaudeSettings,
+  generated: ReadonlySet<string>,
+  wanted: readonly Entry[],
+): string[] {
+  const mayAutoAllow = wanted.some(
+    (entry) => entry.kind === 'key' && entry.at === `sandbox.${AUTO_ALLOW}` && entry.value,
+  );
   const found = (key: string): { file: ClaudeFile; node: JsonNode }[] =>
     loadedFiles(settings).flatMap((file) => {
       const node = nodeAt(file.tree, ['sandbox', ...key.split('.')]);
       return node ? [{ file, node }] : [];
     });
-  const switches = SWITCHES.flatMap(({ key, value, otherwise, isPersonal }) => {
-    // A repository's own files cannot set the personal ones.
-    const last = found(key).findLast(({ file }) => !isPersonal || file.scope === 'user');
-    if (!last || last.node.value === value) return [];
-    const place = locationOf({ file: last.file, range: last.node });
-    return `sandbox.${key} is ${!value} in ${place}, so ${otherwise}. Remove it, and run this again.`;
-  });
+  const switches = [...SWITCHES, ...(mayAutoAllow ? [] : [NO_AUTO_ALLOW])].flatMap(
+    ({ key, value, otherwise, isPersonal }) => {
+      // A repository's own files cannot set the personal ones.
+      const last = found(key).findLast(({ file }) => !isPersonal || file.scope === 'user');
+      if (!last || last.node.value === value) return [];
+      const place = locationOf({ file: last.file, range: last.node });
+      return `sandbox.${key} is ${!value} in ${place}, so ${otherwise}. Remove it, and run this again.`;
+    },
+  );
   const lists = LISTS.flatMap(({ key, effect }) =>
     found(key).flatMap(({ file, node }) => {
       const items = itemsOf(node).flatMap(({ value }) => (generated.has(value) ? [] : JSON.stringify(value)));

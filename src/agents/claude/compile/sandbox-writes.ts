@@ -19,11 +19,11 @@ export interface Listed {
 }
 
 /** Each path, and each folder above it, is mounted anew for every command, which hundreds make slow. */
-const MOST_PATHS = 200;
-const UNMOUNTABLE = /[*?\\\p{Cc}]/u;
+export const MOST_PATHS = 200;
+export const UNMOUNTABLE = /[*?\\\p{Cc}]/u;
 const NEEDS_SPELLING = /[[\]*?\\]/;
 
-const isUnder = (places: ReadonlySet<string>, path: string): boolean =>
+export const isUnder = (places: ReadonlySet<string>, path: string): boolean =>
   places.has(path) || foldersAbove(path).some((folder) => places.has(folder));
 
 /** What people wrote in one file, without the other files, which not everyone has. */

@@ -1,9 +1,11 @@
 // Turns the sandbox on, and spells for it the denies that it does not take from the rules.
-import type { Compiled, Target } from '../../../core/agent.ts';
+import type { Compiled, Loss, Target } from '../../../core/agent.ts';
 import type { KeyEntry, RuleEntry } from '../../../core/entry.ts';
-import type { PathEntry } from '../../../core/policy.ts';
+import type { PathEntry, Policy } from '../../../core/policy.ts';
 import type { ClaudeSettings } from '../settings.ts';
+import { AUTO_ALLOW, type AutoAllow, planAutoAllow } from './sandbox-auto-allow.ts';
 import { hiddenFixtures, pathsToHide, pathsToShow } from './sandbox-reads.ts';
+import { toolEntries } from './sandbox-tools.ts';
 import { type Listed, pathsToClose } from './sandbox-writes.ts';
 
 /** The switches under `sandbox`, each with what the other value would let happen. */
@@ -11,11 +13,6 @@ export const SANDBOX_SWITCHES = [
   { key: 'enabled', value: true, otherwise: 'no rule binds a script' },
   { key: 'failIfUnavailable', value: true, otherwise: 'commands run unconfined where the sandbox cannot start' },
   { key: 'allowUnsandboxedCommands', value: false, otherwise: 'a command may leave the sandbox on request' },
-  {
-    key: 'autoAllowBashIfSandboxed',
-    value: false,
-    otherwise: 'any command runs unasked, and can write the files that should ask',
-  },
 ] as const;
 
 const CAPPED_RUNS: Omit<RuleEntry, 'file'> = {
@@ -27,9 +24,15 @@ const CAPPED_RUNS: Omit<RuleEntry, 'file'> = {
   evidence: 'it has to write its ledger, which the agent cannot',
 };
 
+function autoAllowLosses({ risk, readOnly }: AutoAllow): Loss[] {
+  if (risk) return [{ message: `The sandbox saves no prompts. ${AUTO_ALLOW} stays off, or else ${risk}`, paths: [] }];
+  const message = 'Edits of these paths ask, and no command can write them, even once approved';
+  return readOnly.length > 0 ? [{ message, paths: readOnly.map(({ path }) => path) }] : [];
+}
+
 export function sandboxEntries(
+  policy: Policy,
   wanted: readonly PathEntry[],
-  ignored: readonly string[],
   file: string,
   target: Target<ClaudeSettings>,
 ): Compiled {
@@ -45,7 +48,10 @@ export function sandboxEntries(
       origin: 'sandbox',
       evidence,
     }));
-  const keys = SANDBOX_SWITCHES.map(
+  const { closed, losses } = pathsToClose(wanted, policy.ignored, file, base, target);
+  const autoAllow = planAutoAllow(policy, file, closed.length, target);
+  const otherwise = autoAllow.risk ?? 'commands that the sandbox confines still ask';
+  const keys = [...SANDBOX_SWITCHES, { key: AUTO_ALLOW, value: !autoAllow.risk, otherwise }].map(
     ({ key, value, otherwise }): KeyEntry => ({
       kind: 'key',
       file,
@@ -55,17 +61,17 @@ export function sandboxEntries(
       evidence: `or else ${otherwise}`,
     }),
   );
-  const { closed, losses } = pathsToClose(wanted, ignored, file, base, target);
   const shown = pathsToShow(wanted, file, target);
   const fixedInPlace = shown.map(({ path }) => ({ path, evidence: 'so that it cannot become a link to a secret' }));
   return {
     entries: [
       ...keys,
       { ...CAPPED_RUNS, file },
-      ...list('denyWrite', 'deny', [...closed, ...fixedInPlace]),
+      ...list('denyWrite', 'deny', [...closed, ...autoAllow.readOnly, ...fixedInPlace]),
+      ...toolEntries(policy.builds ?? [], target.tree.files, file),
       ...list('denyRead', 'deny', pathsToHide(wanted, base, target.tree.files)),
       ...list('allowRead', 'allow', shown),
     ],
-    losses: [...losses, ...hiddenFixtures(wanted, target.tree.files)],
+    losses: [...losses, ...autoAllowLosses(autoAllow), ...hiddenFixtures(wanted, target.tree.files)],
   };
 }
