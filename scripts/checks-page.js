@@ -8,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 const BIN = fileURLToPath(new URL('../bin/perms.js', import.meta.url));
 const LANGUAGES = { '.json': 'jsonc', '.jsonc': 'jsonc', '.toml': 'toml', '.rules': 'python' };
 
+/** What the built CLI prints in a repository with these files. */
 function permsIn(files, args) {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'perms-docs-')));
   const options = { cwd: join(home, 'project'), env: { PATH: process.env.PATH, HOME: home }, encoding: 'utf8' };
@@ -24,8 +25,8 @@ function permsIn(files, args) {
   }
 }
 
-function sectionFor({ id, summary, explanation, example }) {
-  const finding = permsIn(example, ['lint'])
+function sectionFor({ id, summary, explanation, example }, run) {
+  const finding = run(example, ['lint'])
     .split('\n\n')
     .find((block) => block.includes(`[${id}]`));
   if (!finding) throw new Error(`the example of ${id} does not make it fire`);
@@ -45,14 +46,14 @@ function sectionFor({ id, summary, explanation, example }) {
   ].join('\n\n');
 }
 
-export function checksPage() {
-  const { checks } = JSON.parse(permsIn({}, ['checks', '--format', 'json']));
+export function checksPage(run = permsIn) {
+  const { checks } = JSON.parse(run({}, ['checks', '--format', 'json']));
   const rows = checks.map(({ id, summary }) => `| [\`${id}\`](#${id}) | ${summary.replaceAll('|', '\\|')} |`);
   return `${[
     '<!-- Written by `npm run docs` from src/lint/checks. -->\n# Checks',
     'What `perms lint` finds. [Linting](lint.md) covers fixes, exceptions and output formats.',
     ['| Check | Finds |', '|---|---|', ...rows].join('\n'),
-    ...checks.map(sectionFor),
+    ...checks.map((check) => sectionFor(check, run)),
   ].join('\n\n')}\n`;
 }
 
