@@ -58,14 +58,15 @@ function pathLines({ paths }: Policy, verdict: Verdict): string[] {
   ];
 }
 
-/** One line for each category, which names a few of its commands. */
+/** One line for each category, or each origin where there is none, so that one kind cannot crowd out the others. */
 function commandLines(commands: readonly CommandEntry[], verdict: Verdict): string[] {
   const wanted = uniqueBy(
     commands.filter((entry) => entry.verdict === verdict && !entry.isSpelling && entry.reason.origin !== 'cap'),
     // `npm test`, `npm run test` and `npm test --` are one command to a reader.
     ({ words }) => words.filter((word) => word !== 'run' && word !== '--').join(' '),
   );
-  return [...groupBy(wanted, ({ category }) => category)].flatMap(([category, entries]) => {
+  return [...groupBy(wanted, ({ category, reason }) => category ?? reason.origin).values()].flatMap((entries) => {
+    const category = entries[0]?.category;
     // One of each tool or task first, so that spellings of the same thing do not fill the list.
     const spread = [...uniqueBy(entries, ({ words, reason }) => `${words[0]} ${reason.evidence}`), ...entries];
     const list = some(
