@@ -5,6 +5,7 @@ import { SECRET_FILE_NAMES, secretKind } from '../catalog/secrets.ts';
 import type { Need } from '../core/builds.ts';
 import { isInside, joinPath, nameOf, relativeInside, resolvePath } from '../core/paths.ts';
 import type { Snapshot } from '../core/snapshot.ts';
+import { splitShell } from '../shell/split.ts';
 import { findToolProjects, foldersUpFrom, type ToolProject } from './builds.ts';
 import { filesLike } from './file-index.ts';
 import { launchedBy } from './scripts/classify.ts';
@@ -115,6 +116,26 @@ function projectsFor(projects: readonly ToolProject[], folder: string): ToolProj
   return [...nearest, ...below];
 }
 
+/** It names one file, with nothing for the shell to expand, and is no device such as `/dev/null`. */
+function isPlainPath(word: string): boolean {
+  return !/^~|[$`*?{]|^\/dev\//.test(word);
+}
+
+/** Only those before the line first changes its folder. */
+function redirectNeeds({ root }: Snapshot, line: string, folder: string): Need[] {
+  const { commands } = splitShell(line);
+  const moved = commands.findIndex((command) => /^(cd|pushd)$/.test(command.words[0]?.value ?? ''));
+  return (moved < 0 ? commands : commands.slice(0, moved))
+    .flatMap(({ redirects }) => redirects)
+    .filter(({ kind, target }) => kind === 'write' && target.literal && isPlainPath(target.value))
+    .map(({ operator, target }) => ({
+      kind: 'files',
+      command: operator,
+      certain: true,
+      path: resolvePath(resolvePath(root, folder), target.value),
+    }));
+}
+
 function fileNeeds({ root, kindOf }: Snapshot, { argv, folder }: PlacedCommand): Need[] {
   const here = resolvePath(root, folder);
   const files = (command: string, path: string, certain = false): Need => ({ kind: 'files', command, path, certain });
@@ -123,6 +144,13 @@ function fileNeeds({ root, kindOf }: Snapshot, { argv, folder }: PlacedCommand):
     const paths = operandsOf(argv).map((path) => resolvePath(here, path));
     // Deleting a name writes the folder that holds it.
     return paths.filter((path) => kindOf(path)).map((path) => files(remover, resolvePath(path, '..'), true));
+  }
+  const maker = commandAmong('touch, mkdir, tee', argv);
+  if (maker) {
+    const paths = operandsOf(argv).filter(isPlainPath);
+    return paths
+      .map((path) => resolvePath(here, path))
+      .flatMap((path) => (kindOf(path) === 'folder' ? [] : files(maker, path, true)));
   }
   if (commandAmong('vitest --coverage, jest --coverage', argv))
     return [files(`${nameOf(argv[0] ?? '')} --coverage`, resolvePath(here, 'coverage'))];
@@ -161,7 +189,8 @@ function leavesRepository({ root }: Snapshot, { argv, folder }: PlacedCommand): 
 /** The known needs of a line that is typed in `folder`. A program that the catalog lacks has none. */
 export async function commandNeeds(snapshot: Snapshot, line: string, folder: string): Promise<Need[]> {
   const [projects, { placed }] = await Promise.all([findToolProjects(snapshot), follow(snapshot, line, folder)]);
-  return placed.flatMap((command) =>
+  const ofCommands = placed.flatMap((command) =>
     launchedBy(command.argv).flatMap((argv) => needsOf(snapshot, projects, { ...command, argv }, line)),
   );
+  return [...ofCommands, ...redirectNeeds(snapshot, line, folder)];
 }

@@ -187,6 +187,9 @@ test('explain names what the sandbox stops, and leaves the rest alone', async ()
     'npm run build': '`vite build` writes dist, which is granted but does not exist',
     'go build': '`go build` may write the repository, which is read-only',
     'git status && git branch -a && git stash list && git config --get a.b && git diff': undefined,
+    'echo x > a.txt': '`>` writes a.txt, which is read-only',
+    'mkdir -p lib': '`mkdir` writes lib, which is read-only',
+    'ls 2>/dev/null | tee /tmp/list > /tmp/copy': undefined,
     'echo git commit': undefined,
     'go test ./... && npm test': undefined,
   };

@@ -52,7 +52,7 @@ function obstacleTo(need: Need, settings: CodexSettings, sandbox: Sandbox): Obst
       return folderObstacle(
         sandbox,
         need.path,
-        `pin "${relativeInside(root, need.path)}/**" to "allow" and run \`perms init\``,
+        `pin "${relativeInside(root, need.path)}/**" to "allow", create it if it is missing, and run \`perms init\``,
       );
     case 'files':
       return isAllowed('script', sandbox.context.disk.kindOf(need.path) === 'folder' ? `${need.path}/x` : need.path)
