@@ -29,6 +29,8 @@ export type Origin =
   | 'build'
   | 'gate'
   | 'check'
+  | 'daily'
+  | 'team'
   | 'cap'
   | 'unattended'
   | 'guidance';

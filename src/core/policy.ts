@@ -45,35 +45,22 @@ export interface PolicyScope {
   readonly narrowing?: { readonly wider: PolicyScope; isWithin(path: string, isFolder: boolean): boolean };
 }
 
-/** What else a gated command may look like, for an agent whose rules take wildcards. */
-export type CommandShape =
-  | {
-      readonly kind: 'tool';
-      /** Another program may start it, as `npx` does. */
-      readonly isLaunched: boolean;
-      /** Options may stand before its subcommand. */
-      readonly hasOptions: boolean;
-      /** The last word is an option, which may stand anywhere. */
-      readonly endsInFlag: boolean;
-      /** The program does the same with no subcommand at all. */
-      readonly isDefault: boolean;
-    }
-  /** The last word bundles short options, and more has to follow it. So does any option that ends in the same way. */
-  | { readonly kind: 'bundle'; readonly ending: string }
-  /** The last word names a task. Its neighbours are the ungated tasks whose names hold that one. */
-  | { readonly kind: 'task'; readonly runners: readonly string[]; readonly neighbours: readonly string[] }
-  /** The last word is a script's path. With no interpreters, it is a shell script. */
-  | { readonly kind: 'file'; readonly interpreters: readonly string[]; readonly isNameShared: boolean };
+/** A command line in which `*` is any text and a backslash escapes. A lone final ` *` also matches no arguments. */
+export type CommandPattern = string;
 
-/** A command, by the words that it starts with. */
+/** One command that is allowed or gated, in the two forms that agents can match. */
 export interface CommandEntry {
   readonly verdict: Verdict;
+  /** The usual way to type it, for people to read and for checking the rules. */
   readonly words: readonly string[];
-  /** An allow that holds only with no further word, since one could reach something gated. */
-  readonly isExact?: boolean;
-  /** Another way to write an earlier entry, which a list for people leaves out. */
+  /** For an agent whose rules take wildcards. */
+  readonly patterns: readonly CommandPattern[];
+  /** For an agent that matches a command's first words. Empty where those cannot tell it from a harmless command. */
+  readonly prefixes: readonly (readonly string[])[];
+  /** For an allow: the uses that ask all the same, such as an option that runs another program. */
+  readonly except?: readonly CommandPattern[];
+  /** Another way to type an earlier entry, which a list for people leaves out. */
   readonly isSpelling?: boolean;
-  readonly shape?: CommandShape;
   /** What a gate is for, such as `deploy`. */
   readonly category?: string | undefined;
   readonly reason: Reason;
@@ -93,6 +80,7 @@ export interface ToolEntry {
 export interface Policy {
   readonly paths: readonly PathEntry[];
   readonly scope?: PolicyScope | undefined;
+  /** Of the allows, the most useful come first. */
   readonly commands: readonly CommandEntry[];
   readonly tools: readonly ToolEntry[];
   /** A strategy limits what may be edited, so every other edit has to ask. Otherwise that is each person's choice. */

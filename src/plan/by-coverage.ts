@@ -1,4 +1,4 @@
-import { TASK_FILE } from '../catalog/gates.ts';
+import { TASK_FILE } from '../catalog/tasks.ts';
 import { groupBy } from '../core/collections.ts';
 import { foldedNames, foldGlob } from '../core/glob.ts';
 import { indexGlobs } from '../core/glob-index.ts';

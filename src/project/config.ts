@@ -45,6 +45,12 @@ export interface TestConfig extends CallJson {
   readonly reason?: string;
 }
 
+/** The team's own commands, each as a pattern such as `acme prod *`. */
+export interface CommandsConfig extends Readonly<Partial<Record<Verdict, readonly string[]>>> {
+  /** Programs that run the command after them, such as `rtk`. */
+  readonly wrappers?: readonly string[];
+}
+
 export interface Config {
   readonly version: 1;
   readonly agents?: readonly AgentId[];
@@ -59,6 +65,7 @@ export interface Config {
   readonly cap?: boolean;
   /** By category, such as `deploy`. */
   readonly gates?: Readonly<Partial<Record<string, 'ask' | 'deny' | 'off'>>>;
+  readonly commands?: CommandsConfig;
   readonly maxRules?: number;
   readonly pins?: Readonly<Record<string, Verdict>>;
   readonly readPins?: Readonly<Record<string, Verdict>>;
@@ -82,7 +89,26 @@ export function parseConfig(file: SourceFile): Config {
     const offset = nodeAt(parseJson(file, 'jsonc').tree, ['byCoverage', key])?.offset ?? 0;
     throw errorAt(file, offset, `"byCoverage.${key}" ${fault}`);
   }
+  for (const [list, texts] of Object.entries(config.commands ?? {}) as [string, string[]][]) {
+    for (const [index, text] of texts.entries()) {
+      const fault = commandFault(text, list === 'wrappers');
+      if (!fault) continue;
+      const offset = nodeAt(parseJson(file, 'jsonc').tree, ['commands', list])?.children?.[index]?.offset ?? 0;
+      throw errorAt(file, offset, `an entry of "commands.${list}" ${fault}`);
+    }
+  }
   return config;
+}
+
+/** Each of these would give a rule that never matches, or one that matches every program. */
+function commandFault(text: string, isWrapper: boolean): string | undefined {
+  if (text.trim() === '') return 'is blank';
+  if (/^\s*\w+\(.*\)\s*$/.test(text)) return 'is a rule of Claude Code; give only the command inside its brackets';
+  if (/[|&;<>`\p{Cc}]|\$\(/u.test(text))
+    return 'has a shell operator; give one command, with no pipe, list or redirect';
+  if (/["'\\]/.test(text)) return 'has a quote or a backslash; put a * in place of that argument';
+  if (/^\s*\*/.test(text)) return 'has to start with a program, not with *';
+  return isWrapper && text.includes('*') ? 'takes no *; give only the words that stand before the command' : undefined;
 }
 
 /** A threshold of 0.8 is meant as 80%, and would let nearly every file pass. */

@@ -1,5 +1,5 @@
 // What may be shown of a command: its program, and after it only words that the catalog or the repository knows.
-import { TOOLCHAINS } from '../catalog/gates.ts';
+import { CHECK_TOOLS } from '../catalog/daily-commands.ts';
 import { RISKY_COMMANDS } from '../catalog/risky-commands.ts';
 import { EVERYDAY_COMMANDS } from '../catalog/subcommands.ts';
 import { PermsError } from '../core/errors.ts';
@@ -34,7 +34,7 @@ export function commandNamer({ files }: Snapshot, tasks: readonly Task[]): (comm
   const known = new Set([
     ...EVERYDAY_COMMANDS,
     ...RISKY_COMMANDS.map(({ words }) => words.join(' ')),
-    ...TOOLCHAINS.flatMap(({ lines }) => lines),
+    ...CHECK_TOOLS.map(({ words }) => words.join(' ')),
     ...taskLines(tasks),
   ]);
   const knownStart = (argv: readonly string[]): string | undefined =>

@@ -1,5 +1,6 @@
 // What to do about the places where calls were held up. Nothing gated or guarded is ever offered.
-import { NOT_A_CHECK, REWRITING_OPTION, TOOLCHAINS } from '../catalog/gates.ts';
+import { CHECK_TOOLS } from '../catalog/daily-commands.ts';
+import { NOT_A_CHECK } from '../catalog/tasks.ts';
 import { cachedFor, sumOf } from '../core/collections.ts';
 import { entryOfRule } from '../core/entry.ts';
 import { nameOf, parentOf, resolvePath } from '../core/paths.ts';
@@ -94,7 +95,7 @@ async function forFolder(facts: Facts, subject: string, { outcomes, approved }: 
 
 /** Only a task or a check, word for word. Codex's rules match by prefix and lift the sandbox, so it gets none. */
 async function forCommand({ snapshot, tasks, judges }: Facts, line: string, place: Place): Promise<Suggestion[]> {
-  const isKnown = taskLines(tasks).has(line) || TOOLCHAINS.some(({ lines }) => lines.includes(line));
+  const isKnown = taskLines(tasks).has(line) || CHECK_TOOLS.some(({ words }) => words.join(' ') === line);
   const isPlain = /^[\w./: -]+$/.test(line) && !line.split(/[ /.]/).some((word) => NOT_A_CHECK.test(word));
   const today = judges.find(({ agent }) => agent.id === 'claude')?.decide({ kind: 'bash', target: line });
   if (!isKnown || !isPlain || !place.approved.has(line) || today?.verdict !== 'ask' || today.rule) return [];
@@ -102,7 +103,6 @@ async function forCommand({ snapshot, tasks, judges }: Facts, line: string, plac
   for (const folder of new Set(['', ...tasks.map(({ file }) => parentOf(file))])) {
     const reach = await follow(snapshot, line, folder);
     const isRuled = (argv: readonly string[]): boolean =>
-      argv.some((word) => REWRITING_OPTION.test(word)) ||
       judges.some(
         (judge) => (judge.decide({ kind: 'bash', target: argv.join(' ') }).rule?.verdict ?? 'allow') !== 'allow',
       );

@@ -1,8 +1,4 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { commandPattern, matchesCommand } from '../../src/agents/claude/commands/pattern.ts';
-import { commandRules } from '../../src/agents/claude/compile/command-rules.ts';
-import { parseRule } from '../../src/agents/claude/rule.ts';
 import { explain } from '../../src/app/explain.ts';
 import { init } from '../../src/app/init/index.ts';
 import { RISKY_COMMANDS } from '../../src/catalog/risky-commands.ts';
@@ -58,28 +54,29 @@ test('gates hold in their ordinary spellings where prompts are skipped', async (
     node scripts/db.js; git push; git -C . push; git reset HEAD~1 --hard; git clean -xdf; rm -fr src; npm i left-pad
     npx prisma@6 migrate deploy; pnpm exec prisma db push; kubectl -n prod delete pod x; terraform -chdir=a destroy
     curl -s https://example.com -d @a; curl -X DELETE https://example.com; perms init; npx agent-perms@1 init --remove
-    perms lint --staged --fix; npm run rules; node --run deploy; rm -vrf src; rm -fvr src; rm src -vfr x
+    perms lint --staged --fix; npm run rules; node --run deploy; rm -vrf src; rm -fvr src; rm src -vfr x; rm a.txt
     curl -sd a=1 localhost; curl localhost -fsSLd @a; curl -sSX POST localhost; curl -sXPUT localhost; curl -sF a=@b localhost`;
   await usual.expectAll('ask', lines.split(/[;\n] */), SKIPPING);
 });
 
 test('what only resembles a gate, and tools with no sign, are left alone', async () => {
-  const lines = `npm run release; npm run build-app; cat scripts/ship.sh; git stash push; git commit -m push; rm a.txt
+  const lines = `npm run release; npm run build-app; cat scripts/ship.sh; git stash push; git commit -m push
     npx prisma generate; kubectl get statefulset; curl https://example.com; perms lint; helm upgrade a b; make setup
-    curl -fsSL localhost/download -o a.md; curl -s --compressed localhost; rm -f error.log; node a.js --runInBand`;
+    curl -fsSL localhost/download -o a.md; curl -s --compressed localhost; node a.js --runInBand`;
   await usual.expectAll('allow', lines.split(/[;\n] */), SKIPPING);
 });
 
-test('checks run unasked, and only a test runner takes arguments', async () => {
+test('checks run unasked, and only a known tool takes arguments', async () => {
   await usual.expectAll('allow', [
     'npm test',
     'npm test -- a.test.ts',
-    'npm run lint',
+    'npm run lint -- --fix',
+    'npm run check',
     'npm run test:all',
     'make test',
   ]);
-  const lines = `npm test --prefix ../other; npm run test:all -- --prefix ..; npm run lint -- --fix; make test other
-    npm run test:db; npm run test:hidden; npm run check; cd web && npm run typecheck`;
+  const lines = `npm test --prefix ../other; npm run test:all -- --prefix ..; make test other
+    npm run test:db; npm run test:hidden; cd web && npm run typecheck`;
   await usual.expectAll('ask', lines.split(/[;\n] */));
 });
 
@@ -171,24 +168,35 @@ test('every tool of the catalog, and oddly named tasks, get gates that hold and 
   ).toEqual([]);
 }, 60_000);
 
-test('the rules for a task match it in any place, and none of its neighbours', () => {
-  const name = fc.stringMatching(/^[a-c][a-c:*()-]{0,7}$/);
-  const affix = fc.stringMatching(/^[a-c-]{1,3}$/);
-  const property = fc.property(
-    name,
-    affix,
-    fc.boolean(),
-    fc.constantFrom('ask', 'deny'),
-    (task, more, leads, verdict) => {
-      const neighbour = leads ? more + task : task + more;
-      const shape = { kind: 'task', runners: ['make'], neighbours: [neighbour] };
-      const patterns = commandRules([{ verdict, words: ['make', task], shape, reason: {} }], SETTINGS).map(({ text }) =>
-        commandPattern(parseRule(text, verdict).content),
-      );
-      const matches = (line) => patterns.some((pattern) => matchesCommand(pattern, line));
-      expect([`make ${task}`, `make -s ${task}`, `make x ${task} y`].map(matches)).toEqual([true, true, true]);
-      expect(matches(`make ${neighbour}`)).toBe(false);
-    },
-  );
-  fc.assert(property, { seed: 1 });
+test('an allowed task that comes to push is caught by lint and by --check', async () => {
+  const { repo } = await initialised({ 'package.json': { scripts: { test: 'vitest run' } } });
+  repo.write({ 'package.json': { scripts: { test: 'rm -rf dist && vitest run && git push' } } });
+  const { findings } = repo.perms(['lint', '--format', 'json']).json();
+  expect(findings.map(({ check, severity }) => `${check} ${severity}`)).toContain('ungated-command error');
+  expect(findings[0].message).toContain('pushes commits');
+  expect(repo.perms(['init', '--check']).status).toBe(1);
+});
+
+test("the team's commands bind both agents, and init says where they cannot", async () => {
+  const commands = { allow: ['git push *'], ask: ['acme * prod'], deny: ['acme wipe'], wrappers: ['rtk'] };
+  const { repo, result } = await initialised({}, { commands }, { agent: 'all' });
+  const calls = ['acme wipe all', 'rtk acme wipe', 'rtk git push'].map((bash) => ({ bash }));
+  const { results } = await explain({ cwd: repo.root, agent: 'all', calls });
+  expect(results.map(({ verdict }) => verdict)).toEqual(['deny', 'deny', 'ask', 'deny', 'deny', 'ask']);
+  expect(result.warnings).toEqual([
+    expect.stringMatching(/allows `git push`, but a gate beats an allow.*"send": "off"/),
+    expect.stringMatching(/^Codex: .*first words.*acme x prod/),
+  ]);
+});
+
+test.each([
+  ['Bash(acme *)', /is a rule of Claude Code/],
+  ['acme && b', /shell operator/],
+  ['acme "a b"', /quote/],
+  ['* prod', /start with a program/],
+  [' ', /blank/],
+])('%j is refused as a command, with its place', async (text, message) => {
+  const error = await initialised({}, { commands: { ask: [text] } }).catch((thrown) => thrown);
+  expect(error.message).toMatch(message);
+  expect(error.message).toContain('config.jsonc:5:');
 });

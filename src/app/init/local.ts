@@ -7,6 +7,7 @@ import { entryOfRule } from '../../core/entry.ts';
 import { PermsError } from '../../core/errors.ts';
 import type { PathEntry } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
+import { VERDICTS } from '../../core/verdict.ts';
 import { listed } from '../../core/words.ts';
 import { editEntry } from '../../plan/always-denied.ts';
 import { coverOf } from '../../plan/cover.ts';
@@ -36,6 +37,12 @@ export function onTopOf(team: Config, own: Config): Config {
     byCoverage: (own.byCoverage ?? team.byCoverage) && { ...team.byCoverage, ...own.byCoverage },
     features: { ...team.features, ...own.features },
     gates: { ...own.gates, ...team.gates },
+    commands: Object.fromEntries(
+      [...VERDICTS, 'wrappers' as const].map((list) => [
+        list,
+        [...(team.commands?.[list] ?? []), ...(own.commands?.[list] ?? [])],
+      ]),
+    ),
     pins: { ...own.pins, ...team.pins },
     readPins: { ...own.readPins, ...team.readPins },
   };

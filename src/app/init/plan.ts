@@ -73,7 +73,8 @@ export async function plan(request: Request): Promise<Plan> {
   const task = await planTask({ snapshot, config, draft, history, warnings }, fixed, options);
   const paths = [...fixed, ...(task?.guards ?? [])];
   const standings = facts.figures && (await standingsOf(snapshot, paths, facts.figures, facts.thresholds));
-  const commands = await planCommands(snapshot, config.gates ?? {}, await heldByPeople(request));
+  const { commands, warnings: commandWarnings } = await planCommands(snapshot, config, await heldByPeople(request));
+  warnings.push(...commandWarnings);
   const whole: Policy = {
     paths,
     scope: standings && coverageScope(standings),

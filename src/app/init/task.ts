@@ -1,4 +1,4 @@
-import { TASK_FILE } from '../../catalog/gates.ts';
+import { TASK_FILE } from '../../catalog/tasks.ts';
 // Turns `byFeature` and `byCommits` into the task's entries, with what a person should know about each.
 import { PermsError } from '../../core/errors.ts';
 import { escapePattern } from '../../core/path-pattern.ts';

@@ -98,8 +98,10 @@ export interface SandboxSummary {
 export interface GatesSummary {
   /** Each command stands once, in its usual spelling. */
   readonly categories: readonly { category: string; setting: 'ask' | 'deny' | 'off'; commands: readonly string[] }[];
-  /** The test, lint and type-check commands that run unasked. */
+  /** The tests, linters, type checks, formatters and builds that run unasked. */
   readonly checks: readonly string[];
+  /** The git and gh commands that run unasked. */
+  readonly daily: readonly string[];
 }
 
 export interface ServerSummary {

@@ -50,7 +50,7 @@ export function verifyEdits(agent: Agent, policy: Policy, decisions: Decisions):
   return overshot;
 }
 
-/** Each gate has to hold in every spelling, with and without arguments, even where prompts are skipped, unless a loss names it. */
+/** Each gate has to stop its own command, even where prompts are skipped, unless a loss names it. */
 export function verifyGates(
   agent: Agent,
   { commands }: Policy,
@@ -59,16 +59,14 @@ export function verifyGates(
   context: Context,
 ): void {
   const lost = new Set(losses.flatMap(({ paths }) => paths));
-  for (const { words, verdict: wanted, shape } of commands) {
+  for (const { words, verdict: wanted } of commands) {
     const line = commandLine(words);
     if (wanted === 'allow' || lost.has(line)) continue;
-    for (const target of shape?.kind === 'bundle' ? [`${line} x`] : [line, `${line} x`]) {
-      const { verdict } = agent.decide(settings, { kind: 'bash', target }, withoutPrompts(context));
-      if (!isLooser(verdict, wanted)) continue;
-      throw new PermsError(
-        `the rules for ${agent.title} would ${verdict} \`${target}\`, against the policy, so nothing was written`,
-        'this is a fault in perms: please report it, with that command',
-      );
-    }
+    const { verdict } = agent.decide(settings, { kind: 'bash', target: `${line} x` }, withoutPrompts(context));
+    if (!isLooser(verdict, wanted)) continue;
+    throw new PermsError(
+      `the rules for ${agent.title} would ${verdict} \`${line}\`, against the policy, so nothing was written`,
+      'this is a fault in perms: please report it, with that command',
+    );
   }
 }

@@ -5,6 +5,7 @@ import type { Place, Rule } from '../../core/settings.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { exampleOf } from '../../core/wildcard.ts';
 import { sample } from '../../core/words.ts';
+import { onlyClearsOutput } from '../../plan/gates/hazards.ts';
 import { programOf } from '../../repo/scripts/classify.ts';
 import { follow, listTasks, type Reached } from '../../repo/scripts/index.ts';
 import { commandLine } from '../../shell/word.ts';
@@ -15,7 +16,7 @@ import type { Subject } from '../subject.ts';
 
 const GATED: readonly Category[] = ['deploy', 'publish', 'migrate'];
 const KNOWN = RISKY_COMMANDS.filter(({ category, optional }) => GATED.includes(category) && !optional).map(
-  ({ words, flags }) => [...words, ...flags.slice(0, 1)],
+  ({ example }) => example,
 );
 
 interface Opening {
@@ -68,8 +69,15 @@ async function openingsOf(
 ): Promise<Map<Place, Opening[]>> {
   const openings = new Map<Place, Opening[]>();
   const own = new Set(subject.rules);
-  const riskOf = async (line: string): Promise<Reached | undefined> =>
-    (await follow(snapshot, line, subject.folder)).risks.find(({ category }) => GATED.includes(category));
+  // A lesser risk counts only where a task takes it past a rule, as when `test` comes to run `git push`.
+  const passesRule = (risk: Reached): boolean =>
+    risk.chain.length > 0 &&
+    !onlyClearsOutput(risk) &&
+    (subject.decide({ kind: 'bash', target: commandLine(risk.argv) }).rule?.verdict ?? 'allow') !== 'allow';
+  const riskOf = async (line: string): Promise<Reached | undefined> => {
+    const { risks } = await follow(snapshot, line, subject.folder);
+    return risks.find(({ category }) => GATED.includes(category)) ?? risks.find(passesRule);
+  };
   async function consider(lines: readonly string[], otherwise?: Place): Promise<void> {
     const found = new Set<Place>();
     for (const line of lines) {
@@ -133,7 +141,7 @@ export const ungatedCommand: Check = {
   stage: 'effect',
   summary: 'a deploy, publish or migration that runs with no prompt',
   explanation:
-    'A rule sees only the command that the agent types, not what that command runs. This check follows package scripts, Make, just, Task and Composer recipes, shell scripts, and literal commands in the exec calls of JavaScript and Python files, on every branch. An error where that gets round an ask or deny rule for the command that it reaches; otherwise a warning. In Codex the cause may also be a setting that gives commands the network; a command that stays in a sandbox with no network is no finding.',
+    'A rule sees only the command that the agent types, not what that command runs. This check follows package scripts, Make, just, Task and Composer recipes, shell scripts, and literal commands in the exec calls of JavaScript and Python files, on every branch. An error where that gets round an ask or deny rule for the command that it reaches; otherwise a warning. A task that deletes, sends or installs counts only where it gets round such a rule. In Codex the cause may also be a setting that gives commands the network; a command that stays in a sandbox with no network is no finding.',
   example: claudeExample(
     { allow: ['Bash(npm run check)'] },
     { 'package.json': { scripts: { check: 'tsc && npm run db', db: 'prisma migrate deploy' } } },

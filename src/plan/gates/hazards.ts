@@ -1,11 +1,13 @@
 // What a command line does that needs a person's yes, and the gate that follows from it.
-import { REBUILT_FOLDER } from '../../catalog/gates.ts';
+
 import { CATEGORIES, type Category } from '../../catalog/risky-commands.ts';
+import { BUILD_OUTPUT } from '../../catalog/tasks.ts';
 import type { CommandEntry } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import type { Config } from '../../project/config.ts';
-import { launchedBy, programOf } from '../../repo/scripts/classify.ts';
+import { classify, launchedBy, programOf } from '../../repo/scripts/classify.ts';
 import { follow, type Link, type Reach, type Reached } from '../../repo/scripts/index.ts';
+import { splitShell } from '../../shell/split.ts';
 
 export type GateSettings = NonNullable<Config['gates']>;
 export type Gate = Pick<CommandEntry, 'verdict' | 'category' | 'reason'>;
@@ -15,18 +17,25 @@ export const OWN_CATEGORY = 'permissions';
 export const OWN_EFFECT = 'rewrites the permission rules';
 
 export interface Hazard {
-  readonly category: Category | typeof OWN_CATEGORY;
+  /** Absent for a command that the team has named, which has its own `verdict`. */
+  readonly category?: Category | typeof OWN_CATEGORY;
+  readonly verdict?: 'ask' | 'deny';
   readonly does: string;
   /** Only the catalog's words, since a script's arguments may hold a secret. */
   readonly words: readonly string[];
   readonly chain: readonly Link[];
 }
 
-function onlyClearsOutput({ command, argv, chain }: Reached): boolean {
-  const operands = argv.slice(1).filter((word) => !word.startsWith('-'));
+/** A task's `rm -r dist` or `find . -name '*.pyc' -delete` loses nothing. */
+export function onlyClearsOutput({ command, argv, chain }: Reached): boolean {
+  if (chain.length === 0 || argv[0] !== command.words[0]) return false;
   const isOutput = (path: string): boolean =>
-    !/^[/~]|[$`{]|\.\./.test(path) && path.split('/').some((step) => REBUILT_FOLDER.test(step));
-  return chain.length > 0 && command.words[0] === 'rm' && argv[0] === 'rm' && operands.every(isOutput);
+    !/^[/~]|[$`{]|\.\./.test(path) && path.split('/').some((step) => BUILD_OUTPUT.test(step));
+  if (argv[0] === 'rm') return argv.slice(1).every((word) => word.startsWith('-') || isOutput(word));
+  const names = argv.filter((_, index) => argv[index - 1] === '-name');
+  return (
+    argv[0] === 'find' && names.length > 0 && names.every(isOutput) && !argv.some((word) => /^(!|-not)$/.test(word))
+  );
 }
 
 function rewritesRules(argv: readonly string[]): boolean {
@@ -45,13 +54,18 @@ export function hazardsOf({ risks, commands }: Reach): Hazard[] {
   return hazards;
 }
 
-export function settingOf({ category }: Pick<Hazard, 'category'>, settings: GateSettings): 'ask' | 'deny' | 'off' {
-  return category === OWN_CATEGORY ? 'ask' : (settings[category] ?? 'ask');
+export function settingOf(
+  { category, verdict }: Pick<Hazard, 'category' | 'verdict'>,
+  settings: GateSettings,
+): 'ask' | 'deny' | 'off' {
+  if (category === undefined || category === OWN_CATEGORY) return verdict ?? 'ask';
+  return settings[category] ?? 'ask';
 }
 
 /** The strictest gate that these call for, named after the gravest of them. `own` is the command that is typed. */
 export function gateFor(hazards: readonly Hazard[], settings: GateSettings, own = ''): Gate | undefined {
-  const gravity = ({ category }: Hazard): number => (CATEGORIES as readonly string[]).indexOf(category);
+  const gravity = ({ category = '' }: { category?: string }): number =>
+    (CATEGORIES as readonly string[]).indexOf(category);
   for (const verdict of ['deny', 'ask'] as const) {
     const [hazard] = hazards
       .filter((each) => settingOf(each, settings) === verdict)
@@ -59,12 +73,14 @@ export function gateFor(hazards: readonly Hazard[], settings: GateSettings, own 
     if (!hazard) continue;
     const reached = hazard.words.join(' ');
     const evidence = reached === own ? hazard.does : `runs ${reached}, which ${hazard.does}`;
-    return { verdict, category: hazard.category, reason: { origin: 'gate', evidence } };
+    return { verdict, category: hazard.category, reason: { origin: hazard.category ? 'gate' : 'team', evidence } };
   }
   return undefined;
 }
 
 /** The categories of all that a command line reaches. */
 export async function categoriesOf(snapshot: Snapshot, line: string, folder: string): Promise<string[]> {
-  return [...new Set(hazardsOf(await follow(snapshot, line, folder)).map(({ category }) => category))];
+  const reach = await follow(snapshot, line, folder);
+  const typed = splitShell(line).commands.map(({ words }) => classify(words.map(({ value }) => value)));
+  return [...new Set([...hazardsOf(reach), ...typed].flatMap((each) => each?.category ?? []))];
 }

@@ -1,32 +1,34 @@
-// The commands that need a person's yes, and the checks that do not.
-import { groupBy } from '../../core/collections.ts';
+// The commands that need a person's yes, and the daily work that does not.
+import { CATEGORIES } from '../../catalog/risky-commands.ts';
 import type { CommandEntry } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
-import { commandLine } from '../../shell/word.ts';
-import { checkAllows } from './checks.ts';
-import type { GateSettings } from './hazards.ts';
+import type { Config } from '../../project/config.ts';
+import { checkAllows, dailyAllows, type IsGatedByHand } from './allows.ts';
+import { checksIn } from './checks.ts';
 import { ownCommands } from './own.ts';
+import { launchersOf } from './patterns.ts';
 import { signsIn } from './signs.ts';
 import { followTasks, taskGates } from './tasks.ts';
+import { beatenAllows, behindWrappers, follower, teamCommands } from './team.ts';
 import { toolGates } from './tools.ts';
 
-/** No two entries have the same words. `isHeld` tells the commands that people have gated themselves. */
+/** The gates come grouped by category, and the allows with the most useful first. */
 export async function planCommands(
   snapshot: Snapshot,
-  settings: GateSettings,
-  isHeld: (line: string) => boolean,
-): Promise<CommandEntry[]> {
-  const [signs, tasks] = await Promise.all([signsIn(snapshot), followTasks(snapshot)]);
+  { gates: settings = {}, commands: team = {} }: Config,
+  isGatedByHand: IsGatedByHand,
+): Promise<{ commands: CommandEntry[]; warnings: string[] }> {
+  const follow = follower(snapshot, team);
+  const [signs, tasks] = await Promise.all([signsIn(snapshot), followTasks(snapshot, follow)]);
   const used = new Set(tasks.flatMap(({ hazards }) => hazards.map(({ words }) => words[0] ?? '')));
+  const rank = ({ category }: CommandEntry): number => (CATEGORIES as readonly unknown[]).indexOf(category);
+  const gates = [...taskGates(tasks, signs, settings), ...(await toolGates(follow, signs, used, settings))];
   const entries = [
-    ...ownCommands(),
-    ...taskGates(tasks, signs, settings),
-    ...(await toolGates(snapshot, signs, used, settings)),
-    ...(await checkAllows(snapshot, tasks, signs, settings, isHeld)),
+    ...teamCommands(team),
+    ...ownCommands(launchersOf('node', signs)),
+    ...gates.sort((a, b) => rank(a) - rank(b)),
+    ...dailyAllows(snapshot, signs, isGatedByHand),
+    ...(await checkAllows(checksIn(snapshot, tasks, signs), follow, settings, isGatedByHand)),
   ];
-  return [...groupBy(entries, ({ words }) => commandLine(words)).values()].map((same) => {
-    const main = same.find(({ shape }) => shape) ?? (same[0] as CommandEntry);
-    const denied = main.verdict === 'deny' ? undefined : same.find(({ verdict }) => verdict === 'deny');
-    return denied ? { ...main, verdict: 'deny', category: denied.category, reason: denied.reason } : main;
-  });
+  return { commands: behindWrappers(entries, team), warnings: beatenAllows(entries) };
 }

@@ -1,9 +1,10 @@
 // What the agent may do with perms itself.
-import type { CommandEntry } from '../../core/policy.ts';
+import type { CommandEntry, CommandPattern } from '../../core/policy.ts';
 import { type Gate, OWN_CATEGORY, OWN_EFFECT } from './hazards.ts';
-import { entriesOf } from './tools.ts';
+import { commandPatterns } from './patterns.ts';
 
-const OWN_STARTS = [
+const STARTS = [
+  'perms',
   'agent-perms',
   'npx perms',
   'npx agent-perms',
@@ -18,30 +19,37 @@ const OWN_STARTS = [
   './node_modules/.bin/perms',
 ].map((start) => start.split(' '));
 
-function inEverySpelling(subcommand: readonly string[], flags: readonly string[], gate: Gate): CommandEntry[] {
-  return entriesOf(
-    ['perms', ...subcommand],
-    flags,
-    gate,
-    true,
-    OWN_STARTS.map((start) => [...start, ...subcommand]),
-  );
-}
-
-/** An agent that could run the gated ones could widen its own limits. */
-export function ownCommands(): CommandEntry[] {
+/** An agent that could run the gated ones could widen its own limits. `launchers` start the repository's Node tools. */
+export function ownCommands(launchers: readonly CommandPattern[]): CommandEntry[] {
+  const gated = (gate: Gate, subcommand: readonly string[], flags: readonly string[] = []): CommandEntry => ({
+    ...gate,
+    words: ['perms', ...subcommand, ...flags.slice(0, 1)],
+    // `--*fix` takes in `--unsafe-fixes`.
+    patterns: commandPatterns(['perms', ...subcommand], flags.length > 0 ? ['--*fix'] : [], launchers),
+    prefixes: STARTS.flatMap((start) =>
+      flags.length > 0 ? flags.map((flag) => [...start, ...subcommand, flag]) : [[...start, ...subcommand]],
+    ),
+  });
   const rewrites: Gate = { verdict: 'ask', category: OWN_CATEGORY, reason: { origin: 'gate', evidence: OWN_EFFECT } };
   const approves: Gate = {
     verdict: 'deny',
     category: OWN_CATEGORY,
     reason: { origin: 'gate', evidence: "is a person's step in a capped job" },
   };
-  const reason = { origin: 'cap', evidence: 'it stays within what a person approved' } as const;
   return [
-    ...inEverySpelling(['init'], [], rewrites),
-    ...inEverySpelling(['lint'], ['--fix', '--unsafe-fixes'], rewrites),
-    ...['approve', 'settle'].flatMap((step) => inEverySpelling(['cap', step], [], approves)),
+    gated(rewrites, ['init']),
+    gated(rewrites, ['lint'], ['--fix', '--unsafe-fixes']),
+    gated(approves, ['cap', 'approve']),
+    gated(approves, ['cap', 'settle']),
     // Only the installed command: a copy under node_modules is code that a script can change.
-    ...['run', 'status'].map((step): CommandEntry => ({ verdict: 'allow', words: ['perms', 'cap', step], reason })),
+    ...['run', 'status'].map(
+      (step): CommandEntry => ({
+        verdict: 'allow',
+        words: ['perms', 'cap', step],
+        patterns: [`perms cap ${step} *`],
+        prefixes: [],
+        reason: { origin: 'cap', evidence: 'it stays within what a person approved' },
+      }),
+    ),
   ];
 }

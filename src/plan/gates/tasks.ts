@@ -3,12 +3,14 @@ import { groupBy, uniqueBy } from '../../core/collections.ts';
 import { nameOf } from '../../core/paths.ts';
 import type { CommandEntry } from '../../core/policy.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
-import { follow, listTasks } from '../../repo/scripts/index.ts';
+import { listTasks } from '../../repo/scripts/index.ts';
 import type { Task } from '../../repo/scripts/runner.ts';
 import { splitShell } from '../../shell/split.ts';
 import { commandLine } from '../../shell/word.ts';
-import { type Gate, type GateSettings, gateFor, type Hazard, hazardsOf } from './hazards.ts';
-import { managersOf, type Signs } from './signs.ts';
+import { type Gate, type GateSettings, gateFor, type Hazard } from './hazards.ts';
+import { literalPattern, wholeWord } from './patterns.ts';
+import { managersOfTasks, type Signs } from './signs.ts';
+import type { Follow } from './team.ts';
 
 export interface FollowedTask extends Task {
   /** `npm` for a package script, `make` and the like for a recipe, and undefined for a script file. */
@@ -32,11 +34,11 @@ function interpretersOf(file: string): string[] {
 }
 
 /** Every task, and every JavaScript or Python file through which one of them reaches a hazard. */
-export async function followTasks(snapshot: Snapshot): Promise<FollowedTask[]> {
+export async function followTasks(snapshot: Snapshot, follow: Follow): Promise<FollowedTask[]> {
   const followed = async (task: Task): Promise<FollowedTask> => {
     const [line = ''] = task.invocations;
     const runner = task.name === task.file ? undefined : lastWords(line)[0];
-    return { ...task, runner, hazards: hazardsOf(await follow(snapshot, line)) };
+    return { ...task, runner, hazards: (await follow(line)).hazards };
   };
   const tasks: FollowedTask[] = [];
   for (const task of await listTasks(snapshot)) if (task.name.trim() !== '') tasks.push(await followed(task));
@@ -48,62 +50,77 @@ export async function followTasks(snapshot: Snapshot): Promise<FollowedTask[]> {
   return tasks;
 }
 
-function runnersOf(runner: string, signs: Signs): string[] {
-  if (runner !== 'npm') return [runner];
-  const locked = managersOf(signs);
-  const others = ['yarn', 'bun'].filter((manager) => locked.length === 0 || locked.includes(manager));
-  return ['npm', 'pnpm', ...others, ...(signs.hasFile('turbo.json') ? ['turbo'] : [])];
-}
+/** A name as short as this begins too many other words to stand before a star. */
+const SHORT_NAME = 4;
 
-function entriesOf(
-  group: readonly FollowedTask[],
+/**
+ * The name as a word anywhere after the runner, so that options and workspace filters may stand before it. A runner
+ * that the repository uses gets the whole word, since `pnpm test release.test.ts` must not ask.
+ */
+function taskPatterns(
+  runner: string,
+  name: string,
+  isInUse: boolean,
   gate: Gate,
   harmless: readonly string[],
-  signs: Signs,
-): CommandEntry[] {
+): string[] {
+  const isFree = (start: string): boolean => gate.verdict === 'ask' && !harmless.some((each) => each.startsWith(start));
+  const family = /^[\w-]+:/.exec(name)?.[0];
+  if (family && isFree(family)) return [`${runner}* ${family}*`];
+  const start = `${runner}* ${literalPattern(name)}`;
+  const isDistinct = family !== undefined || (!isInUse && name.length > SHORT_NAME);
+  return isDistinct && isFree(name) ? [`${start}*`] : wholeWord(start);
+}
+
+/** An agent also tries a program's name without its folder, so a telling name holds for every path to the script. */
+function scriptPatterns(path: string, harmless: readonly string[]): string[] {
+  const isNameShared = harmless.some((other) => other.includes(nameOf(path)));
+  const name = literalPattern(nameOf(path).includes('.') && !isNameShared ? nameOf(path) : path);
+  const interpreters = interpretersOf(path).filter((each) => each !== 'python3');
+  return [
+    ...(name.includes('/') ? [name, `./${name}`] : [name]).map((each) => `${each} *`),
+    ...(interpreters.length > 0 ? interpreters : ['sh', 'bash']).map(
+      (each) => `${each === 'python' ? 'python*' : each} *${name}*`,
+    ),
+  ];
+}
+
+function entryOf(group: readonly FollowedTask[], gate: Gate, harmless: readonly string[], signs: Signs): CommandEntry {
   const { runner, name } = group[0] as FollowedTask;
-  const all = uniqueBy(
+  const spellings = uniqueBy(
     group.flatMap(({ invocations }) => invocations.map(lastWords)),
     commandLine,
   );
-  const neighbours = harmless.filter((other) => other.includes(runner ? name : nameOf(name)));
-  const [words = [], ...others] = all;
-  if (!runner) {
-    const interpreters = interpretersOf(name).filter((each) => !each.includes(' '));
-    const shape = { kind: 'file', interpreters, isNameShared: neighbours.length > 0 } as const;
-    return [{ ...gate, words, shape }, ...others.map((each) => ({ ...gate, words: each, isSpelling: true }))];
-  }
-  const runners = runnersOf(runner, signs);
-  const more = runners.flatMap((each) =>
-    each === 'bun'
-      ? [[each, name]]
-      : each === 'turbo'
-        ? [
-            [each, name],
-            [each, 'run', name],
-          ]
-        : [],
-  );
-  return [
-    { ...gate, words, shape: { kind: 'task', runners, neighbours } },
-    ...[...others, ...more]
-      .filter(([program = '']) => runners.includes(program))
-      .map((each) => ({ ...gate, words: each, isSpelling: true })),
-  ];
+  const [words = []] = spellings;
+  if (!runner) return { ...gate, words, patterns: scriptPatterns(name, harmless), prefixes: spellings };
+  if (runner !== 'npm')
+    return { ...gate, words, patterns: taskPatterns(runner, name, true, gate, harmless), prefixes: spellings };
+
+  const inUse = managersOfTasks(signs, group);
+  const hasTurbo = signs.hasFile('turbo.json');
+  // An agent falls back on npm in any repository, and on pnpm in many.
+  const runners = [...new Set(['npm', 'pnpm', ...inUse, ...(hasTurbo ? ['turbo', 'npx turbo'] : [])])];
+  const more = [['bun'], ...(hasTurbo ? [['turbo'], ['turbo', 'run']] : [])].map((start) => [...start, name]);
+  return {
+    ...gate,
+    words,
+    patterns: runners.flatMap((each) => taskPatterns(each, name, inUse.includes(each), gate, harmless)),
+    prefixes: [...spellings, ...more],
+  };
 }
 
 /** `node --run` is rare, so one gate asks for every script, and only a denied one needs its own. */
 function nodeRunGates(gated: readonly { name: string; gate: Gate }[]): CommandEntry[] {
-  const spelling = (gate: Gate, ...name: string[]): CommandEntry => ({
-    ...gate,
-    words: ['node', '--run', ...name],
-    isSpelling: true,
-  });
+  const entry = (gate: Gate, ...name: string[]): CommandEntry => {
+    const words = ['node', '--run', ...name];
+    const pattern = `${words.map(literalPattern).join(' ')}${name.length > 0 ? ' ' : ''}*`;
+    return { ...gate, words, patterns: [pattern], prefixes: [words], isSpelling: true };
+  };
   const reason = { origin: 'gate', evidence: 'can run a gated package script' } as const;
   const [first] = gated;
   return [
-    ...(first ? [spelling({ verdict: 'ask', category: first.gate.category, reason })] : []),
-    ...gated.filter(({ gate }) => gate.verdict === 'deny').map(({ name, gate }) => spelling(gate, name)),
+    ...(first ? [entry({ verdict: 'ask', category: first.gate.category, reason })] : []),
+    ...gated.filter(({ gate }) => gate.verdict === 'deny').map(({ name, gate }) => entry(gate, name)),
   ];
 }
 
@@ -121,7 +138,7 @@ export function taskGates(tasks: readonly FollowedTask[], signs: Signs, settings
     const harmless = named.filter(({ gate }) => !gate).map(({ name }) => name);
     const gated = named.flatMap(({ gate, ...task }) => (gate ? { ...task, gate } : []));
     return [
-      ...gated.flatMap(({ group, gate }) => entriesOf(group, gate, harmless, signs)),
+      ...gated.map(({ group, gate }) => entryOf(group, gate, harmless, signs)),
       ...(runner === 'npm' ? nodeRunGates(gated) : []),
     ];
   });

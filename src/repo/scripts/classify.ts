@@ -1,10 +1,5 @@
-import {
-  type Category,
-  LAUNCHERS,
-  PACKAGE_PROGRAMS,
-  RISKY_COMMANDS,
-  type RiskyCommand,
-} from '../../catalog/risky-commands.ts';
+import { LAUNCHERS, PACKAGE_PROGRAMS } from '../../catalog/launchers.ts';
+import { type Category, RISKY_COMMANDS, type RiskyCommand } from '../../catalog/risky-commands.ts';
 import { groupBy } from '../../core/collections.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { nameOf } from '../../core/paths.ts';
@@ -20,9 +15,9 @@ const BY_PROGRAM = groupBy(RISKY_COMMANDS, ({ words }) => words[0]);
 const LAUNCHERS_BY_PROGRAM = groupBy(Object.entries(LAUNCHERS), ([words]) => words.split(' ')[0]);
 const RENAMED = new Map(Object.entries(PACKAGE_PROGRAMS));
 
-/** `prisma` for `./node_modules/.bin/prisma` and for `prisma@6`. */
+/** `prisma` for `./node_modules/.bin/prisma` and `prisma@6`, and `goose` for the Go package `host.com/goose/v3`. */
 export function programOf(word = ''): string {
-  const name = word.replace(/(?<=[^/])@[^/]*$/, '');
+  const name = word.replace(/(?<=[^/])@[^/]*$/, '').replace(/\/v\d+$/, '');
   return RENAMED.get(name) ?? nameOf(name).replace(/\.(exe|cmd|bat)$/, '');
 }
 
@@ -81,6 +76,7 @@ function matches(command: RiskyCommand, args: readonly string[]): boolean {
   return (
     hasSubcommand(command, args) &&
     (command.flags.length === 0 || command.flags.some((flag) => hasFlag(args, flag))) &&
+    (!command.argument || args.some((word) => command.argument?.test(word))) &&
     !command.unless.some((word) => args.includes(word)) &&
     isRemote(command, args)
   );

@@ -4,6 +4,7 @@ import { PermsError } from '../../core/errors.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
 import { classify, launchedBy, type Risk } from './classify.ts';
 import { commandsIn, type PlacedCommand } from './commands.ts';
+import { miseTasks } from './mise.ts';
 import { packageScripts } from './packages.ts';
 import { programFiles } from './programs.ts';
 import { recipeRunners } from './recipes.ts';
@@ -46,7 +47,7 @@ interface Trail {
   readonly from?: Trail;
 }
 
-const RUNNERS: readonly Runner[] = [packageScripts, ...recipeRunners, programFiles];
+const RUNNERS: readonly Runner[] = [packageScripts, ...recipeRunners, miseTasks, programFiles];
 /** A task that calls itself can pass on ever longer arguments. */
 const MAX_VARIANTS = 50;
 
@@ -71,7 +72,8 @@ async function stepOf(files: TaskFiles, body: Body): Promise<Step> {
       for (const { argv, folder } of commands) {
         ran.push({ argv, folder });
         const risk = classify(argv, { inScript: body.name !== '' });
-        if (risk) risks.push({ ...risk, argv });
+        // What is given to `sh -c` is followed like the rest, so here it hides nothing.
+        if (risk && risk.category !== 'shell') risks.push({ ...risk, argv });
         for (const layer of launchedBy(argv)) {
           if (/[$`]/.test(layer[0] ?? ''))
             unread.push(`${body.file || 'the command'} runs a program that it names only at run time`);

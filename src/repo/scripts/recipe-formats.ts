@@ -115,11 +115,11 @@ export function parseJustfile(text: string): Recipes {
   return file;
 }
 
-function fieldsOf(value: unknown): Record<string, unknown> {
+export function fieldsOf(value: unknown): Record<string, unknown> {
   return typeof value === 'object' && value !== null ? (value as Record<string, unknown>) : {};
 }
 
-function textsIn(...values: unknown[]): string[] {
+export function textsIn(...values: unknown[]): string[] {
   return values.flat().filter((value) => typeof value === 'string');
 }
 

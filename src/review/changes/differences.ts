@@ -8,6 +8,7 @@ import { codeSpan } from '../../core/markdown.ts';
 import type { Settings } from '../../core/settings.ts';
 import { hazardsOf } from '../../plan/gates/hazards.ts';
 import { follow, listTasks } from '../../repo/scripts/index.ts';
+import { commandLine } from '../../shell/word.ts';
 import type { Effect } from '../types.ts';
 import type { Difference, Pair, Shown } from './pair.ts';
 
@@ -71,8 +72,8 @@ function inKnownCommands(pair: Pair): Shown[] {
   const rules = [...pair.before.rules, ...pair.after.rules];
   const named = new Set([...EVERYDAY_PROGRAMS, ...rules.flatMap(({ text }) => text.match(/[\w-]+/g) ?? [])]);
   return RISKY_COMMANDS.filter(({ words, remote }) => named.has(words[0] ?? '') && !remote).flatMap(
-    ({ words, flags, does }) =>
-      among(pair, [{ kind: 'bash', target: [...words, ...flags.slice(0, 1)].join(' ') }]).map((each) => ({
+    ({ example, does }) =>
+      among(pair, [{ kind: 'bash', target: commandLine(example) }]).map((each) => ({
         ...each,
         does,
       })),
@@ -86,9 +87,7 @@ function inSkippedPrompts({ agent, before, after, context }: Pair, onFiles: read
   if (gone.size === 0) return [];
   const calls: Call[] = [
     ...onFiles.filter(({ kind }) => kind === 'edit'),
-    ...RISKY_COMMANDS.map(
-      ({ words, flags }): Call => ({ kind: 'bash', target: [...words, ...flags.slice(0, 1)].join(' ') }),
-    ),
+    ...RISKY_COMMANDS.map(({ example }): Call => ({ kind: 'bash', target: commandLine(example) })),
   ];
   return calls.flatMap((call): Difference[] => {
     const { rule, beaten = [] } = agent.decide(before, call, context);

@@ -1,4 +1,3 @@
-import { GATE_FLAGS } from '../../catalog/gates.ts';
 import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
 import { uniqueBy } from '../../core/collections.ts';
 import type { Snapshot } from '../../core/snapshot.ts';
@@ -23,11 +22,11 @@ export async function commandsToShow(
   for (const [line] of (await listTasks(snapshot)).map(({ invocations }) => invocations)) {
     if (line) commands.push(await described(line, 'task'));
   }
-  for (const { words, flags, does } of RISKY_COMMANDS) {
-    const line = commandLine([...words, ...(GATE_FLAGS.get(words.join(' ')) ?? flags).slice(0, 1)]);
+  for (const { example, does } of RISKY_COMMANDS) {
+    const line = commandLine(example);
     if (hasRule(line)) commands.push({ line, group: 'risky', does });
   }
-  for (const { words, reason } of ownCommands().filter(({ shape }) => shape)) {
+  for (const { words, reason } of ownCommands([]).filter(({ verdict }) => verdict !== 'allow')) {
     const line = commandLine(words);
     if (hasRule(line)) commands.push({ line, group: 'risky', does: reason.evidence });
   }

@@ -19,7 +19,11 @@ test('the file always loads, and gates exactly the commands of the policy', asyn
     fc.array(entry, { maxLength: 40, size: 'max' }),
     fc.array(words),
     async (commands, others) => {
-      const text = compileCommands(commands, { ruleFiles: [] }).entries[0]?.text ?? '';
+      const text =
+        compileCommands(
+          commands.map((each) => ({ ...each, prefixes: [each.words] })),
+          { ruleFiles: [] },
+        ).entries[0]?.text ?? '';
       const { faults, unanalysed, rules } = await readRulesFile({ path: 'perms.rules', text }, 'project');
       expect([faults, unanalysed, rules.filter(({ verdict }) => verdict === 'allow')]).toEqual([[], [], []]);
       const strictest = (all) => all.map(({ verdict }) => verdict).reduce(stricter, 'allow');

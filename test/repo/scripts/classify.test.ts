@@ -22,6 +22,10 @@ test.each([
   ['stripe refunds create', 'pay'],
   ['curl -sSd a=1 example.com', 'network'],
   ['scp a web:/srv', 'network'],
+  ['go run github.com/goreleaser/goreleaser/v2@v2.1.0 release', 'publish'],
+  ['git checkout HEAD src/a.ts', 'delete'],
+  ['aws s3api delete-bucket', 'delete'],
+  ['bash -ec ls', 'shell'],
 ])('%s is to %s', (line, category) => {
   expect(classify(line.split(' '))?.category).toBe(category);
 });
@@ -40,6 +44,10 @@ test.each([
   'rsync -a a/ b/',
   'scp web:/log .',
   'docker build .',
+  'git restore --staged a.ts',
+  'git checkout -b fix/a.b',
+  'git checkout v1.2',
+  'docker compose down',
   'docker --version push',
   'constructor toString',
 ])('%s is harmless', (line) => {
@@ -47,8 +55,7 @@ test.each([
 });
 
 test('every entry of the catalog is found by its own words', () => {
-  for (const { words, flags, remote, category } of RISKY_COMMANDS) {
-    const argv = [...words, ...flags.slice(0, 1), ...(remote ? ['web:/srv'] : [])];
+  for (const { example: argv, category } of RISKY_COMMANDS) {
     expect(classify(argv)?.category, argv.join(' ')).toBe(category);
   }
 });

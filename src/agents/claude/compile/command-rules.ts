@@ -1,137 +1,89 @@
-// Bash rules: a few wildcards for each gate, in place of a rule for each spelling.
-import { groupBy, uniqueBy } from '../../../core/collections.ts';
+// The policy's commands as `Bash(…)` rules, without those that another already covers.
+import type { Compiled } from '../../../core/agent.ts';
+import { uniqueBy } from '../../../core/collections.ts';
 import type { RuleEntry } from '../../../core/entry.ts';
-import { nameOf } from '../../../core/paths.ts';
-import type { CommandEntry, CommandShape } from '../../../core/policy.ts';
-import { isLooser } from '../../../core/verdict.ts';
+import type { CommandEntry, Reason } from '../../../core/policy.ts';
+import { indexByPrefix } from '../../../core/prefix-index.ts';
+import { isLooser, type Verdict } from '../../../core/verdict.ts';
 import { exampleOf } from '../../../core/wildcard.ts';
-import { type CommandPattern, commandPattern, matchesCommand } from '../commands/pattern.ts';
+import { commandLine } from '../../../shell/word.ts';
+import { commandPattern, commandStart, matchesCommand } from '../commands/pattern.ts';
 
-type Shape<Kind> = Extract<CommandShape, { kind: Kind }>;
-
-interface Draft {
-  readonly entry: CommandEntry;
-  readonly content: string;
-  readonly pattern: CommandPattern;
-  /** For each form of the pattern, a command that only a pattern as wide can match. */
-  readonly examples: readonly string[];
-}
-
-/** A shorter word begins too many others to stand before a star. */
-const DISTINCT_LENGTH = 4;
-/** No rule holds this character, so only a star can match it, and a star would match any other text too. */
+/** More than this is too many to review. Only the rarer checks give way to it, and never a gate. */
+const MOST_RULES = 300;
+const FEWEST_CHECKS = 12;
+/** No rule has this character, so only a star can match it, and a star would match any other text too. */
 const ANY_TEXT = '\0';
 
-/** A star stands in for an operator or odd spacing in a task's name, which would read as the rule's own. */
-const escaped = (word: string): string =>
-  word.replace(/[\\*]/g, '\\$&').replace(/ ?[|&;<>\p{Cc}][|&;<>\p{Cc} ]*|^ | $/gu, '*');
-
-/** With a second star, a final ` *` no longer matches nothing, so a whole word takes two rules. */
-function asWord(start: string): string[] {
-  return [start, `${start} *`];
+interface Draft {
+  readonly verdict: Verdict;
+  readonly content: string;
+  readonly reason: Reason;
 }
 
-function toolPatterns(
-  words: readonly string[],
-  { isLaunched, hasOptions, endsInFlag, isDefault }: Shape<'tool'>,
-): string[] {
-  const [program = '', ...rest] = endsInFlag ? words.slice(0, -1) : words;
-  const subcommand = rest.join(' ');
-  const plain = [program, ...rest].join(' ');
-  // A star after the name takes in a version and options, but a short name is part of too many words.
-  const launched = `*${program}${program.length > DISTINCT_LENGTH ? '*' : ''} ${subcommand}`;
-  const starts =
-    isLaunched && subcommand
-      ? [launched, ...(hasOptions && program.length <= DISTINCT_LENGTH ? [`${program} -* ${subcommand}`] : [])]
-      : [plain, ...(hasOptions ? [`${program} -* ${subcommand}`] : []), ...(isLaunched ? [`npx *${program}`] : [])];
-  const flag = words.at(-1) ?? '';
-  // Two words in a row are distinct enough for one rule to take in the options as well.
-  const merged = hasOptions && !isLaunched && rest.length > 1 ? [`${program} *${subcommand}`] : starts;
-  const bare = isDefault ? [program, ...(isLaunched ? [`npx ${program}`] : [])] : [];
-  const patterns = merged.flatMap((start) => {
-    if (endsInFlag) return flag.startsWith('--') ? `${start} *${flag}*` : [`${start} ${flag}*`, `${start} * ${flag}*`];
-    if (start === plain) return `${start} *`;
-    return (rest.at(-1) ?? program).length < DISTINCT_LENGTH - 1 && rest.length < 2 ? asWord(start) : `${start}*`;
+function draftsOf({ verdict, patterns, except = [], reason }: CommandEntry): Draft[] {
+  const unsafe = { ...reason, evidence: 'an unsafe option of an allowed command' };
+  // Claude Code reads a final `:*` as "any arguments", and then takes every other star literally.
+  const spelt = (pattern: string): string => pattern.replace(/:\*$/, ':**');
+  return [
+    ...patterns.map((pattern) => ({ verdict, content: spelt(pattern), reason })),
+    ...except.map((pattern): Draft => ({ verdict: 'ask', content: spelt(pattern), reason: unsafe })),
+  ];
+}
+
+function withoutCovered(given: readonly Draft[]): Draft[] {
+  const drafts = uniqueBy(given, ({ verdict, content }) => `${verdict} ${content}`).map((draft) => ({
+    ...draft,
+    pattern: commandPattern(draft.content),
+  }));
+  const near = indexByPrefix(drafts, ({ pattern }) => commandStart(pattern));
+  const covered = new Set<Draft>();
+  for (const draft of drafts) {
+    const examples = draft.pattern.forms.map((form) => exampleOf(form, ANY_TEXT));
+    const covers = (other: (typeof drafts)[number]): boolean =>
+      other !== draft &&
+      !covered.has(other) &&
+      !isLooser(other.verdict, draft.verdict) &&
+      examples.every((example) => matchesCommand(other.pattern, example));
+    if (near(examples).some(covers)) covered.add(draft);
+  }
+  return drafts.filter((draft) => !covered.has(draft));
+}
+
+export function commandRules(commands: readonly CommandEntry[], file: string): Compiled {
+  const optional = new Set(commands.filter(({ reason }) => reason.origin === 'check').slice(FEWEST_CHECKS));
+  const drafts = withoutCovered(commands.filter((entry) => !optional.has(entry)).flatMap(draftsOf));
+  const written = new Set(drafts.map(({ content }) => content));
+  const dropped: string[] = [];
+  for (const entry of optional) {
+    const added = uniqueBy(draftsOf(entry), ({ content }) => content).filter(({ content }) => !written.has(content));
+    if (drafts.length + added.length >= MOST_RULES) {
+      dropped.push(commandLine(entry.words));
+      continue;
+    }
+    drafts.push(...added);
+    for (const { content } of added) written.add(content);
+  }
+
+  const rule = (verdict: Verdict, text: string, reason: Reason): RuleEntry => ({
+    kind: 'rule',
+    file,
+    at: `permissions.${verdict}`,
+    text,
+    ...reason,
   });
-  return [...patterns, ...bare];
-}
-
-function taskPatterns(name: string, { runners, neighbours }: Shape<'task'>, isDenied: boolean): string[] {
-  const isDistinct = name.length > DISTINCT_LENGTH && !name.endsWith(':');
-  // `*npm` is npm and pnpm at once.
-  const starts = runners.flatMap((each) => (each === 'pnpm' ? [] : /^(npm|turbo)$/.test(each) ? `*${each}` : each));
-  return starts.flatMap((start) => {
-    if (isDistinct && neighbours.length === 0 && !isDenied) return `${start} *${name}*`;
-    if (isDistinct && !neighbours.some((other) => escaped(other).endsWith(name))) return asWord(`${start} *${name}`);
-    return [
-      ...(start.startsWith('*') ? asWord(`${start} ${name}`) : [`${start} ${name} *`]),
-      ...asWord(`${start} * ${name}`),
-    ];
-  });
-}
-
-/** An ask or a deny also tries a program's bare name, so that one rule on a telling name holds for every path to it. */
-function filePatterns(path: string, { interpreters, isNameShared }: Shape<'file'>): string[] {
-  const way = path.replace(/^\.\//, '');
-  const name = nameOf(way).includes('.') && !isNameShared ? nameOf(way) : way;
-  const starts =
-    interpreters.length > 0 ? interpreters.map((each) => (each === 'tsx' ? '*tsx' : each)) : ['sh', 'bash'];
-  const direct = name.includes('/') ? [name, `./${name}`] : [name];
-  return [...direct.map((each) => `${each} *`), ...starts.map((start) => `${start} *${name}*`)];
-}
-
-function patternsOf({ words: given, shape, verdict, isExact }: CommandEntry): string[] {
-  const words = given.map(escaped);
-  const last = words.at(-1) ?? '';
-  if (shape?.kind === 'tool') return toolPatterns(words, shape);
-  if (shape?.kind === 'bundle') return [`${words.slice(0, -1).join(' ')} *-*${shape.ending}*`];
-  if (shape?.kind === 'task') return taskPatterns(last, shape, verdict === 'deny');
-  if (shape?.kind === 'file') return filePatterns(last, shape);
-  return [isExact ? words.join(' ') : `${words.join(' ')} *`];
-}
-
-function draftsOf(entry: CommandEntry): Draft[] {
-  const needsBareForm = (content: string): boolean =>
-    entry.shape?.kind !== 'bundle' && content.endsWith(' *') && commandPattern(content).forms.length === 1;
-  return patternsOf(entry)
-    .flatMap((content) => (needsBareForm(content) ? asWord(content.slice(0, -2)) : content))
-    .map((content) => {
-      const pattern = commandPattern(content);
-      return { entry, content, pattern, examples: pattern.forms.map((form) => exampleOf(form, ANY_TEXT)) };
-    });
-}
-
-function isWithin(draft: Draft, other: Draft): boolean {
-  return (
-    !isLooser(other.entry.verdict, draft.entry.verdict) &&
-    draft.examples.every((example) => matchesCommand(other.pattern, example))
-  );
-}
-
-function isHeld({ words, verdict }: CommandEntry, drafts: readonly Draft[]): boolean {
-  const [program = '', ...rest] = words;
-  const strict = drafts.filter(({ entry }) => !isLooser(entry.verdict, verdict));
-  return [rest, [...rest, ANY_TEXT]].every((args) =>
-    [program, nameOf(program)].some((name) =>
-      strict.some(({ pattern }) => matchesCommand(pattern, [name, ...args].join(' '))),
-    ),
-  );
-}
-
-export function commandRules(commands: readonly CommandEntry[], file: string): RuleEntry[] {
-  const shaped = commands.filter(({ shape }) => shape).flatMap(draftsOf);
-  const byCause = groupBy(shaped, ({ entry }) => entry.reason.evidence);
-  const spelt = commands
-    .filter((entry) => !entry.shape && !isHeld(entry, byCause.get(entry.reason.evidence) ?? []))
-    .flatMap(draftsOf);
-  const drafts = uniqueBy([...shaped, ...spelt], ({ entry, content }) => `${entry.verdict} ${content}`);
-  return drafts
-    .filter((draft) => !drafts.some((other) => other !== draft && isWithin(draft, other)))
-    .map(({ entry: { verdict, reason }, content }) => ({
-      kind: 'rule',
-      file,
-      at: `permissions.${verdict}`,
-      text: `Bash(${content.replace(/[\\()]/g, '\\$&')})`,
-      ...reason,
-    }));
+  // A reviewer finds each purpose in one place.
+  const purposes = [...new Set(drafts.map(({ reason }) => reason.origin))];
+  const rules = withoutCovered(drafts)
+    .sort((a, b) => purposes.indexOf(a.reason.origin) - purposes.indexOf(b.reason.origin))
+    .map(({ verdict, content, reason }) => rule(verdict, `Bash(${content.replace(/[\\()]/g, '\\$&')})`, reason));
+  const message = `These checks ask, so that there are at most ${MOST_RULES} command rules`;
+  return {
+    entries: [
+      ...rules,
+      // The tool that Claude Code has on Windows. One rule serves, where repeating the gates would double them.
+      rule('ask', 'PowerShell', { origin: 'gate', evidence: 'is a shell that no Bash rule binds' }),
+    ],
+    losses: dropped.length > 0 ? [{ message, paths: dropped }] : [],
+  };
 }

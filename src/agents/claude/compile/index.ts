@@ -31,16 +31,17 @@ export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: 
     origin: 'mode',
     evidence: 'so that an edit outside the scope asks',
   };
+  const commands = commandRules(policy.commands, file);
   const sandbox = policy.isSandboxed ? sandboxEntries(policy, given, file, target) : undefined;
   return {
     entries: [
       // A project's mode overrides each person's own, so it is written only where the policy depends on it.
       ...(policy.isScoped ? [mode] : []),
       ...entries,
-      ...commandRules(policy.commands, file),
+      ...commands.entries,
       ...toolRules(policy.tools, file),
       ...(sandbox?.entries ?? []),
     ],
-    losses: [...losses, ...(fenced?.losses ?? []), ...(sandbox?.losses ?? [])],
+    losses: [...losses, ...commands.losses, ...(fenced?.losses ?? []), ...(sandbox?.losses ?? [])],
   };
 }

@@ -13,16 +13,19 @@ import type { CodexSettings } from '../settings.ts';
 
 const BLOCK = 'gates';
 
+/** One of the prefixes of a gated command. */
+type Spelling = Pick<CommandEntry, 'verdict' | 'words' | 'reason'>;
+
 interface Gate {
   readonly pattern: Prefix;
-  readonly entry: CommandEntry;
+  readonly entry: Spelling;
 }
 
 /** Without those that a shorter or stricter one already holds. */
-function needed(gates: readonly CommandEntry[]): CommandEntry[] {
+function needed(gates: readonly Spelling[]): Spelling[] {
   const keyOf = (words: readonly string[]): string => words.join('\0');
   const byWords = groupBy(gates, ({ words }) => keyOf(words));
-  const isHeld = ({ words, verdict }: CommandEntry): boolean =>
+  const isHeld = ({ words, verdict }: Spelling): boolean =>
     words.some((_, last) =>
       byWords
         .get(keyOf(words.slice(0, last + 1)))
@@ -74,12 +77,12 @@ function faultLosses({ ruleFiles }: CodexSettings): Loss[] {
 }
 
 /** Half a surrogate pair would be a fault in the file. */
-function isWritable({ words }: CommandEntry): boolean {
+function isWritable({ words }: Spelling): boolean {
   return words.every((word) => /^\P{Cs}+$/u.test(word));
 }
 
 /** Codex holds its rules only against a line that it can split into plain words. */
-function unseenLosses(gates: readonly CommandEntry[]): Loss[] {
+function unseenLosses(gates: readonly Spelling[]): Loss[] {
   const paths = gates.flatMap((gate) => {
     const line = commandLine(gate.words);
     const isPlain = /^[\w ./:-]+$/.test(line) || (isWritable(gate) && !obstacleOf(line, splitShell(line)));
@@ -90,14 +93,28 @@ function unseenLosses(gates: readonly CommandEntry[]): Loss[] {
   return paths.length > 0 ? [{ message, paths, isGrave: true }] : [];
 }
 
+/** The sandbox has no network and little to write, so only a command of the team's own calls for a warning. */
+function prefixLosses(gates: readonly CommandEntry[]): Loss[] {
+  const message = "Its rules match only a command's first words, so only its sandbox holds these";
+  const lost = gates.filter(({ prefixes }) => prefixes.length === 0);
+  return [...groupBy(lost, ({ reason }) => reason.origin === 'team')].map(([isGrave, entries]) => ({
+    message,
+    paths: entries.map(({ words }) => commandLine(words)),
+    isGrave,
+  }));
+}
+
 /** No allow is written: a command that no rule matches runs in the sandbox, and an allowed one may leave it. */
 export function compileCommands(commands: readonly CommandEntry[], kept: CodexSettings): Compiled {
-  const wanted = commands.filter(({ verdict }) => verdict !== 'allow');
+  const gated = commands.filter(({ verdict }) => verdict !== 'allow');
+  const wanted = gated.flatMap(({ prefixes, verdict, reason }) =>
+    prefixes.map((words) => ({ words, verdict, reason })),
+  );
   let gates: Gate[] = needed(wanted.filter(isWritable)).map((entry) => ({
     entry,
     pattern: entry.words.map((word) => [word]),
   }));
-  if (gates.length === 0) return { entries: [], losses: [] };
+  if (gates.length === 0) return { entries: [], losses: prefixLosses(gated) };
   const longest = gates.reduce((most, { pattern }) => Math.max(most, pattern.length), 0);
   for (let position = longest - 1; position >= 0; position--) gates = joinedAt(gates, position);
 
@@ -120,5 +137,5 @@ export function compileCommands(commands: readonly CommandEntry[], kept: CodexSe
       }),
     ),
   ];
-  return { entries, losses: [...faultLosses(kept), ...unseenLosses(wanted)] };
+  return { entries, losses: [...faultLosses(kept), ...unseenLosses(wanted), ...prefixLosses(gated)] };
 }

@@ -1,0 +1,134 @@
+// The commands of daily work, which run unasked: local git, reading from GitHub, and the tools that check code.
+import type { Ecosystem } from './launchers.ts';
+import { splitWords } from './names.ts';
+
+export interface CommandGroup {
+  /** A final ` *` stands for any arguments, or none. */
+  readonly allow: readonly string[];
+  /** Patterns for the options with which one of them would do harm. What destroys work has a gate besides. */
+  readonly except: readonly string[];
+}
+
+const list = (text: string): string[] => text.split(/,\s+/);
+
+/** There is no `git *`, since `git -c` runs any program, and no `git commit *`, since `-F .env` prints a secret. */
+export const LOCAL_GIT: readonly CommandGroup[] = [
+  // `-f` stages ignored files, and a path list is echoed in the error, whatever file it comes from.
+  { allow: ['git add *'], except: list('git add* -f*, git add* -Af*, git add* --f*, git * --pathspec-fr*') },
+  {
+    allow: list('git commit -m *, git commit -am *, git commit --amend -m *, git commit --amend --no-edit'),
+    except: list('git commit* --no-v*, git commit* -n*, git * --pathspec-fr*'),
+  },
+  { allow: list('git checkout -b *, git switch *'), except: [] },
+  // `--all` takes ignored files away, `.env` among them.
+  { allow: list('git stash, git stash push *, git stash pop'), except: list('git stash* -a*, git stash* --a*') },
+  { allow: list('git reset HEAD *, git reset --soft *'), except: ['git * --pathspec-fr*'] },
+  // `+main:main` overwrites a local branch.
+  { allow: ['git fetch *'], except: list('git fetch *--upl*, git fetch *:*') },
+  // The agent runs these with no rule, but only with the options that it knows.
+  { allow: list('git status *, git diff *, git log *, git show *'), except: ['git * --output*'] },
+];
+
+/** `gh api` takes any URL, and so could carry data to another host. With options that write, it is gated. */
+export const GITHUB_READS: readonly string[] = list(`gh pr view *, gh pr list *, gh pr diff *, gh pr checks *,
+  gh issue view *, gh issue list *, gh run view *, gh run list *, gh run watch *, gh repo view *, gh api repos/*`);
+
+interface Entry {
+  /** With commas between. */
+  readonly commands: string;
+  /** A project installs it for itself, and starts it through this ecosystem's launcher. */
+  readonly via?: Ecosystem;
+  /** Signs, as for a risky command. A tool with none is known only as what a task runs. */
+  readonly files?: string;
+  readonly dependencies?: string;
+  /** Options that run another program or empty a folder. A leading `*` finds one inside another's value. */
+  readonly unsafe?: string;
+  /** Further words name further goals, and one with a colon is any plugin's. */
+  readonly takesGoals?: true;
+  /** Further words name tasks that `perms` cannot read, so it takes no arguments. */
+  readonly exact?: true;
+  /** `npx` would fetch a stranger's package of this name, where the tool is not installed. */
+  readonly avoidsNpx?: true;
+}
+
+const MAVEN = { takesGoals: true, unsafe: '-Djvm -DargLine -Dmaven.ext' } as const;
+
+// biome-ignore format: one tool a line
+const ENTRIES: readonly Entry[] = [
+  { commands: 'vitest', via: 'node', dependencies: 'vitest', unsafe: '--coverage.reportsD' },
+  { commands: 'jest', via: 'node', dependencies: 'jest', unsafe: '--globalSetup --globalTeardown' },
+  { commands: 'mocha', via: 'node', dependencies: 'mocha', unsafe: '--require --node-option' },
+  { commands: 'ava', via: 'node', dependencies: 'ava', unsafe: '--node-arguments' },
+  { commands: 'playwright test', via: 'node', dependencies: '@playwright/test', unsafe: '--output' },
+  { commands: 'tsc', via: 'node', dependencies: 'typescript' },
+  { commands: 'vue-tsc', via: 'node', dependencies: 'vue-tsc' },
+  { commands: 'svelte-check', via: 'node', dependencies: 'svelte-check' },
+  { commands: 'eslint', via: 'node', dependencies: 'eslint' },
+  { commands: 'oxlint', via: 'node', dependencies: 'oxlint' },
+  { commands: 'prettier', via: 'node', dependencies: 'prettier' },
+  { commands: 'oxfmt', via: 'node', dependencies: 'oxfmt' },
+  { commands: 'biome check, biome lint, biome format', via: 'node', dependencies: '@biomejs/biome', avoidsNpx: true },
+  { commands: 'bun test', files: 'bun.lock bun.lockb', unsafe: '--preload' },
+  { commands: 'deno test, deno lint, deno fmt, deno check', files: 'deno.json deno.jsonc' },
+  { commands: 'next build, next lint, stylelint, markdownlint' },
+
+  { commands: 'pytest', via: 'python', files: 'pytest.ini conftest.py', dependencies: 'pytest tool.pytest.ini_options', unsafe: '--basetemp --tx --pastebin' },
+  { commands: 'ruff check, ruff format', via: 'python', files: 'ruff.toml .ruff.toml', dependencies: 'ruff tool.ruff' },
+  { commands: 'mypy', via: 'python', files: 'mypy.ini', dependencies: 'mypy tool.mypy', unsafe: '--install-types --python-exec' },
+  { commands: 'pyright', via: 'python', files: 'pyrightconfig.json', dependencies: 'pyright', unsafe: '--pythonpath' },
+  { commands: 'ty check', via: 'python', dependencies: 'ty' },
+  { commands: 'black', via: 'python', dependencies: 'black' },
+  { commands: 'isort', via: 'python', dependencies: 'isort' },
+  { commands: 'flake8', via: 'python', files: '.flake8', dependencies: 'flake8' },
+  { commands: 'pylint', via: 'python', files: '.pylintrc', dependencies: 'pylint', unsafe: '--init-hook --evaluation' },
+  { commands: 'python manage.py test', via: 'python', files: 'manage.py' },
+
+  { commands: 'go test, go build, go vet, go fmt, go doc', files: 'go.mod', unsafe: '-exec --exec *-toolexec *-vettool *-extld' },
+  // `-r` rewrites code by a pattern.
+  { commands: 'gofmt', files: 'go.mod', unsafe: '-r' },
+  { commands: 'golangci-lint run', files: '.golangci.*' },
+  { commands: 'cargo test, cargo build, cargo check, cargo clippy, cargo fmt', files: 'Cargo.toml', unsafe: '--config *linker=' },
+  { commands: 'cargo nextest run', files: 'nextest.toml', unsafe: '--config' },
+
+  { commands: './mvnw test, ./mvnw verify, ./mvnw compile, ./mvnw package, ./mvnw clean test, ./mvnw -q test', files: 'mvnw', ...MAVEN },
+  { commands: 'mvn test, mvn verify, mvn compile, mvn package, mvn clean test, mvn -q test', files: 'pom.xml', ...MAVEN },
+  { commands: './gradlew test, ./gradlew build, ./gradlew check, ./gradlew assemble', files: 'gradlew', exact: true },
+  { commands: './gradlew test --tests', files: 'gradlew', unsafe: '-I --init-script' },
+  { commands: 'gradle test, gradle build, gradle check', files: 'build.gradle*', exact: true },
+  // A property can set a build event, which is a command.
+  { commands: 'dotnet test, dotnet build, dotnet format', files: '*.csproj *.fsproj', unsafe: '-p: /p: *-property -t: /t: *-target' },
+
+  { commands: 'rspec', via: 'ruby', files: '.rspec', dependencies: 'rspec rspec-rails', unsafe: '--require' },
+  { commands: 'rubocop', via: 'ruby', files: '.rubocop.yml', dependencies: 'rubocop', unsafe: '--require' },
+  { commands: 'standardrb', via: 'ruby', files: '.standard.yml', unsafe: '--require' },
+  { commands: 'rails test', via: 'ruby', dependencies: 'rails' },
+  { commands: 'rake test', via: 'ruby', files: 'test_helper.rb', exact: true },
+  { commands: 'phpunit', via: 'php', files: 'phpunit.xml*', dependencies: 'phpunit/phpunit', unsafe: '--bootstrap' },
+  { commands: 'pest', via: 'php', dependencies: 'pestphp/pest', unsafe: '--bootstrap' },
+  { commands: 'phpstan analyse', via: 'php', files: 'phpstan.neon*', dependencies: 'phpstan/phpstan', unsafe: '--autoload-file' },
+  { commands: 'psalm', via: 'php', dependencies: 'vimeo/psalm', unsafe: '--plugin' },
+  { commands: 'pint', via: 'php', dependencies: 'laravel/pint' },
+  { commands: 'php-cs-fixer fix', via: 'php', dependencies: 'friendsofphp/php-cs-fixer' },
+  { commands: 'phpcs', via: 'php', dependencies: 'squizlabs/php_codesniffer', unsafe: '--bootstrap' },
+  { commands: 'php artisan test', files: 'artisan', unsafe: '--bootstrap' },
+  { commands: 'mix test, mix compile, mix format', files: 'mix.exs' },
+];
+
+/** One command of a test runner, linter, type checker, formatter or build tool. */
+export interface CheckTool extends Pick<Entry, 'via' | 'takesGoals' | 'exact' | 'avoidsNpx'> {
+  readonly words: readonly string[];
+  readonly signs: { readonly files: readonly string[]; readonly dependencies: readonly string[] };
+  readonly unsafe: readonly string[];
+}
+
+export const CHECK_TOOLS: readonly CheckTool[] = ENTRIES.flatMap(({ commands, files, dependencies, unsafe, ...rest }) =>
+  list(commands).map((command) => ({
+    ...rest,
+    words: splitWords(command),
+    signs: { files: splitWords(files), dependencies: splitWords(dependencies) },
+    unsafe: splitWords(unsafe),
+  })),
+);
+
+/** A repository that has the wrapper script uses that, and not the installed program. */
+export const WRAPPER_SCRIPTS: Readonly<Record<string, string>> = { mvn: 'mvnw', gradle: 'gradlew' };
