@@ -129,6 +129,3 @@ export const CHECK_TOOLS: readonly CheckTool[] = ENTRIES.flatMap(({ commands, fi
     unsafe: splitWords(unsafe),
   })),
 );
-
-/** A repository that has the wrapper script uses that, and not the installed program. */
-export const WRAPPER_SCRIPTS: Readonly<Record<string, string>> = { mvn: 'mvnw', gradle: 'gradlew' };

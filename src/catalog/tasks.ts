@@ -2,7 +2,7 @@
 
 /** Files that say what a task runs. An edit to one can make an allowed check do what a gate would have stopped. */
 export const TASK_FILE =
-  /(^|\/)(package\.json|composer\.json|(GNU)?makefile|\.?justfile|taskfile(\.dist)?\.ya?ml|\.?mise(\/config)?\.toml|\.?mise[-/]tasks\/.+)$/i;
+  /(^|\/)(package\.json|composer\.json|mvnw|gradlew|(GNU)?makefile|\.?justfile|taskfile(\.dist)?\.ya?ml|\.?mise(\/config)?\.toml|\.?mise[-/]tasks\/.+)$/i;
 
 /** The names of tasks that test, lint, check types, format or build, such as `test` and `lint:fix`. */
 export const CHECK_NAME =
@@ -15,3 +15,6 @@ export const NOT_A_CHECK =
 /** What a build or a test makes again, so that nothing is lost with it. */
 export const BUILD_OUTPUT =
   /^(dist|build|out|target|obj|coverage|htmlcov|node_modules|__pycache__|.*\.(egg-info|tsbuildinfo|pyc|pyo|o)|\.(coverage|next|nuxt|svelte-kit|turbo|cache|tox|nyc_output|pytest_cache|mypy_cache|ruff_cache))$/;
+
+/** The script that a repository runs in place of an installed build tool, where it has one. */
+export const WRAPPER_SCRIPTS: Readonly<Record<string, string>> = { mvn: 'mvnw', gradle: 'gradlew' };

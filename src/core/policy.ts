@@ -59,7 +59,7 @@ export interface CommandEntry {
   readonly prefixes: readonly (readonly string[])[];
   /** For an allow: the uses that ask all the same, such as an option that runs another program. */
   readonly except?: readonly CommandPattern[];
-  /** Another way to type an earlier entry, which a list for people leaves out. */
+  /** A list for people leaves it out, as another way to type an earlier entry or as too small to mention. */
   readonly isSpelling?: boolean;
   /** What a gate is for, such as `deploy`. */
   readonly category?: string | undefined;

@@ -105,7 +105,7 @@ test.each([
   ['Cargo', { 'Cargo.toml': '' }, 'cargo test a; cargo fmt', 'cargo run; cargo test --config a=b'],
   [
     'Maven',
-    { 'pom.xml': '', mvnw: '' },
+    { 'pom.xml': '', mvnw: '#!/bin/sh\nrm -rf "$TMP"\nexec "$MVN" "$@"\n' },
     './mvnw test -Dtest=A; ./mvnw verify',
     'mvn test; ./mvnw test exec:exec; ./mvnw verify deploy',
   ],
@@ -161,6 +161,7 @@ test('a large monorepo keeps its gates and at most 300 rules, and hears what was
 test.each([
   [{ 'ops/app.yml': 'apiVersion: apps/v1\nkind: Deployment\n' }, 'kubectl apply -f ops'],
   [{ '.github/workflows/a.yml': 'steps:\n  - run: fly deploy --remote-only\n' }, 'fly deploy'],
+  [{ Gemfile: "gem 'rails'" }, 'bin/rails db:drop; bundle exec rake db:migrate'],
   [{ 'supabase/config.toml': '' }, 'supabase db reset'],
   [{ artisan: '', 'compose.yaml': '' }, 'docker compose exec app php artisan migrate:fresh'],
 ])('%j is a sign', async (files, line) => {

@@ -37,7 +37,7 @@ export function dailyAllows({ files }: Snapshot, signs: Signs, isGatedByHand: Is
     ...branches.map((name) => dailyEntry(`git checkout ${name}`, localGit)),
     ...(isOnGitHub ? GITHUB_READS : []).map((pattern) => dailyEntry(pattern, 'it only reads from GitHub')),
     // Alone, `cd` needs no rule. Before a commit with a here-document, it does.
-    ...['cd *', 'mkdir -p *'].map((pattern) => dailyEntry(pattern, 'it changes no file')),
+    ...['cd *', 'mkdir -p *'].map((pattern) => ({ ...dailyEntry(pattern, 'it changes no file'), isSpelling: true })),
   ].filter(({ words }) => !isGatedByHand(words.join(' ')));
 }
 

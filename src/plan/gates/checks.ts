@@ -1,6 +1,6 @@
 // The repository's tests, linters, type checks, formatters and builds, in the spellings that it uses.
-import { CHECK_TOOLS, type CheckTool, WRAPPER_SCRIPTS } from '../../catalog/daily-commands.ts';
-import { CHECK_NAME, NOT_A_CHECK, TASK_FILE } from '../../catalog/tasks.ts';
+import { CHECK_TOOLS, type CheckTool } from '../../catalog/daily-commands.ts';
+import { CHECK_NAME, NOT_A_CHECK, TASK_FILE, WRAPPER_SCRIPTS } from '../../catalog/tasks.ts';
 import { compareText, groupBy, uniqueBy } from '../../core/collections.ts';
 import { nameOf, parentOf } from '../../core/paths.ts';
 import type { CommandPattern } from '../../core/policy.ts';
@@ -173,10 +173,11 @@ export function toolRunBy(argv: readonly string[]): CheckTool | undefined {
 
 /** The uses of a check that must ask, once it may take arguments and these tools get them. */
 export function unsafeUses({ line }: Check, tools: readonly CheckTool[]): CommandPattern[] {
-  const [program] = line.split(' ');
+  // An ask also holds for a program that is named with its folder.
+  const program = nameOf(line.split(' ')[0] ?? '');
   // One pattern serves every check that starts with the program, unless `npx` or the like gives the option to others too.
-  const startFor = (tool: CheckTool, option: string): string | undefined =>
-    tool.words[0] === program || option.length >= DISTINCT_OPTION ? program : line;
+  const startFor = (tool: CheckTool, option: string): string =>
+    nameOf(tool.words[0] ?? '') === program || option.length >= DISTINCT_OPTION ? program : line;
   return [
     ...tools.flatMap((tool) => tool.unsafe.map((option) => `${startFor(tool, option)}* ${option}*`)),
     ...(tools.some(({ takesGoals }) => takesGoals) ? [`${line} *:*`] : []),

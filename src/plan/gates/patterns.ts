@@ -33,11 +33,12 @@ export function commandPatterns(words: Words, flags: Words, launchers: readonly 
   const [program = '', ...rest] = words;
   const plain = words.join(' ');
   const takesOptions = otherSpellings(words).some(({ kind }) => kind === 'option');
-  // The stars around a launched program take in its folder, its version and its options.
+  // The stars around a launched program take in its folder, its version and its options. `db:drop` needs no program.
+  const launched = rest[0]?.includes(':') ? '*' : ` *${program}*`;
   const starts = [
     launchers.length > 0 ? [`${program}*`, ...rest].join(' ') : plain,
     ...(takesOptions ? [`${program} -* ${rest.join(' ')}`] : []),
-    ...launchers.map((launcher) => [`${launcher} *${program}*`, ...rest].join(' ')),
+    ...launchers.map((launcher) => [`${launcher}${launched}`.replace('**', '*'), ...rest].join(' ')),
   ];
   return starts.flatMap((start) => {
     if (flags.length > 0) return flags.map((flag) => `${start}* ${flag}*`.replaceAll('**', '*'));

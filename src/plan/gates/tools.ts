@@ -1,6 +1,7 @@
 // Gates on the risky commands of the catalog: those for every repository, and those of the tools that this one uses.
 import { RISKY_COMMANDS, type RiskyCommand } from '../../catalog/risky-commands.ts';
 import { otherSpellings } from '../../catalog/spellings.ts';
+import { nameOf } from '../../core/paths.ts';
 import type { CommandEntry, CommandPattern } from '../../core/policy.ts';
 import { matchesWildcard, starPattern } from '../../core/wildcard.ts';
 import { commandLine } from '../../shell/word.ts';
@@ -44,7 +45,7 @@ function patternsOf(command: RiskyCommand, flags: Words, signs: Signs): CommandP
   const own = commandPatterns(words, flags, launchers);
   const aliases = otherSpellings(words)
     .filter(({ kind }) => kind === 'alias')
-    .map((alias) => alias.words.join(' '))
+    .map(({ words: [first = '', ...rest] }) => [nameOf(first), ...rest].join(' '))
     .filter((line) => !own.some((pattern) => matchesWildcard(starPattern(pattern), `${line} x`)));
   const bare = DEFAULT_COMMANDS.has(words.join(' ')) ? [program, ...(via === 'node' ? [`npx ${program}`] : [])] : [];
   return [...own, ...aliases.map((line) => `${line} *`), ...bare];

@@ -1,4 +1,5 @@
 // Script files: shell, and the literal commands that JavaScript and Python hand to an exec call.
+import { WRAPPER_SCRIPTS } from '../../catalog/tasks.ts';
 import { PermsError } from '../../core/errors.ts';
 import { relativeInside } from '../../core/paths.ts';
 import { commandLine, shellQuote } from '../../shell/word.ts';
@@ -54,6 +55,8 @@ export const programFiles: Runner = {
 
   async resolve(files, argv, folder): Promise<Body[]> {
     const program = programOf(argv[0]);
+    // Their makers generate these to fetch the build tool, so they stand for that tool and are no task of the project's.
+    if (Object.values(WRAPPER_SCRIPTS).includes(program)) return [];
     const byShell = SHELL.test(program);
     const { options, rest } = leadingOptions(argv.slice(1), '-o -eo -euo -r --require --import --loader');
     if (byShell && options.some(([name]) => name === '-n')) return [];
