@@ -12,13 +12,13 @@ export function inNewProcess(args, options) {
 }
 
 /** These commands only read files, write files and print. */
-const THREAD_COMMANDS = ['init', 'lint', 'checks', 'explain', 'test', 'diff', 'report', 'stats'];
+const THREAD_COMMAND = /^(init|lint|checks|explain|test|diff|report|stats|cap (approve|status|settle))( |$)/;
 /** These end the process, handle signals or read standard input. */
 const PROCESS_ARGUMENT = /^(-|-h|help|--help|--version|--get-yargs-completions|--live)(=|$)/;
 
 export function needsProcess(args, { input, env = {} }) {
   const isForNode = Object.keys(env).some((name) => /^(NODE_|TZ$|LANG$|LC_)/.test(name));
-  return isForNode || !!input || !THREAD_COMMANDS.includes(args[0]) || args.some((arg) => PROCESS_ARGUMENT.test(arg));
+  return isForNode || !!input || !THREAD_COMMAND.test(args.join(' ')) || args.some((arg) => PROCESS_ARGUMENT.test(arg));
 }
 
 function startThread() {
