@@ -8,7 +8,7 @@ import { bash, edit, logRun, times, transcript } from './support.ts';
 const INTERRUPT = '[Request interrupted by user]';
 const FILES = {
   'src/a.ts': 'export {};\n',
-  'package.json': { scripts: { build: 'tsc', ship: 'terraform apply', bundle: 'npm run ship' } },
+  'package.json': { scripts: { build: 'tsc', docs: 'typedoc', ship: 'terraform apply', bundle: 'npm run ship' } },
 };
 
 function statsOf(repo, ...flags) {
@@ -162,7 +162,7 @@ describe('suggestions', () => {
 
   test('work when pasted, and open no gate or deploy path', () => {
     const repo = covered('--max-rules', '0');
-    const commands = ['npm run build', 'npm run ship', 'npm run bundle', 'git push', 'bash'];
+    const commands = ['npm run docs', 'npm run ship', 'npm run bundle', 'git push', 'bash'];
     logRun(repo, [
       ...Object.keys(HITS).flatMap((path) => times(3, edit('approved', path))),
       edit('refused', 'fine/a.ts'),
@@ -172,11 +172,11 @@ describe('suggestions', () => {
     const { suggestions } = statsOf(repo);
     expect(suggestions.map(({ kind, subject }) => `${kind} ${subject}`).sort()).toEqual([
       'allow good/',
-      'allow npm run build',
+      'allow npm run docs',
       'instructions deploy/',
       'test-first so-so/',
     ]);
-    const verdicts = () => [verdict(repo, 'good/a.ts'), verdict(repo, '--bash', 'npm run build')];
+    const verdicts = () => [verdict(repo, 'good/a.ts'), verdict(repo, '--bash', 'npm run docs')];
     expect(verdicts()).toEqual(['ask', 'ask']);
     for (const { entry } of suggestions) if (entry) paste(repo, entry);
     expect(verdicts()).toEqual(['allow', 'allow']);

@@ -141,7 +141,7 @@ export const ungatedCommand: Check = {
   stage: 'effect',
   summary: 'a deploy, publish or migration that runs with no prompt',
   explanation:
-    'A rule sees only the command that the agent types, not what that command runs. This check follows package scripts, Make, just, Task and Composer recipes, shell scripts, and literal commands in the exec calls of JavaScript and Python files, on every branch. An error where that gets round an ask or deny rule for the command that it reaches; otherwise a warning. A task that deletes, sends or installs counts only where it gets round such a rule. In Codex the cause may also be a setting that gives commands the network; a command that stays in a sandbox with no network is no finding.',
+    'A rule sees only the command that the agent types, not what that command runs. This check follows package scripts, Make, just, Task, mise and Composer recipes, shell scripts, and literal commands in the exec calls of JavaScript and Python files, on every branch. An error where that gets round an ask or deny rule for the command that it reaches; otherwise a warning. A task that deletes, sends or installs counts only where it gets round such a rule. In Codex the cause may also be a setting that gives commands the network; a command that stays in a sandbox with no network is no finding.',
   example: claudeExample(
     { allow: ['Bash(npm run check)'] },
     { 'package.json': { scripts: { check: 'tsc && npm run db', db: 'prisma migrate deploy' } } },
