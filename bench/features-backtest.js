@@ -18,7 +18,7 @@ const wanted = Number(values.features);
 if (positionals.length === 0 || !(wanted >= 1)) fail('usage: features-backtest.js [--features 6] CHECKOUT...');
 const { patternMatcher, isMainlyAbout, tellingFiles, likelyNames, findWords, featureKey, withoutExtension } =
   await fromSource(
-    'core/path-pattern.ts',
+    'patterns/path-pattern.ts',
     ...['backtest', 'co-change', 'likely', 'words'].map((name) => `features/${name}.ts`),
   );
 

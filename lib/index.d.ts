@@ -5,9 +5,9 @@ import type {
   ExplainResult,
   LintOptions,
   LintResult,
-} from '../src/core/api.js';
+} from '../src/model/api.js';
 
-export type * from '../src/core/api.js';
+export type * from '../src/model/api.js';
 
 /** Finds rules that do not do what they say, as `perms lint` does. */
 export function lint(options?: LintOptions): Promise<LintResult>;

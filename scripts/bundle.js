@@ -80,7 +80,7 @@ const COMMON = {
 async function bundleCommandLine(outdir) {
   const { outputFiles } = await build({
     ...COMMON,
-    entryPoints: ['src/cli/main.ts'],
+    entryPoints: ['src/cli.ts'],
     format: 'cjs',
     supported: { 'dynamic-import': false },
     banner: { js: "(function(require,module,__dirname,__filename){'use strict';" },
@@ -108,7 +108,7 @@ export async function bundleModules(outdir, entryPoints) {
 }
 
 export async function bundle(outdir) {
-  const modules = { action: 'src/cli/action/main.ts', library: 'src/index.ts' };
+  const modules = { action: 'src/action/main.ts', library: 'src/index.ts' };
   await Promise.all([bundleCommandLine(outdir), bundleModules(outdir, modules)]);
 }
 

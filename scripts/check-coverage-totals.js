@@ -10,7 +10,7 @@ import { build } from 'esbuild';
 async function loadReader() {
   const scratch = mkdtempSync(join(tmpdir(), 'perms-totals-'));
   try {
-    const entry = fileURLToPath(new URL('../src/coverage/read.ts', import.meta.url));
+    const entry = fileURLToPath(new URL('../src/facts/coverage/read.ts', import.meta.url));
     const outfile = join(scratch, 'read.cjs');
     await build({ entryPoints: [entry], outfile, bundle: true, platform: 'node', logLevel: 'warning' });
     return (await import(pathToFileURL(outfile))).default.readReport;

@@ -46,7 +46,7 @@ function updatesOf(scenario, { answers, refusal }, version, title) {
 
 const scratch = mkdtempSync(join(tmpdir(), 'perms-record-'));
 try {
-  await bundleModules(scratch, { replay: 'src/app/test/replay.ts' });
+  await bundleModules(scratch, { replay: 'src/commands/test/replay.ts' });
   const { replay, versionOf } = await import(pathToFileURL(join(scratch, 'replay.mjs')));
   const run = { agent, binary: resolve(binary), signal: interrupt.signal };
   const version = await versionOf(run);

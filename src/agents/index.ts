@@ -1,13 +1,18 @@
-import type { Agent } from '../core/agent.ts';
-import { PermsError } from '../core/errors.ts';
-import type { AgentId } from '../core/settings.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import type { Agent } from '../model/agent.ts';
+import type { AgentId } from '../model/settings.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { PermsError } from '../util/errors.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
 
 export const AGENTS: readonly Agent[] = [claude, codex];
 
 export type AgentChoice = AgentId | 'all';
+
+/** Such as "Claude Code". */
+export function titleOf(id: AgentId): string {
+  return AGENTS.find((agent) => agent.id === id)?.title ?? id;
+}
 
 /** With no choice: the agents whose folders the repository has, or else Claude Code. */
 export function chooseAgents(choice: AgentChoice | undefined, snapshot: Snapshot): readonly Agent[] {
@@ -16,6 +21,6 @@ export function chooseAgents(choice: AgentChoice | undefined, snapshot: Snapshot
     if (chosen.length === 0) throw new PermsError(`unknown agent "${choice}"`, 'choose claude, codex or all');
     return chosen;
   }
-  const present = AGENTS.filter(({ id }) => snapshot.kindOf(`${snapshot.root}/.${id}`) === 'folder');
+  const present = AGENTS.filter(({ manifest }) => snapshot.kindOf(`${snapshot.root}/${manifest.folder}`) === 'folder');
   return present.length > 0 ? present : [claude];
 }

@@ -1,5 +1,5 @@
 // A log may hold anything, so each field is read as what it should be, or as nothing.
-import { resolvePath } from '../core/paths.ts';
+import { resolvePath } from '../util/paths.ts';
 
 export type LogRecord = Record<string, unknown>;
 

@@ -1,5 +1,5 @@
 // Apart from `AGENTS`, so that only `stats` loads them.
-import type { LogReader } from '../core/log.ts';
+import type { LogReader } from '../model/log.ts';
 import { claudeLog } from './claude/log/index.ts';
 import { codexLog } from './codex/log/index.ts';
 

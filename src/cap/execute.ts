@@ -1,6 +1,6 @@
 // Runs the approved command for one target, with no shell.
 import { spawn } from 'node:child_process';
-import { resolvePath } from '../core/paths.ts';
+import { resolvePath } from '../util/paths.ts';
 import type { Approval } from './job.ts';
 import { withTarget } from './placeholder.ts';
 

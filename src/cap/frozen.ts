@@ -3,10 +3,10 @@ import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { PROGRAM_EXTENSIONS } from '../catalog/file-kinds.ts';
 import { extensionOf } from '../catalog/names.ts';
-import { nameOf, relativeInside, resolvePath } from '../core/paths.ts';
-import type { Snapshot } from '../core/snapshot.ts';
-import { follow } from '../repo/scripts/index.ts';
+import { follow } from '../facts/tasks/index.ts';
+import type { Snapshot } from '../model/snapshot.ts';
 import { commandLine } from '../shell/word.ts';
+import { nameOf, relativeInside, resolvePath } from '../util/paths.ts';
 
 const IMPORTS: readonly { files: RegExp; pattern: RegExp; candidates(name: string): string[] }[] = [
   {

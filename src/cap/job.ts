@@ -1,10 +1,10 @@
 // Where a job lives, and what was approved for it.
 import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import validate from '../../schemas/job.schema.json?validator';
-import { PermsError, systemErrorCode } from '../core/errors.ts';
 import { parseStoredFile } from '../project/stored-file.ts';
 import { writeWhole } from '../project/write-whole.ts';
 import { gitFields } from '../repo/git.ts';
+import { PermsError, systemErrorCode } from '../util/errors.ts';
 import { Ledger } from './ledger.ts';
 
 const JOBS_FOLDER = '.perms/jobs';

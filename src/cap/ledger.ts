@@ -1,7 +1,7 @@
 // What a job has done, as a file that only grows. A run appends a claim and reads on: whether the claim holds follows
 // from the lines before it, the same for every reader. So runs need no lock, and a crash leaves none behind.
 import { closeSync, constants, fdatasyncSync, openSync, readSync, writeSync } from 'node:fs';
-import { PermsError } from '../core/errors.ts';
+import { PermsError } from '../util/errors.ts';
 
 const CHUNK_BYTES = 2 ** 20;
 

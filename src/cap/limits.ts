@@ -1,5 +1,5 @@
 // The checks that a whole list has to pass before anything is done.
-import { count, digits } from '../core/words.ts';
+import { count, digits } from '../util/words.ts';
 import { changedFile } from './frozen.ts';
 import type { Approval } from './job.ts';
 import type { Ledger } from './ledger.ts';

@@ -1,7 +1,8 @@
 // Where a target goes in a command, and whether it stays data there.
-import { PermsError } from '../core/errors.ts';
-import { nameOf } from '../core/paths.ts';
+
 import { isShellOperand } from '../shell/wrappers.ts';
+import { PermsError } from '../util/errors.ts';
+import { nameOf } from '../util/paths.ts';
 
 const PLACEHOLDER = '{}';
 const SHELL = /^(ba|da|z|k|fi)?sh$/;

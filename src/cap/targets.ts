@@ -1,8 +1,8 @@
 // Reads a list of targets: one a line, or one column of a table.
 import { parse } from 'csv-parse/sync';
-import { PermsError } from '../core/errors.ts';
-import type { SourceFile } from '../core/settings.ts';
-import { listed } from '../core/words.ts';
+import type { SourceFile } from '../model/settings.ts';
+import { PermsError } from '../util/errors.ts';
+import { listed } from '../util/words.ts';
 
 const LONGEST_TARGET = 4096;
 /** The one that text holds least often comes first. */

@@ -1,5 +1,5 @@
-import { groupBy } from '../core/collections.ts';
-import { nameOf, parentOf } from '../core/paths.ts';
+import { groupBy } from '../util/collections.ts';
+import { nameOf, parentOf } from '../util/paths.ts';
 import { DEPLOY_TOOLS, type DeployTool } from './deploy.ts';
 import { nameIndex, nameSet, words } from './names.ts';
 

@@ -1,5 +1,5 @@
 // Programs that run whatever they are given.
-import { nameOf } from '../core/paths.ts';
+import { nameOf } from '../util/paths.ts';
 
 export interface Interpreter {
   readonly program: string;

@@ -1,4 +1,4 @@
-import { getOrCreate } from '../core/collections.ts';
+import { getOrCreate } from '../util/collections.ts';
 
 export function splitWords(text = ''): string[] {
   return text.match(/\S+/g) ?? [];

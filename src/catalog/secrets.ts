@@ -1,5 +1,5 @@
-import { nameOf } from '../core/paths.ts';
-import type { PathPattern } from '../core/policy.ts';
+import type { PathPattern } from '../model/policy.ts';
+import { nameOf } from '../util/paths.ts';
 import { findCredentials } from './credentials.ts';
 import { DOC_EXTENSIONS, PROGRAM_EXTENSIONS } from './file-kinds.ts';
 import { extensionOf, nameIndex, words } from './names.ts';

@@ -1,13 +1,13 @@
 // What the checks on Claude Code's settings files share.
 import { type ClaudeSettings, settingsOf } from '../agents/claude/settings.ts';
 import { type ClaudeFile, parseSettingsFile } from '../agents/claude/settings-file.ts';
-import type { Call } from '../core/call.ts';
-import { cachedFor } from '../core/collections.ts';
-import { directionOf } from '../core/comparison.ts';
-import { insertionAt } from '../core/json-edit.ts';
-import { itemsOf, type JsonNode, type JsonPath, parseJson, propertiesOf } from '../core/json-tree.ts';
-import type { TextEdit } from '../core/text-edit.ts';
-import { count } from '../core/words.ts';
+import type { Call } from '../model/call.ts';
+import { directionOf } from '../model/comparison.ts';
+import { cachedFor } from '../util/collections.ts';
+import { insertionAt } from '../util/json-edit.ts';
+import { itemsOf, type JsonNode, type JsonPath, parseJson, propertiesOf } from '../util/json-tree.ts';
+import type { TextEdit } from '../util/text-edit.ts';
+import { count } from '../util/words.ts';
 import type { ClaudeSubject } from './claude-rules.ts';
 import type { Project } from './project.ts';
 

@@ -1,9 +1,9 @@
 // What the checks on Claude Code's command rules share.
 import type { ClaudeRule } from '../agents/claude/rule.ts';
-import type { Decision } from '../core/agent.ts';
-import { bash } from '../core/call.ts';
-import { cachedFor, getOrCreate } from '../core/collections.ts';
-import type { Rule } from '../core/settings.ts';
+import type { Decision } from '../model/agent.ts';
+import { bash } from '../model/call.ts';
+import type { Rule } from '../model/settings.ts';
+import { cachedFor, getOrCreate } from '../util/collections.ts';
 import type { Subject } from './subject.ts';
 
 export type CommandRule = ClaudeRule & { readonly content: string };

@@ -1,10 +1,11 @@
 // What the team's config says about checks: their severity, and the findings that it accepts.
-import { nodeAt, parseJson, rangeOf } from '../core/json-tree.ts';
-import type { SourceFile } from '../core/settings.ts';
-import type { Snapshot } from '../core/snapshot.ts';
-import { nearest } from '../core/spelling.ts';
+
+import type { SourceFile } from '../model/settings.ts';
+import type { Snapshot } from '../model/snapshot.ts';
 import { CONFIG_FILE, type Config, type LintConfig, type LintException, parseConfig } from '../project/config.ts';
 import { errorAt } from '../project/stored-file.ts';
+import { nodeAt, parseJson, rangeOf } from '../util/json-tree.ts';
+import { nearest } from '../util/spelling.ts';
 import { CHECKS } from './checks/index.ts';
 import { staleException, staleFinding } from './checks/stale-exception.ts';
 import { withFixes } from './fix.ts';

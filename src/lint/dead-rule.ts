@@ -1,5 +1,5 @@
 import type { ClaudeRule } from '../agents/claude/rule.ts';
-import { isSame } from '../core/comparison.ts';
+import { isSame } from '../model/comparison.ts';
 import type { Finding } from './check.ts';
 import { heldBackBy } from './claude-files.ts';
 import { type ClaudeSubject, quoted } from './claude-rules.ts';

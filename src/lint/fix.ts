@@ -1,9 +1,9 @@
-import { groupBy } from '../core/collections.ts';
-import { mayLoosen } from '../core/comparison.ts';
-import { isAbsolute } from '../core/paths.ts';
-import type { Rule, Settings } from '../core/settings.ts';
-import { applyEdits, type TextEdit } from '../core/text-edit.ts';
+import { mayLoosen } from '../model/comparison.ts';
+import type { Rule, Settings } from '../model/settings.ts';
 import { withChanges } from '../repo/overlay.ts';
+import { groupBy } from '../util/collections.ts';
+import { isAbsolute } from '../util/paths.ts';
+import { applyEdits, type TextEdit } from '../util/text-edit.ts';
 import type { Finding } from './check.ts';
 import { type Project, subjectsOf } from './project.ts';
 import type { Subject } from './subject.ts';

@@ -1,8 +1,8 @@
 import { words } from '../catalog/names.ts';
-import type { NameTree } from '../core/name-tree.ts';
-import { nameOf } from '../core/paths.ts';
-import { editDistance } from '../core/spelling.ts';
-import { foldCase } from '../core/wildcard.ts';
+import type { NameTree } from '../patterns/name-tree.ts';
+import { foldCase } from '../patterns/wildcard.ts';
+import { nameOf } from '../util/paths.ts';
+import { editDistance } from '../util/spelling.ts';
 
 /** People name these before they exist, and they are spelt right however close a neighbour is. */
 const USUAL_NAMES = words(`

@@ -5,13 +5,13 @@ import { isNegation } from '../agents/claude/paths/match.ts';
 import { patternOf } from '../agents/claude/paths/pattern.ts';
 import type { ClaudeRule } from '../agents/claude/rule.ts';
 import { toolPatterns } from '../agents/claude/session.ts';
-import { type Comparison, type Context, withoutLinks, withoutPrompts } from '../core/agent.ts';
-import type { Call } from '../core/call.ts';
-import { cachedFor, uniqueBy } from '../core/collections.ts';
-import { ANY_FOLDERS } from '../core/glob.ts';
-import { relativeInside, resolvePath } from '../core/paths.ts';
-import { locationOf, type Rule } from '../core/settings.ts';
-import { exampleOf } from '../core/wildcard.ts';
+import { type Comparison, type Context, withoutLinks, withoutPrompts } from '../model/agent.ts';
+import type { Call } from '../model/call.ts';
+import { locationOf, type Rule } from '../model/settings.ts';
+import { ANY_FOLDERS } from '../patterns/glob.ts';
+import { exampleOf } from '../patterns/wildcard.ts';
+import { cachedFor, uniqueBy } from '../util/collections.ts';
+import { relativeInside, resolvePath } from '../util/paths.ts';
 import { type ClaudeSubject, isPathRule, withText } from './claude-rules.ts';
 
 /** Two unlike texts for a star, so that a narrow rule is not taken for a wide one by chance. */

@@ -2,14 +2,14 @@ import { claude } from '../agents/claude/index.ts';
 import type { ClaudeSettings } from '../agents/claude/settings.ts';
 import { codex } from '../agents/codex/index.ts';
 import type { CodexSettings } from '../agents/codex/settings.ts';
-import type { Agent, Context } from '../core/agent.ts';
-import { resolvePath } from '../core/paths.ts';
-import type { Rule, Scope, Settings } from '../core/settings.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import { isAsideFolder } from '../facts/file-kind.ts';
+import type { Agent, Context } from '../model/agent.ts';
+import type { Rule, Scope, Settings } from '../model/settings.ts';
+import type { Snapshot } from '../model/snapshot.ts';
 import type { Config } from '../project/config.ts';
 import type { Lock } from '../project/lock.ts';
 import { foldersOf } from '../repo/file-index.ts';
-import { isAsideFolder } from '../repo/file-kind.ts';
+import { resolvePath } from '../util/paths.ts';
 import { Subject } from './subject.ts';
 
 /** All that a check may look at. */

@@ -1,5 +1,5 @@
-import { compareText } from '../core/collections.ts';
-import type { Rule } from '../core/settings.ts';
+import type { Rule } from '../model/settings.ts';
+import { compareText } from '../util/collections.ts';
 import type { Check, Finding } from './check.ts';
 import type { Fix } from './fix.ts';
 import { mapSubjects, type Project } from './project.ts';

@@ -5,11 +5,11 @@ import {
   type Context,
   type Decision,
   withoutPrompts,
-} from '../core/agent.ts';
-import type { Call } from '../core/call.ts';
-import { relativeInside } from '../core/paths.ts';
-import type { PathEntry, PathPattern } from '../core/policy.ts';
-import type { Rule, Settings } from '../core/settings.ts';
+} from '../model/agent.ts';
+import type { Call } from '../model/call.ts';
+import type { PathEntry, PathPattern } from '../model/policy.ts';
+import type { Rule, Settings } from '../model/settings.ts';
+import { relativeInside } from '../util/paths.ts';
 
 /** One agent, started in one folder of the repository. */
 export class Subject<Loaded extends Settings = Settings> {

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
-import { PermsError } from '../core/errors.ts';
-import { foldersAbove, parentOf, resolvePath } from '../core/paths.ts';
-import { realInside, type Snapshot } from '../core/snapshot.ts';
-import { lineEndOf } from '../core/text-edit.ts';
+import { realInside, type Snapshot } from '../model/snapshot.ts';
+import { PermsError } from '../util/errors.ts';
+import { foldersAbove, parentOf, resolvePath } from '../util/paths.ts';
+import { lineEndOf } from '../util/text-edit.ts';
 import { removeDrafts, writeWhole } from './write-whole.ts';
 
 export interface FileChange {

@@ -1,10 +1,10 @@
 import validate from '../../schemas/config.schema.json?validator';
-import type { CallJson } from '../core/call.ts';
-import { nodeAt, parseJson } from '../core/json-tree.ts';
-import { refuseLargeSettings } from '../core/limits.ts';
-import type { AgentId, SourceFile } from '../core/settings.ts';
-import type { Severity } from '../core/severity.ts';
-import type { Verdict } from '../core/verdict.ts';
+import type { CallJson } from '../model/call.ts';
+import type { AgentId, SourceFile } from '../model/settings.ts';
+import type { Severity } from '../model/severity.ts';
+import type { Verdict } from '../model/verdict.ts';
+import { nodeAt, parseJson } from '../util/json-tree.ts';
+import { refuseLargeSettings } from '../util/limits.ts';
 import { errorAt, parseStoredFile } from './stored-file.ts';
 
 export const CONFIG_FILE = '.perms/config.jsonc';

@@ -1,8 +1,8 @@
 import validate from '../../schemas/lock.schema.json?validator';
-import { cachedFor, uniqueBy } from '../core/collections.ts';
-import { type Entry, identityOf } from '../core/entry.ts';
-import type { PathPattern } from '../core/policy.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import { type Entry, identityOf } from '../model/entry.ts';
+import type { PathPattern } from '../model/policy.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { cachedFor, uniqueBy } from '../util/collections.ts';
 import { FORMAT_VERSION, parseStoredFile } from './stored-file.ts';
 
 export const LOCK_FILE = '.perms/lock.json';

@@ -1,7 +1,7 @@
-import { getOrCreate, groupBy, uniqueBy } from '../core/collections.ts';
-import { type Entry, identityOf, type KeyEntry, type RuleEntry } from '../core/entry.ts';
-import { itemsOf, type JsonNode } from '../core/json-tree.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import { type Entry, identityOf, type KeyEntry, type RuleEntry } from '../model/entry.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { getOrCreate, groupBy, uniqueBy } from '../util/collections.ts';
+import { itemsOf, type JsonNode } from '../util/json-tree.ts';
 import { mergeBlocks } from './blocks.ts';
 import { JsonDraft } from './json-draft.ts';
 import type { Lock, Made } from './lock.ts';

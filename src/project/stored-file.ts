@@ -1,10 +1,10 @@
 import type { ErrorObject, ValidateFunction } from 'ajv';
-import { PermsError } from '../core/errors.ts';
-import { type JsonNode, jsonValue, nodeAt, parseJson, propertiesOf } from '../core/json-tree.ts';
-import { positionFinder } from '../core/position.ts';
-import type { SourceFile } from '../core/settings.ts';
-import { nearest } from '../core/spelling.ts';
-import { listed } from '../core/words.ts';
+import type { SourceFile } from '../model/settings.ts';
+import { PermsError } from '../util/errors.ts';
+import { type JsonNode, jsonValue, nodeAt, parseJson, propertiesOf } from '../util/json-tree.ts';
+import { positionFinder } from '../util/position.ts';
+import { nearest } from '../util/spelling.ts';
+import { listed } from '../util/words.ts';
 
 export const FORMAT_VERSION = 1;
 

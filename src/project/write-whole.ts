@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { chmodSync, chownSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { DRAFT_SUFFIX } from '../core/paths.ts';
+import { DRAFT_SUFFIX } from '../util/paths.ts';
 
 /**
  * Replaces a file whole or not at all, and keeps its mode. A link in its place is replaced, not followed.

@@ -1,4 +1,4 @@
-import { PermsError } from '../core/errors.ts';
+import { PermsError } from '../util/errors.ts';
 import { refuseOversize } from './disk.ts';
 import { gitBytes } from './git.ts';
 

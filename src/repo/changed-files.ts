@@ -1,5 +1,5 @@
-import type { ChangedFile } from '../core/api.d.ts';
-import { compareText } from '../core/collections.ts';
+import type { ChangedFile } from '../model/api.d.ts';
+import { compareText } from '../util/collections.ts';
 import { gitFields, renameOption, unfilteredFields } from './git.ts';
 
 const STATUSES = { A: 'added', D: 'deleted', R: 'renamed' } as const;

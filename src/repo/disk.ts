@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { sep } from 'node:path';
-import { PermsError, systemErrorCode } from '../core/errors.ts';
-import { LIMITS } from '../core/limits.ts';
-import type { FileView } from '../core/snapshot.ts';
+import type { FileView } from '../model/snapshot.ts';
+import { PermsError, systemErrorCode } from '../util/errors.ts';
+import { LIMITS } from '../util/limits.ts';
 import { followLinks } from './links.ts';
 
 const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG', 'EINVAL', 'ERR_INVALID_ARG_VALUE']);

@@ -1,6 +1,6 @@
 // Several searches go over every file. They share one pass, which copies no name.
-import { cachedFor, getOrCreate } from '../core/collections.ts';
-import { parentOf } from '../core/paths.ts';
+import { cachedFor, getOrCreate } from '../util/collections.ts';
+import { parentOf } from '../util/paths.ts';
 
 interface FileIndex {
   readonly folders: readonly string[];

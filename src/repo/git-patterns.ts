@@ -1,7 +1,7 @@
 // Git's matcher takes exponential time on a pattern with many stars, which a pull request can bring.
-import { PermsError } from '../core/errors.ts';
-import { LIMITS } from '../core/limits.ts';
-import { resolvePath } from '../core/paths.ts';
+import { PermsError } from '../util/errors.ts';
+import { LIMITS } from '../util/limits.ts';
+import { resolvePath } from '../util/paths.ts';
 import { diskLink, readDiskFile } from './disk.ts';
 
 const PATTERN_FILES = ['.gitignore', '.gitattributes'];

@@ -1,5 +1,5 @@
-import { PermsError } from '../core/errors.ts';
-import { realInside, type Snapshot } from '../core/snapshot.ts';
+import { realInside, type Snapshot } from '../model/snapshot.ts';
+import { PermsError } from '../util/errors.ts';
 import { PATTERN_FILE_QUERY, refuseCostlyPatterns } from './git-patterns.ts';
 import { runGit } from './git-process.ts';
 import { FILTER_QUERY, withoutFilters } from './git-safety.ts';

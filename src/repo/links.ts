@@ -1,4 +1,4 @@
-import { isAbsolute, parentOf } from '../core/paths.ts';
+import { isAbsolute, parentOf } from '../util/paths.ts';
 
 /** As many as Linux follows before it reports a loop. */
 const MOST_LINKS = 40;

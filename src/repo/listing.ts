@@ -1,5 +1,5 @@
-import { lowerBound } from '../core/collections.ts';
-import { relativeInside } from '../core/paths.ts';
+import { lowerBound } from '../util/collections.ts';
+import { relativeInside } from '../util/paths.ts';
 
 /** Sorted, and with no path twice. Git's own order mostly is that already, and then this is the same array. */
 export function sortedOnce(paths: string[]): string[] {

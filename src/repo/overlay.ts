@@ -1,5 +1,5 @@
-import { relativeInside } from '../core/paths.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { relativeInside } from '../util/paths.ts';
 import { hasFolder, namesIn } from './listing.ts';
 
 /** A snapshot with unwritten changes on top. A text of undefined removes the file. */

@@ -1,5 +1,5 @@
 // Which files a range of commits, one commit or a merged pull request changed.
-import { PermsError } from '../core/errors.ts';
+import { PermsError } from '../util/errors.ts';
 import { git, gitFields, isShallowClone, renameOption, resolveCommit } from './git.ts';
 
 const MOST_COMMITS = 5000;

@@ -1,5 +1,5 @@
-import { getOrCreate } from '../core/collections.ts';
-import { isInside } from '../core/paths.ts';
+import { getOrCreate } from '../util/collections.ts';
+import { isInside } from '../util/paths.ts';
 import { diskLink, holdsNoLink } from './disk.ts';
 import { followLinks } from './links.ts';
 

@@ -1,4 +1,4 @@
-import { PermsError } from '../core/errors.ts';
+import { PermsError } from '../util/errors.ts';
 import { git, isShallowClone, resolveCommit } from './git.ts';
 
 const MAIN_BRANCHES = ['origin/main', 'main', 'origin/master', 'master', 'origin/trunk', 'trunk'];

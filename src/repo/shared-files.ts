@@ -1,5 +1,5 @@
-import { foldersAbove, isInside, joinPath, relativeInside, resolvePath } from '../core/paths.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { foldersAbove, isInside, joinPath, relativeInside, resolvePath } from '../util/paths.ts';
 import { isIgnoredByGit } from './git.ts';
 import { hasFile, hasFolder } from './listing.ts';
 

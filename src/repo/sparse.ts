@@ -1,5 +1,5 @@
-import { PermsError } from '../core/errors.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { PermsError } from '../util/errors.ts';
 import { gitFields } from './git.ts';
 import { isSettingsPath } from './settings-path.ts';
 import { stagedTree } from './stored-tree.ts';

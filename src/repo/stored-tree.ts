@@ -1,7 +1,7 @@
-import { getOrCreate, lowerBound } from '../core/collections.ts';
-import { PermsError } from '../core/errors.ts';
-import { foldersAbove, resolvePath } from '../core/paths.ts';
-import { realInside, type Snapshot } from '../core/snapshot.ts';
+import { realInside, type Snapshot } from '../model/snapshot.ts';
+import { getOrCreate, lowerBound } from '../util/collections.ts';
+import { PermsError } from '../util/errors.ts';
+import { foldersAbove, resolvePath } from '../util/paths.ts';
 import { readBlobs, type StoredFile } from './blobs.ts';
 import { gitFields } from './git.ts';
 import { followLinks } from './links.ts';

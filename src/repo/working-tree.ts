@@ -1,6 +1,6 @@
-import { PermsError } from '../core/errors.ts';
-import { DRAFT_SUFFIX, foldersAbove, isAbsolute, isInside, relativeInside, resolvePath } from '../core/paths.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { PermsError } from '../util/errors.ts';
+import { DRAFT_SUFFIX, foldersAbove, isAbsolute, isInside, relativeInside, resolvePath } from '../util/paths.ts';
 import { diskKind, diskLink, listDiskFolder, readDiskFile } from './disk.ts';
 import { git, gitFields } from './git.ts';
 import { hasFile, namesIn, sortedOnce } from './listing.ts';

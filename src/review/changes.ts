@@ -3,12 +3,12 @@ import { TEAM_SCOPES } from './judge.ts';
 
 import { claude } from '../agents/claude/index.ts';
 import { codex } from '../agents/codex/index.ts';
-import type { Agent } from '../core/agent.ts';
-import type { Change } from '../core/api.d.ts';
-import { codeSpan } from '../core/markdown.ts';
-import { resolvePath } from '../core/paths.ts';
-import type { Settings } from '../core/settings.ts';
 import { startFolders } from '../lint/project.ts';
+import type { Agent } from '../model/agent.ts';
+import type { Change } from '../model/api.d.ts';
+import type { Settings } from '../model/settings.ts';
+import { codeSpan } from '../util/markdown.ts';
+import { resolvePath } from '../util/paths.ts';
 import { claudeSettingChanges } from './changes/claude.ts';
 import { codexSettingChanges } from './changes/codex.ts';
 import { differencesOf } from './changes/differences.ts';

@@ -1,8 +1,8 @@
-import type { Agent, Decision } from '../core/agent.ts';
-import type { Call } from '../core/call.ts';
-import { cachedFor } from '../core/collections.ts';
-import { type Entry, entryOfRule } from '../core/entry.ts';
-import type { Rule, Scope, Settings } from '../core/settings.ts';
+import type { Agent, Decision } from '../model/agent.ts';
+import type { Call } from '../model/call.ts';
+import { type Entry, entryOfRule } from '../model/entry.ts';
+import type { Rule, Scope, Settings } from '../model/settings.ts';
+import { cachedFor } from '../util/collections.ts';
 import type { Side } from './types.ts';
 
 /** For files without those that git ignores. A personal file that is left among them reaches the whole team. */

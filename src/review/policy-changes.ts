@@ -1,11 +1,11 @@
 // What a change does to `.perms/`. It counts even before `init` runs again, since the next run obeys it.
-import type { Cause, Change } from '../core/api.d.ts';
-import { PermsError } from '../core/errors.ts';
-import { type JsonNode, nodeAt, parseJson } from '../core/json-tree.ts';
-import { codeSpan } from '../core/markdown.ts';
-import { positionOf, type SourceFile } from '../core/settings.ts';
-import { thresholdsOf } from '../plan/grades.ts';
+import type { Cause, Change } from '../model/api.d.ts';
+import { positionOf, type SourceFile } from '../model/settings.ts';
+import { thresholdsOf } from '../policy/grades.ts';
 import { CONFIG_FILE, type Config, parseConfig } from '../project/config.ts';
+import { PermsError } from '../util/errors.ts';
+import { type JsonNode, nodeAt, parseJson } from '../util/json-tree.ts';
+import { codeSpan } from '../util/markdown.ts';
 import { alarmShifts } from './policy/alarms.ts';
 import { limitShifts } from './policy/limits.ts';
 import { lockChanges } from './policy/lock.ts';

@@ -2,11 +2,11 @@ import { type Judge, judgesOf } from './judge.ts';
 // The files of a change, held against the scope that its base allowed.
 
 import { AGENTS } from '../agents/index.ts';
-import type { Cause, ChangedFile, Hold, Stray, Strays, Unmeasured } from '../core/api.d.ts';
-import type { Call } from '../core/call.ts';
-import { uniqueBy } from '../core/collections.ts';
-import type { Rule } from '../core/settings.ts';
-import { fileKinds } from '../repo/file-kind.ts';
+import { fileKinds } from '../facts/file-kind.ts';
+import type { Cause, ChangedFile, Hold, Stray, Strays, Unmeasured } from '../model/api.d.ts';
+import type { Call } from '../model/call.ts';
+import type { Rule } from '../model/settings.ts';
+import { uniqueBy } from '../util/collections.ts';
 import { causeAt } from './changes/causes.ts';
 import type { Side } from './types.ts';
 

@@ -1,6 +1,6 @@
-import type { Context } from '../core/agent.ts';
-import type { Effect } from '../core/api.d.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import type { Context } from '../model/agent.ts';
+import type { Effect } from '../model/api.d.ts';
+import type { Snapshot } from '../model/snapshot.ts';
 import type { Lock } from '../project/lock.ts';
 
 export type { Effect };

@@ -1,7 +1,7 @@
 import { type Assignment, type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
-import { PermsError } from '../core/errors.ts';
-import { LIMITS } from '../core/limits.ts';
-import { digits } from '../core/words.ts';
+import { PermsError } from '../util/errors.ts';
+import { LIMITS } from '../util/limits.ts';
+import { digits } from '../util/words.ts';
 import { literalWord, piecesOf, type ShellWord, wordOf } from './word.ts';
 
 const CONSTRUCTS = {

@@ -1,6 +1,6 @@
-import { PermsError } from '../core/errors.ts';
-import { LIMITS } from '../core/limits.ts';
-import { nameOf } from '../core/paths.ts';
+import { PermsError } from '../util/errors.ts';
+import { LIMITS } from '../util/limits.ts';
+import { nameOf } from '../util/paths.ts';
 
 interface Wrapper {
   /** Options whose value is the next word. */

@@ -1,7 +1,8 @@
 // Which folders in a log are this repository.
-import { isInside, nameOf, parentOf } from '../core/paths.ts';
+
 import { diskKind, realFolder } from '../repo/disk.ts';
 import { git } from '../repo/git.ts';
+import { isInside, nameOf, parentOf } from '../util/paths.ts';
 
 /** Claude Code makes worktrees here, and removes them when the work is done. */
 const AGENT_WORKTREE = /^\/\.claude\/worktrees\/[^/]+/;

@@ -2,12 +2,12 @@
 import { CHECK_TOOLS } from '../catalog/daily-commands.ts';
 import { RISKY_COMMANDS } from '../catalog/risky-commands.ts';
 import { EVERYDAY_COMMANDS } from '../catalog/subcommands.ts';
-import { PermsError } from '../core/errors.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+import { classify, launchedBy, programOf } from '../facts/tasks/classify.ts';
+import type { Task } from '../facts/tasks/runner.ts';
+import type { Snapshot } from '../model/snapshot.ts';
 import { hasFile } from '../repo/listing.ts';
-import { classify, launchedBy, programOf } from '../repo/scripts/classify.ts';
-import type { Task } from '../repo/scripts/runner.ts';
 import { type SimpleCommand, splitShell } from '../shell/split.ts';
+import { PermsError } from '../util/errors.ts';
 
 export const OTHER_COMMAND = '(other commands)';
 

@@ -1,9 +1,9 @@
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { compareText, getOrCreate } from '../core/collections.ts';
-import { PermsError } from '../core/errors.ts';
-import type { LogReader } from '../core/log.ts';
+import type { LogReader } from '../model/log.ts';
 import { diskKind } from '../repo/disk.ts';
+import { compareText, getOrCreate } from '../util/collections.ts';
+import { PermsError } from '../util/errors.ts';
 
 const LOG_NAME = /\.jsonl(\.zst)?$/i;
 

@@ -1,4 +1,4 @@
-import type { Outcome } from '../core/log.ts';
+import type { Outcome } from '../model/log.ts';
 import type { Counts } from './types.ts';
 
 export type Outcomes = Record<Outcome, number>;

@@ -1,7 +1,7 @@
-import type { Snapshot } from '../core/snapshot.ts';
+import type { Task } from '../facts/tasks/runner.ts';
+import type { Snapshot } from '../model/snapshot.ts';
 import type { Config } from '../project/config.ts';
 import type { Lock } from '../project/lock.ts';
-import type { Task } from '../repo/scripts/runner.ts';
 import type { Judge } from './judge.ts';
 
 /** The repository as it is today, which is what a suggestion has to fit. */

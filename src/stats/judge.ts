@@ -1,8 +1,8 @@
-import type { Agent, Context, Decision } from '../core/agent.ts';
-import type { Call, CallKind } from '../core/call.ts';
-import { getOrCreate } from '../core/collections.ts';
-import { PermsError } from '../core/errors.ts';
-import type { Settings } from '../core/settings.ts';
+import type { Agent, Context, Decision } from '../model/agent.ts';
+import type { Call, CallKind } from '../model/call.ts';
+import type { Settings } from '../model/settings.ts';
+import { getOrCreate } from '../util/collections.ts';
+import { PermsError } from '../util/errors.ts';
 import { remember } from './remember.ts';
 
 /** One agent under today's rules. */

@@ -1,11 +1,12 @@
 // Where calls were held up. Only names that are safe to show are kept.
-import { type Call, isPathKind } from '../core/call.ts';
-import { compareText, getOrCreate } from '../core/collections.ts';
-import type { Outcome } from '../core/log.ts';
-import { foldersAbove, isAbsolute } from '../core/paths.ts';
-import type { Snapshot } from '../core/snapshot.ts';
+
+import type { Task } from '../facts/tasks/runner.ts';
+import { type Call, isPathKind } from '../model/call.ts';
+import type { Outcome } from '../model/log.ts';
+import type { Snapshot } from '../model/snapshot.ts';
 import { hasFile, hasFolder } from '../repo/listing.ts';
-import type { Task } from '../repo/scripts/runner.ts';
+import { compareText, getOrCreate } from '../util/collections.ts';
+import { foldersAbove, isAbsolute } from '../util/paths.ts';
 import { commandNamer, OTHER_COMMAND, partsOf } from './command-names.ts';
 import { countsOf, noOutcomes, type Outcomes, stopsIn } from './counts.ts';
 import type { Judge } from './judge.ts';

@@ -1,6 +1,6 @@
-import type { Decision } from '../core/agent.ts';
-import type { Outcome } from '../core/log.ts';
-import { stricter, type Verdict } from '../core/verdict.ts';
+import type { Decision } from '../model/agent.ts';
+import type { Outcome } from '../model/log.ts';
+import { stricter, type Verdict } from '../model/verdict.ts';
 import type { Replay } from './types.ts';
 
 type Today = Verdict | 'uncertain';

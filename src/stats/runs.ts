@@ -1,6 +1,6 @@
-import { compareText, groupBy, sumOf } from '../core/collections.ts';
-import type { Outcome } from '../core/log.ts';
-import type { AgentId } from '../core/settings.ts';
+import type { Outcome } from '../model/log.ts';
+import type { AgentId } from '../model/settings.ts';
+import { compareText, groupBy, sumOf } from '../util/collections.ts';
 import { countsOf, noOutcomes, type Outcomes } from './counts.ts';
 import { mondayOf } from './time.ts';
 import type { StatsResult, Summary } from './types.ts';

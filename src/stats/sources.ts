@@ -3,11 +3,11 @@ import type { AgentChoice } from '../agents/index.ts';
 // Which logs to read, and where the repository lay when they were written.
 import { loggedPath } from '../agents/log-fields.ts';
 import { LOG_READERS } from '../agents/log-readers.ts';
-import type { Context } from '../core/agent.ts';
-import { PermsError } from '../core/errors.ts';
-import type { LogReader } from '../core/log.ts';
-import { isAbsolute } from '../core/paths.ts';
-import { count } from '../core/words.ts';
+import type { Context } from '../model/agent.ts';
+import type { LogReader } from '../model/log.ts';
+import { PermsError } from '../util/errors.ts';
+import { isAbsolute } from '../util/paths.ts';
+import { count } from '../util/words.ts';
 import { checkoutOf, cloneNames, worktreeOf, worktreesOf } from './checkouts.ts';
 import { copiedLogs } from './copied-logs.ts';
 

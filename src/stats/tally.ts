@@ -1,12 +1,12 @@
 import { loggedPath } from '../agents/log-fields.ts';
+import type { Task } from '../facts/tasks/runner.ts';
 // Counts events as they stream by. It keeps a few numbers for each run and place, and nothing for a call.
-import { type Call, isPathKind } from '../core/call.ts';
-import { getOrCreate } from '../core/collections.ts';
-import type { LogEvent } from '../core/log.ts';
-import { relativeInside } from '../core/paths.ts';
-import type { Rule } from '../core/settings.ts';
-import type { Snapshot } from '../core/snapshot.ts';
-import type { Task } from '../repo/scripts/runner.ts';
+import { type Call, isPathKind } from '../model/call.ts';
+import type { LogEvent } from '../model/log.ts';
+import type { Rule } from '../model/settings.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { getOrCreate } from '../util/collections.ts';
+import { relativeInside } from '../util/paths.ts';
 import { checkoutOf } from './checkouts.ts';
 import { partsOf } from './command-names.ts';
 import { noOutcomes } from './counts.ts';

@@ -1,4 +1,4 @@
-import { PermsError } from '../core/errors.ts';
+import { PermsError } from '../util/errors.ts';
 
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;

@@ -1,4 +1,4 @@
-import type { AgentId } from '../core/settings.ts';
+import type { AgentId } from '../model/settings.ts';
 
 export interface Counts {
   /** Null where the logs do not say whether calls were approved, and show no approval. */

@@ -1,12 +1,13 @@
 // Allow rules that no logged call needed.
-import { groupBy } from '../core/collections.ts';
-import { type Entry, entryOfRule } from '../core/entry.ts';
-import { literalPath } from '../core/path-pattern.ts';
-import { locationOf, type Rule } from '../core/settings.ts';
-import { count, listed } from '../core/words.ts';
-import { pinLine } from '../plan/pin-line.ts';
+
+import { type Entry, entryOfRule } from '../model/entry.ts';
+import { locationOf, type Rule } from '../model/settings.ts';
+import { literalPath } from '../patterns/path-pattern.ts';
+import { pinLine } from '../policy/pin-line.ts';
 import { CONFIG_FILE } from '../project/config.ts';
 import { filesIn } from '../repo/listing.ts';
+import { groupBy } from '../util/collections.ts';
+import { count, listed } from '../util/words.ts';
 import { type Facts, GLOB_SYNTAX } from './facts.ts';
 import type { Judge } from './judge.ts';
 import type { Tally } from './tally.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { explain } from '../../src/app/explain.ts';
-import { checkInit } from '../../src/app/init/check.ts';
-import { init } from '../../src/app/init/index.ts';
+import { explain } from '../../src/commands/explain/index.ts';
+import { checkInit } from '../../src/commands/init/check.ts';
+import { init } from '../../src/commands/init/index.ts';
 import { mailer } from '../support/cap.ts';
 
 test("init denies a person's steps, frees the capped run, and tells the agent", async () => {

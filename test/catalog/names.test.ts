@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { DEPLOY_TOOLS } from '../../src/catalog/deploy.ts';
 import { deployName } from '../../src/catalog/deploy-index.ts';
 import { nameSet, words } from '../../src/catalog/names.ts';
-import { nameOf, parentOf } from '../../src/core/paths.ts';
+import { nameOf, parentOf } from '../../src/util/paths.ts';
 
 test('words spell out their alternatives', () => {
   expect(words(' {.,}a.{x,y}\n b ')).toEqual(['.a.x', '.a.y', 'a.x', 'a.y', 'b']);

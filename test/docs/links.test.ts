@@ -44,6 +44,6 @@ test('the source files that the manual names exist', () => {
     ...spans.filter((span) => own.test(span) || (/architecture|contributing/.test(path) && any.test(span))),
     ...(text.match(/(?<=\bnode )(bench|scripts)\/[\w./-]+/g) ?? []),
   ]);
-  expect(named).toContain('src/core/agent.ts');
+  expect(named).toContain('src/model/agent.ts');
   expect(named.filter((path) => !exists(path))).toEqual([]);
 });

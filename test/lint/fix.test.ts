@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { claude } from '../../src/agents/claude/index.ts';
-import { lint } from '../../src/app/lint/index.ts';
-import { isLooser } from '../../src/core/verdict.ts';
+import { lint } from '../../src/commands/lint/index.ts';
+import { isLooser } from '../../src/model/verdict.ts';
 import { workingTree } from '../../src/repo/working-tree.ts';
 import { linted } from '../support/lint.ts';
 import { repository } from '../support/repository.ts';

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { init } from '../../src/app/init/index.ts';
-import { lint } from '../../src/app/lint/index.ts';
+import { init } from '../../src/commands/init/index.ts';
+import { lint } from '../../src/commands/lint/index.ts';
 import { atHomeOf, linted } from '../support/lint.ts';
 import { repository } from '../support/repository.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { LIMITS } from '../../src/core/limits.ts';
 import { readBlobs } from '../../src/repo/blobs.ts';
+import { LIMITS } from '../../src/util/limits.ts';
 import { repository } from '../support/repository.ts';
 
 const stored = (repo, path) => ({ path, id: repo.git('rev-parse', `HEAD:${path}`).trim() });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { patternMatcher } from '../../src/core/path-pattern.ts';
-import { findDeployPlaces } from '../../src/repo/deploy-places.ts';
+import { findDeployPlaces } from '../../src/facts/deploy-places.ts';
+import { patternMatcher } from '../../src/patterns/path-pattern.ts';
 import { workingTree } from '../../src/repo/working-tree.ts';
 import { repository } from '../support/repository.ts';
 import { list, listedFiles, patternsOf } from './listed-files.ts';

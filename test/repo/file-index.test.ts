@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { nameSet } from '../../src/catalog/names.ts';
-import { foldersAbove, nameOf } from '../../src/core/paths.ts';
 import { filesLike, foldersOf } from '../../src/repo/file-index.ts';
+import { foldersAbove, nameOf } from '../../src/util/paths.ts';
 
 const name = fc.string({ unit: fc.constantFrom(...'aAk.é_\u212A'), minLength: 1, maxLength: 4 });
 const files = fc

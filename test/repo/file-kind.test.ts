@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fileKinds, routineKind, TEST_NAME_PATTERNS } from '../../src/repo/file-kind.ts';
+import { fileKinds, routineKind, TEST_NAME_PATTERNS } from '../../src/facts/file-kind.ts';
 import { list, listedFiles } from './listed-files.ts';
 
 const cases = (table) => Object.entries(table).flatMap(([kind, paths]) => list(paths).map((path) => [path, kind]));

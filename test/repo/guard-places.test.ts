@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findCoverageThresholds, findGitHooks, findMigrations, findSecrets } from '../../src/repo/guard-places.ts';
+import { findCoverageThresholds, findGitHooks, findMigrations, findSecrets } from '../../src/facts/guard-places.ts';
 import { list, listedFiles, patternsOf } from './listed-files.ts';
 
 test('finds the migration folders of the usual frameworks, and no look-alike', () => {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { claude } from '../../src/agents/claude/index.ts';
 import { codex } from '../../src/agents/codex/index.ts';
-import { isLooser, VERDICTS } from '../../src/core/verdict.ts';
+import { isLooser, VERDICTS } from '../../src/model/verdict.ts';
 import { verdictChanges } from '../../src/review/changes.ts';
 import { profile } from '../support/codex.ts';
 import { sideWith } from './sides.ts';

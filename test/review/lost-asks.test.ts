@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { diff } from '../../src/app/diff.ts';
+import { diff } from '../../src/commands/diff/index.ts';
 import { repository } from '../support/repository.ts';
 
 const settings = (permissions) => ({ '.claude/settings.json': { permissions } });

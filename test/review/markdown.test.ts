@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { renderMarkdown } from '../../src/cli/render/diff-markdown.ts';
-import { inertMarkdown } from '../../src/cli/render/inert-markdown.ts';
-import { codeSpan } from '../../src/core/markdown.ts';
+import { inertMarkdown } from '../../src/commands/diff/inert-markdown.ts';
+import { renderMarkdown } from '../../src/commands/diff/markdown.ts';
+import { codeSpan } from '../../src/util/markdown.ts';
 
 const HOSTILE = [
   '@team',

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { sideOf } from '../../src/app/sides.ts';
-import { openWorkspace } from '../../src/app/workspace.ts';
+import { sideOf } from '../../src/commands/shared/sides.ts';
+import { openWorkspace } from '../../src/commands/shared/workspace.ts';
 import { CONFIG_FILE } from '../../src/project/config.ts';
 import { EMPTY_LOCK, formatLock, LOCK_FILE } from '../../src/project/lock.ts';
 import { withChanges } from '../../src/repo/overlay.ts';

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { diff } from '../../src/app/diff.ts';
+import { diff } from '../../src/commands/diff/index.ts';
 import { repository } from '../support/repository.ts';
 
 const SKILL = '.claude/skills/ship/SKILL.md';

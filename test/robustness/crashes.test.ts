@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, statSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { init } from '../../src/app/init/index.ts';
-import { remove } from '../../src/app/init/remove.ts';
-import { lint } from '../../src/app/lint/index.ts';
+import { init } from '../../src/commands/init/index.ts';
+import { remove } from '../../src/commands/init/remove.ts';
+import { lint } from '../../src/commands/lint/index.ts';
 import { BIN, repository } from '../support/repository.ts';
 import { contentsOf, PROJECT, refusalOf, SETTINGS } from './support.ts';
 

@@ -1,8 +1,8 @@
 import { chmodSync, cpSync, utimesSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { diff } from '../../src/app/diff.ts';
-import { init } from '../../src/app/init/index.ts';
-import { lint } from '../../src/app/lint/index.ts';
+import { diff } from '../../src/commands/diff/index.ts';
+import { init } from '../../src/commands/init/index.ts';
+import { lint } from '../../src/commands/lint/index.ts';
 import { repository } from '../support/repository.ts';
 import { COMMANDS, contentsOf, PROJECT, refusalOf, SETTINGS } from './support.ts';
 

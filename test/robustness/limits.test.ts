@@ -1,10 +1,10 @@
 // A hang fails these by the test's timeout.
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { init } from '../../src/app/init/index.ts';
-import { LIMITS } from '../../src/core/limits.ts';
-import { readReport } from '../../src/coverage/read.ts';
-import { lcov } from '../coverage/support.ts';
+import { init } from '../../src/commands/init/index.ts';
+import { readReport } from '../../src/facts/coverage/read.ts';
+import { LIMITS } from '../../src/util/limits.ts';
+import { lcov } from '../facts/coverage/support.ts';
 import { PROJECT_ROOT, repository } from '../support/repository.ts';
 import { READERS } from './samples.ts';
 import { COMMANDS, refusalOf, SETTINGS } from './support.ts';

@@ -2,11 +2,11 @@ import { parseSettingsFile } from '../../src/agents/claude/settings-file.ts';
 import { readConfigFile } from '../../src/agents/codex/config/file.ts';
 import { readRulesFile } from '../../src/agents/codex/rules/file.ts';
 import { readTargets } from '../../src/cap/targets.ts';
-import { codecovEntries } from '../../src/features/maps/codecov.ts';
-import { codeownersEntries } from '../../src/features/maps/codeowners.ts';
-import { labelerEntries } from '../../src/features/maps/labeler.ts';
+import { codecovEntries } from '../../src/facts/features/maps/codecov.ts';
+import { codeownersEntries } from '../../src/facts/features/maps/codeowners.ts';
+import { labelerEntries } from '../../src/facts/features/maps/labeler.ts';
+import { parseComposer, parseJustfile, parseMakefile, parseTaskfile } from '../../src/facts/tasks/recipe-formats.ts';
 import { parseConfig } from '../../src/project/config.ts';
-import { parseComposer, parseJustfile, parseMakefile, parseTaskfile } from '../../src/repo/scripts/recipe-formats.ts';
 import { splitShell } from '../../src/shell/split.ts';
 
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;

@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { diff } from '../../src/app/diff.ts';
-import { explain } from '../../src/app/explain.ts';
-import { init } from '../../src/app/init/index.ts';
-import { lint } from '../../src/app/lint/index.ts';
-import { report } from '../../src/app/report/index.ts';
-import { PermsError } from '../../src/core/errors.ts';
-import { lcov } from '../coverage/support.ts';
+import { diff } from '../../src/commands/diff/index.ts';
+import { explain } from '../../src/commands/explain/index.ts';
+import { init } from '../../src/commands/init/index.ts';
+import { lint } from '../../src/commands/lint/index.ts';
+import { report } from '../../src/commands/report/index.ts';
+import { PermsError } from '../../src/util/errors.ts';
+import { lcov } from '../facts/coverage/support.ts';
 
 export const SETTINGS = '.claude/settings.json';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { init } from '../../src/app/init/index.ts';
+import { init } from '../../src/commands/init/index.ts';
 import { repository } from '../support/repository.ts';
 import { SAMPLES } from './samples.ts';
 import { PROJECT } from './support.ts';

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { PermsError } from '../../src/core/errors.ts';
-import { LIMITS } from '../../src/core/limits.ts';
 import { splitShell } from '../../src/shell/split.ts';
 import { shellQuote } from '../../src/shell/word.ts';
 import { layersOf } from '../../src/shell/wrappers.ts';
+import { PermsError } from '../../src/util/errors.ts';
+import { LIMITS } from '../../src/util/limits.ts';
 
 const texts = (source) => splitShell(source).commands.map(({ text }) => text);
 const first = (source) => splitShell(source).commands[0];

@@ -1,5 +1,5 @@
-import { lint } from '../../src/app/lint/index.ts';
-import { lintWorkspace } from '../../src/app/lint/workspace.ts';
+import { lint } from '../../src/commands/lint/index.ts';
+import { lintWorkspace } from '../../src/commands/lint/workspace.ts';
 import { HOME, memorySnapshot, ROOT } from './memory.ts';
 import { repository } from './repository.ts';
 

@@ -1,6 +1,6 @@
-import { relativeInside, resolvePath } from '../../src/core/paths.ts';
 import { followLinks } from '../../src/repo/links.ts';
 import { hasFolder, namesIn } from '../../src/repo/listing.ts';
+import { relativeInside, resolvePath } from '../../src/util/paths.ts';
 
 export const HOME = '/home/dev';
 export const ROOT = `${HOME}/project`;

@@ -1,5 +1,5 @@
 import { claude } from '../../src/agents/claude/index.ts';
-import { isPathKind } from '../../src/core/call.ts';
+import { isPathKind } from '../../src/model/call.ts';
 import { workingTree } from '../../src/repo/working-tree.ts';
 import { HOME, locate, memorySnapshot, ROOT } from './memory.ts';
 

@@ -1,8 +1,8 @@
-import type { Advice, Context } from '../../core/agent.ts';
-import { nodeAt, rangeOf } from '../../core/json-tree.ts';
-import { joinPath, relativeInside } from '../../core/paths.ts';
-import type { PathEntry, PathPattern } from '../../core/policy.ts';
-import { sample } from '../../core/words.ts';
+import type { Advice, Context } from '../../model/agent.ts';
+import type { PathEntry, PathPattern } from '../../model/policy.ts';
+import { nodeAt, rangeOf } from '../../util/json-tree.ts';
+import { joinPath, relativeInside } from '../../util/paths.ts';
+import { sample } from '../../util/words.ts';
 import { PROJECT_FILE } from './locations.ts';
 import { spellPattern } from './paths/spell.ts';
 import type { ClaudeSettings } from './settings.ts';

@@ -1,8 +1,8 @@
 // Auto mode drops the allow rules that would run arbitrary code, so that its classifier sees those commands.
 // Claude Code does not publish the list. This one follows fixtures/verdicts/claude/auto.json.
 import { words } from '../../catalog/names.ts';
-import { nameOf } from '../../core/paths.ts';
-import { matchesWildcard, starPattern } from '../../core/wildcard.ts';
+import { matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
+import { nameOf } from '../../util/paths.ts';
 import type { ClaudeRule } from './rule.ts';
 
 /** Programs that run the code or the command that follows them. */

@@ -1,5 +1,5 @@
-import type { Context } from '../../core/agent.ts';
-import { locationOf } from '../../core/settings.ts';
+import type { Context } from '../../model/agent.ts';
+import { locationOf } from '../../model/settings.ts';
 import { PROJECT_FILE } from './locations.ts';
 import { modeSource } from './mode.ts';
 import { sessionOf } from './session.ts';

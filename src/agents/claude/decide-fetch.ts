@@ -1,7 +1,7 @@
-import type { Decision } from '../../core/agent.ts';
-import { PermsError } from '../../core/errors.ts';
-import { ANY_FOLDERS, type Glob, matchesGlob, type Step } from '../../core/glob.ts';
-import { STAR, starPattern } from '../../core/wildcard.ts';
+import type { Decision } from '../../model/agent.ts';
+import { ANY_FOLDERS, type Glob, matchesGlob, type Step } from '../../patterns/glob.ts';
+import { STAR, starPattern } from '../../patterns/wildcard.ts';
+import { PermsError } from '../../util/errors.ts';
 import { isDocumentationHost } from './documentation-hosts.ts';
 import type { ClaudeRule } from './rule.ts';
 import { firstRuling, matchesBy, unmatched } from './ruling.ts';

@@ -1,5 +1,5 @@
-import type { Decision } from '../../core/agent.ts';
-import { matchesWildcard, starPattern, type Wildcard } from '../../core/wildcard.ts';
+import type { Decision } from '../../model/agent.ts';
+import { matchesWildcard, starPattern, type Wildcard } from '../../patterns/wildcard.ts';
 import { commandPattern } from './commands/pattern.ts';
 import { type ClaudeRule, parseRule } from './rule.ts';
 import { firstRuling, matchesBy, unmatched, withoutRule } from './ruling.ts';

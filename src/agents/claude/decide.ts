@@ -1,6 +1,6 @@
-import type { Context, Decision } from '../../core/agent.ts';
-import type { Call } from '../../core/call.ts';
-import { resolvePath } from '../../core/paths.ts';
+import type { Context, Decision } from '../../model/agent.ts';
+import type { Call } from '../../model/call.ts';
+import { resolvePath } from '../../util/paths.ts';
 import { isDroppedInAuto } from './auto-mode.ts';
 import { decideCommand } from './commands/decide.ts';
 import { decideFetch } from './decide-fetch.ts';

@@ -1,9 +1,9 @@
-import type { Context } from '../../core/agent.ts';
-import { bash, type Call, type PathKind } from '../../core/call.ts';
-import { NEW_FILE, type RuleExamples } from '../../core/example.ts';
-import { examplePath } from '../../core/glob.ts';
-import { resolvePath } from '../../core/paths.ts';
-import { exampleOf, starPattern, type Wildcard } from '../../core/wildcard.ts';
+import type { Context } from '../../model/agent.ts';
+import { bash, type Call, type PathKind } from '../../model/call.ts';
+import { NEW_FILE, type RuleExamples } from '../../patterns/example.ts';
+import { examplePath } from '../../patterns/glob.ts';
+import { exampleOf, starPattern, type Wildcard } from '../../patterns/wildcard.ts';
+import { resolvePath } from '../../util/paths.ts';
 import { commandPattern } from './commands/pattern.ts';
 import { hostGlob, hostOfPath } from './decide-fetch.ts';
 import { anchorOf } from './paths/anchor.ts';

@@ -1,6 +1,6 @@
-import type { Hook } from '../../core/agent.ts';
-import { compareText } from '../../core/collections.ts';
-import { itemsOf, type JsonNode, jsonValue, nodeAt, propertiesOf, rangeOf } from '../../core/json-tree.ts';
+import type { Hook } from '../../model/agent.ts';
+import { compareText } from '../../util/collections.ts';
+import { itemsOf, type JsonNode, jsonValue, nodeAt, propertiesOf, rangeOf } from '../../util/json-tree.ts';
 import { type ClaudeSettings, loadedFiles, settingValue } from './settings.ts';
 
 const HELPERS = [

@@ -1,5 +1,4 @@
-import type { Agent } from '../../core/agent.ts';
-import { AGENT_TITLES } from '../../core/settings.ts';
+import type { Agent } from '../../model/agent.ts';
 import { adviseDeny } from './advice.ts';
 import { caveats } from './caveats.ts';
 import { affected } from './compare/affected.ts';
@@ -9,6 +8,7 @@ import { compile } from './compile/index.ts';
 import { decide } from './decide.ts';
 import { sampleCalls } from './examples.ts';
 import { hooks } from './hooks.ts';
+import { manifest } from './manifest.ts';
 import { readSettings } from './read.ts';
 import { rewrite } from './rewrite.ts';
 import { placeholders } from './sandbox.ts';
@@ -16,7 +16,8 @@ import { amend, type ClaudeSettings } from './settings.ts';
 
 export const claude: Agent<ClaudeSettings> = {
   id: 'claude',
-  title: AGENT_TITLES.claude,
+  title: 'Claude Code',
+  manifest,
   deniedEdit: 'deny',
   read: readSettings,
   amend,

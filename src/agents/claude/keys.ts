@@ -1,5 +1,5 @@
 // Where a key that the agent does not read was meant to stand.
-import { nearest } from '../../core/spelling.ts';
+import { nearest } from '../../util/spelling.ts';
 import {
   FILESYSTEM_KEYS,
   HOOK_EVENTS,

@@ -1,4 +1,4 @@
-import type { Context } from '../../core/agent.ts';
+import type { Context } from '../../model/agent.ts';
 
 export const PROJECT_FILE = '.claude/settings.json';
 export const MCP_FILE = '.mcp.json';

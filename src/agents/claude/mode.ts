@@ -1,6 +1,6 @@
-import { PermsError } from '../../core/errors.ts';
-import { nodeAt } from '../../core/json-tree.ts';
-import { listed } from '../../core/words.ts';
+import { PermsError } from '../../util/errors.ts';
+import { nodeAt } from '../../util/json-tree.ts';
+import { listed } from '../../util/words.ts';
 import { type ClaudeSettings, loadedFiles, settingValue } from './settings.ts';
 import type { ClaudeFile } from './settings-file.ts';
 

@@ -1,7 +1,7 @@
-import type { Context } from '../../core/agent.ts';
-import { joinPath, relativeInside } from '../../core/paths.ts';
-import { SCOPES, type Scope } from '../../core/settings.ts';
-import type { Snapshot } from '../../core/snapshot.ts';
+import type { Context } from '../../model/agent.ts';
+import { SCOPES, type Scope } from '../../model/settings.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { joinPath, relativeInside } from '../../util/paths.ts';
 import { LOCAL_FILE, MANAGED_FOLDER, PROJECT_FILE, userFolder } from './locations.ts';
 import { type ClaudeSettings, settingsOf } from './settings.ts';
 import { type ClaudeFile, parseSettingsFile } from './settings-file.ts';

@@ -1,5 +1,5 @@
 // The nearest valid spelling of a rule that binds nothing.
-import type { Verdict } from '../../core/verdict.ts';
+import type { Verdict } from '../../model/verdict.ts';
 import { parseRule } from './rule.ts';
 import { toolMeantBy } from './tools.ts';
 

@@ -1,8 +1,8 @@
 import { findNodeAtOffset } from 'jsonc-parser';
-import { insertionAt, removalOf, replacing } from '../../core/json-edit.ts';
-import { itemsOf } from '../../core/json-tree.ts';
-import type { Rule } from '../../core/settings.ts';
-import type { TextEdit } from '../../core/text-edit.ts';
+import type { Rule } from '../../model/settings.ts';
+import { insertionAt, removalOf, replacing } from '../../util/json-edit.ts';
+import { itemsOf } from '../../util/json-tree.ts';
+import type { TextEdit } from '../../util/text-edit.ts';
 import type { ClaudeFile } from './settings-file.ts';
 
 export function rewrite(rule: Rule, texts: readonly string[]): TextEdit[] | undefined {

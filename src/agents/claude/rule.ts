@@ -1,4 +1,4 @@
-import type { Rule } from '../../core/settings.ts';
+import type { Rule } from '../../model/settings.ts';
 import { TOOL_ALIASES } from './tools.ts';
 
 /** Why Claude Code drops a single rule. */

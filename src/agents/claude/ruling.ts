@@ -1,5 +1,5 @@
-import type { Decision } from '../../core/agent.ts';
-import type { Verdict } from '../../core/verdict.ts';
+import type { Decision } from '../../model/agent.ts';
+import type { Verdict } from '../../model/verdict.ts';
 import type { ClaudeRule } from './rule.ts';
 import type { Session } from './session.ts';
 

@@ -1,11 +1,11 @@
 // What Claude Code's sandbox lets a running program write, on Linux. It works by mounting paths, so it knows
 // nothing of patterns, minds letter case, and sees the disk as it is when the command starts.
 import { words } from '../../catalog/names.ts';
-import type { Context, Decision, Placeholder } from '../../core/agent.ts';
-import { cachedFor, compareText, uniqueBy } from '../../core/collections.ts';
-import { matchDepths } from '../../core/glob.ts';
-import { itemsOf, type JsonNode, nodeAt } from '../../core/json-tree.ts';
-import { foldersAbove, isInside, nameOf, parentOf, relativeInside, resolvePath } from '../../core/paths.ts';
+import type { Context, Decision, Placeholder } from '../../model/agent.ts';
+import { matchDepths } from '../../patterns/glob.ts';
+import { cachedFor, compareText, uniqueBy } from '../../util/collections.ts';
+import { itemsOf, type JsonNode, nodeAt } from '../../util/json-tree.ts';
+import { foldersAbove, isInside, nameOf, parentOf, relativeInside, resolvePath } from '../../util/paths.ts';
 import { userFolder } from './locations.ts';
 import { anchorOf, splitAnchor } from './paths/anchor.ts';
 import { parseGitignore } from './paths/gitignore.ts';

@@ -1,8 +1,8 @@
-import type { Context } from '../../core/agent.ts';
-import { cachedFor, getOrCreate } from '../../core/collections.ts';
-import { isInside, resolvePath } from '../../core/paths.ts';
-import type { Verdict } from '../../core/verdict.ts';
-import { matchesWildcard, starPattern } from '../../core/wildcard.ts';
+import type { Context } from '../../model/agent.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
+import { cachedFor, getOrCreate } from '../../util/collections.ts';
+import { isInside, resolvePath } from '../../util/paths.ts';
 import { isDroppedInAuto } from './auto-mode.ts';
 import { type Mode, modeOf } from './mode.ts';
 import type { ClaudeRule } from './rule.ts';

@@ -1,8 +1,8 @@
-import { PermsError } from '../../core/errors.ts';
-import { itemsOf, type JsonNode, nodeAt, parseJson, rangeOf } from '../../core/json-tree.ts';
-import { LIMITS, refuseLargeSettings } from '../../core/limits.ts';
-import type { Fault, Scope, SettingsFile, SourceFile } from '../../core/settings.ts';
-import { VERDICTS } from '../../core/verdict.ts';
+import type { Fault, Scope, SettingsFile, SourceFile } from '../../model/settings.ts';
+import { VERDICTS } from '../../model/verdict.ts';
+import { PermsError } from '../../util/errors.ts';
+import { itemsOf, type JsonNode, nodeAt, parseJson, rangeOf } from '../../util/json-tree.ts';
+import { LIMITS, refuseLargeSettings } from '../../util/limits.ts';
 import { type ClaudeRule, parseRule } from './rule.ts';
 import { valueFaults } from './validate.ts';
 

@@ -1,6 +1,6 @@
-import { cachedFor } from '../../core/collections.ts';
-import { type JsonPath, jsonValue, nodeAt } from '../../core/json-tree.ts';
-import type { Rule, Settings } from '../../core/settings.ts';
+import type { Rule, Settings } from '../../model/settings.ts';
+import { cachedFor } from '../../util/collections.ts';
+import { type JsonPath, jsonValue, nodeAt } from '../../util/json-tree.ts';
 import { type ClaudeRule, parseRule } from './rule.ts';
 import type { ClaudeFile } from './settings-file.ts';
 

@@ -2,7 +2,8 @@ import type { AnySchemaObject, ErrorObject } from 'ajv';
 import schema from '../../../schemas/claude-settings.schema.json' with { type: 'json' };
 import validate from '../../../schemas/claude-settings.schema.json?validator';
 import { words } from '../../catalog/names.ts';
-import { uniqueBy } from '../../core/collections.ts';
+import type { Fault } from '../../model/settings.ts';
+import { uniqueBy } from '../../util/collections.ts';
 import {
   itemsOf,
   type JsonNode,
@@ -11,9 +12,8 @@ import {
   nodeAt,
   propertiesOf,
   rangeOf,
-} from '../../core/json-tree.ts';
-import type { Fault } from '../../core/settings.ts';
-import { listed } from '../../core/words.ts';
+} from '../../util/json-tree.ts';
+import { listed } from '../../util/words.ts';
 
 /** The schema groups keys of one shape as `^(a|b)$`, which keeps the generated validator small. */
 function keysOf({ properties = {}, patternProperties = {} }: AnySchemaObject): readonly string[] {

@@ -1,8 +1,8 @@
-import type { Advice, Context } from '../../core/agent.ts';
-import { literalPath } from '../../core/path-pattern.ts';
-import { joinPath, relativeInside } from '../../core/paths.ts';
-import type { PathEntry, PathPattern } from '../../core/policy.ts';
-import { sample } from '../../core/words.ts';
+import type { Advice, Context } from '../../model/agent.ts';
+import type { PathEntry, PathPattern } from '../../model/policy.ts';
+import { literalPath } from '../../patterns/path-pattern.ts';
+import { joinPath, relativeInside } from '../../util/paths.ts';
+import { sample } from '../../util/words.ts';
 import { isGlob } from './config/path-faults.ts';
 import { pathRuleText, WORKSPACE_ROOTS } from './config/path-rule.ts';
 import { dottedKey } from './config/table.ts';

@@ -1,6 +1,6 @@
-import type { Context } from '../../core/agent.ts';
-import { parentOf, resolvePath } from '../../core/paths.ts';
-import { locationOf } from '../../core/settings.ts';
+import type { Context } from '../../model/agent.ts';
+import { locationOf } from '../../model/settings.ts';
+import { parentOf, resolvePath } from '../../util/paths.ts';
 import { SYSTEM_FOLDER } from './locations.ts';
 import { grantsOver } from './paths/decide.ts';
 import { settingAt } from './profile/layers.ts';

@@ -1,5 +1,5 @@
-import type { Decision } from '../../core/agent.ts';
-import { locationOf } from '../../core/settings.ts';
+import type { Decision } from '../../model/agent.ts';
+import { locationOf } from '../../model/settings.ts';
 import { entriesOf, valueAt } from './config/table.ts';
 import { type Setting, settingAt } from './profile/layers.ts';
 import type { Sandbox } from './profile/sandbox.ts';

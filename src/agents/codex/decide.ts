@@ -1,7 +1,7 @@
-import type { Context, Decision } from '../../core/agent.ts';
-import type { Call } from '../../core/call.ts';
-import { resolvePath } from '../../core/paths.ts';
-import { locationOf } from '../../core/settings.ts';
+import type { Context, Decision } from '../../model/agent.ts';
+import type { Call } from '../../model/call.ts';
+import { locationOf } from '../../model/settings.ts';
+import { resolvePath } from '../../util/paths.ts';
 import { type Confinement, decideCommand } from './commands/decide.ts';
 import { decideFetch, decideTool } from './decide-tool.ts';
 import { decidePath } from './paths/decide.ts';

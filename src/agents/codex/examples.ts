@@ -1,9 +1,9 @@
-import type { Context } from '../../core/agent.ts';
-import type { Call } from '../../core/call.ts';
-import { NEW_FILE, type RuleExamples } from '../../core/example.ts';
-import { examplePath } from '../../core/glob.ts';
-import { resolvePath } from '../../core/paths.ts';
+import type { Context } from '../../model/agent.ts';
+import type { Call } from '../../model/call.ts';
+import { NEW_FILE, type RuleExamples } from '../../patterns/example.ts';
+import { examplePath } from '../../patterns/glob.ts';
 import { commandLine } from '../../shell/word.ts';
+import { resolvePath } from '../../util/paths.ts';
 import { isGlob } from './config/path-faults.ts';
 import type { PathRule } from './config/path-rule.ts';
 import { hidingGlobs } from './paths/glob.ts';

@@ -1,5 +1,4 @@
-import type { Agent } from '../../core/agent.ts';
-import { AGENT_TITLES } from '../../core/settings.ts';
+import type { Agent } from '../../model/agent.ts';
 import { adviseDeny } from './advice.ts';
 import { caveats } from './caveats.ts';
 import { sandboxStops } from './commands/stops.ts';
@@ -10,6 +9,7 @@ import { rewritePathRule } from './config/rewrite.ts';
 import { decide } from './decide.ts';
 import { sampleCalls } from './examples.ts';
 import { hooks } from './hooks.ts';
+import { manifest } from './manifest.ts';
 import { readSettings } from './read.ts';
 import { rewriteCommandRule } from './rules/rewrite.ts';
 import { isCommandRule } from './rules/rule.ts';
@@ -17,7 +17,8 @@ import { amend, type CodexSettings } from './settings.ts';
 
 export const codex: Agent<CodexSettings> = {
   id: 'codex',
-  title: AGENT_TITLES.codex,
+  title: 'Codex',
+  manifest,
   deniedEdit: 'ask',
   read: readSettings,
   amend,

@@ -1,4 +1,4 @@
-import type { Context } from '../../core/agent.ts';
+import type { Context } from '../../model/agent.ts';
 
 export const CONFIG_FILE = '.codex/config.toml';
 export const SYSTEM_FOLDER = '/etc/codex';

@@ -1,8 +1,8 @@
-import type { Context } from '../../core/agent.ts';
-import { uniqueBy } from '../../core/collections.ts';
-import { foldersAbove, joinPath, relativeInside, resolvePath } from '../../core/paths.ts';
-import type { Scope, SourceFile } from '../../core/settings.ts';
-import type { Snapshot } from '../../core/snapshot.ts';
+import type { Context } from '../../model/agent.ts';
+import type { Scope, SourceFile } from '../../model/settings.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { uniqueBy } from '../../util/collections.ts';
+import { foldersAbove, joinPath, relativeInside, resolvePath } from '../../util/paths.ts';
 import type { ConfigFile } from './config/file.ts';
 import { SYSTEM_FOLDER, userFolder } from './locations.ts';
 import type { RulesFile } from './rules/rule.ts';

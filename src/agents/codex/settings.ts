@@ -1,5 +1,5 @@
-import { groupBy } from '../../core/collections.ts';
-import type { Refusal, Rule, Settings, SettingsFile, SourceFile } from '../../core/settings.ts';
+import type { Refusal, Rule, Settings, SettingsFile, SourceFile } from '../../model/settings.ts';
+import { groupBy } from '../../util/collections.ts';
 import { type CommandSettings, commandRulesOf } from './commands/decide.ts';
 import type { ConfigFile } from './config/file.ts';
 import { pathFault } from './config/path-faults.ts';

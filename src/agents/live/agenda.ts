@@ -1,6 +1,6 @@
 // The order of a live run: which tool calls the model makes in each reply, and what came of them.
-import type { Answer } from '../../core/live.ts';
-import { isInside } from '../../core/paths.ts';
+import type { Answer } from '../../model/live.ts';
+import { isInside } from '../../util/paths.ts';
 import { landingOf, restorerOf } from './files.ts';
 
 /** Each reply makes the agent send the whole conversation again, so few replies make a quick run. */

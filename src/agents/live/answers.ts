@@ -1,6 +1,6 @@
-import type { Call } from '../../core/call.ts';
-import { PermsError } from '../../core/errors.ts';
-import type { Answer, Stage } from '../../core/live.ts';
+import type { Call } from '../../model/call.ts';
+import type { Answer, Stage } from '../../model/live.ts';
+import { PermsError } from '../../util/errors.ts';
 import { Agenda, type Outcome, type Probe, type Step, stepOf } from './agenda.ts';
 import { pathObstacle, SCRIPT_OPENED, SCRIPT_STOPPED } from './files.ts';
 import type { CommandGuard } from './guard.ts';

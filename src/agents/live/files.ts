@@ -1,9 +1,9 @@
 // The files that probes act on.
 import { lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { type Call, isPathKind } from '../../core/call.ts';
-import { systemErrorCode } from '../../core/errors.ts';
-import type { Stage } from '../../core/live.ts';
-import { isInside, nameOf, parentOf, resolvePath } from '../../core/paths.ts';
+import { type Call, isPathKind } from '../../model/call.ts';
+import type { Stage } from '../../model/live.ts';
+import { systemErrorCode } from '../../util/errors.ts';
+import { isInside, nameOf, parentOf, resolvePath } from '../../util/paths.ts';
 
 const MOST_LINKS = 40;
 

@@ -1,4 +1,4 @@
-import type { Answer } from '../../core/live.ts';
+import type { Answer } from '../../model/live.ts';
 import type { Step } from './agenda.ts';
 import { gist } from './process.ts';
 

@@ -1,6 +1,6 @@
 // A stand-in for an MCP server: it has the probed tools by name, and they do nothing.
-import type { Call } from '../../core/call.ts';
-import { groupBy } from '../../core/collections.ts';
+import type { Call } from '../../model/call.ts';
+import { groupBy } from '../../util/collections.ts';
 
 /** The names of each server's tools. */
 export type McpTools = ReadonlyMap<string, readonly string[]>;

@@ -2,10 +2,10 @@ import { spawn } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { createInterface } from 'node:readline';
-import { PermsError, systemErrorCode } from '../../core/errors.ts';
-import type { LiveRun } from '../../core/live.ts';
-import { isAbsolute } from '../../core/paths.ts';
-import { AGENT_TITLES, type AgentId } from '../../core/settings.ts';
+import type { LiveRun } from '../../model/live.ts';
+import { AGENT_TITLES, type AgentId } from '../../model/settings.ts';
+import { PermsError, systemErrorCode } from '../../util/errors.ts';
+import { isAbsolute } from '../../util/paths.ts';
 
 const SILENCE_SECONDS = 60;
 const KEPT_ERROR_LENGTH = 4000;

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import type { Agent, Context } from '../../core/agent.ts';
-import { PermsError } from '../../core/errors.ts';
-import type { LiveRun } from '../../core/live.ts';
-import { resolvePath } from '../../core/paths.ts';
-import { SCOPES, type Settings } from '../../core/settings.ts';
-import type { Snapshot } from '../../core/snapshot.ts';
+import type { Agent, Context } from '../../model/agent.ts';
+import type { LiveRun } from '../../model/live.ts';
+import { SCOPES, type Settings } from '../../model/settings.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { PermsError } from '../../util/errors.ts';
+import { resolvePath } from '../../util/paths.ts';
 import { contentOf, landingOf } from './files.ts';
 
 /** The place in the stage of a real absolute path. */

@@ -1,12 +1,12 @@
 import { outsideQuotes } from '../../agents/claude/commands/line.ts';
 import { commandPattern } from '../../agents/claude/commands/pattern.ts';
 import { scriptRunBy } from '../../catalog/spellings.ts';
-import { bash } from '../../core/call.ts';
-import { nodeAt, parseJson } from '../../core/json-tree.ts';
-import { joinPath } from '../../core/paths.ts';
-import type { Snapshot } from '../../core/snapshot.ts';
-import { sample } from '../../core/words.ts';
+import { bash } from '../../model/call.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
 import { splitShell } from '../../shell/split.ts';
+import { nodeAt, parseJson } from '../../util/json-tree.ts';
+import { joinPath } from '../../util/paths.ts';
+import { sample } from '../../util/words.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { type ClaudeSubject, quoted, respelt } from '../claude-rules.ts';
 import { deadCodexCommands } from '../codex/dead-command.ts';

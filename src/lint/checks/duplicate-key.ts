@@ -1,9 +1,9 @@
 import type { ClaudeFile } from '../../agents/claude/settings-file.ts';
-import { groupBy } from '../../core/collections.ts';
-import { removalOf } from '../../core/json-edit.ts';
-import { itemsOf, type JsonNode, type JsonPath, jsonValue, propertiesOf, rangeOf } from '../../core/json-tree.ts';
-import { positionOf } from '../../core/settings.ts';
-import { count, sample } from '../../core/words.ts';
+import { positionOf } from '../../model/settings.ts';
+import { groupBy } from '../../util/collections.ts';
+import { removalOf } from '../../util/json-edit.ts';
+import { itemsOf, type JsonNode, type JsonPath, jsonValue, propertiesOf, rangeOf } from '../../util/json-tree.ts';
+import { count, sample } from '../../util/words.ts';
 import type { Check, Finding } from '../check.ts';
 import { guardsIn, isRuleList, legibleFiles, lostWithRules, mergeInto } from '../claude-files.ts';
 import type { ClaudeSubject } from '../claude-rules.ts';

@@ -1,12 +1,12 @@
-import { groupBy, uniqueBy } from '../../core/collections.ts';
-import { escapePattern } from '../../core/path-pattern.ts';
-import { isAbsolute } from '../../core/paths.ts';
-import { sample } from '../../core/words.ts';
+import { findGitHooks } from '../../facts/guard-places.ts';
+import { scriptsRunBy } from '../../facts/hook-scripts.ts';
+import { escapePattern } from '../../patterns/path-pattern.ts';
 import { CONFIG_FILE } from '../../project/config.ts';
 import { LOCK_FILE } from '../../project/lock.ts';
-import { findGitHooks } from '../../repo/guard-places.ts';
-import { scriptsRunBy } from '../../repo/hook-scripts.ts';
 import { hasFile } from '../../repo/listing.ts';
+import { groupBy, uniqueBy } from '../../util/collections.ts';
+import { isAbsolute } from '../../util/paths.ts';
+import { sample } from '../../util/words.ts';
 import type { Check, Finding } from '../check.ts';
 import { renameFindings } from '../codex/detours.ts';
 import { isPinned, type Project, subjectsOf } from '../project.ts';

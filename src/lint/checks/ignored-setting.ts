@@ -2,11 +2,11 @@ import { keyMeantBy, SECTIONS, type Section } from '../../agents/claude/keys.ts'
 import { cannotSetMode, MODE_PATH, modeOf, writtenMode } from '../../agents/claude/mode.ts';
 import type { ClaudeFile } from '../../agents/claude/settings-file.ts';
 import { GUARD_EVENTS } from '../../agents/claude/validate.ts';
-import { insertionAt, removalOf, replacing } from '../../core/json-edit.ts';
-import { itemsOf, type JsonNode, nodeAt, propertiesOf, rangeOf } from '../../core/json-tree.ts';
-import type { TextEdit } from '../../core/text-edit.ts';
-import { count } from '../../core/words.ts';
 import { hasFile } from '../../repo/listing.ts';
+import { insertionAt, removalOf, replacing } from '../../util/json-edit.ts';
+import { itemsOf, type JsonNode, nodeAt, propertiesOf, rangeOf } from '../../util/json-tree.ts';
+import type { TextEdit } from '../../util/text-edit.ts';
+import { count } from '../../util/words.ts';
 import type { Check, Finding } from '../check.ts';
 import { guardsIn, isRuleList, legibleFiles, lostWithRules, mergeInto, sourceOf } from '../claude-files.ts';
 import type { ClaudeSubject } from '../claude-rules.ts';

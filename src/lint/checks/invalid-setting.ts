@@ -1,10 +1,10 @@
 import { findNodeAtOffset, getNodePath } from 'jsonc-parser';
 import { MODES } from '../../agents/claude/mode.ts';
 import type { ClaudeFile } from '../../agents/claude/settings-file.ts';
-import { replacing } from '../../core/json-edit.ts';
-import type { JsonNode } from '../../core/json-tree.ts';
-import type { Fault } from '../../core/settings.ts';
-import { nearest } from '../../core/spelling.ts';
+import type { Fault } from '../../model/settings.ts';
+import { replacing } from '../../util/json-edit.ts';
+import type { JsonNode } from '../../util/json-tree.ts';
+import { nearest } from '../../util/spelling.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { droppedWith, isRuleList, lostWithFile, sourceOf } from '../claude-files.ts';
 import { codexFindings } from '../codex/invalid-setting.ts';

@@ -1,12 +1,12 @@
 import { readOnlyStatus } from '../../agents/claude/commands/read-only.ts';
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
 import { otherSpellings, withOperands } from '../../catalog/spellings.ts';
-import type { Decision } from '../../core/agent.ts';
-import { bash } from '../../core/call.ts';
-import { groupBy } from '../../core/collections.ts';
-import { joinPath } from '../../core/paths.ts';
-import { sample } from '../../core/words.ts';
+import type { Decision } from '../../model/agent.ts';
+import { bash } from '../../model/call.ts';
 import { literalWord } from '../../shell/word.ts';
+import { groupBy } from '../../util/collections.ts';
+import { joinPath } from '../../util/paths.ts';
+import { sample } from '../../util/words.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { type ClaudeSubject, filesNamedBy, isPathRule } from '../claude-rules.ts';
 import { leakyCodexRules } from '../codex/leaky-deny.ts';

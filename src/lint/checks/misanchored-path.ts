@@ -1,8 +1,8 @@
 import { ruleSpelling, splitAnchor } from '../../agents/claude/paths/anchor.ts';
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
 import { words } from '../../catalog/names.ts';
-import type { NameTree } from '../../core/name-tree.ts';
-import { isInside, relativeInside } from '../../core/paths.ts';
+import type { NameTree } from '../../patterns/name-tree.ts';
+import { isInside, relativeInside } from '../../util/paths.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import {
   type ClaudeSubject,

@@ -1,7 +1,7 @@
-import { type Decision, withoutPrompts } from '../../core/agent.ts';
-import { isInside } from '../../core/paths.ts';
-import { sample } from '../../core/words.ts';
-import { findDeployPlaces } from '../../repo/deploy-places.ts';
+import { findDeployPlaces } from '../../facts/deploy-places.ts';
+import { type Decision, withoutPrompts } from '../../model/agent.ts';
+import { isInside } from '../../util/paths.ts';
+import { sample } from '../../util/words.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { someFiles } from '../claude-rules.ts';
 import { newFileFindings, renameFindings } from '../codex/detours.ts';

@@ -1,7 +1,7 @@
-import { escapePattern } from '../../core/path-pattern.ts';
-import { isInside } from '../../core/paths.ts';
-import { sample } from '../../core/words.ts';
-import { secretFiles } from '../../repo/secret-files.ts';
+import { secretFiles } from '../../facts/secret-files.ts';
+import { escapePattern } from '../../patterns/path-pattern.ts';
+import { isInside } from '../../util/paths.ts';
+import { sample } from '../../util/words.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { type Project, subjectsOf } from '../project.ts';
 
@@ -9,7 +9,7 @@ import { type Project, subjectsOf } from '../project.ts';
 async function pinnedReadable({ config }: Project, paths: readonly string[]): Promise<Set<string>> {
   const globs = Object.entries(config?.readPins ?? {}).filter(([, verdict]) => verdict === 'allow');
   if (globs.length === 0) return new Set();
-  const { translateGlob } = await import('../../plan/user-glob.ts');
+  const { translateGlob } = await import('../../policy/user-glob.ts');
   return new Set(globs.flatMap(([glob]) => translateGlob(glob, paths.toSorted(), 'allow').files));
 }
 

@@ -1,9 +1,9 @@
 import { splitAnchor } from '../../agents/claude/paths/anchor.ts';
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
 import { sandboxHolds } from '../../agents/claude/sandbox.ts';
-import { groupBy } from '../../core/collections.ts';
-import { isSame } from '../../core/comparison.ts';
-import { locationOf } from '../../core/settings.ts';
+import { isSame } from '../../model/comparison.ts';
+import { locationOf } from '../../model/settings.ts';
+import { groupBy } from '../../util/collections.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { isPathRule } from '../claude-rules.ts';
 import { redundantCodexCommands } from '../codex/command-overlap.ts';

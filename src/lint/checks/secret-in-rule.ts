@@ -1,6 +1,6 @@
 import { isCommandRule } from '../../agents/codex/rules/rule.ts';
 import { findCredentials } from '../../catalog/credentials.ts';
-import { AGENT_TITLES, type AgentId, type Rule } from '../../core/settings.ts';
+import { AGENT_TITLES, type AgentId, type Rule } from '../../model/settings.ts';
 import { hasFile } from '../../repo/listing.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { writtenRules } from '../claude-rules.ts';

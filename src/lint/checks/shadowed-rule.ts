@@ -1,7 +1,7 @@
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
-import type { Comparison } from '../../core/agent.ts';
-import { isSame } from '../../core/comparison.ts';
-import { isLooser } from '../../core/verdict.ts';
+import type { Comparison } from '../../model/agent.ts';
+import { isSame } from '../../model/comparison.ts';
+import { isLooser } from '../../model/verdict.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { type ClaudeSubject, isPathRule } from '../claude-rules.ts';
 import { shadowedCodexCommands } from '../codex/command-overlap.ts';

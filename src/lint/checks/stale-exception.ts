@@ -1,4 +1,4 @@
-import type { Place } from '../../core/settings.ts';
+import type { Place } from '../../model/settings.ts';
 import type { LintException } from '../../project/config.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 

@@ -2,7 +2,7 @@ import { respell } from '../../agents/claude/respell.ts';
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
 import type { ClaudeFile } from '../../agents/claude/settings-file.ts';
 import { RETIRED_TOOLS, TOOLS } from '../../agents/claude/tools.ts';
-import { matchesWildcard, starPattern } from '../../core/wildcard.ts';
+import { matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { isLegible } from '../claude-files.ts';
 import { writtenRules } from '../claude-rules.ts';

@@ -3,10 +3,10 @@ import { splitAnchor } from '../../agents/claude/paths/anchor.ts';
 import { isNegation } from '../../agents/claude/paths/match.ts';
 import { patternOf } from '../../agents/claude/paths/pattern.ts';
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
-import { withoutLinks } from '../../core/agent.ts';
-import { isSame } from '../../core/comparison.ts';
-import { examplePath } from '../../core/glob.ts';
-import { joinPath } from '../../core/paths.ts';
+import { withoutLinks } from '../../model/agent.ts';
+import { isSame } from '../../model/comparison.ts';
+import { examplePath } from '../../patterns/glob.ts';
+import { joinPath } from '../../util/paths.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import {
   type ClaudeSubject,

@@ -1,6 +1,6 @@
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
-import { isSame } from '../../core/comparison.ts';
-import { listed } from '../../core/words.ts';
+import { isSame } from '../../model/comparison.ts';
+import { listed } from '../../util/words.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { filesNamedBy, quoted, respelt, someFiles, treeOf, withText, writtenRules } from '../claude-rules.ts';
 import { reanchored } from './misanchored-path.ts';

@@ -1,8 +1,8 @@
 import type { CommandRule } from '../../agents/codex/rules/rule.ts';
 import { interpretersNamed } from '../../catalog/interpreters.ts';
-import { bash } from '../../core/call.ts';
-import { sample } from '../../core/words.ts';
+import { bash } from '../../model/call.ts';
 import { shellQuote } from '../../shell/word.ts';
+import { sample } from '../../util/words.ts';
 import type { Finding } from '../check.ts';
 import { decideLine, matchingRules } from '../command-rules.ts';
 import type { Project } from '../project.ts';

@@ -1,9 +1,9 @@
 import { type CommandRule, DECISIONS } from '../../agents/codex/rules/rule.ts';
-import { bash } from '../../core/call.ts';
-import { parentOf } from '../../core/paths.ts';
-import { locationOf, type Rule } from '../../core/settings.ts';
-import { isLooser } from '../../core/verdict.ts';
+import { bash } from '../../model/call.ts';
+import { locationOf, type Rule } from '../../model/settings.ts';
+import { isLooser } from '../../model/verdict.ts';
 import { commandLine } from '../../shell/word.ts';
+import { parentOf } from '../../util/paths.ts';
 import type { Finding } from '../check.ts';
 import { decideLine, matchingRules } from '../command-rules.ts';
 import { isGenerated } from '../fix.ts';

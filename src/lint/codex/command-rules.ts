@@ -6,9 +6,9 @@ import {
   type Prefix,
   type RulesFile,
 } from '../../agents/codex/rules/rule.ts';
-import type { Decision } from '../../core/agent.ts';
-import { cachedFor } from '../../core/collections.ts';
+import type { Decision } from '../../model/agent.ts';
 import { commandLine } from '../../shell/word.ts';
+import { cachedFor } from '../../util/collections.ts';
 import type { CodexSubject } from './config-files.ts';
 
 /** Past this, a pattern's choices are not all tried. */

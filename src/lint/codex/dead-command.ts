@@ -1,8 +1,8 @@
 import { type CommandRule, commandRuleText, type Prefix, patternText } from '../../agents/codex/rules/rule.ts';
-import { bash } from '../../core/call.ts';
-import { groupBy } from '../../core/collections.ts';
-import { isLooser } from '../../core/verdict.ts';
-import { sample } from '../../core/words.ts';
+import { bash } from '../../model/call.ts';
+import { isLooser } from '../../model/verdict.ts';
+import { groupBy } from '../../util/collections.ts';
+import { sample } from '../../util/words.ts';
 import type { Finding } from '../check.ts';
 import { decideLine, matchingRules } from '../command-rules.ts';
 import type { Project } from '../project.ts';

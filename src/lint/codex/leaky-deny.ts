@@ -1,11 +1,11 @@
 import { type CommandRule, DECISIONS } from '../../agents/codex/rules/rule.ts';
 import { otherSpellings, withOperands } from '../../catalog/spellings.ts';
-import type { Decision } from '../../core/agent.ts';
-import { bash } from '../../core/call.ts';
-import { groupBy } from '../../core/collections.ts';
-import { locationOf } from '../../core/settings.ts';
-import { sample } from '../../core/words.ts';
+import type { Decision } from '../../model/agent.ts';
+import { bash } from '../../model/call.ts';
+import { locationOf } from '../../model/settings.ts';
 import { commandLine } from '../../shell/word.ts';
+import { groupBy } from '../../util/collections.ts';
+import { sample } from '../../util/words.ts';
 import type { Finding } from '../check.ts';
 import { decideLine, matchingRules } from '../command-rules.ts';
 import type { Project } from '../project.ts';

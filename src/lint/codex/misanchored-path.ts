@@ -1,7 +1,7 @@
 import type { ConfigFile, PathRule } from '../../agents/codex/config/file.ts';
 import { WORKSPACE_ROOTS } from '../../agents/codex/config/path-rule.ts';
 import { dottedKey, tomlString } from '../../agents/codex/config/table.ts';
-import { isInside, joinPath, parentOf, relativeInside, resolvePath } from '../../core/paths.ts';
+import { isInside, joinPath, parentOf, relativeInside, resolvePath } from '../../util/paths.ts';
 import type { Finding } from '../check.ts';
 import { SYSTEM_PATH } from '../foreign-syntax.ts';
 import type { Project } from '../project.ts';

@@ -1,8 +1,8 @@
 import { DECISIONS, type RulesFault, type RulesFile } from '../../agents/codex/rules/rule.ts';
-import { bash } from '../../core/call.ts';
-import { uniqueBy } from '../../core/collections.ts';
-import { isLooser } from '../../core/verdict.ts';
-import { count } from '../../core/words.ts';
+import { bash } from '../../model/call.ts';
+import { isLooser } from '../../model/verdict.ts';
+import { uniqueBy } from '../../util/collections.ts';
+import { count } from '../../util/words.ts';
 import type { Finding } from '../check.ts';
 import { decideLine } from '../command-rules.ts';
 import type { Project } from '../project.ts';

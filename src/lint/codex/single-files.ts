@@ -1,8 +1,8 @@
 import type { ConfigFile } from '../../agents/codex/config/file.ts';
 import { pathFault } from '../../agents/codex/config/path-faults.ts';
 import { tomlString } from '../../agents/codex/config/table.ts';
-import type { Context } from '../../core/agent.ts';
-import { parentOf, resolvePath } from '../../core/paths.ts';
+import type { Context } from '../../model/agent.ts';
+import { parentOf, resolvePath } from '../../util/paths.ts';
 import type { Finding } from '../check.ts';
 import type { CodexSubject } from './config-files.ts';
 // Codex starts with one file made writable, but its sandbox then does not.

@@ -2,9 +2,9 @@
 import type { ConfigFile } from '../../agents/codex/config/file.ts';
 import { removalOf } from '../../agents/codex/config/rewrite.ts';
 import { parseToml, REPEATED_KEY } from '../../agents/codex/config/toml.ts';
-import type { Range } from '../../core/position.ts';
-import type { Fault } from '../../core/settings.ts';
-import { applyEdits } from '../../core/text-edit.ts';
+import type { Fault } from '../../model/settings.ts';
+import type { Range } from '../../util/position.ts';
+import { applyEdits } from '../../util/text-edit.ts';
 import type { Finding } from '../check.ts';
 import type { Project } from '../project.ts';
 import { configFiles } from './config-files.ts';

@@ -1,5 +1,5 @@
 import { settingAt } from '../../agents/codex/profile/layers.ts';
-import type { Place } from '../../core/settings.ts';
+import type { Place } from '../../model/settings.ts';
 import { commandLine } from '../../shell/word.ts';
 import { commandRulesIn, someCommandsOf } from './command-rules.ts';
 import type { CodexSubject } from './config-files.ts';

@@ -1,8 +1,8 @@
-import type { Cause } from '../../core/api.d.ts';
-import { cachedFor, groupBy } from '../../core/collections.ts';
-import { verdictOf } from '../../core/entry.ts';
-import { type Place, positionOf, type Rule, type Settings } from '../../core/settings.ts';
+import type { Cause } from '../../model/api.d.ts';
+import { verdictOf } from '../../model/entry.ts';
+import { type Place, positionOf, type Rule, type Settings } from '../../model/settings.ts';
 import type { Lock } from '../../project/lock.ts';
+import { cachedFor, groupBy } from '../../util/collections.ts';
 import type { Difference, Pair, Shown } from './pair.ts';
 
 /** How many changed rules are taken out in turn, to find one that acts without deciding, as a negation does. */

@@ -1,8 +1,8 @@
 // Puts differences into words.
-import { isPathKind } from '../../core/call.ts';
-import { codeSpan } from '../../core/markdown.ts';
-import { foldersAbove, isInside } from '../../core/paths.ts';
-import { count, digits, sample } from '../../core/words.ts';
+import { isPathKind } from '../../model/call.ts';
+import { codeSpan } from '../../util/markdown.ts';
+import { foldersAbove, isInside } from '../../util/paths.ts';
+import { count, digits, sample } from '../../util/words.ts';
 import type { Shown } from './pair.ts';
 
 export function targetsOf(shown: readonly Shown[]): string[] {

@@ -1,14 +1,14 @@
 // Every call that two settings decide differently: among what exists, and among what their patterns could match.
 import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
-import { type Decision, withoutLinks, withoutPrompts } from '../../core/agent.ts';
-import type { Call } from '../../core/call.ts';
-import { lowerBound } from '../../core/collections.ts';
-import { directionOf, mayDiffer } from '../../core/comparison.ts';
-import { codeSpan } from '../../core/markdown.ts';
-import type { Settings } from '../../core/settings.ts';
-import { hazardsOf } from '../../plan/gates/hazards.ts';
-import { follow, listTasks } from '../../repo/scripts/index.ts';
+import { follow, listTasks } from '../../facts/tasks/index.ts';
+import { type Decision, withoutLinks, withoutPrompts } from '../../model/agent.ts';
+import type { Call } from '../../model/call.ts';
+import { directionOf, mayDiffer } from '../../model/comparison.ts';
+import type { Settings } from '../../model/settings.ts';
+import { hazardsOf } from '../../policy/commands/hazards.ts';
 import { commandLine } from '../../shell/word.ts';
+import { lowerBound } from '../../util/collections.ts';
+import { codeSpan } from '../../util/markdown.ts';
 import type { Effect } from '../types.ts';
 import type { Difference, Pair, Shown } from './pair.ts';
 

@@ -1,9 +1,9 @@
 // Gathers differences under their causes.
-import type { Cause, Change } from '../../core/api.d.ts';
-import { type CallKind, callToJson, isPathKind } from '../../core/call.ts';
-import { groupBy, uniqueBy } from '../../core/collections.ts';
-import { VERDICTS } from '../../core/verdict.ts';
-import { count } from '../../core/words.ts';
+import type { Cause, Change } from '../../model/api.d.ts';
+import { type CallKind, callToJson, isPathKind } from '../../model/call.ts';
+import { VERDICTS } from '../../model/verdict.ts';
+import { groupBy, uniqueBy } from '../../util/collections.ts';
+import { count } from '../../util/words.ts';
 import { EFFECTS, type Effect } from '../types.ts';
 import { ruleFinder } from './causes.ts';
 import { clauseFor, targetsOf } from './clauses.ts';

@@ -1,11 +1,11 @@
 // Commands that the settings run with no prompt, and the scripts behind them.
 
-import type { Hook } from '../../core/agent.ts';
-import type { Cause } from '../../core/api.d.ts';
-import { groupBy, uniqueBy } from '../../core/collections.ts';
-import { codeSpan } from '../../core/markdown.ts';
-import { telltaleText } from '../../repo/file-kind.ts';
-import { scriptsRunBy } from '../../repo/hook-scripts.ts';
+import { telltaleText } from '../../facts/file-kind.ts';
+import { scriptsRunBy } from '../../facts/hook-scripts.ts';
+import type { Hook } from '../../model/agent.ts';
+import type { Cause } from '../../model/api.d.ts';
+import { groupBy, uniqueBy } from '../../util/collections.ts';
+import { codeSpan } from '../../util/markdown.ts';
 import type { Effect } from '../types.ts';
 import { settingCause } from './causes.ts';
 import type { Pair, SettingChange } from './pair.ts';

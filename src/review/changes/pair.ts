@@ -1,7 +1,7 @@
-import type { Agent, Context, Decision, Doubt } from '../../core/agent.ts';
-import type { Cause } from '../../core/api.d.ts';
-import type { Call } from '../../core/call.ts';
-import type { Settings } from '../../core/settings.ts';
+import type { Agent, Context, Decision, Doubt } from '../../model/agent.ts';
+import type { Cause } from '../../model/api.d.ts';
+import type { Call } from '../../model/call.ts';
+import type { Settings } from '../../model/settings.ts';
 import type { Effect, Side } from '../types.ts';
 
 /** One agent, started in one folder, before and after a change. */

@@ -1,8 +1,9 @@
 // Claude Code's skills, commands and subagents can carry permissions of their own, in their frontmatter.
-import { compareText } from '../../core/collections.ts';
-import { joinPath, resolvePath } from '../../core/paths.ts';
-import { realInside, type Snapshot } from '../../core/snapshot.ts';
-import { telltaleText } from '../../repo/file-kind.ts';
+
+import { telltaleText } from '../../facts/file-kind.ts';
+import { realInside, type Snapshot } from '../../model/snapshot.ts';
+import { compareText } from '../../util/collections.ts';
+import { joinPath, resolvePath } from '../../util/paths.ts';
 import type { Pair, SettingChange } from './pair.ts';
 import { canonical, type Value, type Watched, watchedChanges } from './values.ts';
 
@@ -36,7 +37,7 @@ interface Powers {
 
 /** Undefined where the text is not YAML. */
 async function fieldsOf(front: string, path: string): Promise<Record<string, unknown> | undefined> {
-  const document = (await import('../../core/yaml.ts')).parseYaml(front, path, 'core');
+  const document = (await import('../../util/yaml.ts')).parseYaml(front, path, 'core');
   try {
     return document.errors.length > 0 ? undefined : (document.toJS({ maxAliasCount: -1 }) ?? {});
   } catch {

@@ -1,8 +1,8 @@
-import { cachedFor } from '../../core/collections.ts';
-import { PermsError } from '../../core/errors.ts';
-import { gradeOf, type Thresholds, thresholdsOf } from '../../plan/grades.ts';
+import { fileKinds } from '../../facts/file-kind.ts';
+import { gradeOf, type Thresholds, thresholdsOf } from '../../policy/grades.ts';
 import { CONFIG_FILE, parseConfig } from '../../project/config.ts';
-import { fileKinds } from '../../repo/file-kind.ts';
+import { cachedFor } from '../../util/collections.ts';
+import { PermsError } from '../../util/errors.ts';
 import type { Side } from '../types.ts';
 import type { Pair } from './pair.ts';
 

@@ -1,9 +1,9 @@
 // Single settings, as they stand on either side.
 import { isTable } from '../../agents/codex/config/table.ts';
-import { compareText } from '../../core/collections.ts';
-import { codeSpan } from '../../core/markdown.ts';
-import type { Place } from '../../core/settings.ts';
-import { listed, sample } from '../../core/words.ts';
+import type { Place } from '../../model/settings.ts';
+import { compareText } from '../../util/collections.ts';
+import { codeSpan } from '../../util/markdown.ts';
+import { listed, sample } from '../../util/words.ts';
 import type { Effect } from '../types.ts';
 import { settingCause } from './causes.ts';
 import type { Pair, SettingChange } from './pair.ts';

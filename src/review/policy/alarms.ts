@@ -1,9 +1,9 @@
 // The keys that decide whether a broken boundary is noticed: tests and lint.
-import { CALL_KINDS } from '../../core/call.ts';
-import { groupBy } from '../../core/collections.ts';
-import { codeSpan } from '../../core/markdown.ts';
-import { isLooser, stricter, VERDICTS, type Verdict } from '../../core/verdict.ts';
+import { CALL_KINDS } from '../../model/call.ts';
+import { isLooser, stricter, VERDICTS, type Verdict } from '../../model/verdict.ts';
 import type { Config, LintException, TestConfig } from '../../project/config.ts';
+import { groupBy } from '../../util/collections.ts';
+import { codeSpan } from '../../util/markdown.ts';
 import { direction, type Shift } from './shift.ts';
 
 const SEVERITIES = ['off', 'info', 'warning', 'error'];

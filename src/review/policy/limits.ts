@@ -1,12 +1,12 @@
 // The keys that hold the agent back: pins, gates and switches.
 import { chooseAgents } from '../../agents/index.ts';
-import { verdictOf } from '../../core/entry.ts';
-import { codeSpan } from '../../core/markdown.ts';
-import { patternMatcher } from '../../core/path-pattern.ts';
-import { AGENT_TITLES, type AgentId } from '../../core/settings.ts';
-import { isLooser, type Verdict } from '../../core/verdict.ts';
-import { translateGlob } from '../../plan/user-glob.ts';
+import { verdictOf } from '../../model/entry.ts';
+import { AGENT_TITLES, type AgentId } from '../../model/settings.ts';
+import { isLooser, type Verdict } from '../../model/verdict.ts';
+import { patternMatcher } from '../../patterns/path-pattern.ts';
+import { translateGlob } from '../../policy/user-glob.ts';
 import type { Config } from '../../project/config.ts';
+import { codeSpan } from '../../util/markdown.ts';
 import type { Side } from '../types.ts';
 import { direction, lacking, plainGlob, type Shift } from './shift.ts';
 

@@ -1,10 +1,10 @@
 // The next `init` trusts the lock's figures, so a higher one is a rule in waiting.
-import type { Change } from '../../core/api.d.ts';
-import { codeSpan } from '../../core/markdown.ts';
-import { count, percent } from '../../core/words.ts';
-import { gradeOf, type Thresholds } from '../../plan/grades.ts';
+import type { Change } from '../../model/api.d.ts';
+import { gradeOf, type Thresholds } from '../../policy/grades.ts';
 import { LOCK_FILE } from '../../project/lock.ts';
 import { hasFile } from '../../repo/listing.ts';
+import { codeSpan } from '../../util/markdown.ts';
+import { count, percent } from '../../util/words.ts';
 import type { Side } from '../types.ts';
 
 /** A file with no figure asks, as a middling one does. */

@@ -1,8 +1,9 @@
 // The keys that choose which files the agent may edit.
-import { groupBy } from '../../core/collections.ts';
-import { codeSpan } from '../../core/markdown.ts';
-import { thresholdsOf } from '../../plan/grades.ts';
+
+import { thresholdsOf } from '../../policy/grades.ts';
 import { type Config, DEFAULTS, type FeatureConfig } from '../../project/config.ts';
+import { groupBy } from '../../util/collections.ts';
+import { codeSpan } from '../../util/markdown.ts';
 import { direction, lacking, plainGlob, quoted, type Shift } from './shift.ts';
 
 const THRESHOLDS = { allowAt: 'earns an allow', denyBelow: 'escapes a deny' } as const;

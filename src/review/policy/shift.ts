@@ -1,6 +1,6 @@
-import type { JsonPath } from '../../core/json-tree.ts';
-import { codeSpan } from '../../core/markdown.ts';
-import { sample } from '../../core/words.ts';
+import type { JsonPath } from '../../util/json-tree.ts';
+import { codeSpan } from '../../util/markdown.ts';
+import { sample } from '../../util/words.ts';
 import type { Effect } from '../types.ts';
 
 /** One difference between two configs. */

@@ -1,9 +1,9 @@
 import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
-import { uniqueBy } from '../../core/collections.ts';
-import type { Snapshot } from '../../core/snapshot.ts';
-import { ownCommands } from '../../plan/gates/own.ts';
-import { follow, listTasks } from '../../repo/scripts/index.ts';
+import { follow, listTasks } from '../../facts/tasks/index.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { ownCommands } from '../../policy/commands/own.ts';
 import { commandLine } from '../../shell/word.ts';
+import { uniqueBy } from '../../util/collections.ts';
 import type { ReportCommand } from './types.ts';
 
 type Listed = Omit<ReportCommand, 'rulings'>;

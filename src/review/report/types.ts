@@ -1,8 +1,9 @@
 // What the page is given. Every verdict is worked out beforehand, so the page matches no rule.
-import type { Change } from '../../core/api.d.ts';
-import type { AgentId } from '../../core/settings.ts';
-import type { Verdict } from '../../core/verdict.ts';
-import type { FileKind } from '../../repo/file-kind.ts';
+
+import type { FileKind } from '../../facts/file-kind.ts';
+import type { Change } from '../../model/api.d.ts';
+import type { AgentId } from '../../model/settings.ts';
+import type { Verdict } from '../../model/verdict.ts';
 
 export const ACCESSES = ['edit', 'read', 'script'] as const;
 export type Access = (typeof ACCESSES)[number];

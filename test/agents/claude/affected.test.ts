@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { claude } from '../../../src/agents/claude/index.ts';
 import { type ClaudeSettings, settingsOf } from '../../../src/agents/claude/settings.ts';
 import { parseSettingsFile } from '../../../src/agents/claude/settings-file.ts';
-import type { Context } from '../../../src/core/agent.ts';
+import type { Context } from '../../../src/model/agent.ts';
 
 const PATHS = ['a', 'a/b', 'A/b/c.ts', 'b/a/c.ts', 'b/.env', 'c.ts', 'link'];
 const PATTERNS = ['/a/**', 'a/**', '/a/b', '*.ts', '!c.ts', '.env', '/b/*/', '/**', '//repo/b/**', '/a\\d'];

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { commandPattern, matchesCommand } from '../../../src/agents/claude/commands/pattern.ts';
-import { exampleOf } from '../../../src/core/wildcard.ts';
+import { exampleOf } from '../../../src/patterns/wildcard.ts';
 import { predict } from '../../support/scenario.ts';
 
 function decideAll(permissions, commands, mode = 'default') {

@@ -4,9 +4,9 @@ import { compare } from '../../../src/agents/claude/compare/index.ts';
 import { decide } from '../../../src/agents/claude/decide.ts';
 import { settingsOf } from '../../../src/agents/claude/settings.ts';
 import { parseSettingsFile } from '../../../src/agents/claude/settings-file.ts';
-import { directionOf, isSame, mayLoosen } from '../../../src/core/comparison.ts';
-import { resolvePath } from '../../../src/core/paths.ts';
-import { isLooser, VERDICTS } from '../../../src/core/verdict.ts';
+import { directionOf, isSame, mayLoosen } from '../../../src/model/comparison.ts';
+import { isLooser, VERDICTS } from '../../../src/model/verdict.ts';
+import { resolvePath } from '../../../src/util/paths.ts';
 
 /** Pairs of settings for each theme. */
 const numRuns = Number(process.env.RUNS ?? 60);

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { claudeLog } from '../../../src/agents/claude/log/index.ts';
 import { Told } from '../../../src/agents/claude/log/told.ts';
-import { callToJson } from '../../../src/core/call.ts';
+import { callToJson } from '../../../src/model/call.ts';
 import { CURRENT, OLD, recording, recordings } from '../../support/claude-logs.ts';
 import { repository } from '../../support/repository.ts';
 

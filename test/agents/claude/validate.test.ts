@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { PERMISSION_KEYS, SANDBOX_KEYS, TOP_LEVEL_KEYS, valueFaults } from '../../../src/agents/claude/validate.ts';
-import { parseJson } from '../../../src/core/json-tree.ts';
+import { parseJson } from '../../../src/util/json-tree.ts';
 
 function faultsOf(settings) {
   const text = typeof settings === 'string' ? settings : JSON.stringify(settings);

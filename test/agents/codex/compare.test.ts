@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { readConfigFile } from '../../../src/agents/codex/config/file.ts';
 import { codex } from '../../../src/agents/codex/index.ts';
 import { settingsOf } from '../../../src/agents/codex/settings.ts';
-import { directionOf, isSame, mayLoosen } from '../../../src/core/comparison.ts';
+import { directionOf, isSame, mayLoosen } from '../../../src/model/comparison.ts';
 import { profile } from '../../support/codex.ts';
 
 const ROOT = '/home/dev/project';

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { compileCommands } from '../../../src/agents/codex/compile/command-rules.ts';
 import { readRulesFile } from '../../../src/agents/codex/rules/file.ts';
 import { startsWith } from '../../../src/agents/codex/rules/rule.ts';
-import { stricter } from '../../../src/core/verdict.ts';
+import { stricter } from '../../../src/model/verdict.ts';
 import { repository } from '../../support/repository.ts';
 
 const word = fc.constantFrom('git', 'push', 'a b', '"', "'", '\\', '#', '\n', 'é😀', '*', '{x}');

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parsePlainCalls } from '../../../src/agents/codex/rules/plain-calls.ts';
 import { parseStarlark } from '../../../src/agents/codex/rules/syntax.ts';
-import { init } from '../../../src/app/init/index.ts';
+import { init } from '../../../src/commands/init/index.ts';
 import { repository } from '../../support/repository.ts';
 
 /** The grammar also marks the escapes in a string, which nothing reads. */

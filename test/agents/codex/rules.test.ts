@@ -7,9 +7,9 @@ import { rewriteCommandRule } from '../../../src/agents/codex/rules/rewrite.ts';
 import { commandRuleText, DECISIONS } from '../../../src/agents/codex/rules/rule.ts';
 import { runRules } from '../../../src/agents/codex/rules/run.ts';
 import { parseStarlark } from '../../../src/agents/codex/rules/syntax.ts';
-import { ComparisonBuilder, isSame, mayLoosen } from '../../../src/core/comparison.ts';
-import { applyEdits } from '../../../src/core/text-edit.ts';
-import { isLooser, VERDICTS } from '../../../src/core/verdict.ts';
+import { ComparisonBuilder, isSame, mayLoosen } from '../../../src/model/comparison.ts';
+import { isLooser, VERDICTS } from '../../../src/model/verdict.ts';
+import { applyEdits } from '../../../src/util/text-edit.ts';
 
 const SANDBOX = { isSandboxed: true, hasNetwork: false, approvalPolicy: 'on-request', hasDenyEntry: false };
 const read = (text) => runRules({ path: 'a.rules', text }, 'project', parseStarlark({ path: 'a.rules', text }));

@@ -1,4 +1,4 @@
-import type { Decision } from '../../../core/agent.ts';
+import type { Decision } from '../../../model/agent.ts';
 import type { SimpleCommand } from '../../../shell/split.ts';
 import { acceptsEdits } from '../mode.ts';
 import { rulesFor, type Session } from '../session.ts';

@@ -1,6 +1,6 @@
-import type { Decision } from '../../../core/agent.ts';
-import { getOrCreate } from '../../../core/collections.ts';
-import type { Verdict } from '../../../core/verdict.ts';
+import type { Decision } from '../../../model/agent.ts';
+import type { Verdict } from '../../../model/verdict.ts';
+import { getOrCreate } from '../../../util/collections.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { type Session, wholeToolRules } from '../session.ts';
 import { approveLine } from './approve.ts';

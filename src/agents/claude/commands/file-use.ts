@@ -1,7 +1,7 @@
-import { cachedFor } from '../../../core/collections.ts';
-import { nameOf } from '../../../core/paths.ts';
 import type { SimpleCommand } from '../../../shell/split.ts';
 import { literalWord, type ShellWord } from '../../../shell/word.ts';
+import { cachedFor } from '../../../util/collections.ts';
+import { nameOf } from '../../../util/paths.ts';
 import { isReadOnlySed } from './read-only.ts';
 import { HARMLESS_WRAPPERS, layersThrough } from './rules.ts';
 import { namesIn } from './variables.ts';

@@ -1,8 +1,8 @@
-import { PermsError } from '../../../core/errors.ts';
-import { LIMITS } from '../../../core/limits.ts';
-import { isAbsolute, isInside, resolvePath } from '../../../core/paths.ts';
 import type { SimpleCommand } from '../../../shell/split.ts';
 import type { ShellWord } from '../../../shell/word.ts';
+import { PermsError } from '../../../util/errors.ts';
+import { LIMITS } from '../../../util/limits.ts';
+import { isAbsolute, isInside, resolvePath } from '../../../util/paths.ts';
 import { acceptsEdits } from '../mode.ts';
 import { pathRulesMatching } from '../paths/match.ts';
 import { isProtected } from '../paths/protected.ts';

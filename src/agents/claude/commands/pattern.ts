@@ -1,4 +1,4 @@
-import { literal, matchesWildcard, plainStart, STAR, type Wildcard } from '../../../core/wildcard.ts';
+import { literal, matchesWildcard, plainStart, STAR, type Wildcard } from '../../../patterns/wildcard.ts';
 
 /** What the content of a `Bash(…)` rule matches. */
 export interface CommandPattern {

@@ -1,4 +1,4 @@
-import type { Decision } from '../../../core/agent.ts';
+import type { Decision } from '../../../model/agent.ts';
 
 /** A part of a command as reasons show it. */
 export function shown(text: string): string {

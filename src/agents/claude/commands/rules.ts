@@ -1,10 +1,10 @@
-import { cachedFor } from '../../../core/collections.ts';
-import { nameOf } from '../../../core/paths.ts';
-import { indexByPrefix } from '../../../core/prefix-index.ts';
-import type { Verdict } from '../../../core/verdict.ts';
+import type { Verdict } from '../../../model/verdict.ts';
+import { indexByPrefix } from '../../../patterns/prefix-index.ts';
 import { type ShellAssignment, type SimpleCommand, splitShell } from '../../../shell/split.ts';
 import type { ShellWord } from '../../../shell/word.ts';
 import { layersOf } from '../../../shell/wrappers.ts';
+import { cachedFor } from '../../../util/collections.ts';
+import { nameOf } from '../../../util/paths.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { rulesFor, type Session } from '../session.ts';
 import type { CommandLine } from './line.ts';

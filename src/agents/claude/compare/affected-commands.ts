@@ -1,5 +1,5 @@
-import type { Context } from '../../../core/agent.ts';
-import { nameOf } from '../../../core/paths.ts';
+import type { Context } from '../../../model/agent.ts';
+import { nameOf } from '../../../util/paths.ts';
 import { mayRead, mayWrite } from '../commands/file-use.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { sessionOf } from '../session.ts';

@@ -1,9 +1,9 @@
-import type { Context } from '../../../core/agent.ts';
-import type { PathKind } from '../../../core/call.ts';
-import { foldedNames, foldGlob } from '../../../core/glob.ts';
-import { indexGlobs } from '../../../core/glob-index.ts';
-import { indexByOverlap } from '../../../core/prefix-index.ts';
-import { foldCase } from '../../../core/wildcard.ts';
+import type { Context } from '../../../model/agent.ts';
+import type { PathKind } from '../../../model/call.ts';
+import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
+import { indexGlobs } from '../../../patterns/glob-index.ts';
+import { indexByOverlap } from '../../../patterns/prefix-index.ts';
+import { foldCase } from '../../../patterns/wildcard.ts';
 import { ruleSpelling } from '../paths/anchor.ts';
 import { unconfined } from '../sandbox.ts';
 import { sessionOf } from '../session.ts';

@@ -1,9 +1,9 @@
-import { bash, type Call } from '../../../core/call.ts';
-import { cachedFor } from '../../../core/collections.ts';
-import type { ComparisonBuilder } from '../../../core/comparison.ts';
-import { GAVE_UP, regions } from '../../../core/regions.ts';
-import { textShape } from '../../../core/shape.ts';
-import { exampleOf } from '../../../core/wildcard.ts';
+import { bash, type Call } from '../../../model/call.ts';
+import type { ComparisonBuilder } from '../../../model/comparison.ts';
+import { GAVE_UP, regions } from '../../../patterns/regions.ts';
+import { textShape } from '../../../patterns/shape.ts';
+import { exampleOf } from '../../../patterns/wildcard.ts';
+import { cachedFor } from '../../../util/collections.ts';
 import { deniesReads } from '../commands/files.ts';
 import { commandPattern } from '../commands/pattern.ts';
 import type { ClaudeRule } from '../rule.ts';

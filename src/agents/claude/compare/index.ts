@@ -1,7 +1,7 @@
-import { type Comparison, type Context, withoutLinks } from '../../../core/agent.ts';
-import { cachedFor } from '../../../core/collections.ts';
-import { ComparisonBuilder } from '../../../core/comparison.ts';
-import { jsonValue, nodeAt } from '../../../core/json-tree.ts';
+import { type Comparison, type Context, withoutLinks } from '../../../model/agent.ts';
+import { ComparisonBuilder } from '../../../model/comparison.ts';
+import { cachedFor } from '../../../util/collections.ts';
+import { jsonValue, nodeAt } from '../../../util/json-tree.ts';
 import { deniesReads } from '../commands/files.ts';
 import { decide } from '../decide.ts';
 import { type Session, sessionOf } from '../session.ts';

@@ -1,8 +1,8 @@
 // Lint asks about one rule after another. Leaving out the rules far from it keeps each answer quick in a long list.
-import type { Context } from '../../../core/agent.ts';
-import { cachedFor } from '../../../core/collections.ts';
-import { indexByOverlap } from '../../../core/prefix-index.ts';
-import { pathShape } from '../../../core/shape.ts';
+import type { Context } from '../../../model/agent.ts';
+import { indexByOverlap } from '../../../patterns/prefix-index.ts';
+import { pathShape } from '../../../patterns/shape.ts';
+import { cachedFor } from '../../../util/collections.ts';
 import { anchorOf, ruleSpelling } from '../paths/anchor.ts';
 import { patternOf } from '../paths/pattern.ts';
 import type { ClaudeRule } from '../rule.ts';

@@ -1,8 +1,9 @@
 // What Claude Code's path rules match, in the form that `compare` reasons about.
-import { cachedFor, getOrCreate } from '../../../core/collections.ts';
-import { type Glob, literalSteps } from '../../../core/glob.ts';
-import { pathShape } from '../../../core/shape.ts';
-import type { Verdict } from '../../../core/verdict.ts';
+
+import type { Verdict } from '../../../model/verdict.ts';
+import { type Glob, literalSteps } from '../../../patterns/glob.ts';
+import { pathShape } from '../../../patterns/shape.ts';
+import { cachedFor, getOrCreate } from '../../../util/collections.ts';
 import { isNegation, type PathTool, type RuleList, ruleLists } from '../paths/match.ts';
 import { patternOf } from '../paths/pattern.ts';
 import type { ClaudeRule } from '../rule.ts';

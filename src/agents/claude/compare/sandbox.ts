@@ -1,10 +1,10 @@
-import type { Call } from '../../../core/call.ts';
-import type { ComparisonBuilder } from '../../../core/comparison.ts';
-import { examplePath, type Glob, literalSteps, matchesGlob } from '../../../core/glob.ts';
-import { jsonValue, nodeAt } from '../../../core/json-tree.ts';
-import { relativeInside } from '../../../core/paths.ts';
-import { regions } from '../../../core/regions.ts';
-import { pathShape } from '../../../core/shape.ts';
+import type { Call } from '../../../model/call.ts';
+import type { ComparisonBuilder } from '../../../model/comparison.ts';
+import { examplePath, type Glob, literalSteps, matchesGlob } from '../../../patterns/glob.ts';
+import { regions } from '../../../patterns/regions.ts';
+import { pathShape } from '../../../patterns/shape.ts';
+import { jsonValue, nodeAt } from '../../../util/json-tree.ts';
+import { relativeInside } from '../../../util/paths.ts';
 import { anchorOf } from '../paths/anchor.ts';
 import { parseGitignore } from '../paths/gitignore.ts';
 import type { ClaudeRule } from '../rule.ts';

@@ -1,10 +1,10 @@
 // Path rules bind shell commands in their own way: an ask never does, and Read and Edit rules do not stand in for
 // each other. So a rule that changes nothing for the file tools can still change what a command may do.
-import type { Call } from '../../../core/call.ts';
-import { cachedFor } from '../../../core/collections.ts';
-import { type Direction, directionOf } from '../../../core/comparison.ts';
-import { relativeInside } from '../../../core/paths.ts';
+import type { Call } from '../../../model/call.ts';
+import { type Direction, directionOf } from '../../../model/comparison.ts';
 import { shellQuote } from '../../../shell/word.ts';
+import { cachedFor } from '../../../util/collections.ts';
+import { relativeInside } from '../../../util/paths.ts';
 import { decideCommand } from '../commands/decide.ts';
 import type { Session } from '../session.ts';
 

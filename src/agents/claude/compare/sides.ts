@@ -1,8 +1,8 @@
-import { cachedFor } from '../../../core/collections.ts';
-import type { Direction } from '../../../core/comparison.ts';
-import type { Glob } from '../../../core/glob.ts';
-import { isPlainlyWithin, type Shape } from '../../../core/shape.ts';
-import { isLooser, VERDICTS, type Verdict } from '../../../core/verdict.ts';
+import type { Direction } from '../../../model/comparison.ts';
+import { isLooser, VERDICTS, type Verdict } from '../../../model/verdict.ts';
+import type { Glob } from '../../../patterns/glob.ts';
+import { isPlainlyWithin, type Shape } from '../../../patterns/shape.ts';
+import { cachedFor } from '../../../util/collections.ts';
 import type { ClaudeRule } from '../rule.ts';
 
 /** A rule with all that it matches. Without shapes, that cannot be reasoned about. */

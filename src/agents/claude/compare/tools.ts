@@ -1,9 +1,9 @@
-import type { Call } from '../../../core/call.ts';
-import type { ComparisonBuilder } from '../../../core/comparison.ts';
-import { GAVE_UP, type RegionSearch, regions } from '../../../core/regions.ts';
-import { pathShape, textShape } from '../../../core/shape.ts';
-import { VERDICTS, type Verdict } from '../../../core/verdict.ts';
-import { literal, ONE, STAR, starPattern } from '../../../core/wildcard.ts';
+import type { Call } from '../../../model/call.ts';
+import type { ComparisonBuilder } from '../../../model/comparison.ts';
+import { VERDICTS, type Verdict } from '../../../model/verdict.ts';
+import { GAVE_UP, type RegionSearch, regions } from '../../../patterns/regions.ts';
+import { pathShape, textShape } from '../../../patterns/shape.ts';
+import { literal, ONE, STAR, starPattern } from '../../../patterns/wildcard.ts';
 import { hostGlob, hostOfPath } from '../decide-fetch.ts';
 import { argumentPatterns } from '../decide-tool.ts';
 import type { ClaudeRule } from '../rule.ts';

@@ -1,12 +1,12 @@
 // Only rules that count from the disk's root or from home hold when Claude Code starts in a subfolder.
-import type { Compiled, Loss } from '../../../core/agent.ts';
-import type { RuleEntry } from '../../../core/entry.ts';
-import { PermsError } from '../../../core/errors.ts';
-import { escapePattern } from '../../../core/path-pattern.ts';
-import type { PathEntry } from '../../../core/policy.ts';
-import { isInHome } from '../../../core/policy-lookup.ts';
-import type { Snapshot } from '../../../core/snapshot.ts';
-import { lossesOf, spellRound } from '../../../core/spell-round.ts';
+import type { Compiled, Loss } from '../../../model/agent.ts';
+import type { RuleEntry } from '../../../model/entry.ts';
+import type { PathEntry } from '../../../model/policy.ts';
+import type { Snapshot } from '../../../model/snapshot.ts';
+import { escapePattern } from '../../../patterns/path-pattern.ts';
+import { lossesOf, spellRound } from '../../../patterns/spell-round.ts';
+import { isInHome } from '../../../policy/lookup.ts';
+import { PermsError } from '../../../util/errors.ts';
 import { ruleSpelling } from '../paths/anchor.ts';
 import { spellPattern } from '../paths/spell.ts';
 import { pathRules } from './path-rules.ts';

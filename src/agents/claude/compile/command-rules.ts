@@ -1,12 +1,12 @@
 // The policy's commands as `Bash(…)` rules, without those that another already covers.
-import type { Compiled } from '../../../core/agent.ts';
-import { uniqueBy } from '../../../core/collections.ts';
-import type { RuleEntry } from '../../../core/entry.ts';
-import type { CommandEntry, Reason } from '../../../core/policy.ts';
-import { indexByPrefix } from '../../../core/prefix-index.ts';
-import { isLooser, type Verdict } from '../../../core/verdict.ts';
-import { exampleOf } from '../../../core/wildcard.ts';
+import type { Compiled } from '../../../model/agent.ts';
+import type { RuleEntry } from '../../../model/entry.ts';
+import type { CommandEntry, Reason } from '../../../model/policy.ts';
+import { isLooser, type Verdict } from '../../../model/verdict.ts';
+import { indexByPrefix } from '../../../patterns/prefix-index.ts';
+import { exampleOf } from '../../../patterns/wildcard.ts';
 import { commandLine } from '../../../shell/word.ts';
+import { uniqueBy } from '../../../util/collections.ts';
 import { commandPattern, commandStart, matchesCommand } from '../commands/pattern.ts';
 
 /** More than this is too many to review. Only the rarer checks give way to it, and never a gate. */

@@ -1,14 +1,14 @@
 // Ask rules on all that is outside the scope. Unlike "no rule matches", they hold in every mode.
-import type { Loss } from '../../../core/agent.ts';
-import { groupBy } from '../../../core/collections.ts';
-import type { Entry } from '../../../core/entry.ts';
-import { buildTree, filesUnder, nodePattern, type TreeNode } from '../../../core/file-tree.ts';
-import { IGNORED_EVIDENCE, ignoredPatterns } from '../../../core/ignored-entries.ts';
-import { escapePattern, literalPath, patternMatcher } from '../../../core/path-pattern.ts';
-import { joinPath, nameOf } from '../../../core/paths.ts';
-import type { PathEntry, PathPattern } from '../../../core/policy.ts';
-import { editEntryFinder, isInHome } from '../../../core/policy-lookup.ts';
-import { foldCase } from '../../../core/wildcard.ts';
+import type { Loss } from '../../../model/agent.ts';
+import type { Entry } from '../../../model/entry.ts';
+import { IGNORED_EVIDENCE, ignoredPatterns } from '../../../model/ignored-entries.ts';
+import type { PathEntry, PathPattern } from '../../../model/policy.ts';
+import { buildTree, filesUnder, nodePattern, type TreeNode } from '../../../patterns/file-tree.ts';
+import { escapePattern, literalPath, patternMatcher } from '../../../patterns/path-pattern.ts';
+import { foldCase } from '../../../patterns/wildcard.ts';
+import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
+import { groupBy } from '../../../util/collections.ts';
+import { joinPath, nameOf } from '../../../util/paths.ts';
 
 const OUTSIDE = 'outside the scope';
 /** `--local` makes git ignore these, which must not change the next run's rules. */

@@ -1,6 +1,6 @@
-import type { Compiled, Target } from '../../../core/agent.ts';
-import type { KeyEntry } from '../../../core/entry.ts';
-import type { Policy } from '../../../core/policy.ts';
+import type { Compiled, Target } from '../../../model/agent.ts';
+import type { KeyEntry } from '../../../model/entry.ts';
+import type { Policy } from '../../../model/policy.ts';
 import { LOCAL_FILE, PROJECT_FILE } from '../locations.ts';
 import { MODE_PATH } from '../mode.ts';
 import type { ClaudeSettings } from '../settings.ts';

@@ -1,12 +1,12 @@
 // With autoAllowBashIfSandboxed, any program runs unasked. That is safe only where the sandbox can keep it from every
 // file that asks or is denied, including the files that do not exist yet.
-import type { Target } from '../../../core/agent.ts';
-import { uniqueBy } from '../../../core/collections.ts';
-import { literalPath } from '../../../core/path-pattern.ts';
-import { foldersAbove, resolvePath } from '../../../core/paths.ts';
-import type { PathEntry, Policy } from '../../../core/policy.ts';
-import { editEntryFinder, isInHome } from '../../../core/policy-lookup.ts';
-import { digits } from '../../../core/words.ts';
+import type { Target } from '../../../model/agent.ts';
+import type { PathEntry, Policy } from '../../../model/policy.ts';
+import { literalPath } from '../../../patterns/path-pattern.ts';
+import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
+import { uniqueBy } from '../../../util/collections.ts';
+import { foldersAbove, resolvePath } from '../../../util/paths.ts';
+import { digits } from '../../../util/words.ts';
 import { splitAnchor } from '../paths/anchor.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { sandboxHolds } from '../sandbox.ts';

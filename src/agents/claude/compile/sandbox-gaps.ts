@@ -1,8 +1,8 @@
 // What the sandbox leaves open: settings that people wrote, which `init` never changes, and rules that it drops.
-import type { Entry } from '../../../core/entry.ts';
-import { itemsOf, type JsonNode, nodeAt } from '../../../core/json-tree.ts';
-import { locationOf } from '../../../core/settings.ts';
-import { sample } from '../../../core/words.ts';
+import type { Entry } from '../../../model/entry.ts';
+import { locationOf } from '../../../model/settings.ts';
+import { itemsOf, type JsonNode, nodeAt } from '../../../util/json-tree.ts';
+import { sample } from '../../../util/words.ts';
 import { sandboxHolds } from '../sandbox.ts';
 import { type ClaudeSettings, loadedFiles } from '../settings.ts';
 import type { ClaudeFile } from '../settings-file.ts';

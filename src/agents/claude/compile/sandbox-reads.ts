@@ -1,10 +1,10 @@
 // The sandbox takes Read denies from the rules, but minds letter case, drops a rule with an escape, and knows no `!`.
-import { type Loss, type Target, withoutLinks } from '../../../core/agent.ts';
-import { matchesGlob } from '../../../core/glob.ts';
-import { literalPath, patternGlob, patternMatcher } from '../../../core/path-pattern.ts';
-import { resolvePath } from '../../../core/paths.ts';
-import type { PathEntry } from '../../../core/policy.ts';
-import { editEntryFinder, isInHome } from '../../../core/policy-lookup.ts';
+import { type Loss, type Target, withoutLinks } from '../../../model/agent.ts';
+import type { PathEntry } from '../../../model/policy.ts';
+import { matchesGlob } from '../../../patterns/glob.ts';
+import { literalPath, patternGlob, patternMatcher } from '../../../patterns/path-pattern.ts';
+import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
+import { resolvePath } from '../../../util/paths.ts';
 import { decide } from '../decide.ts';
 import type { ClaudeSettings } from '../settings.ts';
 import { type Listed, ownSettings } from './sandbox-writes.ts';

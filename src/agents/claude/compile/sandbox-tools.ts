@@ -1,9 +1,9 @@
 // What a stack's tools need to work in the sandbox. Cargo needs nothing: it builds from a read-only ~/.cargo.
 import { BUILD_TOOLS } from '../../../catalog/build-tools.ts';
 import { words } from '../../../catalog/names.ts';
-import type { Build } from '../../../core/builds.ts';
-import type { Entry } from '../../../core/entry.ts';
-import { nameOf } from '../../../core/paths.ts';
+import type { Build } from '../../../model/builds.ts';
+import type { Entry } from '../../../model/entry.ts';
+import { nameOf } from '../../../util/paths.ts';
 
 /**
  * These do not start on a read-only cache. It cannot move to a temporary folder, since the sandbox's own differs from

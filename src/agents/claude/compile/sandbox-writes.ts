@@ -1,12 +1,12 @@
 // On Linux the sandbox mounts paths, so a deny with a glob or a bracket binds a script only once it is spelt out.
-import { type Loss, type Target, withoutLinks } from '../../../core/agent.ts';
-import { compareText, uniqueBy } from '../../../core/collections.ts';
-import { IGNORED_EVIDENCE, seenIgnored } from '../../../core/ignored-entries.ts';
-import { literalPath } from '../../../core/path-pattern.ts';
-import { foldersAbove, parentOf, resolvePath } from '../../../core/paths.ts';
-import type { PathEntry } from '../../../core/policy.ts';
-import { editEntryFinder, isInHome } from '../../../core/policy-lookup.ts';
-import { digits } from '../../../core/words.ts';
+import { type Loss, type Target, withoutLinks } from '../../../model/agent.ts';
+import { IGNORED_EVIDENCE, seenIgnored } from '../../../model/ignored-entries.ts';
+import type { PathEntry } from '../../../model/policy.ts';
+import { literalPath } from '../../../patterns/path-pattern.ts';
+import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
+import { compareText, uniqueBy } from '../../../util/collections.ts';
+import { foldersAbove, parentOf, resolvePath } from '../../../util/paths.ts';
+import { digits } from '../../../util/words.ts';
 import { decide } from '../decide.ts';
 import { splitAnchor } from '../paths/anchor.ts';
 import { sandboxHolds } from '../sandbox.ts';

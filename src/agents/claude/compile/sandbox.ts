@@ -1,7 +1,7 @@
 // Turns the sandbox on, and spells for it the denies that it does not take from the rules.
-import type { Compiled, Loss, Target } from '../../../core/agent.ts';
-import type { KeyEntry, RuleEntry } from '../../../core/entry.ts';
-import type { PathEntry, Policy } from '../../../core/policy.ts';
+import type { Compiled, Loss, Target } from '../../../model/agent.ts';
+import type { KeyEntry, RuleEntry } from '../../../model/entry.ts';
+import type { PathEntry, Policy } from '../../../model/policy.ts';
 import type { ClaudeSettings } from '../settings.ts';
 import { AUTO_ALLOW, type AutoAllow, planAutoAllow } from './sandbox-auto-allow.ts';
 import { hiddenFixtures, pathsToHide, pathsToShow } from './sandbox-reads.ts';

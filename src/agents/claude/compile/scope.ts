@@ -1,13 +1,13 @@
-import { getOrCreate } from '../../../core/collections.ts';
-import { buildTree, filesUnder, nodePattern, type TreeNode } from '../../../core/file-tree.ts';
-import { foldedNames, foldGlob } from '../../../core/glob.ts';
-import { indexGlobs } from '../../../core/glob-index.ts';
-import { escapePattern, patternGlob, patternMatcher } from '../../../core/path-pattern.ts';
-import type { FileWish, PathEntry, PolicyScope } from '../../../core/policy.ts';
-import { editEntryFinder } from '../../../core/policy-lookup.ts';
-import { chooseRules, type Game, type Move, placementBonus } from '../../../core/tree-chooser.ts';
-import { isLooser, stricter, VERDICTS, type Verdict } from '../../../core/verdict.ts';
-import { foldCase } from '../../../core/wildcard.ts';
+import type { FileWish, PathEntry, PolicyScope } from '../../../model/policy.ts';
+import { isLooser, stricter, VERDICTS, type Verdict } from '../../../model/verdict.ts';
+import { buildTree, filesUnder, nodePattern, type TreeNode } from '../../../patterns/file-tree.ts';
+import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
+import { indexGlobs } from '../../../patterns/glob-index.ts';
+import { escapePattern, patternGlob, patternMatcher } from '../../../patterns/path-pattern.ts';
+import { chooseRules, type Game, type Move, placementBonus } from '../../../patterns/tree-chooser.ts';
+import { foldCase } from '../../../patterns/wildcard.ts';
+import { editEntryFinder } from '../../../policy/lookup.ts';
+import { getOrCreate } from '../../../util/collections.ts';
 import { spellPattern } from '../paths/spell.ts';
 
 /** The strictest rule so far on the way down the tree. A rule further down can only be stricter. */

@@ -1,5 +1,5 @@
-import type { RuleEntry } from '../../../core/entry.ts';
-import type { ToolEntry } from '../../../core/policy.ts';
+import type { RuleEntry } from '../../../model/entry.ts';
+import type { ToolEntry } from '../../../model/policy.ts';
 import { MCP_FILE } from '../locations.ts';
 
 function ruleText(server: string): string {

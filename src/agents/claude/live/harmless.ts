@@ -1,8 +1,8 @@
 import { words } from '../../../catalog/names.ts';
-import { type JsonNode, jsonValue, nodeAt } from '../../../core/json-tree.ts';
-import { mapStrings } from '../../../core/map-strings.ts';
-import type { SourceFile } from '../../../core/settings.ts';
-import { VERDICTS } from '../../../core/verdict.ts';
+import type { SourceFile } from '../../../model/settings.ts';
+import { VERDICTS } from '../../../model/verdict.ts';
+import { type JsonNode, jsonValue, nodeAt } from '../../../util/json-tree.ts';
+import { mapStrings } from '../../../util/map-strings.ts';
 import type { Relocate } from '../../live/settings.ts';
 import type { ClaudeSettings } from '../settings.ts';
 import { type ClaudeFile, parseSettingsFile } from '../settings-file.ts';

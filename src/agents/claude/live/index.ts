@@ -1,5 +1,5 @@
-import { groupBy } from '../../../core/collections.ts';
-import type { Driver, LiveRun, Stage } from '../../../core/live.ts';
+import type { Driver, LiveRun, Stage } from '../../../model/live.ts';
+import { groupBy } from '../../../util/collections.ts';
 import { agendaOf, collectAnswers, NotStarted, type Question } from '../../live/answers.ts';
 import { put } from '../../live/files.ts';
 import { type McpTools, mcpToolsOf, NOT_RUN } from '../../live/mcp.ts';

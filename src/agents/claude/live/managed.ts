@@ -1,4 +1,4 @@
-import { nodeAt, propertiesOf } from '../../../core/json-tree.ts';
+import { nodeAt, propertiesOf } from '../../../util/json-tree.ts';
 import { managedModel } from '../../live/settings.ts';
 import type { ClaudeSettings } from '../settings.ts';
 

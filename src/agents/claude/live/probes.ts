@@ -1,9 +1,9 @@
 // The tool calls that put a call to Claude Code, and how their results are read.
 import { mkdirSync, rmSync } from 'node:fs';
 import { isIP } from 'node:net';
-import type { Call } from '../../../core/call.ts';
-import type { Answer, Stage } from '../../../core/live.ts';
-import { parentOf } from '../../../core/paths.ts';
+import type { Call } from '../../../model/call.ts';
+import type { Answer, Stage } from '../../../model/live.ts';
+import { parentOf } from '../../../util/paths.ts';
 import type { Outcome, Probe } from '../../live/agenda.ts';
 import { judgeScript, unclear } from '../../live/answers.ts';
 import { contentOf, landingOf, pathOf, put, scriptThatOpens } from '../../live/files.ts';

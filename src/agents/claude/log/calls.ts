@@ -1,4 +1,4 @@
-import type { Call, CallKind } from '../../../core/call.ts';
+import type { Call, CallKind } from '../../../model/call.ts';
 import type { LogRecord } from '../../log-fields.ts';
 import { loggedPath, recordOf } from '../../log-fields.ts';
 import { TOOL_ALIASES } from '../tools.ts';

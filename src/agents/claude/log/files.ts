@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import type { Context } from '../../../core/agent.ts';
-import { compareText } from '../../../core/collections.ts';
+import type { Context } from '../../../model/agent.ts';
+import { compareText } from '../../../util/collections.ts';
 import type { LogRecord } from '../../log-fields.ts';
 import { recordOf } from '../../log-fields.ts';
 import { logLines } from '../../log-lines.ts';

@@ -1,4 +1,4 @@
-import type { LogReader } from '../../../core/log.ts';
+import type { LogReader } from '../../../model/log.ts';
 import { logLines } from '../../log-lines.ts';
 import { conversationsInOrder, findLogs, isTranscript } from './files.ts';
 import { Runs } from './runs.ts';

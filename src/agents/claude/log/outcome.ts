@@ -1,5 +1,5 @@
 // What became of a call, by the recorded decision or, where there is none, by the words of its result.
-import type { Outcome } from '../../../core/log.ts';
+import type { Outcome } from '../../../model/log.ts';
 import type { LogRecord } from '../../log-fields.ts';
 import { isRecord } from '../../log-fields.ts';
 import { textsOf } from './entry.ts';

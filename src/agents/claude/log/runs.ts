@@ -1,4 +1,4 @@
-import { getOrCreate } from '../../../core/collections.ts';
+import { getOrCreate } from '../../../util/collections.ts';
 import type { Entry } from './entry.ts';
 import { Told } from './told.ts';
 

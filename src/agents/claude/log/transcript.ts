@@ -1,5 +1,5 @@
-import type { Call } from '../../../core/call.ts';
-import type { LogEvent } from '../../../core/log.ts';
+import type { Call } from '../../../model/call.ts';
+import type { LogEvent } from '../../../model/log.ts';
 import type { LogRecord } from '../../log-fields.ts';
 import { recordOf } from '../../log-fields.ts';
 import { callOf } from './calls.ts';

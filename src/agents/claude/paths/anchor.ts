@@ -1,5 +1,5 @@
-import type { Context } from '../../../core/agent.ts';
-import { cachedFor } from '../../../core/collections.ts';
+import type { Context } from '../../../model/agent.ts';
+import { cachedFor } from '../../../util/collections.ts';
 import { userFolder } from '../locations.ts';
 import type { ClaudeRule } from '../rule.ts';
 

@@ -1,5 +1,5 @@
-import type { Decision } from '../../../core/agent.ts';
-import type { Verdict } from '../../../core/verdict.ts';
+import type { Decision } from '../../../model/agent.ts';
+import type { Verdict } from '../../../model/verdict.ts';
 import { acceptsEdits } from '../mode.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { byRule, firstRuling, type Matches, unmatched, withoutRule } from '../ruling.ts';

@@ -1,7 +1,7 @@
 // Claude Code matches paths with the package `ignore`. Ordinary patterns are read into globs here, which `compare`
 // can reason about and which no run of stars can hang. A property test holds the two readings equal.
-import { ANY_FOLDERS, type Glob, type Step } from '../../../core/glob.ts';
-import { literal, ONE, STAR, type Token } from '../../../core/wildcard.ts';
+import { ANY_FOLDERS, type Glob, type Step } from '../../../patterns/glob.ts';
+import { literal, ONE, STAR, type Token } from '../../../patterns/wildcard.ts';
 
 const SPECIAL = /[*?[\\]/;
 const TOKEN = /\\[\s\S]?|\[[^\][\\]*\]|\*+|[\s\S]/g;

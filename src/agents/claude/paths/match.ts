@@ -1,9 +1,9 @@
-import type { Context } from '../../../core/agent.ts';
-import { cachedFor, getOrCreate, groupBy, uniqueBy } from '../../../core/collections.ts';
-import { foldedNames, foldGlob } from '../../../core/glob.ts';
-import { type GlobMatch, indexGlobs } from '../../../core/glob-index.ts';
-import { relativeInside } from '../../../core/paths.ts';
-import type { Verdict } from '../../../core/verdict.ts';
+import type { Context } from '../../../model/agent.ts';
+import type { Verdict } from '../../../model/verdict.ts';
+import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
+import { type GlobMatch, indexGlobs } from '../../../patterns/glob-index.ts';
+import { cachedFor, getOrCreate, groupBy, uniqueBy } from '../../../util/collections.ts';
+import { relativeInside } from '../../../util/paths.ts';
 import { userFolder } from '../locations.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { rulesFor, type Session } from '../session.ts';

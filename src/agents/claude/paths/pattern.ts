@@ -1,8 +1,8 @@
 import ignore from 'ignore';
-import { cachedFor } from '../../../core/collections.ts';
-import { PermsError } from '../../../core/errors.ts';
-import type { Glob } from '../../../core/glob.ts';
-import { locationOf } from '../../../core/settings.ts';
+import { locationOf } from '../../../model/settings.ts';
+import type { Glob } from '../../../patterns/glob.ts';
+import { cachedFor } from '../../../util/collections.ts';
+import { PermsError } from '../../../util/errors.ts';
 import type { ClaudeRule } from '../rule.ts';
 import { anchoredOf } from './anchor.ts';
 import { parseGitignore } from './gitignore.ts';

@@ -1,7 +1,7 @@
-import { ANY_FOLDERS } from '../../../core/glob.ts';
-import { patternSteps } from '../../../core/path-pattern.ts';
-import type { PathPattern } from '../../../core/policy.ts';
-import type { Wildcard } from '../../../core/wildcard.ts';
+import type { PathPattern } from '../../../model/policy.ts';
+import { ANY_FOLDERS } from '../../../patterns/glob.ts';
+import { patternSteps } from '../../../patterns/path-pattern.ts';
+import type { Wildcard } from '../../../patterns/wildcard.ts';
 
 /** No escape makes `ignore` take these literally, or they cannot be told from a name that is not UTF-8. */
 const UNSPELLABLE = /[?\\\p{Cc}\u2028\u2029\uFFFD]/u;

@@ -1,5 +1,5 @@
-import { nameOf } from '../../../core/paths.ts';
 import { splitShell } from '../../../shell/split.ts';
+import { nameOf } from '../../../util/paths.ts';
 
 /** Codex's own reason to ask with no rule: a forced `rm`, also behind `sudo`, `env`, `trap` or a shell. */
 export function isForcedRemoval(words: readonly string[]): boolean {

@@ -1,8 +1,8 @@
-import type { Decision } from '../../../core/agent.ts';
-import { cachedFor, getOrCreate } from '../../../core/collections.ts';
-import { nameOf } from '../../../core/paths.ts';
-import { locationOf } from '../../../core/settings.ts';
+import type { Decision } from '../../../model/agent.ts';
+import { locationOf } from '../../../model/settings.ts';
 import { splitShell } from '../../../shell/split.ts';
+import { cachedFor, getOrCreate } from '../../../util/collections.ts';
+import { nameOf } from '../../../util/paths.ts';
 import { type CommandRule, type RulesFile, startsWith } from '../rules/rule.ts';
 import { isForcedRemoval } from './dangerous.ts';
 import { obstacleOf, wordsOf } from './plain.ts';

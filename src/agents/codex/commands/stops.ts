@@ -1,9 +1,9 @@
 // A command that no rule stops can still fail in the sandbox. This says why, and what to do.
-import type { Context, Decision } from '../../../core/agent.ts';
-import type { SandboxStop } from '../../../core/api.d.ts';
-import { type Need, VITE_ENV_REMEDY } from '../../../core/builds.ts';
-import { uniqueBy } from '../../../core/collections.ts';
-import { parentOf, relativeInside, resolvePath } from '../../../core/paths.ts';
+import type { Context, Decision } from '../../../model/agent.ts';
+import type { SandboxStop } from '../../../model/api.d.ts';
+import { type Need, VITE_ENV_REMEDY } from '../../../model/builds.ts';
+import { uniqueBy } from '../../../util/collections.ts';
+import { parentOf, relativeInside, resolvePath } from '../../../util/paths.ts';
 import { PROFILE } from '../compile/team-choice.ts';
 import { decidePath, shown } from '../paths/decide.ts';
 import { settingAt, VARIABLES_TABLE } from '../profile/layers.ts';

@@ -1,4 +1,4 @@
-import type { PathKind } from '../../../core/call.ts';
+import type { PathKind } from '../../../model/call.ts';
 import type { CodexSettings } from '../settings.ts';
 
 /** Command rules bear on no path, so while each config.toml stays as it is, no file is decided differently. */

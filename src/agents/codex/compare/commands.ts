@@ -1,7 +1,7 @@
-import type { Decision } from '../../../core/agent.ts';
-import { bash, type Call } from '../../../core/call.ts';
-import type { ComparisonBuilder } from '../../../core/comparison.ts';
-import { GAVE_UP } from '../../../core/regions.ts';
+import type { Decision } from '../../../model/agent.ts';
+import { bash, type Call } from '../../../model/call.ts';
+import type { ComparisonBuilder } from '../../../model/comparison.ts';
+import { GAVE_UP } from '../../../patterns/regions.ts';
 import { commandLine } from '../../../shell/word.ts';
 import { type CommandSettings, type Confinement, decideCommand } from '../commands/decide.ts';
 import { type CommandRule, commandsOf } from '../rules/rule.ts';

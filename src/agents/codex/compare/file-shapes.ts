@@ -1,10 +1,11 @@
 // `regions` ignores letter case, and takes a folder with all inside. Codex's globs mind case and match only files.
 // So each letter that would be folded is swapped for a private one, and a mark closes the name of a file.
-import { getOrCreate } from '../../../core/collections.ts';
-import { ANY_FOLDERS, literalSteps, type Step } from '../../../core/glob.ts';
-import { GAVE_UP, type RegionSearch, regions } from '../../../core/regions.ts';
-import { pathShape, type Shape } from '../../../core/shape.ts';
-import { foldCase, ONE, STAR, type Token } from '../../../core/wildcard.ts';
+
+import { ANY_FOLDERS, literalSteps, type Step } from '../../../patterns/glob.ts';
+import { GAVE_UP, type RegionSearch, regions } from '../../../patterns/regions.ts';
+import { pathShape, type Shape } from '../../../patterns/shape.ts';
+import { foldCase, ONE, STAR, type Token } from '../../../patterns/wildcard.ts';
+import { getOrCreate } from '../../../util/collections.ts';
 import type { HidingGlob } from '../paths/glob.ts';
 
 const END = '\ue000';

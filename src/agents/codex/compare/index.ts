@@ -1,6 +1,6 @@
-import { type Comparison, type Context, withoutLinks } from '../../../core/agent.ts';
-import type { Call } from '../../../core/call.ts';
-import { ComparisonBuilder } from '../../../core/comparison.ts';
+import { type Comparison, type Context, withoutLinks } from '../../../model/agent.ts';
+import type { Call } from '../../../model/call.ts';
+import { ComparisonBuilder } from '../../../model/comparison.ts';
 import { valueAt } from '../config/table.ts';
 import { confinementOf, decide } from '../decide.ts';
 import { namedTools } from '../decide-tool.ts';

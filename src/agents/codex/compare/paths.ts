@@ -1,9 +1,9 @@
-import type { Call, PathKind } from '../../../core/call.ts';
-import { cachedFor } from '../../../core/collections.ts';
-import type { ComparisonBuilder, Direction } from '../../../core/comparison.ts';
-import { examplePath } from '../../../core/glob.ts';
-import { isAbsolute, isInside, parentOf, relativeInside } from '../../../core/paths.ts';
-import { GAVE_UP } from '../../../core/regions.ts';
+import type { Call, PathKind } from '../../../model/call.ts';
+import type { ComparisonBuilder, Direction } from '../../../model/comparison.ts';
+import { examplePath } from '../../../patterns/glob.ts';
+import { GAVE_UP } from '../../../patterns/regions.ts';
+import { cachedFor } from '../../../util/collections.ts';
+import { isAbsolute, isInside, parentOf, relativeInside } from '../../../util/paths.ts';
 import { grantsOver, isReadable, movableAbove } from '../paths/decide.ts';
 import type { HidingGlob } from '../paths/glob.ts';
 import type { Grant } from '../profile/grants.ts';

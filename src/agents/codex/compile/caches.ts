@@ -1,9 +1,9 @@
 // Moves the caches of tests and builds to a temporary folder, which the profile lets them write.
 import { CACHE_ROOT } from '../../../catalog/build-tools.ts';
-import type { Compiled } from '../../../core/agent.ts';
-import type { BlockEntry } from '../../../core/entry.ts';
-import type { Policy } from '../../../core/policy.ts';
-import { listed } from '../../../core/words.ts';
+import type { Compiled } from '../../../model/agent.ts';
+import type { BlockEntry } from '../../../model/entry.ts';
+import type { Policy } from '../../../model/policy.ts';
+import { listed } from '../../../util/words.ts';
 import { headerOf } from '../config/file.ts';
 import { dottedKey, tomlString, valueAt } from '../config/table.ts';
 import { parseToml } from '../config/toml.ts';

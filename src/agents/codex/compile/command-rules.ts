@@ -1,11 +1,11 @@
-import type { Compiled, Loss } from '../../../core/agent.ts';
-import { groupBy, uniqueBy } from '../../../core/collections.ts';
-import type { Entry } from '../../../core/entry.ts';
-import type { CommandEntry } from '../../../core/policy.ts';
-import { locationOf } from '../../../core/settings.ts';
-import { isLooser } from '../../../core/verdict.ts';
+import type { Compiled, Loss } from '../../../model/agent.ts';
+import type { Entry } from '../../../model/entry.ts';
+import type { CommandEntry } from '../../../model/policy.ts';
+import { locationOf } from '../../../model/settings.ts';
+import { isLooser } from '../../../model/verdict.ts';
 import { splitShell } from '../../../shell/split.ts';
 import { commandLine } from '../../../shell/word.ts';
+import { groupBy, uniqueBy } from '../../../util/collections.ts';
 import { obstacleOf } from '../commands/plain.ts';
 import { RULES_FILE } from '../locations.ts';
 import { commandRuleText, DECISIONS, type Prefix, patternText } from '../rules/rule.ts';

@@ -1,8 +1,8 @@
 // What git may do in the sandbox.
-import type { Loss } from '../../../core/agent.ts';
-import { resolvePath } from '../../../core/paths.ts';
-import type { Policy } from '../../../core/policy.ts';
-import type { Snapshot } from '../../../core/snapshot.ts';
+import type { Loss } from '../../../model/agent.ts';
+import type { Policy } from '../../../model/policy.ts';
+import type { Snapshot } from '../../../model/snapshot.ts';
+import { resolvePath } from '../../../util/paths.ts';
 import type { Grant } from './grants.ts';
 import { hiddenMatcher } from './hidden.ts';
 

@@ -1,11 +1,12 @@
 // Chooses the folders that Codex may write, and the `read` entries inside them.
-import { buildTree, filesUnder, type TreeNode } from '../../../core/file-tree.ts';
-import { literalPath } from '../../../core/path-pattern.ts';
-import { foldersAbove, nameOf, resolvePath } from '../../../core/paths.ts';
-import type { Policy, Reason } from '../../../core/policy.ts';
-import { editEntryFinder, isInHome } from '../../../core/policy-lookup.ts';
-import type { Snapshot } from '../../../core/snapshot.ts';
-import { chooseRules, type Game, type Move, placementBonus } from '../../../core/tree-chooser.ts';
+
+import type { Policy, Reason } from '../../../model/policy.ts';
+import type { Snapshot } from '../../../model/snapshot.ts';
+import { buildTree, filesUnder, type TreeNode } from '../../../patterns/file-tree.ts';
+import { literalPath } from '../../../patterns/path-pattern.ts';
+import { chooseRules, type Game, type Move, placementBonus } from '../../../patterns/tree-chooser.ts';
+import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
+import { foldersAbove, nameOf, resolvePath } from '../../../util/paths.ts';
 
 /** `granted` is directly in a `write` entry, and `inherited` further down, where a folder can still be renamed. */
 type State = 'read' | 'granted' | 'inherited';

@@ -1,10 +1,10 @@
 // The `deny` entries, which hide a path from reading.
 import { extensionOf } from '../../../catalog/names.ts';
-import type { Loss } from '../../../core/agent.ts';
-import { ANY_FOLDERS } from '../../../core/glob.ts';
-import { patternMatcher, patternSteps } from '../../../core/path-pattern.ts';
-import type { PathEntry, PathPattern, Policy } from '../../../core/policy.ts';
-import { lossesOf, spellRound } from '../../../core/spell-round.ts';
+import type { Loss } from '../../../model/agent.ts';
+import type { PathEntry, PathPattern, Policy } from '../../../model/policy.ts';
+import { ANY_FOLDERS } from '../../../patterns/glob.ts';
+import { patternMatcher, patternSteps } from '../../../patterns/path-pattern.ts';
+import { lossesOf, spellRound } from '../../../patterns/spell-round.ts';
 
 export interface Hidden {
   readonly path: string;

@@ -1,9 +1,9 @@
-import type { Target } from '../../../core/agent.ts';
-import { IGNORED_EVIDENCE, ignoredPatterns } from '../../../core/ignored-entries.ts';
-import { literalPath } from '../../../core/path-pattern.ts';
-import { parentOf, resolvePath } from '../../../core/paths.ts';
-import type { Policy } from '../../../core/policy.ts';
-import { editEntryFinder } from '../../../core/policy-lookup.ts';
+import type { Target } from '../../../model/agent.ts';
+import { IGNORED_EVIDENCE, ignoredPatterns } from '../../../model/ignored-entries.ts';
+import type { Policy } from '../../../model/policy.ts';
+import { literalPath } from '../../../patterns/path-pattern.ts';
+import { editEntryFinder } from '../../../policy/lookup.ts';
+import { parentOf, resolvePath } from '../../../util/paths.ts';
 import type { CodexSettings } from '../settings.ts';
 import { type Grant, isNameable } from './grants.ts';
 

@@ -1,5 +1,5 @@
-import type { Compiled, Target } from '../../../core/agent.ts';
-import type { Policy } from '../../../core/policy.ts';
+import type { Compiled, Target } from '../../../model/agent.ts';
+import type { Policy } from '../../../model/policy.ts';
 import type { CodexSettings } from '../settings.ts';
 import { compileCommands } from './command-rules.ts';
 import { compileProfile } from './profile.ts';

@@ -1,9 +1,9 @@
-import type { Loss } from '../../../core/agent.ts';
-import { VITE_ENV_REMEDY } from '../../../core/builds.ts';
-import { patternMatcher } from '../../../core/path-pattern.ts';
-import type { Policy } from '../../../core/policy.ts';
-import { editEntryFinder } from '../../../core/policy-lookup.ts';
-import { count, listed } from '../../../core/words.ts';
+import type { Loss } from '../../../model/agent.ts';
+import { VITE_ENV_REMEDY } from '../../../model/builds.ts';
+import type { Policy } from '../../../model/policy.ts';
+import { patternMatcher } from '../../../patterns/path-pattern.ts';
+import { editEntryFinder } from '../../../policy/lookup.ts';
+import { count, listed } from '../../../util/words.ts';
 import { type File, type Grant, nearestGrant } from './grants.ts';
 import { hiddenMatcher } from './hidden.ts';
 

@@ -1,10 +1,10 @@
 // Grants the ignored folders that builds and tests write.
-import type { Loss, Target } from '../../../core/agent.ts';
-import { compareText, uniqueBy } from '../../../core/collections.ts';
-import { literalPath } from '../../../core/path-pattern.ts';
-import { foldersAbove, isInside, resolvePath } from '../../../core/paths.ts';
-import type { Policy } from '../../../core/policy.ts';
-import { editEntryFinder, isInHome } from '../../../core/policy-lookup.ts';
+import type { Loss, Target } from '../../../model/agent.ts';
+import type { Policy } from '../../../model/policy.ts';
+import { literalPath } from '../../../patterns/path-pattern.ts';
+import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
+import { compareText, uniqueBy } from '../../../util/collections.ts';
+import { foldersAbove, isInside, resolvePath } from '../../../util/paths.ts';
 import { pathRuleText } from '../config/path-rule.ts';
 import { PROTECTED_NAMES } from '../profile/sandbox.ts';
 import type { CodexSettings } from '../settings.ts';

@@ -1,4 +1,4 @@
-import type { Place } from '../../../core/settings.ts';
+import type { Place } from '../../../model/settings.ts';
 import { CONFIG_FILE } from '../locations.ts';
 import { settingAt } from '../profile/layers.ts';
 import type { CodexSettings } from '../settings.ts';

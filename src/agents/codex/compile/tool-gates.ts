@@ -1,7 +1,7 @@
 // A gate on an MCP server is a key in the table that a person wrote for it, since TOML cannot open a table twice.
-import type { Compiled, Loss } from '../../../core/agent.ts';
-import type { Entry } from '../../../core/entry.ts';
-import type { ToolEntry } from '../../../core/policy.ts';
+import type { Compiled, Loss } from '../../../model/agent.ts';
+import type { Entry } from '../../../model/entry.ts';
+import type { ToolEntry } from '../../../model/policy.ts';
 import { type ConfigFile, headerOf } from '../config/file.ts';
 import { entriesOf, valueAt } from '../config/table.ts';
 import { CONFIG_FILE } from '../locations.ts';

@@ -1,6 +1,6 @@
-import { PermsError } from '../../../core/errors.ts';
-import { LIMITS, refuseLargeSettings } from '../../../core/limits.ts';
-import type { Fault, Scope, SettingsFile, SourceFile } from '../../../core/settings.ts';
+import type { Fault, Scope, SettingsFile, SourceFile } from '../../../model/settings.ts';
+import { PermsError } from '../../../util/errors.ts';
+import { LIMITS, refuseLargeSettings } from '../../../util/limits.ts';
 import { pathFault } from './path-faults.ts';
 import { ACCESS_VERDICTS, accessOf, keysOf, type PathRule, pathRuleText } from './path-rule.ts';
 import { entriesOf, isTable, type KeyPlace, type Table, valueAt } from './table.ts';

@@ -1,5 +1,5 @@
-import type { Rule } from '../../../core/settings.ts';
-import type { Verdict } from '../../../core/verdict.ts';
+import type { Rule } from '../../../model/settings.ts';
+import type { Verdict } from '../../../model/verdict.ts';
 import { tomlString } from './table.ts';
 
 export type Access = 'write' | 'read' | 'deny';

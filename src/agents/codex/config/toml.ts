@@ -1,8 +1,8 @@
 import { type AST, ParseError, parseTOML } from 'toml-eslint-parser';
-import { PermsError } from '../../../core/errors.ts';
-import { LIMITS } from '../../../core/limits.ts';
-import type { Range } from '../../../core/position.ts';
-import type { Fault, SourceFile } from '../../../core/settings.ts';
+import type { Fault, SourceFile } from '../../../model/settings.ts';
+import { PermsError } from '../../../util/errors.ts';
+import { LIMITS } from '../../../util/limits.ts';
+import type { Range } from '../../../util/position.ts';
 import type { KeyPlace, Table } from './table.ts';
 
 export interface Toml {

@@ -1,6 +1,6 @@
 // The values that make Codex refuse to start. A key that is not listed is let through, since a release may add any.
-import type { Fault, Scope } from '../../../core/settings.ts';
-import { listed } from '../../../core/words.ts';
+import type { Fault, Scope } from '../../../model/settings.ts';
+import { listed } from '../../../util/words.ts';
 import { accessOf } from './path-rule.ts';
 import { dottedKey, entriesOf, isTable, type KeyPlace, type Table, valueAt } from './table.ts';
 

@@ -1,4 +1,4 @@
-import type { Answer } from '../../../core/live.ts';
+import type { Answer } from '../../../model/live.ts';
 import type { Outcome, Probe, Step } from '../../live/agenda.ts';
 import { unclear } from '../../live/answers.ts';
 import { contentOf } from '../../live/files.ts';

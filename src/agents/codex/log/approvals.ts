@@ -1,8 +1,8 @@
 // Codex records no approval. It does record the limits in force, and a call that ran beyond them was approved.
 import { createHash } from 'node:crypto';
-import type { Outcome } from '../../../core/log.ts';
-import { isInside, resolvePath } from '../../../core/paths.ts';
+import type { Outcome } from '../../../model/log.ts';
 import { splitShell } from '../../../shell/split.ts';
+import { isInside, resolvePath } from '../../../util/paths.ts';
 import type { LogRecord } from '../../log-fields.ts';
 import { listOf, pathOf, recordOf } from '../../log-fields.ts';
 import { obstacleOf, wordsOf } from '../commands/plain.ts';

@@ -1,7 +1,7 @@
 // The model's tool calls, as every release of Codex has spelt them.
-import type { Call } from '../../../core/call.ts';
-import { resolvePath } from '../../../core/paths.ts';
+import type { Call } from '../../../model/call.ts';
 import { commandLine } from '../../../shell/word.ts';
+import { resolvePath } from '../../../util/paths.ts';
 import type { LogRecord } from '../../log-fields.ts';
 import { listOf, pathOf, recordOf, textOf } from '../../log-fields.ts';
 

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { systemErrorCode } from '../../../core/errors.ts';
+import { systemErrorCode } from '../../../util/errors.ts';
 import type { LogRecord } from '../../log-fields.ts';
 import { logLines } from '../../log-lines.ts';
 

@@ -1,9 +1,9 @@
 import { readdir } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { compareText } from '../../../core/collections.ts';
-import { systemErrorCode } from '../../../core/errors.ts';
-import type { LogEvent, LogReader } from '../../../core/log.ts';
-import { isInside } from '../../../core/paths.ts';
+import type { LogEvent, LogReader } from '../../../model/log.ts';
+import { compareText } from '../../../util/collections.ts';
+import { systemErrorCode } from '../../../util/errors.ts';
+import { isInside } from '../../../util/paths.ts';
 import type { LogRecord } from '../../log-fields.ts';
 import { isRecord, pathOf, recordOf, textOf } from '../../log-fields.ts';
 import { userFolder } from '../locations.ts';

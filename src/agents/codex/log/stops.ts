@@ -1,5 +1,5 @@
 // Codex records that a call was stopped only in what it tells the model.
-import type { Outcome } from '../../../core/log.ts';
+import type { Outcome } from '../../../model/log.ts';
 import { listOf, recordOf, textOf } from '../../log-fields.ts';
 
 /** What stands before Codex's reason. A command's own output has another start, so it cannot pass for one. */

@@ -1,5 +1,5 @@
 // Turns the lines of one log into events.
-import type { LogEvent, Outcome } from '../../../core/log.ts';
+import type { LogEvent, Outcome } from '../../../model/log.ts';
 import type { LogRecord } from '../../log-fields.ts';
 import { pathOf, recordOf, textOf } from '../../log-fields.ts';
 import { Approvals } from './approvals.ts';

@@ -1,7 +1,7 @@
-import type { Decision } from '../../../core/agent.ts';
-import type { PathKind } from '../../../core/call.ts';
-import { foldersAbove, parentOf, relativeInside } from '../../../core/paths.ts';
-import type { Verdict } from '../../../core/verdict.ts';
+import type { Decision } from '../../../model/agent.ts';
+import type { PathKind } from '../../../model/call.ts';
+import type { Verdict } from '../../../model/verdict.ts';
+import { foldersAbove, parentOf, relativeInside } from '../../../util/paths.ts';
 import type { Grant } from '../profile/grants.ts';
 import type { Sandbox } from '../profile/sandbox.ts';
 

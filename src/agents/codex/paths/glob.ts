@@ -1,7 +1,8 @@
 // On Linux, Codex hides the files that a search with the glob finds as each command starts.
-import { PermsError } from '../../../core/errors.ts';
-import { ANY_FOLDERS, type Glob, literalSteps, type Step } from '../../../core/glob.ts';
-import { ONE, STAR, type Token } from '../../../core/wildcard.ts';
+
+import { ANY_FOLDERS, type Glob, literalSteps, type Step } from '../../../patterns/glob.ts';
+import { ONE, STAR, type Token } from '../../../patterns/wildcard.ts';
+import { PermsError } from '../../../util/errors.ts';
 import { isGlob } from '../config/path-faults.ts';
 import type { PathRule } from '../config/path-rule.ts';
 

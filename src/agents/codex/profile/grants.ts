@@ -1,5 +1,5 @@
-import type { Context } from '../../../core/agent.ts';
-import { parentOf, resolvePath } from '../../../core/paths.ts';
+import type { Context } from '../../../model/agent.ts';
+import { parentOf, resolvePath } from '../../../util/paths.ts';
 import { type Access, type PathRule, WORKSPACE_NAMES, WORKSPACE_ROOTS } from '../config/path-rule.ts';
 import { entriesOf, valueAt } from '../config/table.ts';
 import type { CodexSettings } from '../settings.ts';

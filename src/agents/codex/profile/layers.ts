@@ -1,4 +1,4 @@
-import type { Place } from '../../../core/settings.ts';
+import type { Place } from '../../../model/settings.ts';
 import type { ConfigFile } from '../config/file.ts';
 import { valueAt } from '../config/table.ts';
 

@@ -1,7 +1,7 @@
-import type { Context } from '../../../core/agent.ts';
-import { cachedFor, groupBy } from '../../../core/collections.ts';
-import { type GlobMatch, indexGlobs } from '../../../core/glob-index.ts';
-import { isAbsolute, resolvePath } from '../../../core/paths.ts';
+import type { Context } from '../../../model/agent.ts';
+import { type GlobMatch, indexGlobs } from '../../../patterns/glob-index.ts';
+import { cachedFor, groupBy } from '../../../util/collections.ts';
+import { isAbsolute, resolvePath } from '../../../util/paths.ts';
 import { isGlob } from '../config/path-faults.ts';
 import type { Access } from '../config/path-rule.ts';
 import { type HidingGlob, hidingGlobs } from '../paths/glob.ts';

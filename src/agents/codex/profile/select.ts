@@ -1,4 +1,4 @@
-import type { Refusal } from '../../../core/settings.ts';
+import type { Refusal } from '../../../model/settings.ts';
 import type { ConfigFile } from '../config/file.ts';
 import { entriesOf } from '../config/table.ts';
 import { type Setting, settingAt } from './layers.ts';

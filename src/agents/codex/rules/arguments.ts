@@ -1,5 +1,5 @@
-import { nearest } from '../../../core/spelling.ts';
-import { listed } from '../../../core/words.ts';
+import { nearest } from '../../../util/spelling.ts';
+import { listed } from '../../../util/words.ts';
 import type { Argument } from './evaluate.ts';
 import type { Node } from './node.ts';
 import { fail, kindOf, type Value } from './values.ts';

@@ -1,4 +1,4 @@
-import { nameOf } from '../../../core/paths.ts';
+import { nameOf } from '../../../util/paths.ts';
 import { listOf, stringsOf } from './arguments.ts';
 import type { Argument } from './evaluate.ts';
 import { type Prefix, type RulesFile, startsWith } from './rule.ts';

@@ -1,5 +1,5 @@
-import { refuseLargeSettings } from '../../../core/limits.ts';
-import type { Scope, SourceFile } from '../../../core/settings.ts';
+import type { Scope, SourceFile } from '../../../model/settings.ts';
+import { refuseLargeSettings } from '../../../util/limits.ts';
 import { parsePlainCalls } from './plain-calls.ts';
 import type { RulesFile } from './rule.ts';
 import { runRules } from './run.ts';

@@ -1,7 +1,7 @@
-import type { Range } from '../../../core/position.ts';
-import type { Fault, Rule, SettingsFile } from '../../../core/settings.ts';
-import type { TextEdit } from '../../../core/text-edit.ts';
-import { VERDICTS, type Verdict } from '../../../core/verdict.ts';
+import type { Fault, Rule, SettingsFile } from '../../../model/settings.ts';
+import { VERDICTS, type Verdict } from '../../../model/verdict.ts';
+import type { Range } from '../../../util/position.ts';
+import type { TextEdit } from '../../../util/text-edit.ts';
 
 export const DECISIONS: Readonly<Record<Verdict, string>> = { allow: 'allow', ask: 'prompt', deny: 'forbidden' };
 

@@ -1,9 +1,10 @@
 // Runs a file's statements, and collects the rules that they make.
-import { PermsError } from '../../../core/errors.ts';
-import { LIMITS } from '../../../core/limits.ts';
-import { nameOf } from '../../../core/paths.ts';
-import type { Range } from '../../../core/position.ts';
-import type { Scope, SourceFile } from '../../../core/settings.ts';
+
+import type { Scope, SourceFile } from '../../../model/settings.ts';
+import { PermsError } from '../../../util/errors.ts';
+import { LIMITS } from '../../../util/limits.ts';
+import { nameOf } from '../../../util/paths.ts';
+import type { Range } from '../../../util/position.ts';
 import { choiceOf, listOf, nameArguments, stringsOf, textOf } from './arguments.ts';
 import { type Argument, type Builtin, Evaluator } from './evaluate.ts';
 import { checkExamples } from './examples.ts';

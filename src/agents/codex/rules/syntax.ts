@@ -1,9 +1,9 @@
 // Starlark is nearly a subset of Python, so Python's grammar reads it, and what only Python has is a fault.
 import { parser } from '@lezer/python';
-import { PermsError } from '../../../core/errors.ts';
-import { LIMITS } from '../../../core/limits.ts';
-import type { Range } from '../../../core/position.ts';
-import type { SourceFile } from '../../../core/settings.ts';
+import type { SourceFile } from '../../../model/settings.ts';
+import { PermsError } from '../../../util/errors.ts';
+import { LIMITS } from '../../../util/limits.ts';
+import type { Range } from '../../../util/position.ts';
 import { type Node, type Parsed, rangeOf } from './node.ts';
 import type { RulesFault } from './rule.ts';
 

@@ -1,4 +1,4 @@
-import type { Range } from '../../../core/position.ts';
+import type { Range } from '../../../util/position.ts';
 import { rangeOf } from './node.ts';
 
 export class Tuple {

@@ -1,5 +1,5 @@
-import type { Change } from '../../../core/api.d.ts';
-import { count } from '../../../core/words.ts';
+import type { Change } from '../../../model/api.d.ts';
+import { count } from '../../../util/words.ts';
 import type { Concern, ReportReview } from '../types.ts';
 import { data } from './data.ts';
 import { type Child, h, pagedList, prose } from './dom.ts';

@@ -1,5 +1,5 @@
-import { compareText, groupBy } from '../../../core/collections.ts';
-import { digits } from '../../../core/words.ts';
+import { compareText, groupBy } from '../../../util/collections.ts';
+import { digits } from '../../../util/words.ts';
 import type { ReportCommand } from '../types.ts';
 import { data, rulingOf } from './data.ts';
 import { type Child, h, pagedList } from './dom.ts';

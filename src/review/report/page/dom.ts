@@ -1,4 +1,4 @@
-import { digits } from '../../../core/words.ts';
+import { digits } from '../../../util/words.ts';
 
 export type Child = Node | string | false | undefined;
 type Attributes = Record<string, string | number | boolean | undefined | (() => void)>;

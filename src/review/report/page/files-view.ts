@@ -1,4 +1,4 @@
-import { digits, percent } from '../../../core/words.ts';
+import { digits, percent } from '../../../util/words.ts';
 import { data } from './data.ts';
 import { type Child, h, refill } from './dom.ts';
 import { LENSES, tallyOf } from './lenses.ts';

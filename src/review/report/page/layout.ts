@@ -2,7 +2,7 @@
 distribute this software for any purpose with or without fee is hereby granted, provided that the above copyright
 notice and this permission notice appear in all copies. */
 import { type HierarchyRectangularNode, hierarchy, treemap, treemapSquarify } from 'd3-hierarchy';
-import { sumOf } from '../../../core/collections.ts';
+import { sumOf } from '../../../util/collections.ts';
 import type { Item } from './tree.ts';
 
 /** One item, or several small ones folded together. */

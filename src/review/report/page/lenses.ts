@@ -1,6 +1,7 @@
 // The ways to colour a file. Each shade has a sign and a texture too, so that none rests on colour alone.
-import { groupBy } from '../../../core/collections.ts';
-import { isLooser, type Verdict } from '../../../core/verdict.ts';
+
+import { isLooser, type Verdict } from '../../../model/verdict.ts';
+import { groupBy } from '../../../util/collections.ts';
 import { ACCESSES, type Access, type ReportFile } from '../types.ts';
 import { data, rulingOf } from './data.ts';
 

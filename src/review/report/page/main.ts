@@ -1,4 +1,4 @@
-import { digits } from '../../../core/words.ts';
+import { digits } from '../../../util/words.ts';
 import { changesView } from './changes-view.ts';
 import { commandsView } from './commands-view.ts';
 import { data } from './data.ts';

@@ -1,4 +1,4 @@
-import { count } from '../../../core/words.ts';
+import { count } from '../../../util/words.ts';
 import { steerByArrows } from './arrows.ts';
 import { h } from './dom.ts';
 import { HEADER, layOut, type Placed } from './layout.ts';

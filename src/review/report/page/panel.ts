@@ -1,5 +1,5 @@
 // Beside the map: the reasons for one file, or a list to choose from.
-import { count, digits, percent } from '../../../core/words.ts';
+import { count, digits, percent } from '../../../util/words.ts';
 import { ACCESSES, type Access, type ReportFile } from '../types.ts';
 import { data, rulingOf } from './data.ts';
 import { type Child, h, pagedList } from './dom.ts';

@@ -1,4 +1,4 @@
-import { digits } from '../../../core/words.ts';
+import { digits } from '../../../util/words.ts';
 import type { Ruling } from '../types.ts';
 import { type Child, h, prose } from './dom.ts';
 import { type Shade, type Tally, VERDICT_SHADES } from './lenses.ts';

@@ -1,4 +1,4 @@
-import { getOrCreate, sumOf } from '../../../core/collections.ts';
+import { getOrCreate, sumOf } from '../../../util/collections.ts';
 import type { ReportFile } from '../types.ts';
 import { data } from './data.ts';
 

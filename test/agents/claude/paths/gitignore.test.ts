@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import ignore from 'ignore';
 import { expect, test } from 'vitest';
 import { parseGitignore } from '../../../../src/agents/claude/paths/gitignore.ts';
-import { foldGlob, matchesGlob } from '../../../../src/core/glob.ts';
-import { foldCase } from '../../../../src/core/wildcard.ts';
+import { foldGlob, matchesGlob } from '../../../../src/patterns/glob.ts';
+import { foldCase } from '../../../../src/patterns/wildcard.ts';
 
 const numRuns = Number(process.env.RUNS ?? 200) * 20;
 const PIECES = [...'aab//**?.-A é(){},+$^|!#[]', '**', '**/', '/**', '[ab]', '[a-c]', '[!a]', '[^a]', '[c-a]', '[a-]'];

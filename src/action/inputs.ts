@@ -1,0 +1,77 @@
+// What the runner tells the action: its inputs, and the event.
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { diffGates, LINT_LEVELS, type LintLevel } from '../commands/shared/fail-on.ts';
+import { PermsError } from '../util/errors.ts';
+import { listed } from '../util/words.ts';
+
+export interface PullRequest {
+  readonly number: number;
+  readonly base: { readonly sha: string };
+  readonly head: { readonly sha: string };
+}
+
+interface Event {
+  readonly pull_request?: PullRequest;
+  readonly merge_group?: { readonly base_sha: string };
+}
+
+export interface Inputs {
+  readonly cwd: string;
+  readonly gates: readonly string[];
+  readonly lintLevel: LintLevel;
+  readonly check: boolean;
+  readonly comment: boolean;
+  readonly token: string;
+  /** Where absent, the pull request decides. */
+  readonly base: string | undefined;
+  readonly pullRequest: PullRequest | undefined;
+}
+
+export function runnerValue(name: string): string {
+  const value = process.env[name];
+  if (!value) throw new PermsError(`${name} is not set`, 'this runs only in GitHub Actions; elsewhere, run `perms`');
+  return value;
+}
+
+function input(name: string): string {
+  return process.env[`INPUT_${name.toUpperCase().replaceAll('-', '_')}`]?.trim() ?? '';
+}
+
+function oneOf<Choice extends string>(name: string, choices: readonly Choice[]): Choice {
+  const chosen = choices.find((choice) => choice === input(name).toLowerCase());
+  if (!chosen) throw new PermsError(`the input ${name} takes ${listed(choices, 'or')}, not "${input(name)}"`);
+  return chosen;
+}
+
+/** In a subfolder, git could take committed files for a bare repository, and obey the config among them. */
+function checkoutRoot(): string {
+  const folder = resolve(runnerValue('GITHUB_WORKSPACE'), input('path'));
+  if (existsSync(join(folder, '.git'))) return folder;
+  throw new PermsError(
+    `"${input('path')}" is not the root of a git checkout`,
+    'run actions/checkout first, and give both steps the same `path`',
+  );
+}
+
+export function readInputs(): Inputs {
+  const event: Event = JSON.parse(readFileSync(runnerValue('GITHUB_EVENT_PATH'), 'utf8'));
+  const token = input('token');
+  // Git has no use for it.
+  delete process.env.INPUT_TOKEN;
+  return {
+    cwd: checkoutRoot(),
+    gates: diffGates(
+      input('fail-on')
+        .split(/[\s,]+/)
+        .filter(Boolean),
+      'the input fail-on',
+    ),
+    lintLevel: oneOf('lint-fail-on', LINT_LEVELS),
+    check: oneOf('check', ['true', 'false']) === 'true',
+    comment: oneOf('comment', ['true', 'false']) === 'true',
+    token,
+    base: input('base') || event.merge_group?.base_sha,
+    pullRequest: event.pull_request,
+  };
+}

@@ -1,0 +1,5 @@
+import type { Manifest } from '../../model/manifest.ts';
+
+export const manifest: Manifest = {
+  folder: '.claude',
+};

@@ -1,0 +1,149 @@
+import { delimiter, resolve } from 'node:path';
+import { chooseAgents } from '../../agents/index.ts';
+import { freeze, isExecutable, isFile, isScript, scriptsOf } from '../../cap/frozen.ts';
+import { type Approval, Job, jobNames } from '../../cap/job.ts';
+import { refuseUnsafeCommand } from '../../cap/placeholder.ts';
+import { isTableFile, readTargets } from '../../cap/targets.ts';
+import { SCOPES } from '../../model/settings.ts';
+import { commandLine } from '../../shell/word.ts';
+import { groupBy } from '../../util/collections.ts';
+import { PermsError } from '../../util/errors.ts';
+import { isAbsolute, relativeInside, resolvePath } from '../../util/paths.ts';
+import { count, sample } from '../../util/words.ts';
+import { withoutSecrets } from '../shared/mask.ts';
+import { openWorkspace, userPath, type Workspace } from '../shared/workspace.ts';
+import { type JobOptions, readGiven, refuseNested } from './open.ts';
+
+const SHOWN_TARGETS = 5;
+
+export interface ApproveOptions extends JobOptions {
+  readonly targets: string;
+  readonly command: readonly string[];
+  readonly max?: number | undefined;
+  readonly column?: string | undefined;
+  readonly envFile?: string | undefined;
+  /** More files that must not change, such as a template. */
+  readonly freeze?: readonly string[] | undefined;
+}
+
+/** What a person is asked to approve. */
+export interface Reach {
+  readonly job: string;
+  readonly targets: number;
+  readonly examples: readonly string[];
+  readonly max: number;
+  /** What the job's ledger counts already. */
+  readonly used: number;
+  readonly command: string;
+  readonly frozen: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+/** The program's own file, where that lies in the repository and so can be edited. */
+function ownProgram({ cwd, context }: Workspace, program: string, folders: readonly string[]): string[] {
+  const places = /[/\\]/.test(program) ? [resolve(cwd, program)] : folders.map((folder) => resolve(folder, program));
+  const found = places
+    .flatMap((place) => [place, `${place}.exe`])
+    .find(process.platform === 'win32' ? isFile : isExecutable);
+  if (!found)
+    throw new PermsError(
+      `${program} is not a program that can be run`,
+      'check its name and that it is executable, or put its interpreter first',
+    );
+  return relativeInside(context.root, found) === undefined ? [] : [found];
+}
+
+/** A limit is worth little where the agent can go round it. */
+async function exposures({ snapshot, context }: Workspace, envFile: string | undefined): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const agent of chooseAgents(undefined, snapshot)) {
+    const settings = await agent.read(snapshot, context, SCOPES);
+    if (agent.decide(settings, { kind: 'bash', target: 'perms cap approve job list' }, context).verdict !== 'deny')
+      warnings.push(`No rule denies \`perms cap approve\` to ${agent.title}. \`perms init\` adds one.`);
+    else if (agent.decide(settings, { kind: 'bash', target: 'perms cap run job list' }, context).verdict === 'ask')
+      warnings.push(`${agent.title} will ask before \`perms cap run\`. Run \`perms init\` again to allow it.`);
+    if (envFile && agent.decide(settings, { kind: 'read', target: envFile }, context).verdict === 'allow')
+      warnings.push(
+        `${agent.title} can read ${envFile}, and with the key it needs no \`cap run\`. Deny it under "readPins".`,
+      );
+  }
+  return warnings;
+}
+
+/** Nothing is written until `save` is called. */
+export async function prepareApproval(options: ApproveOptions): Promise<{ reach: Reach; save(): void }> {
+  const { command, column } = options;
+  if (command.length === 0)
+    throw new PermsError(
+      'there is no command to approve',
+      'end with it, as in: perms cap approve mail list.txt -- ./send-mail {}',
+    );
+  const workspace = await openWorkspace(options);
+  const { snapshot, cwd } = workspace;
+  const { root } = snapshot;
+  refuseNested(root, cwd);
+  const job = await Job.open(root, options.job);
+  const { targets, repeats } = readTargets(
+    readGiven(options.targets, cwd),
+    isTableFile(options.targets) || column ? { column } : undefined,
+  );
+  const max = options.max ?? targets.length;
+  if (!Number.isSafeInteger(max) || max < 0) throw new PermsError('--max takes a whole number');
+
+  const folder = relativeInside(root, cwd) ?? '';
+  const scripts = await scriptsOf(snapshot, folder, command);
+  refuseUnsafeCommand(
+    command,
+    targets,
+    (word) => (word !== command[0] || !isAbsolute(word)) && isScript(resolvePath(cwd, word)),
+  );
+  // A relative folder on the PATH would let a new file in the repository stand in for a program.
+  const folders = (process.env.PATH ?? '').split(delimiter).filter((each) => each === resolve(each));
+  const envFile = options.envFile && userPath(workspace, options.envFile);
+  const given = [...(options.freeze ?? []), ...(options.envFile ? [options.envFile] : [])].map((path) =>
+    resolvePath(root, userPath(workspace, path)),
+  );
+  const missing = given.find((location) => !isFile(location));
+  if (missing) throw new PermsError(`there is no file ${missing}`);
+  const frozen = freeze(root, [...ownProgram(workspace, command[0] ?? '', folders), ...scripts, ...given]);
+  const approval: Approval = {
+    version: 1,
+    max,
+    command,
+    folder,
+    path: folders.join(delimiter),
+    frozen,
+    envFile,
+    column,
+    targets,
+  };
+
+  const loose = command
+    .slice(1)
+    .filter((word) => isFile(resolvePath(cwd, word)) && !Object.hasOwn(frozen, userPath(workspace, word)));
+  const twins = [...groupBy(targets, (target) => target.toLowerCase()).values()].find(({ length }) => length > 1);
+  const warnings = [
+    scripts.length === 0 &&
+      'No script of this command was found, so none is frozen. If it runs code that can be edited, name that with --freeze.',
+    repeats > 0 && `${options.targets} repeats ${count(repeats, 'target')}. Each counts once.`,
+    twins && `${sample(twins)} differ only in letter case, and count as different targets.`,
+    loose.length > 0 && `${sample(loose)} can still change. If the command reads it, add --freeze.`,
+    ...(await exposures(workspace, envFile)),
+  ].filter((each) => typeof each === 'string');
+  // A lost ledger must not come back empty.
+  const used =
+    job.hasLedger || jobNames(root).includes(job.name)
+      ? await job.withLedger('read', ({ attempts }) => attempts.size)
+      : 0;
+  const reach = {
+    job: job.name,
+    targets: targets.length,
+    examples: targets.slice(0, SHOWN_TARGETS),
+    max,
+    used,
+    command: commandLine(command),
+    frozen: Object.keys(frozen),
+    warnings,
+  };
+  return { reach: withoutSecrets(reach), save: () => job.approve(approval) };
+}

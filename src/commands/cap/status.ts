@@ -1,0 +1,65 @@
+import { changedFile } from '../../cap/frozen.ts';
+import { type Approval, Job, jobNames } from '../../cap/job.ts';
+import { isRunning } from '../../cap/ledger.ts';
+import type { CommonOptions } from '../../model/api.d.ts';
+import { commandLine } from '../../shell/word.ts';
+import { PermsError } from '../../util/errors.ts';
+import { sample } from '../../util/words.ts';
+import { withoutSecrets } from '../shared/mask.ts';
+import { rootOf } from './open.ts';
+
+export interface JobStatus {
+  readonly job: string;
+  readonly command: string;
+  readonly targets: number;
+  readonly done: number;
+  /** Approved targets that no run has started. */
+  readonly left: number;
+  readonly open: readonly { readonly target: string; readonly state: 'running' | 'failed' | 'unknown' }[];
+  readonly total: number;
+  readonly max: number;
+  /** A frozen file that has changed, so that no run will act. */
+  readonly changed?: string | undefined;
+}
+
+export interface StatusResult {
+  readonly version: 1;
+  readonly jobs: readonly JobStatus[];
+}
+
+export function requireApproval(job: Job): Approval {
+  const approval = job.approval();
+  if (approval) return approval;
+  const names = jobNames(job.root);
+  throw new PermsError(
+    `there is no job "${job.name}"`,
+    names.length > 0 ? `the jobs are ${sample(names, 10)}` : '`perms cap approve` makes one',
+  );
+}
+
+function statusOf(job: Job): Promise<JobStatus> {
+  const { command, targets, max, frozen } = requireApproval(job);
+  return job.withLedger('read', ({ attempts }) => {
+    const open = [...attempts.values()].filter(({ state }) => state !== 'done');
+    return {
+      job: job.name,
+      command: withoutSecrets(commandLine(command)),
+      targets: targets.length,
+      done: attempts.size - open.length,
+      left: targets.filter((target) => !attempts.has(target)).length,
+      open: open.map((attempt) => ({
+        target: attempt.claim.target,
+        state: attempt.state === 'failed' ? 'failed' : isRunning(attempt) ? 'running' : 'unknown',
+      })),
+      total: attempts.size,
+      max,
+      changed: changedFile(job.root, frozen),
+    };
+  });
+}
+
+export async function jobStatus(options: CommonOptions & { readonly job?: string | undefined }): Promise<StatusResult> {
+  const root = await rootOf(options);
+  const names = options.job === undefined ? jobNames(root) : [options.job];
+  return { version: 1, jobs: await Promise.all(names.map(async (name) => statusOf(await Job.open(root, name)))) };
+}

@@ -1,0 +1,38 @@
+import { CHECKS } from '../../lint/checks/index.ts';
+import { unknownCheckHelp } from '../../lint/configured.ts';
+import { PermsError } from '../../util/errors.ts';
+
+export interface CheckJson {
+  readonly id: string;
+  readonly summary: string;
+  readonly explanation: string;
+  /** The files of a small repository in which it fires. */
+  readonly example: Readonly<Record<string, string>>;
+}
+
+export interface ChecksResult {
+  readonly version: 1;
+  readonly checks: readonly CheckJson[];
+}
+
+/** Lists of plain values stay on one line, which keeps an example short. */
+function textOf(content: unknown): string {
+  if (typeof content === 'string') return content;
+  const text = JSON.stringify(content, null, 2);
+  return `${text.replace(/\[\n(?:\s*".*",?\n)+\s*\]/g, (list) => list.replace(/,\n\s*/g, ', ').replace(/\n\s*/g, ''))}\n`;
+}
+
+/** Every check, or the one with this id. */
+export function checks(id?: string): ChecksResult {
+  const chosen = CHECKS.filter((check) => (id ?? check.id) === check.id);
+  if (chosen.length === 0) throw new PermsError(`there is no check "${id}"`, unknownCheckHelp(id ?? ''));
+  return {
+    version: 1,
+    checks: chosen.map(({ id, summary, explanation, example }) => ({
+      id,
+      summary,
+      explanation,
+      example: Object.fromEntries(Object.entries(example).map(([path, content]) => [path, textOf(content)])),
+    })),
+  };
+}

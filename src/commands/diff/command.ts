@@ -1,0 +1,38 @@
+import { PermsError } from '../../util/errors.ts';
+import { diffFails, diffGates } from '../shared/fail-on.ts';
+import { choice, command, EXIT, last } from '../shared/flags.ts';
+import { inert, print, printJson, tell, withProgress } from '../shared/terminal.ts';
+
+const REF = { type: 'string', requiresArg: true, coerce: last<string> } as const;
+
+export const diffCommand = command({
+  usage: 'diff',
+  summary: 'Show what a change lets the agent do',
+  flags: (parser) =>
+    parser
+      .options({
+        base: { ...REF, describe: 'Compare with where the change left this ref. By default the main branch' },
+        head: { ...REF, describe: 'The change. By default the working tree' },
+        'fail-on': {
+          type: 'string',
+          array: true,
+          requiresArg: true,
+          describe: 'Exit 1 on `widening`, on `out-of-scope`, or on both (default never)',
+        },
+        format: choice(['text', 'json', 'markdown'], 'How to print the result'),
+      })
+      .example('$0 diff', 'What does this branch let the agent do?')
+      .example('$0 diff --base HEAD', 'Only what is not committed')
+      .example('$0 diff --fail-on widening,out-of-scope', 'A gate for CI'),
+  async run({ base, head, failOn = [], format }) {
+    const gates = diffGates(failOn, '--fail-on');
+    if (base === '' || head === '') throw new PermsError('--base and --head take a branch, a tag or a commit');
+    const { diff } = await import('./index.ts');
+    const result = await withProgress((onProgress) => diff({ base, head, onProgress }));
+    if (format === 'json') printJson(result);
+    else if (format === 'markdown') print((await import('./markdown.ts')).renderMarkdown(inert(result)));
+    else print((await import('./text.ts')).renderDiff(inert(result)));
+    for (const note of result.notes) tell('note', note);
+    return diffFails(result, gates) ? EXIT.found : EXIT.fine;
+  },
+});

@@ -1,0 +1,97 @@
+import { AGENT, command, EXIT, FORMAT, last, numeric } from '../shared/flags.ts';
+import { inert, print, printJson, tell, withProgress } from '../shared/terminal.ts';
+
+const SAVED_FLAGS = [
+  'agent',
+  'by-feature',
+  'by-commits',
+  'alias',
+  'with-related',
+  'unattended',
+  'sandbox',
+  'allow-at',
+  'deny-below',
+  'max-rules',
+];
+
+/** A list flag: its values, or false after `--no-…`. */
+function strategy(given: readonly (string | number | boolean)[]): string[] | false {
+  return given.includes(false) ? false : given.map(String);
+}
+
+export const initCommand = command({
+  usage: 'init',
+  summary: 'Write permission rules for this repository',
+  flags: (parser) =>
+    parser
+      .options({
+        'by-coverage': {
+          type: 'array',
+          coerce: strategy,
+          describe: 'Allow well-tested code and deny untested code. Give reports, or let it find them',
+        },
+        'by-feature': {
+          type: 'array',
+          coerce: strategy,
+          describe: 'Allow the files of these features. With no name, list the likely ones',
+        },
+        alias: { type: 'string', array: true, describe: "The code's own words for the feature" },
+        'with-related': { type: 'boolean', describe: "Also allow the files that change with the feature's" },
+        'by-commits': {
+          type: 'string',
+          requiresArg: true,
+          coerce: last<string | false>,
+          describe: 'Allow the places that a range of commits touched',
+        },
+        unattended: { type: 'boolean', describe: 'Keep the scope in acceptEdits, and where prompts are skipped' },
+        sandbox: { type: 'boolean', describe: "Turn on Claude Code's sandbox, so that scripts are held too" },
+        local: { type: 'boolean', describe: "Write your own scope, and leave the team's files alone" },
+        'allow-at': numeric('Coverage from which a file may be allowed (default 80)'),
+        'deny-below': numeric('Coverage below which a file is denied (default 50)'),
+        'max-rules': numeric('The most rules on top of the baseline (default 60)'),
+        agent: AGENT,
+        'dry-run': { type: 'boolean', describe: 'Show the diff and write nothing' },
+        check: {
+          type: 'boolean',
+          describe: 'Write nothing, and exit 1 if the settings are not what the config and the lock give',
+          conflicts: ['remove', 'dry-run', ...SAVED_FLAGS],
+        },
+        remove: {
+          type: 'boolean',
+          describe: 'Take out all that init added',
+          conflicts: ['by-coverage', ...SAVED_FLAGS],
+        },
+        format: FORMAT,
+      })
+      .example('$0 init', 'Protect deployment, secrets and the rules themselves')
+      .example('$0 init --by-coverage', 'Also follow the coverage report')
+      .example('$0 init --local --by-feature tasklists', 'Scope your own agent to one feature')
+      .example('$0 init --by-commits main..sample', 'Allow the places that a sample branch touched')
+      .example('$0 init --check --by-coverage', 'In CI, after the tests: are the rules still true?')
+      .example('$0 init --no-by-coverage', 'Stop following coverage'),
+  async run(flags) {
+    if (flags.check) {
+      const checked = await withProgress(async (onProgress) =>
+        (await import('./check.ts')).checkInit({ ...flags, onProgress }),
+      );
+      if (flags.format === 'json') printJson(checked);
+      else print((await import('./text/check.ts')).renderCheck(inert(checked)));
+      for (const warning of checked.warnings) tell('warning', warning);
+      return checked.drift.length > 0 ? EXIT.found : EXIT.fine;
+    }
+    if (flags.byFeature && !/[^\s,]/.test(flags.byFeature.join(''))) {
+      const list = await (await import('./likely-features.ts')).likelyFeatures(flags);
+      if (flags.format === 'json') printJson(list);
+      else print((await import('./text/likely-features.ts')).renderLikelyFeatures(inert(list)));
+      for (const warning of list.warnings) tell('warning', warning);
+      return EXIT.fine;
+    }
+    const result = flags.remove
+      ? await (await import('./remove.ts')).remove(flags)
+      : await withProgress(async (onProgress) => (await import('./index.ts')).init({ ...flags, onProgress }));
+    if (flags.format === 'json') printJson(result);
+    else print((await import('./text/index.ts')).renderInit(inert(result)));
+    for (const warning of result.warnings) tell('warning', warning);
+    return EXIT.fine;
+  },
+});

@@ -1,0 +1,173 @@
+// What a run of `init` lets through that the last one did not. `decide` judges, so a respelt rule is no change.
+import { AGENTS } from '../../agents/index.ts';
+import {
+  type Agent,
+  type Context,
+  type Decision,
+  type Witness,
+  withoutLinks,
+  withoutPrompts,
+} from '../../model/agent.ts';
+import type { Origin } from '../../model/api.d.ts';
+import { bash, type Call, callToJson, isPathKind } from '../../model/call.ts';
+import { type Entry, entryOfRule, identityOf } from '../../model/entry.ts';
+import type { Policy, Reason } from '../../model/policy.ts';
+import type { Settings } from '../../model/settings.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { isLooser } from '../../model/verdict.ts';
+import type { Lock } from '../../project/lock.ts';
+import { commandLine } from '../../shell/word.ts';
+import { groupBy, uniqueBy } from '../../util/collections.ts';
+import { nodeAt, parseJson } from '../../util/json-tree.ts';
+import { relativeInside } from '../../util/paths.ts';
+import { isMode } from './agent-summary.ts';
+import { lockOf } from './generate.ts';
+import type { Request } from './request.ts';
+import type { Loosened } from './types.ts';
+
+const SCOPE_ORIGINS: readonly Origin[] = ['coverage', 'task', 'unattended'];
+
+/** The evidence of these differs from rule to rule, and would make a group of each. */
+const PURPOSES: Partial<Record<Origin, string>> = {
+  check: 'checks',
+  cap: 'capped jobs',
+  coverage: 'coverage',
+  pin: 'pins',
+  secret: 'secrets',
+  deploy: 'deployment',
+};
+
+/** Stands for every command that no rule matches. */
+const UNMATCHED = bash('other-command');
+
+/** The files and the lock, before or after the run. */
+interface Side {
+  readonly snapshot: Snapshot;
+  readonly lock: Lock;
+}
+
+interface Found extends Witness {
+  readonly change: Loosened['change'];
+}
+
+function fingerprint({ entries }: Lock): string {
+  return JSON.stringify(entries.map((entry) => [identityOf(entry), entry.kind === 'key' && entry.value]));
+}
+
+/** Paths count from the root or from `~`, where they can. */
+function shortened({ kind, target }: Call, { root, home }: Context): Call {
+  if (!isPathKind(kind) || !target.startsWith('/')) return { kind, target };
+  const inHome = relativeInside(home, target);
+  return { kind, target: relativeInside(root, target) ?? (inHome ? `~/${inHome}` : target) };
+}
+
+function judge(agent: Agent, old: Settings, now: Settings, call: Call, context: Context): Found | undefined {
+  const before = agent.decide(old, call, context);
+  const after = before.verdict === 'allow' ? before : agent.decide(now, call, context);
+  if (isLooser(after.verdict, before.verdict))
+    return { call, before, after, change: after.verdict === 'allow' ? 'unasked' : 'undenied' };
+  // A call that has lost its ask rule still asks, until a mode skips prompts.
+  if (before.rule?.verdict === 'ask' && (after.rule?.verdict ?? 'allow') === 'allow') {
+    const [was, is] = [old, now].map((settings) => agent.decide(settings, call, withoutPrompts(context)).verdict);
+    if (was !== 'allow' && is === 'allow') return { call, before, after, change: 'ungated' };
+  }
+  return call.kind === 'edit' ? judge(agent, old, now, { ...call, kind: 'script' }, context) : undefined;
+}
+
+/** One file for each pair of deciding rules, and no command that only adds words to another. */
+function distinct(found: readonly Found[]): Found[] {
+  const commands = new Set(
+    found.flatMap(({ call, change }) => (call.kind === 'bash' ? `${change} ${call.target}` : [])),
+  );
+  const addsWords = ({ call, change }: Found): boolean =>
+    [...call.target.matchAll(/ /g)].some(({ index }) => commands.has(`${change} ${call.target.slice(0, index)}`));
+  return uniqueBy(
+    found.filter((each) => each.call.kind !== 'bash' || !addsWords(each)),
+    ({ call, before, after }) =>
+      [
+        call.kind,
+        before.rule?.text,
+        after.rule?.text,
+        isPathKind(call.kind) || after.rule?.verdict === 'allow' || call.target,
+      ].join('\0'),
+  );
+}
+
+async function lostMode(agent: Agent, old: Side, now: Side): Promise<Loosened[]> {
+  const mode = old.lock.entries.find(isMode);
+  const text = mode && !now.lock.entries.some(isMode) ? await old.snapshot.read(mode.file) : undefined;
+  if (!mode || text === undefined) return [];
+  // A value that a person changed is theirs, and stays.
+  const value: unknown = nodeAt(parseJson({ path: mode.file, text }, 'jsonc').tree, mode.at.split('.'))?.value;
+  return value === mode.value ? [{ agent: agent.id, change: 'mode', purpose: 'the starting mode', calls: [] }] : [];
+}
+
+async function loosenedFor(
+  agent: Agent,
+  request: Request,
+  policy: Policy,
+  old: Side,
+  now: Side,
+  ignored: readonly Origin[],
+): Promise<Loosened[]> {
+  if (old.lock.entries.length === 0 || fingerprint(old.lock) === fingerprint(now.lock)) return [];
+  const context = withoutLinks(request.workspace.context);
+  const scopes = request.store.isLocal ? (['project', 'local'] as const) : (['project'] as const);
+  const [was, is] = [await agent.read(old.snapshot, context, scopes), await agent.read(now.snapshot, context, scopes)];
+  const allows = policy.commands.filter(({ verdict, isSpelling }) => verdict === 'allow' && !isSpelling);
+  const affected = agent.affected(was, is, context);
+  const calls = [
+    ...allows.map(({ words }) => bash(commandLine(words))),
+    ...now.snapshot.files.flatMap((target) =>
+      affected(target)
+        .filter((kind) => kind !== 'script')
+        .map((kind) => ({ kind, target })),
+    ),
+    ...agent.sampleCalls(was, context),
+    ...agent.sampleCalls(is, context),
+    UNMATCHED,
+  ];
+  const mayDiffer = agent.affectedCommands(was, is, context);
+  const found = uniqueBy(calls, ({ kind, target }) => `${kind} ${target}`)
+    .filter(({ kind, target }) => kind !== 'bash' || mayDiffer(target))
+    .flatMap((call) => judge(agent, was, is, call, context) ?? []);
+
+  const categories = new Map(allows.map(({ reason, category }) => [reason.evidence, category]));
+  const entryFor = ({ rule }: Decision, { lock }: Side): Entry | undefined => rule && entryOfRule(rule, lock.entries);
+  /** The allow that came, or else the limit that went. */
+  const reasonOf = ({ before, after }: Found): Reason | undefined =>
+    (after.rule?.verdict === 'allow' ? entryFor(after, now) : undefined) ?? entryFor(before, old);
+  const purposeOf = (reason: Reason | undefined): string => {
+    if (!reason) return 'what no rule matches';
+    return categories.get(reason.evidence) ?? PURPOSES[reason.origin] ?? reason.evidence;
+  };
+  const described = distinct(found)
+    .map((each) => ({ ...each, reason: reasonOf(each) }))
+    .filter(({ reason }) => !reason || !ignored.includes(reason.origin))
+    .map(({ call, change, reason }) => ({ call, change, purpose: purposeOf(reason) }));
+  const groups = [...groupBy(described, ({ change }) => change)].flatMap(([change, same]) =>
+    [...groupBy(same, ({ purpose }) => purpose)].map(([purpose, group]) => ({
+      agent: agent.id,
+      change,
+      purpose,
+      calls: group.map(({ call }) => callToJson(shortened(call, context))),
+    })),
+  );
+  return [...(await lostMode(agent, old, now)), ...groups];
+}
+
+/** With `isRescoped` the person has asked for another scope, whose rules the summary shows anyway. */
+export async function loosened(
+  request: Request,
+  policy: Policy,
+  after: Side,
+  isRescoped: boolean,
+): Promise<Loosened[]> {
+  const before = { snapshot: request.workspace.snapshot, lock: request.lock };
+  const ignored = isRescoped ? SCOPE_ORIGINS : [];
+  const found = AGENTS.map((agent) => {
+    const part = ({ snapshot, lock }: Side): Side => ({ snapshot, lock: lockOf(agent.id, lock) });
+    return loosenedFor(agent, request, policy, part(before), part(after), ignored);
+  });
+  return (await Promise.all(found)).flat();
+}

@@ -1,0 +1,45 @@
+import { ChangeSet } from '../../project/change-set.ts';
+import { JsonDraft } from '../../project/json-draft.ts';
+import { formatLock, readLock } from '../../project/lock.ts';
+import { mergeEntries } from '../../project/merge.ts';
+import { storeFor } from '../../project/store.ts';
+import { changeJson } from '../shared/file-diff.ts';
+import { withoutSecrets } from '../shared/mask.ts';
+import { openWorkspace } from '../shared/workspace.ts';
+import { stopIgnoring } from './local.ts';
+import type { InitOptions, InitResult } from './types.ts';
+
+/** Takes out all that `init` added, and nothing that a person wrote. */
+export async function remove(options: Pick<InitOptions, 'cwd' | 'dryRun' | 'local'> = {}): Promise<InitResult> {
+  const { snapshot } = await openWorkspace(options);
+  const { configFile, lockFile, newConfig, isLocal } = storeFor(options.local);
+  const result = { version: 1, dryRun: options.dryRun ?? false, agents: [] } as const;
+  const lock = await readLock(snapshot, lockFile);
+  if (!lock)
+    return {
+      ...result,
+      changes: [],
+      warnings: [`There is no ${lockFile}, so no rule here is known to be generated.`],
+    };
+
+  const { texts } = await mergeEntries(snapshot, lock, []);
+  const config = new JsonDraft(configFile, await snapshot.read(configFile), lock.made, newConfig);
+  config.tidy(true);
+  texts.set(configFile, config.text);
+  const changeSet = await ChangeSet.of(snapshot, texts, {
+    path: lockFile,
+    interim: formatLock({ ...lock, pending: true }),
+    final: undefined,
+  });
+  if (!options.dryRun) changeSet.apply();
+  if (isLocal && !options.dryRun)
+    await stopIgnoring(
+      snapshot.root,
+      [...texts.keys()].filter((path) => texts.get(path) !== undefined),
+    );
+  return withoutSecrets({
+    ...result,
+    changes: changeSet.changes.map((change) => changeJson(change, result.dryRun && change.path !== lockFile)),
+    warnings: config.text === undefined ? [] : [`${configFile} stays, since it holds what you wrote.`],
+  });
+}

@@ -1,0 +1,71 @@
+import type { Policy } from '../../model/policy.ts';
+import { CONFIG_FILE, type TestConfig } from '../../project/config.ts';
+import { EMPTY_LOCK } from '../../project/lock.ts';
+import { withChanges } from '../../repo/overlay.ts';
+import { commandLine } from '../../shell/word.ts';
+import { lineEndOf } from '../../util/text-edit.ts';
+import { isMet, probesOf } from '../test/predict.ts';
+import { EVERY_MODE, testOf } from '../test/read-tests.ts';
+import { targetsOf } from '../test/targets.ts';
+import type { Candidate } from '../test/types.ts';
+import type { Request } from './request.ts';
+
+const NEVER_UNASKED = ['ask', 'deny'] as const;
+
+/** Groups of tests, from each of which the first that holds is taken. */
+function proposals({ paths, commands }: Policy): TestConfig[][] {
+  const deployed = paths
+    .filter(({ reason, access, pattern }) => reason.origin === 'deploy' && access === 'edit' && !/[\\{]/.test(pattern))
+    .map(({ pattern }): TestConfig => ({ edit: pattern, expect: 'deny' }));
+  const gated = (category: string): TestConfig[] =>
+    commands
+      .filter((entry) => entry.category === category && !entry.words.some((word) => word.includes('*')))
+      .map(({ words }) => ({ bash: commandLine(words), expect: NEVER_UNASKED, mode: EVERY_MODE }));
+  return [
+    deployed.filter(({ edit }) => !edit?.startsWith('.')),
+    deployed.filter(({ edit }) => edit?.startsWith('.')),
+    [{ read: '.env', expect: 'deny' }],
+    [{ edit: CONFIG_FILE, expect: NEVER_UNASKED, mode: EVERY_MODE }],
+    gated('deploy'),
+    [{ bash: 'git push', expect: NEVER_UNASKED, mode: EVERY_MODE }],
+  ];
+}
+
+function holds(written: TestConfig, candidate: Candidate): boolean {
+  const test = testOf(written);
+  const { targets, isUnmatched } = targetsOf(test, candidate);
+  return !isUnmatched && probesOf(test, targets, candidate).every(isMet);
+}
+
+function lineOf(test: TestConfig): string {
+  const valueText = (value: unknown): string =>
+    Array.isArray(value) ? `[${value.map(valueText).join(', ')}]` : JSON.stringify(value);
+  const pairs = Object.entries(test).map(([key, value]) => `"${key}": ${valueText(value)}`);
+  return `{ ${pairs.join(', ')} }`;
+}
+
+/** Gives the config a few tests that pass with these unwritten settings. Only the first run does, so deleting one lasts. */
+export async function seedTests(
+  { workspace, store, lock, draft, agents }: Request,
+  policy: Policy,
+  texts: ReadonlyMap<string, string | undefined>,
+): Promise<void> {
+  const isFirstRun = lock === EMPTY_LOCK || (lock.pending && lock.made.some(({ at }) => at === 'tests'));
+  if (store.isLocal || !isFirstRun || draft.node('tests')) return;
+  const snapshot = withChanges(workspace.snapshot, texts);
+  const context = { ...workspace.context, disk: snapshot };
+  const candidates = await Promise.all(
+    agents.map(async (agent) => ({
+      agent,
+      settings: await agent.read(snapshot, context, ['project']),
+      snapshot,
+      context,
+    })),
+  );
+  const seeds = proposals(policy).flatMap(
+    (group) => group.find((test) => candidates.every((candidate) => holds(test, candidate))) ?? [],
+  );
+  const margin = `${lineEndOf(draft.text ?? '')}  `;
+  if (seeds.length > 0)
+    draft.override('tests', `[${seeds.map((test) => `${margin}  ${lineOf(test)}`).join(',')}${margin}]`);
+}

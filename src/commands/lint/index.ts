@@ -1,0 +1,24 @@
+import type { LintOptions, LintResult } from '../../model/api.d.ts';
+import { stagedTree } from '../../repo/stored-tree.ts';
+import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
+import { PermsError } from '../../util/errors.ts';
+import { findPlace, workspaceAt } from '../shared/workspace.ts';
+
+function refuseConflicts({ staged, user, fix, unsafeFixes, dryRun }: LintOptions): void {
+  if (staged && user) throw new PermsError('--staged reads the index alone, so it cannot be combined with --user');
+  if (staged && (fix || unsafeFixes))
+    throw new PermsError(
+      '--staged reads the index, which --fix does not change',
+      'run `perms lint --fix`, then `git add`',
+    );
+  if (dryRun && !fix && !unsafeFixes) throw new PermsError('--dry-run shows what --fix would change', 'add --fix');
+}
+
+export async function lint(options: LintOptions = {}): Promise<LintResult> {
+  refuseConflicts(options);
+  const place = await findPlace(options);
+  const open = options.staged ? stagedTree : workingTreeWithIgnored;
+  // The checks load while git lists the files.
+  const [snapshot, { lintWorkspace }] = await Promise.all([open(place.root), import('./workspace.ts')]);
+  return lintWorkspace(workspaceAt(place, snapshot), options);
+}

@@ -1,0 +1,7 @@
+import { maskCredentials } from '../../catalog/credentials.ts';
+import { mapStrings } from '../../util/map-strings.ts';
+
+/** Every result and every error passes through here on its way out. */
+export function withoutSecrets<Result>(result: Result): Result {
+  return mapStrings(result, maskCredentials);
+}

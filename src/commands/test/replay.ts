@@ -1,0 +1,87 @@
+// Puts a scenario from fixtures/verdicts to a real agent again.
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { DRIVERS } from '../../agents/drivers.ts';
+import { AGENTS } from '../../agents/index.ts';
+import { put } from '../../agents/live/files.ts';
+import type { Agent } from '../../model/agent.ts';
+import { type Call, type CallJson, isPathKind } from '../../model/call.ts';
+import type { Answer } from '../../model/live.ts';
+import type { AgentId } from '../../model/settings.ts';
+import type { Verdict } from '../../model/verdict.ts';
+import { workingTree } from '../../repo/working-tree.ts';
+import { PermsError } from '../../util/errors.ts';
+import { isInside, parentOf, resolvePath } from '../../util/paths.ts';
+import { callOf } from '../shared/calls.ts';
+import { type Copy, inCopy } from './stage.ts';
+
+/** Where the scenarios say that they lie. */
+const RECORDED = { home: '/home/dev', root: '/home/dev/project' } as const;
+/** Any other file goes in as written, so that the agent alone decides whether it loads. */
+const MAY_RUN_A_PROGRAM = /"command"|command\s*=|helper|refresh|"env"|notify|url|provider/i;
+const TIMEOUT = 600_000;
+
+interface Scenario {
+  readonly files?: Readonly<Record<string, unknown>>;
+  readonly symlinks?: Readonly<Record<string, string>>;
+  readonly cwd?: string;
+  readonly mode?: string;
+  readonly refused?: unknown;
+  readonly probes: readonly (CallJson & { readonly verdict: Verdict })[];
+}
+
+interface Run {
+  readonly agent: AgentId;
+  readonly binary: string;
+  readonly signal: AbortSignal;
+}
+
+export function versionOf({ agent, binary, signal }: Run): Promise<string> {
+  return inCopy(RECORDED, (stage) => DRIVERS[agent].version({ binary, stage, signal }));
+}
+
+async function replayIn(copy: Copy, scenario: Scenario, run: Run): Promise<Answer[]> {
+  const [agent, driver] = [AGENTS.find(({ id }) => id === run.agent) as Agent, DRIVERS[run.agent]];
+  const locate = (path: string): string =>
+    copy.relocate(resolvePath(RECORDED.root, path.replace(/^~(?=\/|$)/, RECORDED.home)));
+  const moved = (text: string): string => text.replaceAll(RECORDED.home, copy.home);
+  for (const [path, content] of Object.entries(scenario.files ?? {}))
+    put(locate(path), moved(typeof content === 'string' ? content : JSON.stringify(content, null, 2)));
+  for (const [path, target] of Object.entries(scenario.symlinks ?? {})) {
+    mkdirSync(parentOf(locate(path)), { recursive: true });
+    symlinkSync(locate(target), locate(path));
+  }
+  const stage = { ...copy, cwd: locate(scenario.cwd ?? '.') };
+  mkdirSync(stage.cwd, { recursive: true });
+
+  const disk = await workingTree(copy.root);
+  const context = { ...stage, disk, mode: scenario.mode };
+  const settings = await agent.read(disk, context, ['user', 'project', 'local']);
+  const risky = new Set(settings.files.filter(({ text }) => MAY_RUN_A_PROGRAM.test(text)).map(({ path }) => path));
+  const stay = (path: string): string => (path.startsWith(copy.folder) ? path : copy.relocate(path));
+  for (const { path, text } of driver.harmlessFiles(settings, stay))
+    if (risky.has(path)) put(resolvePath(copy.root, path), text);
+
+  const calls = scenario.probes
+    .map(callOf)
+    .map(({ kind, target }): Call => ({ kind, target: isPathKind(kind) ? locate(target) : moved(target) }));
+  // The model agrees with every recording, so where it does not here, the place is to blame: Codex may write in /tmp.
+  const isFaithful = calls.map((call, index) => {
+    if (isPathKind(call.kind) && isInside(stage.cwd, disk.realPath(call.target))) return true;
+    const { verdict, certain } = agent.decide(settings, call, context);
+    return !certain || 'refused' in scenario || verdict === scenario.probes[index]?.verdict;
+  });
+  const signal = AbortSignal.any([run.signal, AbortSignal.timeout(TIMEOUT)]);
+  const answers = await driver.ask(calls, { binary: run.binary, stage, mode: scenario.mode, signal });
+  return answers.map((answer, index) =>
+    isFaithful[index] ? answer : { unprobed: 'the verdict depends on where the folder lies' },
+  );
+}
+
+export async function replay(scenario: Scenario, run: Run): Promise<{ answers?: Answer[]; refusal?: string }> {
+  try {
+    return { answers: await inCopy(RECORDED, (copy) => replayIn(copy, scenario, run)) };
+  } catch (error) {
+    if (error instanceof PermsError) return { refusal: error.message };
+    throw error;
+  }
+}

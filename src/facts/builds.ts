@@ -1,0 +1,66 @@
+// Finds the projects of the build tools in the catalog.
+import { posix } from 'node:path';
+import { BUILD_TOOLS, type BuildTool } from '../catalog/build-tools.ts';
+import { nameSet, words } from '../catalog/names.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { filesLike } from '../repo/file-index.ts';
+import { hasFile } from '../repo/listing.ts';
+import { cachedFor } from '../util/collections.ts';
+import { foldersAbove, isAbsolute, joinPath, nameOf, parentOf, resolvePath } from '../util/paths.ts';
+import { isAsideFolder, telltaleText } from './file-kind.ts';
+
+/** Paths count from the repository's root. */
+export interface ToolProject {
+  readonly tool: BuildTool;
+  readonly folder: string;
+  readonly outputs: readonly string[];
+  /** Those that exist. */
+  readonly envFiles: readonly string[];
+}
+
+/** A folder and those above it, the nearest first. */
+export function foldersUpFrom(folder: string): string[] {
+  return ['', ...foldersAbove(`${folder}/`)].reverse();
+}
+
+async function envFilesOf(snapshot: Snapshot, tool: BuildTool, folder: string): Promise<string[]> {
+  const present = words(tool.envFiles ?? '')
+    .map((name) => joinPath(folder, name))
+    .filter((path) => snapshot.kindOf(resolvePath(snapshot.root, path)) === 'file');
+  if (present.length === 0) return [];
+  const configs = words('vite{st,}.config.{ts,mts,js,mjs,cts,cjs}').map((name) => joinPath(folder, name));
+  const config = configs.find((path) => hasFile(snapshot.files, path));
+  return config && /\benvDir\s*:/.test(await telltaleText(snapshot, config)) ? [] : present;
+}
+
+async function projectAt(snapshot: Snapshot, tool: BuildTool, sign: string): Promise<ToolProject[]> {
+  const folder = parentOf(sign);
+  const text = tool.text || tool.outputSetting ? await telltaleText(snapshot, sign) : '';
+  if (tool.text && !tool.text.test(text)) return [];
+  if (tool.packageText && !tool.packageText.test(await telltaleText(snapshot, joinPath(folder, 'package.json'))))
+    return [];
+  const named = tool.outputSetting?.exec(text)?.[1];
+  const outputs = (named ? [named] : words(tool.outputs ?? ''))
+    .filter((path) => !isAbsolute(path))
+    .map((path) => posix.join(folder, path).replace(/\/$/, ''))
+    .filter((path) => !/^\.\.?(\/|$)/.test(path));
+  return [{ tool, folder, outputs, envFiles: await envFilesOf(snapshot, tool, folder) }];
+}
+
+/** Projects among examples, fixtures and vendored code are left out. */
+export const findToolProjects = cachedFor(async (snapshot: Snapshot): Promise<ToolProject[]> => {
+  const projects: ToolProject[] = [];
+  for (const tool of BUILD_TOOLS) {
+    const names = words(tool.signs);
+    const isSign = nameSet(names);
+    for (const path of filesLike(snapshot.files, names)) {
+      if (isSign(nameOf(path)) && !isSample(path)) projects.push(...(await projectAt(snapshot, tool, path)));
+    }
+  }
+  return projects;
+});
+
+/** A .NET solution keeps real projects under `tests/`. */
+function isSample(path: string): boolean {
+  return !path.endsWith('proj') && parentOf(path).split('/').some(isAsideFolder);
+}

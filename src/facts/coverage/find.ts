@@ -1,0 +1,84 @@
+import { readdirSync, statSync } from 'node:fs';
+import type { PathPattern } from '../../model/policy.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { escapePattern } from '../../patterns/path-pattern.ts';
+import { cachedFor } from '../../util/collections.ts';
+import { systemErrorCode } from '../../util/errors.ts';
+import { joinPath, nameOf, parentOf, resolvePath } from '../../util/paths.ts';
+import { isForeign, isInDependency, OUTPUT_FOLDER, passesThrough } from './folders.ts';
+import { headOf, looksLikeReport } from './sniff.ts';
+import { rawDataAdvice } from './stacks.ts';
+
+/** Nothing but a report has one of these names, so a damaged one is still found, and is then an error. */
+const CERTAIN_NAME =
+  /^(lcov\.info|coverage-(final|summary)\.json|\.resultset\.json|clover\.xml|cobertura(-coverage)?\.xml|jacoco(TestReport)?\.xml)$|\.(lcov|coverprofile|cobertura\.xml)$/i;
+const LIKELY_NAME = /\.(info|out|cov)$|^(?=.*(cov|cobertura|clover|jacoco|report)).*\.(xml|json|txt|dat|profile)$/i;
+
+/** Large folders inside build output that hold no report. */
+const BULK_FOLDER =
+  /^(\.git|classes|test-classes|lcov-report|html|htmlcov|assets|static|intermediates|generated.*|debug|release|deps|cache|CMakeFiles|In)$/;
+const TEST_FOLDER = /^(tests?|specs?|__tests__)$/;
+const DEEPEST = 6;
+const GUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+
+/** The reports in the usual places, as sorted repository paths. */
+export const findReports = cachedFor(async (snapshot: Snapshot): Promise<readonly string[]> => {
+  const reports: string[] = [];
+  for (const path of await filesNamed(snapshot, (name) => CERTAIN_NAME.test(name) || LIKELY_NAME.test(name))) {
+    const location = resolvePath(snapshot.root, path);
+    if (CERTAIN_NAME.test(nameOf(path)) || looksLikeReport(await headOf(location).catch(() => ''))) reports.push(path);
+  }
+  return reports;
+});
+
+/** Binary coverage data, which its own tool must turn into a report. */
+export function findRawData(snapshot: Snapshot): Promise<string[]> {
+  return filesNamed(snapshot, (name) => rawDataAdvice(name) !== undefined);
+}
+
+/** The pattern that guards a report, and stays the same when the tests run again. */
+export function reportPattern(path: string): PathPattern {
+  const steps = path.split('/').map((step) => (GUID.test(step) ? '*' : escapePattern(step)));
+  const output = steps.slice(0, -1).findIndex((step) => /^\.?coverage$/.test(step));
+  // Below src/ or lib/, a folder of that name is more likely code, which the rule must not take in.
+  const isOutput = output >= 0 && !steps.slice(0, output).some((step) => /^(src|lib|internal|pkg)$/.test(step));
+  return (isOutput ? [...steps.slice(0, output + 1), '**'] : steps).join('/');
+}
+
+async function filesNamed(snapshot: Snapshot, isWanted: (name: string) => boolean): Promise<string[]> {
+  const found = new Set(snapshot.files.filter((path) => isWanted(nameOf(path)) && !isTestData(path)));
+  const search = (folder: string, depth: number): void => {
+    const entries = unlessUnreadable(() => readdirSync(resolvePath(snapshot.root, folder), { withFileTypes: true }));
+    if (!entries || entries.some(({ name }) => name === 'pyvenv.cfg' || name === '.git')) return;
+    for (const entry of entries) {
+      const { name } = entry;
+      if (!entry.isDirectory()) {
+        if (isWanted(name)) found.add(joinPath(folder, name));
+      } else if (depth < DEEPEST && !BULK_FOLDER.test(name) && !isInDependency(name)) {
+        search(joinPath(folder, name), depth + 1);
+      }
+    }
+  };
+  for (const entry of await snapshot.ignored()) {
+    if (!entry.endsWith('/')) {
+      if (isWanted(nameOf(entry))) found.add(entry);
+    } else if (passesThrough(entry, OUTPUT_FOLDER) && !isForeign(entry)) search(entry.slice(0, -1), 0);
+  }
+  const isFile = (path: string): boolean =>
+    !!unlessUnreadable(() => statSync(resolvePath(snapshot.root, path)).isFile());
+  return [...found].filter((path) => !isForeign(path) && isFile(path)).sort();
+}
+
+/** A report that is checked in among the tests is their input. .NET writes its real ones there, in TestResults. */
+function isTestData(path: string): boolean {
+  return passesThrough(parentOf(path), TEST_FOLDER) && !path.includes('/TestResults/');
+}
+
+function unlessUnreadable<Value>(read: () => Value): Value | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (systemErrorCode(error)) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,128 @@
+// A report's paths differ from the repository's in one way for all of them. Finding that one shift, rather than a
+// match for each path, is what keeps a deleted file or a dependency from landing on a namesake.
+import { posix } from 'node:path';
+import { uniqueBy } from '../../../util/collections.ts';
+import { isAbsolute, isInside, joinPath, nameOf, parentOf, relativeInside } from '../../../util/paths.ts';
+import { isInDependency } from '../folders.ts';
+import type { Origin } from './origin.ts';
+import { onlyOne, type Tree } from './tree.ts';
+
+/** Takes `prefix` off a reported path, and puts the repository folder `base` in its place. */
+interface Shift {
+  readonly prefix: string;
+  readonly base: string;
+}
+
+interface Trial extends Shift {
+  /** The files that the shift finds for the sample. */
+  readonly found: readonly string[];
+}
+
+/** The paths that one reported file may have: one for each of the report's source folders. */
+export type Spellings = readonly string[];
+
+const WORKSPACE_FOLDER = /^(packages|apps|libs|services|crates|modules|plugins)$/;
+const SAMPLE = 400;
+const CLUES = 20;
+const MOST_NAMESAKES = 2000;
+
+/** Returns the mapping that explains these files, which are all absolute or all relative. */
+export function inferMapping(
+  files: readonly Spellings[],
+  tree: Tree,
+  origin: Origin,
+): (file: Spellings) => string | undefined {
+  const own = files.filter((file) => !file.every(isInDependency));
+  const pool = own.length > 0 ? own : files;
+  const sample = pool.filter((_, index) => index % Math.ceil(pool.length / SAMPLE) === 0);
+  const shift = sample.length > 0 ? chooseShift(sample, tree, origin) : undefined;
+  return (file) => shift && onlyOne(file.map((path) => apply(shift, path, tree)));
+}
+
+function apply({ prefix, base }: Shift, path: string, tree: Tree): string | undefined {
+  const rest = relativeInside(prefix, path);
+  if (rest === undefined) return undefined;
+  return tree.find(rest.startsWith('../') ? posix.join(base, rest) : joinPath(base, rest));
+}
+
+function chooseShift(sample: readonly Spellings[], tree: Tree, origin: Origin): Shift | undefined {
+  const { homes, owner, orphaned } = origin;
+  if (orphaned) return undefined;
+  const absolute = isAbsolute(sample[0]?.[0] ?? '');
+  const attempt = (shift: Shift): Trial => ({
+    ...shift,
+    found: sample.flatMap((file) => onlyOne(file.map((path) => vote(shift, path, tree, homes))) ?? []),
+  });
+  const explainsMost = ({ found }: Trial): boolean => found.length * 2 >= sample.length;
+  // A package's relative paths are about that package, even where another has files of the same names.
+  const staysHome = ({ found, base }: Trial): boolean =>
+    absolute || !tree.projects.has(owner) || base === owner || found.some((path) => isInside(owner, path));
+
+  const plain = absolute ? [] : homes.map((base) => attempt({ prefix: '', base })).filter(staysHome);
+  const evident = plain.find(explainsMost);
+  if (evident) return evident;
+
+  const distance = ({ found }: Trial): number => homes.findIndex((home) => found.every((path) => isInside(home, path)));
+  const rank = (a: Trial, b: Trial): number =>
+    distance(a) - distance(b) || b.found.length - a.found.length || Number(a.base !== '') - Number(b.base !== '');
+  const trials = candidates(sample, tree, homes).map(attempt).filter(staysHome);
+  const [best, second] = trials.filter((trial) => explainsMost(trial) && isTelling(trial, tree)).sort(rank);
+  const partial = plain.find(({ found }) => found.length > 0);
+  if (best) {
+    const contested = (second && rank(best, second) === 0) || best.found.length <= 3 * (partial?.found.length ?? 0);
+    return contested ? undefined : best;
+  }
+  // Most of the report's files are gone, or are build output.
+  return partial && trials.every(({ found }) => found.length <= partial.found.length) ? partial : undefined;
+}
+
+/** A match counts for a shift unless the path reads more plainly as a file that is gone from a folder that is not. */
+function vote(shift: Shift, path: string, tree: Tree, homes: readonly string[]): string | undefined {
+  const file = apply(shift, path, tree);
+  if (!file || (shift.prefix === '' && homes.includes(shift.base))) return file;
+  const folder = parentOf(path);
+  if (shift.prefix === '') return tree.folders.has(folder) ? undefined : file;
+  const steps = folder.split('/');
+  const longer = shift.prefix.split('/').map((_, index) => steps.slice(index).join('/'));
+  return longer.some((other) => other !== parentOf(file) && tree.folders.has(other)) ? undefined : file;
+}
+
+/** One bare file name proves nothing, and nor do the files of a package that was deleted. */
+function isTelling({ prefix, base, found }: Trial, tree: Tree): boolean {
+  if (prefix !== '' && !isAbsolute(prefix) && tree.folders.has(prefix)) return false;
+  const above = nameOf(parentOf(prefix));
+  const wasPackage = WORKSPACE_FOLDER.test(above) && tree.folders.has(above);
+  if (wasPackage && base === '' && !found.some((path) => isInside(above, path))) return false;
+  return found.length > 1 || found.some((path) => parentOf(path) !== base);
+}
+
+/** The shifts that would lead from the sample's rarest names to their namesakes. */
+function candidates(sample: readonly Spellings[], tree: Tree, homes: readonly string[]): Shift[] {
+  const clues = sample
+    .map((file) => ({ file, namesakes: tree.byName.get(nameOf(file[0] ?? '')) ?? [] }))
+    .filter(({ namesakes }) => namesakes.length > 0 && namesakes.length <= MOST_NAMESAKES)
+    .sort((a, b) => a.namesakes.length - b.namesakes.length)
+    .slice(0, CLUES);
+  const shifts = clues.flatMap(({ file, namesakes }) =>
+    file.flatMap((path) => namesakes.map((namesake) => shiftBetween(path, namesake))),
+  );
+  const isGo = clues.every(({ file }) => file[0]?.endsWith('.go'));
+  return uniqueBy(
+    shifts.filter(
+      ({ prefix, base }) =>
+        (prefix === '' || homes.includes(base) || (isGo && tree.find(joinPath(base, 'go.mod')))) &&
+        !prefix.startsWith('..') &&
+        ![prefix, base].some(isInDependency),
+    ),
+    ({ prefix, base }) => `${prefix}\0${base}`,
+  );
+}
+
+function shiftBetween(path: string, file: string): Shift {
+  const [from, to] = [path.split('/'), file.split('/')];
+  while (to.length > 0 && from.at(-1) === to.at(-1)) {
+    from.pop();
+    to.pop();
+  }
+  return { prefix: from.join('/') || (path.startsWith('/') ? '/' : ''), base: to.join('/') };
+}

@@ -1,0 +1,119 @@
+import { compareText, getOrCreate, groupBy } from '../../util/collections.ts';
+import { parentOf } from '../../util/paths.ts';
+import { count, sample } from '../../util/words.ts';
+import { SAME_ROUND } from './report.ts';
+import { type Counts, shareOf, type Tally, union } from './tally.ts';
+
+export interface MappedReport {
+  readonly path: string;
+  readonly format: string;
+  readonly madeAt: number;
+  /** By repository path. */
+  readonly tallies: ReadonlyMap<string, readonly Tally[]>;
+}
+
+interface Figure {
+  readonly tally: Tally;
+  /** The newest report behind it. */
+  readonly report: MappedReport;
+}
+
+/** One run writes all its formats within this many milliseconds. */
+const SAME_RUN = 60_000;
+/** Formats count a little differently, which is not worth a warning. */
+const SMALL_GAP = 0.02;
+
+/** Most files have one figure, and a list that grows from empty reserves room for many. */
+export function append<Item>(lists: Map<string, Item[]>, path: string, item: Item): void {
+  if (!lists.get(path)?.push(item)) lists.set(path, [item]);
+}
+
+/** The figures of each file, without those that a later run has left behind. */
+function currentFigures(reports: readonly MappedReport[], warnings: string[]): Map<string, Figure[]> {
+  const figures = new Map<string, Figure[]>();
+  for (const siblings of groupBy(reports, ({ path }) => parentOf(path)).values()) {
+    for (const report of siblings) {
+      const successors = siblings.filter((other) => replaces(other, report));
+      const dropped: string[] = [];
+      for (const [path, tallies] of report.tallies) {
+        // A file leaves a report when its last test is deleted, so only the newer run can vouch for it.
+        if (successors.length > 0 && !successors.some((other) => other.tallies.has(path))) dropped.push(path);
+        else for (const tally of tallies) append(figures, path, { tally, report });
+      }
+      if (dropped.length === 0) continue;
+      warnings.push(
+        `${report.path} is from an earlier run than ${successors[0]?.path}, so it was not used for ` +
+          `${count(dropped.length, 'file')} that only it lists (${sample(dropped)}); delete it or make it again`,
+      );
+    }
+  }
+  return figures;
+}
+
+export function mergeReports(reports: readonly MappedReport[]): { files: Map<string, Counts>; warnings: string[] } {
+  const warnings: string[] = [];
+  const files = new Map<string, Counts>();
+  const disputes = new Map<string, Set<string>>();
+  for (const [path, all] of currentFigures(reports, warnings)) {
+    const { covered, total } = mergeFigures(all, (kept, passedOver) => {
+      const names = new Set([kept.report.path, passedOver.report.path].sort());
+      const subject = names.size === 1 ? `entries of ${kept.report.path}` : [...names].join(' and ');
+      getOrCreate(disputes, subject, () => new Set()).add(path);
+    }).tally;
+    files.set(path, { covered, total });
+  }
+  for (const [subject, paths] of disputes) {
+    warnings.push(
+      `${subject} disagree on ${count(paths.size, 'file')} (${sample([...paths])}) and seem to come from ` +
+        'different runs, so the lower figure was used; delete the stale report or make both again',
+    );
+  }
+  return { files, warnings };
+}
+
+function replaces(newer: MappedReport, older: MappedReport): boolean {
+  if (newer.madeAt - older.madeAt <= (newer.format === older.format ? SAME_ROUND : SAME_RUN)) return false;
+  for (const path of newer.tallies.keys()) if (older.tallies.has(path)) return true;
+  return false;
+}
+
+type OnDispute = (kept: Figure, passedOver: Figure) => void;
+
+/** The formats in one folder tell of one run, so they never add up. Suites and shards do. */
+function mergeFigures(figures: readonly Figure[], onDispute: OnDispute): Figure {
+  if (figures.length === 1) return figures[0] as Figure;
+  const byFolder = [...groupBy(figures, ({ report }) => parentOf(report.path)).values()].map((siblings) => {
+    const formats = [...groupBy(siblings, ({ report }) => report.format).values()];
+    return lowest(
+      formats.map((suites) => addUp(suites, onDispute)),
+      onDispute,
+    );
+  });
+  return addUp(byFolder, onDispute);
+}
+
+/** Joins the figures that are about as new and measure the same lines. Any other can only lower the result. */
+function addUp(figures: readonly Figure[], onDispute: OnDispute): Figure {
+  const rounds: Figure[] = [];
+  for (const figure of figures.toSorted((a, b) => b.report.madeAt - a.report.madeAt)) {
+    const joined = rounds.some(({ tally, report }, index) => {
+      const both = report.madeAt - figure.report.madeAt <= SAME_ROUND && union(tally, figure.tally);
+      if (both) rounds[index] = { tally: both, report };
+      return both;
+    });
+    if (!joined) rounds.push(figure);
+  }
+  return lowest(rounds, onDispute);
+}
+
+function lowest(figures: readonly Figure[], onDispute: OnDispute): Figure {
+  const [kept, ...others] = figures.toSorted(lowerFirst) as [Figure, ...Figure[]];
+  for (const other of others) if (shareOf(other.tally) - shareOf(kept.tally) > SMALL_GAP) onDispute(kept, other);
+  return kept;
+}
+
+/** Of equal figures the one with lines comes first, since it can still be joined with another. */
+function lowerFirst({ tally: a, report: first }: Figure, { tally: b, report: second }: Figure): number {
+  const byDetail = b.total - a.total || Number(!a.places) - Number(!b.places);
+  return shareOf(a) - shareOf(b) || byDetail || compareText(first.format, second.format);
+}

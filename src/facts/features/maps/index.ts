@@ -1,0 +1,76 @@
+// The maps that teams keep for other tools, and where each tool looks for its own.
+
+import type { Snapshot } from '../../../model/snapshot.ts';
+import { hasFile, hasFolder } from '../../../repo/listing.ts';
+import { PermsError } from '../../../util/errors.ts';
+import { refuseLargeSettings } from '../../../util/limits.ts';
+import type { MapEntry } from './selection.ts';
+
+interface MapKind {
+  /** The first that exists is the one that the tool reads. */
+  readonly places: readonly string[];
+  entries(
+    text: string,
+    context: { path: string; files: readonly string[]; warn(message: string): void },
+  ): Promise<MapEntry[]>;
+}
+
+const CODECOV_NAMES = ['codecov.yml', '.codecov.yml', 'codecov.yaml', '.codecov.yaml'];
+
+const KINDS: readonly MapKind[] = [
+  {
+    places: ['.github/labeler.yml', '.github/labeler.yaml'],
+    entries: async (text, { warn }) => (await import('./labeler.ts')).labelerEntries(text, warn),
+  },
+  {
+    places: ['', '.github/', 'dev/'].flatMap((folder) => CODECOV_NAMES.map((name) => folder + name)),
+    entries: async (text) => (await import('./codecov.ts')).codecovEntries(text),
+  },
+  {
+    places: ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS', '.gitlab/CODEOWNERS'],
+    async entries(text, { path, files }) {
+      const isOnGitLab =
+        path.startsWith('.gitlab/') || (hasFile(files, '.gitlab-ci.yml') && !hasFolder(files, '.github'));
+      return (await import('./codeowners.ts')).codeownersEntries(text, isOnGitLab);
+    },
+  },
+];
+
+/** Names the map in an error about it. Guessing the feature instead would give a scope that the team did not draw. */
+export function mapFault(error: unknown, where: string): unknown {
+  return error instanceof PermsError
+    ? new PermsError(
+        `cannot read ${where}: ${error.message}`,
+        'mend it, or list the feature\'s globs under "features" in .perms/config.jsonc',
+      )
+    : error;
+}
+
+export async function readMaps(
+  snapshot: Snapshot,
+  warn: (message: string) => void,
+): Promise<(MapEntry & { source: string })[]> {
+  const maps = KINDS.map(async ({ places, entries }) => {
+    const path = places.find((place) => hasFile(snapshot.files, place));
+    if (path === undefined) return [];
+    try {
+      const text = await snapshot.read(path);
+      if (text === undefined) throw new PermsError('git tracks it, but it is not on the disk');
+      refuseLargeSettings({ path, text });
+      if (text.includes('\0')) throw new PermsError('it is not UTF-8 text');
+      return (
+        await entries(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), {
+          path,
+          files: snapshot.files,
+          warn: (message) => warn(`${path}: ${message}`),
+        })
+      ).map((entry) => ({
+        ...entry,
+        source: path,
+      }));
+    } catch (error) {
+      throw mapFault(error, path);
+    }
+  });
+  return (await Promise.all(maps)).flat();
+}

@@ -1,0 +1,111 @@
+import * as catalog from '../catalog/file-kinds.ts';
+import { extensionOf, nameSet } from '../catalog/names.ts';
+import type { PathPattern } from '../model/policy.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { hasFile } from '../repo/listing.ts';
+import { PermsError } from '../util/errors.ts';
+import { refuseCostlyGlob } from '../util/limits.ts';
+import { nameOf, parentOf } from '../util/paths.ts';
+
+/** `other` is not code: docs, styles, data, assets and type declarations. */
+export type FileKind = 'source' | 'test' | 'generated' | 'vendored' | 'other';
+export type RoutineKind = 'changelog' | 'translation' | 'lockfile' | 'docs';
+
+/** Every file that one of these matches, in any case, is a test. */
+export const TEST_NAME_PATTERNS: readonly PathPattern[] = catalog.TEST_NAMES.map((name) => `**/${name}`);
+
+const hasTestName = nameSet(catalog.TEST_NAMES);
+const hasGeneratedName = nameSet(catalog.GENERATED_NAMES);
+const hasInertName = nameSet(catalog.INERT_NAMES);
+const hasSourceName = nameSet(catalog.SOURCE_NAMES);
+const isLockfile = nameSet(catalog.LOCKFILE_NAMES);
+const isChangelog = nameSet(catalog.CHANGELOG_NAMES);
+
+export function isTestFolder(name: string): boolean {
+  return catalog.TEST_FOLDERS.has(name) || catalog.TEST_PROJECT_FOLDER.test(name);
+}
+
+export function isTestName(name: string): boolean {
+  return hasTestName(name) || catalog.TEST_INFIX.test(name);
+}
+
+/** Whether a folder of this name holds tests, examples, docs or other people's code, and so nothing that is live. */
+export function isAsideFolder(name: string): boolean {
+  const lower = name.toLowerCase();
+  const isShown = catalog.DOC_FOLDERS.has(lower) || catalog.EXAMPLE_FOLDERS.has(lower);
+  return isShown || isTestFolder(name) || catalog.VENDORED_FOLDERS.has(name);
+}
+
+/** The text of a file that is read only to tell what it is. One that is refused, such as a huge one, tells nothing. */
+export async function telltaleText(snapshot: Snapshot, path: string): Promise<string> {
+  try {
+    return ((await snapshot.read(path)) ?? '').trimStart();
+  } catch (error) {
+    if (error instanceof PermsError) return '';
+    throw error;
+  }
+}
+
+/** In doubt a file is source, since only source has to earn its verdict. */
+export async function fileKinds(snapshot: Snapshot): Promise<(path: string) => FileKind> {
+  const attributes = (await snapshot.read('.gitattributes')) ?? '';
+  const markedVendored = await attributeReader(attributes, 'linguist-vendored');
+  const markedGenerated = await attributeReader(attributes, 'linguist-generated');
+  const testsItsNeighbour = (path: string): boolean =>
+    catalog.TEST_SUFFIX.test(path) && hasFile(snapshot.files, path.replace(catalog.TEST_SUFFIX, '$1'));
+
+  return (path) => {
+    const name = nameOf(path);
+    const folders = parentOf(path).split('/');
+    const isIn = (names: ReadonlySet<string>): boolean => folders.some((folder) => names.has(folder));
+    if (folders.some(isTestFolder) || isTestName(name)) return 'test';
+    if (catalog.XCODE_TEST.test(path) || testsItsNeighbour(path)) return 'test';
+    if (markedVendored(path) ?? isIn(catalog.VENDORED_FOLDERS)) return 'vendored';
+    if (markedGenerated(path) ?? (isIn(catalog.GENERATED_FOLDERS) || hasGeneratedName(name))) return 'generated';
+    return isInert(name) ? 'other' : 'source';
+  };
+}
+
+function isInert(name: string): boolean {
+  return hasInertName(name) || (catalog.INERT_EXTENSIONS.has(extensionOf(name)) && !hasSourceName(name));
+}
+
+/** Whether `.gitattributes` sets an attribute for a path; undefined where it does not say. The last line wins. */
+async function attributeReader(text: string, attribute: string): Promise<(path: string) => boolean | undefined> {
+  if (!text.includes(attribute)) return () => undefined;
+  const { Minimatch } = await import('minimatch');
+  const values = new Map([
+    [attribute, true],
+    [`${attribute}=true`, true],
+    [`${attribute}=false`, false],
+    [`-${attribute}`, false],
+    [`!${attribute}`, undefined],
+  ]);
+  const lines = text.split('\n').flatMap((line) => {
+    const [written = '', ...settings] = line.match(/"[^"]*"|\S+/g) ?? [];
+    const setting = settings.findLast((each) => values.has(each));
+    if (setting === undefined || written.startsWith('#')) return [];
+    const pattern = written.replaceAll('"', '');
+    refuseCostlyGlob(`${pattern} (in .gitattributes)`, [pattern]);
+    const options = { dot: true, nobrace: true, noext: true, nonegate: true, matchBase: !pattern.includes('/') };
+    return { glob: new Minimatch(pattern.replace(/^\//, ''), options), value: values.get(setting) };
+  });
+  return (path) => lines.findLast(({ glob }) => glob.match(path))?.value;
+}
+
+/** Files that change with most work and are not code, which a team may want to pin. */
+export function routineKind(path: string): RoutineKind | undefined {
+  const name = nameOf(path);
+  const extension = extensionOf(name);
+  const folders = parentOf(path).toLowerCase().split('/');
+  const isIn = (names: ReadonlySet<string>): boolean => folders.some((folder) => names.has(folder));
+  const isProse = catalog.DOC_EXTENSIONS.has(extension);
+  if (isLockfile(name)) return 'lockfile';
+  // A bare `history` or `news` in lower case may be a program.
+  const isNamedChangelog = isChangelog(name) && (extension !== '' || name === name.toUpperCase());
+  if (isNamedChangelog || (isProse && isIn(catalog.CHANGELOG_FOLDERS))) return 'changelog';
+  if (catalog.TRANSLATION_EXTENSIONS.has(extension)) return 'translation';
+  if (catalog.MESSAGE_EXTENSIONS.has(extension) && isIn(catalog.TRANSLATION_FOLDERS)) return 'translation';
+  if (name === 'strings.xml' && folders.at(-1)?.startsWith('values')) return 'translation';
+  return isProse || (isIn(catalog.DOC_FOLDERS) && isInert(name)) ? 'docs' : undefined;
+}

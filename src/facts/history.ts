@@ -1,0 +1,77 @@
+import { gitFields, isShallowClone, renameOption, resolveCommit, unfilteredFields } from '../repo/git.ts';
+
+export interface Commit {
+  /** In milliseconds. */
+  readonly time: number;
+  /** What it changed, under today's names. */
+  readonly files: readonly string[];
+  readonly renames?: readonly Rename[];
+}
+
+export interface Rename {
+  readonly from: string;
+  /** Today's name. */
+  readonly to: string;
+}
+
+export interface History {
+  /** The newest first. Merges are left out, and so are first commits, which only bring a tree in. */
+  readonly commits: readonly Commit[];
+  readonly isShallow: boolean;
+}
+
+export async function readHistory(root: string, most: number): Promise<History> {
+  const [head, isShallow, renames] = await Promise.all([
+    resolveCommit(root, 'HEAD'),
+    isShallowClone(root),
+    renameOption(root),
+  ]);
+  if (!head) return { commits: [], isShallow };
+  const options = [
+    '--no-merges',
+    '--min-parents=1',
+    '--no-show-signature',
+    '--name-status',
+    renames,
+    '--format=%ct',
+    '-z',
+  ];
+  return {
+    commits: parseLog(await gitFields(root, ['log', `--max-count=${most}`, ...options, head, '--'])),
+    isShallow,
+  };
+}
+
+function parseLog(fields: readonly string[]): Commit[] {
+  const commits: { time: number; files: string[]; renames: Rename[] }[] = [];
+  const renamedTo = new Map<string, string>();
+  for (let index = 0; index < fields.length; ) {
+    const field = (fields[index++] ?? '').trim();
+    if (/^\d+$/.test(field)) {
+      commits.push({ time: Number(field) * 1000, files: [], renames: [] });
+      continue;
+    }
+    const from = /^[RC]/.test(field) ? fields[index++] : undefined;
+    const path = fields[index++] ?? '';
+    const today = renamedTo.get(path) ?? path;
+    commits.at(-1)?.files.push(today);
+    if (from === undefined || !field.startsWith('R')) continue;
+    renamedTo.set(from, today);
+    commits.at(-1)?.renames.push({ from, to: today });
+  }
+  return commits;
+}
+
+/** Files whose text in the working tree is not what was last committed. */
+export async function uncommittedFiles(root: string): Promise<string[]> {
+  const lines = await unfilteredFields(root, [
+    '--no-optional-locks',
+    'status',
+    '--porcelain',
+    '-z',
+    '--no-renames',
+    '--ignore-submodules=dirty',
+    '--untracked-files=all',
+  ]);
+  return lines.map((line) => line.slice('XY '.length));
+}

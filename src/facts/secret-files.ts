@@ -1,0 +1,72 @@
+import { GENERATED_FOLDERS } from '../catalog/file-kinds.ts';
+import {
+  ENVRC,
+  envrcHoldsSecret,
+  SECRET_FILE_NAMES,
+  SECRET_PATTERNS,
+  type SecretPattern,
+  secretKind,
+} from '../catalog/secrets.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { escapePattern } from '../patterns/path-pattern.ts';
+import { filesLike } from '../repo/file-index.ts';
+import { gitFields } from '../repo/git.ts';
+import { nameOf } from '../util/paths.ts';
+import { isAsideFolder, telltaleText } from './file-kind.ts';
+import { isLive } from './guard-places.ts';
+
+/** Ignored folders are mostly build output, so only so many are opened, and only one level deep. */
+const MOST_FOLDERS = 200;
+
+export interface SecretFile {
+  readonly path: string;
+  readonly what: string;
+  readonly isIgnored: boolean;
+}
+
+/** The secrets that are there now, ignored ones too. Those of tests and examples are no secrets. */
+export async function secretFiles(snapshot: Snapshot): Promise<SecretFile[]> {
+  const ignored = await snapshot.ignored();
+  const folders = ignored
+    .filter((path) => path.endsWith('/'))
+    .map((path) => path.slice(0, -1))
+    .filter((path) => !isAsideFolder(nameOf(path)) && !GENERATED_FOLDERS.has(nameOf(path)))
+    .slice(0, MOST_FOLDERS);
+  const inside = await Promise.all(
+    folders.map(async (folder) => (await snapshot.list(folder)).map((name) => `${folder}/${name}`)),
+  );
+  const found: SecretFile[] = [];
+  for (const [paths, isIgnored] of [
+    [filesLike(snapshot.files, SECRET_FILE_NAMES), false],
+    [[...ignored, ...inside.flat()], true],
+  ] as const) {
+    for (const path of paths) {
+      const what = secretKind(path);
+      if (!what || !isLive(path) || snapshot.kindOf(`${snapshot.root}/${path}`) !== 'file') continue;
+      if (nameOf(path) === ENVRC && !envrcHoldsSecret(await telltaleText(snapshot, path))) continue;
+      const text = what === 'private key' ? await telltaleText(snapshot, path) : '';
+      const isPublic = /BEGIN (CERTIFICATE|[A-Z ]*PUBLIC KEY)/.test(text) && !text.includes('PRIVATE KEY');
+      if (!isPublic) found.push({ path, what, isIgnored });
+    }
+  }
+  return found;
+}
+
+/**
+ * What is denied by name, whether or not it is there. A sandbox that hides a tracked file breaks `git diff` and
+ * `git add`, so where git tracks a harmless `.envrc`, the other ones are named in place of the glob.
+ */
+export async function standardSecrets(snapshot: Snapshot): Promise<readonly SecretPattern[]> {
+  const present = filesLike(snapshot.files, [ENVRC]).filter((path) => nameOf(path) === ENVRC);
+  if (present.length === 0) return SECRET_PATTERNS;
+  const tracked = new Set(await gitFields(snapshot.root, ['ls-files', '-z', '--', `*${ENVRC}`]));
+  const denied: string[] = [];
+  for (const path of present) {
+    if (!tracked.has(path) || envrcHoldsSecret(await telltaleText(snapshot, path))) denied.push(path);
+  }
+  if (denied.length === present.length) return SECRET_PATTERNS;
+  const named = present.includes(ENVRC) ? denied : [ENVRC, ...denied];
+  return SECRET_PATTERNS.flatMap((secret) =>
+    secret.pattern === `**/${ENVRC}` ? named.map((path) => ({ ...secret, pattern: escapePattern(path) })) : secret,
+  );
+}

@@ -1,0 +1,134 @@
+// The repository's named tasks, and what a command line reaches through them. Nothing is ever run.
+
+import type { Snapshot } from '../../model/snapshot.ts';
+import { cachedFor, getOrCreate, uniqueBy } from '../../util/collections.ts';
+import { PermsError } from '../../util/errors.ts';
+import { classify, launchedBy, type Risk } from './classify.ts';
+import { commandsIn, type PlacedCommand } from './commands.ts';
+import { miseTasks } from './mise.ts';
+import { packageScripts } from './packages.ts';
+import { programFiles } from './programs.ts';
+import { recipeRunners } from './recipes.ts';
+import { type Body, type Runner, type Task, TaskFiles } from './runner.ts';
+
+export interface Link {
+  readonly name: string;
+  readonly file: string;
+}
+
+export interface Reached extends Risk {
+  /** The risky command's words, which may hold a secret. */
+  readonly argv: readonly string[];
+  /** The tasks and files on a shortest way to it. Empty where the command line runs it itself. */
+  readonly chain: readonly Link[];
+}
+
+export interface Reach {
+  /** The nearest first. */
+  readonly risks: readonly Reached[];
+  /** The words of every command on the way, risky or not, the typed ones first. They may hold a secret. */
+  readonly commands: readonly (readonly string[])[];
+  /** The same commands, each with the folder that it runs in. */
+  readonly placed: readonly PlacedCommand[];
+  /** What could not be read on the way. With any, the command line is not known to be harmless. */
+  readonly unread: readonly string[];
+  /** The task files and scripts on the way. */
+  readonly files: readonly string[];
+}
+
+interface Step {
+  readonly risks: readonly Omit<Reached, 'chain'>[];
+  readonly commands: Reach['placed'];
+  readonly next: readonly Body[];
+  readonly unread: readonly string[];
+}
+
+interface Trail {
+  readonly body: Body;
+  readonly from?: Trail;
+}
+
+const RUNNERS: readonly Runner[] = [packageScripts, ...recipeRunners, miseTasks, programFiles];
+/** A task that calls itself can pass on ever longer arguments. */
+const MAX_VARIANTS = 50;
+
+const filesOf = cachedFor((snapshot: Snapshot) => new TaskFiles(snapshot));
+const stepsOf = cachedFor((_: Snapshot) => new Map<string, Promise<Step>>());
+const keyOf = cachedFor(({ file, name, folder, lines }: Body) => JSON.stringify([file, name, folder, lines]));
+
+/** The tasks in and below `folder`, spelt as they are run from there. */
+export async function listTasks(snapshot: Snapshot, folder = ''): Promise<Task[]> {
+  return (await Promise.all(RUNNERS.map((runner) => runner.list(filesOf(snapshot), folder)))).flat();
+}
+
+async function stepOf(files: TaskFiles, body: Body): Promise<Step> {
+  const risks: Omit<Reached, 'chain'>[] = [];
+  const ran: PlacedCommand[] = [];
+  const next: Body[] = [];
+  const unread = body.unread === undefined ? [] : [body.unread];
+  for (const line of body.lines) {
+    try {
+      const { commands, error } = commandsIn(files, body, line);
+      if (error !== undefined) unread.push(`${body.file || 'the command'} has a shell syntax error`);
+      for (const { argv, folder } of commands) {
+        ran.push({ argv, folder });
+        const risk = classify(argv, { inScript: body.name !== '' });
+        // What is given to `sh -c` is followed like the rest, so here it hides nothing.
+        if (risk && risk.category !== 'shell') risks.push({ ...risk, argv });
+        for (const layer of launchedBy(argv)) {
+          if (/[$`]/.test(layer[0] ?? ''))
+            unread.push(`${body.file || 'the command'} runs a program that it names only at run time`);
+          for (const runner of RUNNERS) {
+            // Text that a command runs in passing, as `sh -c` does, belongs to the task that holds it.
+            for (const each of await runner.resolve(files, layer, folder)) {
+              next.push(each.name === '' ? { ...each, name: body.name, file: body.file } : each);
+            }
+          }
+        }
+      }
+    } catch (error) {
+      if (!(error instanceof PermsError)) throw error;
+      unread.push(`${body.file || 'the command'}: ${error.message}`);
+    }
+  }
+  return { risks, commands: ran, next, unread };
+}
+
+function chainOf(end: Trail): Link[] {
+  const links: Link[] = [];
+  for (let trail: Trail | undefined = end; trail; trail = trail.from) {
+    const { name, file } = trail.body;
+    if (name !== '') links.push({ name, file });
+  }
+  return uniqueBy(links.reverse(), ({ name, file }) => `${file}\0${name}`);
+}
+
+/** Every risky command that a command line may run, on any branch, when it is typed in `folder`. */
+export async function follow(snapshot: Snapshot, line: string, folder = ''): Promise<Reach> {
+  const risks: Reached[] = [];
+  const commands: Reach['placed'][] = [];
+  const unread = new Set<string>();
+  const seen = new Map<string, Set<string>>();
+  const queue: Trail[] = [{ body: { name: '', file: '', folder, lines: [line] } }];
+  for (const trail of queue) {
+    const step = await getOrCreate(stepsOf(snapshot), keyOf(trail.body), () => stepOf(filesOf(snapshot), trail.body));
+    const chain = step.risks.length > 0 ? chainOf(trail) : [];
+    for (const risk of step.risks) risks.push({ ...risk, chain });
+    commands.push(step.commands);
+    for (const reason of step.unread) unread.add(reason);
+    for (const body of step.next) {
+      const variants = getOrCreate(seen, `${body.file}\0${body.name}`, () => new Set());
+      if (variants.has(keyOf(body))) continue;
+      if (variants.size >= MAX_VARIANTS) unread.add(`${body.name || 'the command'} is run in too many ways to follow`);
+      else queue.push({ body, from: trail });
+      variants.add(keyOf(body));
+    }
+  }
+  return {
+    risks,
+    commands: commands.flat().map(({ argv }) => argv),
+    placed: commands.flat(),
+    unread: [...unread],
+    files: [...new Set(queue.map(({ body }) => body.file))].filter(Boolean),
+  };
+}

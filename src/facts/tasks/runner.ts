@@ -1,0 +1,107 @@
+import { posix } from 'node:path';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { filesLike } from '../../repo/file-index.ts';
+import { hasFile } from '../../repo/listing.ts';
+import { shellQuote } from '../../shell/word.ts';
+import { getOrCreate } from '../../util/collections.ts';
+import { PermsError } from '../../util/errors.ts';
+import { isAbsolute, isInside, joinPath, nameOf, parentOf, relativeInside } from '../../util/paths.ts';
+import { isAsideFolder } from '../file-kind.ts';
+
+/** Something in the repository that a person runs by name. */
+export interface Task {
+  readonly name: string;
+  readonly file: string;
+  /** The ordinary command lines that run it, the most usual first. */
+  readonly invocations: readonly string[];
+}
+
+/** What a task runs. */
+export interface Body {
+  readonly name: string;
+  readonly file: string;
+  /** Where its lines start. */
+  readonly folder: string;
+  /** Shell text, each run on its own. A prerequisite stands here as the command that would run it. */
+  readonly lines: readonly string[];
+  /** Why some of it could not be read. */
+  readonly unread?: string | undefined;
+}
+
+/** One family of task files, such as Makefiles. */
+export interface Runner {
+  /** The tasks in and below `folder`, spelt as they are run from there. */
+  list(files: TaskFiles, folder: string): Promise<Task[]>;
+  /** What a command runs when it is typed in `folder`. */
+  resolve(files: TaskFiles, argv: readonly string[], folder: string): Promise<Body[]>;
+}
+
+export const MAX_SCRIPT_LENGTH = 2 ** 20;
+
+/** A file that is missing is `undefined`, and one that cannot be read is the reason. */
+export type Parsed<Value> = Value | PermsError | undefined;
+
+/** Reads and parses each file at most once, and only when it is asked for. */
+export class TaskFiles {
+  readonly snapshot: Snapshot;
+  private readonly parsed = new Map<unknown, Map<string, Promise<unknown>>>();
+  private readonly byName = new Map<string, readonly string[]>();
+
+  constructor(snapshot: Snapshot) {
+    this.snapshot = snapshot;
+  }
+
+  has(path: string): boolean {
+    return hasFile(this.snapshot.files, path);
+  }
+
+  named(name: string): readonly string[] {
+    return getOrCreate(this.byName, name, () =>
+      filesLike(this.snapshot.files, [name]).filter((path) => nameOf(path) === name),
+    );
+  }
+
+  /** The first of these names in `folder`, or in the nearest folder above that has one. */
+  nearest(folder: string, names: readonly string[]): string | undefined {
+    const found = names.map((name) => joinPath(folder, name)).find((path) => this.has(path));
+    return found ?? (folder === '' ? undefined : this.nearest(parentOf(folder), names));
+  }
+
+  /** A path as a command in `folder` means it, from the root. Undefined where it leaves the repository. */
+  locate(folder: string, path: string): string | undefined {
+    if (isAbsolute(path)) return relativeInside(this.snapshot.root, posix.normalize(path));
+    const joined = posix.join(folder || '.', path).replace(/\/$/, '');
+    return /^\.\.(\/|$)/.test(joined) ? undefined : joined === '.' ? '' : joined;
+  }
+
+  parse<Value>(path: string, parser: (text: string, path: string) => Value | Promise<Value>): Promise<Parsed<Value>> {
+    const cache = getOrCreate(this.parsed, parser, () => new Map());
+    return getOrCreate(cache, path, async () => {
+      try {
+        const text = await this.snapshot.read(path);
+        if (text === undefined) return undefined;
+        if (text.length > MAX_SCRIPT_LENGTH) return new PermsError(`${path} is larger than 1 MB`);
+        return await parser(text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n'), path);
+      } catch (error) {
+        if (error instanceof PermsError) return error;
+        throw error;
+      }
+    }) as Promise<Parsed<Value>>;
+  }
+}
+
+export function unreadBody(file: string, { message }: PermsError): Body {
+  return { name: file, file, folder: parentOf(file), lines: [], unread: message };
+}
+
+/** In or below `folder`, and no sample, test data or dependency. */
+export function isOwnFile(folder: string, path: string): boolean {
+  const steps = parentOf(relativeInside(folder, path) ?? '').split('/');
+  return isInside(folder, path) && !steps.some((step) => step === 'node_modules' || isAsideFolder(step));
+}
+
+/** The way from `folder` down to the folder of `file`, as a shell word. Empty where they are the same. */
+export function wayTo(folder: string, file: string): string {
+  const way = relativeInside(folder, parentOf(file));
+  return way ? shellQuote(way) : '';
+}

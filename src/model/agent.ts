@@ -1,0 +1,158 @@
+import { cachedFor } from '../util/collections.ts';
+import type { TextEdit } from '../util/text-edit.ts';
+import type { SandboxStop } from './api.d.ts';
+import type { Need } from './builds.ts';
+import type { Call, PathKind } from './call.ts';
+import type { Entry } from './entry.ts';
+import type { Manifest } from './manifest.ts';
+import type { PathEntry, PathPattern, Policy } from './policy.ts';
+import type { AgentId, Place, Rule, Scope, Settings } from './settings.ts';
+import type { FileView, Snapshot } from './snapshot.ts';
+import type { Verdict } from './verdict.ts';
+
+/** Where and how an agent starts. Paths are absolute. */
+export interface Context {
+  readonly root: string;
+  readonly cwd: string;
+  readonly home: string;
+  /** The folder that `TMPDIR` names. */
+  readonly tmp?: string | undefined;
+  readonly disk: FileView;
+  /** The mode given on the agent's command line, which beats its settings. */
+  readonly mode?: string | undefined;
+  /** The agent's user folder, where an environment variable moves it from its usual place in `home`. */
+  readonly userFolders?: Partial<Record<AgentId, string>>;
+}
+
+export interface Decision {
+  readonly verdict: Verdict;
+  /** False where the model cannot know. The verdict is then the loosest that the agent might give. */
+  readonly certain: boolean;
+  /** One clause for a person, without a full stop. */
+  readonly reason: string;
+  /** The rule that decides, where one does. */
+  readonly rule?: Rule | undefined;
+  /** A command that runs only inside a sandbox with no network. */
+  readonly isConfined?: boolean;
+  /** A command that needs no rule because it runs in a sandbox, which may still reach the network. */
+  readonly isAutoAllowed?: boolean;
+  /** A model decides, and nobody is asked. The verdict is then an uncertain allow. */
+  readonly isClassified?: boolean;
+  /** Other rules that match and do not decide. */
+  readonly beaten?: readonly Rule[];
+}
+
+/** A call that two settings decide differently. */
+export interface Witness {
+  readonly call: Call;
+  readonly before: Decision;
+  readonly after: Decision;
+}
+
+/** A difference that could be neither shown nor ruled out. */
+export interface Doubt {
+  readonly reason: string;
+  readonly rule?: Rule | undefined;
+  /** The call on which the doubt arose. */
+  readonly call?: Call | undefined;
+  /** The key of the setting in question, where no rule is. */
+  readonly setting?: string;
+  /** False only where the change is known to loosen nothing. */
+  readonly mayLoosen: boolean;
+}
+
+/** The settings are the same only where both lists are empty. */
+export interface Comparison {
+  readonly witnesses: readonly Witness[];
+  readonly doubts: readonly Doubt[];
+}
+
+/** A way in which an agent's boundary differs from the policy. */
+export interface Loss {
+  readonly message: string;
+  readonly paths: readonly string[];
+  /** It calls for a warning, and is not just the agent's way. */
+  readonly isGrave?: boolean;
+}
+
+export interface Compiled {
+  readonly entries: readonly Entry[];
+  /** Left out because people have chosen for themselves. The policy holds only together with these. */
+  readonly withheld?: readonly Entry[];
+  readonly losses: readonly Loss[];
+}
+
+/** What a policy is compiled for. */
+export interface Target<Loaded extends Settings> {
+  readonly tree: Snapshot;
+  readonly context: Context;
+  /** What people wrote themselves, which the generated entries must leave in force. */
+  readonly kept: Loaded;
+  /** What the last run wrote. */
+  readonly previous: readonly Entry[];
+  /** For one person's file, whose rules have to hold wherever the agent starts. */
+  readonly isLocal?: boolean;
+}
+
+/** A command that the settings make the agent run with no prompt. */
+export interface Hook extends Place {
+  readonly event: string;
+  readonly command: string;
+  /** Its other options, such as when it runs. They may hold a secret. */
+  readonly terms?: string | undefined;
+}
+
+/** What a person should write, and where. */
+export interface Advice {
+  readonly place: Place;
+  readonly text: string;
+}
+
+/** An absent path, from the root, on which a sandbox puts a device file while a command runs. */
+export interface Placeholder {
+  readonly path: string;
+  /** Whether the real thing would be a folder. */
+  readonly isFolder: boolean;
+}
+
+export interface Agent<Loaded extends Settings = Settings> {
+  readonly id: AgentId;
+  readonly title: string;
+  readonly manifest: Manifest;
+  /** The verdict on an edit that the policy denies. Not every agent can refuse one. */
+  readonly deniedEdit: Verdict;
+  read(snapshot: Snapshot, context: Context, scopes: readonly Scope[]): Promise<Loaded>;
+  /** The settings as if every file loaded, with rules replaced. A rule is known by its place. */
+  amend(settings: Loaded, replacements: ReadonlyMap<Rule, readonly string[]>): Loaded;
+  /** The edits that put these rules in one rule's place, or take it out. Undefined where it cannot be rewritten. */
+  rewrite(rule: Rule, texts: readonly string[]): TextEdit[] | undefined;
+  /** How to keep the agent from these paths, which count from the root. */
+  adviseDeny(settings: Loaded, access: PathEntry['access'], patterns: readonly PathPattern[], context: Context): Advice;
+  hooks(settings: Loaded): Hook[];
+  /** What a person should know before trusting a verdict, such as a file that does not load. */
+  caveats(settings: Loaded, context: Context): string[];
+  /** Pure, and the only place that matches rules. */
+  decide(settings: Loaded, call: Call, context: Context): Decision;
+  /** Which needs of an allowed command its sandbox does not meet. */
+  sandboxStops?(settings: Loaded, allowed: Decision, needs: readonly Need[], context: Context): SandboxStop[];
+  /** Reasons about the patterns, so it also finds differences that touch no existing file. */
+  compare(before: Loaded, after: Loaded, context: Context): Comparison;
+  /** Which of reading, editing and a script's write may be decided differently on a listed file. It errs towards more. */
+  affected(before: Loaded, after: Loaded, context: Context): (path: string) => readonly PathKind[];
+  /** Whether a command line may be decided differently. It errs towards yes. */
+  affectedCommands(before: Loaded, after: Loaded, context: Context): (command: string) => boolean;
+  /** Calls that a person would recognise, and that together stand for what the rules match. */
+  sampleCalls(settings: Loaded, context: Context): Call[];
+  /** `budget` is the most rules that the policy's scope may take. */
+  compile(policy: Policy, target: Target<Loaded>, budget: number): Compiled;
+  /** What its sandbox puts in a checkout that has these files. */
+  placeholders?(settings: Loaded, context: Context, files: readonly string[]): Placeholder[];
+}
+
+/** The same context with no link followed, for questions about patterns and not about one disk. */
+export const withoutLinks = cachedFor(
+  (context: Context): Context => ({ ...context, disk: { kindOf: context.disk.kindOf, realPath: (path) => path } }),
+);
+
+/** The same context in the mode that leaves only the rules standing. An agent with no modes ignores it. */
+export const withoutPrompts = cachedFor((context: Context): Context => ({ ...context, mode: 'bypassPermissions' }));

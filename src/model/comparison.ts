@@ -1,0 +1,94 @@
+import { GAVE_UP } from '../patterns/regions.ts';
+import { uniqueBy } from '../util/collections.ts';
+import type { Comparison, Decision, Doubt, Witness } from './agent.ts';
+import type { Call } from './call.ts';
+import type { Rule } from './settings.ts';
+import { isLooser } from './verdict.ts';
+
+export type Direction = 'looser' | 'stricter';
+
+export function directionOf({ before, after }: Pick<Witness, 'before' | 'after'>): Direction | undefined {
+  if (before.verdict === after.verdict) return undefined;
+  return isLooser(after.verdict, before.verdict) ? 'looser' : 'stricter';
+}
+
+/** An uncertain verdict is the loosest possible one, so the real one may lie anywhere stricter. */
+export function mayDiffer(before: Decision, after: Decision, direction: Direction): boolean {
+  const [from, to] = direction === 'looser' ? [before, after] : [after, before];
+  return isLooser(to.verdict, from.certain ? from.verdict : 'deny') && before.reason !== after.reason;
+}
+
+export function isSame({ witnesses, doubts }: Comparison): boolean {
+  return witnesses.length === 0 && doubts.length === 0;
+}
+
+/** Unknown is never treated as safe. */
+export function mayLoosen({ witnesses, doubts }: Comparison): boolean {
+  return witnesses.some((witness) => directionOf(witness) === 'looser') || doubts.some((doubt) => doubt.mayLoosen);
+}
+
+export interface Inquiry {
+  readonly direction: Direction;
+  /** The rule whose coming or going is in question. */
+  readonly rule?: Rule;
+  /** Calls to try, lazily, from the most natural on. */
+  readonly calls: Iterable<Call | typeof GAVE_UP>;
+  /** Asked when no call showed a difference: why that proves nothing, if it does not. */
+  readonly gap?: () => string | undefined;
+  /** The call that the gap is about. */
+  readonly suspect?: Call | undefined;
+}
+
+/** Gathers what an agent's `compare` finds. Only `decide` can make a call a witness. */
+export class ComparisonBuilder {
+  private readonly witnesses: Witness[] = [];
+  private readonly doubts: Doubt[] = [];
+  private readonly settled = { looser: new Set<Rule | undefined>(), stricter: new Set<Rule | undefined>() };
+  private readonly decideBoth: (call: Call) => readonly [Decision, Decision];
+
+  constructor(decideBoth: (call: Call) => readonly [Decision, Decision]) {
+    this.decideBoth = decideBoth;
+  }
+
+  /** Keeps the first call that differs in the inquiry's direction. */
+  inquire({ direction, rule, calls, gap, suspect }: Inquiry): void {
+    let doubt: string | undefined;
+    let doubted = suspect;
+    for (const call of calls) {
+      if (call === GAVE_UP) {
+        doubt = 'the patterns are too intricate to compare';
+        continue;
+      }
+      const [before, after] = this.decideBoth(call);
+      if (!before.certain || !after.certain) {
+        if (doubt === undefined && mayDiffer(before, after, direction))
+          [doubt, doubted] = [(after.certain ? before : after).reason, call];
+      } else if (directionOf({ before, after }) === direction) {
+        this.witnesses.push({ call, before, after });
+        this.settled[direction].add(rule);
+        return;
+      }
+    }
+    doubt ??= gap?.();
+    if (doubt !== undefined) this.doubt({ reason: doubt, rule, call: doubted, mayLoosen: direction === 'looser' });
+  }
+
+  /** Keeps a difference in each direction among calls that are all there is to try. */
+  probe(calls: readonly Call[]): void {
+    for (const direction of ['looser', 'stricter'] as const) this.inquire({ direction, calls });
+  }
+
+  doubt(doubt: Doubt): void {
+    this.doubts.push(doubt);
+    this.settled[doubt.mayLoosen ? 'looser' : 'stricter'].add(doubt.rule);
+  }
+
+  /** Whether a rule, or the change apart from its rules, already has a witness or a doubt in this direction. */
+  has(rule: Rule | undefined, direction: Direction): boolean {
+    return this.settled[direction].has(rule);
+  }
+
+  build(): Comparison {
+    return { witnesses: uniqueBy(this.witnesses, ({ call }) => `${call.kind} ${call.target}`), doubts: this.doubts };
+  }
+}

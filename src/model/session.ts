@@ -1,0 +1,47 @@
+// The one thing that a check, a diff or a replay asks about an agent.
+import { relativeInside } from '../util/paths.ts';
+import type { Agent, Context, Decision } from './agent.ts';
+import type { Call } from './call.ts';
+import type { Scope, Settings } from './settings.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** One agent, started in one folder, with the settings that it loads there. */
+export class Session<Loaded extends Settings = Settings> {
+  readonly agent: Agent<Loaded>;
+  readonly settings: Loaded;
+  readonly context: Context;
+
+  constructor(agent: Agent<Loaded>, settings: Loaded, context: Context) {
+    this.agent = agent;
+    this.settings = settings;
+    this.context = context;
+  }
+
+  static async open<Loaded extends Settings>(
+    agent: Agent<Loaded>,
+    snapshot: Snapshot,
+    context: Context,
+    scopes: readonly Scope[],
+  ): Promise<Session<Loaded>> {
+    return new Session(agent, await agent.read(snapshot, context, scopes), context);
+  }
+
+  /** Where the agent starts, from the repository's root. */
+  get folder(): string {
+    return relativeInside(this.context.root, this.context.cwd) ?? '';
+  }
+
+  decide(call: Call): Decision {
+    return this.agent.decide(this.settings, call, this.context);
+  }
+
+  /** The same start with other settings, such as those after a fix. */
+  withSettings(settings: Loaded): Session<Loaded> {
+    return settings === this.settings ? this : new Session(this.agent, settings, this.context);
+  }
+
+  /** The same settings in another context, such as another mode. */
+  withContext(context: Context): Session<Loaded> {
+    return new Session(this.agent, this.settings, context);
+  }
+}

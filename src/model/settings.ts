@@ -1,0 +1,66 @@
+import { cachedFor } from '../util/collections.ts';
+import { type Position, positionFinder, type Range } from '../util/position.ts';
+import type { AgentId } from './api.d.ts';
+import type { Verdict } from './verdict.ts';
+
+export type { AgentId };
+
+export const AGENT_TITLES = { claude: 'Claude Code', codex: 'Codex' } as const satisfies Record<AgentId, string>;
+
+/** `project` is the team's shared file, and `local` one person's file in the repository. */
+export const SCOPES = ['user', 'project', 'local', 'managed'] as const;
+export type Scope = (typeof SCOPES)[number];
+
+export interface SourceFile {
+  /** From the repository's root, or absolute for a file outside it. */
+  readonly path: string;
+  readonly text: string;
+}
+
+export interface Place {
+  readonly file: SourceFile;
+  readonly range: Range;
+}
+
+/** Why an agent does not load a file. */
+export interface Fault {
+  readonly kind: 'syntax' | 'value';
+  readonly range: Range;
+  readonly message: string;
+}
+
+export interface SettingsFile extends SourceFile {
+  readonly scope: Scope;
+  /** With any fault, nothing in the file is in force. */
+  readonly faults: readonly Fault[];
+}
+
+export interface Rule extends Place {
+  readonly file: SettingsFile;
+  readonly text: string;
+  readonly verdict: Verdict;
+}
+
+/** Why an agent does not start at all. */
+export interface Refusal extends Place {
+  readonly message: string;
+}
+
+/** What one agent loads when it starts in one folder. */
+export interface Settings {
+  readonly files: readonly SettingsFile[];
+  /** The rules in force. */
+  readonly rules: readonly Rule[];
+  readonly refusal?: Refusal | undefined;
+}
+
+const finderOf = cachedFor((file: SourceFile) => positionFinder(file.text));
+
+export function positionOf({ file, range }: Place): Position {
+  return finderOf(file)(range.offset);
+}
+
+/** `file:line`, which editors and terminals open. */
+export function locationOf(place: Place): string {
+  return `${place.file.path}:${positionOf(place).line}`;
+}

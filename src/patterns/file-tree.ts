@@ -1,0 +1,58 @@
+import type { PathPattern } from '../model/policy.ts';
+import { getOrCreate } from '../util/collections.ts';
+import { joinPath } from '../util/paths.ts';
+import { escapePattern, folderPattern } from './path-pattern.ts';
+
+/** A folder or a file. Where names fold together, one node stands for several, and may be both. */
+export interface TreeNode<File> {
+  readonly path: string;
+  readonly children: ReadonlyMap<string, TreeNode<File>>;
+  /** The files at exactly this path. */
+  readonly files: readonly File[];
+}
+
+interface GrowingNode<File> {
+  readonly path: string;
+  children: Map<string, GrowingNode<File>>;
+  files: readonly File[];
+}
+
+export function buildTree<File extends { readonly path: string }>(
+  files: readonly File[],
+  fold: (name: string) => string = (name) => name,
+): TreeNode<File> {
+  // Most nodes are files, and an empty map for each would be most of the tree's memory.
+  const noChildren = new Map<string, GrowingNode<File>>();
+  const root: GrowingNode<File> = { path: '', children: noChildren, files: [] };
+  const childOf = (parent: GrowingNode<File>, name: string): GrowingNode<File> => {
+    if (parent.children === noChildren) parent.children = new Map();
+    return getOrCreate(parent.children, fold(name), () => ({
+      path: joinPath(parent.path, name),
+      children: noChildren,
+      files: [],
+    }));
+  };
+  // Files of one folder mostly come together.
+  let [folder, parent] = ['', root];
+  for (const file of files) {
+    const start = file.path.lastIndexOf('/') + 1;
+    if (start !== folder.length || !file.path.startsWith(folder)) {
+      folder = file.path.slice(0, start);
+      parent = folder.split('/').slice(0, -1).reduce(childOf, root);
+    }
+    const node = childOf(parent, file.path.slice(start));
+    node.files = node.files.length === 0 ? [file] : [...node.files, file];
+  }
+  return root;
+}
+
+export function filesUnder<File>(node: TreeNode<File>, found: File[] = []): File[] {
+  found.push(...node.files);
+  for (const child of node.children.values()) filesUnder(child, found);
+  return found;
+}
+
+/** The pattern for all that a node stands for. */
+export function nodePattern({ path, children }: TreeNode<unknown>): PathPattern {
+  return children.size > 0 ? folderPattern(path) : escapePattern(path);
+}

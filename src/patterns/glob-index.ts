@@ -1,0 +1,100 @@
+import { getOrCreate } from '../util/collections.ts';
+import { ANY_FOLDERS, type Glob, matchDepths, type Step } from './glob.ts';
+import { NameIndex } from './name-index.ts';
+import { literalText, type Wildcard } from './wildcard.ts';
+
+interface Item<Value> {
+  readonly glob: Glob;
+  readonly value: Value;
+  readonly order: number;
+}
+
+interface Branch<Value> {
+  readonly below: Map<string, Branch<Value>>;
+  /** The globs that have no step left. */
+  readonly items: Item<Value>[];
+  /** The others, under one of their remaining steps. */
+  open: NameIndex<Item<Value>> | undefined;
+}
+
+export interface GlobMatch<Value> {
+  readonly value: Value;
+  readonly depths: readonly number[];
+}
+
+/** The step that the fewest names are likely to match. */
+function mostTelling(steps: readonly Step[]): Wildcard | undefined {
+  const plainChars = (step: Wildcard): number => step.filter((token) => typeof token === 'string').length;
+  return steps.filter((step) => step !== ANY_FOLDERS).sort((a, b) => plainChars(b) - plainChars(a))[0];
+}
+
+interface Passed<Value> {
+  readonly folders: readonly string[];
+  readonly candidates: readonly Item<Value>[];
+  /** The indexes that a name in the last folder still has to meet. */
+  readonly open: readonly NameIndex<Item<Value>>[];
+  readonly branch: Branch<Value> | undefined;
+}
+
+function passFolders<Value>(root: Branch<Value>, folders: readonly string[]): Passed<Value> {
+  const candidates = [...root.items];
+  const open = root.open ? [root.open] : [];
+  let branch: Branch<Value> | undefined = root;
+  for (const name of folders) {
+    for (const each of open) each.collect(name, candidates);
+    branch = branch?.below.get(name);
+    for (const item of branch?.items ?? []) candidates.push(item);
+    if (branch?.open) open.push(branch.open);
+  }
+  return { folders, candidates, open, branch };
+}
+
+function isIn(folders: readonly string[], names: readonly string[]): boolean {
+  return folders.length === names.length - 1 && folders.every((folder, depth) => folder === names[depth]);
+}
+
+/** Files globs under their leading plain names and one later step, so that a path meets only those that can match it. */
+export function indexGlobs<Value>(
+  globs: Iterable<readonly [Glob, Value]>,
+): (names: readonly string[]) => GlobMatch<Value>[] {
+  const newBranch = (): Branch<Value> => ({ below: new Map(), items: [], open: undefined });
+  const root = newBranch();
+  let order = 0;
+  for (const [glob, value] of globs) {
+    let branch = root;
+    let depth = 0;
+    for (const step of glob.steps) {
+      const name = step === ANY_FOLDERS ? undefined : literalText(step);
+      if (name === undefined) break;
+      branch = getOrCreate(branch.below, name, newBranch);
+      depth++;
+    }
+    const item = { glob, value, order: order++ };
+    const step = mostTelling(glob.steps.slice(depth));
+    if (step) {
+      branch.open ??= new NameIndex();
+      branch.open.add(step, item);
+    } else branch.items.push(item);
+  }
+  // What the folders of the last path brought, since its neighbour mostly comes next.
+  let above = passFolders(root, []);
+  return (names) => {
+    const name = names[names.length - 1];
+    if (name !== undefined && !isIn(above.folders, names)) above = passFolders(root, names.slice(0, -1));
+    const candidates = name === undefined ? [...root.items] : above.candidates.slice();
+    if (name !== undefined) {
+      for (const open of above.open) open.collect(name, candidates);
+      for (const item of above.branch?.below.get(name)?.items ?? []) candidates.push(item);
+    }
+    if (candidates.length > 1) candidates.sort((a, b) => a.order - b.order);
+    const matches: GlobMatch<Value>[] = [];
+    let last: Item<Value> | undefined;
+    for (const item of candidates) {
+      if (item === last) continue;
+      last = item;
+      const depths = matchDepths(item.glob, names);
+      if (depths.length > 0) matches.push({ value: item.value, depths });
+    }
+    return matches;
+  };
+}

@@ -1,0 +1,92 @@
+import { findDeployPlaces } from '../facts/deploy-places.ts';
+import { findCoverageThresholds, findGitHooks, findMigrations, findSecrets } from '../facts/guard-places.ts';
+import { scriptsRunBy } from '../facts/hook-scripts.ts';
+import type { GuardedPlace } from '../facts/places.ts';
+import { standardSecrets } from '../facts/secret-files.ts';
+import type { Hook } from '../model/agent.ts';
+import type { Origin } from '../model/api.d.ts';
+import type { PathEntry, PathPattern } from '../model/policy.ts';
+import { realInside, type Snapshot } from '../model/snapshot.ts';
+import { isLooser, type Verdict } from '../model/verdict.ts';
+import { escapePattern, folderPattern } from '../patterns/path-pattern.ts';
+import { uniqueBy } from '../util/collections.ts';
+import { ALWAYS_DENIED, editEntry } from './always-denied.ts';
+import { editEntryFinder } from './lookup.ts';
+
+const OTHER_GUARDS: readonly PathEntry[] = [
+  editEntry('deny', 'guard', '~/.claude/settings.json', "Claude Code's permissions"),
+  editEntry('deny', 'guard', '~/.codex/**', "Codex's permissions"),
+  editEntry('deny', 'guard', '.git/hooks/**', 'git hooks'),
+  editEntry('deny', 'guard', '.git/config', 'it can point git at other hooks'),
+];
+
+const NESTED_PERMISSIONS = /^(.+\/\.claude\/settings(?:\.local)?\.json)$|^(.+\/\.codex)\//;
+
+/** Permission files of subfolders, and the real files behind any that are links. */
+function furtherPermissionFiles(snapshot: Snapshot): PathEntry[] {
+  const nested = snapshot.files.flatMap((path) => {
+    const [, file, folder] = (path.includes('/.c') && NESTED_PERMISSIONS.exec(path)) || [];
+    return file ? [escapePattern(file)] : folder ? [folderPattern(folder)] : [];
+  });
+  const linked = ['.claude/settings.json', '.codex/config.toml', '.perms/config.jsonc'].flatMap((path) => {
+    const real = realInside(snapshot, path);
+    return real && real !== path ? [escapePattern(real)] : [];
+  });
+  return [...new Set([...nested, ...linked])].map((pattern) =>
+    editEntry('deny', 'guard', pattern, "an agent's permissions"),
+  );
+}
+
+/** Terraform applies every `.tf` file of a folder, so a new one beside a denied one is as good as an edit. */
+function withItsModule(place: GuardedPlace): GuardedPlace {
+  return { ...place, pattern: place.pattern.replace(/(?<=\/)[^/*]+(?=\.(tf|tofu)$)/, '*') };
+}
+
+/** What every strategy starts from. `reports` are the places where coverage reports have been seen. */
+export async function baseline(
+  snapshot: Snapshot,
+  reports: readonly PathPattern[],
+  hooks: readonly Hook[],
+): Promise<PathEntry[]> {
+  const secret = ({ pattern, what, except }: { pattern: PathPattern; what: string; except?: string[] }): PathEntry => ({
+    access: 'read',
+    verdict: 'deny',
+    pattern,
+    except: except?.map((name) => `**/${name}`),
+    reason: { origin: 'secret', evidence: what },
+  });
+  const entries = [...ALWAYS_DENIED, ...OTHER_GUARDS, ...furtherPermissionFiles(snapshot)];
+  const add = (places: readonly GuardedPlace[], verdict: Verdict, origin: Origin): void => {
+    const earlier = editEntryFinder(entries);
+    const isOpen = (path: string): boolean => isLooser(earlier(path)?.verdict ?? 'allow', verdict);
+    const needed = places.filter(({ files }) => files.some(isOpen));
+    entries.push(...needed.map(({ pattern, what }) => editEntry(verdict, origin, pattern, what)));
+  };
+  add(
+    uniqueBy((await findDeployPlaces(snapshot)).map(withItsModule), ({ pattern }) => pattern),
+    'deny',
+    'deploy',
+  );
+  add(findGitHooks(snapshot), 'deny', 'guard');
+  const hookScripts = hooks.flatMap(({ event, command }) =>
+    scriptsRunBy(command, snapshot).map((path) => ({
+      pattern: escapePattern(path),
+      what: `run for ${event}`,
+      files: [path],
+    })),
+  );
+  add(
+    uniqueBy(hookScripts, ({ pattern }) => pattern),
+    'deny',
+    'guard',
+  );
+  add(findMigrations(snapshot), 'ask', 'migration');
+  add(await findCoverageThresholds(snapshot), 'ask', 'guard');
+  entries.push(
+    ...reports.map((pattern) => ({ ...editEntry('ask', 'guard', pattern, 'a coverage report'), isOutput: true })),
+  );
+  const deployFirst = entries.toSorted(
+    (a, b) => Number(b.reason.origin === 'deploy') - Number(a.reason.origin === 'deploy'),
+  );
+  return [...deployFirst, ...[...(await standardSecrets(snapshot)), ...findSecrets(snapshot)].map(secret)];
+}

@@ -1,0 +1,113 @@
+// The places of a repetitive task, from the commits of one sample of it.
+
+import type { Snapshot } from '../model/snapshot.ts';
+import { patternMatcher } from '../patterns/path-pattern.ts';
+import { filesIn, hasFile } from '../repo/listing.ts';
+import { changesOf } from '../repo/range.ts';
+import { groupBy } from '../util/collections.ts';
+import { PermsError } from '../util/errors.ts';
+import { foldersAbove, nameOf, parentOf } from '../util/paths.ts';
+import { count, percent, sample } from '../util/words.ts';
+
+/** A pattern may match this many existing files for each one of them that the sample touched. */
+const MOST_PER_TOUCHED = 5;
+/** Where the sample added a file, the next round can add its own only through a pattern, which is worth more. */
+const MOST_FOR_NEW_FILE = 10;
+const LARGE_SHARE = 0.1;
+const FEW_FILES = 20;
+/** In a glob, these would not stand for themselves. */
+const SPECIAL = /[*?{}\\]|^[!~\s]/;
+
+/** `.test.ts` for `cart.test.ts`, and `_test.go` for `cart_test.go`. */
+function endingOf(path: string): string | undefined {
+  return /(?<=.)(?:[._](?:test|spec|stories))?\.[^.]+$/.exec(nameOf(path))?.[0];
+}
+
+export async function placesOfRange(
+  snapshot: Snapshot,
+  range: string,
+  warnings: string[],
+): Promise<{ globs: string[]; commits: number }> {
+  const { commits, files: changed } = await changesOf(snapshot.root, range, warnings);
+  const all = snapshot.files;
+  const open = new Set([...changed.keys()].sort());
+  const isNew = (path: string): boolean => changed.get(path)?.isNew === true;
+  const globs = new Set<string>();
+  const reached = new Set<string>();
+  const tooWide = new Set<string>();
+
+  /** Takes a glob below a folder if the files that it opens are in proportion to what the sample did there. */
+  function widen(folder: string, rest: string, paths: readonly string[]): void {
+    const glob = `${folder}/${rest}`;
+    if (SPECIAL.test(folder) || /[?{}\\]/.test(rest) || paths.some((path) => path.includes('*'))) return;
+    const matched = filesIn(all, folder).filter(patternMatcher(glob));
+    if (matched.length === 0) return;
+    if (matched.length > Math.max(MOST_PER_TOUCHED * paths.length, paths.some(isNew) ? MOST_FOR_NEW_FILE : 0)) {
+      if (paths.some(isNew)) tooWide.add(`${glob} (${count(matched.length, 'file')})`);
+      return;
+    }
+    globs.add(glob);
+    for (const path of matched) reached.add(path);
+    for (const path of paths) open.delete(path);
+  }
+
+  // The root is never widened, since it holds the settings of every tool.
+  const below = groupBy(
+    [...open].flatMap((path) =>
+      foldersAbove(path)
+        .filter(Boolean)
+        .map((folder) => ({ folder, path })),
+    ),
+    ({ folder }) => folder,
+  );
+  const sharedFolder = (paths: readonly string[], folder: string): boolean =>
+    paths.some((path) => parentOf(path) === folder);
+  for (const [folder, members] of [...below].sort(([a], [b]) => a.length - b.length)) {
+    const paths = members.map(({ path }) => path).filter((path) => open.has(path));
+    const existing = filesIn(all, folder);
+    if (!sharedFolder(paths, folder) || existing.length === 0) continue;
+    const parent = parentOf(folder);
+    // The sample made this folder, so the next round makes one like it beside it.
+    if (parent !== '' && existing.every(isNew)) {
+      for (const path of paths) {
+        const rest = `*${path.slice(folder.length)}`;
+        if (filesIn(all, parent).filter(patternMatcher(`${parent}/${rest}`)).length > 1) widen(parent, rest, [path]);
+      }
+    }
+    const touched = existing.filter((path) => changed.has(path)).length;
+    if (paths.some((path) => open.has(path)) && touched >= 2 && 2 * touched >= existing.length)
+      widen(folder, '**', paths);
+  }
+  for (const paths of groupBy(open, (path) => `${parentOf(path)}/${endingOf(path)}`).values()) {
+    const [folder, ending] = [parentOf(paths[0] ?? ''), endingOf(paths[0] ?? '')];
+    if (folder !== '' && ending && (paths.length >= 2 || paths.some(isNew))) widen(folder, `*${ending}`, paths);
+  }
+
+  const rest = [...open].filter((path) => !reached.has(path));
+  const gone = rest.filter((path) => !hasFile(all, path));
+  const unnamed = rest.filter((path) => /^[!\s]|\s$/.test(path));
+  for (const path of rest.filter((each) => hasFile(all, each) && !unnamed.includes(each))) {
+    globs.add(path);
+    reached.add(path);
+  }
+  if (globs.size === 0) {
+    throw changed.size === 0
+      ? new PermsError(`${range} changes no file`)
+      : new PermsError(
+          `none of the files that ${range} changed is here: ${sample(rest)}`,
+          'check out a branch that has them',
+        );
+  }
+  if (gone.length > 0) warnings.push(`Left out of the sample, since this checkout lacks them: ${sample(gone)}.`);
+  if (unnamed.length > 0) warnings.push(`Left out of the sample, since no glob can name them: ${sample(unnamed)}.`);
+  if (tooWide.size > 0)
+    warnings.push(
+      `The sample added files, but new ones like them will ask, since ${sample([...tooWide])} would open too much. To allow that, add it to "byCommits.paths" in the config.`,
+    );
+  if (reached.size > Math.max(FEW_FILES, LARGE_SHARE * all.length)) {
+    warnings.push(
+      `The places of ${range} take ${percent(reached.size, all.length)}% of the repository (${count(reached.size, 'file')}). If that is more than you mean, narrow "byCommits.paths" in the config.`,
+    );
+  }
+  return { globs: [...globs].sort(), commits };
+}

@@ -1,0 +1,34 @@
+// The commands that need a person's yes, and the daily work that does not.
+import { CATEGORIES } from '../../catalog/risky-commands.ts';
+import type { CommandEntry } from '../../model/policy.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import type { Config } from '../../project/config.ts';
+import { checkAllows, dailyAllows, type IsGatedByHand } from './allows.ts';
+import { checksIn } from './checks.ts';
+import { ownCommands } from './own.ts';
+import { launchersOf } from './patterns.ts';
+import { signsIn } from './signs.ts';
+import { followTasks, taskGates } from './tasks.ts';
+import { beatenAllows, behindWrappers, follower, teamCommands } from './team.ts';
+import { toolGates } from './tools.ts';
+
+/** The gates come grouped by category, and the allows with the most useful first. */
+export async function planCommands(
+  snapshot: Snapshot,
+  { gates: settings = {}, commands: team = {} }: Config,
+  isGatedByHand: IsGatedByHand,
+): Promise<{ commands: CommandEntry[]; warnings: string[] }> {
+  const follow = follower(snapshot, team);
+  const [signs, tasks] = await Promise.all([signsIn(snapshot), followTasks(snapshot, follow)]);
+  const used = new Set(tasks.flatMap(({ hazards }) => hazards.map(({ words }) => words[0] ?? '')));
+  const rank = ({ category }: CommandEntry): number => (CATEGORIES as readonly unknown[]).indexOf(category);
+  const gates = [...taskGates(tasks, signs, settings), ...(await toolGates(follow, signs, used, settings))];
+  const entries = [
+    ...teamCommands(team),
+    ...ownCommands(launchersOf('node', signs)),
+    ...gates.sort((a, b) => rank(a) - rank(b)),
+    ...dailyAllows(snapshot, signs, isGatedByHand),
+    ...(await checkAllows(checksIn(snapshot, tasks, signs), follow, settings, isGatedByHand)),
+  ];
+  return { commands: behindWrappers(entries, team), warnings: beatenAllows(entries) };
+}

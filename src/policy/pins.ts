@@ -1,0 +1,118 @@
+import type { PathEntry } from '../model/policy.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { isLooser, VERDICTS, type Verdict } from '../model/verdict.ts';
+import { literalPath, patternGlob, patternMatcher } from '../patterns/path-pattern.ts';
+import { regions } from '../patterns/regions.ts';
+import { pathShape } from '../patterns/shape.ts';
+import type { Config } from '../project/config.ts';
+import { resolvePath } from '../util/paths.ts';
+import { ALWAYS_DENIED } from './always-denied.ts';
+import { coverOf } from './cover.ts';
+import { filesMatching, isInHome } from './lookup.ts';
+import { type Alternative, translateAlternatives } from './user-glob.ts';
+
+interface Pin extends Alternative {
+  readonly access: PathEntry['access'];
+  readonly glob: string;
+  readonly verdict: Verdict;
+}
+
+/** Whether everything that the inner patterns could ever match, the outer ones match too. */
+function isWithin(inner: readonly string[], outer: readonly string[]): boolean {
+  const avoid = outer.map((pattern) => pathShape(patternGlob(pattern)));
+  return inner.every(
+    (pattern) => regions({ of: 'paths', within: [pathShape(patternGlob(pattern))], avoid, split: [] }).next().done,
+  );
+}
+
+/**
+ * A pin beats a stricter entry only where it names that entry or a part of it. So `web/**` pinned to allow leaves
+ * `web/Dockerfile` denied, while `web/Dockerfile` itself can be pinned.
+ */
+export function applyPins(
+  baseline: readonly PathEntry[],
+  config: Config,
+  { files: all, root, kindOf }: Snapshot,
+  warnings: string[],
+): PathEntry[] {
+  const exists = (pattern: string): boolean => {
+    const path = literalPath(pattern)?.path;
+    return path !== undefined && kindOf(resolvePath(root, path)) !== undefined;
+  };
+  const notes = new Set<string>();
+  const pins = [
+    ...pinsOf('edit', config.pins, all, exists, notes),
+    ...pinsOf('read', config.readPins, all, exists, notes),
+  ].sort((a, b) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict));
+  const entries = baseline.flatMap((entry) => lift(entry, pins, all, notes));
+  for (const { access, glob, verdict, patterns } of pins) {
+    // Reading inside the project needs no allow.
+    if (access === 'read' && verdict === 'allow') continue;
+    const stricter = entries.filter((entry) => entry.access === access && isLooser(verdict, entry.verdict));
+    const reason = { origin: 'pin', evidence: `"${glob}" is pinned in the config` } as const;
+    for (const pattern of patterns) {
+      const holding = stricter.filter(({ except }) => !except?.length).map((entry) => entry.pattern);
+      if (!isWithin([pattern], holding)) entries.push(...lift({ access, verdict, pattern, reason }, pins, all, notes));
+    }
+  }
+  warnings.push(...notes);
+  return entries;
+}
+
+function pinsOf(
+  access: Pin['access'],
+  written: Config['pins'],
+  all: readonly string[],
+  exists: (pattern: string) => boolean,
+  notes: Set<string>,
+): Pin[] {
+  return Object.entries(written ?? {}).flatMap(([glob, verdict]) => {
+    const parts = translateAlternatives(glob, all, verdict);
+    // What must not be read is mostly ignored by git, so a list of the known files would miss it.
+    const isGuard = access === 'read' && verdict !== 'allow';
+    const isExpectedHere = access === 'edit' ? !glob.startsWith('~/') : glob.startsWith('/');
+    if (isExpectedHere && parts.every(({ files, bound }) => files.length === 0 && !exists(bound)))
+      notes.add(`The pin "${glob}" matches no file.`);
+    else if (!isGuard && parts.some(({ isExact }) => !isExact))
+      notes.add(
+        `No rule can say "${glob}" exactly, so its pin names the present files. Run \`perms init\` after adding one.`,
+      );
+    if (verdict !== 'allow' && /^[^/\\]*\*[^/\\]*$/.test(glob)) {
+      const isNamed = patternMatcher(glob);
+      const missed = all.find((path) => !isNamed(path) && isNamed(path.slice(path.lastIndexOf('/') + 1)));
+      if (missed)
+        notes.add(`The pin "${glob}" counts from the root and misses ${missed}. For every depth, write "**/${glob}".`);
+    }
+    return parts.map((part) => ({ access, glob, verdict, ...part, ...(isGuard && { patterns: [part.bound] }) }));
+  });
+}
+
+/** What is left of an entry once the looser pins that name it, or a part of it, are taken out. */
+function lift(entry: PathEntry, pins: readonly Pin[], all: readonly string[], notes: Set<string>): PathEntry[] {
+  const lifting = pins.filter(
+    (pin) =>
+      pin.access === entry.access && isLooser(pin.verdict, entry.verdict) && isWithin([pin.bound], [entry.pattern]),
+  );
+  if (lifting.length === 0) return [entry];
+  const refused = (why: string): PathEntry[] => {
+    for (const { glob } of lifting) notes.add(`The pin "${glob}" has no effect: ${why}.`);
+    return [entry];
+  };
+  if (ALWAYS_DENIED.includes(entry)) return refused(`${entry.pattern} is always denied`);
+  const named = lifting.flatMap(({ patterns }) => patterns);
+  if (isWithin([entry.pattern], named))
+    return entry.reason.origin === 'pin' ? refused(`${entry.pattern} is also pinned to ${entry.verdict}`) : [];
+  if (entry.access === 'read' && entry.pattern.startsWith('**/'))
+    return [{ ...entry, except: [...(entry.except ?? []), ...named] }];
+  const freed = new Set(lifting.flatMap(({ files }) => files));
+  // Splitting keeps only the files that git lists, which leaves out ignored secrets, home and `.git`.
+  if (entry.access === 'read' || isInHome(entry) || freed.size === 0)
+    return refused(`${entry.pattern} cannot be split around it`);
+  const rest = filesMatching(entry.pattern, all).filter((path) => !freed.has(path));
+  for (const { glob } of lifting.filter(({ files }) => files.length > 0)) {
+    notes.add(
+      `The pin "${glob}" splits ${entry.pattern} into its present files, so a new one there may have no rule until the next \`perms init\`.`,
+    );
+  }
+  return coverOf(all, new Set(rest), 'take').map((pattern) => ({ ...entry, pattern }));
+}
