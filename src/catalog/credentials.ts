@@ -1,4 +1,4 @@
-import type { Range } from '../util/position.ts';
+import type { Range } from '../util/source-file.ts';
 
 const SECRET_WORD =
   '(?:pass(?:word|wd|phrase)|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|credentials?|[_-](?:pass|pwd|key|pat))';

@@ -1,7 +1,7 @@
 import type { Call } from '../model/call.ts';
 import type { AgentId, Place, Rule } from '../model/settings.ts';
-import type { Severity } from '../model/severity.ts';
-import type { TextEdit } from '../util/text-edit.ts';
+import type { Severity } from '../model/verdict.ts';
+import type { TextEdit } from '../util/source-file.ts';
 import type { Project } from './project.ts';
 
 export interface Finding {

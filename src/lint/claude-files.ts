@@ -6,7 +6,7 @@ import { directionOf } from '../model/comparison.ts';
 import { cachedFor } from '../util/collections.ts';
 import { insertionAt } from '../util/json-edit.ts';
 import { itemsOf, type JsonNode, type JsonPath, parseJson, propertiesOf } from '../util/json-tree.ts';
-import type { TextEdit } from '../util/text-edit.ts';
+import type { TextEdit } from '../util/source-file.ts';
 import { count } from '../util/words.ts';
 import type { ClaudeSubject } from './claude-rules.ts';
 import type { Project } from './project.ts';

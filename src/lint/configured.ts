@@ -5,7 +5,7 @@ import type { Snapshot } from '../model/snapshot.ts';
 import { CONFIG_FILE, type Config, type LintConfig, type LintException, parseConfig } from '../project/config.ts';
 import { errorAt } from '../project/stored-file.ts';
 import { nodeAt, parseJson, rangeOf } from '../util/json-tree.ts';
-import { nearest } from '../util/spelling.ts';
+import { nearest } from '../util/words.ts';
 import { CHECKS } from './checks/index.ts';
 import { staleException, staleFinding } from './checks/stale-exception.ts';
 import { withFixes } from './fix.ts';

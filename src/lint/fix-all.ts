@@ -1,7 +1,7 @@
 import type { Snapshot } from '../model/snapshot.ts';
 import { withChanges } from '../repo/overlay.ts';
 import { groupBy } from '../util/collections.ts';
-import { applyEdits, type TextEdit } from '../util/text-edit.ts';
+import { applyEdits, type TextEdit } from '../util/source-file.ts';
 import { loosensNothing } from './fix.ts';
 import type { Project } from './project.ts';
 import type { CheckedFinding } from './run.ts';

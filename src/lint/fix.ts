@@ -3,7 +3,7 @@ import type { Rule, Settings } from '../model/settings.ts';
 import { withChanges } from '../repo/overlay.ts';
 import { groupBy } from '../util/collections.ts';
 import { isAbsolute } from '../util/paths.ts';
-import { applyEdits, type TextEdit } from '../util/text-edit.ts';
+import { applyEdits, type TextEdit } from '../util/source-file.ts';
 import type { Finding } from './check.ts';
 import { type Project, subjectsOf } from './project.ts';
 import type { Subject } from './subject.ts';

@@ -1,8 +1,8 @@
 import { words } from '../catalog/names.ts';
-import type { NameTree } from '../patterns/name-tree.ts';
+import type { NameTree } from '../patterns/file-tree.ts';
 import { foldCase } from '../patterns/wildcard.ts';
 import { nameOf } from '../util/paths.ts';
-import { editDistance } from '../util/spelling.ts';
+import { editDistance } from '../util/words.ts';
 
 /** People name these before they exist, and they are spelt right however close a neighbour is. */
 const USUAL_NAMES = words(`

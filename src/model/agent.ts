@@ -1,5 +1,5 @@
 import { cachedFor } from '../util/collections.ts';
-import type { TextEdit } from '../util/text-edit.ts';
+import type { TextEdit } from '../util/source-file.ts';
 import type { SandboxStop } from './api.d.ts';
 import type { Need } from './builds.ts';
 import type { Call, PathKind } from './call.ts';

@@ -1,4 +1,5 @@
 import type { CallJson } from './api.d.ts';
+import type { Rule } from './settings.ts';
 
 export type { CallJson };
 
@@ -26,4 +27,14 @@ export function isPathKind(kind: CallKind): kind is PathKind {
 
 export function bash(target: string): Call {
   return { kind: 'bash', target };
+}
+
+/** The name given to a file that does not exist yet. */
+export const NEW_FILE = 'new-file.txt';
+
+/** Calls that a rule is written about, whether or not it holds. The most natural comes first. */
+export interface RuleExamples {
+  readonly rule: Rule;
+  /** Empty where no call can be made from the rule. */
+  readonly calls: readonly Call[];
 }

@@ -1,3 +1,4 @@
+import { escapePattern, folderPattern } from '../patterns/path-pattern.ts';
 import type { PathPattern, Reason } from './policy.ts';
 import type { AgentId, Rule } from './settings.ts';
 import type { Verdict } from './verdict.ts';
@@ -64,4 +65,24 @@ export function agentOfFile(file: string): AgentId | undefined {
 /** Equal for two entries that stand for the same thing in the same place. */
 export function identityOf(entry: Entry): string {
   return [entry.file, entry.at, entry.kind, entry.kind === 'rule' ? entry.text : ''].join('\0');
+}
+// An entry for a path that git ignores outlives the path, so that a clone which lacks it gets the same rules.
+
+/** A lock tells such entries by how their evidence ends, so these words are part of its format. */
+export const IGNORED_EVIDENCE = {
+  outOfScope: 'outside the scope, and ignored by git',
+  denied: ', and git ignores it',
+} as const;
+
+export function seenIgnored(previous: readonly Entry[], kind: keyof typeof IGNORED_EVIDENCE): RuleEntry[] {
+  return previous
+    .filter((entry) => entry.kind === 'rule')
+    .filter(({ evidence }) => evidence.endsWith(IGNORED_EVIDENCE[kind]));
+}
+
+/** What git ignores now, and what an earlier run kept out of the scope for that reason. */
+export function ignoredPatterns(ignored: readonly string[], previous: readonly Entry[]): PathPattern[] {
+  const seen = seenIgnored(previous, 'outOfScope').flatMap(({ edit }) => edit ?? []);
+  const present = ignored.map((path) => (path.endsWith('/') ? folderPattern(path.slice(0, -1)) : escapePattern(path)));
+  return [...new Set([...seen, ...present])].sort();
 }

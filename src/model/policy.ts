@@ -1,3 +1,4 @@
+import type { PathPattern } from '../patterns/path-pattern.ts';
 import type { Origin } from './api.d.ts';
 import type { Build } from './builds.ts';
 import type { Verdict } from './verdict.ts';
@@ -8,8 +9,7 @@ export interface Reason {
   readonly evidence: string;
 }
 
-/** Steps joined by `/`. A step is `**`, or a name in which `*` is any text and a backslash escapes. */
-export type PathPattern = string;
+export type { PathPattern };
 
 export interface PathEntry {
   readonly access: 'edit' | 'read';

@@ -1,21 +1,15 @@
 import { cachedFor } from '../util/collections.ts';
-import { type Position, positionFinder, type Range } from '../util/position.ts';
+import { type Position, positionFinder, type Range, type SourceFile } from '../util/source-file.ts';
 import type { AgentId } from './api.d.ts';
 import type { Verdict } from './verdict.ts';
 
-export type { AgentId };
+export type { AgentId, SourceFile };
 
 export const AGENT_TITLES = { claude: 'Claude Code', codex: 'Codex' } as const satisfies Record<AgentId, string>;
 
 /** `project` is the team's shared file, and `local` one person's file in the repository. */
 export const SCOPES = ['user', 'project', 'local', 'managed'] as const;
 export type Scope = (typeof SCOPES)[number];
-
-export interface SourceFile {
-  /** From the repository's root, or absolute for a file outside it. */
-  readonly path: string;
-  readonly text: string;
-}
 
 export interface Place {
   readonly file: SourceFile;
@@ -63,4 +57,17 @@ export function positionOf({ file, range }: Place): Position {
 /** `file:line`, which editors and terminals open. */
 export function locationOf(place: Place): string {
   return `${place.file.path}:${positionOf(place).line}`;
+}
+/** An MCP server that a repository configures for an agent. */
+export interface McpServer {
+  readonly name: string;
+  /** The file that defines it. */
+  readonly file: string;
+  /** Its command and arguments, or its address. They may hold secrets, so they are never shown. */
+  readonly launch: readonly string[];
+}
+
+export function mcpServerOf(file: string, name: string, definition: unknown): McpServer {
+  const { command, args, url } = (definition ?? {}) as Record<string, unknown>;
+  return { name, file, launch: [command, args, url].flat().filter((each) => typeof each === 'string') };
 }

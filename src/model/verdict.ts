@@ -1,4 +1,4 @@
-import type { Verdict } from './api.d.ts';
+import type { Severity, Verdict } from './api.d.ts';
 
 export type { Verdict };
 
@@ -12,3 +12,8 @@ export function isLooser(verdict: Verdict, than: Verdict): boolean {
 export function stricter(first: Verdict, second: Verdict): Verdict {
   return isLooser(first, second) ? second : first;
 }
+
+export type { Severity };
+
+/** Errors are rules that fail to protect, or files that do not load. Tidiness is `info`. */
+export const SEVERITIES = ['error', 'warning', 'info'] as const satisfies Severity[];

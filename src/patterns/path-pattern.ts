@@ -1,6 +1,8 @@
-import type { PathPattern } from '../model/policy.ts';
 import { ANY_FOLDERS, foldedNames, foldGlob, type Glob, matchDepths, type Step } from './glob.ts';
 import { STAR } from './wildcard.ts';
+
+/** Steps joined by `/`. A step is `**`, or a name in which `*` is any text and a backslash escapes. */
+export type PathPattern = string;
 
 /** The pattern for exactly this path. */
 export function escapePattern(path: string): PathPattern {

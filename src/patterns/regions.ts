@@ -2,18 +2,18 @@
 // the same sets of patterns. One example from each region then stands for all of it, which is what lets `compare`
 // speak of files and commands that do not exist yet.
 import { getOrCreate } from '../util/collections.ts';
-import { isPlainlyWithin, mayOverlap, type Shape, type Spot } from './shape.ts';
+import { type Automaton, isPlainlyWithin, mayOverlap, type State } from './automaton.ts';
 import { foldCase, STAR } from './wildcard.ts';
 
 export interface RegionSearch {
   /** Paths have no leading slash. Texts do not start or end with a space. */
   readonly of: 'paths' | 'texts';
   /** Every example is in all of these… */
-  readonly within: readonly Shape[];
+  readonly within: readonly Automaton[];
   /** …and in none of these. */
-  readonly avoid: readonly Shape[];
+  readonly avoid: readonly Automaton[];
   /** There is one example for each combination of these sets that has any. */
-  readonly split: readonly (readonly Shape[])[];
+  readonly split: readonly (readonly Automaton[])[];
 }
 
 /** Ends a search that grew too large, so that some regions may have no example. */
@@ -22,20 +22,20 @@ const MOST_STEPS = 3_000_000;
 const FILLERS = 'xyzqjkwvgfbhmnpdcltsruoiea0123456789_-';
 
 export function* regions(search: RegionSearch): Generator<string | typeof GAVE_UP> {
-  if (search.within.some((shape) => isPlainlyWithin(shape, search.avoid))) return;
-  const isNear = (shape: Shape): boolean => search.within.every((each) => mayOverlap(each, shape));
+  if (search.within.some((automaton) => isPlainlyWithin(automaton, search.avoid))) return;
+  const isNear = (automaton: Automaton): boolean => search.within.every((each) => mayOverlap(each, automaton));
   const candidates = search.avoid.filter(isNear);
   // A set that holds all or nothing of what is searched tells no regions apart.
   const split = search.split
     .map((set) => set.filter(isNear))
-    .filter((set) => set.length > 0 && !search.within.some((shape) => isPlainlyWithin(shape, set)));
-  // Most shapes to avoid are never in the way, so each joins the automaton only once an example falls into it.
-  const avoid: Shape[] = [];
+    .filter((set) => set.length > 0 && !search.within.some((automaton) => isPlainlyWithin(automaton, set)));
+  // Most automata to avoid are never in the way, so each joins the automaton only once an example falls into it.
+  const avoid: Automaton[] = [];
   const budget = { steps: MOST_STEPS };
   for (let isSettled = false; !isSettled; ) {
     isSettled = true;
     for (const example of walk({ ...search, avoid, split }, budget)) {
-      const obstacle = candidates.find((shape) => shape.has(example));
+      const obstacle = candidates.find((automaton) => automaton.has(example));
       if (obstacle) {
         avoid.push(obstacle);
         isSettled = false;
@@ -47,71 +47,76 @@ export function* regions(search: RegionSearch): Generator<string | typeof GAVE_U
   if (budget.steps <= 0) yield GAVE_UP;
 }
 
-interface State {
+interface Walk {
   readonly text: string;
-  readonly spots: readonly Spot[];
+  readonly states: readonly State[];
   /** The sets that hold this text however it goes on. */
   readonly taken: readonly number[];
 }
 
 function* walk({ of, within, avoid, split }: RegionSearch, budget: { steps: number }): Generator<string> {
-  const sets = [...within.map((shape) => [shape]), avoid, ...split];
+  const sets = [...within.map((automaton) => [automaton]), avoid, ...split];
   const avoided = within.length;
-  const setsOf = new Map<Shape, number[]>();
-  for (const [index, set] of sets.entries()) for (const shape of set) getOrCreate(setsOf, shape, () => []).push(index);
+  const setsOf = new Map<Automaton, number[]>();
+  for (const [index, set] of sets.entries())
+    for (const automaton of set) getOrCreate(setsOf, automaton, () => []).push(index);
   const fold = of === 'paths' ? foldCase : (char: string): string => char;
-  const withSetsOf = (taken: readonly number[], spots: readonly Spot[]): number[] =>
-    [...new Set([...taken, ...spots.flatMap(({ shape }) => setsOf.get(shape) ?? [])])].sort();
+  const withSetsOf = (taken: readonly number[], states: readonly State[]): number[] =>
+    [...new Set([...taken, ...states.flatMap(({ automaton }) => setsOf.get(automaton) ?? [])])].sort();
 
-  function advance({ text, spots, taken }: State, char: string): State | undefined {
+  function advance({ text, states, taken }: Walk, char: string): Walk | undefined {
     const key = fold(char);
-    const reached = new Set<Spot>();
-    for (const spot of spots) if (takes(spot, key, fold)) for (const next of spot.next) reached.add(next);
+    const reached = new Set<State>();
+    for (const state of states) if (takes(state, key, fold)) for (const next of state.next) reached.add(next);
     const moved = [...reached];
-    const closed = of === 'texts' ? moved.filter(isLastStar) : char === '/' ? endsReached(spots, true) : [];
+    const closed = of === 'texts' ? moved.filter(isLastStar) : char === '/' ? endsReached(states, true) : [];
     const nowTaken = closed.length > 0 ? withSetsOf(taken, closed) : taken;
     const live =
       nowTaken.length === 0
         ? moved
-        : moved.filter(({ shape }) => setsOf.get(shape)?.some((set) => !nowTaken.includes(set)));
-    const isOpen = (shape: Shape, set: number): boolean =>
-      nowTaken.includes(set) || live.some((spot) => spot.shape === shape);
+        : moved.filter(({ automaton }) => setsOf.get(automaton)?.some((set) => !nowTaken.includes(set)));
+    const isOpen = (automaton: Automaton, set: number): boolean =>
+      nowTaken.includes(set) || live.some((state) => state.automaton === automaton);
     return !nowTaken.includes(avoided) && within.every(isOpen)
-      ? { text: text + char, spots: live, taken: nowTaken }
+      ? { text: text + char, states: live, taken: nowTaken }
       : undefined;
   }
 
   /** Follows the plain characters with which every example starts, where there is no choice to make. */
-  function pastPrefix(start: State): State[] {
+  function pastPrefix(start: Walk): Walk[] {
     const [lead] = within;
-    let state: State | undefined = start;
-    while (state && lead && state.text.length < lead.prefix.length - 1) {
-      const own: Spot[] = state.spots.filter(({ shape }) => shape === lead);
+    let current: Walk | undefined = start;
+    while (current && lead && current.text.length < lead.prefix.length - 1) {
+      const own: State[] = current.states.filter(({ automaton }) => automaton === lead);
       const char = own.length === 1 ? own[0]?.token : undefined;
-      if (typeof char !== 'string' || !mayFollow(of, state.text, char)) break;
-      state = advance(state, char);
+      if (typeof char !== 'string' || !mayFollow(of, current.text, char)) break;
+      current = advance(current, char);
     }
-    return state ? [state] : [];
+    return current ? [current] : [];
   }
 
-  const queue = pastPrefix({ text: '', spots: [...setsOf.keys()].flatMap((shape) => shape.start()), taken: [] });
+  const queue = pastPrefix({
+    text: '',
+    states: [...setsOf.keys()].flatMap((automaton) => automaton.start()),
+    taken: [],
+  });
   const seen = new Set<string>();
   let regionsLeft = 2 ** split.length;
-  for (const state of queue) {
-    if (endingOf(of, state.text) === 'whole') {
-      const member = withSetsOf(state.taken, endsReached(state.spots, false));
+  for (const current of queue) {
+    if (endingOf(of, current.text) === 'whole') {
+      const member = withSetsOf(current.taken, endsReached(current.states, false));
       const isWanted = within.every((_, set) => member.includes(set)) && !member.includes(avoided);
       if (isWanted && seen.size < seen.add(`region ${member}`).size) {
-        yield state.text;
+        yield current.text;
         if (--regionsLeft === 0) return;
       }
     }
-    for (const char of alphabet(state.spots, fold, of === 'paths' ? '/' : ' ')) {
-      if (!mayFollow(of, state.text, char)) continue;
-      budget.steps -= state.spots.length + 1;
+    for (const char of alphabet(current.states, fold, of === 'paths' ? '/' : ' ')) {
+      if (!mayFollow(of, current.text, char)) continue;
+      budget.steps -= current.states.length + 1;
       if (budget.steps <= 0) return;
-      const next = advance(state, char);
-      const key = next && `${endingOf(of, next.text)} ${next.taken} ${next.spots.map(({ id }) => id).sort()}`;
+      const next = advance(current, char);
+      const key = next && `${endingOf(of, next.text)} ${next.taken} ${next.states.map(({ id }) => id).sort()}`;
       if (key && seen.size < seen.add(key).size) queue.push(next);
     }
   }
@@ -128,25 +133,25 @@ function mayFollow(of: RegionSearch['of'], text: string, char: string): boolean 
   return of === 'paths' ? char !== '/' || endingOf(of, text) === 'whole' : char !== ' ' || text !== '';
 }
 
-function takes({ token, crossesFolders }: Spot, char: string, fold: (text: string) => string): boolean {
+function takes({ token, crossesFolders }: State, char: string, fold: (text: string) => string): boolean {
   if (token === undefined) return false;
   if (typeof token === 'string') return token === char || fold(token) === char;
   return (crossesFolders || char !== '/') && (token.kind !== 'set' || fold(token.chars).includes(char));
 }
 
-function isLastStar({ token, next }: Spot): boolean {
-  return token === STAR && next.some((spot) => spot.token === undefined);
+function isLastStar({ token, next }: State): boolean {
+  return token === STAR && next.some((state) => state.token === undefined);
 }
 
-function endsReached(spots: readonly Spot[], isFolder: boolean): Spot[] {
-  const ends = spots.filter(({ token, foldersOnly }) => token === undefined && (isFolder || !foldersOnly));
-  return ends.filter((end) => !ends.some(({ shape, spares }) => spares && shape === end.shape));
+function endsReached(states: readonly State[], isFolder: boolean): State[] {
+  const ends = states.filter(({ token, foldersOnly }) => token === undefined && (isFolder || !foldersOnly));
+  return ends.filter((end) => !ends.some(({ automaton, spares }) => spares && automaton === end.automaton));
 }
 
-/** The characters that the spots tell apart, after one that stands for all the others. */
-function alphabet(spots: readonly Spot[], fold: (text: string) => string, separator: string): string[] {
+/** The characters that the states tell apart, after one that stands for all the others. */
+function alphabet(states: readonly State[], fold: (text: string) => string, separator: string): string[] {
   const named = new Map([[separator, separator]]);
-  for (const { token } of spots) {
+  for (const { token } of states) {
     const chars = typeof token === 'string' ? token : token?.kind === 'set' ? token.chars : '';
     for (const char of chars.split('')) getOrCreate(named, fold(char), () => char);
   }

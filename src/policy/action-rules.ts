@@ -5,8 +5,7 @@ import type { Verdict } from '../model/verdict.ts';
 import { literalPath } from '../patterns/path-pattern.ts';
 import { commandLine } from '../shell/word.ts';
 import { groupBy, uniqueBy } from '../util/collections.ts';
-import { codeSpan } from '../util/markdown.ts';
-import { listed } from '../util/words.ts';
+import { codeSpan, listed } from '../util/words.ts';
 import { isInHome } from './lookup.ts';
 
 /** The text is sent with every request, so each list is cut short. */

@@ -1,6 +1,6 @@
 import { MCP_SERVICES } from '../catalog/mcp-servers.ts';
-import type { McpServer } from '../model/mcp-server.ts';
 import type { ToolEntry } from '../model/policy.ts';
+import type { McpServer } from '../model/settings.ts';
 import { isLooser } from '../model/verdict.ts';
 import { type GateSettings, settingOf } from './commands/hazards.ts';
 

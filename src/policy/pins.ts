@@ -1,9 +1,9 @@
 import type { PathEntry } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { isLooser, VERDICTS, type Verdict } from '../model/verdict.ts';
+import { pathAutomaton } from '../patterns/automaton.ts';
 import { literalPath, patternGlob, patternMatcher } from '../patterns/path-pattern.ts';
 import { regions } from '../patterns/regions.ts';
-import { pathShape } from '../patterns/shape.ts';
 import type { Config } from '../project/config.ts';
 import { resolvePath } from '../util/paths.ts';
 import { ALWAYS_DENIED } from './always-denied.ts';
@@ -19,9 +19,9 @@ interface Pin extends Alternative {
 
 /** Whether everything that the inner patterns could ever match, the outer ones match too. */
 function isWithin(inner: readonly string[], outer: readonly string[]): boolean {
-  const avoid = outer.map((pattern) => pathShape(patternGlob(pattern)));
+  const avoid = outer.map((pattern) => pathAutomaton(patternGlob(pattern)));
   return inner.every(
-    (pattern) => regions({ of: 'paths', within: [pathShape(patternGlob(pattern))], avoid, split: [] }).next().done,
+    (pattern) => regions({ of: 'paths', within: [pathAutomaton(patternGlob(pattern))], avoid, split: [] }).next().done,
   );
 }
 

@@ -1,7 +1,7 @@
 // Generated text between markers, in a file that people write too.
 import { createHash } from 'node:crypto';
 import type { BlockEntry, Entry, RuleEntry } from '../model/entry.ts';
-import { lineEndOf } from '../util/text-edit.ts';
+import { lineEndOf } from '../util/source-file.ts';
 import type { Made } from './lock.ts';
 import { errorAt } from './stored-file.ts';
 

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:f
 import { realInside, type Snapshot } from '../model/snapshot.ts';
 import { PermsError } from '../util/errors.ts';
 import { foldersAbove, parentOf, resolvePath } from '../util/paths.ts';
-import { lineEndOf } from '../util/text-edit.ts';
+import { lineEndOf } from '../util/source-file.ts';
 import { removeDrafts, writeWhole } from './write-whole.ts';
 
 export interface FileChange {

@@ -1,8 +1,7 @@
 import validate from '../../schemas/config.schema.json?validator';
 import type { CallJson } from '../model/call.ts';
 import type { AgentId, SourceFile } from '../model/settings.ts';
-import type { Severity } from '../model/severity.ts';
-import type { Verdict } from '../model/verdict.ts';
+import type { Severity, Verdict } from '../model/verdict.ts';
 import { nodeAt, parseJson } from '../util/json-tree.ts';
 import { refuseLargeSettings } from '../util/limits.ts';
 import { errorAt, parseStoredFile } from './stored-file.ts';

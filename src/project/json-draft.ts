@@ -1,6 +1,6 @@
 import { innerBlank, insertionAt, isMinified, removalOf, replacing, withoutNode } from '../util/json-edit.ts';
 import { type JsonNode, jsonValue, nodeAt, parseJson } from '../util/json-tree.ts';
-import { applyEdits, lineEndOf, type TextEdit } from '../util/text-edit.ts';
+import { applyEdits, lineEndOf, type TextEdit } from '../util/source-file.ts';
 import type { Made } from './lock.ts';
 import { errorAt } from './stored-file.ts';
 

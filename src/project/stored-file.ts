@@ -2,9 +2,8 @@ import type { ErrorObject, ValidateFunction } from 'ajv';
 import type { SourceFile } from '../model/settings.ts';
 import { PermsError } from '../util/errors.ts';
 import { type JsonNode, jsonValue, nodeAt, parseJson, propertiesOf } from '../util/json-tree.ts';
-import { positionFinder } from '../util/position.ts';
-import { nearest } from '../util/spelling.ts';
-import { listed } from '../util/words.ts';
+import { positionFinder } from '../util/source-file.ts';
+import { listed, nearest } from '../util/words.ts';
 
 export const FORMAT_VERSION = 1;
 

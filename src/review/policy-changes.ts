@@ -5,7 +5,7 @@ import { thresholdsOf } from '../policy/grades.ts';
 import { CONFIG_FILE, type Config, parseConfig } from '../project/config.ts';
 import { PermsError } from '../util/errors.ts';
 import { type JsonNode, nodeAt, parseJson } from '../util/json-tree.ts';
-import { codeSpan } from '../util/markdown.ts';
+import { codeSpan } from '../util/words.ts';
 import { alarmShifts } from './policy/alarms.ts';
 import { limitShifts } from './policy/limits.ts';
 import { lockChanges } from './policy/lock.ts';

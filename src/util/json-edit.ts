@@ -1,6 +1,6 @@
 // Edits that keep a JSON or JSONC file's formatting. Removing what was inserted gives the same bytes back.
 import type { JsonNode } from './json-tree.ts';
-import { applyEdits, lineEndOf, type TextEdit } from './text-edit.ts';
+import { applyEdits, lineEndOf, type TextEdit } from './source-file.ts';
 
 /** A comment that ends the line, with the comma before it. */
 const REMARK = /^(,?)[ \t]*\/\/.*/;

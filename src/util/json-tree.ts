@@ -1,8 +1,7 @@
 import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import type { SourceFile } from '../model/settings.ts';
 import { PermsError } from './errors.ts';
 import { LIMITS } from './limits.ts';
-import type { Range } from './position.ts';
+import type { Range, SourceFile } from './source-file.ts';
 
 export type JsonNode = Node;
 export type JsonPath = readonly (string | number)[];

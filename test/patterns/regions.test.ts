@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { pathAutomaton, textAutomaton } from '../../src/patterns/automaton.ts';
 import { regions } from '../../src/patterns/regions.ts';
-import { pathShape, textShape } from '../../src/patterns/shape.ts';
 import { starPattern } from '../../src/patterns/wildcard.ts';
 
 const sequences = (parts, length) =>
@@ -18,12 +18,12 @@ const glob = fc
 const KINDS = {
   paths: {
     shape: fc.tuple(glob, fc.array(glob, { maxLength: 1 })),
-    make: ([own, except]) => pathShape(own, except),
+    make: ([own, except]) => pathAutomaton(own, except),
     all: sequences(['a', 'b', 'ab', 'x'], 4).map((names) => names.join('/')),
   },
   texts: {
     shape: fc.string({ unit: fc.constantFrom(...'ab *'), minLength: 1, maxLength: 4 }),
-    make: (text) => textShape(starPattern(text)),
+    make: (text) => textAutomaton(starPattern(text)),
     all: sequences([...'ab x'], 4).flatMap((chars) => chars.join('').trim() || []),
   },
 };

@@ -1,6 +1,5 @@
 import type { Context } from '../../model/agent.ts';
-import { bash, type Call, type PathKind } from '../../model/call.ts';
-import { NEW_FILE, type RuleExamples } from '../../patterns/example.ts';
+import { bash, type Call, NEW_FILE, type PathKind, type RuleExamples } from '../../model/call.ts';
 import { examplePath } from '../../patterns/glob.ts';
 import { exampleOf, starPattern, type Wildcard } from '../../patterns/wildcard.ts';
 import { resolvePath } from '../../util/paths.ts';

@@ -1,5 +1,5 @@
 // Where a key that the agent does not read was meant to stand.
-import { nearest } from '../../util/spelling.ts';
+import { nearest } from '../../util/words.ts';
 import {
   FILESYSTEM_KEYS,
   HOOK_EVENTS,

@@ -2,7 +2,7 @@ import { findNodeAtOffset } from 'jsonc-parser';
 import type { Rule } from '../../model/settings.ts';
 import { insertionAt, removalOf, replacing } from '../../util/json-edit.ts';
 import { itemsOf } from '../../util/json-tree.ts';
-import type { TextEdit } from '../../util/text-edit.ts';
+import type { TextEdit } from '../../util/source-file.ts';
 import type { ClaudeFile } from './settings-file.ts';
 
 export function rewrite(rule: Rule, texts: readonly string[]): TextEdit[] | undefined {

@@ -1,5 +1,5 @@
 import { words } from '../../catalog/names.ts';
-import { nearest } from '../../util/spelling.ts';
+import { nearest } from '../../util/words.ts';
 
 /** Built-in tools that run with no rule in the default mode. Those that read files do so inside the project only. */
 export const UNPROMPTED_TOOLS: readonly string[] = words(`

@@ -1,6 +1,6 @@
 import type { Context } from '../../model/agent.ts';
 import type { Call } from '../../model/call.ts';
-import { NEW_FILE, type RuleExamples } from '../../patterns/example.ts';
+import { NEW_FILE, type RuleExamples } from '../../model/call.ts';
 import { examplePath } from '../../patterns/glob.ts';
 import { commandLine } from '../../shell/word.ts';
 import { resolvePath } from '../../util/paths.ts';

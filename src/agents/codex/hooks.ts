@@ -1,7 +1,7 @@
 import type { Hook } from '../../model/agent.ts';
 import type { SourceFile } from '../../model/settings.ts';
 import { jsonValue, nodeAt, parseJson, rangeOf } from '../../util/json-tree.ts';
-import type { Range } from '../../util/position.ts';
+import type { Range } from '../../util/source-file.ts';
 import { entriesOf, valueAt } from './config/table.ts';
 import type { CodexSettings } from './settings.ts';
 

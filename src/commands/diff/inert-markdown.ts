@@ -1,4 +1,4 @@
-import { codeSpan } from '../../util/markdown.ts';
+import { codeSpan } from '../../util/words.ts';
 
 const LONGEST_LINE = 1000;
 const SPAN = '(?<!`)(`+)(?!`)(.+?)(?<!`)\\1(?!`)';

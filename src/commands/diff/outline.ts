@@ -3,8 +3,7 @@
 import { titleOf } from '../../agents/index.ts';
 import type { Cause, Change, DiffResult, Hold, Stray } from '../../model/api.d.ts';
 import { groupBy } from '../../util/collections.ts';
-import { codeSpan } from '../../util/markdown.ts';
-import { count, listed } from '../../util/words.ts';
+import { codeSpan, count, listed } from '../../util/words.ts';
 import type { Effect } from './index.ts';
 
 export interface Item {

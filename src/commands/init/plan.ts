@@ -1,8 +1,8 @@
 // Gathers the repository's facts, and turns them into the policy.
 
 import { type History, readHistory } from '../../facts/history.ts';
-import type { McpServer } from '../../model/mcp-server.ts';
 import type { PathEntry, Policy } from '../../model/policy.ts';
+import type { McpServer } from '../../model/settings.ts';
 import { baseline } from '../../policy/baseline.ts';
 import { coverageScope } from '../../policy/by-coverage.ts';
 import { withTask } from '../../policy/by-task.ts';

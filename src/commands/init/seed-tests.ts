@@ -3,7 +3,7 @@ import { CONFIG_FILE, type TestConfig } from '../../project/config.ts';
 import { EMPTY_LOCK } from '../../project/lock.ts';
 import { withChanges } from '../../repo/overlay.ts';
 import { commandLine } from '../../shell/word.ts';
-import { lineEndOf } from '../../util/text-edit.ts';
+import { lineEndOf } from '../../util/source-file.ts';
 import { isMet, probesOf } from '../test/predict.ts';
 import { EVERY_MODE, testOf } from '../test/read-tests.ts';
 import { targetsOf } from '../test/targets.ts';

@@ -3,8 +3,7 @@ import type { Rule } from '../../model/settings.ts';
 import { ALWAYS_DENIED } from '../../policy/always-denied.ts';
 import { pinLine } from '../../policy/pin-line.ts';
 import { CONFIG_FILE } from '../../project/config.ts';
-import { nearest } from '../../util/spelling.ts';
-import { count, sample } from '../../util/words.ts';
+import { count, nearest, sample } from '../../util/words.ts';
 
 const MOST_NAMED = 5;
 

@@ -1,5 +1,5 @@
 import type { FindingJson, LintResult } from '../../model/api.d.ts';
-import { SEVERITIES } from '../../model/severity.ts';
+import { SEVERITIES } from '../../model/verdict.ts';
 import { count, listed, sample } from '../../util/words.ts';
 import { changeSentence, renderDiffs } from '../shared/changes.ts';
 import { paint } from '../shared/terminal.ts';

@@ -1,5 +1,5 @@
+import { mapStrings } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
-import { mapStrings } from '../../util/map-strings.ts';
 
 /** Control characters, and those that reorder or hide text. */
 const ACTIVE = /[\p{Cc}\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/gu;

@@ -1,10 +1,10 @@
 import { ruleExamples as claudeExamples } from '../../agents/claude/examples.ts';
 import { ruleExamples as codexExamples } from '../../agents/codex/examples.ts';
 import { type Context, withoutPrompts } from '../../model/agent.ts';
+import type { RuleExamples } from '../../model/call.ts';
 import { isPathKind } from '../../model/call.ts';
 import type { AgentId, Rule } from '../../model/settings.ts';
 import { isLooser, VERDICTS } from '../../model/verdict.ts';
-import type { RuleExamples } from '../../patterns/example.ts';
 import { cachedFor } from '../../util/collections.ts';
 import { relativeInside } from '../../util/paths.ts';
 import type { Candidate, Probe, Trial } from './types.ts';

@@ -1,5 +1,4 @@
-import { isPathKind } from '../../model/call.ts';
-import { NEW_FILE } from '../../patterns/example.ts';
+import { isPathKind, NEW_FILE } from '../../model/call.ts';
 import { examplePath } from '../../patterns/glob.ts';
 import { literalPath, patternGlob, patternMatcher } from '../../patterns/path-pattern.ts';
 import { translateAlternatives } from '../../policy/user-glob.ts';

@@ -2,7 +2,7 @@
 import { words } from '../../catalog/names.ts';
 import { compareText, getOrCreate, uniqueBy } from '../../util/collections.ts';
 import { nameOf, parentOf } from '../../util/paths.ts';
-import { editDistance } from '../../util/spelling.ts';
+import { editDistance } from '../../util/words.ts';
 import { featureKey, withoutExtension, wordsOf } from './words.ts';
 
 /** Words for a layer, a role, an action or a tool, which every feature shares. */

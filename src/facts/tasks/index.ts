@@ -16,16 +16,16 @@ export interface Link {
   readonly file: string;
 }
 
-export interface Reached extends Risk {
+export interface TracedRisk extends Risk {
   /** The risky command's words, which may hold a secret. */
   readonly argv: readonly string[];
   /** The tasks and files on a shortest way to it. Empty where the command line runs it itself. */
   readonly chain: readonly Link[];
 }
 
-export interface Reach {
+export interface Trace {
   /** The nearest first. */
-  readonly risks: readonly Reached[];
+  readonly risks: readonly TracedRisk[];
   /** The words of every command on the way, risky or not, the typed ones first. They may hold a secret. */
   readonly commands: readonly (readonly string[])[];
   /** The same commands, each with the folder that it runs in. */
@@ -37,8 +37,8 @@ export interface Reach {
 }
 
 interface Step {
-  readonly risks: readonly Omit<Reached, 'chain'>[];
-  readonly commands: Reach['placed'];
+  readonly risks: readonly Omit<TracedRisk, 'chain'>[];
+  readonly commands: Trace['placed'];
   readonly next: readonly Body[];
   readonly unread: readonly string[];
 }
@@ -62,7 +62,7 @@ export async function listTasks(snapshot: Snapshot, folder = ''): Promise<Task[]
 }
 
 async function stepOf(files: TaskFiles, body: Body): Promise<Step> {
-  const risks: Omit<Reached, 'chain'>[] = [];
+  const risks: Omit<TracedRisk, 'chain'>[] = [];
   const ran: PlacedCommand[] = [];
   const next: Body[] = [];
   const unread = body.unread === undefined ? [] : [body.unread];
@@ -104,9 +104,9 @@ function chainOf(end: Trail): Link[] {
 }
 
 /** Every risky command that a command line may run, on any branch, when it is typed in `folder`. */
-export async function follow(snapshot: Snapshot, line: string, folder = ''): Promise<Reach> {
-  const risks: Reached[] = [];
-  const commands: Reach['placed'][] = [];
+export async function follow(snapshot: Snapshot, line: string, folder = ''): Promise<Trace> {
+  const risks: TracedRisk[] = [];
+  const commands: Trace['placed'][] = [];
   const unread = new Set<string>();
   const seen = new Map<string, Set<string>>();
   const queue: Trail[] = [{ body: { name: '', file: '', folder, lines: [line] } }];

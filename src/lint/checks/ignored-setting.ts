@@ -5,7 +5,7 @@ import { GUARD_EVENTS } from '../../agents/claude/validate.ts';
 import { hasFile } from '../../repo/listing.ts';
 import { insertionAt, removalOf, replacing } from '../../util/json-edit.ts';
 import { itemsOf, type JsonNode, nodeAt, propertiesOf, rangeOf } from '../../util/json-tree.ts';
-import type { TextEdit } from '../../util/text-edit.ts';
+import type { TextEdit } from '../../util/source-file.ts';
 import { count } from '../../util/words.ts';
 import type { Check, Finding } from '../check.ts';
 import { guardsIn, isRuleList, legibleFiles, lostWithRules, mergeInto, sourceOf } from '../claude-files.ts';

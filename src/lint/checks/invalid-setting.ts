@@ -4,7 +4,7 @@ import type { ClaudeFile } from '../../agents/claude/settings-file.ts';
 import type { Fault } from '../../model/settings.ts';
 import { replacing } from '../../util/json-edit.ts';
 import type { JsonNode } from '../../util/json-tree.ts';
-import { nearest } from '../../util/spelling.ts';
+import { nearest } from '../../util/words.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { droppedWith, isRuleList, lostWithFile, sourceOf } from '../claude-files.ts';
 import { codexFindings } from '../codex/invalid-setting.ts';

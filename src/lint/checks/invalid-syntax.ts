@@ -1,6 +1,6 @@
 import type { ClaudeFile } from '../../agents/claude/settings-file.ts';
 import { type JsonSyntaxError, parseJson, propertiesOf } from '../../util/json-tree.ts';
-import type { TextEdit } from '../../util/text-edit.ts';
+import type { TextEdit } from '../../util/source-file.ts';
 import type { Check, Finding } from '../check.ts';
 import { droppedWith, lostWithFile } from '../claude-files.ts';
 import { starlarkSyntaxFindings } from '../codex/rules-faults.ts';

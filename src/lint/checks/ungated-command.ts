@@ -1,7 +1,7 @@
 import { commandPattern, commandStart } from '../../agents/claude/commands/pattern.ts';
 import { type Category, RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
 import { programOf } from '../../facts/tasks/classify.ts';
-import { follow, listTasks, type Reached } from '../../facts/tasks/index.ts';
+import { follow, listTasks, type TracedRisk } from '../../facts/tasks/index.ts';
 import type { Place, Rule } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { exampleOf } from '../../patterns/wildcard.ts';
@@ -21,7 +21,7 @@ const KNOWN = RISKY_COMMANDS.filter(({ category, optional }) => GATED.includes(c
 
 interface Opening {
   readonly line: string;
-  readonly risk: Reached;
+  readonly risk: TracedRisk;
 }
 
 interface Allowance {
@@ -70,11 +70,11 @@ async function openingsOf(
   const openings = new Map<Place, Opening[]>();
   const own = new Set(subject.rules);
   // A lesser risk counts only where a task takes it past a rule, as when `test` comes to run `git push`.
-  const passesRule = (risk: Reached): boolean =>
+  const passesRule = (risk: TracedRisk): boolean =>
     risk.chain.length > 0 &&
     !onlyClearsOutput(risk) &&
     (subject.decide({ kind: 'bash', target: commandLine(risk.argv) }).rule?.verdict ?? 'allow') !== 'allow';
-  const riskOf = async (line: string): Promise<Reached | undefined> => {
+  const riskOf = async (line: string): Promise<TracedRisk | undefined> => {
     const { risks } = await follow(snapshot, line, subject.folder);
     return risks.find(({ category }) => GATED.includes(category)) ?? risks.find(passesRule);
   };

@@ -6,8 +6,7 @@ import { dottedKey, entriesOf, tomlString } from '../../agents/codex/config/tabl
 import { FLAG, TEXTS, type ValueFault } from '../../agents/codex/config/validate.ts';
 import type { Fault } from '../../model/settings.ts';
 import { relativeInside } from '../../util/paths.ts';
-import { nearest } from '../../util/spelling.ts';
-import { listed } from '../../util/words.ts';
+import { listed, nearest } from '../../util/words.ts';
 import type { Finding } from '../check.ts';
 import { HOME, SYSTEM_PATH } from '../foreign-syntax.ts';
 import type { Project } from '../project.ts';

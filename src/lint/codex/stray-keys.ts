@@ -5,8 +5,8 @@ import { accessOf, WORKSPACE_ROOTS } from '../../agents/codex/config/path-rule.t
 import { removalOf } from '../../agents/codex/config/rewrite.ts';
 import { dottedKey, entriesOf, isTable, valueAt } from '../../agents/codex/config/table.ts';
 import { CONFIG, type Shape, shapeUnder } from '../../agents/codex/config/validate.ts';
-import { nearest } from '../../util/spelling.ts';
-import { lineEndOf, type TextEdit } from '../../util/text-edit.ts';
+import { lineEndOf, type TextEdit } from '../../util/source-file.ts';
+import { nearest } from '../../util/words.ts';
 import type { Finding } from '../check.ts';
 import { placeIn } from './config-files.ts';
 

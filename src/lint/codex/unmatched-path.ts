@@ -1,5 +1,5 @@
 import { pathFault } from '../../agents/codex/config/path-faults.ts';
-import type { NameTree } from '../../patterns/name-tree.ts';
+import type { NameTree } from '../../patterns/file-tree.ts';
 import type { Finding } from '../check.ts';
 import { nameTreeOf } from '../claude-rules.ts';
 import { corrected } from '../near-miss.ts';

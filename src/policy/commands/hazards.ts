@@ -3,7 +3,7 @@
 import { CATEGORIES, type Category } from '../../catalog/risky-commands.ts';
 import { BUILD_OUTPUT } from '../../catalog/tasks.ts';
 import { classify, launchedBy, programOf } from '../../facts/tasks/classify.ts';
-import { follow, type Link, type Reach, type Reached } from '../../facts/tasks/index.ts';
+import { follow, type Link, type Trace, type TracedRisk } from '../../facts/tasks/index.ts';
 import type { CommandEntry } from '../../model/policy.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import type { Config } from '../../project/config.ts';
@@ -27,7 +27,7 @@ export interface Hazard {
 }
 
 /** A task's `rm -r dist` or `find . -name '*.pyc' -delete` loses nothing. */
-export function onlyClearsOutput({ command, argv, chain }: Reached): boolean {
+export function onlyClearsOutput({ command, argv, chain }: TracedRisk): boolean {
   if (chain.length === 0 || argv[0] !== command.words[0]) return false;
   const isOutput = (path: string): boolean =>
     !/^[/~]|[$`{]|\.\./.test(path) && path.split('/').some((step) => BUILD_OUTPUT.test(step));
@@ -45,7 +45,7 @@ function rewritesRules(argv: readonly string[]): boolean {
   );
 }
 
-export function hazardsOf({ risks, commands }: Reach): Hazard[] {
+export function hazardsOf({ risks, commands }: Trace): Hazard[] {
   const hazards: Hazard[] = risks
     .filter((risk) => !onlyClearsOutput(risk))
     .map(({ category, command: { does, words }, chain }) => ({ category, does, words, chain }));

@@ -1,7 +1,7 @@
 // The commands and wrappers that a team names under `commands` in the config.
 import { splitWords } from '../../catalog/names.ts';
 import { launchedBy, programOf } from '../../facts/tasks/classify.ts';
-import { follow, type Reach } from '../../facts/tasks/index.ts';
+import { follow, type Trace } from '../../facts/tasks/index.ts';
 import type { CommandEntry, CommandPattern } from '../../model/policy.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { VERDICTS, type Verdict } from '../../model/verdict.ts';
@@ -17,7 +17,7 @@ const EVIDENCE = 'is listed under "commands" in the config';
 export type Follow = (
   line: string,
   folder?: string,
-) => Promise<Pick<Reach, 'commands' | 'unread'> & { hazards: Hazard[] }>;
+) => Promise<Pick<Trace, 'commands' | 'unread'> & { hazards: Hazard[] }>;
 
 function entryOf(verdict: Verdict, written: string): CommandEntry {
   // `acme:*` is Claude Code's older spelling of `acme *`, which people copy.
@@ -50,7 +50,7 @@ export function follower(snapshot: Snapshot, config: CommandsConfig): Follow {
   const gates = teamCommands(config).filter(({ verdict }) => verdict !== 'allow');
   const wrappers = (config.wrappers ?? []).map(splitWords);
   return async (typed, folder = '') => {
-    const reaches: Reach[] = [];
+    const reaches: Trace[] = [];
     // A Set also visits what is added to it on the way, and each line only once.
     const lines = new Set([typed]);
     for (const line of lines) {

@@ -1,8 +1,7 @@
 // Puts differences into words.
 import { isPathKind } from '../../model/call.ts';
-import { codeSpan } from '../../util/markdown.ts';
 import { foldersAbove, isInside } from '../../util/paths.ts';
-import { count, digits, sample } from '../../util/words.ts';
+import { codeSpan, count, digits, sample } from '../../util/words.ts';
 import type { Shown } from './pair.ts';
 
 export function targetsOf(shown: readonly Shown[]): string[] {

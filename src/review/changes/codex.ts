@@ -6,7 +6,7 @@ import { type CodexSettings, isConfigFile, settingsOf } from '../../agents/codex
 import type { Hook } from '../../model/agent.ts';
 import { isPathKind } from '../../model/call.ts';
 import { uniqueBy } from '../../util/collections.ts';
-import { codeSpan } from '../../util/markdown.ts';
+import { codeSpan } from '../../util/words.ts';
 import { settingCause } from './causes.ts';
 import { hookChanges } from './hooks.ts';
 import { lapses } from './lapses.ts';

@@ -8,7 +8,7 @@ import type { Settings } from '../../model/settings.ts';
 import { hazardsOf } from '../../policy/commands/hazards.ts';
 import { commandLine } from '../../shell/word.ts';
 import { lowerBound } from '../../util/collections.ts';
-import { codeSpan } from '../../util/markdown.ts';
+import { codeSpan } from '../../util/words.ts';
 import type { Effect } from '../types.ts';
 import type { Difference, Pair, Shown } from './pair.ts';
 

@@ -5,7 +5,7 @@ import { scriptsRunBy } from '../../facts/hook-scripts.ts';
 import type { Hook } from '../../model/agent.ts';
 import type { Cause } from '../../model/api.d.ts';
 import { groupBy, uniqueBy } from '../../util/collections.ts';
-import { codeSpan } from '../../util/markdown.ts';
+import { codeSpan } from '../../util/words.ts';
 import type { Effect } from '../types.ts';
 import { settingCause } from './causes.ts';
 import type { Pair, SettingChange } from './pair.ts';

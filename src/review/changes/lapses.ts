@@ -1,7 +1,7 @@
 // A file that drops out of force, or comes back, changes everything in it for one reason.
 
 import type { Settings, SettingsFile } from '../../model/settings.ts';
-import { codeSpan } from '../../util/markdown.ts';
+import { codeSpan } from '../../util/words.ts';
 import { settingCause } from './causes.ts';
 import { type Pair, type SettingChange, undoneBy } from './pair.ts';
 

@@ -2,8 +2,7 @@
 import { isTable } from '../../agents/codex/config/table.ts';
 import type { Place } from '../../model/settings.ts';
 import { compareText } from '../../util/collections.ts';
-import { codeSpan } from '../../util/markdown.ts';
-import { listed, sample } from '../../util/words.ts';
+import { codeSpan, listed, sample } from '../../util/words.ts';
 import type { Effect } from '../types.ts';
 import { settingCause } from './causes.ts';
 import type { Pair, SettingChange } from './pair.ts';

@@ -3,7 +3,7 @@ import { CALL_KINDS } from '../../model/call.ts';
 import { isLooser, stricter, VERDICTS, type Verdict } from '../../model/verdict.ts';
 import type { Config, LintException, TestConfig } from '../../project/config.ts';
 import { groupBy } from '../../util/collections.ts';
-import { codeSpan } from '../../util/markdown.ts';
+import { codeSpan } from '../../util/words.ts';
 import { direction, type Shift } from './shift.ts';
 
 const SEVERITIES = ['off', 'info', 'warning', 'error'];

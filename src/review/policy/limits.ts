@@ -6,7 +6,7 @@ import { isLooser, type Verdict } from '../../model/verdict.ts';
 import { patternMatcher } from '../../patterns/path-pattern.ts';
 import { translateGlob } from '../../policy/user-glob.ts';
 import type { Config } from '../../project/config.ts';
-import { codeSpan } from '../../util/markdown.ts';
+import { codeSpan } from '../../util/words.ts';
 import type { Side } from '../types.ts';
 import { direction, lacking, plainGlob, type Shift } from './shift.ts';
 

@@ -3,8 +3,7 @@ import type { Change } from '../../model/api.d.ts';
 import { gradeOf, type Thresholds } from '../../policy/grades.ts';
 import { LOCK_FILE } from '../../project/lock.ts';
 import { hasFile } from '../../repo/listing.ts';
-import { codeSpan } from '../../util/markdown.ts';
-import { count, percent } from '../../util/words.ts';
+import { codeSpan, count, percent } from '../../util/words.ts';
 import type { Side } from '../types.ts';
 
 /** A file with no figure asks, as a middling one does. */

@@ -3,7 +3,7 @@
 import { thresholdsOf } from '../../policy/grades.ts';
 import { type Config, DEFAULTS, type FeatureConfig } from '../../project/config.ts';
 import { groupBy } from '../../util/collections.ts';
-import { codeSpan } from '../../util/markdown.ts';
+import { codeSpan } from '../../util/words.ts';
 import { direction, lacking, plainGlob, quoted, type Shift } from './shift.ts';
 
 const THRESHOLDS = { allowAt: 'earns an allow', denyBelow: 'escapes a deny' } as const;

@@ -1,6 +1,5 @@
 import type { JsonPath } from '../../util/json-tree.ts';
-import { codeSpan } from '../../util/markdown.ts';
-import { sample } from '../../util/words.ts';
+import { codeSpan, sample } from '../../util/words.ts';
 import type { Effect } from '../types.ts';
 
 /** One difference between two configs. */

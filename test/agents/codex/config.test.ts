@@ -5,7 +5,7 @@ import { readConfigFile } from '../../../src/agents/codex/config/file.ts';
 import { pathRuleText } from '../../../src/agents/codex/config/path-rule.ts';
 import { rewritePathRule } from '../../../src/agents/codex/config/rewrite.ts';
 import { settingsOf } from '../../../src/agents/codex/settings.ts';
-import { applyEdits } from '../../../src/util/text-edit.ts';
+import { applyEdits } from '../../../src/util/source-file.ts';
 
 const { cases } = JSON.parse(readFileSync(new URL('../../../fixtures/codex-starts.json', import.meta.url), 'utf8'));
 const read = (text) => readConfigFile({ path: '.codex/config.toml', text }, 'project');

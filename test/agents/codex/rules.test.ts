@@ -9,7 +9,7 @@ import { runRules } from '../../../src/agents/codex/rules/run.ts';
 import { parseStarlark } from '../../../src/agents/codex/rules/syntax.ts';
 import { ComparisonBuilder, isSame, mayLoosen } from '../../../src/model/comparison.ts';
 import { isLooser, VERDICTS } from '../../../src/model/verdict.ts';
-import { applyEdits } from '../../../src/util/text-edit.ts';
+import { applyEdits } from '../../../src/util/source-file.ts';
 
 const SANDBOX = { isSandboxed: true, hasNetwork: false, approvalPolicy: 'on-request', hasDenyEntry: false };
 const read = (text) => runRules({ path: 'a.rules', text }, 'project', parseStarlark({ path: 'a.rules', text }));

@@ -1,7 +1,7 @@
 import { bash, type Call } from '../../../model/call.ts';
 import type { ComparisonBuilder } from '../../../model/comparison.ts';
+import { textAutomaton } from '../../../patterns/automaton.ts';
 import { GAVE_UP, regions } from '../../../patterns/regions.ts';
-import { textShape } from '../../../patterns/shape.ts';
 import { exampleOf } from '../../../patterns/wildcard.ts';
 import { cachedFor } from '../../../util/collections.ts';
 import { deniesReads } from '../commands/files.ts';
@@ -19,7 +19,7 @@ const UNCHECKED_READS = ['ls | xargs cat', 'cd x && cat y', 'cd x && head y'];
 
 const reachOf = cachedFor((rule: ClaudeRule): Reach => {
   const { forms } = commandPattern(rule.content ?? '');
-  return { rule, key: rule.content ?? '', shapes: forms.map(textShape) };
+  return { rule, key: rule.content ?? '', shapes: forms.map(textAutomaton) };
 });
 
 function examplesOf(content = ''): Call[] {

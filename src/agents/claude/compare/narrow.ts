@@ -1,7 +1,7 @@
 // Lint asks about one rule after another. Leaving out the rules far from it keeps each answer quick in a long list.
 import type { Context } from '../../../model/agent.ts';
+import { pathAutomaton } from '../../../patterns/automaton.ts';
 import { indexByOverlap } from '../../../patterns/prefix-index.ts';
-import { pathShape } from '../../../patterns/shape.ts';
 import { cachedFor } from '../../../util/collections.ts';
 import { anchorOf, ruleSpelling } from '../paths/anchor.ts';
 import { patternOf } from '../paths/pattern.ts';
@@ -32,7 +32,7 @@ export function loneRules({ rules: before }: ClaudeSettings, { rules: after }: C
 const prefixesIn = cachedFor((context: Context) =>
   cachedFor((rule: ClaudeRule): string => {
     const { glob, negated } = patternOf(rule);
-    return glob && !negated ? pathShape(under(ruleSpelling(anchorOf(rule, context).base), glob)).prefix : '';
+    return glob && !negated ? pathAutomaton(under(ruleSpelling(anchorOf(rule, context).base), glob)).prefix : '';
   }),
 );
 

@@ -1,10 +1,10 @@
 import type { Call, PathKind } from '../../../model/call.ts';
 import type { ComparisonBuilder } from '../../../model/comparison.ts';
 import { VERDICTS, type Verdict } from '../../../model/verdict.ts';
+import { type Automaton, pathAutomaton } from '../../../patterns/automaton.ts';
 import { examplePath } from '../../../patterns/glob.ts';
 import { patternGlob } from '../../../patterns/path-pattern.ts';
 import { GAVE_UP, type RegionSearch, regions } from '../../../patterns/regions.ts';
-import { pathShape, type Shape } from '../../../patterns/shape.ts';
 import { foldCase, STAR } from '../../../patterns/wildcard.ts';
 import { cachedFor } from '../../../util/collections.ts';
 import { isInside, relativeInside } from '../../../util/paths.ts';
@@ -35,12 +35,12 @@ function isShell(access: Access): access is ShellAccess {
   return access === 'shell-write' || access === 'shell-read';
 }
 
-const insideWorkingFolders = cachedFor(({ workingFolders }: Session): Shape[] =>
-  workingFolders.map((folder) => pathShape(under(ruleSpelling(folder), { steps: [[STAR]] }))),
+const insideWorkingFolders = cachedFor(({ workingFolders }: Session): Automaton[] =>
+  workingFolders.map((folder) => pathAutomaton(under(ruleSpelling(folder), { steps: [[STAR]] }))),
 );
 
 const protectedShapes = cachedFor((patterns: readonly string[]) =>
-  patterns.map((pattern) => pathShape(patternGlob(pattern))),
+  patterns.map((pattern) => pathAutomaton(patternGlob(pattern))),
 );
 
 /** Shapes mind no letter case, but anchors and working folders do: to them, such a path lies elsewhere. */

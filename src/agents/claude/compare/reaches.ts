@@ -1,8 +1,8 @@
 // What Claude Code's path rules match, in the form that `compare` reasons about.
 
 import type { Verdict } from '../../../model/verdict.ts';
+import { pathAutomaton } from '../../../patterns/automaton.ts';
 import { type Glob, literalSteps } from '../../../patterns/glob.ts';
-import { pathShape } from '../../../patterns/shape.ts';
 import { cachedFor, getOrCreate } from '../../../util/collections.ts';
 import { isNegation, type PathTool, type RuleList, ruleLists } from '../paths/match.ts';
 import { patternOf } from '../paths/pattern.ts';
@@ -26,7 +26,7 @@ const reachesIn = cachedFor(({ base, rules }: RuleList): Reach[] => {
       return getOrCreate(reachCache(rule), key, () => {
         const [glob, ...except] = patterns.map((pattern) => pattern.glob && under(base, pattern.glob));
         const isRegular = glob && except.every((each) => each !== undefined);
-        return { rule, key, glob, shapes: isRegular ? [pathShape(glob, except)] : undefined };
+        return { rule, key, glob, shapes: isRegular ? [pathAutomaton(glob, except)] : undefined };
       });
     });
 });

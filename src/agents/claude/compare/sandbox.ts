@@ -1,8 +1,8 @@
 import type { Call } from '../../../model/call.ts';
 import type { ComparisonBuilder } from '../../../model/comparison.ts';
+import { pathAutomaton } from '../../../patterns/automaton.ts';
 import { examplePath, type Glob, literalSteps, matchesGlob } from '../../../patterns/glob.ts';
 import { regions } from '../../../patterns/regions.ts';
-import { pathShape } from '../../../patterns/shape.ts';
 import { jsonValue, nodeAt } from '../../../util/json-tree.ts';
 import { relativeInside } from '../../../util/paths.ts';
 import { anchorOf } from '../paths/anchor.ts';
@@ -72,10 +72,10 @@ function hiddenOnlyBy(own: Session, other: Session): ClaudeRule[] {
   const others = hiddenBy(other);
   const shared = new Set(others.map(({ key }) => key));
   const globs = others.flatMap(({ glob }) => glob ?? []);
-  const avoid = globs.map((glob) => pathShape(glob));
+  const avoid = globs.map((glob) => pathAutomaton(glob));
   const isCovered = (glob: Glob): boolean =>
     globs.some((each) => matchesGlob(each, examplePath(glob))) &&
-    regions({ of: 'paths', within: [pathShape(glob)], avoid, split: [] }).next().done === true;
+    regions({ of: 'paths', within: [pathAutomaton(glob)], avoid, split: [] }).next().done === true;
   return hiddenBy(own).flatMap(({ rule, key, glob }) => (shared.has(key) || (glob && isCovered(glob)) ? [] : [rule]));
 }
 

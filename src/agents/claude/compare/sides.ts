@@ -1,7 +1,7 @@
 import type { Direction } from '../../../model/comparison.ts';
 import { isLooser, VERDICTS, type Verdict } from '../../../model/verdict.ts';
+import { type Automaton, isPlainlyWithin } from '../../../patterns/automaton.ts';
 import type { Glob } from '../../../patterns/glob.ts';
-import { isPlainlyWithin, type Shape } from '../../../patterns/shape.ts';
 import { cachedFor } from '../../../util/collections.ts';
 import type { ClaudeRule } from '../rule.ts';
 
@@ -10,7 +10,7 @@ export interface Reach {
   readonly rule: ClaudeRule;
   /** Equal where two rules are known to match the same. */
   readonly key: string;
-  readonly shapes: readonly Shape[] | undefined;
+  readonly shapes: readonly Automaton[] | undefined;
   /** A path rule's pattern from the disk's root, before any exception. */
   readonly glob?: Glob | undefined;
 }
@@ -25,15 +25,15 @@ export interface Change {
   readonly direction: Direction;
   readonly other: Side;
   /** Where the rule changes nothing: its own side has a stricter rule, or the other side has its equal. */
-  readonly masked: readonly Shape[];
+  readonly masked: readonly Automaton[];
 }
 
 export function sideOf(reachesOf: (verdict: Verdict) => readonly Reach[]): Side {
   return { allow: reachesOf('allow'), ask: reachesOf('ask'), deny: reachesOf('deny') };
 }
 
-export const shapesOf = cachedFor((reaches: readonly Reach[]): Shape[] => {
-  const all: Shape[] = [];
+export const shapesOf = cachedFor((reaches: readonly Reach[]): Automaton[] => {
+  const all: Automaton[] = [];
   for (const { shapes } of reaches) if (shapes) all.push(...shapes);
   return all;
 });
@@ -65,6 +65,6 @@ export function isPlainlyMasked({ reach, masked }: Change): boolean {
 }
 
 /** What tells apart the calls, within a changed rule, that the other side decides differently. */
-export function splitFor({ verdict, other }: Change): Shape[][] {
+export function splitFor({ verdict, other }: Change): Automaton[][] {
   return VERDICTS.filter((each) => each !== verdict).map((each) => shapesOf(other[each]));
 }

@@ -1,8 +1,8 @@
 import type { Call } from '../../../model/call.ts';
 import type { ComparisonBuilder } from '../../../model/comparison.ts';
 import { VERDICTS, type Verdict } from '../../../model/verdict.ts';
+import { pathAutomaton, textAutomaton } from '../../../patterns/automaton.ts';
 import { GAVE_UP, type RegionSearch, regions } from '../../../patterns/regions.ts';
-import { pathShape, textShape } from '../../../patterns/shape.ts';
 import { literal, ONE, STAR, starPattern } from '../../../patterns/wildcard.ts';
 import { hostGlob, hostOfPath } from '../decide-fetch.ts';
 import { argumentPatterns } from '../decide-tool.ts';
@@ -27,16 +27,16 @@ interface Subject {
 
 const HOSTS: Subject = {
   of: 'paths',
-  within: [pathShape({ steps: ['**', [STAR], literal('$')] })],
+  within: [pathAutomaton({ steps: ['**', [STAR], literal('$')] })],
   // Documentation hosts.
   corners: [
-    pathShape({ steps: [literal('docs'), [STAR], [STAR]] }),
-    pathShape({ steps: ['**', [STAR], literal('org'), literal('$')] }),
+    pathAutomaton({ steps: [literal('docs'), [STAR], [STAR]] }),
+    pathAutomaton({ steps: ['**', [STAR], literal('org'), literal('$')] }),
   ],
   reaches: (session, verdict) =>
     rulesFor(session, 'WebFetch', verdict).flatMap((rule) => {
       const glob = hostGlob(rule);
-      return glob ? [{ rule, key: rule.text, shapes: [pathShape(glob)] }] : [];
+      return glob ? [{ rule, key: rule.text, shapes: [pathAutomaton(glob)] }] : [];
     }),
   call(example) {
     const host = hostOfPath(example);
@@ -45,12 +45,12 @@ const HOSTS: Subject = {
 };
 
 function textReach(rule: ClaudeRule, patterns: readonly string[]): Reach {
-  return { rule, key: patterns.join('\0'), shapes: patterns.map((pattern) => textShape(starPattern(pattern))) };
+  return { rule, key: patterns.join('\0'), shapes: patterns.map((pattern) => textAutomaton(starPattern(pattern))) };
 }
 
 const MCP_TOOLS: Subject = {
   of: 'texts',
-  within: [textShape([...literal('mcp__'), ONE, STAR, ...literal('__'), ONE, STAR])],
+  within: [textAutomaton([...literal('mcp__'), ONE, STAR, ...literal('__'), ONE, STAR])],
   reaches: ({ settings }, verdict) =>
     settings.rules
       .filter((rule) => rule.verdict === verdict && rule.content === undefined && /^mcp__|\*/.test(rule.tool))
@@ -66,7 +66,7 @@ function argumentsOf(tool: string): Subject {
       rulesFor(session, tool, verdict).map((rule) => ({
         rule,
         key: rule.content ?? '',
-        shapes: argumentPatterns(rule).map(textShape),
+        shapes: argumentPatterns(rule).map(textAutomaton),
       })),
     call: (example) => ({ kind: 'tool', target: `${tool}(${example.replaceAll('\\', '\\\\')})` }),
   };

@@ -4,9 +4,9 @@ import type { RuleEntry } from '../../../model/entry.ts';
 import type { PathEntry } from '../../../model/policy.ts';
 import type { Snapshot } from '../../../model/snapshot.ts';
 import { escapePattern } from '../../../patterns/path-pattern.ts';
-import { lossesOf, spellRound } from '../../../patterns/spell-round.ts';
 import { isInHome } from '../../../policy/lookup.ts';
 import { PermsError } from '../../../util/errors.ts';
+import { globsExcluding, lossesOf } from '../../globs-excluding.ts';
 import { ruleSpelling } from '../paths/anchor.ts';
 import { spellPattern } from '../paths/spell.ts';
 import { pathRules } from './path-rules.ts';
@@ -24,7 +24,7 @@ export function absoluteRules(wanted: readonly PathEntry[], file: string, tree: 
   const losses: Loss[] = [];
   const entries = wanted.flatMap((entry): RuleEntry[] => {
     const plain = pathRules([{ ...entry, except: undefined }], file, []);
-    const round = spellRound(entry, tree.files, anyBut);
+    const round = globsExcluding(entry, tree.files, anyBut);
     losses.push(...plain.losses, ...lossesOf(round));
     if (isInHome(entry)) return plain.entries;
     const globs = round.globs.length > 0 ? round.globs : [spellPattern(entry.pattern).text];

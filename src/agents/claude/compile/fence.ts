@@ -1,7 +1,7 @@
 // Ask rules on all that is outside the scope. Unlike "no rule matches", they hold in every mode.
 import type { Loss } from '../../../model/agent.ts';
 import type { Entry } from '../../../model/entry.ts';
-import { IGNORED_EVIDENCE, ignoredPatterns } from '../../../model/ignored-entries.ts';
+import { IGNORED_EVIDENCE, ignoredPatterns } from '../../../model/entry.ts';
 import type { PathEntry, PathPattern } from '../../../model/policy.ts';
 import { buildTree, filesUnder, nodePattern, type TreeNode } from '../../../patterns/file-tree.ts';
 import { escapePattern, literalPath, patternMatcher } from '../../../patterns/path-pattern.ts';

@@ -1,9 +1,9 @@
 import type { Loss } from '../../../model/agent.ts';
 import type { RuleEntry } from '../../../model/entry.ts';
 import type { PathEntry, PathPattern } from '../../../model/policy.ts';
+import { pathAutomaton } from '../../../patterns/automaton.ts';
 import { patternGlob } from '../../../patterns/path-pattern.ts';
 import { regions } from '../../../patterns/regions.ts';
-import { pathShape } from '../../../patterns/shape.ts';
 import { isInHome } from '../../../policy/lookup.ts';
 import { count } from '../../../util/words.ts';
 import { splitAnchor } from '../paths/anchor.ts';
@@ -30,8 +30,8 @@ function cutsInto(exception: PathPattern, rule: ClaudeRule): boolean {
     return false;
   const { glob, negated } = patternOf(rule);
   if (negated || !glob) return !negated;
-  const avoid = [pathShape(glob, [patternGlob(exception)])];
-  return !regions({ of: 'paths', within: [pathShape(glob)], avoid, split: [] }).next().done;
+  const avoid = [pathAutomaton(glob, [patternGlob(exception)])];
+  return !regions({ of: 'paths', within: [pathAutomaton(glob)], avoid, split: [] }).next().done;
 }
 
 export function pathRules(

@@ -1,6 +1,6 @@
 // On Linux the sandbox mounts paths, so a deny with a glob or a bracket binds a script only once it is spelt out.
 import { type Loss, type Target, withoutLinks } from '../../../model/agent.ts';
-import { IGNORED_EVIDENCE, seenIgnored } from '../../../model/ignored-entries.ts';
+import { IGNORED_EVIDENCE, seenIgnored } from '../../../model/entry.ts';
 import type { PathEntry } from '../../../model/policy.ts';
 import { literalPath } from '../../../patterns/path-pattern.ts';
 import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';

@@ -1,8 +1,8 @@
 import { words } from '../../../catalog/names.ts';
 import type { SourceFile } from '../../../model/settings.ts';
 import { VERDICTS } from '../../../model/verdict.ts';
+import { mapStrings } from '../../../util/collections.ts';
 import { type JsonNode, jsonValue, nodeAt } from '../../../util/json-tree.ts';
-import { mapStrings } from '../../../util/map-strings.ts';
 import type { Relocate } from '../../live/settings.ts';
 import type { ClaudeSettings } from '../settings.ts';
 import { type ClaudeFile, parseSettingsFile } from '../settings-file.ts';

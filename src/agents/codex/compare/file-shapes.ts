@@ -1,9 +1,9 @@
 // `regions` ignores letter case, and takes a folder with all inside. Codex's globs mind case and match only files.
 // So each letter that would be folded is swapped for a private one, and a mark closes the name of a file.
 
+import { type Automaton, pathAutomaton } from '../../../patterns/automaton.ts';
 import { ANY_FOLDERS, literalSteps, type Step } from '../../../patterns/glob.ts';
 import { GAVE_UP, type RegionSearch, regions } from '../../../patterns/regions.ts';
-import { pathShape, type Shape } from '../../../patterns/shape.ts';
 import { foldCase, ONE, STAR, type Token } from '../../../patterns/wildcard.ts';
 import { getOrCreate } from '../../../util/collections.ts';
 import type { HidingGlob } from '../paths/glob.ts';
@@ -29,27 +29,27 @@ function asFile(steps: readonly Step[]): Step[] {
   return swapSteps(steps).map((step, index) => (index === steps.length - 1 ? [...step, END] : step));
 }
 
-export function globShape({ glob, reach }: HidingGlob): Shape {
+export function globShape({ glob, reach }: HidingGlob): Automaton {
   const isBounded = Number.isFinite(reach) && (glob.steps.includes(ANY_FOLDERS) || glob.steps.length > reach);
   // No real path has this many names, and the search must stay small.
   const tooDeep = isBounded && reach < 256 ? [[...Array<Step>(reach).fill([STAR]), ANY_FOLDERS, [STAR]] as const] : [];
-  return pathShape(
+  return pathAutomaton(
     { steps: asFile(glob.steps) },
     tooDeep.map((steps) => ({ steps: asFile(steps) })),
   );
 }
 
-export function insideShape(folder: string): Shape {
-  return pathShape({ steps: [...swapSteps(literalSteps(folder)), ANY_FOLDERS, [ONE, STAR, END]] });
+export function insideShape(folder: string): Automaton {
+  return pathAutomaton({ steps: [...swapSteps(literalSteps(folder)), ANY_FOLDERS, [ONE, STAR, END]] });
 }
 
 /** The path as a file, and as a folder. */
-export function pathShapes(path: string): Shape[] {
-  return [insideShape(path), ...(path === '' ? [] : [pathShape({ steps: asFile(literalSteps(path)) })])];
+export function pathShapes(path: string): Automaton[] {
+  return [insideShape(path), ...(path === '' ? [] : [pathAutomaton({ steps: asFile(literalSteps(path)) })])];
 }
 
 const MALFORMED = [[[END]], [['.', END]], [['.', '.', END]], [[STAR, END, ONE, STAR]], [[STAR, END], [STAR]]].map(
-  (steps) => pathShape({ steps: [ANY_FOLDERS, ...steps] }),
+  (steps) => pathAutomaton({ steps: [ANY_FOLDERS, ...steps] }),
 );
 
 /** An absolute path for each region. */

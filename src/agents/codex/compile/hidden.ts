@@ -4,7 +4,7 @@ import type { Loss } from '../../../model/agent.ts';
 import type { PathEntry, PathPattern, Policy } from '../../../model/policy.ts';
 import { ANY_FOLDERS } from '../../../patterns/glob.ts';
 import { patternMatcher, patternSteps } from '../../../patterns/path-pattern.ts';
-import { lossesOf, spellRound } from '../../../patterns/spell-round.ts';
+import { globsExcluding, lossesOf } from '../../globs-excluding.ts';
 
 export interface Hidden {
   readonly path: string;
@@ -73,7 +73,7 @@ export function hiddenPaths(
       });
       return [{ path: extensionExcept(reader.publicFile), entry }];
     }
-    const round = spellRound(entry, files, (letters) => `[!${letters.join('')}]`);
+    const round = globsExcluding(entry, files, (letters) => `[!${letters.join('')}]`);
     losses.push(...lossesOf(round));
     return (round.globs.length > 0 ? round.globs : spellings(entry)).map((path) => ({ path, entry }));
   });

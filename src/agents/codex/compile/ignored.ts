@@ -1,5 +1,5 @@
 import type { Target } from '../../../model/agent.ts';
-import { IGNORED_EVIDENCE, ignoredPatterns } from '../../../model/ignored-entries.ts';
+import { IGNORED_EVIDENCE, ignoredPatterns } from '../../../model/entry.ts';
 import type { Policy } from '../../../model/policy.ts';
 import { literalPath } from '../../../patterns/path-pattern.ts';
 import { editEntryFinder } from '../../../policy/lookup.ts';

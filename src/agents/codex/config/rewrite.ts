@@ -1,6 +1,6 @@
 import type { Rule } from '../../../model/settings.ts';
-import type { Range } from '../../../util/position.ts';
-import { lineEndOf, type TextEdit } from '../../../util/text-edit.ts';
+import type { Range } from '../../../util/source-file.ts';
+import { lineEndOf, type TextEdit } from '../../../util/source-file.ts';
 import type { ConfigFile } from './file.ts';
 import { accessOf, keysOf, type PathRule, parsePathRuleText } from './path-rule.ts';
 import { valueAt } from './table.ts';

@@ -1,5 +1,5 @@
 // TOML as plain data. No parser is imported here, so that any module can use it at no cost.
-import type { Range } from '../../../util/position.ts';
+import type { Range } from '../../../util/source-file.ts';
 
 /** It has no prototype, so any key is only a key. */
 export type Table = Readonly<Record<string, unknown>>;

@@ -2,7 +2,7 @@ import { type AST, ParseError, parseTOML } from 'toml-eslint-parser';
 import type { Fault, SourceFile } from '../../../model/settings.ts';
 import { PermsError } from '../../../util/errors.ts';
 import { LIMITS } from '../../../util/limits.ts';
-import type { Range } from '../../../util/position.ts';
+import type { Range } from '../../../util/source-file.ts';
 import type { KeyPlace, Table } from './table.ts';
 
 export interface Toml {

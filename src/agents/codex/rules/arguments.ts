@@ -1,5 +1,4 @@
-import { nearest } from '../../../util/spelling.ts';
-import { listed } from '../../../util/words.ts';
+import { listed, nearest } from '../../../util/words.ts';
 import type { Argument } from './evaluate.ts';
 import type { Node } from './node.ts';
 import { fail, kindOf, type Value } from './values.ts';

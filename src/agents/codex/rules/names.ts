@@ -1,4 +1,4 @@
-import { nearest } from '../../../util/spelling.ts';
+import { nearest } from '../../../util/words.ts';
 import { descendantsOf, type Node } from './node.ts';
 import { fail } from './values.ts';
 

@@ -1,5 +1,5 @@
 // A rules file's syntax tree, with the names that Python's grammar gives its nodes.
-import type { Range } from '../../../util/position.ts';
+import type { Range } from '../../../util/source-file.ts';
 import type { RulesFault } from './rule.ts';
 
 export interface Node extends Range {

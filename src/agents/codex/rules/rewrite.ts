@@ -1,5 +1,5 @@
 import type { Rule } from '../../../model/settings.ts';
-import { applyEdits, lineEndOf, type TextEdit } from '../../../util/text-edit.ts';
+import { applyEdits, lineEndOf, type TextEdit } from '../../../util/source-file.ts';
 import { removalOf } from '../config/rewrite.ts';
 import { DECISIONS, isCommandRule, parseCommandRuleText, patternText } from './rule.ts';
 

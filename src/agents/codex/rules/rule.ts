@@ -1,7 +1,6 @@
 import type { Fault, Rule, SettingsFile } from '../../../model/settings.ts';
 import { VERDICTS, type Verdict } from '../../../model/verdict.ts';
-import type { Range } from '../../../util/position.ts';
-import type { TextEdit } from '../../../util/text-edit.ts';
+import type { Range, TextEdit } from '../../../util/source-file.ts';
 
 export const DECISIONS: Readonly<Record<Verdict, string>> = { allow: 'allow', ask: 'prompt', deny: 'forbidden' };
 

@@ -4,7 +4,7 @@ import type { Scope, SourceFile } from '../../../model/settings.ts';
 import { PermsError } from '../../../util/errors.ts';
 import { LIMITS } from '../../../util/limits.ts';
 import { nameOf } from '../../../util/paths.ts';
-import type { Range } from '../../../util/position.ts';
+import type { Range } from '../../../util/source-file.ts';
 import { choiceOf, listOf, nameArguments, stringsOf, textOf } from './arguments.ts';
 import { type Argument, type Builtin, Evaluator } from './evaluate.ts';
 import { checkExamples } from './examples.ts';

@@ -3,7 +3,7 @@ import { parser } from '@lezer/python';
 import type { SourceFile } from '../../../model/settings.ts';
 import { PermsError } from '../../../util/errors.ts';
 import { LIMITS } from '../../../util/limits.ts';
-import type { Range } from '../../../util/position.ts';
+import type { Range } from '../../../util/source-file.ts';
 import { type Node, type Parsed, rangeOf } from './node.ts';
 import type { RulesFault } from './rule.ts';
 

@@ -1,4 +1,4 @@
-import type { Range } from '../../../util/position.ts';
+import type { Range } from '../../../util/source-file.ts';
 import { rangeOf } from './node.ts';
 
 export class Tuple {

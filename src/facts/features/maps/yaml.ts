@@ -1,6 +1,6 @@
 import { type Document, isScalar, visit } from 'yaml';
 import { PermsError } from '../../../util/errors.ts';
-import { positionFinder } from '../../../util/position.ts';
+import { positionFinder } from '../../../util/source-file.ts';
 import { parseYaml } from '../../../util/yaml.ts';
 
 export type Mapping = ReadonlyMap<string, unknown>;

@@ -1,14 +1,14 @@
 // Where a deny can take no exception, it is spelt as several globs that leave the example files out.
 import type { Loss } from '../model/agent.ts';
 import type { PathEntry } from '../model/policy.ts';
+import { patternMatcher } from '../patterns/path-pattern.ts';
 import { nameOf } from '../util/paths.ts';
 import { listed } from '../util/words.ts';
-import { patternMatcher } from './path-pattern.ts';
 
 /** How many letters of a spared name are spelt out. Each takes a glob. */
 const SPARED_LETTERS = 5;
 
-export interface SpeltRound {
+export interface ExcludingGlobs {
   /** Empty where no existing file can be spared, so the plain pattern will do. */
   readonly globs: readonly string[];
   /** What the globs leave open, along with its shorter beginnings. */
@@ -18,11 +18,11 @@ export interface SpeltRound {
 }
 
 /** `anyBut` gives the agent's class for one character that is none of the letters. */
-export function spellRound(
+export function globsExcluding(
   entry: PathEntry,
   files: readonly string[],
   anyBut: (letters: readonly string[]) => string,
-): SpeltRound {
+): ExcludingGlobs {
   const allBut = (lead: string, stems: readonly string[]): string[] => {
     if (stems.includes('')) return [`${lead}*.*`];
     const letters = [...new Set(stems.map((stem) => stem.charAt(0)))].sort();
@@ -49,7 +49,7 @@ export function spellRound(
   };
 }
 
-export function lossesOf({ open, lost }: SpeltRound): Loss[] {
+export function lossesOf({ open, lost }: ExcludingGlobs): Loss[] {
   const message = `To leave examples readable, ${listed(open)} stays readable, and so do shorter beginnings of that`;
   return [
     ...(lost.length > 0 ? [{ message: 'A glob there takes no exception, so these are hidden too', paths: lost }] : []),

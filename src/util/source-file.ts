@@ -1,3 +1,11 @@
+// The text of a file, positions in it, and edits to it.
+
+export interface SourceFile {
+  /** From the repository's root, or absolute for a file outside it. */
+  readonly path: string;
+  readonly text: string;
+}
+
 /** A stretch of a text, in UTF-16 units. */
 export interface Range {
   readonly offset: number;
@@ -23,4 +31,23 @@ export function positionFinder(text: string): (offset: number) => Position {
     }
     return { line: low + 1, column: Math.max(1, offset - (starts[low] ?? 0) + 1) };
   };
+}
+
+export interface TextEdit extends Range {
+  readonly text: string;
+}
+
+/** The edits must not overlap. Insertions at one offset keep their order. */
+export function applyEdits(text: string, edits: readonly TextEdit[]): string {
+  let result = '';
+  let copied = 0;
+  for (const edit of edits.toSorted((a, b) => a.offset - b.offset)) {
+    result += text.slice(copied, edit.offset) + edit.text;
+    copied = edit.offset + edit.length;
+  }
+  return result + text.slice(copied);
+}
+
+export function lineEndOf(text: string): string {
+  return /\r\n|\n|\r/.exec(text)?.[0] ?? '\n';
 }
