@@ -1,26 +1,33 @@
+// The only list of agents. To add one, give it a folder here and a place in `AGENTS`.
+
 import type { Agent } from '../model/agent.ts';
 import type { AgentId } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { PermsError } from '../util/errors.ts';
+import { listed } from '../util/words.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
 
+/** The first is the default, for a repository that has the folder of none. */
 export const AGENTS: readonly Agent[] = [claude, codex];
 
 export type AgentChoice = AgentId | 'all';
+
+/** What `--agent` takes. */
+export const AGENT_CHOICES: readonly AgentChoice[] = [...AGENTS.map(({ id }) => id), 'all'];
 
 /** Such as "Claude Code". */
 export function titleOf(id: AgentId): string {
   return AGENTS.find((agent) => agent.id === id)?.title ?? id;
 }
 
-/** With no choice: the agents whose folders the repository has, or else Claude Code. */
+/** With no choice: the agents whose folders the repository has, or else the default. */
 export function chooseAgents(choice: AgentChoice | undefined, snapshot: Snapshot): readonly Agent[] {
   if (choice) {
     const chosen = AGENTS.filter(({ id }) => choice === 'all' || choice === id);
-    if (chosen.length === 0) throw new PermsError(`unknown agent "${choice}"`, 'choose claude, codex or all');
+    if (chosen.length === 0) throw new PermsError(`unknown agent "${choice}"`, `choose ${listed(AGENT_CHOICES, 'or')}`);
     return chosen;
   }
   const present = AGENTS.filter(({ manifest }) => snapshot.kindOf(`${snapshot.root}/${manifest.folder}`) === 'folder');
-  return present.length > 0 ? present : [claude];
+  return present.length > 0 ? present : AGENTS.slice(0, 1);
 }

@@ -2,8 +2,11 @@ import { cachedFor } from '../util/collections.ts';
 import type { TextEdit } from '../util/source-file.ts';
 import type { SandboxStop } from './api.d.ts';
 import type { Need } from './builds.ts';
-import type { Call, PathKind } from './call.ts';
+import type { Call, PathKind, RuleExamples } from './call.ts';
+import type { SettingChange, Update } from './changes.ts';
 import type { Entry } from './entry.ts';
+import type { Driver } from './live.ts';
+import type { LogReader } from './log.ts';
 import type { Manifest } from './manifest.ts';
 import type { PathEntry, PathPattern, Policy } from './policy.ts';
 import type { AgentId, Place, Rule, Scope, Settings } from './settings.ts';
@@ -121,6 +124,8 @@ export interface Agent<Loaded extends Settings = Settings> {
   readonly manifest: Manifest;
   /** The verdict on an edit that the policy denies. Not every agent can refuse one. */
   readonly deniedEdit: Verdict;
+  /** Its permission modes, if it has any. `parse` also takes an alias, and throws on an unknown name. */
+  readonly modes?: { readonly names: readonly string[]; parse(name: string): string };
   read(snapshot: Snapshot, context: Context, scopes: readonly Scope[]): Promise<Loaded>;
   /** The settings as if every file loaded, with rules replaced. A rule is known by its place. */
   amend(settings: Loaded, replacements: ReadonlyMap<Rule, readonly string[]>): Loaded;
@@ -130,7 +135,7 @@ export interface Agent<Loaded extends Settings = Settings> {
   adviseDeny(settings: Loaded, access: PathEntry['access'], patterns: readonly PathPattern[], context: Context): Advice;
   hooks(settings: Loaded): Hook[];
   /** What a person should know before trusting a verdict, such as a file that does not load. */
-  caveats(settings: Loaded, context: Context): string[];
+  caveats?(settings: Loaded, context: Context): string[];
   /** Pure, and the only place that matches rules. */
   decide(settings: Loaded, call: Call, context: Context): Decision;
   /** Which needs of an allowed command its sandbox does not meet. */
@@ -138,15 +143,27 @@ export interface Agent<Loaded extends Settings = Settings> {
   /** Reasons about the patterns, so it also finds differences that touch no existing file. */
   compare(before: Loaded, after: Loaded, context: Context): Comparison;
   /** Which of reading, editing and a script's write may be decided differently on a listed file. It errs towards more. */
-  affected(before: Loaded, after: Loaded, context: Context): (path: string) => readonly PathKind[];
+  affected?(before: Loaded, after: Loaded, context: Context): (path: string) => readonly PathKind[];
   /** Whether a command line may be decided differently. It errs towards yes. */
-  affectedCommands(before: Loaded, after: Loaded, context: Context): (command: string) => boolean;
+  affectedCommands?(before: Loaded, after: Loaded, context: Context): (command: string) => boolean;
   /** Calls that a person would recognise, and that together stand for what the rules match. */
   sampleCalls(settings: Loaded, context: Context): Call[];
   /** `budget` is the most rules that the policy's scope may take. */
   compile(policy: Policy, target: Target<Loaded>, budget: number): Compiled;
   /** What its sandbox puts in a checkout that has these files. */
   placeholders?(settings: Loaded, context: Context, files: readonly string[]): Placeholder[];
+  /** Calls that each rule is about, for `perms test` and `perms report` to try. */
+  ruleExamples?(settings: Loaded, context: Context): RuleExamples[];
+  /** Whether a rule allows some edit, perhaps of a file that does not exist yet. */
+  grantsEdits?(settings: Loaded): boolean;
+  /** The text that allows exactly this command line and grants nothing else, and the file that it goes in. */
+  adviseAllow?(line: string): { readonly file: string; readonly text: string };
+  /** What `perms diff` reports beside verdicts. Without it, hooks are compared and no other setting is. */
+  settingChanges?(update: Update<Loaded>): Promise<SettingChange[]>;
+  /** For `perms test --live`. */
+  driver?(): Promise<Driver<Loaded>>;
+  /** For `perms stats`. */
+  logReader?(): Promise<LogReader>;
 }
 
 /** The same context with no link followed, for questions about patterns and not about one disk. */

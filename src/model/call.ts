@@ -37,4 +37,6 @@ export interface RuleExamples {
   readonly rule: Rule;
   /** Empty where no call can be made from the rule. */
   readonly calls: readonly Call[];
+  /** The rule exempts paths from other rules, as the deny `Read(!.env.example)` does. */
+  readonly isException?: boolean;
 }

@@ -1,5 +1,5 @@
 import type { Call } from './call.ts';
-import type { AgentId, Settings, SourceFile } from './settings.ts';
+import type { Settings, SourceFile } from './settings.ts';
 import type { Verdict } from './verdict.ts';
 
 /** A throwaway place in which a real agent runs. Paths are absolute, with no link in them. */
@@ -13,6 +13,8 @@ export interface Stage {
 }
 
 export interface LiveRun {
+  /** For messages. */
+  readonly agent: { readonly id: string; readonly title: string };
   /** The agent's program: a name on `PATH`, or an absolute path. */
   readonly binary: string;
   readonly stage: Stage;
@@ -29,9 +31,6 @@ export type Answer =
 
 /** Puts calls to a real agent through a scripted model on loopback. No probed command is ever run. */
 export interface Driver<Loaded extends Settings = Settings> {
-  readonly id: AgentId;
-  /** The program's usual name. */
-  readonly binary: string;
   /** Such as `2.1.358`. Throws a `PermsError` where the program is missing or is not this agent. */
   version(run: LiveRun): Promise<string>;
   /**

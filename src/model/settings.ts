@@ -5,8 +5,6 @@ import type { Verdict } from './verdict.ts';
 
 export type { AgentId, SourceFile };
 
-export const AGENT_TITLES = { claude: 'Claude Code', codex: 'Codex' } as const satisfies Record<AgentId, string>;
-
 /** `project` is the team's shared file, and `local` one person's file in the repository. */
 export const SCOPES = ['user', 'project', 'local', 'managed'] as const;
 export type Scope = (typeof SCOPES)[number];

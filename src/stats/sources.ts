@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import type { AgentChoice } from '../agents/index.ts';
+import { AGENTS } from '../agents/index.ts';
 // Which logs to read, and where the repository lay when they were written.
 import { loggedPath } from '../agents/log-fields.ts';
-import { LOG_READERS } from '../agents/log-readers.ts';
 import type { Context } from '../model/agent.ts';
 import type { LogReader } from '../model/log.ts';
 import { PermsError } from '../util/errors.ts';
@@ -40,15 +40,16 @@ export async function sourcesOf(
   const stated = options.checkouts?.map((path) => loggedPath(path)) ?? [];
   const worktrees = await worktreesOf(context.root);
   const locate = (folder: string): string | undefined => checkoutOf(stated, folder) ?? worktreeOf(worktrees, folder);
+  const readers = await Promise.all(AGENTS.flatMap((agent) => agent.logReader?.() ?? []));
   if (!options.logs) {
     const files = new Map<LogReader, string[]>();
-    for (const reader of LOG_READERS.filter(({ agent }) => [agent, 'all'].includes(options.agent ?? 'all')))
+    for (const reader of readers.filter(({ agent }) => [agent, 'all'].includes(options.agent ?? 'all')))
       files.set(reader, await reader.find(context, [...worktrees, ...stated]));
     return { files, locate, names: new Set() };
   }
   if (options.logs.includes('')) throw new PermsError('--logs takes a folder or a file');
   const paths = options.logs.map((path) => resolve(cwd, path));
-  const { files, unknown } = await copiedLogs(paths, LOG_READERS);
+  const { files, unknown } = await copiedLogs(paths, readers);
   if (files.size === 0) {
     throw new PermsError(
       `--logs: found no log of Claude Code or Codex in ${options.logs.join(', ')}`,

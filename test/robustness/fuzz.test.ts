@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { test } from 'vitest';
-import { LOG_READERS } from '../../src/agents/log-readers.ts';
+import { AGENTS } from '../../src/agents/index.ts';
 import { init } from '../../src/commands/init/index.ts';
 import { readReport } from '../../src/facts/coverage/read.ts';
 import { fixture } from '../facts/coverage/support.ts';
@@ -75,6 +75,8 @@ test.each(readdirSync(`${PROJECT_ROOT}/fixtures/coverage`))('the reader of %s', 
     return readReport(repo.locate(name));
   });
 });
+
+const LOG_READERS = await Promise.all(AGENTS.map((agent) => agent.logReader()));
 
 test.each(LOG_READERS)('the reader of the logs of $agent', ({ agent, read }) => {
   const folder = `${PROJECT_ROOT}/fixtures/logs/${agent}`;

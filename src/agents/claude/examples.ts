@@ -47,7 +47,11 @@ function callsOf(rule: ClaudeRule, context: Context): Call[] {
 }
 
 export function ruleExamples(settings: ClaudeSettings, context: Context): RuleExamples[] {
-  return settings.rules.map((rule) => ({ rule, calls: callsOf(rule, context) }));
+  return settings.rules.map((rule) => ({
+    rule,
+    calls: callsOf(rule, context),
+    isException: /^\w+\(!/.test(rule.text),
+  }));
 }
 
 /** A star that is a word or an option's name becomes `x`, and any other is left out: `*helm* -* install*` is `helm -x install`. */

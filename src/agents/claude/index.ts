@@ -6,9 +6,10 @@ import { affectedCommands } from './compare/affected-commands.ts';
 import { compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
 import { decide } from './decide.ts';
-import { sampleCalls } from './examples.ts';
+import { ruleExamples, sampleCalls } from './examples.ts';
 import { hooks } from './hooks.ts';
 import { manifest } from './manifest.ts';
+import { MODES, parseMode } from './mode.ts';
 import { readSettings } from './read.ts';
 import { rewrite } from './rewrite.ts';
 import { placeholders } from './sandbox.ts';
@@ -32,4 +33,10 @@ export const claude: Agent<ClaudeSettings> = {
   sampleCalls,
   compile,
   placeholders,
+  ruleExamples,
+  modes: { names: MODES, parse: parseMode },
+  grantsEdits: ({ rules }) => rules.some(({ verdict, text }) => verdict === 'allow' && text.startsWith('Edit(')),
+  adviseAllow: (line) => ({ file: '.claude/settings.json', text: `"permissions": { "allow": ["Bash(${line})"] }` }),
+  driver: async () => (await import('./live/index.ts')).claudeDriver,
+  logReader: async () => (await import('./log/index.ts')).claudeLog,
 };

@@ -7,7 +7,7 @@ import { compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
 import { rewritePathRule } from './config/rewrite.ts';
 import { decide } from './decide.ts';
-import { sampleCalls } from './examples.ts';
+import { ruleExamples, sampleCalls } from './examples.ts';
 import { hooks } from './hooks.ts';
 import { manifest } from './manifest.ts';
 import { readSettings } from './read.ts';
@@ -30,7 +30,9 @@ export const codex: Agent<CodexSettings> = {
   sandboxStops,
   compare,
   affected,
-  affectedCommands: () => () => true,
   sampleCalls,
   compile,
+  ruleExamples,
+  driver: async () => (await import('./live/index.ts')).codexDriver,
+  logReader: async () => (await import('./log/index.ts')).codexLog,
 };

@@ -3,7 +3,6 @@ import { mkdirSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { LiveRun } from '../../model/live.ts';
-import { AGENT_TITLES, type AgentId } from '../../model/settings.ts';
 import { PermsError, systemErrorCode } from '../../util/errors.ts';
 import { isAbsolute } from '../../util/paths.ts';
 
@@ -11,7 +10,6 @@ const SILENCE_SECONDS = 60;
 const KEPT_ERROR_LENGTH = 4000;
 
 export interface Launch {
-  readonly agent: AgentId;
   readonly args: readonly string[];
   readonly env?: Readonly<Record<string, string>>;
 }
@@ -32,13 +30,10 @@ function environment({ stage }: LiveRun, { env }: Launch): Record<string, string
   return { PATH: folders.join(delimiter), HOME: stage.home, TMPDIR: tmp, SHELL: '/bin/bash', NO_COLOR: '1', ...env };
 }
 
-function notStarted(agent: AgentId, binary: string, error: unknown): PermsError {
+function notStarted({ agent, binary }: LiveRun, error: unknown): PermsError {
   const code = systemErrorCode(error);
   const cause = code === 'ENOENT' ? 'was not found' : `cannot be run (${code})`;
-  return new PermsError(
-    `${binary} ${cause}`,
-    `install ${AGENT_TITLES[agent]}, or name its program with --${agent}-bin`,
-  );
+  return new PermsError(`${binary} ${cause}`, `install ${agent.title}, or name its program with --${agent.id}-bin`);
 }
 
 /** Runs the agent for as long as `talk` takes. However that ends, the agent's whole process group is gone after it. */
@@ -51,7 +46,7 @@ export async function withAgent<Result>(
   run.signal?.throwIfAborted();
   const child = spawn(run.binary, launch.args, { cwd: run.stage.cwd, env: environment(run, launch), detached: true });
   await new Promise((resolve, reject) => {
-    child.on('spawn', resolve).on('error', (error) => reject(notStarted(launch.agent, run.binary, error)));
+    child.on('spawn', resolve).on('error', (error) => reject(notStarted(run, error)));
   });
   const closed = new Promise((resolve) => child.on('close', resolve));
   const reader = createInterface({ input: child.stdout });
@@ -118,15 +113,15 @@ export async function* messagesOf<Message>(lines: AsyncIterable<string>): AsyncG
 }
 
 /** `pattern` captures the version in what `--version` prints. */
-export function versionOf(agent: AgentId, pattern: RegExp, run: LiveRun): Promise<string> {
-  return withAgent(run, { agent, args: ['--version'] }, async ({ lines }) => {
+export function versionOf(pattern: RegExp, run: LiveRun): Promise<string> {
+  return withAgent(run, { args: ['--version'] }, async ({ lines }) => {
     for await (const line of lines) {
       const version = pattern.exec(line)?.[1];
       if (version) return version;
     }
     throw new PermsError(
-      `${run.binary} --version does not answer as ${AGENT_TITLES[agent]} does`,
-      `name the right program with --${agent}-bin`,
+      `${run.binary} --version does not answer as ${run.agent.title} does`,
+      `name the right program with --${run.agent.id}-bin`,
     );
   });
 }

@@ -66,7 +66,7 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   for (const agent of chooseAgents(options.agent, snapshot)) {
     const settings = await agent.read(snapshot, context, SCOPES);
     requireStart(agent, settings);
-    notes.push(...agent.caveats(settings, context));
+    notes.push(...(agent.caveats?.(settings, context) ?? []));
     const decide = (call: Call): Decision => agent.decide(settings, call, context);
     for (const [index, given] of calls.entries()) {
       if (index % 100 === 0) options.onProgress?.(`Judging call ${index + 1} of ${calls.length} for ${agent.title}`);

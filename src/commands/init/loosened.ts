@@ -1,4 +1,5 @@
 // What a run of `init` lets through that the last one did not. `decide` judges, so a respelt rule is no change.
+
 import { AGENTS } from '../../agents/index.ts';
 import {
   type Agent,
@@ -10,6 +11,7 @@ import {
 } from '../../model/agent.ts';
 import type { Origin } from '../../model/api.d.ts';
 import { bash, type Call, callToJson, isPathKind } from '../../model/call.ts';
+import { affectedKinds } from '../../model/changes.ts';
 import { type Entry, entryOfRule, identityOf } from '../../model/entry.ts';
 import type { Policy, Reason } from '../../model/policy.ts';
 import type { Settings } from '../../model/settings.ts';
@@ -115,7 +117,7 @@ async function loosenedFor(
   const scopes = request.store.isLocal ? (['project', 'local'] as const) : (['project'] as const);
   const [was, is] = [await agent.read(old.snapshot, context, scopes), await agent.read(now.snapshot, context, scopes)];
   const allows = policy.commands.filter(({ verdict, isSpelling }) => verdict === 'allow' && !isSpelling);
-  const affected = agent.affected(was, is, context);
+  const affected = affectedKinds(agent, was, is, context);
   const calls = [
     ...allows.map(({ words }) => bash(commandLine(words))),
     ...now.snapshot.files.flatMap((target) =>
@@ -127,7 +129,7 @@ async function loosenedFor(
     ...agent.sampleCalls(is, context),
     UNMATCHED,
   ];
-  const mayDiffer = agent.affectedCommands(was, is, context);
+  const mayDiffer = agent.affectedCommands?.(was, is, context) ?? (() => true);
   const found = uniqueBy(calls, ({ kind, target }) => `${kind} ${target}`)
     .filter(({ kind, target }) => kind !== 'bash' || mayDiffer(target))
     .flatMap((call) => judge(agent, was, is, call, context) ?? []);

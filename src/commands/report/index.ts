@@ -44,7 +44,7 @@ async function thresholdsIn(snapshot: Snapshot, notes: string[]): Promise<Thresh
 function caveatsOf({ agent, settings, context }: Judge): string[] {
   const { refusal, files } = settings;
   if (refusal) return [refusalText(agent, refusal)];
-  if (files.length > 0) return agent.caveats(settings, context);
+  if (files.length > 0) return agent.caveats?.(settings, context) ?? [];
   return [`${agent.title} has no settings here, so these are its defaults. \`perms init\` writes some.`];
 }
 

@@ -1,4 +1,5 @@
 import type { ArgumentsCamelCase, Argv } from 'yargs';
+import { AGENT_CHOICES, type AgentChoice } from '../../agents/index.ts';
 
 export const EXIT = { fine: 0, found: 1, failed: 2 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
@@ -47,9 +48,6 @@ export function numeric(describe: string): {
 }
 
 export const FORMAT = choice(['text', 'json'], 'How to print the result');
-
-const AGENT_CHOICES = ['claude', 'codex', 'all'] as const;
-type AgentChoice = (typeof AGENT_CHOICES)[number];
 
 /** `--agent claude --agent codex` means both. An unknown name is passed on, for yargs to refuse. */
 function agentsNamed(given: AgentChoice | AgentChoice[]): AgentChoice {

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { AGENTS } from '../../agents/index.ts';
 import type { Context } from '../../model/agent.ts';
 import type { CommonOptions } from '../../model/api.d.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
@@ -38,7 +39,9 @@ export async function openWorkspace(
 export function workspaceAt({ cwd, root }: Place, snapshot: Snapshot): Workspace {
   const moved = (folder: string | undefined): string | undefined =>
     folder ? portablePath(resolve(folder)) : undefined;
-  const userFolders = { claude: moved(process.env.CLAUDE_CONFIG_DIR), codex: moved(process.env.CODEX_HOME) };
+  const userFolders = Object.fromEntries(
+    AGENTS.map(({ id, manifest: { userFolderVariable: name } }) => [id, moved(name && process.env[name])]),
+  );
   return {
     snapshot,
     cwd,

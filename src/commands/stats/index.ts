@@ -99,7 +99,7 @@ export async function stats(options: StatsOptions = {}): Promise<StatsResult> {
   if (brokenLines > 0) notes.push(`Skipped ${count(brokenLines, 'broken line')}.`);
   for (const { agent, settings } of options.replay ? active : []) {
     requireStart(agent, settings);
-    notes.push(...agent.caveats(settings, context));
+    notes.push(...(agent.caveats?.(settings, context) ?? []));
   }
   return withoutSecrets({
     version: 1,

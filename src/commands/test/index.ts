@@ -64,7 +64,10 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
     requireStart(agent, settings);
     options.onProgress?.(`Testing the rules of ${agent.title}`);
     const candidate = { agent, settings, snapshot, context };
-    notes.push(...(await ignoredNotes(agent, workspace.snapshot, candidate)), ...agent.caveats(settings, context));
+    notes.push(
+      ...(await ignoredNotes(agent, workspace.snapshot, candidate)),
+      ...(agent.caveats?.(settings, context) ?? []),
+    );
     const trials = [...testTrials(own, candidate, notes), ...(live ? ruleTrials(candidate) : [])];
     if (trials.length === 0) continue;
     const real = live && (await (await import('./live.ts')).askRealAgent(candidate, trials, live, options.onProgress));

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { DRIVERS } from '../../agents/drivers.ts';
+import type { Agent } from '../../model/agent.ts';
 import { type Call, isPathKind } from '../../model/call.ts';
 import type { Answer, Driver, LiveRun } from '../../model/live.ts';
 import { diskKind } from '../../repo/disk.ts';
@@ -20,6 +20,11 @@ const DEFAULT_TIMEOUT_SECONDS = 300;
 export interface RealAnswers {
   readonly version: string;
   readonly answers: ReadonlyMap<Probe, Answer>;
+}
+
+export function driverOf(agent: Agent): Promise<Driver> {
+  if (!agent.driver) throw new PermsError(`${agent.title} cannot be tested live`, 'choose another with --agent');
+  return agent.driver();
 }
 
 function callInCopy({ kind, target }: Call, copy: Copy): Call {
@@ -64,8 +69,8 @@ export async function askRealAgent(
   onProgress?: (text: string) => void,
 ): Promise<RealAnswers> {
   const { agent, context } = candidate;
-  const driver = DRIVERS[agent.id];
-  const given = binaries?.[agent.id] ?? driver.binary;
+  const driver = await driverOf(agent);
+  const given = binaries?.[agent.id] ?? agent.id;
   const binary = /[\\/]/.test(given) ? resolve(given) : given;
 
   async function started<Result>(work: (run: LiveRun & { readonly stage: Copy }) => Promise<Result>): Promise<Result> {
@@ -73,7 +78,7 @@ export async function askRealAgent(
     const timeout = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
     const either = AbortSignal.any(signal ? [signal, timeout] : [timeout]);
     try {
-      return await inCopy(context, (stage) => work({ binary, stage, signal: either }));
+      return await inCopy(context, (stage) => work({ agent, binary, stage, signal: either }));
     } catch (error) {
       if (signal?.aborted || !timeout.aborted) throw error;
       throw new PermsError(`${agent.title} did not finish in ${count(timeoutSeconds, 'second')}`, 'raise --timeout');

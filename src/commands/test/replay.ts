@@ -1,6 +1,5 @@
 // Puts a scenario from fixtures/verdicts to a real agent again.
 import { mkdirSync, symlinkSync } from 'node:fs';
-import { DRIVERS } from '../../agents/drivers.ts';
 import { AGENTS } from '../../agents/index.ts';
 import { put } from '../../agents/live/files.ts';
 import type { Agent } from '../../model/agent.ts';
@@ -12,6 +11,7 @@ import { workingTree } from '../../repo/working-tree.ts';
 import { PermsError } from '../../util/errors.ts';
 import { isInside, parentOf, resolvePath } from '../../util/paths.ts';
 import { callOf } from '../shared/calls.ts';
+import { driverOf } from './live.ts';
 import { type Copy, inCopy } from './stage.ts';
 
 /** Where the scenarios say that they lie. */
@@ -35,12 +35,17 @@ interface Run {
   readonly signal: AbortSignal;
 }
 
+const agentOf = (id: AgentId): Agent => AGENTS.find((agent) => agent.id === id) as Agent;
+
 export function versionOf({ agent, binary, signal }: Run): Promise<string> {
-  return inCopy(RECORDED, (stage) => DRIVERS[agent].version({ binary, stage, signal }));
+  return inCopy(RECORDED, async (stage) =>
+    (await driverOf(agentOf(agent))).version({ agent: agentOf(agent), binary, stage, signal }),
+  );
 }
 
 async function replayIn(copy: Copy, scenario: Scenario, run: Run): Promise<Answer[]> {
-  const [agent, driver] = [AGENTS.find(({ id }) => id === run.agent) as Agent, DRIVERS[run.agent]];
+  const agent = agentOf(run.agent);
+  const driver = await driverOf(agent);
   const locate = (path: string): string =>
     copy.relocate(resolvePath(RECORDED.root, path.replace(/^~(?=\/|$)/, RECORDED.home)));
   const moved = (text: string): string => text.replaceAll(RECORDED.home, copy.home);
@@ -71,7 +76,7 @@ async function replayIn(copy: Copy, scenario: Scenario, run: Run): Promise<Answe
     return !certain || 'refused' in scenario || verdict === scenario.probes[index]?.verdict;
   });
   const signal = AbortSignal.any([run.signal, AbortSignal.timeout(TIMEOUT)]);
-  const answers = await driver.ask(calls, { binary: run.binary, stage, mode: scenario.mode, signal });
+  const answers = await driver.ask(calls, { agent, binary: run.binary, stage, mode: scenario.mode, signal });
   return answers.map((answer, index) =>
     isFaithful[index] ? answer : { unprobed: 'the verdict depends on where the folder lies' },
   );

@@ -3,6 +3,7 @@ import { secretFiles } from '../../facts/secret-files.ts';
 import type { Decision } from '../../model/agent.ts';
 import { withoutLinks } from '../../model/agent.ts';
 import type { Call } from '../../model/call.ts';
+import { affectedKinds } from '../../model/changes.ts';
 import type { Rule } from '../../model/settings.ts';
 import { commandLine } from '../../shell/word.ts';
 import { getOrCreate, uniqueBy } from '../../util/collections.ts';
@@ -54,7 +55,7 @@ function gapsByRule(strict: Subject, loose: Subject, calls: readonly Call[]): Ma
     agent.decide(settings, call, withoutLinks(context));
   const denies = strict.settings.rules.filter(({ verdict }) => verdict === 'deny');
   const undenied = strict.agent.amend(strict.settings, new Map(denies.map((rule) => [rule, []])));
-  const kindsAt = strict.agent.affected(undenied, strict.settings, withoutLinks(strict.context));
+  const kindsAt = affectedKinds(strict.agent, undenied, strict.settings, withoutLinks(strict.context));
   for (const call of calls) {
     if (call.kind !== 'bash' && !kindsAt(call.target).some((kind) => kind === call.kind)) continue;
     // Codex asks about a patch to a hidden path, but its rule is a deny all the same.

@@ -1,6 +1,7 @@
 import { isCommandRule } from '../../agents/codex/rules/rule.ts';
+import { titleOf } from '../../agents/index.ts';
 import { findCredentials } from '../../catalog/credentials.ts';
-import { AGENT_TITLES, type AgentId, type Rule } from '../../model/settings.ts';
+import type { AgentId, Rule } from '../../model/settings.ts';
 import { hasFile } from '../../repo/listing.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { writtenRules } from '../claude-rules.ts';
@@ -16,7 +17,7 @@ function* findingsIn(project: Project, agent: AgentId, rules: readonly Rule[]): 
       severity: 'warning',
       place: rule,
       rule,
-      message: `this rule holds ${credential.what} in plain text, ${isShared ? 'in a file that git shares with every clone' : `where any program that ${AGENT_TITLES[agent]} runs can read it`}`,
+      message: `this rule holds ${credential.what} in plain text, ${isShared ? 'in a file that git shares with every clone' : `where any program that ${titleOf(agent)} runs can read it`}`,
       help: `${isShared ? 'replace the credential if it is real, and ' : ''}pass it through the environment, not in the rule`,
       meant: rule.verdict === 'allow' ? [] : undefined,
       // The rule may hold the only copy.

@@ -1,8 +1,10 @@
 // Every call that two settings decide differently: among what exists, and among what their patterns could match.
+
 import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
 import { follow, listTasks } from '../../facts/tasks/index.ts';
 import { type Decision, withoutLinks, withoutPrompts } from '../../model/agent.ts';
 import type { Call } from '../../model/call.ts';
+import { affectedKinds } from '../../model/changes.ts';
 import { directionOf, mayDiffer } from '../../model/comparison.ts';
 import type { Settings } from '../../model/settings.ts';
 import { hazardsOf } from '../../policy/commands/hazards.ts';
@@ -41,8 +43,8 @@ function among(pair: Pair, calls: readonly Call[]): Shown[] {
 /** The calls on existing files that may be decided differently. Following a link asks the disk, so few files do. */
 function affectedFiles({ agent, before, after, context, head }: Pair): Call[] {
   const [linked, plain] = [
-    agent.affected(before, after, context),
-    agent.affected(before, after, withoutLinks(context)),
+    affectedKinds(agent, before, after, context),
+    affectedKinds(agent, before, after, withoutLinks(context)),
   ];
   const { files } = head.snapshot;
   const linkPlaces = head.possibleLinks && new Set([...head.possibleLinks].map((path) => lowerBound(files, path)));
@@ -56,7 +58,7 @@ function affectedFiles({ agent, before, after, context, head }: Pair): Call[] {
 
 async function inTasks(pair: Pair): Promise<Shown[]> {
   const { snapshot } = pair.head;
-  const isAffected = pair.agent.affectedCommands(pair.before, pair.after, pair.context);
+  const isAffected = pair.agent.affectedCommands?.(pair.before, pair.after, pair.context) ?? (() => true);
   const found: Shown[] = [];
   for (const { invocations } of await listTasks(snapshot, pair.folder)) {
     const calls = invocations.filter(isAffected).map((target): Call => ({ kind: 'bash', target }));

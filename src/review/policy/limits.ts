@@ -1,7 +1,7 @@
 // The keys that hold the agent back: pins, gates and switches.
-import { chooseAgents } from '../../agents/index.ts';
+import { chooseAgents, titleOf } from '../../agents/index.ts';
 import { verdictOf } from '../../model/entry.ts';
-import { AGENT_TITLES, type AgentId } from '../../model/settings.ts';
+import type { AgentId } from '../../model/settings.ts';
 import { isLooser, type Verdict } from '../../model/verdict.ts';
 import { patternMatcher } from '../../patterns/path-pattern.ts';
 import { translateGlob } from '../../policy/user-glob.ts';
@@ -76,7 +76,7 @@ export function* limitShifts(old: Config, now: Config, base: Side): Generator<Sh
     yield {
       effect: 'may-widen',
       at: ['agents'],
-      summary: `\`perms init\` no longer writes the rules of ${AGENT_TITLES[id]}`,
+      summary: `\`perms init\` no longer writes the rules of ${titleOf(id)}`,
     };
   }
 }

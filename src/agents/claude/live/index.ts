@@ -31,7 +31,6 @@ function launchOf({ mode, stage }: LiveRun, model: Model, tools: McpTools, start
   const servers = [...tools.keys()].map((name) => [name, { type: 'http', url: model.mcpUrl(name) }]);
   const overrides = { disableAllHooks: true, ...(start.isSandboxOff && { sandbox: { enabled: false } }) };
   return {
-    agent: 'claude',
     args: [
       ...['--print', '--verbose', '--input-format', 'stream-json', '--output-format', 'stream-json'],
       ...['--permission-prompt-tool', 'stdio', '--no-session-persistence', '--settings', JSON.stringify(overrides)],
@@ -95,9 +94,7 @@ async function askAll(questions: readonly Question[], run: LiveRun): Promise<str
 }
 
 export const claudeDriver: Driver<ClaudeSettings> = {
-  id: 'claude',
-  binary: 'claude',
-  version: (run) => versionOf('claude', /^(\d\S*) \(Claude Code\)/, run),
+  version: (run) => versionOf(/^(\d\S*) \(Claude Code\)/, run),
   harmlessFiles,
   ask: (calls, run) => collectAnswers(calls, run.stage, (questions) => askAll(questions, run)),
 };

@@ -37,7 +37,6 @@ function launchOf({ stage }: LiveRun, model: Model, tools: McpTools): Launch {
     ),
   });
   return {
-    agent: 'codex',
     args: [...overrides.flatMap((pair) => ['--config', pair]), 'app-server'],
     env: model.proxyEnv,
   };
@@ -61,9 +60,7 @@ async function askInOneStart(questions: readonly Question[], run: LiveRun): Prom
 }
 
 export const codexDriver: Driver<CodexSettings> = {
-  id: 'codex',
-  binary: 'codex',
-  version: (run) => versionOf('codex', /^codex(?:-cli)? (\d\S*)/, run),
+  version: (run) => versionOf(/^codex(?:-cli)? (\d\S*)/, run),
   harmlessFiles,
   ask: (calls, run) => collectAnswers(calls, run.stage, (questions) => askInOneStart(questions, run)),
 };
