@@ -2,11 +2,10 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { PROGRAM_EXTENSIONS } from '../catalog/file-kinds.ts';
-import { extensionOf } from '../catalog/names.ts';
 import { follow } from '../facts/tasks/index.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { commandLine } from '../shell/word.ts';
-import { nameOf, relativeInside, resolvePath } from '../util/paths.ts';
+import { extensionOf, nameOf, relativeInside, resolvePath } from '../util/paths.ts';
 
 const IMPORTS: readonly { files: RegExp; pattern: RegExp; candidates(name: string): string[] }[] = [
   {

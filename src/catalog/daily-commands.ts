@@ -1,6 +1,7 @@
 // The commands of daily work, which run unasked: local git, reading from GitHub, and the tools that check code.
+
+import { splitWords, words } from '../patterns/names.ts';
 import type { Ecosystem } from './launchers.ts';
-import { splitWords } from './names.ts';
 
 export interface CommandGroup {
   /** A final ` *` stands for any arguments, or none. */
@@ -129,3 +130,54 @@ export const CHECK_TOOLS: readonly CheckTool[] = ENTRIES.flatMap(({ commands, fi
     unsafe: splitWords(unsafe),
   })),
 );
+// What is known of a repository's tasks: where they are written, and what their names say.
+
+/** Files that say what a task runs. An edit to one can make an allowed check do what a gate would have stopped. */
+export const TASK_FILE =
+  /(^|\/)(package\.json|composer\.json|mvnw|gradlew|(GNU)?makefile|\.?justfile|taskfile(\.dist)?\.ya?ml|\.?mise(\/config)?\.toml|\.?mise[-/]tasks\/.+)$/i;
+
+/** The names of tasks that test, lint, check types, format or build, such as `test` and `lint:fix`. */
+export const CHECK_NAME =
+  /^(tests?|lint|type-?check|tsc|check|vet|clippy|format|fmt|build|compile|verify|coverage)([:_-][\w:-]+)?$/;
+
+/** A part of such a name which says that the task never ends, rewrites what tests expect, or leaves this machine. */
+export const NOT_A_CHECK =
+  /(^|[:_-])(update|watch|dev|serve|ui|open|debug|headed|prod|production|staging|live|remote|deploy|publish|release|push|upload|migrate|seed|reset)($|[:_-])/;
+
+/** What a build or a test makes again, so that nothing is lost with it. */
+export const BUILD_OUTPUT =
+  /^(dist|build|out|target|obj|coverage|htmlcov|node_modules|__pycache__|.*\.(egg-info|tsbuildinfo|pyc|pyo|o)|\.(coverage|next|nuxt|svelte-kit|turbo|cache|tox|nyc_output|pytest_cache|mypy_cache|ruff_cache))$/;
+
+/** The script that a repository runs in place of an installed build tool, where it has one. */
+export const WRAPPER_SCRIPTS: Readonly<Record<string, string>> = { mvn: 'mvnw', gradle: 'gradlew' };
+// Common commands beside the risky ones. Their words are the tool's own, so showing them gives nothing away.
+
+const PACKAGES = 'audit build exec info init link list ls outdated pack remove run start test uninstall update why';
+
+const SUBCOMMANDS: Readonly<Record<string, string>> = {
+  git: `add am apply bisect blame branch checkout cherry-pick clean clone commit config diff fetch grep init log merge
+    mv pull rebase remote reset restore revert rm show stash status submodule switch tag worktree`,
+  gh: 'api auth issue pr release repo run search workflow',
+  npm: PACKAGES,
+  pnpm: PACKAGES,
+  yarn: PACKAGES,
+  bun: PACKAGES,
+  cargo: 'bench build check clean clippy doc fmt run test tree update',
+  go: 'build doc env fmt generate list mod run test vet',
+  docker: 'build compose exec images inspect logs ps pull run start stop',
+  kubectl: 'config describe exec get logs port-forward',
+  terraform: 'fmt init output plan show validate',
+  dotnet: 'build format restore run test',
+  uv: 'lock pip run sync venv',
+  poetry: 'lock run show',
+  pip: 'freeze list show uninstall',
+  bundle: 'exec update',
+  mvn: 'clean compile package test verify',
+  gradle: 'build check clean test',
+  ruff: 'check format',
+};
+
+export const EVERYDAY_COMMANDS: readonly string[] = [
+  ...words('black eslint jest mocha mypy playwright prettier pytest rspec rubocop tsc vitest'),
+  ...Object.entries(SUBCOMMANDS).flatMap(([program, names]) => words(names).map((name) => `${program} ${name}`)),
+];

@@ -1,4 +1,4 @@
-import { words } from './names.ts';
+import { words } from '../patterns/names.ts';
 
 /** Lists are words, in any case. `*` is any text and `{a,b}` is either. */
 export interface DeployTool {

@@ -1,4 +1,4 @@
-import { words } from './names.ts';
+import { words } from '../patterns/names.ts';
 
 export const SHELL_EXTENSIONS = new Set(words('sh bash zsh ksh fish ps1 bat cmd'));
 

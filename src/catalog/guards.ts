@@ -1,4 +1,4 @@
-import { words } from './names.ts';
+import { words } from '../patterns/names.ts';
 
 /** Lists are words, in any case, as in the catalog of deploy tools. */
 export const MIGRATION_FOLDERS = words(`migrations db_migrations db-migrations db/{migrate,post_migrate,migration}

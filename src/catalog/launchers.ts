@@ -1,4 +1,5 @@
 // Programs that start other programs, as `npx prisma` and `uv run pytest` do.
+import { nameOf } from '../util/paths.ts';
 
 export type Ecosystem = 'node' | 'python' | 'ruby' | 'php';
 
@@ -43,3 +44,59 @@ export const PACKAGE_PROGRAMS: Readonly<Record<string, string>> = {
   '@changesets/cli': 'changeset',
   django: 'django-admin',
 };
+// Programs that run whatever they are given.
+
+export interface Interpreter {
+  readonly program: string;
+  /** What stands between the program and the code. */
+  readonly lead: string;
+  /** The code that runs a shell command, given as a string in double quotes. Without it, the command is the code. */
+  readonly code?: ((command: string) => string) | undefined;
+}
+
+const javascript = (command: string): string => `require("child_process").execSync(${command})`;
+const system = (command: string): string => `system(${command})`;
+const python = (command: string): string => `__import__("os").system(${command})`;
+
+function each(programs: string, leads: string, code?: Interpreter['code']): Interpreter[] {
+  return programs.split(' ').flatMap((program) => leads.split('|').map((lead) => ({ program, lead, code })));
+}
+
+export const INTERPRETERS: readonly Interpreter[] = [
+  ...each('sh bash zsh dash ksh fish pwsh powershell', '-c'),
+  ...each('bash zsh', '-lc'),
+  ...each('pwsh powershell', '-Command'),
+  ...each('cmd', '/c'),
+  ...each('eval', ''),
+  ...each('python python3 py pypy', '-c', python),
+  ...each('node bun tsx ts-node', '-e|--eval', javascript),
+  ...each('node', '-p', javascript),
+  ...each('deno', 'eval', (command) => `(await import("node:child_process")).execSync(${command})`),
+  ...each('ruby perl R Rscript', '-e', system),
+  ...each('php', '-r', (command) => `${system(command)};`),
+  ...each('lua', '-e', (command) => `os.execute(${command})`),
+  ...each('osascript', '-e', (command) => `do shell script ${command}`),
+  ...each('env sudo doas xargs nohup nice time command exec wsl', 'sh -c'),
+  ...each('timeout', '60 sh -c'),
+  ...each('npx', '-c|-y -c|--yes -c'),
+  ...each('pnpm', '--filter . exec sh -c|-r exec sh -c'),
+  ...each('npm', 'exec -c'),
+  ...each('pnpm yarn bundle composer', 'exec sh -c'),
+  ...each('npx pnpx bunx', 'tsx -e', javascript),
+  ...each('npx', 'ts-node -e', javascript),
+  ...each('pnpm yarn', 'dlx tsx -e', javascript),
+  ...each('pnpm', 'exec tsx -e|tsx -e', javascript),
+  ...each('uv poetry pipenv pdm hatch conda pixi', 'run python -c', python),
+  ...each('uvx', 'python -c', python),
+  ...each('mise', 'exec -- sh -c'),
+  ...each('direnv', 'exec . sh -c'),
+  ...each('nix', 'develop -c sh -c'),
+  ...each('nix-shell', '--run'),
+  ...each('docker podman', 'run -v .:/repo -w /repo alpine sh -c'),
+];
+
+/** The ways in which a program runs anything, also where it is named by its path or with a version. */
+export function interpretersNamed(program: string): Interpreter[] {
+  const name = nameOf(program.replace(/^["']|["']$/g, '')).replace(/(\.\d+)*(\.exe)?$/, '');
+  return INTERPRETERS.filter((interpreter) => interpreter.program === name).map((each) => ({ ...each, program }));
+}

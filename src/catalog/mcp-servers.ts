@@ -1,5 +1,5 @@
 // Services whose MCP servers can send or pay.
-import { words } from './names.ts';
+import { words } from '../patterns/names.ts';
 import type { Category } from './risky-commands.ts';
 
 export interface McpService {

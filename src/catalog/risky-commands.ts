@@ -1,6 +1,7 @@
 // Commands whose effect cannot be undone by checking out a commit.
+
+import { splitWords } from '../patterns/names.ts';
 import type { Ecosystem } from './launchers.ts';
-import { splitWords } from './names.ts';
 
 /** The gravest comes first. */
 export const CATEGORIES = [

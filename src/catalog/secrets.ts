@@ -1,8 +1,8 @@
 import type { PathPattern } from '../model/policy.ts';
-import { nameOf } from '../util/paths.ts';
+import { nameIndex, words } from '../patterns/names.ts';
+import { extensionOf, nameOf } from '../util/paths.ts';
 import { findCredentials } from './credentials.ts';
 import { DOC_EXTENSIONS, PROGRAM_EXTENSIONS } from './file-kinds.ts';
-import { extensionOf, nameIndex, words } from './names.ts';
 
 export interface SecretPattern {
   readonly pattern: PathPattern;

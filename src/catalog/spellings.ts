@@ -1,5 +1,5 @@
 // The ordinary other ways to write a command: what a person or a model types without meaning to get round a rule.
-import { splitWords } from './names.ts';
+import { splitWords } from '../patterns/names.ts';
 
 type Words = readonly string[];
 

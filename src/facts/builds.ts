@@ -1,10 +1,9 @@
 // Finds the projects of the build tools in the catalog.
 import { posix } from 'node:path';
 import { BUILD_TOOLS, type BuildTool } from '../catalog/build-tools.ts';
-import { nameSet, words } from '../catalog/names.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import { filesLike } from '../repo/file-index.ts';
-import { hasFile } from '../repo/listing.ts';
+import { nameSet, words } from '../patterns/names.ts';
+import { filesLike, hasFile } from '../repo/listing.ts';
 import { cachedFor } from '../util/collections.ts';
 import { foldersAbove, isAbsolute, joinPath, nameOf, parentOf, resolvePath } from '../util/paths.ts';
 import { isAsideFolder, telltaleText } from './file-kind.ts';

@@ -1,15 +1,15 @@
 // What a command line needs from a sandbox, through the tasks and scripts that it runs.
 import { NETWORK_COMMANDS, REWRITING_COMMANDS, SOCKET_COMMANDS } from '../catalog/build-tools.ts';
-import { words } from '../catalog/names.ts';
 import { SECRET_FILE_NAMES, secretKind } from '../catalog/secrets.ts';
 import type { Need } from '../model/builds.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import { filesLike } from '../repo/file-index.ts';
+import { words } from '../patterns/names.ts';
+import { filesLike } from '../repo/listing.ts';
 import { splitShell } from '../shell/split.ts';
 import { isInside, joinPath, nameOf, relativeInside, resolvePath } from '../util/paths.ts';
 import { findToolProjects, foldersUpFrom, type ToolProject } from './builds.ts';
 import { launchedBy } from './tasks/classify.ts';
-import type { PlacedCommand } from './tasks/commands.ts';
+import type { PlacedCommand } from './tasks/index.ts';
 import { follow } from './tasks/index.ts';
 
 const GIT_WRITES = words('add am checkout cherry-pick commit gc merge mv rebase reset restore revert rm switch');

@@ -1,11 +1,11 @@
 import * as catalog from '../catalog/file-kinds.ts';
-import { extensionOf, nameSet } from '../catalog/names.ts';
 import type { PathPattern } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
+import { nameSet } from '../patterns/names.ts';
 import { hasFile } from '../repo/listing.ts';
 import { PermsError } from '../util/errors.ts';
 import { refuseCostlyGlob } from '../util/limits.ts';
-import { nameOf, parentOf } from '../util/paths.ts';
+import { extensionOf, nameOf, parentOf } from '../util/paths.ts';
 
 /** `other` is not code: docs, styles, data, assets and type declarations. */
 export type FileKind = 'source' | 'test' | 'generated' | 'vendored' | 'other';

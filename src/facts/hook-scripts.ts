@@ -1,10 +1,9 @@
 import { PROGRAM_EXTENSIONS } from '../catalog/file-kinds.ts';
-import { extensionOf } from '../catalog/names.ts';
 import { realInside, type Snapshot } from '../model/snapshot.ts';
 import { hasFile } from '../repo/listing.ts';
 import { splitShell } from '../shell/split.ts';
 import { isShellOperand, layersOf } from '../shell/wrappers.ts';
-import { nameOf, resolvePath } from '../util/paths.ts';
+import { extensionOf, nameOf, resolvePath } from '../util/paths.ts';
 
 const PROJECT_FOLDER = /\$\{?CLAUDE_PROJECT_DIR(:-[^}]*)?\}?|\$\(git rev-parse --show-toplevel\)|\$\{?PWD\}?/g;
 

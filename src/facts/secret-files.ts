@@ -9,8 +9,8 @@ import {
 } from '../catalog/secrets.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { escapePattern } from '../patterns/path-pattern.ts';
-import { filesLike } from '../repo/file-index.ts';
 import { gitFields } from '../repo/git.ts';
+import { filesLike } from '../repo/listing.ts';
 import { nameOf } from '../util/paths.ts';
 import { isAsideFolder, telltaleText } from './file-kind.ts';
 import { isLive } from './guard-places.ts';

@@ -1,5 +1,5 @@
-import { words } from '../catalog/names.ts';
 import type { NameTree } from '../patterns/file-tree.ts';
+import { words } from '../patterns/names.ts';
 import { foldCase } from '../patterns/wildcard.ts';
 import { nameOf } from '../util/paths.ts';
 import { editDistance } from '../util/words.ts';

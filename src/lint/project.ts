@@ -8,7 +8,7 @@ import type { Rule, Scope, Settings } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import type { Config } from '../project/config.ts';
 import type { Lock } from '../project/lock.ts';
-import { foldersOf } from '../repo/file-index.ts';
+import { foldersOf } from '../repo/listing.ts';
 import { resolvePath } from '../util/paths.ts';
 import { Subject } from './subject.ts';
 

@@ -1,4 +1,4 @@
-import type { Interpreter } from '../catalog/interpreters.ts';
+import type { Interpreter } from '../catalog/launchers.ts';
 
 /** Makes a command line that runs the given command. */
 export type Route = (command: string) => string;

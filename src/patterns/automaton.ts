@@ -1,6 +1,6 @@
 import { cachedFor } from '../util/collections.ts';
 import { ANY_FOLDERS, foldGlob, type Glob, matchDepths, type Step } from './glob.ts';
-import { indexByPrefix } from './prefix-index.ts';
+import { indexByPrefix } from './indexes.ts';
 import { foldCase, matchesWildcard, plainStart, STAR, type Token, type Wildcard } from './wildcard.ts';
 
 /** A place in a pattern: the token that comes next, or without one, the pattern's end. */

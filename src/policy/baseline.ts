@@ -1,7 +1,7 @@
 import { findDeployPlaces } from '../facts/deploy-places.ts';
+import type { GuardedPlace } from '../facts/guard-places.ts';
 import { findCoverageThresholds, findGitHooks, findMigrations, findSecrets } from '../facts/guard-places.ts';
 import { scriptsRunBy } from '../facts/hook-scripts.ts';
-import type { GuardedPlace } from '../facts/places.ts';
 import { standardSecrets } from '../facts/secret-files.ts';
 import type { Hook } from '../model/agent.ts';
 import type { Origin } from '../model/api.d.ts';

@@ -1,9 +1,9 @@
-import { TASK_FILE } from '../catalog/tasks.ts';
+import { TASK_FILE } from '../catalog/daily-commands.ts';
 import { TEST_NAME_PATTERNS } from '../facts/file-kind.ts';
 import type { FileWish, PathEntry, PolicyScope, Reason } from '../model/policy.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { foldedNames, foldGlob } from '../patterns/glob.ts';
-import { indexGlobs } from '../patterns/glob-index.ts';
+import { indexGlobs } from '../patterns/indexes.ts';
 import { patternGlob } from '../patterns/path-pattern.ts';
 import { groupBy } from '../util/collections.ts';
 import { parentOf } from '../util/paths.ts';

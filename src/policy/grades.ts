@@ -1,4 +1,4 @@
-import type { Counts } from '../facts/coverage/tally.ts';
+import type { Counts } from '../facts/coverage/report.ts';
 import { type CoverageConfig, DEFAULTS } from '../project/config.ts';
 import type { LockedCoverage } from '../project/lock.ts';
 import { PermsError } from '../util/errors.ts';

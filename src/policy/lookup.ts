@@ -1,7 +1,7 @@
 import type { PathEntry, PathPattern } from '../model/policy.ts';
 import { isLooser } from '../model/verdict.ts';
 import { foldedNames, foldGlob } from '../patterns/glob.ts';
-import { indexGlobs } from '../patterns/glob-index.ts';
+import { indexGlobs } from '../patterns/indexes.ts';
 import { patternGlob, patternMatcher } from '../patterns/path-pattern.ts';
 
 export function isInHome(entry: PathEntry): boolean {

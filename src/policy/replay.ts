@@ -1,10 +1,9 @@
 import { PROGRAM_EXTENSIONS } from '../catalog/file-kinds.ts';
-import { extensionOf } from '../catalog/names.ts';
 import { routineKind } from '../facts/file-kind.ts';
 import type { Commit } from '../facts/history.ts';
 import type { Verdicts } from '../model/policy.ts';
 import { getOrCreate, groupBy } from '../util/collections.ts';
-import { nameOf, parentOf } from '../util/paths.ts';
+import { extensionOf, nameOf, parentOf } from '../util/paths.ts';
 import { type Standing, standingOf } from './standing.ts';
 
 /** Things to change, and how many more commits would then have run unattended. */

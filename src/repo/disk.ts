@@ -1,9 +1,10 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { sep } from 'node:path';
 import type { FileView } from '../model/snapshot.ts';
+import { getOrCreate } from '../util/collections.ts';
 import { PermsError, systemErrorCode } from '../util/errors.ts';
 import { LIMITS } from '../util/limits.ts';
-import { followLinks } from './links.ts';
+import { isAbsolute, isInside, parentOf } from '../util/paths.ts';
 
 const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG', 'EINVAL', 'ERR_INVALID_ARG_VALUE']);
 
@@ -79,4 +80,41 @@ export function listDiskFolder(path: string): string[] {
 
 export function refuseOversize(path: string, bytes: number): void {
   if (bytes > LIMITS.fileBytes) throw new PermsError(`${path} is larger than ${LIMITS.fileBytes / 2 ** 20} MB`);
+}
+
+/** As many as Linux follows before it reports a loop. */
+const MOST_LINKS = 40;
+
+/** Resolves an absolute path name by name, so that a link to something that does not exist yet is followed too. */
+export function followLinks(path: string, targetOf: (path: string) => string | undefined): string {
+  let [resolved = '', ...pending] = path.split('/');
+  let followed = 0;
+  for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
+    if (name === '' || name === '.') continue;
+    const next: string = name === '..' ? parentOf(resolved) : `${resolved}/${name}`;
+    const target = name === '..' ? undefined : targetOf(next);
+    if (target === undefined) {
+      resolved = next;
+      continue;
+    }
+    if (++followed > MOST_LINKS) return path;
+    const names = target.split('/');
+    if (isAbsolute(target)) resolved = names.shift() ?? '';
+    pending = [...names, ...pending];
+  }
+  return resolved || '/';
+}
+
+/** Follows links on disk. One listing clears a whole folder of the repository, where asking costs a call per file. */
+export function realPathsIn(root: string): (path: string) => string {
+  const links = new Map<string, string | undefined>();
+  const follow = (path: string): string => followLinks(path, (step) => getOrCreate(links, step, () => diskLink(step)));
+  const plainFolders = new Map<string, boolean>();
+  const isPlain = (folder: string): boolean =>
+    getOrCreate(plainFolders, folder, () => isInside(root, folder) && follow(folder) === folder && holdsNoLink(folder));
+  return (path) => {
+    const slash = path.lastIndexOf('/');
+    const isName = slash > 0 && !/^\.{0,2}$/.test(path.slice(slash + 1));
+    return isName && isPlain(path.slice(0, slash)) ? path : follow(path);
+  };
 }

@@ -1,8 +1,6 @@
 import { realInside, type Snapshot } from '../model/snapshot.ts';
 import { PermsError } from '../util/errors.ts';
-import { PATTERN_FILE_QUERY, refuseCostlyPatterns } from './git-patterns.ts';
-import { runGit } from './git-process.ts';
-import { FILTER_QUERY, withoutFilters } from './git-safety.ts';
+import { FILTER_QUERY, PATTERN_FILE_QUERY, refuseCostlyPatterns, runGit, withoutFilters } from './git-process.ts';
 
 const LONGEST_CAUSE = 1000;
 /** After this long, git is stopped if a pattern explains the wait. A quick run pays nothing for the look. */

@@ -2,11 +2,9 @@ import { realInside, type Snapshot } from '../model/snapshot.ts';
 import { getOrCreate, lowerBound } from '../util/collections.ts';
 import { PermsError } from '../util/errors.ts';
 import { foldersAbove, resolvePath } from '../util/paths.ts';
-import { readBlobs, type StoredFile } from './blobs.ts';
-import { gitFields } from './git.ts';
-import { followLinks } from './links.ts';
+import { followLinks, refuseOversize } from './disk.ts';
+import { gitBytes, gitFields } from './git.ts';
 import { hasFile, hasFolder, namesIn, sortedOnce } from './listing.ts';
-import { isSettingsPath } from './settings-path.ts';
 
 const LINK_MODE = '120000';
 const SUBMODULE_MODE = '160000';
@@ -100,4 +98,36 @@ async function storedTree(root: string, lines: readonly string[], idColumn: numb
     },
     ignored: async () => [],
   };
+}
+
+export interface StoredFile {
+  readonly path: string;
+  readonly id: string;
+}
+
+/** The texts of stored files, from one git process. Together they may be as large as one file. */
+export async function readBlobs(root: string, files: readonly StoredFile[]): Promise<string[]> {
+  const [first] = files;
+  if (!first) return [];
+  const name = files.length === 1 ? first.path : `${first.path}, with ${files.length - 1} more,`;
+  // Each text stands between a line with its size and a line break.
+  const mostFraming = files.length * `${first.id} missing ${Number.MAX_SAFE_INTEGER}\n\n`.length;
+  const ids = files.map(({ id }) => `${id}\n`).join('');
+  const output = await gitBytes(root, ['cat-file', '--batch'], ids, (bytes) =>
+    refuseOversize(name, bytes - mostFraming),
+  );
+  let at = 0;
+  return files.map(({ path }) => {
+    const start = output.indexOf('\n', at) + 1;
+    const size = /^\w+ blob (\d+)\n$/.exec(output.toString('latin1', at, start))?.[1];
+    if (size === undefined)
+      throw new PermsError(`this clone lacks the stored text of ${path}`, 'fetch it, or clone without --filter');
+    refuseOversize(path, Number(size));
+    at = start + Number(size) + 1;
+    return output.toString('utf8', start, at - 1);
+  });
+}
+/** The root's own settings. To take one of these for absent would hide rules, or write over them. */
+export function isSettingsPath(path: string): boolean {
+  return /^\.(claude\/settings\.json$|codex\/(config\.toml$|hooks\.json$|rules(\/|$))|perms\/)/.test(path);
 }

@@ -1,12 +1,18 @@
 import type { Snapshot } from '../model/snapshot.ts';
 import { PermsError } from '../util/errors.ts';
-import { DRAFT_SUFFIX, foldersAbove, isAbsolute, isInside, relativeInside, resolvePath } from '../util/paths.ts';
-import { diskKind, diskLink, listDiskFolder, readDiskFile } from './disk.ts';
-import { git, gitFields } from './git.ts';
-import { hasFile, namesIn, sortedOnce } from './listing.ts';
-import { realPathsIn } from './real-paths.ts';
-import { isSettingsPath } from './settings-path.ts';
-import { absentFileReader } from './sparse.ts';
+import {
+  DRAFT_SUFFIX,
+  foldersAbove,
+  isAbsolute,
+  isInside,
+  joinPath,
+  relativeInside,
+  resolvePath,
+} from '../util/paths.ts';
+import { diskKind, diskLink, listDiskFolder, readDiskFile, realPathsIn } from './disk.ts';
+import { git, gitFields, isIgnoredByGit } from './git.ts';
+import { hasFile, hasFolder, namesIn, sortedOnce } from './listing.ts';
+import { isSettingsPath, stagedTree } from './stored-tree.ts';
 
 export interface WorkingTree extends Snapshot {
   /** Those of the files that git does not track. */
@@ -86,5 +92,54 @@ export async function workingTree(root: string): Promise<WorkingTree> {
       ignored ??= listIgnored(root);
       return ignored;
     },
+  };
+}
+
+/** Reads a tracked file that is not on the disk: from the index if a sparse checkout left it out, else as deleted. */
+export function absentFileReader(root: string): (path: string) => Promise<string | undefined> {
+  let tagged: Promise<Set<string>> | undefined;
+  let staged: Promise<Snapshot> | undefined;
+  return async (path) => {
+    tagged ??= gitFields(root, ['ls-files', '-z', '-t']).then((lines) => new Set(lines));
+    if (!(await tagged).has(`S ${path}`)) return undefined;
+    if (isSettingsPath(path)) {
+      throw new PermsError(
+        `this sparse checkout leaves out ${path}, so it has no effect here`,
+        `run \`git sparse-checkout add ${path.split('/')[0]}\``,
+      );
+    }
+    staged ??= stagedTree(root);
+    return (await staged).read(path);
+  };
+}
+
+/** The working tree as a teammate has it: without what git ignores. Listing all of that would take a second walk. */
+export function withoutIgnored(tree: Snapshot): Snapshot {
+  const { root, files } = tree;
+  function isListed(given: string): boolean {
+    const path = relativeInside(root, resolvePath(root, given));
+    if (path === undefined || isInside('.git', path) || hasFolder(files, path)) return true;
+    // What lies in a linked folder or a submodule is listed as that one entry.
+    return [path, ...foldersAbove(path)].some((step) => hasFile(files, step));
+  }
+  /** Git has the last word, since a disk that minds no letter case also finds a file under another spelling. */
+  async function isIgnored(path: string): Promise<boolean> {
+    if (isListed(path) || !tree.kindOf(resolvePath(root, path))) return false;
+    const unlisted = [...foldersAbove(path), path].find((step) => !isListed(step)) ?? path;
+    return (await isIgnoredByGit(root, unlisted)) || (unlisted !== path && (await isIgnoredByGit(root, path)));
+  }
+  return {
+    root,
+    files,
+    realPath: tree.realPath,
+    kindOf: (path) => (isListed(path) ? tree.kindOf(path) : undefined),
+    read: async (path) => ((await isIgnored(path)) ? undefined : tree.read(path)),
+    async list(folder) {
+      const kept: string[] = [];
+      if (await isIgnored(folder)) return kept;
+      for (const name of await tree.list(folder)) if (!(await isIgnored(joinPath(folder, name)))) kept.push(name);
+      return kept;
+    },
+    ignored: async () => [],
   };
 }

@@ -1,7 +1,6 @@
 // What may be shown of a command: its program, and after it only words that the catalog or the repository knows.
-import { CHECK_TOOLS } from '../catalog/daily-commands.ts';
+import { CHECK_TOOLS, EVERYDAY_COMMANDS } from '../catalog/daily-commands.ts';
 import { RISKY_COMMANDS } from '../catalog/risky-commands.ts';
-import { EVERYDAY_COMMANDS } from '../catalog/subcommands.ts';
 import { classify, launchedBy, programOf } from '../facts/tasks/classify.ts';
 import type { Task } from '../facts/tasks/runner.ts';
 import type { Snapshot } from '../model/snapshot.ts';

@@ -1,6 +1,5 @@
 // What to do about the places where calls were held up. Nothing gated or guarded is ever offered.
-import { CHECK_TOOLS } from '../catalog/daily-commands.ts';
-import { NOT_A_CHECK } from '../catalog/tasks.ts';
+import { CHECK_TOOLS, NOT_A_CHECK } from '../catalog/daily-commands.ts';
 import { follow } from '../facts/tasks/index.ts';
 import { entryOfRule } from '../model/entry.ts';
 import type { Rule } from '../model/settings.ts';

@@ -35,6 +35,12 @@ export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
+/** In lower case, without the dot. A leading dot starts no extension. */
+export function extensionOf(name: string): string {
+  const dot = name.lastIndexOf('.');
+  return dot > 0 ? name.slice(dot + 1).toLowerCase() : '';
+}
+
 /** The folders above a repository path, outermost first, without the root. */
 export function foldersAbove(path: string): string[] {
   const folders: string[] = [];

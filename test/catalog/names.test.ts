@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { DEPLOY_TOOLS } from '../../src/catalog/deploy.ts';
-import { deployName } from '../../src/catalog/deploy-index.ts';
-import { nameSet, words } from '../../src/catalog/names.ts';
+import { deployName } from '../../src/facts/deploy-places.ts';
+import { nameSet, words } from '../../src/patterns/names.ts';
 import { nameOf, parentOf } from '../../src/util/paths.ts';
 
 test('words spell out their alternatives', () => {

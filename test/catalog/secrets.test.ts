@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { words } from '../../src/catalog/names.ts';
 import { secretKind } from '../../src/catalog/secrets.ts';
+import { words } from '../../src/patterns/names.ts';
 
 test.each(
   words(`.env web/.env.production prod.env config/master.key tls/example.com.key ca-key.pem privkey.pem id_ecdsa

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ANY_FOLDERS, type Glob, matchDepths } from '../../src/patterns/glob.ts';
-import { indexGlobs } from '../../src/patterns/glob-index.ts';
+import { indexGlobs } from '../../src/patterns/indexes.ts';
 import { ONE, STAR, type Token } from '../../src/patterns/wildcard.ts';
 
 const wildcard = fc.array(fc.constantFrom<Token>('a', 'b', STAR, ONE, { kind: 'set', chars: 'ab' }), { maxLength: 3 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readBlobs } from '../../src/repo/blobs.ts';
+import { readBlobs } from '../../src/repo/stored-tree.ts';
 import { LIMITS } from '../../src/util/limits.ts';
 import { repository } from '../support/repository.ts';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { nameSet } from '../../src/catalog/names.ts';
-import { filesLike, foldersOf } from '../../src/repo/file-index.ts';
+import { nameSet } from '../../src/patterns/names.ts';
+import { filesLike, foldersOf } from '../../src/repo/listing.ts';
 import { foldersAbove, nameOf } from '../../src/util/paths.ts';
 
 const name = fc.string({ unit: fc.constantFrom(...'aAk.é_\u212A'), minLength: 1, maxLength: 4 });

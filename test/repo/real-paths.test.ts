@@ -2,8 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { diskRealPath } from '../../src/repo/disk.ts';
-import { realPathsIn } from '../../src/repo/real-paths.ts';
+import { diskRealPath, realPathsIn } from '../../src/repo/disk.ts';
 
 test('clearing folders by their listing follows the same links as asking name by name', () => {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'perms-links-')));

@@ -1,7 +1,6 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { withoutIgnored } from '../../src/repo/shared-files.ts';
-import { workingTree } from '../../src/repo/working-tree.ts';
+import { withoutIgnored, workingTree } from '../../src/repo/working-tree.ts';
 import { repository } from '../support/repository.ts';
 
 test('ignored files, folders and links are absent, and what a shared link leads to is there', async () => {

@@ -1,4 +1,4 @@
-import { followLinks } from '../../src/repo/links.ts';
+import { followLinks } from '../../src/repo/disk.ts';
 import { hasFolder, namesIn } from '../../src/repo/listing.ts';
 import { relativeInside, resolvePath } from '../../src/util/paths.ts';
 

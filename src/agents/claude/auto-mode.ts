@@ -1,6 +1,6 @@
 // Auto mode drops the allow rules that would run arbitrary code, so that its classifier sees those commands.
 // Claude Code does not publish the list. This one follows fixtures/verdicts/claude/auto.json.
-import { words } from '../../catalog/names.ts';
+import { words } from '../../patterns/names.ts';
 import { matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
 import { nameOf } from '../../util/paths.ts';
 import type { ClaudeRule } from './rule.ts';

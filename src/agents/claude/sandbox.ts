@@ -1,8 +1,9 @@
 // What Claude Code's sandbox lets a running program write, on Linux. It works by mounting paths, so it knows
 // nothing of patterns, minds letter case, and sees the disk as it is when the command starts.
-import { words } from '../../catalog/names.ts';
+
 import type { Context, Decision, Placeholder } from '../../model/agent.ts';
 import { matchDepths } from '../../patterns/glob.ts';
+import { words } from '../../patterns/names.ts';
 import { cachedFor, compareText, uniqueBy } from '../../util/collections.ts';
 import { itemsOf, type JsonNode, nodeAt } from '../../util/json-tree.ts';
 import { foldersAbove, isInside, nameOf, parentOf, relativeInside, resolvePath } from '../../util/paths.ts';

@@ -1,4 +1,4 @@
-import { words } from '../../catalog/names.ts';
+import { words } from '../../patterns/names.ts';
 import { nearest } from '../../util/words.ts';
 
 /** Built-in tools that run with no rule in the default mode. Those that read files do so inside the project only. */

@@ -1,8 +1,8 @@
 import type { AnySchemaObject, ErrorObject } from 'ajv';
 import schema from '../../../schemas/claude-settings.schema.json' with { type: 'json' };
 import validate from '../../../schemas/claude-settings.schema.json?validator';
-import { words } from '../../catalog/names.ts';
 import type { Fault } from '../../model/settings.ts';
+import { words } from '../../patterns/names.ts';
 import { uniqueBy } from '../../util/collections.ts';
 import {
   itemsOf,

@@ -3,7 +3,7 @@ import { type Grade, gradeOf } from '../../policy/grades.ts';
 import { type Lock, readLock } from '../../project/lock.ts';
 import { storeFor } from '../../project/store.ts';
 import { ignoredAmong } from '../../repo/git.ts';
-import { withoutIgnored } from '../../repo/shared-files.ts';
+import { withoutIgnored } from '../../repo/working-tree.ts';
 import { PermsError } from '../../util/errors.ts';
 import { percent } from '../../util/words.ts';
 import { withoutSecrets } from '../shared/mask.ts';

@@ -1,4 +1,4 @@
-import { coverageCommands } from '../../facts/coverage/commands.ts';
+import { coverageCommands } from '../../facts/coverage/stacks.ts';
 import type { PathEntry, Verdicts } from '../../model/policy.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { editEntryFinder } from '../../policy/lookup.ts';

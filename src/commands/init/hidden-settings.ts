@@ -1,10 +1,11 @@
 // Some credential files are also a build tool's settings, and a sandbox hides them from the build too.
-import { nameSet, words } from '../../catalog/names.ts';
+
 import { SECRET_PATTERNS } from '../../catalog/secrets.ts';
 import { isLive } from '../../facts/guard-places.ts';
 import type { Agent, Context, Loss } from '../../model/agent.ts';
 import type { Settings } from '../../model/settings.ts';
-import { filesLike } from '../../repo/file-index.ts';
+import { nameSet, words } from '../../patterns/names.ts';
+import { filesLike } from '../../repo/listing.ts';
 import { groupBy } from '../../util/collections.ts';
 import { nameOf } from '../../util/paths.ts';
 import { listed } from '../../util/words.ts';

@@ -5,7 +5,7 @@ import { findToolProjects, foldersUpFrom } from '../../facts/builds.ts';
 import { telltaleText } from '../../facts/file-kind.ts';
 import type { Build } from '../../model/builds.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
-import { isCostly } from '../../repo/git-patterns.ts';
+import { isCostly } from '../../repo/git-process.ts';
 import { hasFile, hasFolder } from '../../repo/listing.ts';
 import { getOrCreate } from '../../util/collections.ts';
 import { joinPath, nameOf, parentOf, relativeInside } from '../../util/paths.ts';

@@ -1,4 +1,4 @@
-import { TASK_FILE } from '../../catalog/tasks.ts';
+import { TASK_FILE } from '../../catalog/daily-commands.ts';
 import { backtest } from '../../facts/features/backtest.ts';
 import { type RelatedFile, relatedFiles } from '../../facts/features/related.ts';
 import type { PathEntry, Verdicts } from '../../model/policy.ts';

@@ -2,11 +2,9 @@
 import type { ChangedFile, CommonOptions, RefOptions } from '../../model/api.d.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { readLock } from '../../project/lock.ts';
-import { changedFiles, withUntracked } from '../../repo/changed-files.ts';
-import { mergeBase, requireCommit } from '../../repo/refs.ts';
-import { withoutIgnored } from '../../repo/shared-files.ts';
+import { changedFiles, mergeBase, requireCommit, withUntracked } from '../../repo/refs.ts';
 import { commitTree, type StoredTree } from '../../repo/stored-tree.ts';
-import { workingTree } from '../../repo/working-tree.ts';
+import { withoutIgnored, workingTree } from '../../repo/working-tree.ts';
 import type { Side } from '../../review/types.ts';
 import { PermsError } from '../../util/errors.ts';
 import { findPlace, type Workspace, workspaceAt } from './workspace.ts';

@@ -5,7 +5,7 @@ import { locationOf, positionOf } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { CONFIG_FILE } from '../../project/config.ts';
 import { readLock } from '../../project/lock.ts';
-import { withoutIgnored } from '../../repo/shared-files.ts';
+import { withoutIgnored } from '../../repo/working-tree.ts';
 import { TEAM_SCOPES } from '../../review/judge.ts';
 import { PermsError } from '../../util/errors.ts';
 import { teamConfig } from '../init/local.ts';

@@ -3,13 +3,12 @@ import type { Snapshot } from '../../model/snapshot.ts';
 import { PermsError } from '../../util/errors.ts';
 import { relativeInside, resolvePath } from '../../util/paths.ts';
 import { count, sample } from '../../util/words.ts';
-import { coverageCommands } from './commands.ts';
 import { findRawData, findReports } from './find.ts';
-import { mapPaths } from './mapping/map-paths.ts';
+import { mapPaths } from './map-paths.ts';
 import { append, type MappedReport, mergeReports } from './merge.ts';
 import { readReport } from './read.ts';
-import { rawDataAdvice } from './stacks.ts';
-import type { Counts, Tally } from './tally.ts';
+import type { Counts, Tally } from './report.ts';
+import { coverageCommands, rawDataAdvice } from './stacks.ts';
 
 export interface ReportSummary {
   /** From the repository's root, or absolute for a report outside it. */

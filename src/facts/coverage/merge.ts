@@ -1,8 +1,7 @@
 import { compareText, getOrCreate, groupBy } from '../../util/collections.ts';
 import { parentOf } from '../../util/paths.ts';
 import { count, sample } from '../../util/words.ts';
-import { SAME_ROUND } from './report.ts';
-import { type Counts, shareOf, type Tally, union } from './tally.ts';
+import { type Counts, SAME_ROUND, shareOf, type Tally, union } from './report.ts';
 
 export interface MappedReport {
   readonly path: string;

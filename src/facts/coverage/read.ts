@@ -1,11 +1,11 @@
 import { PermsError, systemErrorCode } from '../../util/errors.ts';
+import { headOf, type Syntax, syntaxOf } from './find.ts';
 import { readGoProfile } from './formats/go.ts';
 import { readJsonReport } from './formats/json.ts';
 import { readLcov } from './formats/lcov.ts';
 import type { Report } from './report.ts';
-import { headOf, type Syntax, syntaxOf } from './sniff.ts';
+import { Malformed } from './report.ts';
 import { rawDataAdvice } from './stacks.ts';
-import { Malformed } from './tally.ts';
 
 const READERS: Record<Syntax, (path: string) => Promise<Report | undefined>> = {
   lcov: readLcov,

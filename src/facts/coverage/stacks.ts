@@ -1,4 +1,6 @@
-import { nameOf } from '../../util/paths.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { groupBy } from '../../util/collections.ts';
+import { foldersAbove, nameOf, parentOf } from '../../util/paths.ts';
 
 interface Stack {
   /** File names that make their folder a project of this stack. */
@@ -83,4 +85,67 @@ const ANY_MANIFEST = new RegExp(STACKS.map(({ manifest }) => manifest.source).jo
 
 export function isManifest(path: string): boolean {
   return ANY_MANIFEST.test(nameOf(path));
+}
+
+/** Shell commands, to run from the root, that make reports for these files. The one that measures most is first. */
+export async function coverageCommands(snapshot: Snapshot, forFiles?: readonly string[]): Promise<string[]> {
+  const commands: { text: string; files: number }[] = [];
+  for (const { manifest, source, runners = [], command, recursive } of STACKS) {
+    const manifests = groupBy(
+      snapshot.files.filter((path) => manifest.test(nameOf(path)) && !isForeign(path)),
+      parentOf,
+    );
+    const projectOf = (path: string): string | undefined => {
+      const projects = ['', ...foldersAbove(path)].filter((folder) => manifests.has(folder));
+      return recursive ? projects[0] : projects.at(-1);
+    };
+    const sources = (forFiles ?? snapshot.files).filter((path) => source.test(path) && !isForeign(path));
+    const projects = groupBy(sources, projectOf);
+    // With no manifest the stack is still plain from the sources, and with no sources from the manifest.
+    if (manifests.size > 0) projects.delete(undefined);
+    if (!forFiles && sources.length === 0) for (const folder of manifests.keys()) projects.set(folder, []);
+    for (const [folder = '', files] of projects) {
+      // A package of a workspace often leaves its test runner to the root.
+      const paths = runners.length > 0 ? [folder, ''].flatMap((place) => manifests.get(place) ?? []) : [];
+      const texts = await Promise.all(paths.map((path) => snapshot.read(path)));
+      const run = texts.flatMap((text) => runners.filter(([word]) => word.test(text ?? '')))[0]?.[1] ?? command;
+      commands.push({ text: folder === '' ? run : `cd ${quoted(folder)} && ${run}`, files: files.length });
+    }
+  }
+  return [...new Set(commands.sort((a, b) => b.files - a.files).map(({ text }) => text))];
+}
+
+function quoted(folder: string): string {
+  return /^[\w.@][\w.@/-]*$/.test(folder) ? folder : `'./${folder.replaceAll("'", "'\\''")}'`;
+}
+
+/** Where tools put reports, or a folder on the way there. */
+export const OUTPUT_FOLDER =
+  /^([._]?(coverage|cov)([-_.].*)?|.*[-_]coverage|build|target|out|\.?(artifacts|reports?|tmp)|test[-_]?(results|reports|output))$/i;
+
+const DEPENDENCY_STEP =
+  /(?:^|\/)(?:node_modules|bower_components|vendor|(?:site|dist)-packages|\.(?:tox|nox|yarn|cargo|nuget|m2)|\.?venv)(?:\/|$)/;
+
+/** Whether a path leads through other people's code. */
+export function isInDependency(path: string): boolean {
+  return DEPENDENCY_STEP.test(path);
+}
+
+/** Its reports and manifests are samples, which say nothing about this repository. */
+const SAMPLE_FOLDER =
+  /^(_*(test[-_]?)?fixtures?_*|test[-_]?(data|files|assets)|_*(mocks|snapshots)_*|resources|samples?|_?examples?)$/i;
+
+export function passesThrough(path: string, folder: RegExp): boolean {
+  return path.split('/').some((step) => folder.test(step));
+}
+
+export function isForeign(path: string): boolean {
+  return isInDependency(path) || passesThrough(path, SAMPLE_FOLDER);
+}
+
+/** The project that a report was written for: the part of its path above the output folder. */
+export function ownerOf(report: string): string {
+  const steps = report.split('/').slice(0, -1);
+  const output = steps.findIndex((step) => OUTPUT_FOLDER.test(step));
+  return (output < 0 ? steps : steps.slice(0, output)).join('/');
 }

@@ -1,13 +1,10 @@
 // Finds a feature from whole words in paths, and spells it as config globs that its new files match too.
-
 import { foldCase, matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
-import { filesIn } from '../../repo/listing.ts';
+import { filesIn, hasFile, hasFolder } from '../../repo/listing.ts';
 import { cachedFor, getOrCreate, groupBy } from '../../util/collections.ts';
 import { foldersAbove, joinPath, nameOf, parentOf } from '../../util/paths.ts';
 import type { History } from '../history.ts';
-import { namePatterns } from './name-patterns.ts';
-import { type Naming, renamedFiles, wholeFolder } from './renamed.ts';
-import { featureKey, findWords, rootOf, type Span, squashed, withoutExtension } from './words.ts';
+import { featureKey, findWords, rootOf, type Span, squashed, withoutExtension, wordsOf } from './words.ts';
 
 /** A glob would read these as syntax, so a path that has one is named file by file. */
 const SYNTAX = /^~(?:\/|$)|[*\\]|\{.*(?:,|\.\.).*\}/s;
@@ -165,4 +162,66 @@ function generalise(loose: readonly string[], files: readonly string[], naming: 
     for (const each of taken) covered.add(each);
     return isNeeded ? glob : [];
   });
+}
+
+export interface Naming {
+  /** The outermost folder of the path that is named after the feature. */
+  folderOf(path: string): string | undefined;
+  isNamed(path: string): boolean;
+}
+
+/**
+ * Files that had the feature's name until it was renamed. Where the name lives on in the old place, the file has left
+ * the feature instead, as one does that becomes a shared helper.
+ */
+export function renamedFiles(
+  files: readonly string[],
+  named: readonly string[],
+  history: History,
+  { folderOf, isNamed }: Naming,
+): string[] {
+  const stillNamed = new Set(named.flatMap((path) => ['', ...foldersAbove(path)]));
+  const renames = history.commits.flatMap((commit) => commit.renames ?? []);
+  const followed = renames.filter(({ from, to }) => {
+    if (!hasFile(files, to) || !isNamed(from) || isNamed(to)) return false;
+    const folder = folderOf(from);
+    // A route's parameter, such as `[userId]`, gets a new name without the feature getting one.
+    if (folder !== undefined && (hasFolder(files, folder) || nameOf(folder).startsWith('['))) return false;
+    const home = ['', ...foldersAbove(folder ?? from)].findLast((each) => hasFolder(files, each)) ?? '';
+    return !stillNamed.has(home);
+  });
+  return [...new Set(followed.map(({ to }) => to))].sort();
+}
+
+/** The folder that a file shares only with other chosen files, if it has company there. */
+export function wholeFolder(path: string, files: readonly string[], chosen: ReadonlySet<string>): string | undefined {
+  const folder = parentOf(path);
+  const inside = filesIn(files, folder);
+  return folder !== '' && inside.length > 1 && inside.every((each) => chosen.has(each)) ? folder : undefined;
+}
+
+/** Shorter words begin others too often: `car` and `card`. */
+const OPEN_END_FROM = 4;
+/** Shorter words end others too often: `board` and `dashboard`, `review` and `preview`. */
+const OPEN_START_FROM = 7;
+
+/** Patterns for names like this one, which has a feature's word at the span. The widest comes first. */
+export function namePatterns(name: string, { start, end }: Span): string[] {
+  const written = name.slice(start, end);
+  const singular = [written.replace(/es$/i, ''), written.replace(/s$/i, '')].findLast(
+    (each) => each !== written && featureKey(each) === featureKey(written),
+  );
+  const stem = singular ?? written;
+  const [before, after] = [name.slice(0, start), name.slice(end)];
+  const isSeparator = (char: string): boolean => /[-_. ]/.test(char);
+
+  const lastChar = before.slice(-1);
+  const starts = [...(stem.length >= OPEN_START_FROM ? ['*'] : []), isSeparator(lastChar) ? `*${lastChar}` : before];
+  const next = after.slice(0, isSeparator(after.charAt(0)) ? 1 : wordsOf(after)[0]?.end);
+  const ends = [...(stem.length >= OPEN_END_FROM ? [`${stem}*`] : []), next === '' ? written : `${written}${next}*`];
+  const patterns = ends.flatMap((ending) => starts.map((beginning) => beginning + ending));
+
+  const extension = /\.\w+$/.exec(after)?.[0];
+  const typed = extension ? patterns.filter((each) => !each.endsWith('.*')).map((each) => each + extension) : [];
+  return [...patterns, ...typed].filter((each) => each.includes('*'));
 }

@@ -1,5 +1,5 @@
 // Guesses a repository's features: the names that come back in several of its folders.
-import { words } from '../../catalog/names.ts';
+import { words } from '../../patterns/names.ts';
 import { compareText, getOrCreate, uniqueBy } from '../../util/collections.ts';
 import { nameOf, parentOf } from '../../util/paths.ts';
 import { editDistance } from '../../util/words.ts';

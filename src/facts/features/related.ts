@@ -1,12 +1,12 @@
 // The shared files that work on a feature tends to need: routes, schemas, registries.
-
 import type { Snapshot } from '../../model/snapshot.ts';
-import { compareText } from '../../util/collections.ts';
+import { gitFields } from '../../repo/git.ts';
+import { compareText, getOrCreate } from '../../util/collections.ts';
 import { count } from '../../util/words.ts';
-import { type FileKind, fileKinds, routineKind } from '../file-kind.ts';
+import { type FileKind, fileKinds, routineKind, telltaleText } from '../file-kind.ts';
 import type { History } from '../history.ts';
-import { coChanges, isNoise } from './co-change.ts';
-import { findMentions } from './mentions.ts';
+import { coChanges, isNoise } from './backtest.ts';
+import { featureKey, findWords, withoutExtension, wordsOf } from './words.ts';
 
 export interface RelatedFile {
   readonly path: string;
@@ -57,4 +57,120 @@ export async function relatedFiles(
     .sort((a, b) => b.score - a.score || compareText(a.file.path, b.file.path))
     .slice(0, MOST_RELATED)
     .map(({ file }) => file);
+}
+// Finds the files whose text names a feature.
+
+export interface Mentions {
+  /** How many lines name the feature, and how many there are. */
+  readonly lines: number;
+  readonly outOf: number;
+  /** The name that the file uses most, as it is written there. */
+  readonly name: string;
+}
+
+/** A name is the feature's if at least this share of the paths that hold it are. */
+const OWNED_SHARE = 2 / 3;
+/** And if at least this share of the feature's paths hold it and no better name. */
+const LEAST_COVER = 0.1;
+const MOST_FILES_READ = 2000;
+/** A longer line is minified code or data. */
+const LONGEST_LINE = 1000;
+
+/** Each word and each pair of neighbours, by its key. */
+function namesIn(text: string): Map<string, string[]> {
+  const words = wordsOf(text).map((word) => word.text);
+  const runs = words.flatMap((word, at) => (at === 0 ? [[word]] : [[word], words.slice(at - 1, at + 1)]));
+  return new Map(runs.map((run) => [featureKey(run.join('-')), run]));
+}
+
+/** What the spellings of a name hold: `categor` for both `categories` and `Category`. */
+function needlesOf(key: string, words: readonly string[]): string[] {
+  const [first = ''] = words;
+  const word = words.length > 1 ? first : key;
+  const stem = word.length > 4 ? word.replace(/(?:ies|ie|y|e)$/, '') : word;
+  return first.includes(stem) ? [stem] : [stem, first];
+}
+
+/** Far quicker than splitting a text into words. */
+function holdsAny(text: string, needles: readonly string[]): boolean {
+  const lower = text.toLowerCase();
+  return needles.some((needle) => lower.includes(needle));
+}
+
+/** What the code calls the feature, read from its paths: a team's map may give it any label. Needles, by key. */
+function ownNames(files: readonly string[], own: ReadonlySet<string>): Map<string, string[]> {
+  const bySegment = new Map<string, Map<string, string[]>>();
+  const namesOfPath = (path: string, needles = ['']): Map<string, string[]> => {
+    const segments = path
+      .split('/')
+      .filter((each) => holdsAny(each, needles))
+      .map(withoutExtension);
+    return new Map(segments.flatMap((segment) => [...getOrCreate(bySegment, segment, () => namesIn(segment))]));
+  };
+  const names = new Map<string, { words: string[]; holders: string[]; others: number }>();
+  for (const path of own) {
+    for (const [key, words] of namesOfPath(path)) {
+      const name = getOrCreate(names, key, () => ({ words, holders: [], others: 0 }));
+      name.holders.push(path);
+      if (words.length > name.words.length) name.words = words;
+    }
+  }
+  for (const [key, { holders }] of names) if (holders.length < LEAST_COVER * own.size) names.delete(key);
+  const needles = [...new Set([...names].flatMap(([key, { words }]) => needlesOf(key, words)))];
+  for (const path of files.filter((each) => !own.has(each))) {
+    for (const key of namesOfPath(path, needles).keys()) {
+      const name = names.get(key);
+      if (name) name.others++;
+    }
+  }
+  const ranked = [...names]
+    .filter(
+      ([key, { holders, others }]) => /\p{L}./u.test(key) && holders.length >= OWNED_SHARE * (holders.length + others),
+    )
+    .sort(([a, x], [b, y]) => y.holders.length - x.holders.length || a.length - b.length || compareText(a, b));
+  const covered = new Set<string>();
+  const chosen = new Map<string, string[]>();
+  for (const [key, { words, holders }] of ranked) {
+    if (holders.filter((path) => !covered.has(path)).length < LEAST_COVER * own.size) continue;
+    for (const path of holders) covered.add(path);
+    chosen.set(key, needlesOf(key, words));
+  }
+  return chosen;
+}
+
+/** `rank` picks the files to read: the highest go first where there are too many, and undefined ones never. */
+export async function findMentions(
+  snapshot: Snapshot,
+  own: ReadonlySet<string>,
+  rank: (path: string) => number | undefined,
+): Promise<Map<string, Mentions>> {
+  const names = ownNames(snapshot.files, own);
+  const found = new Map<string, Mentions>();
+  if (names.size === 0) return found;
+  const needles = [...new Set([...names.values()].flat())];
+  const options = ['--untracked', '--no-recurse-submodules', '--no-color', '-l', '-z', '-I', '-i', '-F'];
+  const holders = await gitFields(snapshot.root, ['grep', ...options, ...needles.flatMap((each) => ['-e', each])]);
+  const candidates = holders
+    .flatMap((path) => {
+      const place = rank(path);
+      return place === undefined ? [] : { path, place };
+    })
+    .sort((a, b) => b.place - a.place);
+
+  const hasNeedle = (text: string): boolean => holdsAny(text, needles);
+  const known = new Map<string, boolean>();
+  const isNaming = (token: string): boolean =>
+    getOrCreate(known, token, () => hasNeedle(token) && findWords(token, [...names.keys()]) !== undefined);
+  for (const { path } of candidates.slice(0, MOST_FILES_READ)) {
+    const lines = (await telltaleText(snapshot, path)).split('\n').filter((line) => line.trim() !== '');
+    const naming = lines
+      .filter((line) => line.length <= LONGEST_LINE && hasNeedle(line))
+      .map((line) => (line.match(/[\p{L}\p{M}\p{N}_-]+/gu) ?? []).filter(isNaming))
+      .filter((tokens) => tokens.length > 0);
+    const uses = new Map<string, number>();
+    for (const token of naming.flat()) uses.set(token, (uses.get(token) ?? 0) + 1);
+    const [commonest] = [...uses].sort((a, b) => b[1] - a[1]);
+    if (commonest) found.set(path, { lines: naming.length, outOf: lines.length, name: commonest[0] });
+  }
+  return found;
 }

@@ -1,10 +1,9 @@
 import { LAUNCHERS, PACKAGE_PROGRAMS } from '../../catalog/launchers.ts';
 import { type Category, RISKY_COMMANDS, type RiskyCommand } from '../../catalog/risky-commands.ts';
-import { wrappedAt } from '../../shell/wrappers.ts';
+import { leadingOptions, wrappedAt } from '../../shell/wrappers.ts';
 import { groupBy } from '../../util/collections.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { nameOf } from '../../util/paths.ts';
-import { leadingOptions } from './arguments.ts';
 
 export interface Risk {
   readonly category: Category;

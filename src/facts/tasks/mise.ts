@@ -3,10 +3,10 @@
 import { matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
 import { filesIn } from '../../repo/listing.ts';
 import { commandLine } from '../../shell/word.ts';
+import { allOptions, hasOption, leadingOptions } from '../../shell/wrappers.ts';
 import { getOrCreate } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
 import { joinPath, parentOf } from '../../util/paths.ts';
-import { allOptions, hasOption, leadingOptions } from './arguments.ts';
 import { programOf } from './classify.ts';
 import { fieldsOf, textsIn } from './recipe-formats.ts';
 import { type Body, isOwnFile, type Runner, type Task, type TaskFiles, unreadBody, wayTo } from './runner.ts';

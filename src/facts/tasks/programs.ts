@@ -1,11 +1,10 @@
 // Script files: shell, and the literal commands that JavaScript and Python hand to an exec call.
-import { WRAPPER_SCRIPTS } from '../../catalog/tasks.ts';
-import { filesLike, foldersOf } from '../../repo/file-index.ts';
-import { filesIn, sortedOnce } from '../../repo/listing.ts';
+import { WRAPPER_SCRIPTS } from '../../catalog/daily-commands.ts';
+import { filesIn, filesLike, foldersOf, sortedOnce } from '../../repo/listing.ts';
 import { commandLine, shellQuote } from '../../shell/word.ts';
+import { leadingOptions } from '../../shell/wrappers.ts';
 import { PermsError } from '../../util/errors.ts';
 import { relativeInside } from '../../util/paths.ts';
-import { leadingOptions } from './arguments.ts';
 import { programOf } from './classify.ts';
 import { type Body, isOwnFile, type Runner, type Task, unreadBody } from './runner.ts';
 

@@ -1,10 +1,10 @@
 // Files of named recipes, read as far as that is possible without running anything.
 
-import { splitWords } from '../../catalog/names.ts';
+import { splitWords } from '../../patterns/names.ts';
 import { getOrCreate } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
 import { LIMITS } from '../../util/limits.ts';
-import { parseManifest } from './manifest.ts';
+import { parseManifest } from './packages.ts';
 
 export interface Recipe {
   readonly needs: string[];

@@ -2,10 +2,10 @@
 
 import { matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
 import { commandLine, shellQuote } from '../../shell/word.ts';
+import { allOptions, hasOption, valuesOf } from '../../shell/wrappers.ts';
 import { cachedFor, getOrCreate } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
 import { joinPath, parentOf } from '../../util/paths.ts';
-import { allOptions, hasOption, valuesOf } from './arguments.ts';
 import { programOf } from './classify.ts';
 import {
   expand,

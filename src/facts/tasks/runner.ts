@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import type { Snapshot } from '../../model/snapshot.ts';
-import { filesLike } from '../../repo/file-index.ts';
-import { hasFile } from '../../repo/listing.ts';
+import { filesLike, hasFile } from '../../repo/listing.ts';
 import { shellQuote } from '../../shell/word.ts';
 import { getOrCreate } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';

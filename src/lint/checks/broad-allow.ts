@@ -1,7 +1,7 @@
 import { commandPattern } from '../../agents/claude/commands/pattern.ts';
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
 import { settingValue } from '../../agents/claude/settings.ts';
-import { INTERPRETERS, interpretersNamed } from '../../catalog/interpreters.ts';
+import { INTERPRETERS, interpretersNamed } from '../../catalog/launchers.ts';
 import { bash } from '../../model/call.ts';
 import type { Rule } from '../../model/settings.ts';
 import { shellQuote } from '../../shell/word.ts';

@@ -1,7 +1,7 @@
 import { ruleSpelling, splitAnchor } from '../../agents/claude/paths/anchor.ts';
 import type { ClaudeRule } from '../../agents/claude/rule.ts';
-import { words } from '../../catalog/names.ts';
 import type { NameTree } from '../../patterns/file-tree.ts';
+import { words } from '../../patterns/names.ts';
 import { isInside, relativeInside } from '../../util/paths.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import {

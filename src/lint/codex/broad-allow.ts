@@ -1,5 +1,5 @@
 import type { CommandRule } from '../../agents/codex/rules/rule.ts';
-import { interpretersNamed } from '../../catalog/interpreters.ts';
+import { interpretersNamed } from '../../catalog/launchers.ts';
 import { bash } from '../../model/call.ts';
 import { shellQuote } from '../../shell/word.ts';
 import { sample } from '../../util/words.ts';

@@ -1,6 +1,12 @@
 // The repository's tests, linters, type checks, formatters and builds, in the spellings that it uses.
-import { CHECK_TOOLS, type CheckTool } from '../../catalog/daily-commands.ts';
-import { CHECK_NAME, NOT_A_CHECK, TASK_FILE, WRAPPER_SCRIPTS } from '../../catalog/tasks.ts';
+import {
+  CHECK_NAME,
+  CHECK_TOOLS,
+  type CheckTool,
+  NOT_A_CHECK,
+  TASK_FILE,
+  WRAPPER_SCRIPTS,
+} from '../../catalog/daily-commands.ts';
 import { launchedBy, programOf } from '../../facts/tasks/classify.ts';
 import type { CommandPattern } from '../../model/policy.ts';
 import type { Snapshot } from '../../model/snapshot.ts';

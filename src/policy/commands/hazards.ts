@@ -1,7 +1,7 @@
 // What a command line does that needs a person's yes, and the gate that follows from it.
 
+import { BUILD_OUTPUT } from '../../catalog/daily-commands.ts';
 import { CATEGORIES, type Category } from '../../catalog/risky-commands.ts';
-import { BUILD_OUTPUT } from '../../catalog/tasks.ts';
 import { classify, launchedBy, programOf } from '../../facts/tasks/classify.ts';
 import { follow, type Link, type Trace, type TracedRisk } from '../../facts/tasks/index.ts';
 import type { CommandEntry } from '../../model/policy.ts';

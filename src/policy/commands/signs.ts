@@ -1,12 +1,11 @@
 // Which tools a repository shows signs of.
-import { toolByText } from '../../catalog/deploy-index.ts';
+import { toolByText } from '../../facts/deploy-places.ts';
 import { telltaleText } from '../../facts/file-kind.ts';
 import { classify } from '../../facts/tasks/classify.ts';
 import { isOwnFile, TaskFiles } from '../../facts/tasks/runner.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
-import { filesLike, foldersOf } from '../../repo/file-index.ts';
-import { filesIn } from '../../repo/listing.ts';
+import { filesIn, filesLike, foldersOf } from '../../repo/listing.ts';
 import { getOrCreate, groupBy } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
 import { nodeAt, parseJson, propertiesOf } from '../../util/json-tree.ts';

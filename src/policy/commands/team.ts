@@ -1,10 +1,11 @@
 // The commands and wrappers that a team names under `commands` in the config.
-import { splitWords } from '../../catalog/names.ts';
+
 import { launchedBy, programOf } from '../../facts/tasks/classify.ts';
 import { follow, type Trace } from '../../facts/tasks/index.ts';
 import type { CommandEntry, CommandPattern } from '../../model/policy.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { VERDICTS, type Verdict } from '../../model/verdict.ts';
+import { splitWords } from '../../patterns/names.ts';
 import { matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
 import type { CommandsConfig } from '../../project/config.ts';
 import { commandLine } from '../../shell/word.ts';

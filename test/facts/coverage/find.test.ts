@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { coverageCommands } from '../../../src/facts/coverage/commands.ts';
 import { findReports, reportPattern } from '../../../src/facts/coverage/find.ts';
+import { coverageCommands } from '../../../src/facts/coverage/stacks.ts';
 import { fixture, project } from './support.ts';
 
 const GUID = '0b1e6c52-7d0c-4a52-9d57-2f6f0c3f9a10';

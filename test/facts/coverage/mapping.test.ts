@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mapPaths } from '../../../src/facts/coverage/mapping/map-paths.ts';
+import { mapPaths } from '../../../src/facts/coverage/map-paths.ts';
 import { fixture, lcov, project } from './support.ts';
 
 /** Where each listed path lands, with null for nowhere. */

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { mergeReports } from '../../../src/facts/coverage/merge.ts';
-import { tallyOfHits } from '../../../src/facts/coverage/tally.ts';
+import { tallyOfHits } from '../../../src/facts/coverage/report.ts';
 import { fixture, lcov, project } from './support.ts';
 
 const twoSuites = (unit, e2e) =>

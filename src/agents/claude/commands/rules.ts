@@ -1,5 +1,5 @@
 import type { Verdict } from '../../../model/verdict.ts';
-import { indexByPrefix } from '../../../patterns/prefix-index.ts';
+import { indexByPrefix } from '../../../patterns/indexes.ts';
 import { type ShellAssignment, type SimpleCommand, splitShell } from '../../../shell/split.ts';
 import type { ShellWord } from '../../../shell/word.ts';
 import { layersOf } from '../../../shell/wrappers.ts';

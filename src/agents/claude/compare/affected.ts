@@ -1,8 +1,7 @@
 import type { Context } from '../../../model/agent.ts';
 import type { PathKind } from '../../../model/call.ts';
 import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
-import { indexGlobs } from '../../../patterns/glob-index.ts';
-import { indexByOverlap } from '../../../patterns/prefix-index.ts';
+import { indexByOverlap, indexGlobs } from '../../../patterns/indexes.ts';
 import { foldCase } from '../../../patterns/wildcard.ts';
 import { ruleSpelling } from '../paths/anchor.ts';
 import { unconfined } from '../sandbox.ts';

@@ -1,7 +1,7 @@
 // Lint asks about one rule after another. Leaving out the rules far from it keeps each answer quick in a long list.
 import type { Context } from '../../../model/agent.ts';
 import { pathAutomaton } from '../../../patterns/automaton.ts';
-import { indexByOverlap } from '../../../patterns/prefix-index.ts';
+import { indexByOverlap } from '../../../patterns/indexes.ts';
 import { cachedFor } from '../../../util/collections.ts';
 import { anchorOf, ruleSpelling } from '../paths/anchor.ts';
 import { patternOf } from '../paths/pattern.ts';

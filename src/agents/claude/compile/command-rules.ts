@@ -3,7 +3,7 @@ import type { Compiled } from '../../../model/agent.ts';
 import type { RuleEntry } from '../../../model/entry.ts';
 import type { CommandEntry, Reason } from '../../../model/policy.ts';
 import { isLooser, type Verdict } from '../../../model/verdict.ts';
-import { indexByPrefix } from '../../../patterns/prefix-index.ts';
+import { indexByPrefix } from '../../../patterns/indexes.ts';
 import { exampleOf } from '../../../patterns/wildcard.ts';
 import { commandLine } from '../../../shell/word.ts';
 import { uniqueBy } from '../../../util/collections.ts';

@@ -1,8 +1,8 @@
 // What a stack's tools need to work in the sandbox. Cargo needs nothing: it builds from a read-only ~/.cargo.
 import { BUILD_TOOLS } from '../../../catalog/build-tools.ts';
-import { words } from '../../../catalog/names.ts';
 import type { Build } from '../../../model/builds.ts';
 import type { Entry } from '../../../model/entry.ts';
+import { words } from '../../../patterns/names.ts';
 import { nameOf } from '../../../util/paths.ts';
 
 /**

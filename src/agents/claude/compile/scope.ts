@@ -2,7 +2,7 @@ import type { FileWish, PathEntry, PolicyScope } from '../../../model/policy.ts'
 import { isLooser, stricter, VERDICTS, type Verdict } from '../../../model/verdict.ts';
 import { buildTree, filesUnder, nodePattern, type TreeNode } from '../../../patterns/file-tree.ts';
 import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
-import { indexGlobs } from '../../../patterns/glob-index.ts';
+import { indexGlobs } from '../../../patterns/indexes.ts';
 import { escapePattern, patternGlob, patternMatcher } from '../../../patterns/path-pattern.ts';
 import { chooseRules, type Game, type Move, placementBonus } from '../../../patterns/tree-chooser.ts';
 import { foldCase } from '../../../patterns/wildcard.ts';

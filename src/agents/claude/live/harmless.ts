@@ -1,6 +1,6 @@
-import { words } from '../../../catalog/names.ts';
 import type { SourceFile } from '../../../model/settings.ts';
 import { VERDICTS } from '../../../model/verdict.ts';
+import { words } from '../../../patterns/names.ts';
 import { mapStrings } from '../../../util/collections.ts';
 import { type JsonNode, jsonValue, nodeAt } from '../../../util/json-tree.ts';
 import type { Relocate } from '../../live/settings.ts';

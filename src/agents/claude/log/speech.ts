@@ -1,5 +1,5 @@
 // Much that Claude Code writes in the user's name was typed by nobody.
-import { words } from '../../../catalog/names.ts';
+import { words } from '../../../patterns/names.ts';
 import type { LogRecord } from '../../log-fields.ts';
 import { recordOf } from '../../log-fields.ts';
 import { blocksOf, textsOf } from './entry.ts';

@@ -1,7 +1,7 @@
 import type { Context } from '../../../model/agent.ts';
 import type { Verdict } from '../../../model/verdict.ts';
 import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
-import { type GlobMatch, indexGlobs } from '../../../patterns/glob-index.ts';
+import { type GlobMatch, indexGlobs } from '../../../patterns/indexes.ts';
 import { cachedFor, getOrCreate, groupBy, uniqueBy } from '../../../util/collections.ts';
 import { relativeInside } from '../../../util/paths.ts';
 import { userFolder } from '../locations.ts';

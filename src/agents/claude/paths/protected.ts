@@ -1,6 +1,6 @@
 // An edit to these asks even under an allow rule, at any depth and in any letter case.
 
-import { words } from '../../../catalog/names.ts';
+import { words } from '../../../patterns/names.ts';
 
 /** Protected with all that is in them. */
 const FOLDERS = words(`

@@ -1,9 +1,10 @@
 // The `deny` entries, which hide a path from reading.
-import { extensionOf } from '../../../catalog/names.ts';
+
 import type { Loss } from '../../../model/agent.ts';
 import type { PathEntry, PathPattern, Policy } from '../../../model/policy.ts';
 import { ANY_FOLDERS } from '../../../patterns/glob.ts';
 import { patternMatcher, patternSteps } from '../../../patterns/path-pattern.ts';
+import { extensionOf } from '../../../util/paths.ts';
 import { globsExcluding, lossesOf } from '../../globs-excluding.ts';
 
 export interface Hidden {

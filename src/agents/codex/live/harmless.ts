@@ -1,5 +1,5 @@
-import { words } from '../../../catalog/names.ts';
 import type { SourceFile } from '../../../model/settings.ts';
+import { words } from '../../../patterns/names.ts';
 import type { Relocate } from '../../live/settings.ts';
 import { type ConfigFile, readConfigFile } from '../config/file.ts';
 import { entriesOf, isTable, type Table } from '../config/table.ts';

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
-import { words } from '../../../catalog/names.ts';
 import type { Driver, LiveRun } from '../../../model/live.ts';
+import { words } from '../../../patterns/names.ts';
 import { agendaOf, collectAnswers, type Question } from '../../live/answers.ts';
 import { type McpTools, mcpToolsOf } from '../../live/mcp.ts';
 import { type Model, withModel } from '../../live/model.ts';

@@ -1,5 +1,5 @@
 import type { Context } from '../../../model/agent.ts';
-import { type GlobMatch, indexGlobs } from '../../../patterns/glob-index.ts';
+import { type GlobMatch, indexGlobs } from '../../../patterns/indexes.ts';
 import { cachedFor, groupBy } from '../../../util/collections.ts';
 import { isAbsolute, resolvePath } from '../../../util/paths.ts';
 import { isGlob } from '../config/path-faults.ts';

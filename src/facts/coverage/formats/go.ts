@@ -1,6 +1,6 @@
 import { getOrCreate } from '../../../util/collections.ts';
 import type { Report } from '../report.ts';
-import { type Hits, Malformed, tallyOfHits } from '../tally.ts';
+import { type Hits, Malformed, tallyOfHits } from '../report.ts';
 import { forEachLine } from './lines.ts';
 
 /** What follows the path: `line.column,line.column statements runs`. */

@@ -1,11 +1,18 @@
 import { readFile, stat } from 'node:fs/promises';
+import { getOrCreate, groupBy } from '../../../util/collections.ts';
 import { PermsError } from '../../../util/errors.ts';
-import type { Report } from '../report.ts';
-import { Malformed } from '../tally.ts';
-import { readCoveragePy } from './coveragepy.ts';
-import { readIstanbulFinal, readIstanbulSummary } from './istanbul.ts';
-import { isObject, type JsonObject } from './json-values.ts';
-import { readSimpleCov } from './simplecov.ts';
+import {
+  addLine,
+  confirmedBy,
+  type Hits,
+  Malformed,
+  type Report,
+  SAME_ROUND,
+  type Tally,
+  tallyOfCounts,
+  tallyOfHits,
+  timeOf,
+} from '../report.ts';
 
 const LARGEST_MIB = 256;
 
@@ -33,4 +40,100 @@ function parse(text: string): JsonObject {
     // The parser's own message quotes the file, which may be anything.
     throw new Malformed('it is not complete, valid JSON');
   }
+}
+
+export type JsonObject = Readonly<Record<string, unknown>>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function objectOf(value: unknown, what: string): JsonObject {
+  if (!isObject(value)) throw new Malformed(`${what} is not an object`);
+  return value;
+}
+
+export function arrayOf(value: unknown, what: string): readonly unknown[] {
+  if (!Array.isArray(value)) throw new Malformed(`${what} is not a list`);
+  return value;
+}
+
+export function readCoveragePy(json: JsonObject): Report {
+  const files = Object.entries(objectOf(json.files, '"files"')).map(([path, value]) => {
+    const file = objectOf(value, `the entry of ${path}`);
+    const hits: Hits = new Map();
+    for (const line of arrayOf(file.executed_lines, `"executed_lines" of ${path}`)) addLine(hits, line, 1);
+    for (const line of arrayOf(file.missing_lines, `"missing_lines" of ${path}`)) addLine(hits, line, 0);
+    const listed = tallyOfHits(hits);
+    if (file.summary === undefined) return { path, tally: listed };
+    const summary = objectOf(file.summary, `"summary" of ${path}`);
+    const stated = tallyOfCounts(summary.covered_lines, summary.num_statements);
+    // Some versions list docstrings and excluded lines as executed, though they are not statements.
+    return { path, tally: confirmedBy(stated, listed) };
+  });
+  const madeAt = timeOf(Date.parse(String(objectOf(json.meta, '"meta"').timestamp)));
+  return { format: 'coveragepy-json', files, madeAt };
+}
+
+/** Counts lines as Istanbul does: each line on which a statement starts, covered where one of them ran. */
+export function readIstanbulFinal(json: JsonObject): Report {
+  const files = Object.entries(json).map(([path, value]) => {
+    const entry = objectOf(value, `the entry of ${path}`);
+    const file = objectOf(entry.data ?? entry, `the data of ${path}`);
+    const runs = objectOf(file.s, `"s" of ${path}`);
+    const hits: Hits = new Map();
+    for (const [id, statement] of Object.entries(objectOf(file.statementMap, `"statementMap" of ${path}`))) {
+      addLine(hits, objectOf(objectOf(statement, 'a statement').start, 'the start of a statement').line, runs[id]);
+    }
+    return { path, tally: tallyOfHits(hits) };
+  });
+  return { format: 'istanbul-final', files };
+}
+
+export function readIstanbulSummary({ total: _, ...entries }: JsonObject): Report {
+  const files = Object.entries(entries).map(([path, value]) => {
+    const { covered, total } = objectOf(objectOf(value, `the entry of ${path}`).lines, `"lines" of ${path}`);
+    return { path, tally: tallyOfCounts(covered, total) };
+  });
+  return { format: 'istanbul-summary', files };
+}
+
+/** The runs of each line of a file. A line that holds no code has null or "ignored". */
+type Lines = readonly unknown[];
+
+/** A result set keeps the last run of every suite, however long ago that was. */
+export function readSimpleCov(json: JsonObject): Report {
+  const suites = Object.entries(json).map(([name, value]) => {
+    const { coverage, timestamp } = objectOf(value, `the suite ${name}`);
+    return { name, coverage: objectOf(coverage, `"coverage" of ${name}`), madeAt: timeOf(timestamp) ?? 0 };
+  });
+  const newest = suites.reduce((latest, { madeAt }) => Math.max(latest, madeAt), 0);
+  const runs = new Map<string, Lines[]>();
+  const notes: string[] = [];
+  for (const { name, coverage, madeAt } of suites) {
+    if (newest - madeAt > SAME_ROUND) {
+      notes.push(`holds an older run of the suite ${name}, which was left out`);
+      continue;
+    }
+    for (const [path, file] of Object.entries(coverage)) {
+      getOrCreate(runs, path, () => []).push(arrayOf(isObject(file) ? file.lines : file, `the lines of ${path}`));
+    }
+  }
+  // Runs of different lengths saw different versions of the file.
+  const files = [...runs].flatMap(([path, all]) =>
+    Array.from(groupBy(all, (lines) => lines.length).values(), (same) => ({ path, tally: tallyOfRuns(same) })),
+  );
+  return { format: 'simplecov', files, madeAt: timeOf(newest), notes };
+}
+
+function tallyOfRuns(runs: readonly Lines[]): Tally {
+  // For a file that a suite never loaded, SimpleCov only estimates which lines are code.
+  const loaded = runs.filter((lines) => lines.some((count) => Number(count) > 0));
+  const hits: Hits = new Map();
+  for (const lines of loaded.length > 0 ? loaded : runs) {
+    lines.forEach((count, index) => {
+      if (count !== null && count !== 'ignored') addLine(hits, index + 1, count);
+    });
+  }
+  return tallyOfHits(hits);
 }

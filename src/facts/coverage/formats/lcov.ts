@@ -1,16 +1,17 @@
-import type { Report, ReportedFile } from '../report.ts';
 import {
   addLine,
   type Hits,
   Malformed,
+  placeOf,
+  type Report,
+  type ReportedFile,
   shareOf,
   type Tally,
   tallyOfCounts,
   tallyOfHits,
   tallyOfPlaces,
-} from '../tally.ts';
-import { PlainLines } from './lcov-plain.ts';
-import { forEachLine } from './lines.ts';
+} from '../report.ts';
+import { CR, type Cursor, forEachLine, LF } from './lines.ts';
 
 interface LcovRecord {
   readonly path: string;
@@ -61,4 +62,67 @@ function tallyOfRecord({ hits, linesFound, linesHit }: LcovRecord, plain: Int32A
   if (!(Number(linesFound) > listed.total)) return listed;
   const stated = tallyOfCounts(linesHit ?? listed.covered, linesFound);
   return shareOf(stated) <= shareOf(listed) ? stated : listed;
+}
+// Nearly all of an lcov report is `DA:line,hits` in rising order, which is read here without making a string.
+
+const D = 0x44;
+const A = 0x41;
+const COLON = 0x3a;
+const COMMA = 0x2c;
+const ZERO = 0x30;
+/** So that a place fits 32 bits. */
+const LAST_LINE = 2 ** 30;
+/** Records share their storage, since a buffer for each of many thousands is slow to make and to free. */
+const SHARED_PLACES = 2 ** 18;
+
+/** Collects one record's plain lines after another's, as a tally's places. */
+export class PlainLines {
+  private places = new Int32Array(0);
+  private start = 0;
+  private end = 0;
+
+  /** Stops at the first line that is anything else. */
+  take(cursor: Cursor): void {
+    const { bytes } = cursor;
+    let last = this.end > this.start ? Math.abs(this.places[this.end - 1] as number) : 0;
+    let at = cursor.at;
+    while (at < bytes.length && bytes[at] === D && bytes[at + 1] === A && bytes[at + 2] === COLON) {
+      at += 'DA:'.length;
+      const lineAt = at;
+      let line = 0;
+      for (let digit = digitAt(bytes, at); digit <= 9; digit = digitAt(bytes, ++at)) line = line * 10 + digit;
+      if (at === lineAt || line > LAST_LINE || bytes[at++] !== COMMA) return;
+      const runsAt = at;
+      let runs = 0;
+      for (let digit = digitAt(bytes, at); digit <= 9; digit = digitAt(bytes, ++at)) runs = runs * 10 + digit;
+      if (at === runsAt || runs === Infinity) return;
+      if (bytes[at] === CR) at++;
+      if (bytes[at++] !== LF || placeOf(line) <= last) return;
+      last = placeOf(line);
+      if (this.end === this.places.length) this.makeRoom();
+      this.places[this.end++] = runs > 0 ? last : -last;
+      cursor.at = at;
+      cursor.line++;
+    }
+  }
+
+  /** The places that were taken since the last call. */
+  finish(): Int32Array {
+    const places = this.places.subarray(this.start, this.end);
+    this.start = this.end;
+    return places;
+  }
+
+  private makeRoom(): void {
+    const begun = this.finish();
+    this.places = new Int32Array(Math.max(SHARED_PLACES, 2 * begun.length));
+    this.places.set(begun);
+    this.start = 0;
+    this.end = begun.length;
+  }
+}
+
+/** Above 9 for any other byte. */
+function digitAt(bytes: Buffer, at: number): number {
+  return ((bytes[at] as number) - ZERO) & 0xff;
 }

@@ -1,5 +1,5 @@
 import { open } from 'node:fs/promises';
-import { Malformed } from '../tally.ts';
+import { Malformed } from '../report.ts';
 
 /** It is also the most that is read at once. */
 const LONGEST_LINE = 2 ** 20;

@@ -1,12 +1,21 @@
 import { createReadStream } from 'node:fs';
 import { SaxesParser } from 'saxes';
+import { getOrCreate } from '../../../util/collections.ts';
 import { LIMITS } from '../../../util/limits.ts';
-import type { Report } from '../report.ts';
-import { Malformed } from '../tally.ts';
-import { cloverReader } from './clover.ts';
-import { coberturaReader } from './cobertura.ts';
-import { jacocoReader } from './jacoco.ts';
-import type { Attributes, XmlReader } from './xml-reader.ts';
+import { joinPath } from '../../../util/paths.ts';
+import {
+  addLine,
+  confirmedBy,
+  type Hits,
+  Malformed,
+  type Report,
+  type ReportedFile,
+  type Tally,
+  tallyOfCounts,
+  tallyOfHits,
+  timeOf,
+  wholeNumber,
+} from '../report.ts';
 
 /** Undefined for XML of another kind. */
 export async function readXmlReport(path: string): Promise<Report | undefined> {
@@ -44,4 +53,107 @@ function readerFor(start: string, root: Attributes): XmlReader | undefined {
   if (start === 'coverage/project') return cloverReader(root);
   if (/^coverage\/(sources|packages)$/.test(start)) return coberturaReader(root);
   return /^report\/(sessioninfo|group|package)$/.test(start) ? jacocoReader() : undefined;
+}
+
+export type Attributes = Readonly<Record<string, string>>;
+
+/** Receives the elements below the root, in order. */
+export interface XmlReader {
+  open(name: string, attributes: Attributes, parent: string): void;
+  close?(name: string): void;
+  text?(text: string, parent: string): void;
+  finish(): Report;
+}
+
+export function required(value: string | undefined, what: string): string {
+  if (!value) throw new Malformed(`${what} is missing`);
+  return value;
+}
+
+export function cloverReader(root: Attributes): XmlReader {
+  const files: ReportedFile[] = [];
+  let file: { path: string; hits: Hits; stated?: Tally } | undefined;
+  return {
+    open(name, attributes, parent) {
+      if (name === 'file') {
+        file = { path: required(attributes.path ?? attributes.name, 'the name of a <file>'), hits: new Map() };
+      } else if (file && parent === 'file' && name === 'metrics') {
+        file.stated = tallyOfCounts(attributes.coveredstatements, attributes.statements);
+      } else if (file && name === 'line' && attributes.type !== 'method' && attributes.count !== undefined) {
+        addLine(file.hits, attributes.num, attributes.count);
+      }
+    },
+    close(name) {
+      if (name !== 'file' || !file) return;
+      const listed = tallyOfHits(file.hits);
+      const { stated = listed } = file;
+      // Java's Clover counts statements, of which a line can hold several, and may list no lines at all.
+      files.push({ path: file.path, tally: confirmedBy(stated, listed) });
+      file = undefined;
+    },
+    finish: () => ({ format: 'clover', files, madeAt: timeOf(root.generated) }),
+  };
+}
+
+export function coberturaReader(root: Attributes): XmlReader {
+  const sources: string[] = [];
+  // One file can be spread over several classes.
+  const files = new Map<string, Hits>();
+  let hits: Hits | undefined;
+  let inMethods = false;
+  return {
+    open(name, attributes) {
+      if (name === 'class') {
+        hits = getOrCreate(files, required(attributes.filename, 'the filename of a <class>'), () => new Map());
+      } else if (name === 'methods') inMethods = true;
+      // A method repeats lines of its class. Istanbul puts its declaration there, which it does not count as a line.
+      else if (name === 'line' && hits && !inMethods) addLine(hits, attributes.number, attributes.hits);
+    },
+    close(name) {
+      if (name === 'methods') inMethods = false;
+    },
+    text(text, parent) {
+      if (parent === 'source' && text.trim() !== '') sources.push(text.trim());
+    },
+    finish: () => ({
+      format: 'cobertura',
+      files: Array.from(files, ([path, lines]) => ({ path, tally: tallyOfHits(lines) })),
+      sources,
+      madeAt: timeOf(root.timestamp),
+    }),
+  };
+}
+
+export function jacocoReader(): XmlReader {
+  const files: ReportedFile[] = [];
+  const groups: string[] = [];
+  let folder = '';
+  let lastDump = 0;
+  let file: { path: string; hits: Hits; stated?: Tally } | undefined;
+  return {
+    open(name, attributes) {
+      if (name === 'sessioninfo') lastDump = Math.max(lastDump, Number(attributes.dump) || 0);
+      else if (name === 'group') groups.push(attributes.name ?? '');
+      else if (name === 'package') folder = attributes.name ?? '';
+      else if (name === 'sourcefile') {
+        file = { path: joinPath(folder, required(attributes.name, 'the name of a <sourcefile>')), hits: new Map() };
+      } else if (file && name === 'line') addLine(file.hits, attributes.nr, attributes.ci ?? 0);
+      else if (file && name === 'counter' && attributes.type === 'LINE') {
+        const covered = wholeNumber(attributes.covered, 'a covered count');
+        file.stated = tallyOfCounts(covered, covered + wholeNumber(attributes.missed, 'a missed count'));
+      }
+    },
+    close(name) {
+      if (name === 'group') groups.pop();
+      if (name !== 'sourcefile' || !file) return;
+      const { path, hits, stated } = file;
+      files.push({
+        path,
+        tally: stated && stated.total > hits.size ? stated : tallyOfHits(hits),
+        module: groups.at(-1),
+      });
+      file = undefined;
+    },
+    finish: () => ({ format: 'jacoco', files, madeAt: timeOf(lastDump) }),
+  };
 }

@@ -1,11 +1,11 @@
 // A report's paths differ from the repository's in one way for all of them. Finding that one shift, rather than a
 // match for each path, is what keeps a deleted file or a dependency from landing on a namesake.
 import { posix } from 'node:path';
-import { uniqueBy } from '../../../util/collections.ts';
-import { isAbsolute, isInside, joinPath, nameOf, parentOf, relativeInside } from '../../../util/paths.ts';
-import { isInDependency } from '../folders.ts';
-import type { Origin } from './origin.ts';
-import { onlyOne, type Tree } from './tree.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { foldersOf } from '../../repo/listing.ts';
+import { cachedFor, groupBy, uniqueBy } from '../../util/collections.ts';
+import { foldersAbove, isAbsolute, isInside, joinPath, nameOf, parentOf, relativeInside } from '../../util/paths.ts';
+import { isInDependency, isManifest, ownerOf } from './stacks.ts';
 
 /** Takes `prefix` off a reported path, and puts the repository folder `base` in its place. */
 interface Shift {
@@ -125,4 +125,57 @@ function shiftBetween(path: string, file: string): Shift {
     to.pop();
   }
   return { prefix: from.join('/') || (path.startsWith('/') ? '/' : ''), base: to.join('/') };
+}
+
+/** What a report's place says about the folder in which its tests ran. */
+export interface Origin {
+  /** The folders that its paths may start from, nearest first and ending with the root. */
+  readonly homes: readonly string[];
+  /** The folder that it was written for. */
+  readonly owner: string;
+  /** That folder has no files any more: the report outlived its package. */
+  readonly orphaned: boolean;
+}
+
+/** `named` says that a person chose the report, who may have downloaded it to any folder. */
+export function originOf(report: string, tree: Tree, named: boolean): Origin {
+  if (isAbsolute(report)) return { homes: [''], owner: '', orphaned: false };
+  // Nx and its like mirror the packages below one folder: coverage/packages/api/lcov.info.
+  const mirrored = foldersAbove(report.replace(/^coverage\//, '')).filter((folder) => tree.projects.has(folder));
+  const homes = [...new Set([...mirrored.reverse(), ...foldersAbove(report).reverse(), ''])];
+  const owner = ownerOf(report);
+  return { homes, owner, orphaned: !named && owner !== '' && !tree.folders.has(owner) };
+}
+
+/** The repository's files, indexed for mapping. */
+export interface Tree {
+  readonly byName: ReadonlyMap<string, readonly string[]>;
+  readonly folders: ReadonlySet<string>;
+  /** Folders with a manifest. */
+  readonly projects: ReadonlySet<string>;
+  /** The path as the repository spells it, where it has that file. */
+  find(path: string): string | undefined;
+}
+
+export const treeOf = cachedFor(({ files }: Snapshot): Tree => {
+  const known = new Set(files);
+  let byName: Tree['byName'] | undefined;
+  return {
+    // Few reports need it.
+    get byName() {
+      byName ??= groupBy(files, nameOf);
+      return byName;
+    },
+    folders: new Set(foldersOf(files)),
+    projects: new Set(files.filter(isManifest).map(parentOf)),
+    // macOS reports accented names decomposed, and git stores them composed.
+    find: (path) => (known.has(path) ? path : [path.normalize()].find((composed) => known.has(composed))),
+  };
+});
+
+export function onlyOne(paths: readonly (string | undefined)[]): string | undefined {
+  if (paths.length <= 1) return paths[0];
+  const distinct = new Set(paths);
+  distinct.delete(undefined);
+  return distinct.size === 1 ? [...distinct][0] : undefined;
 }

@@ -22,12 +22,6 @@ function addAlternatives(word: string, all: string[]): void {
     addAlternatives(word.slice(0, open) + choice + word.slice(close + 1), all);
 }
 
-/** In lower case, without the dot. A leading dot starts no extension. */
-export function extensionOf(name: string): string {
-  const dot = name.lastIndexOf('.');
-  return dot > 0 ? name.slice(dot + 1).toLowerCase() : '';
-}
-
 const PREFIX_LENGTH = 4;
 
 /**
