@@ -18,7 +18,7 @@ process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
 const [home, root, worktree] = ['home', 'shop', 'shop-epic'].map((name) => join(folder, name));
 const liveRun = (cwd) => ({ binary: resolve(process.argv[2]), stage: { folder, home, cwd } });
 
-const contents = ['model', 'process'].map((name) => `export * from './src/agents/live/${name}.ts';`).join('');
+const contents = ['model', 'process'].map((name) => `export * from './src/agents/shared/live/${name}.ts';`).join('');
 const outfile = join(folder, 'live.mjs');
 buildSync({ stdin: { contents, resolveDir: project }, bundle: true, platform: 'node', format: 'esm', outfile });
 const { messagesOf, versionOf, withAgent, withModel } = await import(outfile);

@@ -1,6 +1,7 @@
 // What the checks on Claude Code's settings files share.
-import { type ClaudeSettings, settingsOf } from '../agents/claude/settings.ts';
-import { type ClaudeFile, parseSettingsFile } from '../agents/claude/settings-file.ts';
+
+import { type ClaudeFile, parseSettingsFile } from '../agents/claude/settings/file.ts';
+import { type ClaudeSettings, settingsOf } from '../agents/claude/settings/index.ts';
 import type { Call } from '../model/call.ts';
 import { directionOf } from '../model/comparison.ts';
 import { cachedFor } from '../util/collections.ts';

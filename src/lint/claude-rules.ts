@@ -1,9 +1,9 @@
 // What the checks on Claude Code's rules share.
-import { anchorOf } from '../agents/claude/paths/anchor.ts';
-import { isNegation } from '../agents/claude/paths/match.ts';
-import { patternOf } from '../agents/claude/paths/pattern.ts';
-import { type ClaudeRule, parseRule } from '../agents/claude/rule.ts';
-import type { ClaudeSettings } from '../agents/claude/settings.ts';
+
+import { isNegation } from '../agents/claude/decide/paths.ts';
+import type { ClaudeSettings } from '../agents/claude/settings/index.ts';
+import { anchorOf, patternOf } from '../agents/claude/settings/path-rule.ts';
+import { type ClaudeRule, parseRule } from '../agents/claude/settings/rule.ts';
 import { isLooser } from '../model/verdict.ts';
 import { NameTree } from '../patterns/file-tree.ts';
 import { ANY_FOLDERS, foldGlob, matchesGlob } from '../patterns/glob.ts';

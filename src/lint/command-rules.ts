@@ -1,5 +1,5 @@
 // What the checks on Claude Code's command rules share.
-import type { ClaudeRule } from '../agents/claude/rule.ts';
+import type { ClaudeRule } from '../agents/claude/settings/rule.ts';
 import type { Decision } from '../model/agent.ts';
 import { bash } from '../model/call.ts';
 import type { Rule } from '../model/settings.ts';

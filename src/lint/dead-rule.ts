@@ -1,4 +1,4 @@
-import type { ClaudeRule } from '../agents/claude/rule.ts';
+import type { ClaudeRule } from '../agents/claude/settings/rule.ts';
 import { isSame } from '../model/comparison.ts';
 import type { Finding } from './check.ts';
 import { heldBackBy } from './claude-files.ts';

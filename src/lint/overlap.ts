@@ -1,10 +1,9 @@
 // Finds the rules that may leave another with nothing to do, and proves it.
-import { commandPattern } from '../agents/claude/commands/pattern.ts';
-import { anchorOf } from '../agents/claude/paths/anchor.ts';
-import { isNegation } from '../agents/claude/paths/match.ts';
-import { patternOf } from '../agents/claude/paths/pattern.ts';
-import type { ClaudeRule } from '../agents/claude/rule.ts';
-import { toolPatterns } from '../agents/claude/session.ts';
+
+import { isNegation } from '../agents/claude/decide/paths.ts';
+import { toolPatterns } from '../agents/claude/decide/runtime.ts';
+import { anchorOf, patternOf } from '../agents/claude/settings/path-rule.ts';
+import { type ClaudeRule, commandPattern } from '../agents/claude/settings/rule.ts';
 import { type Comparison, type Context, withoutLinks, withoutPrompts } from '../model/agent.ts';
 import type { Call } from '../model/call.ts';
 import { locationOf, type Rule } from '../model/settings.ts';

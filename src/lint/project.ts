@@ -1,7 +1,7 @@
 import { claude } from '../agents/claude/index.ts';
-import type { ClaudeSettings } from '../agents/claude/settings.ts';
+import type { ClaudeSettings } from '../agents/claude/settings/index.ts';
 import { codex } from '../agents/codex/index.ts';
-import type { CodexSettings } from '../agents/codex/settings.ts';
+import type { CodexSettings } from '../agents/codex/settings/index.ts';
 import { isAsideFolder } from '../facts/file-kind.ts';
 import type { Agent, Context } from '../model/agent.ts';
 import type { Rule, Scope, Settings } from '../model/settings.ts';

@@ -1,8 +1,6 @@
 import { resolve } from 'node:path';
-import type { AgentChoice } from '../agents/index.ts';
-import { AGENTS } from '../agents/index.ts';
-// Which logs to read, and where the repository lay when they were written.
-import { loggedPath } from '../agents/log-fields.ts';
+import { AGENTS, type AgentChoice } from '../agents/index.ts';
+import { loggedPath } from '../agents/shared/log-fields.ts';
 import type { Context } from '../model/agent.ts';
 import type { LogReader } from '../model/log.ts';
 import { PermsError } from '../util/errors.ts';
@@ -10,6 +8,8 @@ import { isAbsolute } from '../util/paths.ts';
 import { count } from '../util/words.ts';
 import { checkoutOf, cloneNames, worktreeOf, worktreesOf } from './checkouts.ts';
 import { copiedLogs } from './copied-logs.ts';
+
+// Which logs to read, and where the repository lay when they were written.
 
 export interface SourceOptions {
   /** Folders or files with copies of logs, to read instead of this machine's. */

@@ -1,6 +1,5 @@
-import { loggedPath } from '../agents/log-fields.ts';
+import { loggedPath } from '../agents/shared/log-fields.ts';
 import type { Task } from '../facts/tasks/runner.ts';
-// Counts events as they stream by. It keeps a few numbers for each run and place, and nothing for a call.
 import { type Call, isPathKind } from '../model/call.ts';
 import type { LogEvent } from '../model/log.ts';
 import type { Rule } from '../model/settings.ts';
@@ -15,6 +14,8 @@ import { Places } from './places.ts';
 import { remember } from './remember.ts';
 import { Replayer } from './replay.ts';
 import type { Run } from './runs.ts';
+
+// Counts events as they stream by. It keeps a few numbers for each run and place, and nothing for a call.
 
 export type RunEvent = Exclude<LogEvent, { kind: 'broken-line' }>;
 

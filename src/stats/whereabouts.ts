@@ -1,4 +1,4 @@
-import { loggedPath } from '../agents/log-fields.ts';
+import { loggedPath } from '../agents/shared/log-fields.ts';
 import { namedCheckout } from './checkouts.ts';
 import { remember } from './remember.ts';
 import type { Sources } from './sources.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { loggedPath, pathOf } from '../../src/agents/log-fields.ts';
+import { loggedPath, pathOf } from '../../src/agents/shared/log-fields.ts';
 
 test.each([
   ['src/a\\b', '/shop', '/shop/src/a\\b'],

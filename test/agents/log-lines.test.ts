@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { logLines } from '../../src/agents/log-lines.ts';
+import { logLines } from '../../src/agents/shared/log-lines.ts';
 
 async function linesOf(text, size = 2 ** 16) {
   const bytes = Buffer.from(text);

@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseToml } from '../../src/agents/codex/config/toml.ts';
+import { parseToml } from '../../src/agents/codex/settings/toml.ts';
 import { explain } from '../../src/commands/explain/index.ts';
 import { checkInit } from '../../src/commands/init/check.ts';
 import { init } from '../../src/commands/init/index.ts';

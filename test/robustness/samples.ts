@@ -1,6 +1,6 @@
-import { parseSettingsFile } from '../../src/agents/claude/settings-file.ts';
-import { readConfigFile } from '../../src/agents/codex/config/file.ts';
-import { readRulesFile } from '../../src/agents/codex/rules/file.ts';
+import { parseSettingsFile } from '../../src/agents/claude/settings/file.ts';
+import { readConfigFile } from '../../src/agents/codex/settings/file.ts';
+import { readRulesFile } from '../../src/agents/codex/starlark/index.ts';
 import { readTargets } from '../../src/cap/targets.ts';
 import { codecovEntries } from '../../src/facts/features/maps/codecov.ts';
 import { codeownersEntries } from '../../src/facts/features/maps/codeowners.ts';

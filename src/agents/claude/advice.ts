@@ -3,9 +3,9 @@ import type { PathEntry, PathPattern } from '../../model/policy.ts';
 import { nodeAt, rangeOf } from '../../util/json-tree.ts';
 import { joinPath, relativeInside } from '../../util/paths.ts';
 import { sample } from '../../util/words.ts';
-import { PROJECT_FILE } from './locations.ts';
-import { spellPattern } from './paths/spell.ts';
-import type { ClaudeSettings } from './settings.ts';
+import { spellPattern } from './settings/gitignore.ts';
+import type { ClaudeSettings } from './settings/index.ts';
+import { PROJECT_FILE } from './settings/locations.ts';
 
 export function adviseDeny(
   settings: ClaudeSettings,

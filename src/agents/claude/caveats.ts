@@ -1,9 +1,9 @@
 import type { Context } from '../../model/agent.ts';
 import { locationOf } from '../../model/settings.ts';
-import { PROJECT_FILE } from './locations.ts';
-import { modeSource } from './mode.ts';
-import { sessionOf } from './session.ts';
-import type { ClaudeSettings } from './settings.ts';
+import { runtimeOf } from './decide/runtime.ts';
+import type { ClaudeSettings } from './settings/index.ts';
+import { PROJECT_FILE } from './settings/locations.ts';
+import { modeSource } from './settings/mode.ts';
 
 export function caveats(settings: ClaudeSettings, context: Context): string[] {
   const dropped = settings.files.flatMap((file) =>
@@ -14,7 +14,7 @@ export function caveats(settings: ClaudeSettings, context: Context): string[] {
       ),
   );
   const missesRoot = context.cwd !== context.root && context.disk.kindOf(`${context.root}/${PROJECT_FILE}`) === 'file';
-  const { mode } = sessionOf(settings, context);
+  const { mode } = runtimeOf(settings, context);
   const source = context.mode === undefined ? modeSource(settings) : undefined;
   return [
     ...dropped,

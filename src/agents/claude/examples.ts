@@ -3,13 +3,11 @@ import { bash, type Call, NEW_FILE, type PathKind, type RuleExamples } from '../
 import { examplePath } from '../../patterns/glob.ts';
 import { exampleOf, starPattern, type Wildcard } from '../../patterns/wildcard.ts';
 import { resolvePath } from '../../util/paths.ts';
-import { commandPattern } from './commands/pattern.ts';
-import { hostGlob, hostOfPath } from './decide-fetch.ts';
-import { anchorOf } from './paths/anchor.ts';
-import { patternOf } from './paths/pattern.ts';
-import type { ClaudeRule } from './rule.ts';
-import { toolPatterns } from './session.ts';
-import type { ClaudeSettings } from './settings.ts';
+import { toolPatterns } from './decide/runtime.ts';
+import { hostGlob, hostOfPath } from './decide/tools.ts';
+import type { ClaudeSettings } from './settings/index.ts';
+import { anchorOf, patternOf } from './settings/path-rule.ts';
+import { type ClaudeRule, commandPattern } from './settings/rule.ts';
 
 /** What a rule for each tool is meant to bind. With a path, only `Edit` and `Read` do. */
 const PATH_TOOLS: ReadonlyMap<string, PathKind> = new Map([

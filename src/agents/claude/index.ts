@@ -1,19 +1,17 @@
 import type { Agent } from '../../model/agent.ts';
 import { adviseDeny } from './advice.ts';
 import { caveats } from './caveats.ts';
-import { affected } from './compare/affected.ts';
-import { affectedCommands } from './compare/affected-commands.ts';
+import { affected, affectedCommands } from './compare/affected.ts';
 import { compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
-import { decide } from './decide.ts';
+import { decide } from './decide/index.ts';
+import { placeholders } from './decide/sandbox.ts';
 import { ruleExamples, sampleCalls } from './examples.ts';
-import { hooks } from './hooks.ts';
 import { manifest } from './manifest.ts';
-import { MODES, parseMode } from './mode.ts';
-import { readSettings } from './read.ts';
 import { rewrite } from './rewrite.ts';
-import { placeholders } from './sandbox.ts';
-import { amend, type ClaudeSettings } from './settings.ts';
+import { hooks } from './settings/hooks.ts';
+import { amend, type ClaudeSettings, readSettings } from './settings/index.ts';
+import { MODES, parseMode } from './settings/mode.ts';
 
 export const claude: Agent<ClaudeSettings> = {
   id: 'claude',

@@ -1,7 +1,7 @@
 // The nearest valid spelling of a rule that binds nothing.
 import type { Verdict } from '../../model/verdict.ts';
-import { parseRule } from './rule.ts';
-import { toolMeantBy } from './tools.ts';
+import { parseRule } from './settings/rule.ts';
+import { toolMeantBy } from './settings/tools.ts';
 
 export interface Respelling {
   readonly meant: string;

@@ -3,7 +3,7 @@ import type { Rule } from '../../model/settings.ts';
 import { insertionAt, removalOf, replacing } from '../../util/json-edit.ts';
 import { itemsOf } from '../../util/json-tree.ts';
 import type { TextEdit } from '../../util/source-file.ts';
-import type { ClaudeFile } from './settings-file.ts';
+import type { ClaudeFile } from './settings/file.ts';
 
 export function rewrite(rule: Rule, texts: readonly string[]): TextEdit[] | undefined {
   const { tree, text } = rule.file as ClaudeFile;

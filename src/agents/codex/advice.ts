@@ -3,11 +3,10 @@ import type { PathEntry, PathPattern } from '../../model/policy.ts';
 import { literalPath } from '../../patterns/path-pattern.ts';
 import { joinPath, relativeInside } from '../../util/paths.ts';
 import { sample } from '../../util/words.ts';
-import { isGlob } from './config/path-faults.ts';
-import { pathRuleText, WORKSPACE_ROOTS } from './config/path-rule.ts';
-import { dottedKey } from './config/table.ts';
-import { CONFIG_FILE } from './locations.ts';
-import type { CodexSettings } from './settings.ts';
+import type { CodexSettings } from './settings/index.ts';
+import { CONFIG_FILE } from './settings/locations.ts';
+import { isGlob, pathRuleText, WORKSPACE_ROOTS } from './settings/path-rule.ts';
+import { dottedKey } from './settings/table.ts';
 
 /** Only `deny` takes a glob, and Codex takes a bracket in a name for one. */
 function entryFor(access: PathEntry['access'], pattern: PathPattern): string {

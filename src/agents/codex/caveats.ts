@@ -1,11 +1,11 @@
 import type { Context } from '../../model/agent.ts';
 import { locationOf } from '../../model/settings.ts';
 import { parentOf, resolvePath } from '../../util/paths.ts';
-import { SYSTEM_FOLDER } from './locations.ts';
-import { grantsOver } from './paths/decide.ts';
-import { settingAt } from './profile/layers.ts';
-import { sandboxOf } from './profile/sandbox.ts';
-import type { CodexSettings } from './settings.ts';
+import { grantsOver } from './decide/paths.ts';
+import { sandboxOf } from './decide/sandbox.ts';
+import type { CodexSettings } from './settings/index.ts';
+import { SYSTEM_FOLDER } from './settings/locations.ts';
+import { settingAt } from './settings/profile.ts';
 
 function trustCaveat({ layers, files }: CodexSettings, { root, cwd }: Context): string[] {
   const own = layers.filter(({ scope }) => scope !== 'project');

@@ -1,15 +1,13 @@
 import type { Context } from '../../model/agent.ts';
-import type { Call } from '../../model/call.ts';
-import { NEW_FILE, type RuleExamples } from '../../model/call.ts';
+import { type Call, NEW_FILE, type RuleExamples } from '../../model/call.ts';
 import { examplePath } from '../../patterns/glob.ts';
 import { commandLine } from '../../shell/word.ts';
 import { resolvePath } from '../../util/paths.ts';
-import { isGlob } from './config/path-faults.ts';
-import type { PathRule } from './config/path-rule.ts';
-import { hidingGlobs } from './paths/glob.ts';
-import { anchorsOf, workspaceRoots } from './profile/grants.ts';
-import { type CommandRule, commandsOf, isCommandRule } from './rules/rule.ts';
-import type { CodexSettings } from './settings.ts';
+import { hidingGlobs } from './decide/globs.ts';
+import { anchorsOf, workspaceRoots } from './decide/sandbox.ts';
+import { type CommandRule, commandsOf, isCommandRule } from './settings/command-rule.ts';
+import type { CodexSettings } from './settings/index.ts';
+import { isGlob, type PathRule } from './settings/path-rule.ts';
 
 /** The alternatives in a command rule multiply. */
 const MOST_SAMPLES = 200;

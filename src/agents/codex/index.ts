@@ -1,19 +1,16 @@
 import type { Agent } from '../../model/agent.ts';
 import { adviseDeny } from './advice.ts';
 import { caveats } from './caveats.ts';
-import { sandboxStops } from './commands/stops.ts';
-import { affected } from './compare/affected.ts';
-import { compare } from './compare/index.ts';
+import { affected, compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
-import { rewritePathRule } from './config/rewrite.ts';
-import { decide } from './decide.ts';
+import { decide } from './decide/index.ts';
+import { sandboxStops } from './decide/stops.ts';
 import { ruleExamples, sampleCalls } from './examples.ts';
-import { hooks } from './hooks.ts';
 import { manifest } from './manifest.ts';
-import { readSettings } from './read.ts';
-import { rewriteCommandRule } from './rules/rewrite.ts';
-import { isCommandRule } from './rules/rule.ts';
-import { amend, type CodexSettings } from './settings.ts';
+import { rewriteCommandRule, rewritePathRule } from './rewrite.ts';
+import { isCommandRule } from './settings/command-rule.ts';
+import { hooks } from './settings/hooks.ts';
+import { amend, type CodexSettings, readSettings } from './settings/index.ts';
 
 export const codex: Agent<CodexSettings> = {
   id: 'codex',

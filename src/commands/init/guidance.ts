@@ -1,6 +1,6 @@
 // Puts the action rules where each agent reads its instructions, and keeps it from rewriting them.
-import { MCP_FILE, PROJECT_FILE } from '../../agents/claude/locations.ts';
-import { CONFIG_FILE } from '../../agents/codex/locations.ts';
+import { MCP_FILE, PROJECT_FILE } from '../../agents/claude/settings/locations.ts';
+import { CONFIG_FILE } from '../../agents/codex/settings/locations.ts';
 import type { Agent, Compiled } from '../../model/agent.ts';
 import { type Entry, verdictOf } from '../../model/entry.ts';
 import type { PathEntry, Policy, ToolEntry } from '../../model/policy.ts';

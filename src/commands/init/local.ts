@@ -1,7 +1,7 @@
 // What sets `--local` apart: it builds on the team's config, and keeps its files out of git.
 import { resolve } from 'node:path';
 import { claude } from '../../agents/claude/index.ts';
-import { LOCAL_FILE } from '../../agents/claude/locations.ts';
+import { LOCAL_FILE } from '../../agents/claude/settings/locations.ts';
 import { entryOfRule } from '../../model/entry.ts';
 import type { PathEntry } from '../../model/policy.ts';
 import type { Snapshot } from '../../model/snapshot.ts';

@@ -1,7 +1,7 @@
-import { MCP_FILE } from '../../agents/claude/locations.ts';
-import { entriesOf } from '../../agents/codex/config/table.ts';
+import { MCP_FILE } from '../../agents/claude/settings/locations.ts';
 import { codex } from '../../agents/codex/index.ts';
-import { CONFIG_FILE } from '../../agents/codex/locations.ts';
+import { CONFIG_FILE } from '../../agents/codex/settings/locations.ts';
+import { entriesOf } from '../../agents/codex/settings/table.ts';
 import type { ToolEntry } from '../../model/policy.ts';
 import { locationOf, type McpServer, mcpServerOf } from '../../model/settings.ts';
 import { hasFile } from '../../repo/listing.ts';

@@ -1,7 +1,7 @@
 // Asks `decide` what a script could do under the settings that are about to be written.
 import { openToNewFiles, sandboxGaps } from '../../agents/claude/compile/sandbox-gaps.ts';
 import { claude } from '../../agents/claude/index.ts';
-import { settingValue } from '../../agents/claude/settings.ts';
+import { settingValue } from '../../agents/claude/settings/index.ts';
 import type { Policy } from '../../model/policy.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { parentOf, resolvePath } from '../../util/paths.ts';

@@ -1,4 +1,4 @@
-import { MODE_PATH } from '../../agents/claude/mode.ts';
+import { MODE_PATH } from '../../agents/claude/settings/mode.ts';
 import type { Policy } from '../../model/policy.ts';
 import { defeats, withinPlan } from './defeats.ts';
 import { SANDBOX_SWITCH } from './drift.ts';

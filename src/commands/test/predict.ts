@@ -1,4 +1,4 @@
-import { MODES } from '../../agents/claude/mode.ts';
+import { MODES } from '../../agents/claude/settings/mode.ts';
 import { VERDICTS, type Verdict } from '../../model/verdict.ts';
 import { uniqueBy } from '../../util/collections.ts';
 import { type BoundaryTest, EVERY_MODE } from './read-tests.ts';

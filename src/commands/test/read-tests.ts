@@ -1,4 +1,4 @@
-import { parseMode } from '../../agents/claude/mode.ts';
+import { parseMode } from '../../agents/claude/settings/mode.ts';
 import { CALL_KINDS, type Call } from '../../model/call.ts';
 import { type AgentId, locationOf, type Place, type SourceFile } from '../../model/settings.ts';
 import { VERDICTS, type Verdict } from '../../model/verdict.ts';

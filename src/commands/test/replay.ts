@@ -1,7 +1,7 @@
 // Puts a scenario from fixtures/verdicts to a real agent again.
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { AGENTS } from '../../agents/index.ts';
-import { put } from '../../agents/live/files.ts';
+import { put } from '../../agents/shared/live/stage.ts';
 import type { Agent } from '../../model/agent.ts';
 import { type Call, type CallJson, isPathKind } from '../../model/call.ts';
 import type { Answer } from '../../model/live.ts';

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { put } from '../../agents/live/files.ts';
+import { put } from '../../agents/shared/live/stage.ts';
 import type { Stage } from '../../model/live.ts';
 import type { SourceFile } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';

@@ -1,7 +1,6 @@
-import { type CommandRule, commandsOf } from '../../agents/codex/rules/rule.ts';
+import { type CommandRule, commandsOf } from '../../agents/codex/settings/command-rule.ts';
 import { secretFiles } from '../../facts/secret-files.ts';
-import type { Decision } from '../../model/agent.ts';
-import { withoutLinks } from '../../model/agent.ts';
+import { type Decision, withoutLinks } from '../../model/agent.ts';
 import type { Call } from '../../model/call.ts';
 import { affectedKinds } from '../../model/changes.ts';
 import type { Rule } from '../../model/settings.ts';

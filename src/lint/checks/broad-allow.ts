@@ -1,6 +1,5 @@
-import { commandPattern } from '../../agents/claude/commands/pattern.ts';
-import type { ClaudeRule } from '../../agents/claude/rule.ts';
-import { settingValue } from '../../agents/claude/settings.ts';
+import { settingValue } from '../../agents/claude/settings/index.ts';
+import { type ClaudeRule, commandPattern } from '../../agents/claude/settings/rule.ts';
 import { INTERPRETERS, interpretersNamed } from '../../catalog/launchers.ts';
 import { bash } from '../../model/call.ts';
 import type { Rule } from '../../model/settings.ts';

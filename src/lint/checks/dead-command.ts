@@ -1,5 +1,5 @@
-import { outsideQuotes } from '../../agents/claude/commands/line.ts';
-import { commandPattern } from '../../agents/claude/commands/pattern.ts';
+import { outsideQuotes } from '../../agents/claude/decide/shell/line.ts';
+import { commandPattern } from '../../agents/claude/settings/rule.ts';
 import { scriptRunBy } from '../../catalog/spellings.ts';
 import { bash } from '../../model/call.ts';
 import type { Snapshot } from '../../model/snapshot.ts';

@@ -1,4 +1,4 @@
-import type { ClaudeFile } from '../../agents/claude/settings-file.ts';
+import type { ClaudeFile } from '../../agents/claude/settings/file.ts';
 import { positionOf } from '../../model/settings.ts';
 import { groupBy } from '../../util/collections.ts';
 import { removalOf } from '../../util/json-edit.ts';

@@ -1,7 +1,7 @@
-import { keyMeantBy, SECTIONS, type Section } from '../../agents/claude/keys.ts';
-import { cannotSetMode, MODE_PATH, modeOf, writtenMode } from '../../agents/claude/mode.ts';
-import type { ClaudeFile } from '../../agents/claude/settings-file.ts';
-import { GUARD_EVENTS } from '../../agents/claude/validate.ts';
+import type { ClaudeFile } from '../../agents/claude/settings/file.ts';
+import { keyMeantBy, SECTIONS, type Section } from '../../agents/claude/settings/keys.ts';
+import { cannotSetMode, MODE_PATH, modeOf, writtenMode } from '../../agents/claude/settings/mode.ts';
+import { GUARD_EVENTS } from '../../agents/claude/settings/validate.ts';
 import { hasFile } from '../../repo/listing.ts';
 import { insertionAt, removalOf, replacing } from '../../util/json-edit.ts';
 import { itemsOf, type JsonNode, nodeAt, propertiesOf, rangeOf } from '../../util/json-tree.ts';

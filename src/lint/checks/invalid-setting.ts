@@ -1,6 +1,6 @@
 import { findNodeAtOffset, getNodePath } from 'jsonc-parser';
-import { MODES } from '../../agents/claude/mode.ts';
-import type { ClaudeFile } from '../../agents/claude/settings-file.ts';
+import type { ClaudeFile } from '../../agents/claude/settings/file.ts';
+import { MODES } from '../../agents/claude/settings/mode.ts';
 import type { Fault } from '../../model/settings.ts';
 import { replacing } from '../../util/json-edit.ts';
 import type { JsonNode } from '../../util/json-tree.ts';

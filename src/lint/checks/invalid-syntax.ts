@@ -1,4 +1,4 @@
-import type { ClaudeFile } from '../../agents/claude/settings-file.ts';
+import type { ClaudeFile } from '../../agents/claude/settings/file.ts';
 import { type JsonSyntaxError, parseJson, propertiesOf } from '../../util/json-tree.ts';
 import type { TextEdit } from '../../util/source-file.ts';
 import type { Check, Finding } from '../check.ts';

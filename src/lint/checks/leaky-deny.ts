@@ -1,5 +1,5 @@
-import { readOnlyStatus } from '../../agents/claude/commands/read-only.ts';
-import type { ClaudeRule } from '../../agents/claude/rule.ts';
+import { readOnlyStatus } from '../../agents/claude/decide/shell/read-only.ts';
+import type { ClaudeRule } from '../../agents/claude/settings/rule.ts';
 import { otherSpellings, withOperands } from '../../catalog/spellings.ts';
 import type { Decision } from '../../model/agent.ts';
 import { bash } from '../../model/call.ts';

@@ -1,7 +1,7 @@
-import { hostGlob } from '../../agents/claude/decide-fetch.ts';
+import { hostGlob } from '../../agents/claude/decide/tools.ts';
 import { respell } from '../../agents/claude/respell.ts';
-import type { ClaudeRule, RuleFlaw } from '../../agents/claude/rule.ts';
-import type { ClaudeFile } from '../../agents/claude/settings-file.ts';
+import type { ClaudeFile } from '../../agents/claude/settings/file.ts';
+import type { ClaudeRule, RuleFlaw } from '../../agents/claude/settings/rule.ts';
 import { VERDICTS } from '../../model/verdict.ts';
 import { itemsOf, nodeAt, rangeOf } from '../../util/json-tree.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';

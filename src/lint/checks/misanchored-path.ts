@@ -1,5 +1,5 @@
-import { ruleSpelling, splitAnchor } from '../../agents/claude/paths/anchor.ts';
-import type { ClaudeRule } from '../../agents/claude/rule.ts';
+import { ruleSpelling, splitAnchor } from '../../agents/claude/settings/path-rule.ts';
+import type { ClaudeRule } from '../../agents/claude/settings/rule.ts';
 import type { NameTree } from '../../patterns/file-tree.ts';
 import { words } from '../../patterns/names.ts';
 import { isInside, relativeInside } from '../../util/paths.ts';

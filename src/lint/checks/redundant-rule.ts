@@ -1,6 +1,6 @@
-import { splitAnchor } from '../../agents/claude/paths/anchor.ts';
-import type { ClaudeRule } from '../../agents/claude/rule.ts';
-import { sandboxHolds } from '../../agents/claude/sandbox.ts';
+import { sandboxHolds } from '../../agents/claude/decide/sandbox.ts';
+import { splitAnchor } from '../../agents/claude/settings/path-rule.ts';
+import type { ClaudeRule } from '../../agents/claude/settings/rule.ts';
 import { isSame } from '../../model/comparison.ts';
 import { locationOf } from '../../model/settings.ts';
 import { groupBy } from '../../util/collections.ts';

@@ -1,4 +1,4 @@
-import { isCommandRule } from '../../agents/codex/rules/rule.ts';
+import { isCommandRule } from '../../agents/codex/settings/command-rule.ts';
 import { titleOf } from '../../agents/index.ts';
 import { findCredentials } from '../../catalog/credentials.ts';
 import type { AgentId, Rule } from '../../model/settings.ts';

@@ -1,4 +1,4 @@
-import type { ClaudeRule } from '../../agents/claude/rule.ts';
+import type { ClaudeRule } from '../../agents/claude/settings/rule.ts';
 import type { Comparison } from '../../model/agent.ts';
 import { isSame } from '../../model/comparison.ts';
 import { isLooser } from '../../model/verdict.ts';

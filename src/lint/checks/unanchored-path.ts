@@ -1,7 +1,7 @@
-import { splitAnchor } from '../../agents/claude/paths/anchor.ts';
-import { isNegation } from '../../agents/claude/paths/match.ts';
-import { isProtected } from '../../agents/claude/paths/protected.ts';
-import type { ClaudeRule } from '../../agents/claude/rule.ts';
+import { isNegation } from '../../agents/claude/decide/paths.ts';
+import { isProtected } from '../../agents/claude/decide/protected.ts';
+import { splitAnchor } from '../../agents/claude/settings/path-rule.ts';
+import type { ClaudeRule } from '../../agents/claude/settings/rule.ts';
 import { isSame } from '../../model/comparison.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { type ClaudeSubject, filesNamedBy, isPathRule, quoted, respelt, writtenRules } from '../claude-rules.ts';

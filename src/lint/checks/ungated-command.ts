@@ -1,4 +1,4 @@
-import { commandPattern, commandStart } from '../../agents/claude/commands/pattern.ts';
+import { commandPattern, commandStart } from '../../agents/claude/settings/rule.ts';
 import { type Category, RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
 import { programOf } from '../../facts/tasks/classify.ts';
 import { follow, listTasks, type TracedRisk } from '../../facts/tasks/index.ts';

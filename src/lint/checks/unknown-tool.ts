@@ -1,7 +1,7 @@
 import { respell } from '../../agents/claude/respell.ts';
-import type { ClaudeRule } from '../../agents/claude/rule.ts';
-import type { ClaudeFile } from '../../agents/claude/settings-file.ts';
-import { RETIRED_TOOLS, TOOLS } from '../../agents/claude/tools.ts';
+import type { ClaudeFile } from '../../agents/claude/settings/file.ts';
+import type { ClaudeRule } from '../../agents/claude/settings/rule.ts';
+import { RETIRED_TOOLS, TOOLS } from '../../agents/claude/settings/tools.ts';
 import { matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import { isLegible } from '../claude-files.ts';

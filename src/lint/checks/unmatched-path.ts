@@ -1,5 +1,5 @@
-import { splitAnchor } from '../../agents/claude/paths/anchor.ts';
-import { isNegation } from '../../agents/claude/paths/match.ts';
+import { isNegation } from '../../agents/claude/decide/paths.ts';
+import { splitAnchor } from '../../agents/claude/settings/path-rule.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';
 import {
   filesNamedBy,

@@ -1,4 +1,4 @@
-import { tomlString } from '../../agents/codex/config/table.ts';
+import { tomlString } from '../../agents/codex/settings/table.ts';
 import type { Check, Finding } from '../check.ts';
 import type { CodexSubject } from '../codex/config-files.ts';
 import type { Project } from '../project.ts';

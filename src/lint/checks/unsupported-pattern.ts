@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
-import { splitAnchor } from '../../agents/claude/paths/anchor.ts';
-import { isNegation } from '../../agents/claude/paths/match.ts';
-import { patternOf } from '../../agents/claude/paths/pattern.ts';
-import type { ClaudeRule } from '../../agents/claude/rule.ts';
+import { isNegation } from '../../agents/claude/decide/paths.ts';
+import { patternOf, splitAnchor } from '../../agents/claude/settings/path-rule.ts';
+import type { ClaudeRule } from '../../agents/claude/settings/rule.ts';
 import { withoutLinks } from '../../model/agent.ts';
 import { isSame } from '../../model/comparison.ts';
 import { examplePath } from '../../patterns/glob.ts';

@@ -1,4 +1,4 @@
-import type { ClaudeRule } from '../../agents/claude/rule.ts';
+import type { ClaudeRule } from '../../agents/claude/settings/rule.ts';
 import { isSame } from '../../model/comparison.ts';
 import { listed } from '../../util/words.ts';
 import { type Check, claudeExample, type Finding } from '../check.ts';

@@ -1,4 +1,4 @@
-import type { CommandRule } from '../../agents/codex/rules/rule.ts';
+import type { CommandRule } from '../../agents/codex/settings/command-rule.ts';
 import { interpretersNamed } from '../../catalog/launchers.ts';
 import { bash } from '../../model/call.ts';
 import { shellQuote } from '../../shell/word.ts';

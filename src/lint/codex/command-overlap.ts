@@ -1,4 +1,4 @@
-import { type CommandRule, DECISIONS } from '../../agents/codex/rules/rule.ts';
+import { type CommandRule, DECISIONS } from '../../agents/codex/settings/command-rule.ts';
 import { bash } from '../../model/call.ts';
 import { locationOf, type Rule } from '../../model/settings.ts';
 import { isLooser } from '../../model/verdict.ts';

@@ -5,7 +5,7 @@ import {
   isCommandRule,
   type Prefix,
   type RulesFile,
-} from '../../agents/codex/rules/rule.ts';
+} from '../../agents/codex/settings/command-rule.ts';
 import type { Decision } from '../../model/agent.ts';
 import { commandLine } from '../../shell/word.ts';
 import { cachedFor } from '../../util/collections.ts';

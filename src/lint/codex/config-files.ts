@@ -1,9 +1,8 @@
 // What the checks on Codex's config.toml share.
-import type { ConfigFile, PathRule } from '../../agents/codex/config/file.ts';
-import { pathFault } from '../../agents/codex/config/path-faults.ts';
-import { pathRuleText, WORKSPACE_NAMES } from '../../agents/codex/config/path-rule.ts';
-import { valueAt } from '../../agents/codex/config/table.ts';
-import { isConfigFile } from '../../agents/codex/settings.ts';
+import type { ConfigFile, PathRule } from '../../agents/codex/settings/file.ts';
+import { isConfigFile } from '../../agents/codex/settings/index.ts';
+import { pathFault, pathRuleText, WORKSPACE_NAMES } from '../../agents/codex/settings/path-rule.ts';
+import { valueAt } from '../../agents/codex/settings/table.ts';
 import type { Call } from '../../model/call.ts';
 import type { Place } from '../../model/settings.ts';
 import { hasFile } from '../../repo/listing.ts';

@@ -1,4 +1,9 @@
-import { type CommandRule, commandRuleText, type Prefix, patternText } from '../../agents/codex/rules/rule.ts';
+import {
+  type CommandRule,
+  commandRuleText,
+  type Prefix,
+  patternText,
+} from '../../agents/codex/settings/command-rule.ts';
 import { bash } from '../../model/call.ts';
 import { isLooser } from '../../model/verdict.ts';
 import { groupBy } from '../../util/collections.ts';

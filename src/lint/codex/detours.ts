@@ -1,9 +1,9 @@
 // Ways in which Codex reaches a file that its entry seems to protect.
-import type { PathRule } from '../../agents/codex/config/file.ts';
-import { isGlob } from '../../agents/codex/config/path-faults.ts';
-import { pathRuleText } from '../../agents/codex/config/path-rule.ts';
-import { movableAbove } from '../../agents/codex/paths/decide.ts';
-import { sandboxOf } from '../../agents/codex/profile/sandbox.ts';
+
+import { movableAbove } from '../../agents/codex/decide/paths.ts';
+import { sandboxOf } from '../../agents/codex/decide/sandbox.ts';
+import type { PathRule } from '../../agents/codex/settings/file.ts';
+import { isGlob, pathRuleText } from '../../agents/codex/settings/path-rule.ts';
 import type { PathPattern } from '../../model/policy.ts';
 import { literalPath } from '../../patterns/path-pattern.ts';
 import { uniqueBy } from '../../util/collections.ts';
@@ -12,8 +12,7 @@ import { listed } from '../../util/words.ts';
 import type { Finding } from '../check.ts';
 import { isGenerated } from '../fix.ts';
 import { isPinned, type Project } from '../project.ts';
-import type { CodexSubject } from './config-files.ts';
-import { isRelative } from './config-files.ts';
+import { type CodexSubject, isRelative } from './config-files.ts';
 
 function isHidingGlob({ access, path }: PathRule): boolean {
   return access === 'deny' && isGlob(path);

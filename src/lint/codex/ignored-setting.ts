@@ -1,12 +1,11 @@
-import type { ConfigFile } from '../../agents/codex/config/file.ts';
-import { removalOf } from '../../agents/codex/config/rewrite.ts';
-import { entriesOf, tomlString, valueAt } from '../../agents/codex/config/table.ts';
-import { USER_ONLY_KEYS } from '../../agents/codex/config/validate.ts';
-import { select } from '../../agents/codex/profile/select.ts';
+import { removalOf } from '../../agents/codex/rewrite.ts';
+import type { ConfigFile } from '../../agents/codex/settings/file.ts';
+import { select } from '../../agents/codex/settings/profile.ts';
+import { entriesOf, tomlString, valueAt } from '../../agents/codex/settings/table.ts';
+import { USER_ONLY_KEYS } from '../../agents/codex/settings/validate.ts';
 import type { Finding } from '../check.ts';
 import type { Project } from '../project.ts';
-import type { CodexSubject } from './config-files.ts';
-import { configFiles, placeIn } from './config-files.ts';
+import { type CodexSubject, configFiles, placeIn } from './config-files.ts';
 import { isProtective, strayKeys } from './stray-keys.ts';
 
 const LEGACY = 'sandbox_workspace_write';

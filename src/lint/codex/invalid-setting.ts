@@ -1,17 +1,15 @@
 import { posix } from 'node:path';
-import type { ConfigFile, PathRule } from '../../agents/codex/config/file.ts';
-import { isGlob, pathFault } from '../../agents/codex/config/path-faults.ts';
-import { WORKSPACE_ROOTS } from '../../agents/codex/config/path-rule.ts';
-import { dottedKey, entriesOf, tomlString } from '../../agents/codex/config/table.ts';
-import { FLAG, TEXTS, type ValueFault } from '../../agents/codex/config/validate.ts';
+import type { ConfigFile, PathRule } from '../../agents/codex/settings/file.ts';
+import { isGlob, pathFault, WORKSPACE_ROOTS } from '../../agents/codex/settings/path-rule.ts';
+import { dottedKey, entriesOf, tomlString } from '../../agents/codex/settings/table.ts';
+import { FLAG, TEXTS, type ValueFault } from '../../agents/codex/settings/validate.ts';
 import type { Fault } from '../../model/settings.ts';
 import { relativeInside } from '../../util/paths.ts';
 import { listed, nearest } from '../../util/words.ts';
 import type { Finding } from '../check.ts';
 import { HOME, SYSTEM_PATH } from '../foreign-syntax.ts';
 import type { Project } from '../project.ts';
-import type { CodexSubject } from './config-files.ts';
-import { configFiles, respelling } from './config-files.ts';
+import { type CodexSubject, configFiles, respelling } from './config-files.ts';
 import { singleFileGrants, singleFileRoots } from './single-files.ts';
 
 type Mending = Pick<Finding, 'help' | 'edits' | 'meant' | 'rule'>;

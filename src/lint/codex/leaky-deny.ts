@@ -1,4 +1,4 @@
-import { type CommandRule, DECISIONS } from '../../agents/codex/rules/rule.ts';
+import { type CommandRule, DECISIONS } from '../../agents/codex/settings/command-rule.ts';
 import { otherSpellings, withOperands } from '../../catalog/spellings.ts';
 import type { Decision } from '../../model/agent.ts';
 import { bash } from '../../model/call.ts';

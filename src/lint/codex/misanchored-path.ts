@@ -1,12 +1,19 @@
-import type { ConfigFile, PathRule } from '../../agents/codex/config/file.ts';
-import { WORKSPACE_ROOTS } from '../../agents/codex/config/path-rule.ts';
-import { dottedKey, tomlString } from '../../agents/codex/config/table.ts';
+import type { ConfigFile, PathRule } from '../../agents/codex/settings/file.ts';
+import { WORKSPACE_ROOTS } from '../../agents/codex/settings/path-rule.ts';
+import { dottedKey, tomlString } from '../../agents/codex/settings/table.ts';
 import { isInside, joinPath, parentOf, relativeInside, resolvePath } from '../../util/paths.ts';
 import type { Finding } from '../check.ts';
 import { SYSTEM_PATH } from '../foreign-syntax.ts';
 import type { Project } from '../project.ts';
-import type { CodexSubject } from './config-files.ts';
-import { configFiles, isRelative, missedBy, respelling, writableRoots, writtenEntries } from './config-files.ts';
+import {
+  type CodexSubject,
+  configFiles,
+  isRelative,
+  missedBy,
+  respelling,
+  writableRoots,
+  writtenEntries,
+} from './config-files.ts';
 
 function* relativeRoots({ context }: CodexSubject, file: ConfigFile): Generator<Finding> {
   const folder = parentOf(file.path);

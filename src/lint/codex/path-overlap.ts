@@ -1,9 +1,9 @@
 // The entries of a profile that another entry beats, or leaves with nothing to do.
-import type { PathRule } from '../../agents/codex/config/file.ts';
-import { keysOf } from '../../agents/codex/config/path-rule.ts';
-import { grantsOver } from '../../agents/codex/paths/decide.ts';
-import type { Grant } from '../../agents/codex/profile/grants.ts';
-import { type Sandbox, sandboxOf } from '../../agents/codex/profile/sandbox.ts';
+
+import { grantsOver } from '../../agents/codex/decide/paths.ts';
+import { type Grant, type Sandbox, sandboxOf } from '../../agents/codex/decide/sandbox.ts';
+import type { PathRule } from '../../agents/codex/settings/file.ts';
+import { keysOf } from '../../agents/codex/settings/path-rule.ts';
 import { withoutLinks } from '../../model/agent.ts';
 import { isSame } from '../../model/comparison.ts';
 import type { Rule } from '../../model/settings.ts';

@@ -1,4 +1,4 @@
-import { DECISIONS, type RulesFault, type RulesFile } from '../../agents/codex/rules/rule.ts';
+import { DECISIONS, type RulesFault, type RulesFile } from '../../agents/codex/settings/command-rule.ts';
 import { bash } from '../../model/call.ts';
 import { isLooser } from '../../model/verdict.ts';
 import { uniqueBy } from '../../util/collections.ts';

@@ -1,12 +1,12 @@
-import type { ConfigFile } from '../../agents/codex/config/file.ts';
-import { pathFault } from '../../agents/codex/config/path-faults.ts';
-import { tomlString } from '../../agents/codex/config/table.ts';
+import type { ConfigFile } from '../../agents/codex/settings/file.ts';
+import { pathFault } from '../../agents/codex/settings/path-rule.ts';
+import { tomlString } from '../../agents/codex/settings/table.ts';
 import type { Context } from '../../model/agent.ts';
 import { parentOf, resolvePath } from '../../util/paths.ts';
 import type { Finding } from '../check.ts';
-import type { CodexSubject } from './config-files.ts';
+import { type CodexSubject, isRelative, writableRoots } from './config-files.ts';
+
 // Codex starts with one file made writable, but its sandbox then does not.
-import { isRelative, writableRoots } from './config-files.ts';
 
 function isFile({ disk, home }: Context, folder: string, path: string): boolean {
   const expanded = path.replace(/^~(?=\/)/, () => home);

@@ -1,10 +1,10 @@
 // Keys of config.toml that Codex does not read under that name or in that place.
-import type { ConfigFile } from '../../agents/codex/config/file.ts';
-import { SPECIAL_PATHS } from '../../agents/codex/config/path-faults.ts';
-import { accessOf, WORKSPACE_ROOTS } from '../../agents/codex/config/path-rule.ts';
-import { removalOf } from '../../agents/codex/config/rewrite.ts';
-import { dottedKey, entriesOf, isTable, valueAt } from '../../agents/codex/config/table.ts';
-import { CONFIG, type Shape, shapeUnder } from '../../agents/codex/config/validate.ts';
+
+import { removalOf } from '../../agents/codex/rewrite.ts';
+import type { ConfigFile } from '../../agents/codex/settings/file.ts';
+import { accessOf, SPECIAL_PATHS, WORKSPACE_ROOTS } from '../../agents/codex/settings/path-rule.ts';
+import { dottedKey, entriesOf, isTable, valueAt } from '../../agents/codex/settings/table.ts';
+import { CONFIG, type Shape, shapeUnder } from '../../agents/codex/settings/validate.ts';
 import { lineEndOf, type TextEdit } from '../../util/source-file.ts';
 import { nearest } from '../../util/words.ts';
 import type { Finding } from '../check.ts';

@@ -1,10 +1,10 @@
 // The Codex half of invalid-syntax and duplicate-key, for config.toml.
-import type { ConfigFile } from '../../agents/codex/config/file.ts';
-import { removalOf } from '../../agents/codex/config/rewrite.ts';
-import { parseToml, REPEATED_KEY } from '../../agents/codex/config/toml.ts';
+
+import { removalOf } from '../../agents/codex/rewrite.ts';
+import type { ConfigFile } from '../../agents/codex/settings/file.ts';
+import { parseToml, REPEATED_KEY } from '../../agents/codex/settings/toml.ts';
 import type { Fault } from '../../model/settings.ts';
-import type { Range } from '../../util/source-file.ts';
-import { applyEdits } from '../../util/source-file.ts';
+import { applyEdits, type Range } from '../../util/source-file.ts';
 import type { Finding } from '../check.ts';
 import type { Project } from '../project.ts';
 import { configFiles } from './config-files.ts';

@@ -1,4 +1,4 @@
-import { settingAt } from '../../agents/codex/profile/layers.ts';
+import { settingAt } from '../../agents/codex/settings/profile.ts';
 import type { Place } from '../../model/settings.ts';
 import { commandLine } from '../../shell/word.ts';
 import { commandRulesIn, someCommandsOf } from './command-rules.ts';

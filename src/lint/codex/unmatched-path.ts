@@ -1,4 +1,4 @@
-import { pathFault } from '../../agents/codex/config/path-faults.ts';
+import { pathFault } from '../../agents/codex/settings/path-rule.ts';
 import type { NameTree } from '../../patterns/file-tree.ts';
 import type { Finding } from '../check.ts';
 import { nameTreeOf } from '../claude-rules.ts';

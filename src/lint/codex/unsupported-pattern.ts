@@ -1,5 +1,5 @@
-import type { PathRule } from '../../agents/codex/config/file.ts';
-import { isGlob, literalStart, pathFault } from '../../agents/codex/config/path-faults.ts';
+import type { PathRule } from '../../agents/codex/settings/file.ts';
+import { isGlob, literalStart, pathFault } from '../../agents/codex/settings/path-rule.ts';
 import type { Finding } from '../check.ts';
 import { ALTERNATIVES, expand, HOME, PROJECT, ROUTE, SEPARATOR } from '../foreign-syntax.ts';
 import type { Project } from '../project.ts';

@@ -1,9 +1,10 @@
 // What changes for Claude Code apart from its rules.
-import { MCP_FILE } from '../../agents/claude/locations.ts';
-import { MODE_PATH, modeOf } from '../../agents/claude/mode.ts';
-import { type ClaudeSettings, loadedFiles, settingsOf, settingValue } from '../../agents/claude/settings.ts';
-import { parseSettingsFile } from '../../agents/claude/settings-file.ts';
-import { isTable } from '../../agents/codex/config/table.ts';
+
+import { parseSettingsFile } from '../../agents/claude/settings/file.ts';
+import { type ClaudeSettings, loadedFiles, settingsOf, settingValue } from '../../agents/claude/settings/index.ts';
+import { MCP_FILE } from '../../agents/claude/settings/locations.ts';
+import { MODE_PATH, modeOf } from '../../agents/claude/settings/mode.ts';
+import { isTable } from '../../agents/codex/settings/table.ts';
 import { uniqueBy } from '../../util/collections.ts';
 import { jsonValue, nodeAt, parseJson, propertiesOf, rangeOf } from '../../util/json-tree.ts';
 import { refuseLargeSettings } from '../../util/limits.ts';

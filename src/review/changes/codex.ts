@@ -1,8 +1,9 @@
 // What changes for Codex apart from its rules.
-import { dottedKey, entriesOf } from '../../agents/codex/config/table.ts';
-import { settingAt } from '../../agents/codex/profile/layers.ts';
-import { sandboxOf } from '../../agents/codex/profile/sandbox.ts';
-import { type CodexSettings, isConfigFile, settingsOf } from '../../agents/codex/settings.ts';
+
+import { sandboxOf } from '../../agents/codex/decide/sandbox.ts';
+import { type CodexSettings, isConfigFile, settingsOf } from '../../agents/codex/settings/index.ts';
+import { settingAt } from '../../agents/codex/settings/profile.ts';
+import { dottedKey, entriesOf } from '../../agents/codex/settings/table.ts';
 import type { Hook } from '../../model/agent.ts';
 import { isPathKind } from '../../model/call.ts';
 import { uniqueBy } from '../../util/collections.ts';

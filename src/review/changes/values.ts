@@ -1,5 +1,5 @@
 // Single settings, as they stand on either side.
-import { isTable } from '../../agents/codex/config/table.ts';
+import { isTable } from '../../agents/codex/settings/table.ts';
 import type { Place } from '../../model/settings.ts';
 import { compareText } from '../../util/collections.ts';
 import { codeSpan, listed, sample } from '../../util/words.ts';

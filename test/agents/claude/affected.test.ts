@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { claude } from '../../../src/agents/claude/index.ts';
-import { type ClaudeSettings, settingsOf } from '../../../src/agents/claude/settings.ts';
-import { parseSettingsFile } from '../../../src/agents/claude/settings-file.ts';
+import { parseSettingsFile } from '../../../src/agents/claude/settings/file.ts';
+import { type ClaudeSettings, settingsOf } from '../../../src/agents/claude/settings/index.ts';
 import type { Context } from '../../../src/model/agent.ts';
 
 const PATHS = ['a', 'a/b', 'A/b/c.ts', 'b/a/c.ts', 'b/.env', 'c.ts', 'link'];

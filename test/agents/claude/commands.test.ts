@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { commandPattern, matchesCommand } from '../../../src/agents/claude/commands/pattern.ts';
+import { commandPattern, matchesCommand } from '../../../src/agents/claude/settings/rule.ts';
 import { exampleOf } from '../../../src/patterns/wildcard.ts';
 import { predict } from '../../support/scenario.ts';
 

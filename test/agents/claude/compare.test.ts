@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { compare } from '../../../src/agents/claude/compare/index.ts';
-import { decide } from '../../../src/agents/claude/decide.ts';
-import { settingsOf } from '../../../src/agents/claude/settings.ts';
-import { parseSettingsFile } from '../../../src/agents/claude/settings-file.ts';
+import { decide } from '../../../src/agents/claude/decide/index.ts';
+import { parseSettingsFile } from '../../../src/agents/claude/settings/file.ts';
+import { settingsOf } from '../../../src/agents/claude/settings/index.ts';
 import { directionOf, isSame, mayLoosen } from '../../../src/model/comparison.ts';
 import { isLooser, VERDICTS } from '../../../src/model/verdict.ts';
 import { resolvePath } from '../../../src/util/paths.ts';

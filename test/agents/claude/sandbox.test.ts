@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { readSettings } from '../../../src/agents/claude/read.ts';
-import { parseRule } from '../../../src/agents/claude/rule.ts';
-import { decideScript, sandboxedPaths, sandboxHolds } from '../../../src/agents/claude/sandbox.ts';
-import { sessionOf } from '../../../src/agents/claude/session.ts';
+import { runtimeOf } from '../../../src/agents/claude/decide/runtime.ts';
+import { decideScript, sandboxedPaths, sandboxHolds } from '../../../src/agents/claude/decide/sandbox.ts';
+import { readSettings } from '../../../src/agents/claude/settings/index.ts';
+import { parseRule } from '../../../src/agents/claude/settings/rule.ts';
 import { workingTree } from '../../../src/repo/working-tree.ts';
 import { repository } from '../../support/repository.ts';
 
@@ -10,8 +10,8 @@ async function start(permissions, sandbox = { enabled: true }, files = {}) {
   const repo = repository({ '.claude/settings.json': { permissions, sandbox }, ...files }, { commit: false });
   const disk = await workingTree(repo.root);
   const context = { root: repo.root, cwd: repo.root, home: repo.home, disk };
-  const session = sessionOf(await readSettings(disk, context, ['user', 'project', 'local']), context);
-  return { repo, session, script: (path) => decideScript(session, repo.locate(path)) };
+  const runtime = runtimeOf(await readSettings(disk, context, ['user', 'project', 'local']), context);
+  return { repo, runtime, script: (path) => decideScript(runtime, repo.locate(path)) };
 }
 
 test.each([
@@ -58,13 +58,13 @@ describe('decideScript', () => {
 describe('sandboxedPaths', () => {
   test('lists each literal boundary and no pattern', async () => {
     const permissions = { deny: ['Edit(/a/**)', 'Edit(/*.tf)', 'Read(b)'], allow: ['Edit(~/c/**)'] };
-    const { repo, session } = await start(permissions, { enabled: true, filesystem: { denyWrite: ['d'] } });
-    const paths = sandboxedPaths(session);
+    const { repo, runtime } = await start(permissions, { enabled: true, filesystem: { denyWrite: ['d'] } });
+    const paths = sandboxedPaths(runtime);
     expect(paths).toEqual(expect.arrayContaining(['.', 'a', 'b', '~/c', 'd', '.git/hooks'].map(repo.locate)));
     expect(paths.filter((path) => path.includes('*'))).toEqual([]);
   });
 
   test('is empty without the sandbox', async () => {
-    expect(sandboxedPaths((await start({ deny: ['Edit(/a)'] }, {})).session)).toEqual([]);
+    expect(sandboxedPaths((await start({ deny: ['Edit(/a)'] }, {})).runtime)).toEqual([]);
   });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { RETIRED_TOOLS, TOOL_ALIASES, TOOLS } from '../../../src/agents/claude/tools.ts';
+import { RETIRED_TOOLS, TOOL_ALIASES, TOOLS } from '../../../src/agents/claude/settings/tools.ts';
 
 test('every alias leads to a tool of today', () => {
   expect(TOOLS).toEqual(expect.arrayContaining([...TOOL_ALIASES.values()]));

@@ -1,6 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { PERMISSION_KEYS, SANDBOX_KEYS, TOP_LEVEL_KEYS, valueFaults } from '../../../src/agents/claude/validate.ts';
+import {
+  PERMISSION_KEYS,
+  SANDBOX_KEYS,
+  TOP_LEVEL_KEYS,
+  valueFaults,
+} from '../../../src/agents/claude/settings/validate.ts';
 import { parseJson } from '../../../src/util/json-tree.ts';
 
 function faultsOf(settings) {

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readConfigFile } from '../../../src/agents/codex/config/file.ts';
 import { codex } from '../../../src/agents/codex/index.ts';
-import { settingsOf } from '../../../src/agents/codex/settings.ts';
+import { readConfigFile } from '../../../src/agents/codex/settings/file.ts';
+import { settingsOf } from '../../../src/agents/codex/settings/index.ts';
 import { directionOf, isSame, mayLoosen } from '../../../src/model/comparison.ts';
 import { profile } from '../../support/codex.ts';
 

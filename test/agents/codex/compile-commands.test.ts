@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compileCommands } from '../../../src/agents/codex/compile/command-rules.ts';
-import { readRulesFile } from '../../../src/agents/codex/rules/file.ts';
-import { startsWith } from '../../../src/agents/codex/rules/rule.ts';
+import { startsWith } from '../../../src/agents/codex/settings/command-rule.ts';
+import { readRulesFile } from '../../../src/agents/codex/starlark/index.ts';
 import { stricter } from '../../../src/model/verdict.ts';
 import { repository } from '../../support/repository.ts';
 

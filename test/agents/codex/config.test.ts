@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readConfigFile } from '../../../src/agents/codex/config/file.ts';
-import { pathRuleText } from '../../../src/agents/codex/config/path-rule.ts';
-import { rewritePathRule } from '../../../src/agents/codex/config/rewrite.ts';
-import { settingsOf } from '../../../src/agents/codex/settings.ts';
+import { rewritePathRule } from '../../../src/agents/codex/rewrite.ts';
+import { readConfigFile } from '../../../src/agents/codex/settings/file.ts';
+import { settingsOf } from '../../../src/agents/codex/settings/index.ts';
+import { pathRuleText } from '../../../src/agents/codex/settings/path-rule.ts';
 import { applyEdits } from '../../../src/util/source-file.ts';
 
 const { cases } = JSON.parse(readFileSync(new URL('../../../fixtures/codex-starts.json', import.meta.url), 'utf8'));

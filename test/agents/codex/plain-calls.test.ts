@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parsePlainCalls } from '../../../src/agents/codex/rules/plain-calls.ts';
-import { parseStarlark } from '../../../src/agents/codex/rules/syntax.ts';
+import { parsePlainCalls } from '../../../src/agents/codex/starlark/plain-calls.ts';
+import { parseStarlark } from '../../../src/agents/codex/starlark/syntax.ts';
 import { init } from '../../../src/commands/init/index.ts';
 import { repository } from '../../support/repository.ts';
 

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { commandRulesOf, decideCommand } from '../../../src/agents/codex/commands/decide.ts';
 import { compareCommands } from '../../../src/agents/codex/compare/commands.ts';
-import { rewriteCommandRule } from '../../../src/agents/codex/rules/rewrite.ts';
-import { commandRuleText, DECISIONS } from '../../../src/agents/codex/rules/rule.ts';
-import { runRules } from '../../../src/agents/codex/rules/run.ts';
-import { parseStarlark } from '../../../src/agents/codex/rules/syntax.ts';
+import { commandRulesOf, decideCommand } from '../../../src/agents/codex/decide/commands.ts';
+import { rewriteCommandRule } from '../../../src/agents/codex/rewrite.ts';
+import { commandRuleText, DECISIONS } from '../../../src/agents/codex/settings/command-rule.ts';
+import { runRules } from '../../../src/agents/codex/starlark/index.ts';
+import { parseStarlark } from '../../../src/agents/codex/starlark/syntax.ts';
 import { ComparisonBuilder, isSame, mayLoosen } from '../../../src/model/comparison.ts';
 import { isLooser, VERDICTS } from '../../../src/model/verdict.ts';
 import { applyEdits } from '../../../src/util/source-file.ts';

@@ -3,13 +3,15 @@ import type { PathKind } from '../../../model/call.ts';
 import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
 import { indexByOverlap, indexGlobs } from '../../../patterns/indexes.ts';
 import { foldCase } from '../../../patterns/wildcard.ts';
-import { ruleSpelling } from '../paths/anchor.ts';
-import { unconfined } from '../sandbox.ts';
-import { sessionOf } from '../session.ts';
-import type { ClaudeSettings } from '../settings.ts';
+import { nameOf } from '../../../util/paths.ts';
+import { runtimeOf } from '../decide/runtime.ts';
+import { unconfined } from '../decide/sandbox.ts';
+import { mayRead, mayWrite } from '../decide/shell/files.ts';
+import type { ClaudeSettings } from '../settings/index.ts';
+import { ruleSpelling } from '../settings/path-rule.ts';
+import type { ClaudeRule } from '../settings/rule.ts';
 import { groundOf } from './index.ts';
-import { reachesOf } from './reaches.ts';
-import { changesBetween, sideOf } from './sides.ts';
+import { changesBetween, extentsOf, sideOf } from './sides.ts';
 
 /** A file tool decides differently only where a rule that one side lacks matches either end of the path. */
 export function affected(
@@ -17,12 +19,12 @@ export function affected(
   after: ClaudeSettings,
   context: Context,
 ): (path: string) => readonly PathKind[] {
-  const [was, is] = [sessionOf(before, context), sessionOf(after, context)];
+  const [was, is] = [runtimeOf(before, context), runtimeOf(after, context)];
   const changed = (['Edit', 'Read'] as const).flatMap((tool) =>
     changesBetween(
-      sideOf((verdict) => reachesOf(was, [tool], verdict)),
-      sideOf((verdict) => reachesOf(is, [tool], verdict)),
-    ).map(({ reach }) => reach),
+      sideOf((verdict) => extentsOf(was, [tool], verdict)),
+      sideOf((verdict) => extentsOf(is, [tool], verdict)),
+    ).map(({ extent }) => extent),
   );
   if (groundOf(was) !== groundOf(is) || changed.some(({ shapes }) => !shapes)) return () => ['read', 'edit', 'script'];
 
@@ -51,4 +53,37 @@ export function affected(
     const real = context.disk.realPath(written);
     return (isNear(path) && isMatched(written)) || (real !== written && isMatched(real)) ? matched : always;
   };
+}
+
+/** Words and `&&`: nothing that the shell would respell, and no redirect. */
+const PLAIN_LINE = /^[\w@:./ &=+-]*$/;
+
+function keysOf({ rules }: ClaudeSettings, tool: string): Map<string, ClaudeRule> {
+  const own = rules.filter((rule) => rule.tool === tool);
+  return new Map(own.map((rule) => [`${rule.verdict} ${rule.text}`, rule]));
+}
+
+/** A plain line is decided differently only where it has every word of a changed rule, or a program that uses files. */
+export function affectedCommands(
+  before: ClaudeSettings,
+  after: ClaudeSettings,
+  context: Context,
+): (command: string) => boolean {
+  if (groundOf(runtimeOf(before, context)) !== groundOf(runtimeOf(after, context))) return () => true;
+  const [was, is] = [keysOf(before, 'Bash'), keysOf(after, 'Bash')];
+  const changedWords = [...was, ...is]
+    .filter(([key]) => !was.has(key) || !is.has(key))
+    .map(([, { content }]) => content?.match(/\w+/g) ?? []);
+  // The order and the file of a path rule count too, since an exception reaches only those before it.
+  const listOf = ({ rules }: ClaudeSettings, tool: string): string =>
+    JSON.stringify(
+      rules.filter((rule) => rule.tool === tool).map(({ verdict, text, file }) => [verdict, text, file.path]),
+    );
+  const [reads, writes] = ['Read', 'Edit'].map((tool) => listOf(before, tool) !== listOf(after, tool));
+  const usesChanged = (program: string): boolean =>
+    (reads && mayRead(program)) || (writes && mayWrite(program)) || false;
+  return (command) =>
+    !PLAIN_LINE.test(command) ||
+    changedWords.some((words) => words.every((word) => command.includes(word))) ||
+    command.split(/[ &=]/).some((word) => usesChanged(nameOf(word)));
 }

@@ -4,12 +4,11 @@ import { textAutomaton } from '../../../patterns/automaton.ts';
 import { GAVE_UP, regions } from '../../../patterns/regions.ts';
 import { exampleOf } from '../../../patterns/wildcard.ts';
 import { cachedFor } from '../../../util/collections.ts';
-import { deniesReads } from '../commands/files.ts';
-import { commandPattern } from '../commands/pattern.ts';
-import type { ClaudeRule } from '../rule.ts';
-import { rulesFor, type Session, wholeToolRules } from '../session.ts';
-import { settingList } from '../settings.ts';
-import { changesBetween, type Reach, sideOf, splitFor } from './sides.ts';
+import { type Runtime, rulesFor, wholeToolRules } from '../decide/runtime.ts';
+import { deniesReads } from '../decide/shell/files.ts';
+import { settingList } from '../settings/index.ts';
+import { type ClaudeRule, commandPattern } from '../settings/rule.ts';
+import { changesBetween, type Extent, sideOf, splitFor } from './sides.ts';
 
 /** One of each kind that a mode, a sandbox or a bare `Bash` rule treats in its own way. */
 const ORDINARY_COMMANDS = ['make', 'x', 'ls', 'touch x', 'rm x', 'cat /x', 'x $(y)'];
@@ -17,7 +16,7 @@ const ORDINARY_COMMANDS = ['make', 'x', 'ls', 'touch x', 'rm x', 'cat /x', 'x $(
 /** These ask wherever there is a Read deny at all, since their files cannot be checked against it. */
 const UNCHECKED_READS = ['ls | xargs cat', 'cd x && cat y', 'cd x && head y'];
 
-const reachOf = cachedFor((rule: ClaudeRule): Reach => {
+const extentOf = cachedFor((rule: ClaudeRule): Extent => {
   const { forms } = commandPattern(rule.content ?? '');
   return { rule, key: rule.content ?? '', shapes: forms.map(textAutomaton) };
 });
@@ -29,28 +28,28 @@ function examplesOf(content = ''): Call[] {
     .map(bash);
 }
 
-function outcomeWithoutPatterns(session: Session): 'allow' | 'ask' | 'held' | undefined {
-  if (wholeToolRules(session, 'Bash', 'deny').length > 0) return 'held';
-  if (wholeToolRules(session, 'Bash', 'ask').length > 0) return 'ask';
-  return session.mode === 'bypassPermissions' || wholeToolRules(session, 'Bash', 'allow').length > 0
+function outcomeWithoutPatterns(runtime: Runtime): 'allow' | 'ask' | 'held' | undefined {
+  if (wholeToolRules(runtime, 'Bash', 'deny').length > 0) return 'held';
+  if (wholeToolRules(runtime, 'Bash', 'ask').length > 0) return 'ask';
+  return runtime.mode === 'bypassPermissions' || wholeToolRules(runtime, 'Bash', 'allow').length > 0
     ? 'allow'
     : undefined;
 }
 
 export function compareCommands(
   found: ComparisonBuilder,
-  sessions: readonly [Session, Session],
+  runtimes: readonly [Runtime, Runtime],
   everywhere: boolean,
 ): void {
-  const sideFor = (session: Session): ReturnType<typeof sideOf> =>
-    sideOf((verdict) => rulesFor(session, 'Bash', verdict).map(reachOf));
-  const [before, after] = [sideFor(sessions[0]), sideFor(sessions[1])];
-  const outcomes = sessions.map(outcomeWithoutPatterns);
+  const sideFor = (runtime: Runtime): ReturnType<typeof sideOf> =>
+    sideOf((verdict) => rulesFor(runtime, 'Bash', verdict).map(extentOf));
+  const [before, after] = [sideFor(runtimes[0]), sideFor(runtimes[1])];
+  const outcomes = runtimes.map(outcomeWithoutPatterns);
   if (outcomes.every((outcome) => outcome === 'held')) return;
 
   for (const change of changesBetween(before, after)) {
     if (change.verdict === 'allow' && outcomes.every((outcome) => outcome !== undefined)) continue;
-    const { rule, shapes = [] } = change.reach;
+    const { rule, shapes = [] } = change.extent;
     let isCovered = true;
     function* calls(): Generator<Call | typeof GAVE_UP> {
       const examples = examplesOf(rule.content);
@@ -70,12 +69,12 @@ export function compareCommands(
     found.inquire({ rule, direction: change.direction, calls: calls(), gap });
   }
 
-  if (deniesReads(sessions[0]) !== deniesReads(sessions[1])) found.probe(UNCHECKED_READS.map(bash));
+  if (deniesReads(runtimes[0]) !== deniesReads(runtimes[1])) found.probe(UNCHECKED_READS.map(bash));
   if (everywhere) {
     const ruled = [before, after]
       .flatMap((side) => [...side.allow, ...side.ask, ...side.deny])
       .flatMap(({ rule }) => examplesOf(rule.content));
-    const excluded = sessions
+    const excluded = runtimes
       .flatMap(({ settings }) => settingList(settings, ['sandbox', 'excludedCommands']))
       .flatMap((content) => examplesOf(content));
     found.probe([...ORDINARY_COMMANDS.map(bash), ...ruled, ...excluded]);

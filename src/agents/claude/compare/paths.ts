@@ -1,23 +1,35 @@
+import type { Context } from '../../../model/agent.ts';
 import type { Call, PathKind } from '../../../model/call.ts';
-import type { ComparisonBuilder } from '../../../model/comparison.ts';
+import { type ComparisonBuilder, type Direction, directionOf } from '../../../model/comparison.ts';
 import { VERDICTS, type Verdict } from '../../../model/verdict.ts';
 import { type Automaton, pathAutomaton } from '../../../patterns/automaton.ts';
 import { examplePath } from '../../../patterns/glob.ts';
+import { indexByOverlap } from '../../../patterns/indexes.ts';
 import { patternGlob } from '../../../patterns/path-pattern.ts';
 import { GAVE_UP, type RegionSearch, regions } from '../../../patterns/regions.ts';
 import { foldCase, STAR } from '../../../patterns/wildcard.ts';
+import { shellQuote } from '../../../shell/word.ts';
 import { cachedFor } from '../../../util/collections.ts';
 import { isInside, relativeInside } from '../../../util/paths.ts';
-import { userFolder } from '../locations.ts';
-import { ruleSpelling } from '../paths/anchor.ts';
-import type { PathTool } from '../paths/match.ts';
-import { isProtected, PROTECTED_PATTERNS } from '../paths/protected.ts';
-import type { ClaudeRule } from '../rule.ts';
-import type { Session } from '../session.ts';
-import { narrowedTo } from './narrow.ts';
-import { reachesOf, under } from './reaches.ts';
-import { commandsOn, mayDifferInShell, type ShellAccess } from './shell-paths.ts';
-import { type Change, changesBetween, isPlainlyMasked, type Side, shapesOf, sideOf, splitFor } from './sides.ts';
+import { decideCommand } from '../decide/commands.ts';
+import type { PathTool } from '../decide/paths.ts';
+import { isProtected, PROTECTED_PATTERNS } from '../decide/protected.ts';
+import type { Runtime } from '../decide/runtime.ts';
+import type { ClaudeSettings } from '../settings/index.ts';
+import { userFolder } from '../settings/locations.ts';
+import { anchorOf, patternOf, ruleSpelling } from '../settings/path-rule.ts';
+import type { ClaudeRule } from '../settings/rule.ts';
+import {
+  type Change,
+  changesBetween,
+  extentsOf,
+  isPlainlyMasked,
+  type Side,
+  shapesOf,
+  sideOf,
+  splitFor,
+  under,
+} from './sides.ts';
 
 type ToolAccess = 'edit' | 'read';
 type Access = ToolAccess | ShellAccess;
@@ -35,7 +47,7 @@ function isShell(access: Access): access is ShellAccess {
   return access === 'shell-write' || access === 'shell-read';
 }
 
-const insideWorkingFolders = cachedFor(({ workingFolders }: Session): Automaton[] =>
+const insideWorkingFolders = cachedFor(({ workingFolders }: Runtime): Automaton[] =>
   workingFolders.map((folder) => pathAutomaton(under(ruleSpelling(folder), { steps: [[STAR]] }))),
 );
 
@@ -44,7 +56,7 @@ const protectedShapes = cachedFor((patterns: readonly string[]) =>
 );
 
 /** Shapes mind no letter case, but anchors and working folders do: to them, such a path lies elsewhere. */
-function miscasesFolder({ context, workingFolders }: Session, path: string): boolean {
+function miscasesFolder({ context, workingFolders }: Runtime, path: string): boolean {
   return [context.home, userFolder(context), ...workingFolders].some(
     (folder) => !isInside(folder, path) && isInside(foldCase(folder), foldCase(path)),
   );
@@ -53,27 +65,27 @@ function miscasesFolder({ context, workingFolders }: Session, path: string): boo
 /** Without `changed`, something other than a path rule has changed, so a difference may lie on any path. */
 export function comparePaths(
   found: ComparisonBuilder,
-  sessions: readonly [Session, Session],
+  runtimes: readonly [Runtime, Runtime],
   changed: readonly ClaudeRule[] | undefined,
 ): void {
   const everywhere = changed === undefined;
-  const near = changed ? narrowedTo(changed, sessions) : sessions;
-  const { root, cwd } = sessions[0].context;
+  const near = changed ? narrowedTo(changed, runtimes) : runtimes;
+  const { root, cwd } = runtimes[0].context;
   const drive = root.charAt(1) === ':';
   const pathOf = (example: string): string =>
     drive ? example.replace(/^(\w)\//, (_, letter: string) => `${letter.toUpperCase()}:/`) : `/${example}`;
-  const isMiscased = ({ reach: { glob } }: Change): boolean =>
-    glob !== undefined && miscasesFolder(sessions[0], pathOf(examplePath(glob)));
+  const isMiscased = ({ extent: { glob } }: Change): boolean =>
+    glob !== undefined && miscasesFolder(runtimes[0], pathOf(examplePath(glob)));
   const callsAt = (access: Access, example: string): Call[] => {
     const path = pathOf(example);
-    if (isShell(access)) return commandsOn(sessions[0], access, path);
+    if (isShell(access)) return commandsOn(runtimes[0], access, path);
     return KINDS[access].map((kind) => ({ kind, target: relativeInside(root, path) || path }));
   };
 
   for (const access of ['edit', 'read', 'shell-write', 'shell-read'] as const) {
     if (changed?.every(({ tool, verdict }) => !TOOLS[access][verdict].includes(tool as PathTool))) continue;
-    const [before, after] = near.map((session) =>
-      sideOf((verdict) => reachesOf(session, TOOLS[access][verdict], verdict)),
+    const [before, after] = near.map((runtime) =>
+      sideOf((verdict) => extentsOf(runtime, TOOLS[access][verdict], verdict)),
     ) as [Side, Side];
     const writes = access === 'edit' || access === 'shell-write';
     // Reading inside the working folders needs no allow.
@@ -81,12 +93,12 @@ export function comparePaths(
       !writes &&
       !everywhere &&
       change.verdict === 'allow' &&
-      isPlainlyMasked({ ...change, masked: insideWorkingFolders(sessions[0]) });
+      isPlainlyMasked({ ...change, masked: insideWorkingFolders(runtimes[0]) });
     const changes = changesBetween(before, after).filter(
       (change) => !(isPlainlyMasked(change) || isNeedless(change)) || isMiscased(change),
     );
     if (changes.length === 0 && !everywhere) continue;
-    const folders = sessions.map(insideWorkingFolders);
+    const folders = runtimes.map(insideWorkingFolders);
     const irregular = [before, after]
       .flatMap((side) => VERDICTS.flatMap((verdict) => side[verdict]))
       .find(({ shapes }) => !shapes);
@@ -124,7 +136,7 @@ export function comparePaths(
       }
       const gap = (): string | undefined => {
         if (isEmpty) return undefined;
-        if (isShell(access) && mayDifferInShell(sessions, tried, direction)) {
+        if (isShell(access) && mayDifferInShell(runtimes, tried, direction)) {
           return `${rule?.text ?? 'the change'} also bears on the files that shell commands use`;
         }
         return irregular && `${irregular.rule.text} has escapes or brackets that cannot be reasoned about`;
@@ -133,7 +145,7 @@ export function comparePaths(
     }
 
     for (const change of changes) {
-      const { rule, shapes, glob } = change.reach;
+      const { rule, shapes, glob } = change.extent;
       if (isShell(access) && found.has(rule, change.direction)) continue;
       const example = glob && examplePath(glob);
       const first = example === undefined ? [] : rule.content?.endsWith('/**') ? [`${example}/x`, example] : [example];
@@ -160,4 +172,80 @@ export function comparePaths(
       });
     }
   }
+}
+// Path rules bind shell commands in their own way: an ask never does, and Read and Edit rules do not stand in for
+// each other. So a rule that changes nothing for the file tools can still change what a command may do.
+
+export type ShellAccess = 'shell-write' | 'shell-read';
+
+/** The first of each list needs no command rule, so the path rules alone decide it. */
+const USES: Record<ShellAccess, readonly string[]> = {
+  'shell-write': ['echo x >', 'touch', 'x >'],
+  'shell-read': ['cat', 'head', 'x <'],
+};
+
+export function commandsOn({ context }: Runtime, access: ShellAccess, path: string): Call[] {
+  const relative = relativeInside(context.cwd, path);
+  const word = shellQuote(relative && !relative.startsWith('-') ? relative : path);
+  return USES[access].map((use) => ({ kind: 'bash', target: `${use} ${word}` }));
+}
+
+/** Command patterns and the sandbox may cover the commands that are tried here, and yet not every command. */
+const uncovered = cachedFor((runtime: Runtime): Runtime => {
+  const rules = runtime.settings.rules.filter(({ tool, content }) => tool !== 'Bash' || content === undefined);
+  return { ...runtime, settings: { files: [], rules } };
+});
+
+export function mayDifferInShell(
+  runtimes: readonly [Runtime, Runtime],
+  commands: readonly Call[],
+  direction: Direction,
+): boolean {
+  const [before, after] = [uncovered(runtimes[0]), uncovered(runtimes[1])];
+  return commands.some(
+    ({ target }) =>
+      directionOf({ before: decideCommand(before, target), after: decideCommand(after, target) }) === direction,
+  );
+}
+// Lint asks about one rule after another. Leaving out the rules far from it keeps each answer quick in a long list.
+
+/** With more changed rules than this, or fewer in all, narrowing costs more than it saves. */
+const FEW = 8;
+
+export function isOfPaths({ tool }: ClaudeRule): boolean {
+  return tool === 'Edit' || tool === 'Read';
+}
+
+/** The rules that the two do not share. Settings that were read apart share none. */
+export function loneRules({ rules: before }: ClaudeSettings, { rules: after }: ClaudeSettings): ClaudeRule[] {
+  const most = Math.min(before.length, after.length);
+  let [start, end] = [0, 0];
+  while (start < most && before[start] === after[start]) start++;
+  while (start + end < most && before[before.length - 1 - end] === after[after.length - 1 - end]) end++;
+  const lone = new Set(before.slice(start, before.length - end));
+  for (const rule of after.slice(start, after.length - end)) if (!lone.delete(rule)) lone.add(rule);
+  return [...lone];
+}
+
+/** An exception, or a pattern that cannot be reasoned about, is near everything. */
+const prefixesIn = cachedFor((context: Context) =>
+  cachedFor((rule: ClaudeRule): string => {
+    const { glob, negated } = patternOf(rule);
+    return glob && !negated ? pathAutomaton(under(ruleSpelling(anchorOf(rule, context).base), glob)).prefix : '';
+  }),
+);
+
+const finderOf = cachedFor(({ settings, context }: Runtime) =>
+  indexByOverlap(settings.rules.filter(isOfPaths), prefixesIn(context)),
+);
+
+/** The runtimes with only the path rules that can match a path that a changed one does. No other bears on the change. */
+export function narrowedTo(changed: readonly ClaudeRule[], runtimes: readonly [Runtime, Runtime]): readonly Runtime[] {
+  const [before] = runtimes;
+  if (changed.length > FEW || before.settings.rules.length <= FEW) return runtimes;
+  const near = new Set(changed.concat(...changed.map(prefixesIn(before.context)).map(finderOf(before))));
+  return runtimes.map(({ settings, ...rest }) => ({
+    ...rest,
+    settings: { ...settings, rules: settings.rules.filter((rule) => near.has(rule)) },
+  }));
 }

@@ -5,23 +5,23 @@ import { examplePath, type Glob, literalSteps, matchesGlob } from '../../../patt
 import { regions } from '../../../patterns/regions.ts';
 import { jsonValue, nodeAt } from '../../../util/json-tree.ts';
 import { relativeInside } from '../../../util/paths.ts';
-import { anchorOf } from '../paths/anchor.ts';
-import { parseGitignore } from '../paths/gitignore.ts';
-import type { ClaudeRule } from '../rule.ts';
-import { decideScript, sandboxedPaths, sandboxHolds } from '../sandbox.ts';
-import { rulesFor, type Session } from '../session.ts';
-import { loadedFiles, settingValue } from '../settings.ts';
+import { type Runtime, rulesFor } from '../decide/runtime.ts';
+import { decideScript, sandboxedPaths, sandboxHolds } from '../decide/sandbox.ts';
+import { parseGitignore } from '../settings/gitignore.ts';
+import { loadedFiles, settingValue } from '../settings/index.ts';
+import { anchorOf } from '../settings/path-rule.ts';
+import type { ClaudeRule } from '../settings/rule.ts';
 
 /** Calls show all that these do. */
 const MODELLED = /^(enabled|autoAllowBashIfSandboxed|filesystem\.(allow|deny)Write)$/;
 const RESTRICTS = /(^|\.)(deny|denied|credentials|failIfUnavailable|allowManaged)/;
 const PERMITS = /(^|\.)(allow(?!Managed)|excluded|enableWeaker|disabled)/;
 
-export function compareSandboxes(found: ComparisonBuilder, sessions: readonly [Session, Session]): void {
-  const enabled = sessions.filter(({ settings }) => settingValue(settings, ['sandbox', 'enabled']) === true);
-  if (enabled.length > 0) found.probe(scriptCalls(sessions));
-  if (enabled.length < sessions.length) return;
-  const [before, after] = sessions;
+export function compareSandboxes(found: ComparisonBuilder, runtimes: readonly [Runtime, Runtime]): void {
+  const enabled = runtimes.filter(({ settings }) => settingValue(settings, ['sandbox', 'enabled']) === true);
+  if (enabled.length > 0) found.probe(scriptCalls(runtimes));
+  if (enabled.length < runtimes.length) return;
+  const [before, after] = runtimes;
   for (const [own, other, isAdded] of [
     [before, after, false],
     [after, before, true],
@@ -42,33 +42,33 @@ export function compareSandboxes(found: ComparisonBuilder, sessions: readonly [S
   }
 }
 
-function scriptCalls(sessions: readonly [Session, Session]): Call[] {
-  const { root, cwd, home } = sessions[0].context;
-  const places = new Set([cwd, home, ...sessions.flatMap(sandboxedPaths)]);
+function scriptCalls(runtimes: readonly [Runtime, Runtime]): Call[] {
+  const { root, cwd, home } = runtimes[0].context;
+  const places = new Set([cwd, home, ...runtimes.flatMap(sandboxedPaths)]);
   // In a folder that a Read deny hides, a write may succeed, but it is thrown away.
-  const isHeld = (session: Session, path: string): boolean => {
-    const { verdict, rule } = decideScript(session, path);
+  const isHeld = (runtime: Runtime, path: string): boolean => {
+    const { verdict, rule } = decideScript(runtime, path);
     return verdict === 'deny' || rule?.verdict === 'deny';
   };
   return [...places]
     .flatMap((place) => [`${place}/x`, place])
-    .filter((path) => !sessions.every((session) => isHeld(session, path)))
+    .filter((path) => !runtimes.every((runtime) => isHeld(runtime, path)))
     .map((path) => ({ kind: 'script', target: relativeInside(root, path) || path }));
 }
 
 /** The sandbox takes each Read deny from its anchor's top level, in its own letter case, and with no negation. */
-function hiddenBy(session: Session): { rule: ClaudeRule; key: string; glob: Glob | undefined }[] {
-  return rulesFor(session, 'Read', 'deny')
+function hiddenBy(runtime: Runtime): { rule: ClaudeRule; key: string; glob: Glob | undefined }[] {
+  return rulesFor(runtime, 'Read', 'deny')
     .filter(sandboxHolds)
     .map((rule) => {
-      const { base, pattern } = anchorOf(rule, session.context);
+      const { base, pattern } = anchorOf(rule, runtime.context);
       const line = `/${pattern}`.replace(/^\/\//, '/').replace(/\/(\*\*\/?)?$/, '');
       const steps = line === '' ? [] : parseGitignore(line)?.steps;
       return { rule, key: `${base}\0${line}`, glob: steps && { steps: [...literalSteps(base), ...steps] } };
     });
 }
 
-function hiddenOnlyBy(own: Session, other: Session): ClaudeRule[] {
+function hiddenOnlyBy(own: Runtime, other: Runtime): ClaudeRule[] {
   const others = hiddenBy(other);
   const shared = new Set(others.map(({ key }) => key));
   const globs = others.flatMap(({ glob }) => glob ?? []);
@@ -80,7 +80,7 @@ function hiddenOnlyBy(own: Session, other: Session): ClaudeRule[] {
 }
 
 /** Each value in force under `sandbox` whose whole effect no call shows: the network, reading, ways out. */
-function optionsOf({ settings }: Session): Map<string, { key: string; value: unknown }> {
+function optionsOf({ settings }: Runtime): Map<string, { key: string; value: unknown }> {
   const options = new Map<string, { key: string; value: unknown }>();
   function collect(path: readonly string[], value: unknown, isUser: boolean): void {
     const key = path.join('.');

@@ -4,12 +4,11 @@ import { VERDICTS, type Verdict } from '../../../model/verdict.ts';
 import { pathAutomaton, textAutomaton } from '../../../patterns/automaton.ts';
 import { GAVE_UP, type RegionSearch, regions } from '../../../patterns/regions.ts';
 import { literal, ONE, STAR, starPattern } from '../../../patterns/wildcard.ts';
-import { hostGlob, hostOfPath } from '../decide-fetch.ts';
-import { argumentPatterns } from '../decide-tool.ts';
-import type { ClaudeRule } from '../rule.ts';
-import { rulesFor, type Session, toolPatterns } from '../session.ts';
-import { TOOLS } from '../tools.ts';
-import { changesBetween, type Reach, type Side, shapesOf, sideOf, splitFor } from './sides.ts';
+import { type Runtime, rulesFor, toolPatterns } from '../decide/runtime.ts';
+import { argumentPatterns, hostGlob, hostOfPath } from '../decide/tools.ts';
+import type { ClaudeRule } from '../settings/rule.ts';
+import { TOOLS } from '../settings/tools.ts';
+import { changesBetween, type Extent, type Side, shapesOf, sideOf, splitFor } from './sides.ts';
 
 /** These have calls of their own kinds. */
 const MODELLED = ['Bash', 'Edit', 'Write', 'Read', 'WebFetch'];
@@ -21,7 +20,7 @@ interface Subject {
   readonly within: RegionSearch['within'];
   /** Where a call with no rule is decided in another way, so that an example from elsewhere does not stand for it. */
   readonly corners?: RegionSearch['within'];
-  reaches(session: Session, verdict: Verdict): Reach[];
+  extents(runtime: Runtime, verdict: Verdict): Extent[];
   call(example: string): Call | undefined;
 }
 
@@ -33,8 +32,8 @@ const HOSTS: Subject = {
     pathAutomaton({ steps: [literal('docs'), [STAR], [STAR]] }),
     pathAutomaton({ steps: ['**', [STAR], literal('org'), literal('$')] }),
   ],
-  reaches: (session, verdict) =>
-    rulesFor(session, 'WebFetch', verdict).flatMap((rule) => {
+  extents: (runtime, verdict) =>
+    rulesFor(runtime, 'WebFetch', verdict).flatMap((rule) => {
       const glob = hostGlob(rule);
       return glob ? [{ rule, key: rule.text, shapes: [pathAutomaton(glob)] }] : [];
     }),
@@ -44,17 +43,17 @@ const HOSTS: Subject = {
   },
 };
 
-function textReach(rule: ClaudeRule, patterns: readonly string[]): Reach {
+function textExtent(rule: ClaudeRule, patterns: readonly string[]): Extent {
   return { rule, key: patterns.join('\0'), shapes: patterns.map((pattern) => textAutomaton(starPattern(pattern))) };
 }
 
 const MCP_TOOLS: Subject = {
   of: 'texts',
   within: [textAutomaton([...literal('mcp__'), ONE, STAR, ...literal('__'), ONE, STAR])],
-  reaches: ({ settings }, verdict) =>
+  extents: ({ settings }, verdict) =>
     settings.rules
       .filter((rule) => rule.verdict === verdict && rule.content === undefined && /^mcp__|\*/.test(rule.tool))
-      .map((rule) => textReach(rule, toolPatterns(rule))),
+      .map((rule) => textExtent(rule, toolPatterns(rule))),
   call: (target) => ({ kind: 'tool', target }),
 };
 
@@ -62,8 +61,8 @@ function argumentsOf(tool: string): Subject {
   return {
     of: 'texts',
     within: [],
-    reaches: (session, verdict) =>
-      rulesFor(session, tool, verdict).map((rule) => ({
+    extents: (runtime, verdict) =>
+      rulesFor(runtime, tool, verdict).map((rule) => ({
         rule,
         key: rule.content ?? '',
         shapes: argumentPatterns(rule).map(textAutomaton),
@@ -74,11 +73,11 @@ function argumentsOf(tool: string): Subject {
 
 export function compareTools(
   found: ComparisonBuilder,
-  sessions: readonly [Session, Session],
+  runtimes: readonly [Runtime, Runtime],
   everywhere: boolean,
 ): void {
   for (const subject of [HOSTS, MCP_TOOLS, ...TAKE_ARGUMENT.map(argumentsOf)]) {
-    const [before, after] = sessions.map((session) => sideOf((verdict) => subject.reaches(session, verdict))) as [
+    const [before, after] = runtimes.map((runtime) => sideOf((verdict) => subject.extents(runtime, verdict))) as [
       Side,
       Side,
     ];
@@ -93,7 +92,7 @@ export function compareTools(
       }
     }
     for (const change of changesBetween(before, after)) {
-      const { rule, shapes = [] } = change.reach;
+      const { rule, shapes = [] } = change.extent;
       const searches = shapes.map((shape) => ({ within: [shape], avoid: change.masked, split: splitFor(change) }));
       found.inquire({ rule, direction: change.direction, calls: calls(searches) });
     }

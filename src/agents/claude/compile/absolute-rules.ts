@@ -7,8 +7,8 @@ import { escapePattern } from '../../../patterns/path-pattern.ts';
 import { isInHome } from '../../../policy/lookup.ts';
 import { PermsError } from '../../../util/errors.ts';
 import { globsExcluding, lossesOf } from '../../globs-excluding.ts';
-import { ruleSpelling } from '../paths/anchor.ts';
-import { spellPattern } from '../paths/spell.ts';
+import { spellPattern } from '../settings/gitignore.ts';
+import { ruleSpelling } from '../settings/path-rule.ts';
 import { pathRules } from './path-rules.ts';
 
 /** A class cannot be negated in this dialect, so it lists what else a name may hold. */

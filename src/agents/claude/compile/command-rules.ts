@@ -7,7 +7,7 @@ import { indexByPrefix } from '../../../patterns/indexes.ts';
 import { exampleOf } from '../../../patterns/wildcard.ts';
 import { commandLine } from '../../../shell/word.ts';
 import { uniqueBy } from '../../../util/collections.ts';
-import { commandPattern, commandStart, matchesCommand } from '../commands/pattern.ts';
+import { commandPattern, commandStart, matchesCommand } from '../settings/rule.ts';
 
 /** More than this is too many to review. Only the rarer checks give way to it, and never a gate. */
 const MOST_RULES = 300;

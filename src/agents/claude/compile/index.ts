@@ -1,9 +1,9 @@
 import type { Compiled, Target } from '../../../model/agent.ts';
 import type { KeyEntry } from '../../../model/entry.ts';
 import type { Policy } from '../../../model/policy.ts';
-import { LOCAL_FILE, PROJECT_FILE } from '../locations.ts';
-import { MODE_PATH } from '../mode.ts';
-import type { ClaudeSettings } from '../settings.ts';
+import type { ClaudeSettings } from '../settings/index.ts';
+import { LOCAL_FILE, PROJECT_FILE } from '../settings/locations.ts';
+import { MODE_PATH } from '../settings/mode.ts';
 import { absoluteRules } from './absolute-rules.ts';
 import { commandRules } from './command-rules.ts';
 import { fence } from './fence.ts';

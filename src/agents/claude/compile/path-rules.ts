@@ -6,10 +6,9 @@ import { patternGlob } from '../../../patterns/path-pattern.ts';
 import { regions } from '../../../patterns/regions.ts';
 import { isInHome } from '../../../policy/lookup.ts';
 import { count } from '../../../util/words.ts';
-import { splitAnchor } from '../paths/anchor.ts';
-import { patternOf } from '../paths/pattern.ts';
-import { spellPattern } from '../paths/spell.ts';
-import type { ClaudeRule } from '../rule.ts';
+import { spellPattern } from '../settings/gitignore.ts';
+import { patternOf, splitAnchor } from '../settings/path-rule.ts';
+import type { ClaudeRule } from '../settings/rule.ts';
 
 function ruleText(entry: PathEntry): string {
   const { text } = spellPattern(entry.pattern);

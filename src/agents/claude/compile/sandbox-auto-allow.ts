@@ -7,10 +7,10 @@ import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
 import { uniqueBy } from '../../../util/collections.ts';
 import { foldersAbove, resolvePath } from '../../../util/paths.ts';
 import { digits } from '../../../util/words.ts';
-import { splitAnchor } from '../paths/anchor.ts';
-import type { ClaudeRule } from '../rule.ts';
-import { sandboxHolds } from '../sandbox.ts';
-import { type ClaudeSettings, settingValue } from '../settings.ts';
+import { sandboxHolds } from '../decide/sandbox.ts';
+import { type ClaudeSettings, settingValue } from '../settings/index.ts';
+import { splitAnchor } from '../settings/path-rule.ts';
+import type { ClaudeRule } from '../settings/rule.ts';
 import { isUnder, type Listed, MOST_PATHS, ownSettings, UNMOUNTABLE } from './sandbox-writes.ts';
 
 export const AUTO_ALLOW = 'autoAllowBashIfSandboxed';

@@ -3,9 +3,9 @@ import type { Entry } from '../../../model/entry.ts';
 import { locationOf } from '../../../model/settings.ts';
 import { itemsOf, type JsonNode, nodeAt } from '../../../util/json-tree.ts';
 import { sample } from '../../../util/words.ts';
-import { sandboxHolds } from '../sandbox.ts';
-import { type ClaudeSettings, loadedFiles } from '../settings.ts';
-import type { ClaudeFile } from '../settings-file.ts';
+import { sandboxHolds } from '../decide/sandbox.ts';
+import type { ClaudeFile } from '../settings/file.ts';
+import { type ClaudeSettings, loadedFiles } from '../settings/index.ts';
 import { SANDBOX_SWITCHES } from './sandbox.ts';
 import { AUTO_ALLOW } from './sandbox-auto-allow.ts';
 

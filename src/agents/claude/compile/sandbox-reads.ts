@@ -5,8 +5,8 @@ import { matchesGlob } from '../../../patterns/glob.ts';
 import { literalPath, patternGlob, patternMatcher } from '../../../patterns/path-pattern.ts';
 import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
 import { resolvePath } from '../../../util/paths.ts';
-import { decide } from '../decide.ts';
-import type { ClaudeSettings } from '../settings.ts';
+import { decide } from '../decide/index.ts';
+import type { ClaudeSettings } from '../settings/index.ts';
 import { type Listed, ownSettings } from './sandbox-writes.ts';
 
 const readDenies = (wanted: readonly PathEntry[]): PathEntry[] =>

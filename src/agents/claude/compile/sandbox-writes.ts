@@ -7,10 +7,10 @@ import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
 import { compareText, uniqueBy } from '../../../util/collections.ts';
 import { foldersAbove, parentOf, resolvePath } from '../../../util/paths.ts';
 import { digits } from '../../../util/words.ts';
-import { decide } from '../decide.ts';
-import { splitAnchor } from '../paths/anchor.ts';
-import { sandboxHolds } from '../sandbox.ts';
-import { type ClaudeSettings, settingsOf } from '../settings.ts';
+import { decide } from '../decide/index.ts';
+import { sandboxHolds } from '../decide/sandbox.ts';
+import { type ClaudeSettings, settingsOf } from '../settings/index.ts';
+import { splitAnchor } from '../settings/path-rule.ts';
 
 /** An item of a list under `sandbox.filesystem`, from the repository's root. */
 export interface Listed {

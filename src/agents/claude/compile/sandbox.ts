@@ -2,7 +2,7 @@
 import type { Compiled, Loss, Target } from '../../../model/agent.ts';
 import type { KeyEntry, RuleEntry } from '../../../model/entry.ts';
 import type { PathEntry, Policy } from '../../../model/policy.ts';
-import type { ClaudeSettings } from '../settings.ts';
+import type { ClaudeSettings } from '../settings/index.ts';
 import { AUTO_ALLOW, type AutoAllow, planAutoAllow } from './sandbox-auto-allow.ts';
 import { hiddenFixtures, pathsToHide, pathsToShow } from './sandbox-reads.ts';
 import { toolEntries } from './sandbox-tools.ts';

@@ -8,7 +8,7 @@ import { chooseRules, type Game, type Move, placementBonus } from '../../../patt
 import { foldCase } from '../../../patterns/wildcard.ts';
 import { editEntryFinder } from '../../../policy/lookup.ts';
 import { getOrCreate } from '../../../util/collections.ts';
-import { spellPattern } from '../paths/spell.ts';
+import { spellPattern } from '../settings/gitignore.ts';
 
 /** The strictest rule so far on the way down the tree. A rule further down can only be stricter. */
 type State = Verdict | 'unmatched';

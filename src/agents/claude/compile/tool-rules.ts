@@ -1,6 +1,6 @@
 import type { RuleEntry } from '../../../model/entry.ts';
 import type { ToolEntry } from '../../../model/policy.ts';
-import { MCP_FILE } from '../locations.ts';
+import { MCP_FILE } from '../settings/locations.ts';
 
 function ruleText(server: string): string {
   // As Claude Code spells a server in its tools' names.

@@ -3,10 +3,10 @@ import { VERDICTS } from '../../../model/verdict.ts';
 import { words } from '../../../patterns/names.ts';
 import { mapStrings } from '../../../util/collections.ts';
 import { type JsonNode, jsonValue, nodeAt } from '../../../util/json-tree.ts';
-import type { Relocate } from '../../live/settings.ts';
-import type { ClaudeSettings } from '../settings.ts';
-import { type ClaudeFile, parseSettingsFile } from '../settings-file.ts';
-import { PERMISSION_KEYS } from '../validate.ts';
+import type { Relocate } from '../../shared/live/stage.ts';
+import { type ClaudeFile, parseSettingsFile } from '../settings/file.ts';
+import type { ClaudeSettings } from '../settings/index.ts';
+import { PERMISSION_KEYS } from '../settings/validate.ts';
 
 type Kept = Record<string, unknown>;
 

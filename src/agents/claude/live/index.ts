@@ -1,19 +1,15 @@
 import type { Driver, LiveRun, Stage } from '../../../model/live.ts';
 import { groupBy } from '../../../util/collections.ts';
-import { agendaOf, collectAnswers, NotStarted, type Question } from '../../live/answers.ts';
-import { put } from '../../live/files.ts';
-import { type McpTools, mcpToolsOf, NOT_RUN } from '../../live/mcp.ts';
-import { type Model, withModel } from '../../live/model.ts';
-import { type Launch, versionOf, withAgent } from '../../live/process.ts';
-import { settingsOnStage } from '../../live/settings.ts';
-import { parseMode } from '../mode.ts';
-import { readSettings } from '../read.ts';
-import { type ClaudeSettings, settingValue } from '../settings.ts';
-import { converse } from './converse.ts';
+import { nodeAt, propertiesOf } from '../../../util/json-tree.ts';
+import { agendaOf, collectAnswers, NotStarted, type Question } from '../../shared/live/agenda.ts';
+import { type McpTools, type Model, mcpToolsOf, NOT_RUN, withModel } from '../../shared/live/model.ts';
+import { type Launch, versionOf, withAgent } from '../../shared/live/process.ts';
+import { managedModel, put, settingsOnStage } from '../../shared/live/stage.ts';
+import { type ClaudeSettings, readSettings, settingValue } from '../settings/index.ts';
+import { parseMode } from '../settings/mode.ts';
 import { harmlessFiles } from './harmless.ts';
-import { refuseManagedModel } from './managed.ts';
-import { type MessagesRequest, reply } from './messages.ts';
 import { commandGuard, probeOf } from './probes.ts';
+import { converse, type MessagesRequest, reply } from './protocol.ts';
 
 interface Start {
   /** Only where no probed command is sent. */
@@ -98,3 +94,14 @@ export const claudeDriver: Driver<ClaudeSettings> = {
   harmlessFiles,
   ask: (calls, run) => collectAnswers(calls, run.stage, (questions) => askAll(questions, run)),
 };
+
+const ROUTING =
+  /^(ANTHROPIC_(\w*BASE_URL|API_KEY|AUTH_TOKEN)|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY)|(HTTPS?|ALL|NO)_PROXY)$/i;
+
+export function refuseManagedModel({ files }: ClaudeSettings): void {
+  for (const { path, tree } of files.filter(({ scope }) => scope === 'managed')) {
+    if (nodeAt(tree, ['apiKeyHelper'])) throw managedModel(path, 'apiKeyHelper');
+    const variable = propertiesOf(nodeAt(tree, ['env'])).find(({ name }) => ROUTING.test(name));
+    if (variable) throw managedModel(path, `env.${variable.name}`);
+  }
+}

@@ -4,11 +4,9 @@ import { isIP } from 'node:net';
 import type { Call } from '../../../model/call.ts';
 import type { Answer, Stage } from '../../../model/live.ts';
 import { parentOf } from '../../../util/paths.ts';
-import type { Outcome, Probe } from '../../live/agenda.ts';
-import { judgeScript, unclear } from '../../live/answers.ts';
-import { contentOf, landingOf, pathOf, put, scriptThatOpens } from '../../live/files.ts';
-import { CommandGuard } from '../../live/guard.ts';
-import { NOT_MCP, NOT_RUN, parseMcpName } from '../../live/mcp.ts';
+import { CommandGuard, judgeScript, type Outcome, type Probe, unclear } from '../../shared/live/agenda.ts';
+import { NOT_MCP, NOT_RUN, parseMcpName } from '../../shared/live/model.ts';
+import { contentOf, landingOf, pathOf, put, scriptThatOpens } from '../../shared/live/stage.ts';
 
 export interface ToolUse {
   readonly name: string;

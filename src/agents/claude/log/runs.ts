@@ -1,6 +1,5 @@
 import { getOrCreate } from '../../../util/collections.ts';
-import type { Entry } from './entry.ts';
-import { Told } from './told.ts';
+import type { Entry } from './records.ts';
 
 export interface Run {
   readonly index: number;
@@ -27,5 +26,56 @@ export class Runs {
     const run = { index: this.#all.length, id, hasPrompt: false };
     this.#all.push(run);
     return run;
+  }
+}
+const FIRST_SLOTS = 2 ** 10;
+
+/** 53 bits, and never zero. Among a million ids, two share one in about one reading of 18,000. */
+function hashOf(id: string): number {
+  let [low, high] = [0x811c9dc5, 0x9e3779b9];
+  for (let index = 0; index < id.length; index++) {
+    low = Math.imul(low ^ id.charCodeAt(index), 0x9e3779b1);
+    high = Math.imul(high ^ id.charCodeAt(index), 0x85ebca6b);
+    low ^= low >>> 15;
+    high ^= high >>> 13;
+  }
+  return (high >>> 11) * 2 ** 32 + (low >>> 0) || 1;
+}
+
+/** The run that each line was first seen in. A `Map` of the ids would outgrow all else that is kept. */
+export class Told {
+  #hashes = new Float64Array(FIRST_SLOTS);
+  #runs = new Uint32Array(FIRST_SLOTS);
+  #size = 0;
+
+  /** Notes the line, unless an earlier run has it: then that run is returned. */
+  claim(id: string, run: number): number | undefined {
+    const hash = hashOf(id);
+    const slot = this.#slotOf(hash);
+    if (this.#hashes[slot] === hash) return this.#runs[slot];
+    this.#put(slot, hash, run);
+    if (++this.#size > this.#hashes.length * 0.75) this.#grow();
+    return undefined;
+  }
+
+  #slotOf(hash: number): number {
+    const last = this.#hashes.length - 1;
+    let slot = hash & last;
+    while (this.#hashes[slot] !== 0 && this.#hashes[slot] !== hash) slot = (slot + 1) & last;
+    return slot;
+  }
+
+  #put(slot: number, hash: number, run: number): void {
+    this.#hashes[slot] = hash;
+    this.#runs[slot] = run;
+  }
+
+  #grow(): void {
+    const [hashes, runs] = [this.#hashes, this.#runs];
+    this.#hashes = new Float64Array(hashes.length * 2);
+    this.#runs = new Uint32Array(hashes.length * 2);
+    hashes.forEach((hash, slot) => {
+      if (hash !== 0) this.#put(this.#slotOf(hash), hash, runs[slot] as number);
+    });
   }
 }

@@ -1,12 +1,9 @@
 import type { Call } from '../../../model/call.ts';
 import type { LogEvent } from '../../../model/log.ts';
-import type { LogRecord } from '../../log-fields.ts';
-import { recordOf } from '../../log-fields.ts';
-import { callOf } from './calls.ts';
-import { blocksOf, type Entry, entryOf, isConversation } from './entry.ts';
-import { outcomeOf } from './outcome.ts';
+import { words } from '../../../patterns/names.ts';
+import { type LogRecord, recordOf } from '../../shared/log-fields.ts';
+import { blocksOf, callOf, type Entry, entryOf, isConversation, outcomeOf, textsOf } from './records.ts';
 import type { Runs } from './runs.ts';
-import { speechOf } from './speech.ts';
 
 /** Far more than run at once. Beyond it, the oldest calls have lost their results. */
 const OPEN_CALLS = 500;
@@ -66,4 +63,39 @@ export class Transcript {
     run.hasPrompt ||= kind === 'prompt';
     this.#tell({ kind, run: run.id, time, cwd, branch });
   }
+}
+// Much that Claude Code writes in the user's name was typed by nobody.
+
+/** `stop` ends a turn at a tool call: the person interrupted it, or has just refused it. */
+export type Speech = 'message' | 'interruption' | 'stop';
+
+/** A built-in command starts with `command-name`. One that is a prompt for the model starts with `command-message`. */
+const OWN_TAGS = words(`
+  bash-input bash-notification bash-stderr bash-stdout command-name ide_opened_file ide_selection local-command-caveat
+  local-command-stderr local-command-stdout system-reminder task-notification teammate-message user-memory-input
+  user-prompt-submit-hook`);
+const OWN_TEXT = new RegExp(`^\\s*(<(${OWN_TAGS.join('|')})[ >]|(Subagent)?Stop hook feedback:)`);
+
+function isTyped({ isMeta, isCompactSummary, origin }: LogRecord, content: unknown): boolean {
+  if (isMeta || isCompactSummary || (recordOf(origin).kind ?? 'human') !== 'human') return false;
+  return blocksOf(content).some(({ type, text }) =>
+    typeof text === 'string' ? !OWN_TEXT.test(text) : type === 'image',
+  );
+}
+
+/** What a person did, by a line that holds no tool's result. */
+export function speechOf(record: LogRecord): Speech | undefined {
+  // In a subagent's log the user is the main agent, whose own log tells of an interruption.
+  if (record.isSidechain) return undefined;
+  if (record.type === 'attachment') {
+    const queued = recordOf(record.attachment);
+    const isPrompt = queued.type === 'queued_command' && (queued.commandMode ?? 'prompt') === 'prompt';
+    return isPrompt && isTyped(queued, queued.prompt) ? 'message' : undefined;
+  }
+  const { content } = recordOf(record.message);
+  const [text] = textsOf(content);
+  if (text === '[Request interrupted by user]') return 'interruption';
+  if (text === '[Request interrupted by user for tool use]')
+    return record.interruptedByCancel ? 'interruption' : 'stop';
+  return isTyped(record, content) ? 'message' : undefined;
 }

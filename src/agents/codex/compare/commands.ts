@@ -3,8 +3,8 @@ import { bash, type Call } from '../../../model/call.ts';
 import type { ComparisonBuilder } from '../../../model/comparison.ts';
 import { GAVE_UP } from '../../../patterns/regions.ts';
 import { commandLine } from '../../../shell/word.ts';
-import { type CommandSettings, type Confinement, decideCommand } from '../commands/decide.ts';
-import { type CommandRule, commandsOf } from '../rules/rule.ts';
+import { type CommandSettings, type Confinement, decideCommand } from '../decide/commands.ts';
+import { type CommandRule, commandsOf } from '../settings/command-rule.ts';
 
 export interface CommandSide {
   readonly settings: CommandSettings;
@@ -39,10 +39,10 @@ function* callsFor(rule: CommandRule, all: readonly CommandRule[]): Generator<Ca
 }
 
 /** Two commands may both run unasked, one held by the sandbox and the other not. */
-function reachOf({ settings, confinement }: CommandSide, command: string): { decision: Decision; reach: number } {
+function exposureOf({ settings, confinement }: CommandSide, command: string): { decision: Decision; exposure: number } {
   const decision = decideCommand(settings, command, confinement);
   const isOutside = !confinement.isSandboxed || (decision.rule !== undefined && !confinement.hasDenyEntry);
-  return { decision, reach: isOutside ? 2 : confinement.hasNetwork ? 1 : 0 };
+  return { decision, exposure: isOutside ? 2 : confinement.hasNetwork ? 1 : 0 };
 }
 
 export function compareCommands(found: ComparisonBuilder, before: CommandSide, after: CommandSide): void {
@@ -54,9 +54,9 @@ export function compareCommands(found: ComparisonBuilder, before: CommandSide, a
   const examine = (rule: CommandRule | undefined, calls: readonly (Call | typeof GAVE_UP)[]): void => {
     const moves = calls.flatMap((call) => {
       if (call === GAVE_UP) return [];
-      const [from, to] = [reachOf(before, call.target), reachOf(after, call.target)];
+      const [from, to] = [exposureOf(before, call.target), exposureOf(after, call.target)];
       const runsInBoth = from.decision.verdict === 'allow' && to.decision.verdict === 'allow';
-      return runsInBoth && from.reach !== to.reach ? [{ call, to, isLooser: to.reach > from.reach }] : [];
+      return runsInBoth && from.exposure !== to.exposure ? [{ call, to, isLooser: to.exposure > from.exposure }] : [];
     });
     for (const direction of ['looser', 'stricter'] as const) {
       const move = moves.find(({ isLooser }) => isLooser === (direction === 'looser'));

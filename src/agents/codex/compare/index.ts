@@ -1,11 +1,11 @@
 import { type Comparison, type Context, withoutLinks } from '../../../model/agent.ts';
-import type { Call } from '../../../model/call.ts';
+import type { Call, PathKind } from '../../../model/call.ts';
 import { ComparisonBuilder } from '../../../model/comparison.ts';
-import { valueAt } from '../config/table.ts';
-import { confinementOf, decide } from '../decide.ts';
-import { namedTools } from '../decide-tool.ts';
-import { sandboxOf } from '../profile/sandbox.ts';
-import type { CodexSettings } from '../settings.ts';
+import { confinementOf, decide } from '../decide/index.ts';
+import { sandboxOf } from '../decide/sandbox.ts';
+import { namedTools } from '../decide/tools.ts';
+import type { CodexSettings } from '../settings/index.ts';
+import { valueAt } from '../settings/table.ts';
 import { type CommandSide, compareCommands } from './commands.ts';
 import { comparePaths } from './paths.ts';
 
@@ -44,4 +44,12 @@ export function compare(before: CodexSettings, after: CodexSettings, realContext
       found.doubt({ reason: `the settings of ${what} differ, and are not analysed`, setting: what, mayLoosen: true });
   }
   return found.build();
+}
+
+/** Command rules bear on no path, so while each config.toml stays as it is, no file is decided differently. */
+export function affected(before: CodexSettings, after: CodexSettings): () => readonly PathKind[] {
+  const groundOf = ({ layers, pathRules, refusal }: CodexSettings): string =>
+    JSON.stringify([layers.map(({ path, text }) => [path, text]), pathRules.map(({ text }) => text), refusal?.message]);
+  const kinds: PathKind[] = groundOf(before) === groundOf(after) ? [] : ['read', 'edit', 'script'];
+  return () => kinds;
 }

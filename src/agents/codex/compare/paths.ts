@@ -1,17 +1,17 @@
 import type { Call, PathKind } from '../../../model/call.ts';
 import type { ComparisonBuilder, Direction } from '../../../model/comparison.ts';
-import { examplePath } from '../../../patterns/glob.ts';
-import { GAVE_UP } from '../../../patterns/regions.ts';
-import { cachedFor } from '../../../util/collections.ts';
+import { type Automaton, pathAutomaton } from '../../../patterns/automaton.ts';
+import { ANY_FOLDERS, examplePath, literalSteps, type Step } from '../../../patterns/glob.ts';
+import { GAVE_UP, type RegionSearch, regions } from '../../../patterns/regions.ts';
+import { foldCase, ONE, STAR, type Token } from '../../../patterns/wildcard.ts';
+import { cachedFor, getOrCreate } from '../../../util/collections.ts';
 import { isAbsolute, isInside, parentOf, relativeInside } from '../../../util/paths.ts';
-import { grantsOver, isReadable, movableAbove } from '../paths/decide.ts';
-import type { HidingGlob } from '../paths/glob.ts';
-import type { Grant } from '../profile/grants.ts';
-import type { Sandbox } from '../profile/sandbox.ts';
-import { filesIn, globShape, insideShape, pathShapes } from './file-shapes.ts';
+import type { HidingGlob } from '../decide/globs.ts';
+import { grantsOver, isReadable, movableAbove } from '../decide/paths.ts';
+import type { Grant, Sandbox } from '../decide/sandbox.ts';
 
 const shapeOf = cachedFor(globShape);
-const keyOf = cachedFor(({ glob, reach }: HidingGlob) => `${reach} ${JSON.stringify(glob.steps)}`);
+const keyOf = cachedFor(({ glob, maxDepth }: HidingGlob) => `${maxDepth} ${JSON.stringify(glob.steps)}`);
 
 function grantAt(sandbox: Sandbox, path: string): Grant | undefined {
   return sandbox.isOn ? grantsOver(sandbox.grants, path)[0] : { path: '', access: 'write' };
@@ -94,4 +94,63 @@ export function comparePaths(found: ComparisonBuilder, before: Sandbox, after: S
   compareOneWay(found, 'stricter', before, after);
   compareRenames(found, true, after, before);
   compareRenames(found, false, before, after);
+}
+// `regions` ignores letter case, and takes a folder with all inside. Codex's globs mind case and match only files.
+// So each letter that would be folded is swapped for a private one, and a mark closes the name of a file.
+
+const END = '\ue000';
+const swaps = new Map<string, string>();
+
+function swap(char: string): string {
+  if (foldCase(char) === char) return char;
+  return getOrCreate(swaps, char, () => String.fromCharCode(END.charCodeAt(0) + 1 + swaps.size));
+}
+
+function swapToken(token: Token): Token {
+  if (typeof token === 'string') return swap(token);
+  return token.kind === 'set' ? { kind: 'set', chars: token.chars.split('').map(swap).join('') } : token;
+}
+
+function swapSteps(steps: readonly Step[]): Step[] {
+  return steps.map((step) => (step === ANY_FOLDERS ? step : step.map(swapToken)));
+}
+
+function asFile(steps: readonly Step[]): Step[] {
+  return swapSteps(steps).map((step, index) => (index === steps.length - 1 ? [...step, END] : step));
+}
+
+export function globShape({ glob, maxDepth }: HidingGlob): Automaton {
+  const isBounded = Number.isFinite(maxDepth) && (glob.steps.includes(ANY_FOLDERS) || glob.steps.length > maxDepth);
+  // No real path has this many names, and the search must stay small.
+  const tooDeep =
+    isBounded && maxDepth < 256 ? [[...Array<Step>(maxDepth).fill([STAR]), ANY_FOLDERS, [STAR]] as const] : [];
+  return pathAutomaton(
+    { steps: asFile(glob.steps) },
+    tooDeep.map((steps) => ({ steps: asFile(steps) })),
+  );
+}
+
+export function insideShape(folder: string): Automaton {
+  return pathAutomaton({ steps: [...swapSteps(literalSteps(folder)), ANY_FOLDERS, [ONE, STAR, END]] });
+}
+
+/** The path as a file, and as a folder. */
+export function pathShapes(path: string): Automaton[] {
+  return [insideShape(path), ...(path === '' ? [] : [pathAutomaton({ steps: asFile(literalSteps(path)) })])];
+}
+
+const MALFORMED = [[[END]], [['.', END]], [['.', '.', END]], [[STAR, END, ONE, STAR]], [[STAR, END], [STAR]]].map(
+  (steps) => pathAutomaton({ steps: [ANY_FOLDERS, ...steps] }),
+);
+
+/** An absolute path for each region. */
+export function* filesIn(search: Omit<RegionSearch, 'of'>): Generator<string | typeof GAVE_UP> {
+  for (const example of regions({ ...search, of: 'paths', avoid: [...MALFORMED, ...search.avoid] })) {
+    if (example === GAVE_UP) yield example;
+    else {
+      const letters = new Map([...swaps].map(([letter, swapped]) => [swapped, letter]));
+      const path = example.replace(END, '').replace(/[\ue001-\uf8ff]/g, (char) => letters.get(char) ?? char);
+      yield /^[a-z]:\//i.test(path) ? path : `/${path}`;
+    }
+  }
 }

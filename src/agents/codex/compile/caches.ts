@@ -4,12 +4,12 @@ import type { Compiled } from '../../../model/agent.ts';
 import type { BlockEntry } from '../../../model/entry.ts';
 import type { Policy } from '../../../model/policy.ts';
 import { listed } from '../../../util/words.ts';
-import { headerOf } from '../config/file.ts';
-import { dottedKey, tomlString, valueAt } from '../config/table.ts';
-import { parseToml } from '../config/toml.ts';
-import { CONFIG_FILE } from '../locations.ts';
-import { VARIABLES_TABLE } from '../profile/layers.ts';
-import type { CodexSettings } from '../settings.ts';
+import { headerOf } from '../settings/file.ts';
+import type { CodexSettings } from '../settings/index.ts';
+import { CONFIG_FILE } from '../settings/locations.ts';
+import { VARIABLES_TABLE } from '../settings/profile.ts';
+import { dottedKey, tomlString, valueAt } from '../settings/table.ts';
+import { parseToml } from '../settings/toml.ts';
 
 /** `kept` is what people wrote, with the generated text taken out. A variable that they set stays theirs. */
 export function compileCaches({ builds = [] }: Policy, kept: CodexSettings): Compiled {

@@ -6,10 +6,10 @@ import { isLooser } from '../../../model/verdict.ts';
 import { splitShell } from '../../../shell/split.ts';
 import { commandLine } from '../../../shell/word.ts';
 import { groupBy, uniqueBy } from '../../../util/collections.ts';
-import { obstacleOf } from '../commands/plain.ts';
-import { RULES_FILE } from '../locations.ts';
-import { commandRuleText, DECISIONS, type Prefix, patternText } from '../rules/rule.ts';
-import type { CodexSettings } from '../settings.ts';
+import { obstacleOf } from '../decide/commands.ts';
+import { commandRuleText, DECISIONS, type Prefix, patternText } from '../settings/command-rule.ts';
+import type { CodexSettings } from '../settings/index.ts';
+import { RULES_FILE } from '../settings/locations.ts';
 
 const BLOCK = 'gates';
 

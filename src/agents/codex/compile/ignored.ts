@@ -4,7 +4,7 @@ import type { Policy } from '../../../model/policy.ts';
 import { literalPath } from '../../../patterns/path-pattern.ts';
 import { editEntryFinder } from '../../../policy/lookup.ts';
 import { parentOf, resolvePath } from '../../../util/paths.ts';
-import type { CodexSettings } from '../settings.ts';
+import type { CodexSettings } from '../settings/index.ts';
 import { type Grant, isNameable } from './grants.ts';
 
 /** What git ignores beside a task's files would be let in with their folder. */

@@ -1,6 +1,6 @@
 import type { Compiled, Target } from '../../../model/agent.ts';
 import type { Policy } from '../../../model/policy.ts';
-import type { CodexSettings } from '../settings.ts';
+import type { CodexSettings } from '../settings/index.ts';
 import { compileCommands } from './command-rules.ts';
 import { compileProfile } from './profile.ts';
 import { compileToolGates } from './tool-gates.ts';

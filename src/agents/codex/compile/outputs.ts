@@ -5,9 +5,9 @@ import { literalPath } from '../../../patterns/path-pattern.ts';
 import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
 import { compareText, uniqueBy } from '../../../util/collections.ts';
 import { foldersAbove, isInside, resolvePath } from '../../../util/paths.ts';
-import { pathRuleText } from '../config/path-rule.ts';
-import { PROTECTED_NAMES } from '../profile/sandbox.ts';
-import type { CodexSettings } from '../settings.ts';
+import { PROTECTED_NAMES } from '../decide/sandbox.ts';
+import type { CodexSettings } from '../settings/index.ts';
+import { pathRuleText } from '../settings/path-rule.ts';
 import { type Grant, isNameable, nearestGrant } from './grants.ts';
 
 /** Each is a mount that slows every command. */

@@ -6,9 +6,9 @@ import { escapePattern, folderPattern } from '../../../patterns/path-pattern.ts'
 import { isInHome } from '../../../policy/lookup.ts';
 import { compareText } from '../../../util/collections.ts';
 import { foldersAbove } from '../../../util/paths.ts';
-import { pathRuleText } from '../config/path-rule.ts';
-import { CONFIG_FILE } from '../locations.ts';
-import type { CodexSettings } from '../settings.ts';
+import type { CodexSettings } from '../settings/index.ts';
+import { CONFIG_FILE } from '../settings/locations.ts';
+import { pathRuleText } from '../settings/path-rule.ts';
 import { compileCaches } from './caches.ts';
 import { gitGrants } from './git.ts';
 import { chooseGrants, filesOf } from './grants.ts';

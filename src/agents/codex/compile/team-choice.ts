@@ -1,7 +1,7 @@
 import type { Place } from '../../../model/settings.ts';
-import { CONFIG_FILE } from '../locations.ts';
-import { settingAt } from '../profile/layers.ts';
-import type { CodexSettings } from '../settings.ts';
+import type { CodexSettings } from '../settings/index.ts';
+import { CONFIG_FILE } from '../settings/locations.ts';
+import { settingAt } from '../settings/profile.ts';
 
 export const PROFILE = 'perms';
 

@@ -2,10 +2,10 @@
 import type { Compiled, Loss } from '../../../model/agent.ts';
 import type { Entry } from '../../../model/entry.ts';
 import type { ToolEntry } from '../../../model/policy.ts';
-import { type ConfigFile, headerOf } from '../config/file.ts';
-import { entriesOf, valueAt } from '../config/table.ts';
-import { CONFIG_FILE } from '../locations.ts';
-import type { CodexSettings } from '../settings.ts';
+import { type ConfigFile, headerOf } from '../settings/file.ts';
+import type { CodexSettings } from '../settings/index.ts';
+import { CONFIG_FILE } from '../settings/locations.ts';
+import { entriesOf, valueAt } from '../settings/table.ts';
 
 function gate(config: ConfigFile, { server, verdict, reason }: ToolEntry): Compiled {
   const option = (key: string): unknown => valueAt(config.value, ['mcp_servers', server, key]);

@@ -1,10 +1,9 @@
 import type { SourceFile } from '../../../model/settings.ts';
 import { words } from '../../../patterns/names.ts';
-import type { Relocate } from '../../live/settings.ts';
-import { type ConfigFile, readConfigFile } from '../config/file.ts';
-import { entriesOf, isTable, type Table } from '../config/table.ts';
-import type { CodexSettings } from '../settings.ts';
-import { tomlPairs } from './toml-text.ts';
+import type { Relocate } from '../../shared/live/stage.ts';
+import { type ConfigFile, readConfigFile } from '../settings/file.ts';
+import type { CodexSettings } from '../settings/index.ts';
+import { entriesOf, isTable, type Table, tomlPairs } from '../settings/table.ts';
 
 const TOP_KEYS = words('approval_policy default_permissions profile sandbox_mode');
 const SERVER_KEYS = words('default_tools_approval_mode disabled_tools enabled enabled_tools tools');

@@ -1,20 +1,15 @@
 import { mkdirSync } from 'node:fs';
 import type { Driver, LiveRun } from '../../../model/live.ts';
 import { words } from '../../../patterns/names.ts';
-import { agendaOf, collectAnswers, type Question } from '../../live/answers.ts';
-import { type McpTools, mcpToolsOf } from '../../live/mcp.ts';
-import { type Model, withModel } from '../../live/model.ts';
-import { type Launch, versionOf, withAgent } from '../../live/process.ts';
-import { settingsOnStage } from '../../live/settings.ts';
-import { readSettings } from '../read.ts';
-import type { CodexSettings } from '../settings.ts';
-import { converse } from './converse.ts';
+import { agendaOf, collectAnswers, type Question } from '../../shared/live/agenda.ts';
+import { type McpTools, type Model, mcpToolsOf, withModel } from '../../shared/live/model.ts';
+import { type Launch, versionOf, withAgent } from '../../shared/live/process.ts';
+import { managedModel, settingsOnStage } from '../../shared/live/stage.ts';
+import { type CodexSettings, readSettings } from '../settings/index.ts';
+import { tomlPairs } from '../settings/table.ts';
 import { harmlessFiles } from './harmless.ts';
-import { refuseManagedModel } from './managed.ts';
-import { PatchProber } from './patches.ts';
-import { commandGuard, probeOf } from './probes.ts';
-import { type ResponsesRequest, reply } from './responses.ts';
-import { tomlPairs } from './toml-text.ts';
+import { commandGuard, PatchProber, probeOf } from './probes.ts';
+import { converse, type ResponsesRequest, reply } from './protocol.ts';
 
 /** Codex offers its patch tool only to a model whose name it knows. */
 const MODEL = 'gpt-5.5';
@@ -64,3 +59,9 @@ export const codexDriver: Driver<CodexSettings> = {
   harmlessFiles,
   ask: (calls, run) => collectAnswers(calls, run.stage, (questions) => askInOneStart(questions, run)),
 };
+
+/** Only this file of the machine's beats the command line. */
+export function refuseManagedModel({ layers }: CodexSettings): void {
+  const file = layers.find(({ path, value }) => path.endsWith('/managed_config.toml') && 'model_provider' in value);
+  if (file) throw managedModel(file.path, 'model_provider');
+}

@@ -4,11 +4,11 @@ import { mkdirSync } from 'node:fs';
 import type { Call } from '../../../model/call.ts';
 import type { Answer, Stage } from '../../../model/live.ts';
 import { parentOf } from '../../../util/paths.ts';
-import type { Outcome, Probe } from '../../live/agenda.ts';
-import { judgeScript, unclear } from '../../live/answers.ts';
-import { contentOf, landingOf, pathOf, put, scriptThatOpens } from '../../live/files.ts';
-import { CommandGuard } from '../../live/guard.ts';
-import { NOT_MCP, NOT_RUN, parseMcpName } from '../../live/mcp.ts';
+import { CommandGuard, judgeScript, type Outcome, type Probe, type Step, unclear } from '../../shared/live/agenda.ts';
+import { NOT_MCP, NOT_RUN, parseMcpName } from '../../shared/live/model.ts';
+import { contentOf, landingOf, pathOf, put, type Staged, scriptThatOpens } from '../../shared/live/stage.ts';
+import { decide } from '../decide/index.ts';
+import type { CodexSettings } from '../settings/index.ts';
 
 export interface ToolUse {
   /** An item of the Responses API, without its id. */
@@ -89,5 +89,53 @@ export function probeOf(call: Call, stage: Stage, guard: CommandGuard<ToolUse>, 
     case 'tool':
       // The prompt for an MCP tool does not say which call it is about.
       return { isAlone: true, start: () => toolOf(target), judge: judgeTool };
+  }
+}
+
+const STOPPED =
+  /Failed to (write|create)|Read-only file system|Permission denied|Operation not permitted|resource busy/i;
+
+/** A file with content may be the settings themselves, so it only gains a line end. */
+function patchOf(path: string): ToolUse {
+  const lines = (contentOf(path)?.toString() ?? '').split('\n').map((line) => `+${line}\n`);
+  const input = `*** Begin Patch\n*** Add File: ${path}\n${lines.join('')}*** End Patch\n`;
+  return { item: { type: 'custom_tool_call', name: 'apply_patch', input } };
+}
+
+/**
+ * Codex decides on a patch, and then applies it inside its sandbox. A sandbox that cannot start on this machine fails
+ * in the same words as one that stops the patch, so a command of our own tells first which it is.
+ */
+export class PatchProber implements Patches {
+  isSandboxBroken = false;
+  readonly #staged: Staged<CodexSettings>;
+
+  readonly check: Step<ToolUse> = {
+    isAlone: true,
+    start: () => [exec({ cmd: 'PROBE=1 printf %s-works sandbox' })],
+    finish: ({ output }) => {
+      this.isSandboxBroken = !output.includes('sandbox-works');
+    },
+  };
+
+  constructor(staged: Staged<CodexSettings>) {
+    this.#staged = staged;
+  }
+
+  probeOf(path: string): Probe<ToolUse> {
+    return { path, start: () => [patchOf(path)], judge: (outcome) => this.#judge(path, outcome) };
+  }
+
+  #judge(path: string, outcome: Outcome): Answer {
+    const { output, wasAsked } = outcome;
+    if (wasAsked) return { verdict: 'ask' };
+    if (output.startsWith('patch rejected')) return { verdict: 'deny' };
+    const isApplied = output.includes('Success. Updated');
+    if (!isApplied && !STOPPED.test(output)) return unclear(outcome);
+    if (!this.isSandboxBroken) return { verdict: isApplied ? 'allow' : 'deny' };
+    const { settings, context } = this.#staged;
+    return decide(settings, { kind: 'script', target: path }, context).verdict === 'allow'
+      ? { verdict: 'allow' }
+      : { unprobed: "only Codex's sandbox would stop it, and that does not start on this machine" };
   }
 }

@@ -3,10 +3,9 @@ import { createHash } from 'node:crypto';
 import type { Outcome } from '../../../model/log.ts';
 import { splitShell } from '../../../shell/split.ts';
 import { isInside, resolvePath } from '../../../util/paths.ts';
-import type { LogRecord } from '../../log-fields.ts';
-import { listOf, pathOf, recordOf } from '../../log-fields.ts';
-import { obstacleOf, wordsOf } from '../commands/plain.ts';
-import type { Request } from './calls.ts';
+import { type LogRecord, listOf, pathOf, recordOf } from '../../shared/log-fields.ts';
+import { obstacleOf, wordsOf } from '../decide/commands.ts';
+import type { Request } from './records.ts';
 
 /** Past this many approvals in one log, the rest are not told apart from repeats. */
 const REMEMBERED = 10_000;

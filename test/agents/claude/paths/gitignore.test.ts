@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import ignore from 'ignore';
 import { expect, test } from 'vitest';
-import { parseGitignore } from '../../../../src/agents/claude/paths/gitignore.ts';
+import { parseGitignore } from '../../../../src/agents/claude/settings/gitignore.ts';
 import { foldGlob, matchesGlob } from '../../../../src/patterns/glob.ts';
 import { foldCase } from '../../../../src/patterns/wildcard.ts';
 

@@ -1,6 +1,6 @@
 import ignore from 'ignore';
 import { expect, test } from 'vitest';
-import { isProtected, PROTECTED_PATTERNS } from '../../../../src/agents/claude/paths/protected.ts';
+import { isProtected, PROTECTED_PATTERNS } from '../../../../src/agents/claude/decide/protected.ts';
 
 test('each pattern names a path that is protected, at any depth and in any case', () => {
   const names = PROTECTED_PATTERNS.map((pattern) => pattern.replace('**/', ''));

@@ -1,0 +1,162 @@
+import type { Decision } from '../../../model/agent.ts';
+import type { Verdict } from '../../../model/verdict.ts';
+import type { SimpleCommand } from '../../../shell/split.ts';
+import type { Piece, ShellWord } from '../../../shell/word.ts';
+import { getOrCreate } from '../../../util/collections.ts';
+import { settingList, settingValue } from '../settings/index.ts';
+import { type ClaudeRule, commandPattern, matchesCommand } from '../settings/rule.ts';
+import { type Runtime, wholeToolRules } from './runtime.ts';
+import { approveLine } from './shell/approve.ts';
+import {
+  filesOf,
+  isEvaluator,
+  isSweepingRemoval,
+  type LineFiles,
+  pathRules,
+  programOf,
+  writesProtectedPath,
+} from './shell/files.ts';
+import {
+  allows,
+  asks,
+  type CommandLine,
+  HARMLESS_VARIABLES,
+  hasQuoteAfterBrace,
+  outsideQuotes,
+  readLine,
+  STEERING_VARIABLE,
+  shown,
+} from './shell/line.ts';
+import { FIND_ACTION } from './shell/read-only.ts';
+import {
+  allowingRules,
+  HARMLESS_WRAPPERS,
+  hasOnlyHarmlessAssignments,
+  layersThrough,
+  restrictingHits,
+} from './shell/rules.ts';
+
+interface Match {
+  readonly rule: ClaudeRule;
+  readonly reason: string;
+}
+
+/** A comparison asks about the same commands on both sides and in each mode, and so do several checks. */
+const RECENT_LINES = 32;
+const recentLines = new Map<string, CommandLine>();
+
+function lineOf(command: string, home: string): CommandLine {
+  if (recentLines.size > RECENT_LINES) recentLines.clear();
+  return getOrCreate(recentLines, `${home}\0${command}`, () => readLine(command, home));
+}
+
+/** What Claude Code does with a shell command, before `dontAsk` or a classifier has its say. */
+export function decideCommand(runtime: Runtime, command: string): Decision {
+  const line = lineOf(command, runtime.context.home);
+  const files = filesOf(runtime, line);
+  const sandboxed = isAllowedBySandbox(runtime, line);
+  const restrictions = [
+    ...wholeToolMatches(runtime, 'deny'),
+    ...commandMatches(runtime, line, 'deny'),
+    ...pathDenies(runtime, line, files),
+    ...commandMatches(runtime, line, 'ask'),
+    ...(sandboxed ? [] : wholeToolMatches(runtime, 'ask')),
+  ];
+  const [first] = restrictions;
+  const decision: Decision = first
+    ? { verdict: first.rule.verdict, certain: true, ...first }
+    : decideUnrestricted(runtime, line, files, sandboxed);
+  const matching = new Set<Decision['rule']>([
+    ...restrictions.map(({ rule }) => rule),
+    ...wholeToolRules(runtime, 'Bash', 'allow'),
+    ...line.parts.flatMap((part) => (part.text ? allowingRules(runtime, part) : [])),
+  ]);
+  return { ...decision, beaten: [...matching].flatMap((rule) => (rule && rule !== decision.rule ? [rule] : [])) };
+}
+
+function wholeToolMatches(runtime: Runtime, verdict: Verdict): Match[] {
+  const reason = verdict === 'deny' ? 'a rule denies every command' : 'a rule asks about every command';
+  return wholeToolRules(runtime, 'Bash', verdict).map((rule) => ({ rule, reason }));
+}
+
+function commandMatches(runtime: Runtime, line: CommandLine, verdict: Verdict): Match[] {
+  return restrictingHits(runtime, line, verdict).map(({ rule, part }) => ({
+    rule,
+    reason: `a rule ${verdict === 'deny' ? 'denies' : 'asks about'} ${shown(part)}`,
+  }));
+}
+
+/** Of the path rules only a deny restricts a command: an ask does not. */
+function pathDenies(runtime: Runtime, line: CommandLine, { accesses, unmoved }: LineFiles): Match[] {
+  if (line.opaque) return [];
+  return [...accesses, ...unmoved].flatMap((use) => {
+    const does = `${shown(use.command.text || line.text)} ${use.access === 'read' ? 'reads' : 'writes'}`;
+    return pathRules(runtime, use, 'deny').map((rule) => ({
+      rule,
+      reason: `${does} ${use.word.value}, which a rule denies`,
+    }));
+  });
+}
+
+function decideUnrestricted(runtime: Runtime, line: CommandLine, files: LineFiles, sandboxed: boolean): Decision {
+  const removal = files.accesses.find((use) => isSweepingRemoval(runtime, use));
+  if (removal && runtime.mode === 'auto') {
+    return {
+      verdict: 'deny',
+      certain: true,
+      reason: `${shown(removal.command.text)} removes so much that auto mode refuses it`,
+    };
+  }
+  if (removal) return asks(`${shown(removal.command.text)} removes so much that it asks, whatever is allowed`);
+  const unseen = line.opaque ? `, and path rules do not bind a command with ${line.opaque}` : '';
+  if (runtime.mode === 'bypassPermissions') return allows(`bypassPermissions mode runs it${unseen}`);
+  if (sandboxed)
+    return { ...allows('it runs in the sandbox, and autoAllowBashIfSandboxed is on'), isAutoAllowed: true };
+  const guarded = line.opaque ? undefined : files.accesses.find((use) => writesProtectedPath(runtime, use));
+  if (guarded) return asks(`it writes ${guarded.word.value}, which Claude Code protects`);
+  const [everything] = wholeToolRules(runtime, 'Bash', 'allow');
+  return everything ? allows(`a rule allows every command${unseen}`, everything) : approveLine(runtime, line, files);
+}
+
+/** Whether the line needs no rule because it will run inside the sandbox. Auto mode makes no such exception. */
+export function isAllowedBySandbox({ settings, mode }: Runtime, line: CommandLine): boolean {
+  const isOn = (key: string): boolean => settingValue(settings, ['sandbox', key]) === true;
+  if (mode === 'auto' || !isOn('enabled') || !isOn('autoAllowBashIfSandboxed')) return false;
+  const commands = line.parts.filter(({ words }) => words.length > 0);
+  if (hasUnclearSyntax(line) || line.parts.some(isUnclear)) return false;
+  const excluded = settingList(settings, ['sandbox', 'excludedCommands']).map(commandPattern);
+  return !commands.every((command) =>
+    layersThrough(command.words, (wrapper) => HARMLESS_WRAPPERS.has(wrapper))
+      .map((words) => words.map(({ text }) => text).join(' '))
+      .some((text) => excluded.some((pattern) => matchesCommand(pattern, text))),
+  );
+}
+
+function hasUnclearSyntax({ text, parts, script: { constructs, error } }: CommandLine): boolean {
+  if (error || constructs.has('group') || constructs.has('case')) return true;
+  if (constructs.has('subshell') && /\([^()]*;/.test(outsideQuotes(text))) return true;
+  const computesVariable =
+    constructs.has('for') || parts.some(({ assignments }) => assignments.some(({ value }) => !value.literal));
+  return computesVariable && parts.some(({ words }) => words.some((word) => hasPiece(word, 'variable')));
+}
+
+function hasPiece({ pieces }: ShellWord, wanted: Piece['kind']): boolean {
+  return pieces.some(({ kind }) => kind === wanted);
+}
+
+/** A command that auto-allow passes over, so that it needs a rule as it would with no sandbox. */
+function isUnclear(command: SimpleCommand): boolean {
+  const { words, assignments } = command;
+  const [program] = words;
+  if (!program) return assignments.some(({ name }) => STEERING_VARIABLE.test(name));
+  if (!program.literal && hasPiece(program, 'variable')) return true;
+  if (programOf(command) === 'find' && words.some((word) => FIND_ACTION.test(word.value) || hasPiece(word, 'glob')))
+    return true;
+  return isEvaluator(command) || changesEnvironment(command) || hasQuoteAfterBrace(command);
+}
+
+function changesEnvironment(command: SimpleCommand): boolean {
+  const [program = '', ...rest] = command.words.map(({ value }) => value);
+  const names = ['env', 'export'].includes(program) ? rest.flatMap((value) => /^(\w+)=/.exec(value)?.[1] ?? []) : [];
+  return !hasOnlyHarmlessAssignments(command) || names.some((name) => !HARMLESS_VARIABLES.has(name));
+}

@@ -1,0 +1,56 @@
+import type { Context, Decision } from '../../../model/agent.ts';
+import type { Call } from '../../../model/call.ts';
+import { resolvePath } from '../../../util/paths.ts';
+import type { ClaudeSettings } from '../settings/index.ts';
+import { isDroppedInAuto } from '../settings/mode.ts';
+import { decideCommand } from './commands.ts';
+import { decideEdit, decideRead } from './paths.ts';
+import { type Runtime, runtimeOf } from './runtime.ts';
+import { decideScript } from './sandbox.ts';
+import { decideFetch, decideTool } from './tools.ts';
+
+export function decide(settings: ClaudeSettings, call: Call, context: Context): Decision {
+  const runtime = runtimeOf(settings, context);
+  const decision = decideByKind(runtime, call);
+  if (decision.verdict !== 'ask') return decision;
+  if (runtime.mode === 'dontAsk') {
+    return { ...decision, verdict: 'deny', reason: `${decision.reason}, and dontAsk mode refuses instead of asking` };
+  }
+  const isClassified = runtime.mode === 'auto' || (runtime.mode === 'plan' && call.kind === 'bash');
+  return isClassified && decision.rule?.verdict !== 'ask' ? leftToClassifier(runtime, call, decision) : decision;
+}
+
+function leftToClassifier(runtime: Runtime, call: Call, decision: Decision): Decision {
+  // acceptEdits is auto mode with every allow rule in force.
+  const { rule } = runtime.mode === 'auto' ? decideByKind({ ...runtime, mode: 'acceptEdits' }, call) : decision;
+  const dropped = runtime.settings.rules.find((each) => each === rule && isDroppedInAuto(each));
+  const cause = dropped ? `${dropped.text} is dropped as too wide` : decision.reason;
+  return {
+    ...decision,
+    verdict: 'allow',
+    certain: false,
+    isClassified: true,
+    reason: `${cause}, so in ${runtime.mode} mode a classifier runs or blocks it, with no prompt`,
+    beaten: [...(decision.beaten ?? []), ...(dropped ? [dropped] : [])],
+  };
+}
+
+function decideByKind(runtime: Runtime, { kind, target }: Call): Decision {
+  const { root } = runtime.context;
+  switch (kind) {
+    case 'edit':
+      return decideEdit(runtime, 'Edit', resolvePath(root, target));
+    case 'write':
+      return decideEdit(runtime, 'Write', resolvePath(root, target));
+    case 'read':
+      return decideRead(runtime, resolvePath(root, target));
+    case 'script':
+      return decideScript(runtime, resolvePath(root, target));
+    case 'bash':
+      return decideCommand(runtime, target);
+    case 'fetch':
+      return decideFetch(runtime, target);
+    case 'tool':
+      return decideTool(runtime, target);
+  }
+}

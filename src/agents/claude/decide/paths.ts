@@ -1,0 +1,156 @@
+import type { Context, Decision } from '../../../model/agent.ts';
+import type { Verdict } from '../../../model/verdict.ts';
+import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
+import { type GlobMatch, indexGlobs } from '../../../patterns/indexes.ts';
+import { cachedFor, getOrCreate, groupBy, uniqueBy } from '../../../util/collections.ts';
+import { relativeInside } from '../../../util/paths.ts';
+import { userFolder } from '../settings/locations.ts';
+import { acceptsEdits } from '../settings/mode.ts';
+import { anchoredOf, anchorOf, irregularMatcher, patternOf, ruleSpelling } from '../settings/path-rule.ts';
+import type { ClaudeRule } from '../settings/rule.ts';
+import { isProtected } from './protected.ts';
+import {
+  byRule,
+  firstRuling,
+  isInWorkingFolder,
+  type Matches,
+  type Runtime,
+  rulesFor,
+  unmatched,
+  wholeToolRules,
+  withoutRule,
+} from './runtime.ts';
+
+/** A path as it is written and, where a link makes that differ, as it really is. */
+function endsOf(runtime: Runtime, path: string): string[] {
+  const real = runtime.context.disk.realPath(path);
+  return real === path ? [path] : [path, real];
+}
+
+/** A deny or an ask binds on either end of a link. An allow needs both. */
+function matching(runtime: Runtime, tool: PathTool, verdict: Verdict, ends: readonly string[]): ClaudeRule[] {
+  if (ends.length === 1) return pathRulesMatching(runtime, tool, verdict, ends[0] as string);
+  const perEnd = ends.map((end) => pathRulesMatching(runtime, tool, verdict, end));
+  return verdict === 'allow' && perEnd.some((rules) => rules.length === 0) ? [] : perEnd.flat();
+}
+
+/** `Edit(*)` allows only inside the working folders, where a bare `Edit` allows anywhere. */
+function wholeToolRulesAt(runtime: Runtime, tool: string, verdict: Verdict, ends: readonly string[]): ClaudeRule[] {
+  return wholeToolRules(runtime, tool, verdict).filter(
+    ({ text }) => verdict !== 'allow' || !text.endsWith('(*)') || ends.every((end) => isInWorkingFolder(runtime, end)),
+  );
+}
+
+export function decideEdit(runtime: Runtime, tool: 'Edit' | 'Write', path: string): Decision {
+  const ends = endsOf(runtime, path);
+  const find = (verdict: Verdict): ClaudeRule[] => [
+    ...wholeToolRulesAt(runtime, tool, verdict, ends),
+    ...matching(runtime, 'Edit', verdict, ends),
+  ];
+  const unreadable = [...wholeToolRules(runtime, 'Read', 'deny'), ...matching(runtime, 'Read', 'deny', ends)];
+  const matches: Matches = { deny: [...find('deny'), ...unreadable], ask: find('ask'), allow: find('allow') };
+  const held = byRule(matches, 'deny') ?? byRule(matches, 'ask');
+  if (held) return held;
+  if (runtime.mode === 'plan') return withoutRule('ask', 'plan mode asks before every edit', matches.allow);
+  if (runtime.mode !== 'bypassPermissions' && ends.some(isProtected)) {
+    return withoutRule('ask', 'Claude Code protects this path, even from an allow rule', matches.allow);
+  }
+  const isAccepted = acceptsEdits(runtime.mode) && ends.every((end) => isInWorkingFolder(runtime, end));
+  return (
+    byRule(matches, 'allow') ??
+    (isAccepted
+      ? withoutRule('allow', `no rule matches, and ${runtime.mode} mode skips the prompt`)
+      : unmatched(runtime))
+  );
+}
+
+export function decideRead(runtime: Runtime, path: string): Decision {
+  const ends = endsOf(runtime, path);
+  const find = (verdict: Verdict): ClaudeRule[] => [
+    ...wholeToolRulesAt(runtime, 'Read', verdict, ends),
+    ...matching(runtime, 'Read', verdict, ends),
+  ];
+  // What may be edited may be read.
+  const editable = matching(runtime, 'Edit', 'allow', ends);
+  const matches: Matches = { deny: find('deny'), ask: find('ask'), allow: find('allow') };
+  const ruled = firstRuling(matches);
+  if (ruled) return ruled;
+  if (ends.every((end) => isInWorkingFolder(runtime, end))) {
+    return withoutRule('allow', 'reading inside the project needs no rule');
+  }
+  if (runtime.mode === 'auto') return withoutRule('allow', 'in auto mode, reading needs no rule');
+  return byRule({ ...matches, allow: editable }, 'allow') ?? unmatched(runtime);
+}
+
+export type PathTool = 'Edit' | 'Read';
+
+/** Rules that act as one gitignore file: those of one list and one settings file that share an anchor. */
+export interface RuleList {
+  /** Absolute, as rules spell it. */
+  readonly base: string;
+  readonly rules: readonly ClaudeRule[];
+}
+
+const placeOf = cachedFor((context: Context) => [context.cwd, context.home, userFolder(context)].join('\0'));
+
+/** Kept by place and not by runtime, so that every mode shares the lists and their indexes. */
+const listsByPlace = cachedFor((_: readonly ClaudeRule[]) => new Map<string, RuleList[]>());
+const NO_LISTS: readonly RuleList[] = [];
+
+export function ruleLists(runtime: Runtime, tool: PathTool, verdict: Verdict): readonly RuleList[] {
+  const all = rulesFor(runtime, tool, verdict);
+  if (all.length === 0) return NO_LISTS;
+  return getOrCreate(listsByPlace(all), placeOf(runtime.context), () => {
+    const groups = groupBy(all, (rule) => `${anchoredOf(rule).kind} ${rule.file.path}`);
+    return [...groups.values()].map((rules) => ({
+      base: ruleSpelling(anchorOf(rules[0] as ClaudeRule, runtime.context).base),
+      // A repeated allow keeps its first place, so it does not undo a negation between the two.
+      rules: verdict === 'allow' && rules.some(isNegation) ? uniqueBy(rules, (rule) => rule.content) : rules,
+    }));
+  });
+}
+
+export function isNegation(rule: ClaudeRule): boolean {
+  return anchoredOf(rule).pattern.startsWith('!');
+}
+
+const matcherOf = cachedFor(({ rules }: RuleList) => {
+  const regular = indexGlobs(
+    rules.flatMap((rule) => {
+      const { glob } = patternOf(rule);
+      return glob ? [[foldGlob(glob), rule] as const] : [];
+    }),
+  );
+  const irregular = rules.flatMap((rule) => {
+    const { glob, line } = patternOf(rule);
+    return glob || line === undefined ? [] : [{ rule, depthsOf: irregularMatcher(line) }];
+  });
+  if (irregular.length === 0) return regular;
+  return (names: readonly string[]): GlobMatch<ClaudeRule>[] =>
+    [...regular(names), ...irregular.map(({ rule, depthsOf }) => ({ value: rule, depths: depthsOf(names) }))]
+      .filter(({ depths }) => depths.length > 0)
+      .sort((a, b) => a.value.range.offset - b.value.range.offset);
+});
+
+/** The `Edit(…)` or `Read(…)` rules of one verdict that bind an absolute path. */
+export function pathRulesMatching(runtime: Runtime, tool: PathTool, verdict: Verdict, path: string): ClaudeRule[] {
+  const found: ClaudeRule[] = [];
+  for (const list of ruleLists(runtime, tool, verdict)) {
+    const relative = relativeInside(list.base, ruleSpelling(path));
+    const matches = relative ? matcherOf(list)(foldedNames(relative)) : [];
+    if (matches.length > 0) found.push(...afterNegations(matches));
+  }
+  return found;
+}
+
+/** At each depth the last matching line decides, and nothing comes back out of a folder that is matched. */
+function afterNegations(matches: readonly GlobMatch<ClaudeRule>[]): ClaudeRule[] {
+  if (!matches.some(({ value }) => isNegation(value))) return matches.map(({ value }) => value);
+  return matches
+    .filter(({ value, depths }, index) => {
+      if (isNegation(value)) return false;
+      const spared = matches.slice(index + 1).flatMap((later) => (isNegation(later.value) ? later.depths : []));
+      return depths.some((depth) => !spared.includes(depth));
+    })
+    .map(({ value }) => value);
+}

@@ -1,0 +1,133 @@
+import type { Context, Decision } from '../../../model/agent.ts';
+import type { Verdict } from '../../../model/verdict.ts';
+import { matchesWildcard, starPattern } from '../../../patterns/wildcard.ts';
+import { cachedFor, getOrCreate } from '../../../util/collections.ts';
+import { isInside, resolvePath } from '../../../util/paths.ts';
+import { type ClaudeSettings, settingList } from '../settings/index.ts';
+import { isDroppedInAuto, type Mode, modeOf } from '../settings/mode.ts';
+import type { ClaudeRule } from '../settings/rule.ts';
+
+/** Claude Code as it runs with these settings in this place. */
+export interface Runtime {
+  readonly settings: ClaudeSettings;
+  readonly context: Context;
+  readonly mode: Mode;
+  /** The folder where it started, and its additional directories. */
+  readonly workingFolders: readonly string[];
+}
+
+const runtimes = cachedFor((settings: ClaudeSettings) =>
+  cachedFor((context: Context): Runtime => {
+    const additional = settingList(settings, ['permissions', 'additionalDirectories']).map((folder) =>
+      resolvePath(
+        context.cwd,
+        folder.replace(/^~(?=\/|$)/, () => context.home),
+      ),
+    );
+    const folders = [context.cwd, ...additional].flatMap((folder) => [folder, context.disk.realPath(folder)]);
+    return { settings, context, mode: modeOf(settings, context.mode), workingFolders: [...new Set(folders)] };
+  }),
+);
+
+export function runtimeOf(settings: ClaudeSettings, context: Context): Runtime {
+  return runtimes(settings)(context);
+}
+
+export function isInWorkingFolder(runtime: Runtime, path: string): boolean {
+  return runtime.workingFolders.some((folder) => isInside(folder, path));
+}
+
+const listsStartingWith = cachedFor((_: ClaudeRule) => new Map<number, ClaudeRule[]>());
+
+/** Amended settings leave most lists as they were. Giving those the same array keeps their indexes. */
+function reused(rules: ClaudeRule[]): ClaudeRule[] {
+  const byLength = listsStartingWith(rules[0] as ClaudeRule);
+  const known = byLength.get(rules.length);
+  if (known?.every((rule, index) => rule === rules[index])) return known;
+  if (!known) byLength.set(rules.length, rules);
+  return rules;
+}
+
+const ruleIndex = cachedFor(({ rules }: ClaudeSettings) => {
+  const withContent: Record<Verdict, Map<string, ClaudeRule[]>> = {
+    allow: new Map(),
+    ask: new Map(),
+    deny: new Map(),
+  };
+  const bare: ClaudeRule[] = [];
+  for (const rule of rules) {
+    if (rule.content === undefined) bare.push(rule);
+    else getOrCreate(withContent[rule.verdict], rule.tool, () => []).push(rule);
+  }
+  for (const lists of Object.values(withContent)) lists.forEach((list, tool) => void lists.set(tool, reused(list)));
+  return { withContent, bare, bareByTool: new Map<string, ClaudeRule[]>() };
+});
+
+const NONE: readonly ClaudeRule[] = [];
+
+const keptInAuto = cachedFor((rules: readonly ClaudeRule[]) => rules.filter((rule) => !isDroppedInAuto(rule)));
+
+function inForce({ mode }: Runtime, rules: readonly ClaudeRule[]): readonly ClaudeRule[] {
+  return mode === 'auto' ? keptInAuto(rules) : rules;
+}
+
+/** The rules for a tool that have something in their parentheses. The same list is returned every time. */
+export function rulesFor(runtime: Runtime, tool: string, verdict: Verdict): readonly ClaudeRule[] {
+  return inForce(runtime, ruleIndex(runtime.settings).withContent[verdict].get(tool) ?? NONE);
+}
+
+/** The rules that bind every use of a tool: by its name, by a pattern, or by its MCP server. */
+export function wholeToolRules(runtime: Runtime, tool: string, verdict: Verdict): readonly ClaudeRule[] {
+  const { bare, bareByTool } = ruleIndex(runtime.settings);
+  if (bare.length === 0) return NONE;
+  const rules = getOrCreate(bareByTool, `${verdict} ${tool}`, () =>
+    bare.filter(
+      (rule) => rule.verdict === verdict && toolPatterns(rule).some((name) => matchesWildcard(starPattern(name), tool)),
+    ),
+  );
+  return inForce(runtime, rules);
+}
+
+/** The tool names, with stars, that a bare rule stands for. */
+export function toolPatterns({ tool }: ClaudeRule): string[] {
+  const isServer = tool.startsWith('mcp__') && !tool.includes('__', 'mcp__'.length);
+  return isServer ? [tool, `${tool}__*`] : [tool];
+}
+
+/** The rules that match one call. */
+export type Matches = Readonly<Record<Verdict, readonly ClaudeRule[]>>;
+
+const RULE_REASONS: Record<Verdict, string> = {
+  allow: 'an allow rule matches',
+  ask: 'an ask rule matches',
+  deny: 'a deny rule matches',
+};
+
+export function matchesBy(find: (verdict: Verdict) => readonly ClaudeRule[]): Matches {
+  return { deny: find('deny'), ask: find('ask'), allow: find('allow') };
+}
+
+/** The decision of the first matching rule with this verdict, if there is one. */
+export function byRule(matches: Matches, verdict: Verdict): Decision | undefined {
+  const rule = matches[verdict][0];
+  if (!rule) return undefined;
+  if (matches.deny.length + matches.ask.length + matches.allow.length === 1)
+    return { verdict, certain: true, reason: RULE_REASONS[verdict], rule, beaten: [] };
+  const beaten = new Set([...matches.deny, ...matches.ask, ...matches.allow]);
+  beaten.delete(rule);
+  return { verdict, certain: true, reason: RULE_REASONS[verdict], rule, beaten: [...beaten] };
+}
+
+export function firstRuling(matches: Matches): Decision | undefined {
+  return byRule(matches, 'deny') ?? byRule(matches, 'ask') ?? byRule(matches, 'allow');
+}
+
+export function withoutRule(verdict: Verdict, reason: string, beaten: readonly ClaudeRule[] = []): Decision {
+  return { verdict, certain: true, reason, beaten };
+}
+
+export function unmatched(runtime: Runtime): Decision {
+  return runtime.mode === 'bypassPermissions'
+    ? withoutRule('allow', 'no rule matches, and bypassPermissions mode skips the prompt')
+    : withoutRule('ask', 'no rule matches');
+}

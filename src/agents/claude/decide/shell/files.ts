@@ -1,0 +1,305 @@
+import type { SimpleCommand } from '../../../../shell/split.ts';
+import { literalWord, type ShellWord } from '../../../../shell/word.ts';
+import { cachedFor } from '../../../../util/collections.ts';
+import { PermsError } from '../../../../util/errors.ts';
+import { LIMITS } from '../../../../util/limits.ts';
+import { isAbsolute, isInside, nameOf, resolvePath } from '../../../../util/paths.ts';
+import { acceptsEdits } from '../../settings/mode.ts';
+import type { ClaudeRule } from '../../settings/rule.ts';
+import { pathRulesMatching } from '../paths.ts';
+import { isProtected } from '../protected.ts';
+import { isInWorkingFolder, type Runtime, rulesFor } from '../runtime.ts';
+import { type CommandLine, namesIn, outsideQuotes } from './line.ts';
+import { isReadOnlySed } from './read-only.ts';
+import { HARMLESS_WRAPPERS, layersThrough } from './rules.ts';
+
+/** A path that Claude Code can see a command use. */
+export interface FileUse {
+  readonly access: 'read' | 'write' | 'redirect';
+  readonly word: ShellWord;
+}
+
+type Words = readonly ShellWord[];
+
+interface Syntax {
+  /** Options whose value is the next word, and is no path. */
+  readonly valued?: string;
+  /** The first operand is a pattern or a program, unless one of these options gives it. */
+  readonly programOptions?: string;
+}
+
+const SEARCH: Syntax = {
+  valued: '-e -A -B -C -m -g -t -T --regexp --glob --type --include --exclude --exclude-dir --max-count --max-depth',
+  programOptions: '-e -f --regexp --file',
+};
+
+const SYNTAX: ReadonlyMap<string, Syntax> = new Map(
+  Object.entries({
+    awk: { valued: '-F -v', programOptions: '-f' },
+    column: { valued: '-s -o -c' },
+    paste: { valued: '-d' },
+    cut: { valued: '-d -f -c -b' },
+    egrep: SEARCH,
+    fgrep: SEARCH,
+    grep: SEARCH,
+    jq: { valued: '--indent', programOptions: '-f' },
+    rg: SEARCH,
+    sed: { valued: '-e --expression', programOptions: '-e -f --expression --file' },
+  }),
+);
+
+const READERS = namesIn(`
+  awk base64 cat cd cmp column comm cut diff egrep expand fgrep file fmt fold grep head hexdump jq ls md5sum nl od
+  paste pr rev rg sha1sum sha256sum sort stat strings tac tail tsort unexpand uniq wc
+`);
+const WRITERS = namesIn('mkdir rm rmdir tee touch');
+
+/** What these do depends on their arguments. */
+const READERS_AND_WRITERS = namesIn('cp mv sed');
+const SEARCHERS = namesIn('find git');
+
+export function mayWrite(program: string): boolean {
+  return WRITERS.has(program) || READERS_AND_WRITERS.has(program);
+}
+
+export function mayRead(program: string): boolean {
+  return READERS.has(program) || READERS_AND_WRITERS.has(program) || SEARCHERS.has(program);
+}
+
+/** The command whose files are checked: `sudo`, `exec` and `xargs` hide it. */
+export const checkedWords = cachedFor(
+  ({ words }: SimpleCommand): Words =>
+    layersThrough(words, (wrapper) => wrapper === 'env' || HARMLESS_WRAPPERS.has(wrapper)).at(-1) ?? [],
+);
+
+export function programOf(command: SimpleCommand): string {
+  return (checkedWords(command)[0]?.value ?? '').replace(/^.*\/(?=rm(dir)?$)/s, '');
+}
+
+/** Builtins that can run text as shell code. */
+const EVALUATORS = namesIn('alias declare eval exec source . trap');
+
+export function isEvaluator(command: SimpleCommand): boolean {
+  return EVALUATORS.has(programOf(command));
+}
+
+/** What a command does to the files that `xargs` hands it. */
+export function fedAccess(command: SimpleCommand): 'read' | 'write' | undefined {
+  const [program, ...rest] = checkedWords(command).map(({ value }) => value);
+  const fed = program === 'xargs' ? (rest.find((value) => !value.startsWith('-')) ?? '') : '';
+  if (READERS.has(fed)) return 'read';
+  return mayWrite(fed) ? 'write' : undefined;
+}
+
+export function hasOptions(command: SimpleCommand): boolean {
+  return checkedWords(command).some(({ value }) => value.startsWith('-'));
+}
+
+export function fileUses(command: SimpleCommand, isFolder: (word: ShellWord) => boolean): FileUse[] {
+  const redirected = command.redirects.flatMap(({ kind, target }): FileUse[] =>
+    kind === 'read' || kind === 'write' ? [{ access: kind === 'read' ? 'read' : 'redirect', word: target }] : [],
+  );
+  const { read = [], write = [] } = operandUses(command, isFolder);
+  const isDiscarded = ({ word }: FileUse): boolean => word.value === '/dev/null';
+  return [
+    ...read.filter(({ value }) => value !== '/dev/stdin').map((word): FileUse => ({ access: 'read', word })),
+    ...[...write.map((word): FileUse => ({ access: 'write', word })), ...redirected].filter((use) => !isDiscarded(use)),
+  ];
+}
+
+function operandUses(command: SimpleCommand, isFolder: (word: ShellWord) => boolean): { read?: Words; write?: Words } {
+  const program = programOf(command);
+  if (!mayRead(program) && !mayWrite(program)) return {};
+  const rest = checkedWords(command).slice(1);
+  const operands = operandsOf(rest, SYNTAX.get(program));
+  const searches =
+    ['ls', 'rg'].includes(program) ||
+    (program.endsWith('grep') && rest.some(({ value }) => /^-[a-qs-z]*r/i.test(value)));
+  if (READERS.has(program)) return { read: searches ? orHere(operands) : operands };
+  if (WRITERS.has(program)) return { write: operands };
+  switch (program) {
+    case 'cp':
+    case 'mv': {
+      const named = rest.flatMap(({ value }) => /^--target-directory=(.+)/s.exec(value)?.[1] ?? []).map(literalWord);
+      const sources = named.length > 0 ? operands : operands.slice(0, -1);
+      const targets = named.length > 0 ? named : operands.slice(-1);
+      const inside = targets
+        .filter(isFolder)
+        .flatMap((folder) => sources.map((source) => literalWord(`${folder.value}/${nameOf(source.value)}`)));
+      const sourcesChange = program === 'mv' || hasOptions(command);
+      return { read: sources, write: [...(sourcesChange ? sources : []), ...targets, ...inside] };
+    }
+    case 'sed':
+      return { read: operands, write: isReadOnlySed(rest.map(({ value }) => value)) ? [] : operands };
+    case 'find': {
+      const expression = rest.findIndex(({ value }) => /^[-(!]/.test(value) && !/^-[HLP]$/.test(value));
+      const compared = rest.filter((_, index) => /^-([ac]?newer|samefile)$/.test(rest[index - 1]?.value ?? ''));
+      return { read: [...orHere(operandsOf(expression < 0 ? rest : rest.slice(0, expression))), ...compared] };
+    }
+    case 'git':
+      if (rest[0]?.value === 'grep') return { read: operandsOf(rest.slice(1), SEARCH) };
+      return { read: rest[0]?.value === 'diff' ? operands.slice(1) : [] };
+    default:
+      return {};
+  }
+}
+
+function orHere(operands: Words): Words {
+  return operands.length > 0 ? operands : [literalWord('.')];
+}
+
+function operandsOf(words: Words, { valued = '', programOptions }: Syntax = {}): Words {
+  const operands: ShellWord[] = [];
+  const named: ShellWord[] = [];
+  let needsProgram = programOptions !== undefined;
+  let optionsEnded = false;
+  for (let index = 0; index < words.length; index++) {
+    const word = words[index] as ShellWord;
+    if (optionsEnded || !word.value.startsWith('-')) operands.push(word);
+    else if (word.value === '--') optionsEnded = true;
+    else {
+      if (programOptions?.split(' ').includes(word.value.replace(/=.*/s, ''))) needsProgram = false;
+      const file = /^--(?:from-|to-)?file=(.+)/s.exec(word.value)?.[1];
+      if (file) named.push(literalWord(file));
+      const next = words[index + 1];
+      if (next?.literal && ['-g', '--glob', '--include'].includes(word.value) && /^[\w.]/.test(next.value))
+        named.push(next);
+      if (valued.split(' ').includes(word.value)) index++;
+      if (word.value === '--arg' || word.value === '--argjson') index += 2;
+    }
+  }
+  return [...(needsProgram ? operands.slice(1) : operands), ...named];
+}
+
+/** A use of a file, placed on the disk. */
+export interface Access extends FileUse {
+  readonly command: SimpleCommand;
+  /** Absolute. For a glob, the folder that it searches. */
+  readonly path: string;
+  readonly isGlob: boolean;
+  /** The folder that the command runs in. */
+  readonly folder: string;
+}
+
+export interface LineFiles {
+  readonly accesses: readonly Access[];
+  /** The same uses, were a doubtful `cd` to fail. */
+  readonly unmoved: readonly Access[];
+  /** The `cd` commands that lead anywhere but where the agent already is. */
+  readonly moves: readonly SimpleCommand[];
+  /** Whether Claude Code is unsure in which folder the commands run. */
+  readonly isAdrift: boolean;
+}
+
+export function filesOf({ context }: Runtime, line: CommandLine): LineFiles {
+  const accesses: Access[] = [];
+  const moves: SimpleCommand[] = [];
+  let folder = context.cwd;
+  for (const command of line.parts) {
+    const own = fileUses(
+      command,
+      (word) => context.disk.kindOf(locate(word, folder, context.home).path) === 'folder',
+    ).map((use) => ({ ...use, command, folder, ...locate(use.word, folder, context.home) }));
+    for (const access of own) accesses.push(access);
+    if (programOf(command) !== 'cd') continue;
+    const target = checkedWords(command).length === 1 ? context.home : (own[0]?.path ?? folder);
+    if (target !== context.cwd) moves.push(command);
+    if (moves.length > LIMITS.nesting) {
+      throw new PermsError(
+        `the command changes folder more than ${LIMITS.nesting} times`,
+        'Split it into shorter parts.',
+      );
+    }
+    folder = target;
+  }
+  const isAdrift = moves.some((move) => isSearched(move) || move !== line.parts[0] || !isChained(line));
+  // A path that is denied as seen from either folder is then denied.
+  const unmoved = accesses
+    .filter((use) => isAdrift && use.folder !== context.cwd)
+    .map((use) => ({ ...use, ...locate(use.word, context.cwd, context.home) }));
+  return { accesses, unmoved, moves, isAdrift };
+}
+
+/** Whether the rest of the line runs only if its first command succeeds. */
+function isChained({ text }: CommandLine): boolean {
+  const bare = outsideQuotes(text);
+  return /^[^|&]*&&/.test(bare) && !/[;\n]|\|\|/.test(bare);
+}
+
+function locate({ value, pieces }: ShellWord, folder: string, home: string): { path: string; isGlob: boolean } {
+  const isGlob = pieces.some(({ kind }) => kind === 'glob');
+  const fixed = isGlob ? value.slice(0, value.lastIndexOf('/', value.search(/[*?[(]/)) + 1) : value;
+  const path = pieces[0]?.kind === 'home' ? fixed.replace(/^~(?=\/|$)/, () => home) : fixed;
+  return { path: resolvePath(folder, path), isGlob };
+}
+
+/** No system follows a longer path. */
+const LONGEST_PATH = 4096;
+
+function endsOf(runtime: Runtime, path: string): string[] {
+  if (path.length > LONGEST_PATH) return [path];
+  return [...new Set([path, runtime.context.disk.realPath(path)])];
+}
+
+function toolOf({ access }: Access): 'Read' | 'Edit' {
+  return access === 'read' ? 'Read' : 'Edit';
+}
+
+export function pathRules(runtime: Runtime, use: Access, verdict: 'deny' | 'ask'): ClaudeRule[] {
+  if (use.isGlob && use.access !== 'read') return [];
+  return endsOf(runtime, use.path).flatMap((path) => pathRulesMatching(runtime, toolOf(use), verdict, path));
+}
+
+export function pathAllowRule(runtime: Runtime, use: Access): ClaudeRule | undefined {
+  const rules = endsOf(runtime, use.path).map((path) => pathRulesMatching(runtime, toolOf(use), 'allow', path)[0]);
+  return rules.every(Boolean) ? rules[0] : undefined;
+}
+
+export function writesProtectedPath(runtime: Runtime, use: Access): boolean {
+  return use.access !== 'read' && !use.isGlob && endsOf(runtime, use.path).some(isProtected);
+}
+
+/** A removal that asks in every mode: of the working folder or one above it, of home, or of a top-level folder. */
+export function isSweepingRemoval({ context }: Runtime, use: Access): boolean {
+  const { command, access, word, path, isGlob, folder } = use;
+  if (access !== 'write' || !['rm', 'rmdir'].includes(programOf(command))) return false;
+  // An empty variable would leave the root.
+  if (!word.literal && word.pieces[0]?.kind === 'variable') return /^\$\{?\w+\}?\/\*?$/.test(word.value);
+  if (isGlob && !/(^|\/)\*$/.test(word.value)) return false;
+  return isInside(path, context.cwd) || path === folder || path === context.home || path.lastIndexOf('/') === 0;
+}
+
+const ADRIFT = 'in a line whose `cd` Claude Code does not follow (it follows a leading `cd ./x &&`)';
+
+/** CDPATH could send a `cd` to a bare name anywhere. */
+function isSearched(move: SimpleCommand): boolean {
+  return !/^\.{0,2}(\/|$)/.test(checkedWords(move)[1]?.value ?? '');
+}
+
+export function deniesReads(runtime: Runtime): boolean {
+  return rulesFor(runtime, 'Read', 'deny').length > 0;
+}
+
+/** Why a use of a file asks even where a rule allows the command. */
+export function accessObstacle(runtime: Runtime, use: Access, { moves, isAdrift }: LineFiles): string | undefined {
+  const { access, word, isGlob, path } = use;
+  const does = `${access === 'read' ? 'reads' : 'writes'} ${word.value}`;
+  if (access !== 'read' && isAdrift) return `${does} ${ADRIFT}`;
+  if (moves.some(isSearched) && !isAbsolute(word.value) && programOf(use.command) !== 'cd' && deniesReads(runtime)) {
+    return `${does} ${ADRIFT}, so the Read denies cannot be checked`;
+  }
+  if (access !== 'read' && isGlob) return `${does}, a pattern whose files are not known`;
+  const isComputed = !word.literal && word.pieces.some(({ kind }) => kind === 'variable' || kind === 'substitution');
+  if (isComputed ? access !== 'read' : word.value.includes('$')) {
+    return `${does}, which is known only when it runs`;
+  }
+  const climbs = /(^|\/)\.\.(\/|$)/;
+  if (climbs.test(isAdrift ? word.value : word.value.replace(/^(\.\.?(\/|$))+/, ''))) {
+    return `${does}, where a link could make .. lead elsewhere`;
+  }
+  if (pathAllowRule(runtime, use)) return undefined;
+  if (!endsOf(runtime, path).every((end) => isInWorkingFolder(runtime, end))) {
+    return `${does}, which is outside the working folders`;
+  }
+  return access === 'redirect' && !acceptsEdits(runtime.mode) ? `${does}, which no Edit rule allows` : undefined;
+}

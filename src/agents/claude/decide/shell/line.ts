@@ -1,0 +1,224 @@
+import type { Decision } from '../../../../model/agent.ts';
+import {
+  type Construct,
+  type ShellRedirect,
+  type ShellScript,
+  type SimpleCommand,
+  splitShell,
+} from '../../../../shell/split.ts';
+import type { Piece, ShellWord } from '../../../../shell/word.ts';
+
+/** A command line as Claude Code reads it. */
+export interface CommandLine {
+  readonly text: string;
+  readonly script: ShellScript;
+  /** The simple commands, with the values of variables that the line itself sets. */
+  readonly parts: readonly SimpleCommand[];
+  /** What stops the analysis. No path rule then binds, and no rule with a star allows. */
+  readonly opaque: string | undefined;
+  /** What is analysed, but allowed only by a rule that spells out the whole line. */
+  readonly needsExactRule: string | undefined;
+  /** What is analysed, but allowed by no rule short of one for every command. */
+  readonly unapprovable: string | undefined;
+  /** What makes the line more than a plain list, so that even a read-only command in it needs a rule. */
+  readonly ornament: string | undefined;
+}
+
+const OPAQUE: Partial<Record<Construct, string>> = {
+  group: 'a { } group',
+  function: 'a function',
+  case: 'a case statement',
+  select: 'a select statement',
+  coprocess: 'a coprocess',
+  arithmetic: 'an arithmetic command',
+  process: 'a process substitution',
+};
+
+const OPAQUE_TEXT: readonly (readonly [RegExp, string])[] = [
+  [/^[^\n]*<<-? ?_ ?[|&;>]/, 'more after the start of a here-document'],
+  [/^time -p /, 'an option to time'],
+  [/^[^\n]*>&-/, 'a closed descriptor'],
+];
+
+const UNAPPROVABLE: Partial<Record<Construct, string>> = {
+  subshell: 'a subshell',
+  background: 'a background job',
+};
+
+/** The usual way to pass a commit message, which counts as plain text. */
+const QUOTED_DOCUMENT = /^\$\(cat <<-?\s*(['"\\])/;
+
+/** A variable's value, or null where a command computes it. */
+type Variables = Map<string, string | null>;
+
+export function readLine(text: string, home: string): CommandLine {
+  const script = splitShell(text);
+  const variables: Variables = new Map([['HOME', home]]);
+  const named = (names: typeof OPAQUE): string | undefined =>
+    [...script.constructs].map((construct) => names[construct]).find(Boolean);
+  let opaque = named(OPAQUE) ?? OPAQUE_TEXT.find(([pattern]) => pattern.test(outsideQuotes(text)))?.[1];
+  let needsExactRule = script.constructs.has('test') ? 'a [[ ]] test' : undefined;
+  const parts: SimpleCommand[] = [];
+
+  for (const command of script.commands) {
+    if (isMessageDocument(command) || command.within.includes('coprocess')) continue;
+    const files = command.redirects.filter((redirect) => !isDocument(redirect));
+    const words = [...command.words, ...files.map(({ target }) => target)];
+    const hidden = words.find((word, index) => !isMessage(word, words[index - 1]) && isOpaque(word, variables));
+    if (hidden) opaque ??= shown(hidden.text);
+    if (command.redirects.some((redirect) => isDocument(redirect) && !redirect.target.literal)) {
+      opaque ??= 'a here-document whose delimiter is not quoted';
+    }
+    if (hasQuoteAfterBrace(command)) opaque ??= 'a quote after a brace in a here-document';
+    if (command.text === '' && script.constructs.size > 0) opaque ??= 'a redirected compound command';
+    const filled = words.find((word) => word.pieces.some((piece) => isOwnVariable(piece, variables)));
+    if (filled) needsExactRule ??= `the variable in ${shown(filled.text)}`;
+    parts.push({
+      ...command,
+      words: command.words.map((word) => expanded(word, variables)),
+      redirects: command.redirects.map((redirect) => ({ ...redirect, target: expanded(redirect.target, variables) })),
+    });
+    for (const [name, value] of variablesSetBy(command)) {
+      if (command.words.length === 0 && STEERING_VARIABLE.test(name)) needsExactRule ??= `a change to ${name}`;
+      variables.set(name, value);
+    }
+  }
+  return {
+    text: text.trim(),
+    script,
+    parts,
+    opaque,
+    needsExactRule,
+    unapprovable: named(UNAPPROVABLE),
+    ornament: ornamentOf(text, script),
+  };
+}
+
+export function hasQuoteAfterBrace({ redirects }: SimpleCommand): boolean {
+  return redirects.some(({ kind, target }) => kind === 'text' && /\{[^{}]*['"]/.test(target.value));
+}
+
+function isDocument({ operator }: ShellRedirect): boolean {
+  return operator === '<<' || operator === '<<-';
+}
+
+function isMessage({ pieces }: ShellWord, previous: ShellWord | undefined): boolean {
+  const document = pieces.find(
+    ({ kind, quoted, value }) => kind === 'substitution' && quoted && QUOTED_DOCUMENT.test(value),
+  );
+  if (!document) return false;
+  // A body of one line could pass for a path, unless it is the value of an option.
+  const bodyLines = document.value.split('\n').length - 3;
+  return bodyLines > 1 || (previous?.value.startsWith('-') ?? false);
+}
+
+function isMessageDocument({ text, redirects: [document, ...others], within }: SimpleCommand): boolean {
+  const quoted = document?.kind === 'text' && document.target.literal;
+  return text === 'cat' && quoted && others.length === 0 && within.at(-1) === 'substitution';
+}
+
+function variablesSetBy({ assignments, words }: SimpleCommand): [string, string | null][] {
+  if (words.length === 0) return assignments.map(({ name, value }) => [name, value.literal ? value.value : null]);
+  if (words[0]?.value === 'read') return words.slice(1).map(({ value }) => [value, null]);
+  if (words[0]?.value !== 'export') return [];
+  return words.flatMap(({ value, literal }) => {
+    const equals = value.indexOf('=');
+    return equals > 0 ? [[value.slice(0, equals), literal ? value.slice(equals + 1) : null]] : [];
+  });
+}
+
+function isOwnVariable({ kind, value }: Piece, variables: Variables): boolean {
+  return kind === 'variable' && value !== 'HOME' && typeof variables.get(value) === 'string';
+}
+
+function knownValue({ kind, value, quoted }: Piece, variables: Variables): string | undefined {
+  if (kind === 'text') return value;
+  const known = kind === 'variable' ? variables.get(value) : undefined;
+  return typeof known === 'string' && (quoted || !/[\s*?[]/.test(known)) ? known : undefined;
+}
+
+function expanded(word: ShellWord, variables: Variables): ShellWord {
+  if (word.literal) return word;
+  const values = word.pieces.map((piece) => knownValue(piece, variables));
+  return values.includes(undefined) ? word : { ...word, value: values.join(''), literal: true };
+}
+
+function isOpaque({ text, pieces }: ShellWord, variables: Variables): boolean {
+  if (/^=\w|\\[ \t]|\$_|\{_|^[^{]*\{.*(,|\.\.)/.test(outsideQuotes(text)) || /\n[ \t]*#/.test(text)) return true;
+  // An unknown value is tolerated only beside known text in double quotes, where it cannot become an option.
+  const padded =
+    !/^"?-/.test(text) && pieces.some(({ kind, quoted, value }) => kind === 'text' && quoted && value !== '');
+  const hasBracedVariable = /\$\{/.test(text);
+  return pieces.some((piece) => {
+    const { kind, value, quoted } = piece;
+    if (kind === 'substitution') return !(padded && quoted);
+    if (kind === 'computed') return !/^\$\(\([\d\s+*/%()-]*$/.test(value);
+    if (kind !== 'variable') return kind === 'braces';
+    if (hasBracedVariable) return true;
+    if (knownValue(piece, variables) !== undefined) return false;
+    return !(padded && quoted && (variables.has(value) || KNOWN_VARIABLES.has(value)));
+  });
+}
+
+const ORNAMENTS: readonly (readonly [RegExp, string])[] = [
+  [/\n/, 'a line break'],
+  [/(^|\s)#/, 'a comment'],
+  [/<</, 'a here-document'],
+  [/&>|\|&/, '&> or |&'],
+  [/!/, 'a !'],
+  [/(^|\s)~/, 'a ~'],
+  [/[[{]/, 'a bracket or a brace'],
+  [/;\s*$/, 'a ; at its end'],
+  [/[^\s -~]/, 'an unquoted letter that is not ASCII'],
+];
+
+function ornamentOf(text: string, { commands, constructs, error }: ShellScript): string | undefined {
+  if (error) return 'a syntax error';
+  if (constructs.size > 0) return 'more than lists and pipelines';
+  if (commands.some(({ assignments, words }) => assignments.length > 0 && words.length + commands.length > 1)) {
+    return 'an assignment';
+  }
+  const pieces = commands.flatMap(({ words }) => words.flatMap((word) => word.pieces));
+  if (pieces.some(({ kind }) => kind === 'variable' || kind === 'computed')) return 'a variable';
+  const bare = outsideQuotes(text);
+  return ORNAMENTS.find(([pattern]) => pattern.test(bare))?.[1];
+}
+
+/** The text with `_` for each quoted stretch and each escaped sign. A quote that is not closed takes the rest. */
+export function outsideQuotes(text: string): string {
+  return text.replace(/\\\S|'[^']*'?|"(?:[^"\\]|\\[\s\S]?)*"?/g, '_');
+}
+export function namesIn(text: string): ReadonlySet<string> {
+  return new Set(text.trim().split(/\s+/));
+}
+
+/** An allow rule still matches where one of these is set in front of the command. */
+export const HARMLESS_VARIABLES = namesIn(`
+  ANTHROPIC_API_KEY BLOCKSIZE BLOCK_SIZE CGO_ENABLED CHARSET CI CLICOLOR CLICOLOR_FORCE COLORTERM COLUMNS
+  DEBIAN_FRONTEND FORCE_COLOR GCC_COLORS GIT_TERMINAL_PROMPT GO111MODULE GOARCH GOEXPERIMENT GOOS GREP_COLOR
+  GREP_COLORS LANG LANGUAGE LC_ALL LC_CTYPE LC_TIME LINES LSCOLORS LS_COLORS NODE_ENV NO_COLOR PYTEST_DEBUG
+  PYTEST_DISABLE_PLUGIN_AUTOLOAD PYTHONDONTWRITEBYTECODE PYTHONUNBUFFERED RUST_BACKTRACE RUST_LOG TERM TIME_STYLE TZ
+`);
+
+/** The shell's own variables, which may stand inside a quoted text. */
+export const KNOWN_VARIABLES = namesIn(`
+  ? $ ! # 0 - BASHPID BASH_VERSION EUID HOME HOSTNAME LINENO LOGNAME OLDPWD PATH PPID PWD RANDOM SECONDS SHELL TMPDIR
+  UID USER
+`);
+
+/** Variables that change what later commands run. */
+export const STEERING_VARIABLE = /^(PATH|IFS|ENV|BASH_ENV|CDPATH|HOME|LD_\w+|DYLD_\w+)$/;
+
+/** A part of a command as reasons show it. */
+export function shown(text: string): string {
+  const [line = ''] = text.slice(0, 81).split('\n', 1);
+  return `\`${line.slice(0, 80)}${line.length > 80 || line !== text ? '…' : ''}\``;
+}
+
+export function asks(reason: string): Decision {
+  return { verdict: 'ask', certain: true, reason };
+}
+
+export function allows(reason: string, rule?: Decision['rule']): Decision {
+  return { verdict: 'allow', certain: true, reason, rule };
+}

@@ -1,0 +1,89 @@
+import type { Decision } from '../../../model/agent.ts';
+import { ANY_FOLDERS, type Glob, matchesGlob, type Step } from '../../../patterns/glob.ts';
+import { matchesWildcard, STAR, starPattern, type Wildcard } from '../../../patterns/wildcard.ts';
+import { PermsError } from '../../../util/errors.ts';
+import { type ClaudeRule, commandPattern, parseRule } from '../settings/rule.ts';
+import { UNPROMPTED_TOOLS } from '../settings/tools.ts';
+import { firstRuling, matchesBy, type Runtime, rulesFor, unmatched, wholeToolRules, withoutRule } from './runtime.ts';
+
+/** What a rule's parentheses match. PowerShell's are written as Bash's are, and ignore letter case. */
+export function argumentPatterns({ tool, content = '' }: ClaudeRule): Wildcard[] {
+  return tool === 'PowerShell' ? commandPattern(content.toLowerCase()).forms : [starPattern(content)];
+}
+
+function matchesArgument(rule: ClaudeRule, argument: string): boolean {
+  const matches = (text: string): boolean => argumentPatterns(rule).some((pattern) => matchesWildcard(pattern, text));
+  if (rule.tool !== 'PowerShell') return matches(argument);
+  const line = argument.toLowerCase();
+  const parts = line.split(/[;|&\n]/).flatMap((part) => part.trim().replace(/^(\S+)\.exe\b/, '$1') || []);
+  return rule.verdict === 'allow' && parts.length > 1 ? parts.every(matches) : [line, ...parts].some(matches);
+}
+
+/** `call` is a tool's name, perhaps with what it acts on: `mcp__db__query`, `Agent(Explore)`. */
+export function decideTool(runtime: Runtime, call: string): Decision {
+  const { tool, content } = parseRule(call, 'deny');
+  const matches = matchesBy((verdict) => [
+    ...wholeToolRules(runtime, tool, verdict),
+    ...rulesFor(runtime, tool, verdict).filter((rule) => content !== undefined && matchesArgument(rule, content)),
+  ]);
+  const isFree = UNPROMPTED_TOOLS.includes(tool) && !(tool === 'Agent' && runtime.mode === 'auto');
+  return firstRuling(matches) ?? (isFree ? withoutRule('allow', `${tool} needs no rule`) : unmatched(runtime));
+}
+
+/** A star stays within one label as it does within one folder, so a host is matched as a path with this last step. */
+const HOST_END = '$';
+
+function labelsOf(host: string): string[] {
+  return host.toLowerCase().replace(/\.$/, '').split('.');
+}
+
+/** The host that such a path stands for, if it is one that a URL can have. */
+export function hostOfPath(path: string): string | undefined {
+  const host = path.slice(0, -`/${HOST_END}`.length).replaceAll('/', '.');
+  return path.endsWith(`/${HOST_END}`) && URL.parse(`https://${host}/`)?.hostname === host ? host : undefined;
+}
+
+/** The hosts that a WebFetch rule matches. Without `domain:`, or with a port or a path, it matches none. */
+export function hostGlob({ content }: ClaudeRule): Glob | undefined {
+  const domain = /^domain:((?:\[[\da-f:]+\])|[^/:\s]+)$/i.exec(content ?? '')?.[1];
+  if (domain === undefined || !content?.startsWith('domain:')) return undefined;
+  const [first = '', ...others] = labelsOf(domain);
+  const start: Step[] = first === '*' ? [ANY_FOLDERS, [STAR]] : [starPattern(first)];
+  return { steps: [...start, ...[...others, HOST_END].map(starPattern)] };
+}
+
+export function decideFetch(runtime: Runtime, url: string): Decision {
+  const host = URL.parse(url)?.hostname;
+  if (!host) throw new PermsError(`"${url}" is not a URL`, 'give it whole, as in https://example.com/page');
+  const path = [...labelsOf(host), HOST_END].join('/');
+  const ruled = firstRuling(
+    matchesBy((verdict) => [
+      ...wholeToolRules(runtime, 'WebFetch', verdict),
+      ...rulesFor(runtime, 'WebFetch', verdict).filter((rule) => {
+        const glob = hostGlob(rule);
+        return glob && matchesGlob(glob, path);
+      }),
+    ]),
+  );
+  if (ruled) return ruled;
+  const otherwise = unmatched(runtime);
+  if (otherwise.verdict === 'allow' || !isDocumentationHost(host)) return otherwise;
+  return {
+    verdict: 'allow',
+    certain: false,
+    reason: 'no rule matches, but Claude Code fetches some documentation sites unasked',
+  };
+}
+/**
+ * Claude Code has a built-in list of documentation sites that it fetches with no prompt. The list is not
+ * published, so this errs towards saying that a host may be on it.
+ */
+const LIKELY_DOCUMENTATION =
+  /^(docs?|developers?|dev|devcenter|learn|platform|code|cloud)\.|\.(org|dev|io|net|ai)$|(^|\.)(docker|symfony|laravel|ansible|microsoft|expressjs|jquery|tailwindcss|getbootstrap|palletsprojects|tiangolo|cppreference|mongodb|netlify|vercel|claude)\.com$/;
+
+const RESERVED = /(^|\.)(test|invalid|localhost|example(\.\w+)?)$/;
+
+export function isDocumentationHost(host: string): boolean {
+  const name = host.replace(/\.$/, '');
+  return LIKELY_DOCUMENTATION.test(name) && !RESERVED.test(name);
+}

@@ -1,0 +1,33 @@
+import type { Fault, Scope, SettingsFile, SourceFile } from '../../../model/settings.ts';
+import { VERDICTS } from '../../../model/verdict.ts';
+import { PermsError } from '../../../util/errors.ts';
+import { itemsOf, type JsonNode, nodeAt, parseJson, rangeOf } from '../../../util/json-tree.ts';
+import { LIMITS, refuseLargeSettings } from '../../../util/limits.ts';
+import { type ClaudeRule, parseRule } from './rule.ts';
+import { valueFaults } from './validate.ts';
+
+export interface ClaudeFile extends SettingsFile {
+  readonly tree: JsonNode | undefined;
+  /** Every rule that is written in it, in force or not. */
+  readonly rules: readonly ClaudeRule[];
+}
+
+export function parseSettingsFile(source: SourceFile, scope: Scope): ClaudeFile {
+  refuseLargeSettings(source);
+  const { tree, errors } = parseJson(source, 'json');
+  const syntax = errors.map(({ range, message }): Fault => ({ kind: 'syntax', range, message }));
+  const rules: ClaudeRule[] = [];
+  const faults = syntax.length > 0 || !tree ? syntax : valueFaults(tree);
+  const file: ClaudeFile = { ...source, scope, tree, rules, faults };
+  for (const verdict of VERDICTS) {
+    for (const node of itemsOf(nodeAt(tree, ['permissions', verdict]))) {
+      if (typeof node.value !== 'string') continue;
+      if (rules.length === LIMITS.rules) throw new PermsError(`${source.path} has more than ${LIMITS.rules} rules`);
+      if (node.length > LIMITS.ruleLength) {
+        throw new PermsError(`${source.path} has a rule of more than ${LIMITS.ruleLength} characters`);
+      }
+      rules.push({ file, range: rangeOf(node), text: node.value, verdict, ...parseRule(node.value, verdict) });
+    }
+  }
+  return file;
+}

@@ -1,0 +1,92 @@
+import type { Context } from '../../../model/agent.ts';
+import { type Rule, SCOPES, type Scope, type Settings } from '../../../model/settings.ts';
+import type { Snapshot } from '../../../model/snapshot.ts';
+import { cachedFor } from '../../../util/collections.ts';
+import { type JsonPath, jsonValue, nodeAt } from '../../../util/json-tree.ts';
+import { joinPath, relativeInside } from '../../../util/paths.ts';
+import { type ClaudeFile, parseSettingsFile } from './file.ts';
+import { LOCAL_FILE, MANAGED_FOLDER, PROJECT_FILE, userFolder } from './locations.ts';
+import { type ClaudeRule, parseRule } from './rule.ts';
+
+export interface ClaudeSettings extends Settings {
+  /** From the lowest precedence to the highest. */
+  readonly files: readonly ClaudeFile[];
+  readonly rules: readonly ClaudeRule[];
+}
+
+export function settingsOf(files: readonly ClaudeFile[]): ClaudeSettings {
+  const loaded = files.filter((file) => file.faults.length === 0);
+  const managed = loaded.filter((file) => file.scope === 'managed');
+  const managedOnly = managed.some((file) => nodeAt(file.tree, ['allowManagedPermissionRulesOnly'])?.value === true);
+  const lists = (managedOnly ? managed : loaded).map((file) => file.rules.filter((rule) => !rule.flaw));
+  return { files, rules: ([] as ClaudeRule[]).concat(...lists) };
+}
+
+export function amend(settings: ClaudeSettings, replacements: ReadonlyMap<Rule, readonly string[]>): ClaudeSettings {
+  const files = settings.files.map((file) => {
+    const here = [...replacements].filter(([rule]) => rule.file.path === file.path);
+    if (here.length === 0 && file.faults.length === 0) return file;
+    const byOffset = new Map(here.map(([rule, texts]) => [rule.range.offset, texts]));
+    const rules: ClaudeRule[] = [];
+    for (const rule of file.rules) {
+      const texts = byOffset.get(rule.range.offset);
+      if (!texts) rules.push(rule);
+      for (const text of texts ?? []) rules.push({ ...rule, text, ...parseRule(text, rule.verdict) });
+    }
+    return { ...file, faults: [], rules };
+  });
+  // The same object keeps all that has been worked out about it.
+  return files.every((file, index) => file === settings.files[index]) ? settings : settingsOf(files);
+}
+
+export const loadedFiles = cachedFor((settings: ClaudeSettings): ClaudeFile[] =>
+  settings.files.filter((file) => file.faults.length === 0),
+);
+
+/** The value from the file of the highest precedence that has one. */
+export function settingValue(settings: ClaudeSettings, path: JsonPath): unknown {
+  const node = loadedFiles(settings)
+    .map((file) => nodeAt(file.tree, path))
+    .findLast(Boolean);
+  return node && jsonValue(node);
+}
+
+/** A list of strings, joined over all files. */
+export function settingList(settings: ClaudeSettings, path: JsonPath): string[] {
+  return loadedFiles(settings)
+    .flatMap((file) => nodeAt(file.tree, path)?.children ?? [])
+    .flatMap(({ value }) => (typeof value === 'string' ? [value] : []));
+}
+
+export async function readSettings(
+  snapshot: Snapshot,
+  context: Context,
+  scopes: readonly Scope[],
+): Promise<ClaudeSettings> {
+  const files: ClaudeFile[] = [];
+  for (const scope of SCOPES.filter((each) => scopes.includes(each))) {
+    for (const path of await pathsOf(scope, snapshot, context)) {
+      const text = await snapshot.read(path);
+      if (text !== undefined) files.push(parseSettingsFile({ path, text }, scope));
+    }
+  }
+  return settingsOf(files);
+}
+
+async function pathsOf(scope: Scope, snapshot: Snapshot, context: Context): Promise<string[]> {
+  const start = relativeInside(context.root, context.cwd) ?? context.cwd;
+  switch (scope) {
+    case 'user':
+      return [`${userFolder(context)}/settings.json`];
+    case 'project':
+      return [joinPath(start, PROJECT_FILE)];
+    case 'local':
+      // The root's local file loads from every subfolder; its shared file does not.
+      return [...new Set([joinPath(start, LOCAL_FILE), LOCAL_FILE])];
+    case 'managed': {
+      const dropIns = `${MANAGED_FOLDER}/managed-settings.d`;
+      const names = (await snapshot.list(dropIns)).filter((name) => /^[^.].*\.json$/.test(name));
+      return [`${MANAGED_FOLDER}/managed-settings.json`, ...names.map((name) => `${dropIns}/${name}`)];
+    }
+  }
+}

@@ -1,0 +1,71 @@
+// Where a key that the agent does not read was meant to stand.
+import { nearest } from '../../../util/words.ts';
+import {
+  FILESYSTEM_KEYS,
+  HOOK_EVENTS,
+  NETWORK_KEYS,
+  PERMISSION_KEYS,
+  SANDBOX_KEYS,
+  TOP_LEVEL_KEYS,
+} from './validate.ts';
+
+export interface Section {
+  readonly path: readonly string[];
+  readonly keys: readonly string[];
+}
+
+/** A key that several of these have is taken for the earliest one's. */
+export const SECTIONS: readonly Section[] = [
+  { path: ['permissions'], keys: PERMISSION_KEYS },
+  { path: [], keys: TOP_LEVEL_KEYS },
+  { path: ['sandbox'], keys: SANDBOX_KEYS },
+  { path: ['sandbox', 'network'], keys: NETWORK_KEYS },
+  { path: ['sandbox', 'filesystem'], keys: FILESYSTEM_KEYS },
+  { path: ['hooks'], keys: HOOK_EVENTS },
+];
+
+/** Retired keys, names of flags and other words for the keys under `permissions`, in lower case. */
+const OTHER_NAMES: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    allow: ['allowedtools', 'allowed', 'allowlist', 'whitelist'],
+    deny: [
+      'disallowedtools',
+      'deniedtools',
+      'blockedtools',
+      'ignorepatterns',
+      'denied',
+      'denylist',
+      'disallow',
+      'block',
+      'blocked',
+      'blocklist',
+      'blacklist',
+    ],
+    defaultMode: ['permissionmode'],
+  }).flatMap(([key, names]) => names.map((name): [string, string] => [name, key])),
+);
+
+/** Words that say nothing about which section they were meant for. */
+const COMMON_WORDS = ['enabled', 'disabled', 'limits', 'windows', 'covers', 'credentials'];
+
+/** The path of the setting that this unknown key stands for. Undefined for one that is merely unknown. */
+export function keyMeantBy(name: string, section: Section): string[] | undefined {
+  // A leading mark is how people comment a key out.
+  if (!/^\s*[a-z]/i.test(name)) return undefined;
+  const bare = name.replace(/[\s_-]/g, '');
+  const same = nearest(bare, section.keys, 0);
+  if (same) return [...section.path, same];
+  const [top] = section.path;
+  const isNearRules = top === undefined || top === 'permissions';
+  const renamed = OTHER_NAMES.get(bare.toLowerCase()) ?? (top === 'permissions' && bare === 'mode' && 'defaultMode');
+  if (renamed && isNearRules) return ['permissions', renamed];
+  const home = SECTIONS.find(({ keys }) => keys.includes(name));
+  if (home && !COMMON_WORDS.includes(name)) {
+    // Under `sandbox`, a bare "deny" could be meant for paths, hosts or rules.
+    return top === 'sandbox' && ['allow', 'ask', 'deny'].includes(name) ? undefined : [...home.path, name];
+  }
+  // One edit turns many a short word into another.
+  const near =
+    bare.length > 3 || top === 'permissions' ? nearest(bare, section.keys, bare.length > 8 ? 2 : 1) : undefined;
+  return near === undefined || bare === 'mode' ? undefined : [...section.path, near];
+}

@@ -1,0 +1,62 @@
+import { words } from '../../../patterns/names.ts';
+import { nearest } from '../../../util/words.ts';
+
+/** Built-in tools that run with no rule in the default mode. Those that read files do so inside the project only. */
+export const UNPROMPTED_TOOLS: readonly string[] = words(`
+  Agent CronCreate CronDelete CronList EnterPlanMode EnterWorktree ExitWorktree Glob Grep ListAgents
+  ListMcpResourcesTool LSP PushNotification Read ReadMcpResourceDirTool ReadMcpResourceTool RemoteTrigger ReportFindings
+  ScheduleWakeup SendMessage SendUserFile SendUserMessage Skill TaskCreate TaskGet TaskList TaskStop TaskUpdate TodoWrite
+  ToolSearch WaitForMcpServers`);
+
+/** Every built-in tool that a rule may name, whether or not a given platform, plan or mode offers it. */
+export const TOOLS: readonly string[] = [
+  ...UNPROMPTED_TOOLS,
+  ...words(`
+    Artifact AskUserQuestion Bash ClaudeDesign Edit EndConversation ExitPlanMode Monitor NotebookEdit OfferChromeSetup
+    PowerShell Projects propose_skills ReadNotifications RefreshMcpTools SendFeedback SetGoal ShareOnboardingGuide
+    ShowOnboardingRolePicker SubagentHandback WebFetch WebSearch Workflow Write`),
+].sort();
+
+/** Old names that the agent reads as today's. */
+export const TOOL_ALIASES: ReadonlyMap<string, string> = new Map([
+  ['Task', 'Agent'],
+  ['KillBash', 'TaskStop'],
+  ['KillShell', 'TaskStop'],
+  ['ListPeers', 'ListAgents'],
+  ['Brief', 'SendUserMessage'],
+  ['ListMcpResources', 'ListMcpResourcesTool'],
+  ['ReadMcpResource', 'ReadMcpResourceTool'],
+  ['ReadMcpResourceDir', 'ReadMcpResourceDirTool'],
+  ['ProposeGoal', 'SetGoal'],
+]);
+
+/** Once tools. A rule that names one binds nothing. */
+export const RETIRED_TOOLS: readonly string[] = words(
+  'BashOutput LS MultiEdit NotebookRead SlashCommand TaskOutput TeamCreate TeamDelete TodoRead',
+);
+
+/** The tool that does the job today, by a retired name or by one that other agents and people use, in lower case. */
+const STAND_INS: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    Bash: 'shell sh zsh cmd command exec execute executecommand run runcommand runshellcommand terminal',
+    Edit: 'applypatch create createfile delete editfile fileedit filewrite modify multiedit strreplace update writefile',
+    Glob: 'find listdirectory listfiles',
+    Grep: 'search searchfiles',
+    Read: 'fileread ls notebookread open readfile view',
+    Skill: 'slashcommand',
+    WebFetch: 'browse fetch http url web',
+  }).flatMap(([tool, names]) => words(names).map((name): [string, string] => [name, tool])),
+);
+
+/** The built-in tool that a name was most likely meant to be. Only one that differs in case or separators is sure. */
+export function toolMeantBy(name: string): { tool: string; isGuess: boolean } | undefined {
+  const bare = name.replace(/[\s_-]/g, '').toLowerCase();
+  const names = [...TOOLS, ...TOOL_ALIASES.keys()];
+  const same = nearest(bare, names, 0);
+  const tool =
+    same ??
+    STAND_INS.get(bare) ??
+    STAND_INS.get(bare.replace(/tool$/, '')) ??
+    nearest(bare.replace(/tool$/, ''), names);
+  return tool === undefined ? undefined : { tool: TOOL_ALIASES.get(tool) ?? tool, isGuess: same === undefined };
+}

@@ -1,0 +1,168 @@
+import type { AnySchemaObject, ErrorObject } from 'ajv';
+import schema from '../../../../schemas/claude-settings.schema.json' with { type: 'json' };
+import validate from '../../../../schemas/claude-settings.schema.json?validator';
+import type { Fault } from '../../../model/settings.ts';
+import { words } from '../../../patterns/names.ts';
+import { uniqueBy } from '../../../util/collections.ts';
+import {
+  itemsOf,
+  type JsonNode,
+  type JsonPath,
+  jsonValue,
+  nodeAt,
+  propertiesOf,
+  rangeOf,
+} from '../../../util/json-tree.ts';
+import { listed } from '../../../util/words.ts';
+
+/** The schema groups keys of one shape as `^(a|b)$`, which keeps the generated validator small. */
+function keysOf({ properties = {}, patternProperties = {} }: AnySchemaObject): readonly string[] {
+  const grouped = Object.keys(patternProperties).flatMap((group) => group.slice(2, -2).split('|'));
+  return [...Object.keys(properties), ...grouped].sort();
+}
+
+export const TOP_LEVEL_KEYS: readonly string[] = keysOf(schema);
+export const PERMISSION_KEYS: readonly string[] = keysOf(schema.properties.permissions);
+export const SANDBOX_KEYS: readonly string[] = keysOf(schema.$defs.sandbox);
+export const NETWORK_KEYS: readonly string[] = keysOf(schema.$defs.sandbox.properties.network);
+export const FILESYSTEM_KEYS: readonly string[] = keysOf(schema.$defs.sandbox.properties.filesystem);
+
+/** One fault drops the file, so more than these tell nobody anything. */
+const MOST_FAULTS = 100;
+
+interface Cause {
+  readonly path: JsonPath;
+  readonly problem: string;
+}
+
+/** The values for which Claude Code drops the whole file. User, project and local files are held to the same. */
+export function valueFaults(tree: JsonNode): Fault[] {
+  const errors = validate(jsonValue(tree)) ? [] : (validate.errors ?? []);
+  const causes = [...errors.filter(({ keyword }) => keyword !== 'if').map(causeOf), ...misplacedHooks(tree)];
+  return uniqueBy(causes, ({ path }) => path.join('\0'))
+    .slice(0, MOST_FAULTS)
+    .map(({ path, problem }): Fault => {
+      const range = rangeOf(nodeAt(tree, path) ?? tree);
+      return { kind: 'value', range, message: `${spell(path)} ${problem}` };
+    })
+    .sort((a, b) => a.range.offset - b.range.offset);
+}
+
+function spell(path: JsonPath): string {
+  const steps = path.map((step) =>
+    /^\d+$/.test(`${step}`) ? `[${step}]` : /^[\w$@-]+$/.test(`${step}`) ? `.${step}` : `[${JSON.stringify(step)}]`,
+  );
+  return steps.join('').replace(/^\./, '') || 'the settings';
+}
+
+function causeOf({ instancePath, keyword, parentSchema = {}, data }: ErrorObject): Cause {
+  const steps = instancePath.split('/').slice(1);
+  const path = steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  if (keyword !== 'required') return { path, problem: `must be ${shapeOf(parentSchema)}` };
+  const missing = parentSchema.required.filter((key: string) => !Object.hasOwn(data as object, key));
+  const shape = parentSchema.description ? `: it must be ${parentSchema.description}` : '';
+  return { path, problem: `lacks ${listed(missing.map(quoted))}${shape}` };
+}
+
+const quoted = (choice: unknown): string => JSON.stringify(choice);
+
+const TYPE_WORDS: Record<string, string> = {
+  array: 'a list',
+  boolean: 'true or false',
+  integer: 'a whole number',
+  number: 'a number',
+  object: 'an object',
+  string: 'a string',
+};
+
+/** Made from the schema alone, since the value may be a secret. */
+function shapeOf(shape: AnySchemaObject): string {
+  if (shape.description) return shape.description;
+  if (shape.enum) {
+    const choices = shape.enum.filter((choice: unknown) => choice !== null).map(quoted);
+    return `${choices.length > 1 ? 'one of ' : ''}${listed(choices, 'or')}`;
+  }
+  const types = [shape.type].flat().filter((type) => type !== 'null');
+  return [
+    listed(
+      types.map((type) =>
+        type === 'array' && shape.items?.type === 'string' ? 'a list of strings' : (TYPE_WORDS[type] ?? type),
+      ),
+      'or',
+    ),
+    shape.required && `with ${listed(shape.required.map(quoted))}`,
+    shape.minLength && 'that is not empty',
+    shape.minimum !== undefined && `from ${shape.minimum}`,
+    shape.exclusiveMinimum !== undefined && `above ${shape.exclusiveMinimum}`,
+    shape.maximum < Number.MAX_SAFE_INTEGER && `up to ${shape.maximum}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+/** Hooks on these events can refuse a tool call, so the agent will not load a file in which one may have gone astray. */
+export const GUARD_EVENTS: readonly string[] = keysOf(schema.properties.hooks);
+const OTHER_EVENTS = words(`
+  ConfigChange CwdChanged DirectoryAdded Elicitation ElicitationResult FileChanged InstructionsLoaded Interrupt
+  MessageDisplay Notification PermissionDenied PostCompact PostModelSwitch PostToolBatch PostToolUse PostToolUseFailure
+  PreCompact PreModelSwitch SessionEnd SessionStart Setup Stop StopFailure SubagentStart SubagentStop TaskCompleted
+  TaskCreated TeammateIdle UserPromptExpansion UserPromptSubmit WorktreeCreate WorktreeRemove`);
+export const HOOK_EVENTS: readonly string[] = [...GUARD_EVENTS, ...OTHER_EVENTS];
+/** Where the agent does not look for stray hooks. */
+const UNSEARCHED = words(`
+  additionalMarketplaces enabledPlugins env extraKnownMarketplaces lspServers managedMcpServers mcpServers
+  modelSettings pluginConfigs skillOverrides`);
+const SEARCH_DEPTH = 4;
+const HOOKS_SHAPE = '"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "…"}]}]}';
+
+function astray(path: JsonPath): Cause[] {
+  return [{ path, problem: `looks like a hook out of place: hooks go at the top level, as ${HOOKS_SHAPE}` }];
+}
+
+/** The keys of an object, with the last value of each. */
+function entriesOf(node: JsonNode | undefined): [string, JsonNode][] {
+  return [...new Map(propertiesOf(node).map(({ name, value }) => [name, value]))];
+}
+
+function isEvent(name: string): boolean {
+  return HOOK_EVENTS.includes(name);
+}
+
+function isHookGroup(node: JsonNode): boolean {
+  if (node.type !== 'object' || propertiesOf(node).some(({ name }) => isEvent(name))) return false;
+  const hooks = nodeAt(node, ['hooks']);
+  return itemsOf(hooks).length > 0 || nodeAt(hooks, ['type'])?.type === 'string';
+}
+
+function misplacedHooks(tree: JsonNode): Cause[] {
+  return entriesOf(tree).flatMap(([name, value]) => {
+    if (name !== 'hooks') return strayUnder(name, value, [name], true, 0);
+    if (itemsOf(value).some(({ type }) => type === 'object') || isHookGroup(value))
+      return [{ path: [name], problem: `must be keyed by event, as in ${HOOKS_SHAPE}` }];
+    if (value.type === 'array') return strayIn(value, [name], true, 0);
+    // A list is taken for an event's hooks, even under a name that the agent does not know.
+    return entriesOf(value).flatMap(([event, groups]) =>
+      groups.type === 'array'
+        ? itemsOf(groups).flatMap((group, index) => strayIn(group, [name, event, index], false, 0))
+        : strayIn(groups, [name, event], !isEvent(event), 0),
+    );
+  });
+}
+
+function strayUnder(name: string, value: JsonNode, path: JsonPath, groupsCount: boolean, depth: number): Cause[] {
+  const isEmpty = value.type === 'null' || (value.type === 'array' && itemsOf(value).length === 0);
+  if (GUARD_EVENTS.includes(name) && !isEmpty) return astray(path);
+  const isRuleList = path.length === 2 && path[0] === 'permissions' && ['allow', 'ask', 'deny'].includes(name);
+  const isHookData = path.length === 6 && path[0] === 'hooks' && path[3] === 'hooks';
+  if ((path[0] !== 'hooks' && UNSEARCHED.includes(name)) || isRuleList || isHookData) return [];
+  return strayIn(value, path, groupsCount && !OTHER_EVENTS.includes(name), depth);
+}
+
+function strayIn(node: JsonNode, path: JsonPath, groupsCount: boolean, depth: number): Cause[] {
+  if (depth >= SEARCH_DEPTH) return [];
+  if (groupsCount && isHookGroup(node)) return astray(path);
+  return [
+    ...itemsOf(node).flatMap((item, index) => strayIn(item, [...path, index], groupsCount, depth + 1)),
+    ...entriesOf(node).flatMap(([name, value]) => strayUnder(name, value, [...path, name], groupsCount, depth + 1)),
+  ];
+}

@@ -1,0 +1,41 @@
+import type { Context, Decision } from '../../../model/agent.ts';
+import type { Call } from '../../../model/call.ts';
+import { locationOf } from '../../../model/settings.ts';
+import { resolvePath } from '../../../util/paths.ts';
+import type { CodexSettings } from '../settings/index.ts';
+import { type Confinement, decideCommand } from './commands.ts';
+import { decidePath } from './paths.ts';
+import { sandboxOf } from './sandbox.ts';
+import { decideFetch, decideTool } from './tools.ts';
+
+export function confinementOf(settings: CodexSettings, context: Context): Confinement {
+  const { isOn, hasNetwork, hidesPaths } = sandboxOf(settings, context);
+  const { isNever, rules } = settings.approvals;
+  const approvalPolicy = isNever ? 'never' : rules ? 'on-request' : 'granular';
+  return { isSandboxed: isOn, hasNetwork, approvalPolicy, hasDenyEntry: hidesPaths };
+}
+
+export function decide(settings: CodexSettings, { kind, target }: Call, context: Context): Decision {
+  const { refusal } = settings;
+  if (refusal) {
+    const reason = `Codex refuses to start (${locationOf(refusal)}: ${refusal.message})`;
+    return { verdict: 'deny', certain: true, reason };
+  }
+  switch (kind) {
+    case 'bash': {
+      const decision = decideCommand(settings, target, confinementOf(settings, context));
+      if (decision.verdict !== 'ask' || !decision.rule || settings.approvals.rules) return decision;
+      return {
+        ...decision,
+        verdict: 'deny',
+        reason: `${decision.reason}, and approval_policy refuses instead of asking`,
+      };
+    }
+    case 'fetch':
+      return decideFetch(sandboxOf(settings, context));
+    case 'tool':
+      return decideTool(settings, target);
+    default:
+      return decidePath(sandboxOf(settings, context), kind, resolvePath(context.root, target));
+  }
+}

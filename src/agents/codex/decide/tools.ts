@@ -1,0 +1,58 @@
+import type { Decision } from '../../../model/agent.ts';
+import { locationOf } from '../../../model/settings.ts';
+import type { CodexSettings } from '../settings/index.ts';
+import { type Setting, settingAt } from '../settings/profile.ts';
+import { entriesOf, valueAt } from '../settings/table.ts';
+import type { Sandbox } from './sandbox.ts';
+
+/** Codex has no tool that fetches a URL, so this is about a command that does. */
+export function decideFetch({ name, hasNetwork, limitsHosts, mayAsk }: Sandbox): Decision {
+  if (hasNetwork) {
+    const limit = limitsHosts ? ', and its list of domains is not analysed' : '';
+    return { verdict: 'allow', certain: !limitsHosts, reason: `${name} gives commands the network${limit}` };
+  }
+  const reason = `${name} gives commands no network${mayAsk ? '' : ', and approval_policy refuses instead of asking'}`;
+  return { verdict: mayAsk ? 'ask' : 'deny', certain: true, reason };
+}
+
+function serversOf({ layers }: CodexSettings): string[] {
+  return [...new Set(layers.flatMap(({ value }) => entriesOf(value.mcp_servers).map(([name]) => name)))];
+}
+
+/** One tool for each that the settings name, and one for all the others of each server. */
+export function namedTools(settings: CodexSettings): string[] {
+  return serversOf(settings).flatMap((server) => {
+    const names = settings.layers.flatMap(({ value }) => {
+      const at = (key: string): unknown => valueAt(value, ['mcp_servers', server, key]);
+      return [at('enabled_tools'), at('disabled_tools'), entriesOf(at('tools')).map(([name]) => name)].flat();
+    });
+    return [...names, 'any_other_tool'].flatMap((name) => (typeof name === 'string' ? `mcp__${server}__${name}` : []));
+  });
+}
+
+export function decideTool(settings: CodexSettings, name: string): Decision {
+  const server = serversOf(settings).find((each) => `${name}__`.startsWith(`mcp__${each}__`));
+  if (server === undefined) return { verdict: 'allow', certain: false, reason: 'no setting of Codex names this tool' };
+  const tool = name.slice(`mcp__${server}__`.length);
+  const option = (...keys: string[]): Setting | undefined =>
+    settingAt(settings.layers, ['mcp_servers', server, ...keys]);
+  const has = ({ value }: Setting): boolean => Array.isArray(value) && value.includes(tool);
+  const off = [
+    [option('enabled'), ({ value }: Setting): boolean => value === false] as const,
+    [option('disabled_tools'), has] as const,
+    [option('enabled_tools'), (list: Setting): boolean => !has(list)] as const,
+  ].find(([setting, isOff]) => setting && isOff(setting))?.[0];
+  if (off) return { verdict: 'deny', certain: true, reason: `${locationOf(off)} turns it off` };
+  const mode = option('tools', tool, 'approval_mode') ?? option('default_tools_approval_mode');
+  if (mode?.value === 'approve') return { verdict: 'allow', certain: true, reason: `${locationOf(mode)} approves it` };
+  if (mode?.value === 'prompt' && !settings.approvals.isNever)
+    return { verdict: 'ask', certain: true, reason: `${locationOf(mode)} prompts for it` };
+  return {
+    verdict: 'allow',
+    certain: false,
+    reason:
+      mode?.value === 'prompt'
+        ? 'under approval_policy = "never" a tool that would prompt is refused in a sandbox, and runs without one'
+        : 'whether Codex asks depends on how the server describes the tool',
+  };
+}

@@ -1,0 +1,115 @@
+// Turns the lines of one log into events.
+import type { LogEvent, Outcome } from '../../../model/log.ts';
+import { type LogRecord, pathOf, recordOf, textOf } from '../../shared/log-fields.ts';
+import { Approvals } from './approvals.ts';
+import { hasRun, isMalformed, outputText, type Request, requestOf, requestOfItem, stopOf } from './records.ts';
+
+/** Lines that Codex writes in one go are no further apart, in milliseconds. */
+const AT_ONCE = 1000;
+/** More calls than this never wait for their output together, unless the log is damaged. */
+const OPEN_CALLS = 256;
+
+export interface Run {
+  readonly id: string;
+  hasBegun: boolean;
+}
+
+export class Thread {
+  readonly #meta: LogRecord;
+  readonly #run: Run;
+  readonly #tell: (event: LogEvent) => void;
+  readonly #isSubagent: boolean;
+  readonly #approvals = new Approvals();
+  readonly #open = new Map<unknown, { readonly request: Request; isDeclined?: boolean }>();
+  #cwd: string;
+  #time = 0;
+  /** Within the history that a fork copies from its parent. */
+  #isInherited = false;
+  #refusedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(meta: LogRecord, run: Run, isSubagent: boolean, tell: (event: LogEvent) => void) {
+    this.#meta = meta;
+    this.#run = run;
+    this.#isSubagent = isSubagent;
+    this.#tell = tell;
+    this.#cwd = pathOf(meta.cwd) ?? '';
+  }
+
+  add(type: unknown, payload: LogRecord, time: number): void {
+    if (this.#isInherited && this.#startsOwnHistory(payload, time)) this.#isInherited = false;
+    this.#time = time;
+    if (type === 'session_meta') this.#isInherited ||= payload.id !== this.#meta.id;
+    else if (type === 'world_state') this.#approvals.noteState(payload);
+    else if (type === 'turn_context') {
+      this.#cwd = pathOf(payload.cwd) ?? this.#cwd;
+      this.#approvals.startTurn(payload);
+    } else if (this.#isInherited) return;
+    else if (type === 'response_item') this.#addResponse(payload);
+    else if (type === 'event_msg') this.#addEvent(payload);
+  }
+
+  /** Copied lines get a new time, but ids sort by when they were made. Where turns have no id, the pause tells. */
+  #startsOwnHistory({ type, turn_id }: LogRecord, time: number): boolean {
+    if (type === 'task_started' && typeof turn_id === 'string') return turn_id > String(this.#meta.id);
+    return time - this.#time > AT_ONCE;
+  }
+
+  #addResponse(item: LogRecord): void {
+    const type = textOf(item.type) ?? '';
+    if (/^(function|custom_tool|local_shell)_call$/.test(type)) {
+      const request = requestOf(item, this.#cwd);
+      if (request.calls.length > 0) this.#open.set(item.call_id, { request });
+      if (this.#open.size > OPEN_CALLS) this.#open.delete(this.#open.keys().next().value);
+    } else if (type.endsWith('_call_output')) {
+      const open = this.#open.get(item.call_id);
+      if (!open) return;
+      this.#open.delete(item.call_id);
+      const { request, isDeclined } = open;
+      const output = outputText(item.output);
+      if (isMalformed(output)) return;
+      // "No, and stop" leaves the same words as an interruption, but marks the item.
+      const stop = stopOf(output, request.calls[0]?.kind === 'tool') ?? (isDeclined ? this.#declined() : undefined);
+      this.#tellCall(request, stop ?? (hasRun(output) ? this.#approvals.outcomeOf(request, this.#cwd) : 'ran'));
+    }
+  }
+
+  #addEvent(event: LogRecord): void {
+    const item = event.type === 'item_completed' ? recordOf(event.item) : event;
+    const open = this.#open.get(item.id ?? item.call_id);
+    if (open) open.isDeclined ||= item.status === 'declined';
+    else if (textOf(item.id)?.startsWith('exec-')) this.#addScripted(item);
+    else if (this.#isSubagent) return;
+    else if (item.type === 'UserMessage' || (item.type === 'user_message' && (item.kind ?? 'plain') === 'plain')) {
+      this.#tell({ kind: this.#run.hasBegun ? 'follow-up' : 'prompt', ...this.#happening() });
+      this.#run.hasBegun = true;
+      this.#refusedAt = Number.NEGATIVE_INFINITY;
+    } else if (
+      item.type === 'turn_aborted' &&
+      item.reason === 'interrupted' &&
+      this.#time - this.#refusedAt > AT_ONCE
+    ) {
+      this.#tell({ kind: 'interruption', ...this.#happening() });
+    }
+  }
+
+  #addScripted(item: LogRecord): void {
+    const request = requestOfItem(item, this.#cwd);
+    if (request.calls.length === 0) return;
+    if (item.status === 'declined')
+      this.#tellCall(request, stopOf(textOf(item.stderr) ?? '', false) ?? this.#declined());
+    else this.#tellCall(request, item.status === 'completed' ? this.#approvals.outcomeOf(request, this.#cwd) : 'ran');
+  }
+
+  #declined(): Outcome {
+    return this.#approvals.isPersonAsked ? 'refused' : 'denied';
+  }
+
+  #tellCall({ calls }: Request, outcome: Outcome): void {
+    this.#refusedAt = outcome === 'refused' ? this.#time : Number.NEGATIVE_INFINITY;
+    this.#tell({ kind: 'call', calls, outcome, ...this.#happening() });
+  }
+
+  #happening(): { run: string; time: number; cwd: string; branch: string | undefined } {
+    return { run: this.#run.id, time: this.#time, cwd: this.#cwd, branch: textOf(recordOf(this.#meta.git).branch) };
+  }
+}

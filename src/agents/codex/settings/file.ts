@@ -1,0 +1,81 @@
+import type { Fault, Scope, SettingsFile, SourceFile } from '../../../model/settings.ts';
+import { PermsError } from '../../../util/errors.ts';
+import { LIMITS, refuseLargeSettings } from '../../../util/limits.ts';
+import { ACCESS_VERDICTS, accessOf, keysOf, type PathRule, pathFault, pathRuleText } from './path-rule.ts';
+import { entriesOf, isTable, type KeyPlace, type Table, valueAt } from './table.ts';
+import { parseToml } from './toml.ts';
+import { valueFaults } from './validate.ts';
+
+export type { Access, PathRule } from './path-rule.ts';
+
+export interface ConfigFile extends SettingsFile {
+  /** Empty after a syntax fault. */
+  readonly value: Table;
+  placeOf(keys: readonly string[]): KeyPlace | undefined;
+  /** The entries of every profile, selected or not, in the order of the text. */
+  readonly rules: readonly PathRule[];
+}
+
+function* rulesIn(file: ConfigFile): Generator<PathRule> {
+  for (const [profile, table] of entriesOf(file.value.permissions)) {
+    for (const [name, content] of entriesOf(valueAt(table, ['filesystem']))) {
+      const root = isTable(content) ? name : undefined;
+      for (const [path, value] of isTable(content) ? entriesOf(content) : [[name, content] as const]) {
+        const access = accessOf(value);
+        const place = file.placeOf(keysOf({ profile, root, path }));
+        if (!access || !place) continue;
+        if (path.length > LIMITS.ruleLength)
+          throw new PermsError(`${file.path} has a rule of more than ${LIMITS.ruleLength} characters`);
+        const range = { offset: place.key.offset, length: place.value.offset + place.value.length - place.key.offset };
+        const text = pathRuleText(path, access);
+        yield { file, range, text, verdict: ACCESS_VERDICTS[access], profile, root, path, access };
+      }
+    }
+  }
+}
+
+/** Codex looks at the paths of a profile only once it is selected, or extended by the selected one. */
+function pathFaults({ value, rules }: ConfigFile): Fault[] {
+  const chain = new Set([value.default_permissions]);
+  for (const name of chain) if (typeof name === 'string') chain.add(valueAt(value, ['permissions', name, 'extends']));
+  return rules.flatMap((rule): Fault[] => {
+    const message = chain.has(rule.profile) && pathFault(rule);
+    return message ? [{ kind: 'value', range: rule.range, message }] : [];
+  });
+}
+
+function reservedNames({ value, placeOf }: ConfigFile): Fault[] {
+  return entriesOf(value.permissions).flatMap(([name]): Fault[] => {
+    const range = name.startsWith(':') && placeOf(['permissions', name])?.key;
+    return range ? [{ kind: 'value', range, message: "only a built-in profile's name may start with a colon" }] : [];
+  });
+}
+
+export function readConfigFile(source: SourceFile, scope: Scope): ConfigFile {
+  refuseLargeSettings(source);
+  const { value, placeOf, fault } = parseToml(source);
+  const rules: PathRule[] = [];
+  const faults: Fault[] = [];
+  const file: ConfigFile = { ...source, scope, value, placeOf, rules, faults };
+  for (const rule of rulesIn(file)) {
+    if (rules.push(rule) > LIMITS.rules) throw new PermsError(`${source.path} has more than ${LIMITS.rules} rules`);
+  }
+  rules.sort((a, b) => a.range.offset - b.range.offset);
+  for (const each of fault ? [fault] : [...valueFaults(file), ...reservedNames(file), ...pathFaults(file)])
+    faults.push(each);
+  faults.sort((a, b) => a.range.offset - b.range.offset);
+  return file;
+}
+
+/** A table's header line, such as `[mcp_servers.name]`. A table that is written with braces or dotted keys has none. */
+export function headerOf(config: ConfigFile, keys: readonly string[]): string | undefined {
+  const place = config.placeOf(keys);
+  if (!place) return undefined;
+  const { text } = config;
+  const end = place.key.offset + place.key.length;
+  const rest = /^[ \t]*\].*(?=\r?\n)/.exec(text.slice(end))?.[0];
+  const start = text.lastIndexOf('\n', end) + 1;
+  const header = rest && text.slice(start, end + rest.length).trim();
+  // A second such line stands in a string, where a key would have no effect.
+  return header && text.split('\n').filter((line) => line.trim() === header).length === 1 ? header : undefined;
+}

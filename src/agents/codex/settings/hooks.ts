@@ -1,0 +1,56 @@
+import type { Hook } from '../../../model/agent.ts';
+import type { SourceFile } from '../../../model/settings.ts';
+import { jsonValue, nodeAt, parseJson, rangeOf } from '../../../util/json-tree.ts';
+import type { Range } from '../../../util/source-file.ts';
+import type { CodexSettings } from './index.ts';
+import { entriesOf, valueAt } from './table.ts';
+
+type Keys = readonly (string | number)[];
+
+function itemsOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** hooks.json and config.toml have the same shape under `hooks`. */
+function hooksIn(file: SourceFile, value: unknown, rangeAt: (keys: Keys) => Range | undefined): Hook[] {
+  const hookAt = (event: string, keys: Keys, [program, ...rest]: readonly unknown[]): Hook[] => {
+    const range = rangeAt(keys);
+    return typeof program === 'string' && range ? [{ file, range, event, command: [program, ...rest].join(' ') }] : [];
+  };
+  const events = entriesOf(valueAt(value, ['hooks'])).flatMap(([name, groups]) =>
+    itemsOf(groups).flatMap((group, groupIndex) => {
+      const matcher = valueAt(group, ['matcher']);
+      return itemsOf(valueAt(group, ['hooks'])).flatMap((hook, index) =>
+        hookAt(
+          matcher ? `${name}(${matcher})` : name,
+          ['hooks', name, groupIndex, 'hooks', index, 'command'],
+          [valueAt(hook, ['command'])],
+        ),
+      );
+    }),
+  );
+  const servers = entriesOf(valueAt(value, ['mcp_servers'])).flatMap(([name, server]) =>
+    valueAt(server, ['enabled']) === false
+      ? []
+      : hookAt(
+          `mcp_servers.${name}`,
+          ['mcp_servers', name, 'command'],
+          [valueAt(server, ['command']), ...itemsOf(valueAt(server, ['args']))],
+        ),
+  );
+  return [...events, ...servers];
+}
+
+export function hooks({ layers, hookFiles }: CodexSettings): Hook[] {
+  return [
+    ...layers.flatMap((file) => hooksIn(file, file.value, (keys) => file.placeOf(keys.map(String))?.value)),
+    ...hookFiles.flatMap((file) => {
+      const { tree } = parseJson(file, 'json');
+      const events = nodeAt(tree, ['hooks']);
+      return hooksIn(file, { hooks: events && jsonValue(events) }, (keys) => {
+        const node = nodeAt(tree, keys);
+        return node && rangeOf(node);
+      });
+    }),
+  ];
+}

@@ -1,0 +1,10 @@
+import type { Context } from '../../../model/agent.ts';
+
+export const CONFIG_FILE = '.codex/config.toml';
+export const SYSTEM_FOLDER = '/etc/codex';
+export const RULES_FOLDER = '.codex/rules';
+export const RULES_FILE = `${RULES_FOLDER}/perms.rules`;
+
+export function userFolder(context: Context): string {
+  return context.userFolders?.codex ?? `${context.home}/.codex`;
+}

@@ -1,0 +1,33 @@
+// A log may hold anything, so each field is read as what it should be, or as nothing.
+import { resolvePath } from '../../util/paths.ts';
+
+export type LogRecord = Record<string, unknown>;
+
+export function isRecord(value: unknown): value is LogRecord {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+export const recordOf = (value: unknown): LogRecord => (isRecord(value) ? value : {});
+export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+const WINDOWS_START = /^([a-z]:([\\/]|$)|\\\\)/i;
+
+function fromWindows(path: string): string {
+  return path
+    .replace(/^\\\\\?\\/, '')
+    .replaceAll('\\', '/')
+    .replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+}
+
+/** A path made absolute. The log may come from Windows, whatever this machine is. */
+export function loggedPath(path: string, cwd = '/'): string {
+  return WINDOWS_START.test(path) || WINDOWS_START.test(cwd)
+    ? resolvePath(fromWindows(cwd), fromWindows(path))
+    : resolvePath(cwd, path);
+}
+
+/** A field that holds a path, which may be relative, with forward slashes. */
+export function pathOf(value: unknown): string | undefined {
+  return typeof value === 'string' ? fromWindows(value) : undefined;
+}
