@@ -1,3 +1,5 @@
+// What a team wants its agents to be allowed, as plain data. policy/ makes it and answers calls from it, and each
+// agent compiles it into its own settings.
 import type { PathPattern } from '../patterns/path-pattern.ts';
 import type { Origin } from './api.d.ts';
 import type { Build } from './builds.ts';
@@ -23,26 +25,30 @@ export interface PathEntry {
   readonly reason: Reason;
 }
 
-/** What the team wants for one existing file, where the choice of rules is left to the agent's compiler. */
-export interface FileWish {
+/** One existing file under a coverage scope. */
+export interface ScopedFile {
   readonly path: string;
-  /** What reaching each verdict is worth. The file may get only the verdicts that are listed. */
+  /** By its coverage: `tested`, `middling` or `weak`. `other` is not code, or has no line to run. */
+  readonly grade: 'tested' | 'middling' | 'weak' | 'unmeasured' | 'test' | 'other';
+  readonly covered: number;
+  readonly total: number;
+  /** One of the policy's `paths` has decided it already. */
+  readonly isFixed: boolean;
+  /** The verdicts that a compiler may give it, and how much each is worth when rules are scarce. */
   readonly worth: Readonly<Partial<Record<Verdict, number>>>;
 }
 
 /** The verdict on editing each of the repository's files. */
 export type Verdicts = Pick<ReadonlyMap<string, Verdict>, 'get'>;
 
-/** The part of a policy that is spent from a budget of rules. */
+/** The files that may be edited, by their coverage. A rule for each would be too many, so each agent chooses a few. */
 export interface PolicyScope {
-  /** One for each file of the tree, in the same order. */
-  readonly wishes: readonly FileWish[];
-  /** Patterns that match only files which may be allowed, and are worth a rule where a folder will not do. */
-  readonly shortcuts: readonly PathEntry[];
-  /** Why a rule gives these files this verdict. */
-  reasonFor(verdict: Verdict, files: readonly string[]): Reason;
-  /** Where a task narrows the scope. The wider one keeps its denies, and only what is within the task is granted. */
-  readonly narrowing?: { readonly wider: PolicyScope; isWithin(path: string, isFolder: boolean): boolean };
+  /** One for each file of the snapshot, in the same order. */
+  readonly files: readonly ScopedFile[];
+  /** Patterns such as `*.test.ts`, which match only tests and can save many rules. The most useful comes first. */
+  readonly testPatterns: readonly PathEntry[];
+  /** Where a feature scope applies too: only files that one of these matches may be allowed. */
+  readonly features?: readonly PathEntry[] | undefined;
 }
 
 /** A command line in which `*` is any text and a backslash escapes. A lone final ` *` also matches no arguments. */
@@ -76,7 +82,7 @@ export interface ToolEntry {
   readonly reason: Reason;
 }
 
-/** What the team wants. It knows no agent and no rule budget. Where entries overlap, the strictest holds. */
+/** What the team wants. It knows no agent and no rule budget. Where entries overlap, the strictest wins. */
 export interface Policy {
   readonly paths: readonly PathEntry[];
   readonly scope?: PolicyScope | undefined;
@@ -87,7 +93,7 @@ export interface Policy {
   readonly isScoped: boolean;
   /** What is not allowed has to ask even where prompts are skipped. */
   readonly isUnattended: boolean;
-  /** The boundary has to hold against scripts too. */
+  /** The limits on paths have to bind scripts too. */
   readonly isSandboxed: boolean;
   /** Commands in a sandbox may write `.git`, apart from its hooks and config. */
   readonly isGitOpen?: boolean;

@@ -1,25 +1,24 @@
+// `--by-coverage`: well-tested files may be edited, weak ones may not, and the rest ask.
 import { TASK_FILE } from '../catalog/daily-commands.ts';
 import { TEST_NAME_PATTERNS } from '../facts/file-kind.ts';
-import type { FileWish, PathEntry, PolicyScope, Reason } from '../model/policy.ts';
-import type { Verdict } from '../model/verdict.ts';
+import type { PathEntry, PolicyScope, ScopedFile } from '../model/policy.ts';
 import { foldedNames, foldGlob } from '../patterns/glob.ts';
 import { indexGlobs } from '../patterns/indexes.ts';
 import { patternGlob } from '../patterns/path-pattern.ts';
-import { groupBy } from '../util/collections.ts';
 import { parentOf } from '../util/paths.ts';
-import { count, listed, percent } from '../util/words.ts';
-import { type Standing, standingOf } from './standing.ts';
+import type { Standing } from './standing.ts';
 
-// Worth is counted in covered lines set free. Tests and denies compete for the same budget at these rates.
+// An agent's rules are limited, so each verdict on each file has a worth, and the compiler spends its rules where they
+// gain most. Allowing a tested file is worth its covered lines. The rates below are in the same unit.
 const TEST_WORTH = 8;
 const DENIED_LINE_WORTH = 0.3;
-/** Denying a folder should not sweep up much that nobody has shown to be weak. */
+/** A deny on a folder also catches files that nobody has shown to be weak, and each of those costs a little. */
 const SWEPT_SOURCE_COST = 0.4;
 const SWEPT_OTHER_COST = 0.002;
 /** Fewer tests than this are named one by one, which grants less than a pattern does. */
-const TESTS_PER_SHORTCUT = 3;
+const TESTS_PER_PATTERN = 3;
 
-type Worth = FileWish['worth'];
+type Worth = ScopedFile['worth'];
 
 const ONLY_ASK: Worth = { ask: 0 };
 const PINNED_ALLOW: Worth = { allow: 0, ask: -1 };
@@ -50,30 +49,8 @@ function worthOf({ path, grade, isWritten, covered, total, fixed }: Standing): W
   }
 }
 
-function evidenceFor(verdict: Verdict, files: readonly Standing[]): string {
-  const byGrade = groupBy(
-    files.filter(({ fixed }) => !fixed),
-    ({ grade }) => grade,
-  );
-  const measured = (['tested', 'middling', 'weak'] as const).flatMap((grade) => byGrade.get(grade) ?? []);
-  const shares = measured.map(({ covered, total }) => percent(covered, total)).sort((a, b) => a - b);
-  const range = shares[0] === shares.at(-1) ? `${shares[0]}%` : `${shares[0]}% to ${shares.at(-1)}%`;
-  const parts = [
-    ...(measured.length > 0
-      ? [
-          measured.length === 1 && files.length === 1
-            ? `covered ${range}`
-            : `${count(measured.length, 'file')} covered ${range}`,
-        ]
-      : []),
-    ...(byGrade.has('unmeasured') ? ['source that no report measures'] : []),
-    ...(verdict === 'allow' && byGrade.has('test') ? ['tests'] : []),
-  ];
-  return listed(parts) || 'follows its folder';
-}
-
 /** Name patterns for tests that lie beside the code, the most useful first. */
-function testShortcuts(standings: readonly Standing[]): PathEntry[] {
+function testPatterns(standings: readonly Standing[]): PathEntry[] {
   const foldersOf = (grades: (grade: Standing['grade']) => boolean): Set<string> =>
     new Set(standings.filter(({ grade }) => grades(grade)).map(({ path }) => parentOf(path)));
   const codeFolders = foldersOf((grade) => grade !== 'test' && grade !== 'other');
@@ -87,7 +64,7 @@ function testShortcuts(standings: readonly Standing[]): PathEntry[] {
   for (const folder of new Set([...codeFolders, ...foldersOf((grade) => grade === 'other')]))
     for (const { value: tally } of lookUp(foldedNames(folder))) tally.hasOthers = true;
   return tallies
-    .filter(({ tests, hasOthers }) => tests >= TESTS_PER_SHORTCUT && !hasOthers)
+    .filter(({ tests, hasOthers }) => tests >= TESTS_PER_PATTERN && !hasOthers)
     .sort((a, b) => b.tests - a.tests)
     .map(({ pattern }) => ({
       access: 'edit',
@@ -99,14 +76,10 @@ function testShortcuts(standings: readonly Standing[]): PathEntry[] {
 
 export function coverageScope(standings: readonly Standing[]): PolicyScope {
   return {
-    wishes: standings.map((standing) => ({ path: standing.path, worth: worthOf(standing) })),
-    shortcuts: testShortcuts(standings),
-    reasonFor: (verdict, files): Reason => ({
-      origin: 'coverage',
-      evidence: evidenceFor(
-        verdict,
-        files.flatMap((path) => standingOf(standings, path) ?? []),
-      ),
+    files: standings.map((standing) => {
+      const { path, grade, covered, total, fixed } = standing;
+      return { path, grade, covered, total, isFixed: fixed !== undefined, worth: worthOf(standing) };
     }),
+    testPatterns: testPatterns(standings),
   };
 }

@@ -4,6 +4,7 @@ import type { Policy, Verdicts } from '../../model/policy.ts';
 import type { Settings } from '../../model/settings.ts';
 import { isLooser, VERDICTS, type Verdict } from '../../model/verdict.ts';
 import { editEntryFinder } from '../../policy/lookup.ts';
+import { worthIn } from '../../policy/scope.ts';
 import { commandLine } from '../../shell/word.ts';
 import { PermsError } from '../../util/errors.ts';
 
@@ -34,8 +35,8 @@ export function verifyEdits(agent: Agent, policy: Policy, decisions: Decisions):
   let index = 0;
   for (const [path, { verdict, rule }] of decisions) {
     const fixed = entryFor(path)?.verdict;
-    const wish = policy.scope?.wishes[index++];
-    const worth = wish?.path === path ? wish.worth : {};
+    const file = policy.scope?.files[index++];
+    const worth = policy.scope && file?.path === path ? worthIn(policy.scope, file) : {};
     const isPermitted = (each: Verdict): boolean =>
       fixed === 'deny' ? each === agent.deniedEdit : each === (fixed ?? 'ask') || worth[each] !== undefined;
     if (isPermitted(verdict)) continue;

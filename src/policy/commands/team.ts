@@ -6,9 +6,9 @@ import type { CommandEntry, CommandPattern } from '../../model/policy.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { VERDICTS, type Verdict } from '../../model/verdict.ts';
 import { splitWords } from '../../patterns/names.ts';
-import { matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
 import type { CommandsConfig } from '../../project/config.ts';
 import { commandLine } from '../../shell/word.ts';
+import { decideCommand, matchesCommandPattern } from '../decide.ts';
 import { type Hazard, hazardsOf, OWN_CATEGORY } from './hazards.ts';
 import { wholeWord } from './patterns.ts';
 
@@ -41,10 +41,8 @@ export function teamCommands(config: CommandsConfig): CommandEntry[] {
   return VERDICTS.flatMap((verdict) => (config[verdict] ?? []).map((written) => entryOf(verdict, written)));
 }
 
-function matchesAny(patterns: readonly CommandPattern[], line: string): boolean {
-  return patterns.some(
-    (pattern) => line === pattern.replace(/ \*$/, '') || matchesWildcard(starPattern(pattern), line),
-  );
+function matchesAny(patterns: readonly CommandPattern[], command: string): boolean {
+  return patterns.some((pattern) => matchesCommandPattern(pattern, command));
 }
 
 export function follower(snapshot: Snapshot, config: CommandsConfig): Follow {
@@ -96,8 +94,8 @@ export function beatenAllows(entries: readonly CommandEntry[]): string[] {
     .filter(({ verdict, reason }) => verdict === 'allow' && reason.origin === 'team')
     .flatMap(({ words }) => {
       const line = words.join(' ');
-      const gate = entries.find(({ verdict, patterns }) => verdict !== 'allow' && matchesAny(patterns, line));
-      if (!gate) return [];
+      const gate = decideCommand(entries, commandLine(words));
+      if (!gate || gate.verdict === 'allow') return [];
       const remedy =
         gate.category && gate.category !== OWN_CATEGORY
           ? ` To lift that, set "gates": { "${gate.category}": "off" }.`

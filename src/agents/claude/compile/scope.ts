@@ -1,4 +1,4 @@
-import type { FileWish, PathEntry, PolicyScope } from '../../../model/policy.ts';
+import type { PathEntry, PolicyScope, ScopedFile } from '../../../model/policy.ts';
 import { isLooser, stricter, VERDICTS, type Verdict } from '../../../model/verdict.ts';
 import { buildTree, filesUnder, nodePattern, type TreeNode } from '../../../patterns/file-tree.ts';
 import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
@@ -7,13 +7,14 @@ import { escapePattern, patternGlob, patternMatcher } from '../../../patterns/pa
 import { chooseRules, type Game, type Move, placementBonus } from '../../../patterns/tree-chooser.ts';
 import { foldCase } from '../../../patterns/wildcard.ts';
 import { editEntryFinder } from '../../../policy/lookup.ts';
+import { isInFeatures, scopeReason, worthIn } from '../../../policy/scope.ts';
 import { getOrCreate } from '../../../util/collections.ts';
 import { spellPattern } from '../settings/gitignore.ts';
 
 /** The strictest rule so far on the way down the tree. A rule further down can only be stricter. */
 type State = Verdict | 'unmatched';
 
-interface File extends FileWish {
+interface File extends Pick<ScopedFile, 'path' | 'worth'> {
   /** What the rules outside the budget already say. */
   readonly given: Verdict | undefined;
 }
@@ -30,12 +31,12 @@ const REACHABLE = new Map<State, readonly Verdict[]>([
   ...VERDICTS.map((state) => [state, VERDICTS.filter((to) => isLooser(state, to))] as const),
 ]);
 
-function gameFor(tree: TreeNode<File>, files: readonly File[], { narrowing }: PolicyScope): Game<File, State> {
+function gameFor(tree: TreeNode<File>, files: readonly File[], scope: PolicyScope): Game<File, State> {
   const inexact = new Set(inexactNodes(tree));
   const undeniable = undeniableNodes([...inexact], files);
   const isLegal = (node: TreeNode<File>, to: Verdict): boolean => {
-    if (to === 'allow') return !inexact.has(node) && (narrowing?.isWithin(node.path, node.children.size > 0) ?? true);
-    return to === 'ask' || (!narrowing && !undeniable.has(node));
+    if (to === 'allow') return !inexact.has(node) && isInFeatures(scope, node.path, node.children.size > 0);
+    return to === 'ask' || (!scope.features && !undeniable.has(node));
   };
   const movesAt = (node: TreeNode<File>, state: State): Move<State>[] =>
     (REACHABLE.get(state) ?? [])
@@ -49,7 +50,7 @@ function gameFor(tree: TreeNode<File>, files: readonly File[], { narrowing }: Po
       // A rule on the root would decide for every folder that is ever added.
       if (node.path === '') return [];
       // Most nodes are files that all have the same moves.
-      if (narrowing || node.children.size > 0 || inexact.has(node)) return movesAt(node, state);
+      if (scope.features || node.children.size > 0 || inexact.has(node)) return movesAt(node, state);
       return getOrCreate(onPlainFile, state, () => movesAt(node, state));
     },
   };
@@ -82,16 +83,19 @@ function isNameable(path: string): boolean {
 
 /** The entries, at most `budget` of them, that serve the scope's wishes best on top of the fixed ones. */
 export function chooseScope(scope: PolicyScope, fixed: readonly PathEntry[], budget: number): PathEntry[] {
-  const denies = scope.narrowing
-    ? chooseScope(scope.narrowing.wider, fixed, budget).filter(({ verdict }) => verdict === 'deny')
+  // A feature narrows only what is allowed. The denies are those that coverage alone gives.
+  const denies = scope.features
+    ? chooseScope({ ...scope, features: undefined }, fixed, budget).filter(({ verdict }) => verdict === 'deny')
     : [];
   return [...denies, ...chooseEntries(scope, [...fixed, ...denies], budget - denies.length)];
 }
 
 function chooseEntries(scope: PolicyScope, fixed: readonly PathEntry[], budget: number): PathEntry[] {
-  const shortcuts = scope.shortcuts.slice(0, Math.round(budget * SHORTCUT_SHARE));
+  const shortcuts = scope.features ? [] : scope.testPatterns.slice(0, Math.round(budget * SHORTCUT_SHARE));
   const entryFor = editEntryFinder([...fixed, ...shortcuts]);
-  const files = scope.wishes.map(({ path, worth }): File => ({ path, worth, given: entryFor(path)?.verdict }));
+  const files = scope.files.map(
+    (file): File => ({ path: file.path, worth: worthIn(scope, file), given: entryFor(file.path)?.verdict }),
+  );
   const tree = buildTree(files, foldCase);
   // Where no budget can satisfy the wishes, asking is always safe; the check before writing judges the result.
   const choices = chooseRules(tree, gameFor(tree, files, scope), budget - shortcuts.length) ?? [];
@@ -102,12 +106,12 @@ function chooseEntries(scope: PolicyScope, fixed: readonly PathEntry[], budget: 
   const chosen = choices.map(({ node, state }): PathEntry => {
     const verdict = state as Verdict;
     const decided = filesUnder(node).flatMap(({ path }) => (reached.get(path) === verdict ? [path] : []));
-    return { access: 'edit', verdict, pattern: nodePattern(node), reason: scope.reasonFor(verdict, decided) };
+    return { access: 'edit', verdict, pattern: nodePattern(node), reason: scopeReason(scope, verdict, decided) };
   });
   const unreached = files.filter(({ path, given }) => given === 'allow' && !reached.has(path)).map(({ path }) => path);
   const needed = shortcuts.filter(({ pattern }) => unreached.some(patternMatcher(pattern)));
   // A shortcut that folder rules have made needless gives its place in a full budget back.
   return needed.length < shortcuts.length && chosen.length + shortcuts.length === budget
-    ? chooseEntries({ ...scope, shortcuts: needed }, fixed, budget)
+    ? chooseEntries({ ...scope, testPatterns: needed }, fixed, budget)
     : [...chosen, ...needed];
 }

@@ -6,6 +6,7 @@ import { buildTree, filesUnder, type TreeNode } from '../../../patterns/file-tre
 import { literalPath } from '../../../patterns/path-pattern.ts';
 import { chooseRules, type Game, type Move, placementBonus } from '../../../patterns/tree-chooser.ts';
 import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
+import { scopeReason, worthIn } from '../../../policy/scope.ts';
 import { foldersAbove, nameOf, resolvePath } from '../../../util/paths.ts';
 
 /** `granted` is directly in a `write` entry, and `inherited` further down, where a folder can still be renamed. */
@@ -39,10 +40,11 @@ export function isNameable(path: string): boolean {
 
 export function filesOf(policy: Policy, tree: Snapshot): File[] {
   const entryFor = editEntryFinder(policy.paths);
-  const wishes = new Map(policy.scope?.wishes.map(({ path, worth }) => [path, worth.allow]));
+  const { scope } = policy;
+  const worthOfAllow = new Map(scope?.files.map((file) => [file.path, worthIn(scope, file).allow]));
   return tree.files.map((path) => {
     const entry = entryFor(path);
-    const worth = entry ? (entry.verdict === 'allow' ? NAMED_FILE_WORTH : undefined) : wishes.get(path);
+    const worth = entry ? (entry.verdict === 'allow' ? NAMED_FILE_WORTH : undefined) : worthOfAllow.get(path);
     return { path, worth, reason: entry?.reason };
   });
 }
@@ -114,7 +116,9 @@ function grantFor(node: TreeNode<File>, chosen: ReadonlyMap<string, Grant['acces
   const paths = relevant.filter(({ path }) => nameOf(path) !== FUTURE).map(({ path }) => path);
   const fixed = relevant.find(({ reason }) => reason)?.reason;
   const chosenFor =
-    relevant.some(({ reason }) => !reason) && policy.scope?.reasonFor(access === 'write' ? 'allow' : 'ask', paths);
+    relevant.some(({ reason }) => !reason) &&
+    policy.scope &&
+    scopeReason(policy.scope, access === 'write' ? 'allow' : 'ask', paths);
   const evidence = access === 'write' ? 'listed so that it cannot be renamed' : 'outside the scope';
   const origin = policy.scope
     ? 'coverage'
