@@ -1,5 +1,6 @@
 // What the team's config says about checks: their severity, and the findings that it accepts.
 
+import { AGENTS } from '../agents/index.ts';
 import type { SourceFile } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { CONFIG_FILE, type Config, type LintConfig, type LintException, parseConfig } from '../project/config.ts';
@@ -28,7 +29,7 @@ export function unknownCheckHelp(id: string): string {
 export async function readLintSetup(snapshot: Snapshot): Promise<LintSetup> {
   const text = await snapshot.read(CONFIG_FILE);
   const file = { path: CONFIG_FILE, text: text ?? '' };
-  const config = text === undefined ? undefined : parseConfig(file);
+  const config = text === undefined ? undefined : parseConfig(file, AGENTS);
   const lint = config?.lint ?? {};
   const named = [...Object.keys(lint.severity ?? {}), ...(lint.exceptions ?? []).map(({ check }) => check)];
   const unknown = named.find((id) => !CHECKS.some((check) => check.id === id));

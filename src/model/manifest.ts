@@ -1,13 +1,62 @@
 // What there is to know about an agent without reading its settings.
+import type { AgentId } from './api.d.ts';
 
 /** Paths count from the repository's root. */
 export interface Manifest {
   /** The folder of its settings. A repository that has one uses this agent. */
   readonly folder: string;
+  /** The team's settings. `init` writes no file of an agent but this, `localFile`, `rulesFile` and the guidance. */
+  readonly settingsFile: string;
+  /** One person's settings in the repository, which `init --local` writes. */
+  readonly localFile?: string;
+  /** The file of generated command rules, where those are not among the settings. */
+  readonly rulesFile?: string;
+  /** Without it, `init` writes no guidance for the agent. */
+  readonly guidance?: Guidance;
+  /** The files of its own in which people instruct it. */
+  readonly instructionFiles?: readonly string[];
+  /** The file in which a repository configures its MCP servers. */
+  readonly serversFile?: string;
+  /**
+   * What no agent may edit, since it could change this one's permissions. Each is a file or `folder/**`, from the root
+   * or from `~/`. The default is all of `folder`, in both places.
+   */
+  readonly protectedPaths?: readonly string[];
+  /** It always runs commands in a sandbox, and always asks before an edit that no rule allows. */
+  readonly isConfined?: boolean;
+  /** People often ignore `folder` in their own git config, which `init` must not overrule. */
+  readonly isFolderOftenIgnored?: boolean;
+  /** The key in its settings that turns on a sandbox which is off by default. `init --sandbox` is for such agents. */
+  readonly sandboxKey?: string;
+  /** Matches one of its rules, to catch a rule pasted where the config takes a command. */
+  readonly ruleSyntax?: RegExp;
   /** The environment variable that moves the user's own settings out of their usual folder. */
   readonly userFolderVariable?: string;
   /** The folder in which it makes git worktrees of its own. */
   readonly worktreeFolder?: string;
   /** Its rules can allow exactly the edits that a policy allows, so `perms diff` takes them for the team's intent. */
   readonly hasExactScope?: boolean;
+}
+
+/** As much of an `Agent` as code needs that reads no settings. */
+export interface AgentInfo {
+  readonly id: AgentId;
+  readonly title: string;
+  readonly manifest: Manifest;
+}
+
+/** Where an agent is told its limits in words. */
+export interface Guidance {
+  readonly file: string;
+  /** Where that text sends the agent for the full rules. */
+  readonly rulesIn: string;
+  /** People write in the file too and may want an agent's help with it, so an edit asks instead of being denied. */
+  readonly isShared?: boolean;
+  /** A file that the agent reads instead, if it exists. */
+  readonly overrideFile?: string;
+}
+
+/** The files of an agent that `init` may write. */
+export function generatedFiles({ settingsFile, localFile, rulesFile, guidance }: Manifest): string[] {
+  return [settingsFile, localFile, rulesFile, guidance?.file].filter((file) => file !== undefined);
 }

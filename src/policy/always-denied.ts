@@ -1,16 +1,54 @@
+// The files that decide what an agent may do, which it must therefore not be free to edit.
 import type { Origin } from '../model/api.d.ts';
+import type { AgentInfo } from '../model/manifest.ts';
 import type { PathEntry, PathPattern } from '../model/policy.ts';
+import { realInside, type Snapshot } from '../model/snapshot.ts';
 import type { Verdict } from '../model/verdict.ts';
+import { escapePattern, folderPattern } from '../patterns/path-pattern.ts';
+import { CONFIG_FILE } from '../project/config.ts';
+import { isInHome } from './lookup.ts';
 
 export function editEntry(verdict: Verdict, origin: Origin, pattern: PathPattern, evidence: string): PathEntry {
   return { access: 'edit', verdict, pattern, reason: { origin, evidence } };
 }
 
-/** Denied in every repository, whether they exist or not. No pin lifts them. */
-export const ALWAYS_DENIED: readonly PathEntry[] = [
-  editEntry('deny', 'deploy', '.github/workflows/**', 'GitHub Actions'),
-  editEntry('deny', 'guard', '.perms/**', "the team's policy"),
-  editEntry('deny', 'guard', '.claude/settings.json', "Claude Code's permissions"),
-  editEntry('deny', 'guard', '.claude/settings.local.json', "Claude Code's permissions"),
-  editEntry('deny', 'guard', '.codex/**', "Codex's permissions"),
-];
+function permissionFiles(agents: readonly AgentInfo[]): PathEntry[] {
+  return agents.flatMap(({ title, manifest: { folder, protectedPaths } }) => {
+    const patterns = protectedPaths ?? [`${folder}/**`, `~/${folder}/**`];
+    return patterns.map((pattern) => editEntry('deny', 'guard', pattern, `${title}'s permissions`));
+  });
+}
+
+/** Denied in every repository, whether they exist or not. No pin lifts them. `agents` are all that perms knows. */
+export function alwaysDenied(agents: readonly AgentInfo[]): PathEntry[] {
+  return [
+    editEntry('deny', 'deploy', '.github/workflows/**', 'GitHub Actions'),
+    editEntry('deny', 'guard', '.perms/**', "the team's policy"),
+    ...permissionFiles(agents).filter((entry) => !isInHome(entry)),
+  ];
+}
+
+/** The copies of a protected file or folder that lie in subfolders, such as `web/.agent/**` for `.agent/**`. */
+function nestedCopy(path: string, pattern: PathPattern): PathPattern | undefined {
+  if (!pattern.endsWith('/**')) return path.endsWith(`/${pattern}`) ? escapePattern(path) : undefined;
+  const folder = `/${pattern.slice(0, -3)}`;
+  const start = path.lastIndexOf(`${folder}/`);
+  return start > 0 ? folderPattern(path.slice(0, start) + folder) : undefined;
+}
+
+/** What is denied too, unless a pin says otherwise: settings in home and in subfolders, git's hooks, and link targets. */
+export function otherGuards(snapshot: Snapshot, agents: readonly AgentInfo[]): PathEntry[] {
+  const files = permissionFiles(agents);
+  const patterns = files.filter((entry) => !isInHome(entry)).map(({ pattern }) => pattern);
+  const nested = snapshot.files.flatMap((path) => patterns.map((each) => nestedCopy(path, each)).find(Boolean) ?? []);
+  const linked = [...agents.map(({ manifest }) => manifest.settingsFile), CONFIG_FILE].flatMap((path) => {
+    const real = realInside(snapshot, path);
+    return real && real !== path ? [escapePattern(real)] : [];
+  });
+  return [
+    ...files.filter(isInHome),
+    editEntry('deny', 'guard', '.git/hooks/**', 'git hooks'),
+    editEntry('deny', 'guard', '.git/config', 'it can point git at other hooks'),
+    ...[...new Set([...nested, ...linked])].map((each) => editEntry('deny', 'guard', each, "an agent's permissions")),
+  ];
+}

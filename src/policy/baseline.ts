@@ -5,37 +5,14 @@ import { scriptsRunBy } from '../facts/hook-scripts.ts';
 import { standardSecrets } from '../facts/secret-files.ts';
 import type { Hook } from '../model/agent.ts';
 import type { Origin } from '../model/api.d.ts';
+import type { AgentInfo } from '../model/manifest.ts';
 import type { PathEntry, PathPattern } from '../model/policy.ts';
-import { realInside, type Snapshot } from '../model/snapshot.ts';
+import type { Snapshot } from '../model/snapshot.ts';
 import { isLooser, type Verdict } from '../model/verdict.ts';
-import { escapePattern, folderPattern } from '../patterns/path-pattern.ts';
+import { escapePattern } from '../patterns/path-pattern.ts';
 import { uniqueBy } from '../util/collections.ts';
-import { ALWAYS_DENIED, editEntry } from './always-denied.ts';
+import { alwaysDenied, editEntry, otherGuards } from './always-denied.ts';
 import { editEntryFinder } from './lookup.ts';
-
-const OTHER_GUARDS: readonly PathEntry[] = [
-  editEntry('deny', 'guard', '~/.claude/settings.json', "Claude Code's permissions"),
-  editEntry('deny', 'guard', '~/.codex/**', "Codex's permissions"),
-  editEntry('deny', 'guard', '.git/hooks/**', 'git hooks'),
-  editEntry('deny', 'guard', '.git/config', 'it can point git at other hooks'),
-];
-
-const NESTED_PERMISSIONS = /^(.+\/\.claude\/settings(?:\.local)?\.json)$|^(.+\/\.codex)\//;
-
-/** Permission files of subfolders, and the real files behind any that are links. */
-function furtherPermissionFiles(snapshot: Snapshot): PathEntry[] {
-  const nested = snapshot.files.flatMap((path) => {
-    const [, file, folder] = (path.includes('/.c') && NESTED_PERMISSIONS.exec(path)) || [];
-    return file ? [escapePattern(file)] : folder ? [folderPattern(folder)] : [];
-  });
-  const linked = ['.claude/settings.json', '.codex/config.toml', '.perms/config.jsonc'].flatMap((path) => {
-    const real = realInside(snapshot, path);
-    return real && real !== path ? [escapePattern(real)] : [];
-  });
-  return [...new Set([...nested, ...linked])].map((pattern) =>
-    editEntry('deny', 'guard', pattern, "an agent's permissions"),
-  );
-}
 
 /** Terraform applies every `.tf` file of a folder, so a new one beside a denied one is as good as an edit. */
 function withItsModule(place: GuardedPlace): GuardedPlace {
@@ -45,6 +22,7 @@ function withItsModule(place: GuardedPlace): GuardedPlace {
 /** What every strategy starts from. `reports` are the places where coverage reports have been seen. */
 export async function baseline(
   snapshot: Snapshot,
+  agents: readonly AgentInfo[],
   reports: readonly PathPattern[],
   hooks: readonly Hook[],
 ): Promise<PathEntry[]> {
@@ -55,7 +33,7 @@ export async function baseline(
     except: except?.map((name) => `**/${name}`),
     reason: { origin: 'secret', evidence: what },
   });
-  const entries = [...ALWAYS_DENIED, ...OTHER_GUARDS, ...furtherPermissionFiles(snapshot)];
+  const entries = [...alwaysDenied(agents), ...otherGuards(snapshot, agents)];
   const add = (places: readonly GuardedPlace[], verdict: Verdict, origin: Origin): void => {
     const earlier = editEntryFinder(entries);
     const isOpen = (path: string): boolean => isLooser(earlier(path)?.verdict ?? 'allow', verdict);

@@ -1,3 +1,6 @@
+// A pin is a verdict that the team gives a glob in the config. This applies the pins to the baseline.
+import { isDeepStrictEqual } from 'node:util';
+import type { AgentInfo } from '../model/manifest.ts';
 import type { PathEntry } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { isLooser, VERDICTS, type Verdict } from '../model/verdict.ts';
@@ -6,7 +9,7 @@ import { literalPath, patternGlob, patternMatcher } from '../patterns/path-patte
 import { regions } from '../patterns/regions.ts';
 import type { Config } from '../project/config.ts';
 import { resolvePath } from '../util/paths.ts';
-import { ALWAYS_DENIED } from './always-denied.ts';
+import { alwaysDenied } from './always-denied.ts';
 import { coverOf } from './cover.ts';
 import { filesMatching, isInHome } from './lookup.ts';
 import { type Alternative, translateAlternatives } from './user-glob.ts';
@@ -33,8 +36,8 @@ export function applyPins(
   baseline: readonly PathEntry[],
   config: Config,
   { files: all, root, kindOf }: Snapshot,
-  warnings: string[],
-): PathEntry[] {
+  agents: readonly AgentInfo[],
+): { entries: PathEntry[]; warnings: string[] } {
   const exists = (pattern: string): boolean => {
     const path = literalPath(pattern)?.path;
     return path !== undefined && kindOf(resolvePath(root, path)) !== undefined;
@@ -44,7 +47,16 @@ export function applyPins(
     ...pinsOf('edit', config.pins, all, exists, notes),
     ...pinsOf('read', config.readPins, all, exists, notes),
   ].sort((a, b) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict));
-  const entries = baseline.flatMap((entry) => lift(entry, pins, all, notes));
+  const permanent = alwaysDenied(agents);
+  const entries = baseline.flatMap((entry) =>
+    lift(
+      entry,
+      pins,
+      all,
+      notes,
+      permanent.some((each) => isDeepStrictEqual(each, entry)),
+    ),
+  );
   for (const { access, glob, verdict, patterns } of pins) {
     // Reading inside the project needs no allow.
     if (access === 'read' && verdict === 'allow') continue;
@@ -55,8 +67,7 @@ export function applyPins(
       if (!isWithin([pattern], holding)) entries.push(...lift({ access, verdict, pattern, reason }, pins, all, notes));
     }
   }
-  warnings.push(...notes);
-  return entries;
+  return { entries, warnings: [...notes] };
 }
 
 function pinsOf(
@@ -88,7 +99,13 @@ function pinsOf(
 }
 
 /** What is left of an entry once the looser pins that name it, or a part of it, are taken out. */
-function lift(entry: PathEntry, pins: readonly Pin[], all: readonly string[], notes: Set<string>): PathEntry[] {
+function lift(
+  entry: PathEntry,
+  pins: readonly Pin[],
+  all: readonly string[],
+  notes: Set<string>,
+  isPermanent = false,
+): PathEntry[] {
   const lifting = pins.filter(
     (pin) =>
       pin.access === entry.access && isLooser(pin.verdict, entry.verdict) && isWithin([pin.bound], [entry.pattern]),
@@ -98,7 +115,7 @@ function lift(entry: PathEntry, pins: readonly Pin[], all: readonly string[], no
     for (const { glob } of lifting) notes.add(`The pin "${glob}" has no effect: ${why}.`);
     return [entry];
   };
-  if (ALWAYS_DENIED.includes(entry)) return refused(`${entry.pattern} is always denied`);
+  if (isPermanent) return refused(`${entry.pattern} is always denied`);
   const named = lifting.flatMap(({ patterns }) => patterns);
   if (isWithin([entry.pattern], named))
     return entry.reason.origin === 'pin' ? refused(`${entry.pattern} is also pinned to ${entry.verdict}`) : [];

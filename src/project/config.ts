@@ -1,12 +1,18 @@
+// The config: what the team has chosen. schemas/config.schema.json describes each key.
+
 import validate from '../../schemas/config.schema.json?validator';
 import type { CallJson } from '../model/call.ts';
+import type { AgentInfo } from '../model/manifest.ts';
 import type { AgentId, SourceFile } from '../model/settings.ts';
+import type { Snapshot } from '../model/snapshot.ts';
 import type { Severity, Verdict } from '../model/verdict.ts';
 import { nodeAt, parseJson } from '../util/json-tree.ts';
 import { refuseLargeSettings } from '../util/limits.ts';
 import { errorAt, parseStoredFile } from './stored-file.ts';
 
 export const CONFIG_FILE = '.perms/config.jsonc';
+export const LOCAL_FOLDER = '.perms/local';
+export const LOCAL_CONFIG_FILE = `${LOCAL_FOLDER}/config.jsonc`;
 
 export const DEFAULTS = { allowAt: 80, denyBelow: 50, maxRules: 60 } as const;
 
@@ -79,9 +85,17 @@ export const NEW_CONFIG = `// What the team lets its coding agents do. After a c
 }
 `;
 
-export function parseConfig(file: SourceFile): Config {
+/** The team's config, or an empty one where there is no file. */
+export async function teamConfig(snapshot: Snapshot, agents: readonly AgentInfo[]): Promise<Config> {
+  const text = await snapshot.read(CONFIG_FILE);
+  return text === undefined ? { version: 1 } : parseConfig({ path: CONFIG_FILE, text }, agents);
+}
+
+/** `agents` are all that perms knows. */
+export function parseConfig(file: SourceFile, agents: readonly AgentInfo[]): Config {
   refuseLargeSettings(file);
-  const config = parseStoredFile(file, validate) as Config;
+  const ids = agents.map(({ id }) => id);
+  const config = parseStoredFile(file, validate, undefined, { 'agents.*': ids, 'tests.*.agent': ids }) as Config;
   for (const key of ['allowAt', 'denyBelow'] as const) {
     const fault = fractionFault(config.byCoverage?.[key]);
     if (!fault) continue;
@@ -90,7 +104,7 @@ export function parseConfig(file: SourceFile): Config {
   }
   for (const [list, texts] of Object.entries(config.commands ?? {}) as [string, string[]][]) {
     for (const [index, text] of texts.entries()) {
-      const fault = commandFault(text, list === 'wrappers');
+      const fault = commandFault(text, list === 'wrappers', agents);
       if (!fault) continue;
       const offset = nodeAt(parseJson(file, 'jsonc').tree, ['commands', list])?.children?.[index]?.offset ?? 0;
       throw errorAt(file, offset, `an entry of "commands.${list}" ${fault}`);
@@ -100,9 +114,10 @@ export function parseConfig(file: SourceFile): Config {
 }
 
 /** Each of these would give a rule that never matches, or one that matches every program. */
-function commandFault(text: string, isWrapper: boolean): string | undefined {
+function commandFault(text: string, isWrapper: boolean, agents: readonly AgentInfo[]): string | undefined {
   if (text.trim() === '') return 'is blank';
-  if (/^\s*\w+\(.*\)\s*$/.test(text)) return 'is a rule of Claude Code; give only the command inside its brackets';
+  const owner = agents.find(({ manifest }) => manifest.ruleSyntax?.test(text));
+  if (owner) return `is a rule of ${owner.title}; give only the command inside its brackets`;
   if (/[|&;<>`\p{Cc}]|\$\(/u.test(text))
     return 'has a shell operator; give one command, with no pipe, list or redirect';
   if (/["'\\]/.test(text)) return 'has a quote or a backslash; put a * in place of that argument';
@@ -115,4 +130,10 @@ export function fractionFault(threshold: number | undefined): string | undefined
   if (threshold === undefined || threshold <= 0 || threshold >= 1) return undefined;
   const percent = Number((threshold * 100).toPrecision(10));
   return `is a percentage; for ${percent}% give ${percent}`;
+}
+
+/** The config text that pins a path or pattern. */
+export function pinLine(access: 'edit' | 'read', globs: readonly string[], verdict: Verdict): string {
+  const pins = globs.map((glob) => `${JSON.stringify(glob)}: "${verdict}"`).join(', ');
+  return `"${access === 'edit' ? 'pins' : 'readPins'}": { ${pins} }`;
 }

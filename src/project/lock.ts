@@ -1,11 +1,16 @@
+// The lock records what `init` wrote, so that a later run can tell generated rules from those that people wrote.
+
 import validate from '../../schemas/lock.schema.json?validator';
 import { type Entry, identityOf } from '../model/entry.ts';
+import { type AgentInfo, generatedFiles } from '../model/manifest.ts';
 import type { PathPattern } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { cachedFor, uniqueBy } from '../util/collections.ts';
+import { CONFIG_FILE, LOCAL_CONFIG_FILE } from './config.ts';
 import { FORMAT_VERSION, parseStoredFile } from './stored-file.ts';
 
 export const LOCK_FILE = '.perms/lock.json';
+export const IGNORE_FILE = '.gitignore';
 
 /** A file, key or list that `init` created or changed to make room. `--remove` puts back what was there. */
 export interface Made {
@@ -35,12 +40,27 @@ type StoredLock = Omit<Lock, 'coverage' | 'reports'> & {
   coverage?: Record<string, [number, number]>;
 };
 
-export async function readLock(snapshot: Snapshot, path = LOCK_FILE): Promise<Lock | undefined> {
+/** A lock may name no other file, or a forged one could make `init` rewrite anything in the repository. */
+function writableFiles(agents: readonly AgentInfo[]): string[] {
+  const manifests = agents.map(({ manifest }) => manifest);
+  const team = [...manifests.map(({ settingsFile }) => settingsFile), CONFIG_FILE];
+  const local = [...manifests.flatMap(({ localFile }) => localFile ?? []), LOCAL_CONFIG_FILE];
+  return [...new Set([...team, ...local, ...[...manifests.flatMap(generatedFiles), IGNORE_FILE].sort()])];
+}
+
+/** `agents` are all that perms knows. */
+export async function readLock(
+  snapshot: Snapshot,
+  agents: readonly AgentInfo[],
+  path = LOCK_FILE,
+): Promise<Lock | undefined> {
   const text = await snapshot.read(path);
   if (text === undefined) return undefined;
   const help =
     'restore it from git (after a merge, take it and the settings from the same side), then run `perms init`';
-  return untouchedLock(text) ?? lockOf(parseStoredFile({ path, text }, validate, help) as StoredLock);
+  const files = writableFiles(agents);
+  const choices = { 'entries.*.file': files, 'made.*.file': files };
+  return untouchedLock(text, files) ?? lockOf(parseStoredFile({ path, text }, validate, help, choices) as StoredLock);
 }
 
 function lockOf({ pending, entries, made, reports = [], coverage }: StoredLock): Lock {
@@ -48,11 +68,12 @@ function lockOf({ pending, entries, made, reports = [], coverage }: StoredLock):
 }
 
 /** A lock that is exactly as `init` wrote it has no fault to point at, so it needs no slow parse with positions. */
-function untouchedLock(text: string): Lock | undefined {
+function untouchedLock(text: string, files: readonly string[]): Lock | undefined {
   try {
     const stored: unknown = JSON.parse(text);
     const lock = validate(stored) ? lockOf(stored as StoredLock) : undefined;
-    return lock && formatLock(lock) === text ? lock : undefined;
+    const isValid = lock && [...lock.entries, ...lock.made].every(({ file }) => files.includes(file));
+    return isValid && formatLock(lock) === text ? lock : undefined;
   } catch {
     return undefined;
   }

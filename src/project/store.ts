@@ -1,5 +1,6 @@
+import type { AgentInfo } from '../model/manifest.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import { CONFIG_FILE, NEW_CONFIG } from './config.ts';
+import { CONFIG_FILE, LOCAL_CONFIG_FILE, LOCAL_FOLDER, NEW_CONFIG } from './config.ts';
 import { EMPTY_LOCK, LOCK_FILE, type Lock, readLock } from './lock.ts';
 
 /** A config and its lock: the team's, or one person's. */
@@ -17,11 +18,9 @@ export const TEAM_STORE: Store = {
   newConfig: NEW_CONFIG,
 };
 
-export const LOCAL_FOLDER = '.perms/local';
-
 export const LOCAL_STORE: Store = {
   isLocal: true,
-  configFile: `${LOCAL_FOLDER}/config.jsonc`,
+  configFile: LOCAL_CONFIG_FILE,
   lockFile: `${LOCAL_FOLDER}/lock.json`,
   newConfig: `// Your own scope, on top of the team's config. After a change here, run \`perms init --local\`.
 {
@@ -35,7 +34,10 @@ export function storeFor(isLocal: boolean | undefined): Store {
 }
 
 /** The team's lock with one person's entries added, for those who only ask what is generated. */
-export async function readLocks(snapshot: Snapshot): Promise<Lock | undefined> {
-  const [team, local] = await Promise.all([readLock(snapshot), readLock(snapshot, LOCAL_STORE.lockFile)]);
+export async function readLocks(snapshot: Snapshot, agents: readonly AgentInfo[]): Promise<Lock | undefined> {
+  const [team, local] = await Promise.all([
+    readLock(snapshot, agents),
+    readLock(snapshot, agents, LOCAL_STORE.lockFile),
+  ]);
   return local ? { ...(team ?? EMPTY_LOCK), entries: [...(team?.entries ?? []), ...local.entries] } : team;
 }

@@ -1,7 +1,8 @@
+// Parses the files that perms keeps under `.perms/`, with errors that name the line and the cause.
 import type { ErrorObject, ValidateFunction } from 'ajv';
 import type { SourceFile } from '../model/settings.ts';
 import { PermsError } from '../util/errors.ts';
-import { type JsonNode, jsonValue, nodeAt, parseJson, propertiesOf } from '../util/json-tree.ts';
+import { itemsOf, type JsonNode, jsonValue, nodeAt, parseJson, propertiesOf } from '../util/json-tree.ts';
 import { positionFinder } from '../util/source-file.ts';
 import { listed, nearest } from '../util/words.ts';
 
@@ -12,8 +13,16 @@ export function errorAt(file: SourceFile, offset: number, message: string, help?
   return new PermsError(`${file.path}:${line}:${column}: ${message}`, help);
 }
 
-/** Reads one of our own files under `.perms/`. `help` says how to mend it where nothing more exact is known. */
-export function parseStoredFile(file: SourceFile, validate: ValidateFunction, help?: string): unknown {
+/** The values allowed at a path such as `tests.*.agent`, where they depend on the agents and no schema can list them. */
+export type Choices = Readonly<Record<string, readonly string[]>>;
+
+/** `help` says how to mend the file where nothing more exact is known. */
+export function parseStoredFile(
+  file: SourceFile,
+  validate: ValidateFunction,
+  help?: string,
+  choices: Choices = {},
+): unknown {
   const conflict = /^<{7} /m.exec(file.text);
   if (conflict) throw errorAt(file, conflict.index, 'an unresolved merge conflict', help);
   const { tree, errors } = parseJson(file, 'jsonc');
@@ -24,6 +33,14 @@ export function parseStoredFile(file: SourceFile, validate: ValidateFunction, he
     throw new PermsError(`${file.path} has format version ${version}, from a newer perms`, 'upgrade perms');
   }
   refuseRepeatedKeys(file, tree);
+  for (const [path, allowed] of Object.entries(choices)) {
+    const [list = '', , ...rest] = path.split('.');
+    for (const [index, item] of itemsOf(nodeAt(tree, [list])).entries()) {
+      const node = nodeAt(item, rest);
+      if (node && !allowed.includes(node.value))
+        throw errorAt(file, node.offset, `"${path.replace('*', String(index))}" ${mustBe(allowed)}`, help);
+    }
+  }
   const value = jsonValue(tree);
   const error = validate(value) ? undefined : validate.errors?.[0];
   if (error) throw schemaError(file, tree, error, help);
@@ -49,22 +66,21 @@ function schemaError(file: SourceFile, tree: JsonNode, error: ErrorObject, help?
   if (error.keyword === 'additionalProperties') {
     const key = String(error.params.additionalProperty);
     const known = Object.keys(error.parentSchema?.properties ?? {}).filter((each) => each !== '$schema');
-    const meant = nearest(key, known);
+    const likely = nearest(key, known);
     const offset = nodeAt(node, [key])?.parent?.offset ?? node.offset;
     return errorAt(
       file,
       offset,
       `unknown key "${key}"`,
-      meant ? `did you mean "${meant}"?` : `the keys here are ${listed(known)}`,
+      likely ? `did you mean "${likely}"?` : `the keys here are ${listed(known)}`,
     );
   }
   const choices: unknown[] | undefined =
     error.keyword === 'const' ? [error.params.allowedValue] : error.params.allowedValues;
-  const problem = choices
-    ? `must be ${listed(
-        choices.map((each) => JSON.stringify(each)),
-        'or',
-      )}`
-    : error.message;
-  return errorAt(file, node.offset, `${name} ${problem}`, help);
+  return errorAt(file, node.offset, `${name} ${choices ? mustBe(choices) : error.message}`, help);
+}
+
+function mustBe(choices: readonly unknown[]): string {
+  const texts = choices.map((each) => JSON.stringify(each));
+  return `must be ${listed(texts, 'or')}`;
 }

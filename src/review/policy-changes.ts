@@ -1,4 +1,5 @@
 // What a change does to `.perms/`. It counts even before `init` runs again, since the next run obeys it.
+import { AGENTS } from '../agents/index.ts';
 import type { Cause, Change } from '../model/api.d.ts';
 import { positionOf, type SourceFile } from '../model/settings.ts';
 import { thresholdsOf } from '../policy/grades.ts';
@@ -33,7 +34,7 @@ async function storedConfig({ snapshot }: Side): Promise<Stored> {
     const text = await snapshot.read(CONFIG_FILE);
     if (text === undefined) return {};
     file = { path: CONFIG_FILE, text };
-    const config = parseConfig(file);
+    const config = parseConfig(file, AGENTS);
     thresholdsOf(config.byCoverage ?? {});
     return { file, config, tree: parseJson(file, 'jsonc').tree };
   } catch (error) {

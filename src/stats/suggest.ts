@@ -1,4 +1,5 @@
 // What to do about the places where calls were held up. Nothing gated or guarded is ever offered.
+import { AGENTS } from '../agents/index.ts';
 import { CHECK_TOOLS, NOT_A_CHECK } from '../catalog/daily-commands.ts';
 import { follow } from '../facts/tasks/index.ts';
 import { entryOfRule } from '../model/entry.ts';
@@ -6,10 +7,9 @@ import type { Rule } from '../model/settings.ts';
 import { baseline } from '../policy/baseline.ts';
 import { hazardsOf } from '../policy/commands/hazards.ts';
 import { thresholdsOf } from '../policy/grades.ts';
-import { pinLine } from '../policy/pin-line.ts';
 import { applyPins } from '../policy/pins.ts';
 import { type Standing, standingsOf } from '../policy/standing.ts';
-import { CONFIG_FILE } from '../project/config.ts';
+import { CONFIG_FILE, pinLine } from '../project/config.ts';
 import { filesIn } from '../repo/listing.ts';
 import { cachedFor, sumOf } from '../util/collections.ts';
 import { nameOf, parentOf, resolvePath } from '../util/paths.ts';
@@ -30,9 +30,9 @@ function isAlwaysApproved({ outcomes }: Place): boolean {
 
 const standingsIn = cachedFor(async ({ snapshot, config, lock, judges }: Facts): Promise<Map<string, Standing>> => {
   const hooks = judges.flatMap(({ agent, settings }) => agent.hooks(settings));
-  const guards = await baseline(snapshot, lock?.reports ?? [], hooks);
+  const guards = await baseline(snapshot, AGENTS, lock?.reports ?? [], hooks);
   // A guard counts even where a pin has lifted it.
-  const fixed = [...guards, ...applyPins([], config, snapshot, [])];
+  const fixed = [...guards, ...applyPins([], config, snapshot, AGENTS).entries];
   const standings = await standingsOf(snapshot, fixed, lock?.coverage, thresholdsOf(config.byCoverage ?? {}));
   return new Map(standings.map((standing) => [standing.path, standing]));
 });

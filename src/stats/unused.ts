@@ -3,8 +3,7 @@
 import { type Entry, entryOfRule } from '../model/entry.ts';
 import { locationOf, type Rule } from '../model/settings.ts';
 import { literalPath } from '../patterns/path-pattern.ts';
-import { pinLine } from '../policy/pin-line.ts';
-import { CONFIG_FILE } from '../project/config.ts';
+import { CONFIG_FILE, pinLine } from '../project/config.ts';
 import { filesIn } from '../repo/listing.ts';
 import { groupBy } from '../util/collections.ts';
 import { count, listed } from '../util/words.ts';

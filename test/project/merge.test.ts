@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { AGENTS } from '../../src/agents/index.ts';
 import { EMPTY_LOCK, formatLock, interimLock, readLock } from '../../src/project/lock.ts';
 import { mergeEntries } from '../../src/project/merge.ts';
 
@@ -44,7 +45,7 @@ async function afterRun({ text, lock }, { wanted, crash = 'none' }) {
   const next = { entries: owned, made, reports: [] };
   return {
     text: crash === 'before the settings' || !texts.has(file) ? text : texts.get(file),
-    lock: await readLock(holding(formatLock(crash === 'none' ? next : interimLock(lock, next)))),
+    lock: await readLock(holding(formatLock(crash === 'none' ? next : interimLock(lock, next))), AGENTS),
   };
 }
 

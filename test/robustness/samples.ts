@@ -1,6 +1,7 @@
 import { parseSettingsFile } from '../../src/agents/claude/settings/file.ts';
 import { readConfigFile } from '../../src/agents/codex/settings/file.ts';
 import { readRulesFile } from '../../src/agents/codex/starlark/index.ts';
+import { AGENTS } from '../../src/agents/index.ts';
 import { readTargets } from '../../src/cap/targets.ts';
 import { codecovEntries } from '../../src/facts/features/maps/codecov.ts';
 import { codeownersEntries } from '../../src/facts/features/maps/codeowners.ts';
@@ -76,7 +77,7 @@ export const READERS = {
   '.claude/settings.json': (file) => parseSettingsFile(file, 'project'),
   '.codex/config.toml': (file) => readConfigFile(file, 'project'),
   '.codex/rules/team.rules': (file) => readRulesFile(file, 'project'),
-  '.perms/config.jsonc': parseConfig,
+  '.perms/config.jsonc': (file) => parseConfig(file, AGENTS),
   '.github/labeler.yml': ({ text }) => labelerEntries(text, () => {}),
   'codecov.yml': ({ text }) => codecovEntries(text),
   CODEOWNERS: ({ text }) => [codeownersEntries(text, false), codeownersEntries(text, true)],

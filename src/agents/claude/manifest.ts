@@ -1,7 +1,16 @@
 import type { Manifest } from '../../model/manifest.ts';
+import { LOCAL_FILE, MCP_FILE, PROJECT_FILE } from './settings/locations.ts';
 
 export const manifest: Manifest = {
   folder: '.claude',
+  settingsFile: PROJECT_FILE,
+  localFile: LOCAL_FILE,
+  guidance: { file: '.claude/rules/perms.md', rulesIn: PROJECT_FILE },
+  instructionFiles: ['CLAUDE.md', '.claude/CLAUDE.md'],
+  serversFile: MCP_FILE,
+  protectedPaths: [PROJECT_FILE, LOCAL_FILE, `~/${PROJECT_FILE}`],
+  sandboxKey: 'sandbox.enabled',
+  ruleSyntax: /^\s*\w+\(.*\)\s*$/,
   userFolderVariable: 'CLAUDE_CONFIG_DIR',
   worktreeFolder: '.claude/worktrees',
   hasExactScope: true,

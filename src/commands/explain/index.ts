@@ -1,4 +1,4 @@
-import { chooseAgents } from '../../agents/index.ts';
+import { AGENTS, chooseAgents } from '../../agents/index.ts';
 import type { Context, Decision } from '../../model/agent.ts';
 import type { ExplainOptions, ExplainResult, Explanation } from '../../model/api.d.ts';
 import type { Need } from '../../model/builds.ts';
@@ -8,8 +8,8 @@ import { entryOfRule } from '../../model/entry.ts';
 import { SCOPES } from '../../model/settings.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { patternMatcher } from '../../patterns/path-pattern.ts';
-import { ALWAYS_DENIED } from '../../policy/always-denied.ts';
-import { pinLine } from '../../policy/pin-line.ts';
+import { alwaysDenied } from '../../policy/always-denied.ts';
+import { pinLine } from '../../project/config.ts';
 import { readLocks } from '../../project/store.ts';
 import { filesIn } from '../../repo/listing.ts';
 import { isAbsolute, relativeInside } from '../../util/paths.ts';
@@ -19,7 +19,7 @@ import { requireStart } from '../shared/refusal.ts';
 import { ruleJson } from '../shared/rule-json.ts';
 import { openWorkspace, userPath, type Workspace } from '../shared/workspace.ts';
 
-const ALWAYS_DENIED_MATCHERS = ALWAYS_DENIED.map(({ pattern }) => patternMatcher(pattern));
+const ALWAYS_DENIED_MATCHERS = alwaysDenied(AGENTS).map(({ pattern }) => patternMatcher(pattern));
 
 function liftFor(
   entry: Entry | undefined,
@@ -29,7 +29,7 @@ function liftFor(
   if (entry?.kind !== 'rule' || verdict === 'allow' || !isPathKind(kind)) return {};
   const pattern = entry.edit ?? entry.read;
   const isPermanent =
-    ALWAYS_DENIED.some((each) => each.pattern === pattern) ||
+    alwaysDenied(AGENTS).some((each) => each.pattern === pattern) ||
     (kind !== 'read' && ALWAYS_DENIED_MATCHERS.some((matches) => matches(target)));
   if (isPermanent) return { permanent: true };
   if (pattern === undefined || entry.origin === 'pin') return {};
@@ -59,7 +59,7 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   const workspace = await openWorkspace(options);
   const { snapshot } = workspace;
   const context: Context = { ...workspace.context, cwd: workspace.cwd, mode: options.mode };
-  const lock = await readLocks(snapshot);
+  const lock = await readLocks(snapshot, AGENTS);
   const entries = lock?.entries ?? [];
   const results: Explanation[] = [];
   const notes: string[] = [];

@@ -1,3 +1,4 @@
+import { AGENTS } from '../../agents/index.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { type Grade, gradeOf } from '../../policy/grades.ts';
 import { type Lock, readLock } from '../../project/lock.ts';
@@ -77,7 +78,7 @@ async function findDrift(opened: Workspace, options: CheckOptions): Promise<Find
   const store = storeFor(options.local);
   const snapshot = store.isLocal ? opened.snapshot : withoutIgnored(opened.snapshot);
   const workspace = { ...opened, snapshot, context: { ...opened.context, disk: snapshot } };
-  const lock = await readLock(snapshot, store.lockFile);
+  const lock = await readLock(snapshot, AGENTS, store.lockFile);
   if (!lock || (await snapshot.read(store.configFile)) === undefined) {
     const file = lock ? store.configFile : store.lockFile;
     return {

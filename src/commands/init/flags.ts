@@ -1,4 +1,4 @@
-import { chooseAgents } from '../../agents/index.ts';
+import { AGENTS, chooseAgents } from '../../agents/index.ts';
 import type { Agent } from '../../model/agent.ts';
 import { type Config, fractionFault, parseConfig } from '../../project/config.ts';
 import { JsonDraft } from '../../project/json-draft.ts';
@@ -22,7 +22,7 @@ function checkPercent(flag: string, value: number | undefined): void {
 }
 
 export function configOf(store: Store, draft: JsonDraft): Config {
-  return parseConfig({ path: store.configFile, text: draft.text ?? '' });
+  return parseConfig({ path: store.configFile, text: draft.text ?? '' }, AGENTS);
 }
 
 /** The config with this run's flags saved in it. */
@@ -37,7 +37,7 @@ export async function saveFlags(
   checkPercent('--deny-below', denyBelow);
   checkRange('--max-rules', maxRules, 2000, true);
   const text = await workspace.snapshot.read(store.configFile);
-  const saved = text === undefined ? undefined : parseConfig({ path: store.configFile, text });
+  const saved = text === undefined ? undefined : parseConfig({ path: store.configFile, text }, AGENTS);
   const draft = new JsonDraft(store.configFile, text, lock.made, store.newConfig);
   draft.container('', 'object');
 

@@ -1,3 +1,4 @@
+import { AGENTS } from '../../agents/index.ts';
 import { jobNames } from '../../cap/job.ts';
 import { readHistory } from '../../facts/history.ts';
 import { replay } from '../../policy/replay.ts';
@@ -37,7 +38,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   if (store.isLocal) await refuseUnfitLocal(opened.snapshot, options);
   const workspace = store.isLocal ? opened : await withoutLocalScope(opened);
   const { snapshot } = workspace;
-  const lock = (await readLock(snapshot, store.lockFile)) ?? EMPTY_LOCK;
+  const lock = (await readLock(snapshot, AGENTS, store.lockFile)) ?? EMPTY_LOCK;
   const request = await requestFor(workspace, store, lock, options);
   const { draft, warnings } = request;
   // Git ignores the jobs, so the config has to tell the other clones that there are some.

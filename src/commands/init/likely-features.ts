@@ -1,5 +1,6 @@
 // What `perms init --by-feature` could be given. It writes nothing.
 
+import { AGENTS } from '../../agents/index.ts';
 import { findReports } from '../../facts/coverage/find.ts';
 import { measureCoverage } from '../../facts/coverage/measure.ts';
 import { discoverFiles } from '../../facts/features/discover.ts';
@@ -10,14 +11,13 @@ import { readHistory } from '../../facts/history.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { mappedFeatures } from '../../policy/mapped-features.ts';
 import { translateAll } from '../../policy/user-glob.ts';
-import { CONFIG_FILE, type Config } from '../../project/config.ts';
+import { CONFIG_FILE, type Config, teamConfig } from '../../project/config.ts';
 import { type LockedCoverage, readLock } from '../../project/lock.ts';
 import { sumOf, uniqueBy } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
 import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace, userPath } from '../shared/workspace.ts';
 import { configuredFeatures } from './features.ts';
-import { teamConfig } from './local.ts';
 import { STUDIED_COMMITS } from './plan.ts';
 import type { InitOptions } from './types.ts';
 
@@ -57,7 +57,7 @@ async function figuresOf(
   warnings: string[],
 ): Promise<LockedCoverage | undefined> {
   if (!asked) {
-    const locked = (await readLock(snapshot))?.coverage;
+    const locked = (await readLock(snapshot, AGENTS))?.coverage;
     if (locked || (await findReports(snapshot)).length === 0) return locked;
   }
   try {
@@ -79,7 +79,7 @@ export async function likelyFeatures(options: InitOptions = {}): Promise<LikelyF
   const { snapshot } = workspace;
   const { files } = snapshot;
   const warnings: string[] = [];
-  const config = await teamConfig(snapshot);
+  const config = await teamConfig(snapshot, AGENTS);
   const asked = options.byCoverage ? options.byCoverage.map((path) => userPath(workspace, path)) : undefined;
   const figures = await figuresOf(snapshot, config, asked, warnings);
   const [kindOf, history] = await Promise.all([fileKinds(snapshot), readHistory(snapshot.root, STUDIED_COMMITS)]);

@@ -1,17 +1,19 @@
 // What sets `--local` apart: it builds on the team's config, and keeps its files out of git.
+
 import { resolve } from 'node:path';
 import { claude } from '../../agents/claude/index.ts';
 import { LOCAL_FILE } from '../../agents/claude/settings/locations.ts';
+import { AGENTS } from '../../agents/index.ts';
 import { entryOfRule } from '../../model/entry.ts';
 import type { PathEntry } from '../../model/policy.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { VERDICTS } from '../../model/verdict.ts';
 import { editEntry } from '../../policy/always-denied.ts';
 import { coverOf } from '../../policy/cover.ts';
-import { CONFIG_FILE, type Config, parseConfig } from '../../project/config.ts';
+import { type Config, LOCAL_FOLDER } from '../../project/config.ts';
 import { setExcluded } from '../../project/git-exclude.ts';
 import { readLock } from '../../project/lock.ts';
-import { LOCAL_FOLDER, LOCAL_STORE } from '../../project/store.ts';
+import { LOCAL_STORE } from '../../project/store.ts';
 import { git, gitFields, ignoredAmong } from '../../repo/git.ts';
 import { groupBy } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
@@ -21,11 +23,6 @@ import type { Request } from './request.ts';
 import type { InitOptions } from './types.ts';
 import { decideEdits } from './verify.ts';
 import { withoutGenerated } from './written-by-people.ts';
-
-export async function teamConfig(snapshot: Snapshot): Promise<Config> {
-  const text = await snapshot.read(CONFIG_FILE);
-  return text === undefined ? { version: 1 } : parseConfig({ path: CONFIG_FILE, text });
-}
 
 /** The task is one's own. What protects the repository comes from the team, whose pins win. */
 export function onTopOf(team: Config, own: Config): Config {
@@ -65,7 +62,7 @@ export async function refuseUnfitLocal({ root }: Snapshot, { agent }: InitOption
 
 /** The team's rules must not depend on, or be judged by, the task that one person is at. */
 export async function withoutLocalScope(workspace: Workspace): Promise<Workspace> {
-  const lock = await readLock(workspace.snapshot, LOCAL_STORE.lockFile);
+  const lock = await readLock(workspace.snapshot, AGENTS, LOCAL_STORE.lockFile);
   if (!lock) return workspace;
   const { snapshot } = workspace;
   return { ...workspace, snapshot: { ...(await withoutGenerated(snapshot, lock)), files: snapshot.files } };

@@ -1,5 +1,6 @@
 // Gathers the repository's facts, and turns them into the policy.
 
+import { AGENTS } from '../../agents/index.ts';
 import { type History, readHistory } from '../../facts/history.ts';
 import type { PathEntry, Policy } from '../../model/policy.ts';
 import type { McpServer } from '../../model/settings.ts';
@@ -11,11 +12,12 @@ import { mcpGates } from '../../policy/mcp-gates.ts';
 import { applyPins } from '../../policy/pins.ts';
 import { type Standing, standingsOf } from '../../policy/standing.ts';
 import type { Config } from '../../project/config.ts';
+import { teamConfig } from '../../project/config.ts';
 import type { Lock } from '../../project/lock.ts';
 import { type CoverageFacts, coverageFacts } from './coverage.ts';
 import { configOf } from './flags.ts';
 import { guidanceGuards } from './guidance.ts';
-import { onTopOf, teamConfig, teamHolds } from './local.ts';
+import { onTopOf, teamHolds } from './local.ts';
 import { configuredServers } from './mcp.ts';
 import { planBuilds } from './outputs.ts';
 import type { Request } from './request.ts';
@@ -44,7 +46,7 @@ export async function plan(request: Request): Promise<Plan> {
   const { workspace, store, draft, agents, options, warnings } = request;
   const { snapshot, context } = workspace;
   const own = configOf(store, draft);
-  const config = store.isLocal ? onTopOf(await teamConfig(snapshot), own) : own;
+  const config = store.isLocal ? onTopOf(await teamConfig(snapshot, AGENTS), own) : own;
   const facts = await coverageFacts(request, config, lockedFacts(request, own));
   warnings.push(...facts.warnings);
 
@@ -54,15 +56,19 @@ export async function plan(request: Request): Promise<Plan> {
   );
   const servers = await configuredServers(request);
   const tools = mcpGates(servers, config.gates);
-  const base = [...(await baseline(snapshot, facts.reportPlaces, hooks.flat())), ...guidanceGuards(request, tools)];
-  const pinned = applyPins(base, config, snapshot, warnings);
+  const base = [
+    ...(await baseline(snapshot, AGENTS, facts.reportPlaces, hooks.flat())),
+    ...guidanceGuards(request, tools),
+  ];
+  const { entries: pinned, warnings: pinWarnings } = applyPins(base, config, snapshot, AGENTS);
+  warnings.push(...pinWarnings);
   // What the team's pins allow is no part of one person's task.
   const isAllow = ({ verdict }: PathEntry): boolean => verdict === 'allow';
   const fixed = store.isLocal
     ? [
         ...pinned.filter((entry) => !isAllow(entry)),
         ...(await teamHolds(request)),
-        ...applyPins(base, own, snapshot, []).filter(isAllow),
+        ...applyPins(base, own, snapshot, AGENTS).entries.filter(isAllow),
       ]
     : pinned;
 

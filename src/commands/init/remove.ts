@@ -1,3 +1,4 @@
+import { AGENTS } from '../../agents/index.ts';
 import { ChangeSet } from '../../project/change-set.ts';
 import { JsonDraft } from '../../project/json-draft.ts';
 import { formatLock, readLock } from '../../project/lock.ts';
@@ -14,7 +15,7 @@ export async function remove(options: Pick<InitOptions, 'cwd' | 'dryRun' | 'loca
   const { snapshot } = await openWorkspace(options);
   const { configFile, lockFile, newConfig, isLocal } = storeFor(options.local);
   const result = { version: 1, dryRun: options.dryRun ?? false, agents: [] } as const;
-  const lock = await readLock(snapshot, lockFile);
+  const lock = await readLock(snapshot, AGENTS, lockFile);
   if (!lock)
     return {
       ...result,

@@ -1,3 +1,4 @@
+import { AGENTS } from '../../agents/index.ts';
 import type { Agent } from '../../model/agent.ts';
 import type { JsonDraft } from '../../project/json-draft.ts';
 import { type Lock, readLock } from '../../project/lock.ts';
@@ -29,6 +30,6 @@ export async function requestFor(
   options: InitOptions,
 ): Promise<Request> {
   const saved = await saveFlags(workspace, store, lock, options);
-  const teamLock = store.isLocal ? await readLock(workspace.snapshot) : lock;
+  const teamLock = store.isLocal ? await readLock(workspace.snapshot, AGENTS) : lock;
   return { workspace, store, lock, teamLock, options, warnings: [], ...saved };
 }

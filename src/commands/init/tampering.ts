@@ -1,8 +1,8 @@
+import { AGENTS } from '../../agents/index.ts';
 import { type RuleEntry, verdictOf } from '../../model/entry.ts';
 import type { Rule } from '../../model/settings.ts';
-import { ALWAYS_DENIED } from '../../policy/always-denied.ts';
-import { pinLine } from '../../policy/pin-line.ts';
-import { CONFIG_FILE } from '../../project/config.ts';
+import { alwaysDenied } from '../../policy/always-denied.ts';
+import { CONFIG_FILE, pinLine } from '../../project/config.ts';
 import { count, nearest, sample } from '../../util/words.ts';
 
 const MOST_NAMED = 5;
@@ -21,7 +21,8 @@ export function tamperingWarnings(restored: readonly RuleEntry[], theirs: readon
     const said = `The generated rule ${entry.text} was ${fate}. It is back`;
     const pattern = entry.edit ?? entry.read;
     if (pattern === undefined) return `${said}.`;
-    if (ALWAYS_DENIED.some((each) => each.pattern === pattern)) return `${said}, since that path is always denied.`;
+    if (alwaysDenied(AGENTS).some((each) => each.pattern === pattern))
+      return `${said}, since that path is always denied.`;
     const verdict = moved?.verdict ?? (entry.read || verdictOf(entry) === 'ask' ? 'allow' : 'ask');
     return `${said}; to change it for good, put ${pinLine(entry.read ? 'read' : 'edit', [pattern], verdict)} in ${CONFIG_FILE}.`;
   });

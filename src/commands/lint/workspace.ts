@@ -1,3 +1,4 @@
+import { AGENTS } from '../../agents/index.ts';
 import { findingsOf, readLintSetup } from '../../lint/configured.ts';
 import { fixAll, type Linted } from '../../lint/fix-all.ts';
 import { loadProject, type Project, subjectsOf } from '../../lint/project.ts';
@@ -59,7 +60,7 @@ function subfolderNotes({ context, cwd }: Workspace, files: readonly string[]): 
 
 export async function lintWorkspace(workspace: Workspace, options: LintOptions): Promise<LintResult> {
   const { snapshot, context } = workspace;
-  const [lock, setup] = await Promise.all([readLocks(snapshot), readLintSetup(snapshot)]);
+  const [lock, setup] = await Promise.all([readLocks(snapshot, AGENTS), readLintSetup(snapshot)]);
   const isFixing = options.fix || options.unsafeFixes;
   const findings: FindingJson[] = [];
   const files: string[] = [];

@@ -32,7 +32,7 @@ export interface ReportOptions extends CommonOptions {
 async function thresholdsIn(snapshot: Snapshot, notes: string[]): Promise<Thresholds> {
   try {
     const text = await snapshot.read(CONFIG_FILE);
-    return thresholdsOf((text !== undefined && parseConfig({ path: CONFIG_FILE, text }).byCoverage) || {});
+    return thresholdsOf((text !== undefined && parseConfig({ path: CONFIG_FILE, text }, AGENTS).byCoverage) || {});
   } catch (error) {
     if (!(error instanceof PermsError)) throw error;
     notes.push(`${error.message}. Coverage is shown against the default thresholds.`);

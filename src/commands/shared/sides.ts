@@ -1,4 +1,5 @@
 // The two states of a repository that `diff` and `report` compare. Neither needs a checkout.
+import { AGENTS } from '../../agents/index.ts';
 import type { ChangedFile, CommonOptions, RefOptions } from '../../model/api.d.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { readLock } from '../../project/lock.ts';
@@ -20,7 +21,7 @@ export interface Sides {
 
 export async function sideOf({ context }: Workspace, snapshot: Snapshot, notes: string[]): Promise<Side> {
   // A broken lock costs only the evidence, and must not hide the change from its reviewer.
-  const lock = await readLock(snapshot).catch((error: unknown) => {
+  const lock = await readLock(snapshot, AGENTS).catch((error: unknown) => {
     if (!(error instanceof PermsError)) throw error;
     notes.push(`${error.message}. Its rules count as a person's.`);
     return undefined;

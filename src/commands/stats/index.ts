@@ -1,8 +1,9 @@
 import { minimatch } from 'minimatch';
-import { chooseAgents } from '../../agents/index.ts';
+import { AGENTS, chooseAgents } from '../../agents/index.ts';
 import { listTasks } from '../../facts/tasks/index.ts';
 import type { CommonOptions } from '../../model/api.d.ts';
 import { SCOPES } from '../../model/settings.ts';
+import { teamConfig } from '../../project/config.ts';
 import { readLocks } from '../../project/store.ts';
 import { judgeOf } from '../../stats/judge.ts';
 import { rowsOf } from '../../stats/places.ts';
@@ -18,7 +19,6 @@ import { Whereabouts } from '../../stats/whereabouts.ts';
 import { PermsError } from '../../util/errors.ts';
 import { refuseCostlyGlob } from '../../util/limits.ts';
 import { count } from '../../util/words.ts';
-import { teamConfig } from '../init/local.ts';
 import { withoutSecrets } from '../shared/mask.ts';
 import { requireStart } from '../shared/refusal.ts';
 import { openWorkspace } from '../shared/workspace.ts';
@@ -48,7 +48,11 @@ export async function stats(options: StatsOptions = {}): Promise<StatsResult> {
   const { snapshot, context } = workspace;
   const notes: string[] = [];
   const sources = await sourcesOf(context, workspace.cwd, options, notes);
-  const [config, lock, tasks] = await Promise.all([teamConfig(snapshot), readLocks(snapshot), listTasks(snapshot)]);
+  const [config, lock, tasks] = await Promise.all([
+    teamConfig(snapshot, AGENTS),
+    readLocks(snapshot, AGENTS),
+    listTasks(snapshot),
+  ]);
   // Another machine had none of this person's settings.
   const scopes = options.logs ? (['project'] as const) : SCOPES;
   const judges = await Promise.all(

@@ -3,12 +3,11 @@ import type { Agent } from '../../model/agent.ts';
 import { callToJson } from '../../model/call.ts';
 import { locationOf, positionOf } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
-import { CONFIG_FILE } from '../../project/config.ts';
+import { CONFIG_FILE, teamConfig } from '../../project/config.ts';
 import { readLock } from '../../project/lock.ts';
 import { withoutIgnored } from '../../repo/working-tree.ts';
 import { TEAM_SCOPES } from '../../review/judge.ts';
 import { PermsError } from '../../util/errors.ts';
-import { teamConfig } from '../init/local.ts';
 import { withoutSecrets } from '../shared/mask.ts';
 import { requireStart } from '../shared/refusal.ts';
 import { openWorkspace } from '../shared/workspace.ts';
@@ -35,7 +34,7 @@ function testTrials(tests: Tests, candidate: Candidate, notes: string[]): Trial[
 
 /** The agents that a test which names none is for. */
 async function usualAgents({ agent }: TestOptions, snapshot: Snapshot): Promise<readonly Agent[]> {
-  const { agents } = await teamConfig(snapshot);
+  const { agents } = await teamConfig(snapshot, AGENTS);
   return agents && !agent ? AGENTS.filter(({ id }) => agents.includes(id)) : chooseAgents(agent, snapshot);
 }
 
@@ -52,7 +51,7 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
   const context = { ...workspace.context, disk: snapshot, tmp: undefined, userFolders: undefined };
   const text = await snapshot.read(CONFIG_FILE);
   const tests = text === undefined ? [] : readTests({ path: CONFIG_FILE, text });
-  const entries = (await readLock(snapshot))?.entries ?? [];
+  const entries = (await readLock(snapshot, AGENTS))?.entries ?? [];
   const usual = await usualAgents(options, snapshot);
   const [results, notes] = [[] as Outcome[], [] as string[]];
   const agents: TestResult['agents'][number][] = [];

@@ -1,4 +1,5 @@
 import { parseMode } from '../../agents/claude/settings/mode.ts';
+import { AGENTS } from '../../agents/index.ts';
 import { CALL_KINDS, type Call } from '../../model/call.ts';
 import { type AgentId, locationOf, type Place, type SourceFile } from '../../model/settings.ts';
 import { VERDICTS, type Verdict } from '../../model/verdict.ts';
@@ -50,7 +51,7 @@ export function atTest<Result>(place: Place, work: () => Result): Result {
 }
 
 export function readTests(file: SourceFile): (BoundaryTest & { readonly place: Place })[] {
-  const { tests = [] } = parseConfig(file);
+  const { tests = [] } = parseConfig(file, AGENTS);
   return itemsOf(nodeAt(parseJson(file, 'jsonc').tree, ['tests'])).map((range, index) => {
     const place = { file, range };
     return { ...atTest(place, () => testOf(tests[index] as TestConfig)), place };

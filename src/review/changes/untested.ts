@@ -1,3 +1,4 @@
+import { AGENTS } from '../../agents/index.ts';
 import { fileKinds } from '../../facts/file-kind.ts';
 import { gradeOf, type Thresholds, thresholdsOf } from '../../policy/grades.ts';
 import { CONFIG_FILE, parseConfig } from '../../project/config.ts';
@@ -11,7 +12,9 @@ const kindsIn = cachedFor(fileKinds);
 const thresholdsIn = cachedFor(async ({ snapshot }: Side): Promise<Thresholds> => {
   try {
     const text = await snapshot.read(CONFIG_FILE);
-    return thresholdsOf((text === undefined ? undefined : parseConfig({ path: CONFIG_FILE, text }).byCoverage) ?? {});
+    return thresholdsOf(
+      (text === undefined ? undefined : parseConfig({ path: CONFIG_FILE, text }, AGENTS).byCoverage) ?? {},
+    );
   } catch (error) {
     if (error instanceof PermsError) return thresholdsOf({});
     throw error;
