@@ -1,7 +1,7 @@
 // What the runner tells the action: its inputs, and the event.
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { diffGates, LINT_LEVELS, type LintLevel } from '../commands/shared/fail-on.ts';
+import { diffThresholds, LINT_LEVELS, type LintLevel } from '../commands/shared/fail-on.ts';
 import { PermsError } from '../util/errors.ts';
 import { listed } from '../util/words.ts';
 
@@ -18,7 +18,7 @@ interface Event {
 
 export interface Inputs {
   readonly cwd: string;
-  readonly gates: readonly string[];
+  readonly thresholds: readonly string[];
   readonly lintLevel: LintLevel;
   readonly check: boolean;
   readonly comment: boolean;
@@ -61,7 +61,7 @@ export function readInputs(): Inputs {
   delete process.env.INPUT_TOKEN;
   return {
     cwd: checkoutRoot(),
-    gates: diffGates(
+    thresholds: diffThresholds(
       input('fail-on')
         .split(/[\s,]+/)
         .filter(Boolean),

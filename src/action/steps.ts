@@ -56,7 +56,7 @@ async function baseOf({ cwd, base, pullRequest }: Inputs): Promise<string | unde
 }
 
 export async function diffStep(inputs: Inputs): Promise<boolean> {
-  const { cwd, gates, base, pullRequest } = inputs;
+  const { cwd, thresholds, base, pullRequest } = inputs;
   if (!base && !pullRequest) {
     log(['There is no diff, since this is no pull request and the input `base` is not set.']);
     return true;
@@ -65,7 +65,7 @@ export async function diffStep(inputs: Inputs): Promise<boolean> {
     const result = inert(await diff({ cwd, base: await baseOf(inputs), head: 'HEAD' }));
     log([...renderDiff(result), ...result.notes]);
     await publish(inputs, { lines: renderMarkdown(result), isNews: partsOf(result).length > 0 });
-    const failed = gates.filter((gate) => diffFails(result, [gate]));
+    const failed = thresholds.filter((threshold) => diffFails(result, [threshold]));
     if (failed.length > 0) annotate('error', [`This job fails on ${listed(failed)}. ${headline(result)}`]);
     return failed.length === 0;
   } catch (error) {

@@ -1,5 +1,4 @@
-import { section } from '../shared/section.ts';
-import { paint } from '../shared/terminal.ts';
+import { paint, section } from '../shared/terminal.ts';
 import type { ChecksResult } from './index.ts';
 
 export function renderChecks({ checks }: ChecksResult, inFull: boolean): string[] {

@@ -1,5 +1,5 @@
 import { PermsError } from '../../util/errors.ts';
-import { diffFails, diffGates } from '../shared/fail-on.ts';
+import { diffFails, diffThresholds } from '../shared/fail-on.ts';
 import { choice, command, EXIT, last } from '../shared/flags.ts';
 import { inert, print, printJson, tell, withProgress } from '../shared/terminal.ts';
 
@@ -25,7 +25,7 @@ export const diffCommand = command({
       .example('$0 diff --base HEAD', 'Only what is not committed')
       .example('$0 diff --fail-on widening,out-of-scope', 'A gate for CI'),
   async run({ base, head, failOn = [], format }) {
-    const gates = diffGates(failOn, '--fail-on');
+    const thresholds = diffThresholds(failOn, '--fail-on');
     if (base === '' || head === '') throw new PermsError('--base and --head take a branch, a tag or a commit');
     const { diff } = await import('./index.ts');
     const result = await withProgress((onProgress) => diff({ base, head, onProgress }));
@@ -33,6 +33,6 @@ export const diffCommand = command({
     else if (format === 'markdown') print((await import('./markdown.ts')).renderMarkdown(inert(result)));
     else print((await import('./text.ts')).renderDiff(inert(result)));
     for (const note of result.notes) tell('note', note);
-    return diffFails(result, gates) ? EXIT.found : EXIT.fine;
+    return diffFails(result, thresholds) ? EXIT.found : EXIT.fine;
   },
 });

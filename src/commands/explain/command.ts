@@ -7,7 +7,7 @@ import { inert, print, printJson, tell, withProgress } from '../shared/terminal.
 const REPEATABLE = { type: 'string', array: true, nargs: 1 } as const;
 
 async function callsIn(path: string): Promise<CallJson[]> {
-  const { parseCalls } = await import('../shared/calls.ts');
+  const { parseCalls } = await import('../shared/decisions.ts');
   const { text } = await import('node:stream/consumers');
   const file =
     path === '-'

@@ -13,10 +13,8 @@ import { pinLine } from '../../project/config.ts';
 import { readLocks } from '../../project/store.ts';
 import { filesIn } from '../../repo/listing.ts';
 import { isAbsolute, relativeInside } from '../../util/paths.ts';
-import { callOf } from '../shared/calls.ts';
+import { callOf, requireStart, ruleJson } from '../shared/decisions.ts';
 import { withoutSecrets } from '../shared/mask.ts';
-import { requireStart } from '../shared/refusal.ts';
-import { ruleJson } from '../shared/rule-json.ts';
 import { openWorkspace, userPath, type Workspace } from '../shared/workspace.ts';
 
 const ALWAYS_DENIED_MATCHERS = alwaysDenied(AGENTS).map(({ pattern }) => patternMatcher(pattern));

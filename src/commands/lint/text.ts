@@ -1,7 +1,7 @@
 import type { FindingJson, LintResult } from '../../model/api.d.ts';
 import { SEVERITIES } from '../../model/verdict.ts';
 import { count, listed, sample } from '../../util/words.ts';
-import { changeSentence, renderDiffs } from '../shared/changes.ts';
+import { changeSentence, renderDiffs } from '../shared/file-diff.ts';
 import { paint } from '../shared/terminal.ts';
 
 const COLOURS = { error: 'red', warning: 'yellow', info: 'blue' } as const;

@@ -3,7 +3,7 @@ import type { Rule } from '../../model/settings.ts';
 import type { Judge } from '../../review/judge.ts';
 import type { Ruling } from '../../review/report/types.ts';
 import { cachedFor, getOrCreate } from '../../util/collections.ts';
-import { ruleJson } from '../shared/rule-json.ts';
+import { ruleJson } from '../shared/decisions.ts';
 
 /** Keeps each distinct ruling once. `ask` gives each judge's, by its place in `rulings`. */
 export function rulingTable(): { rulings: Ruling[]; ask(judges: readonly Judge[], call: Call): number[] } {

@@ -6,7 +6,7 @@ import { listed } from '../../util/words.ts';
 export const LINT_LEVELS = ['error', 'warning', 'info', 'never'] as const;
 export type LintLevel = (typeof LINT_LEVELS)[number];
 
-const DIFF_GATES = ['widening', 'out-of-scope', 'never'];
+const DIFF_THRESHOLDS = ['widening', 'out-of-scope', 'never'];
 
 export function lintFails({ findings }: LintResult, level: LintLevel): boolean {
   return (
@@ -14,14 +14,17 @@ export function lintFails({ findings }: LintResult, level: LintLevel): boolean {
   );
 }
 
-export function diffGates(given: readonly string[], name: string): string[] {
-  const gates = given.flatMap((each) => each.split(',')).map((gate) => gate.trim());
-  const unknown = gates.find((gate) => !DIFF_GATES.includes(gate));
-  if (unknown !== undefined) throw new PermsError(`${name} takes ${listed(DIFF_GATES, 'or')}, not "${unknown}"`);
-  return gates;
+export function diffThresholds(given: readonly string[], name: string): string[] {
+  const thresholds = given.flatMap((each) => each.split(',')).map((threshold) => threshold.trim());
+  const unknown = thresholds.find((threshold) => !DIFF_THRESHOLDS.includes(threshold));
+  if (unknown !== undefined) throw new PermsError(`${name} takes ${listed(DIFF_THRESHOLDS, 'or')}, not "${unknown}"`);
+  return thresholds;
 }
 
-export function diffFails({ summary }: DiffResult, gates: readonly string[]): boolean {
+export function diffFails({ summary }: DiffResult, thresholds: readonly string[]): boolean {
   const { widens, mayWiden, outOfScope } = summary;
-  return (gates.includes('widening') && widens + mayWiden > 0) || (gates.includes('out-of-scope') && outOfScope > 0);
+  return (
+    (thresholds.includes('widening') && widens + mayWiden > 0) ||
+    (thresholds.includes('out-of-scope') && outOfScope > 0)
+  );
 }

@@ -1,14 +1,18 @@
+// Shows the files that `init` and `lint --fix` write: as JSON, as a diff, and in one sentence.
 import { structuredPatch } from 'diff';
 import { maskCredentials } from '../../catalog/credentials.ts';
 import type { ChangeJson } from '../../model/api.d.ts';
 import type { FileChange } from '../../project/change-set.ts';
+import { groupBy } from '../../util/collections.ts';
+import { listed } from '../../util/words.ts';
+import { paint } from './terminal.ts';
 
 function diffLines({ path, before = '', after = '' }: FileChange): string[] {
   const shown = (text: string): string =>
     maskCredentials(text)
       .replace(/^\uFEFF/, '')
       .replace(/\r\n?/g, '\n');
-  // One line of context, since what stands near the rules may be private.
+  // One line of context, since the settings near the rules may be private.
   return structuredPatch(path, path, shown(before), shown(after), '', '', { context: 1 }).hunks.flatMap((hunk) => [
     `@@ -${hunk.oldLines === 0 ? hunk.oldStart - 1 : hunk.oldStart},${hunk.oldLines} +${hunk.newLines === 0 ? hunk.newStart - 1 : hunk.newStart},${hunk.newLines} @@`,
     ...hunk.lines,
@@ -18,4 +22,27 @@ function diffLines({ path, before = '', after = '' }: FileChange): string[] {
 export function changeJson(change: FileChange, withDiff: boolean): ChangeJson {
   const action = change.before === undefined ? 'create' : change.after === undefined ? 'delete' : 'update';
   return { path: change.path, action, diff: withDiff ? diffLines(change) : undefined };
+}
+
+export function renderDiffs(changes: readonly ChangeJson[]): string[] {
+  return changes.flatMap(({ path, action, diff }) => {
+    if (!diff) return [];
+    const header = [
+      `--- ${action === 'create' ? '/dev/null' : `a/${path}`}`,
+      `+++ ${action === 'delete' ? '/dev/null' : `b/${path}`}`,
+    ];
+    const body = diff.map((line) =>
+      line.startsWith('+') ? paint('green', line) : line.startsWith('-') ? paint('red', line) : line,
+    );
+    return [...header.map((line) => paint('bold', line)), ...body, ''];
+  });
+}
+
+/** "Created a and b; updated c." */
+export function changeSentence(changes: readonly ChangeJson[], isDryRun: boolean): string {
+  if (changes.length === 0) return 'Nothing to change.';
+  const clauses = [...groupBy(changes, ({ action }) => action)].map(
+    ([action, group]) => `${isDryRun ? `would ${action}` : `${action}d`} ${listed(group.map(({ path }) => path))}`,
+  );
+  return `${clauses.join('; ').replace(/^./, (first) => first.toUpperCase())}.`;
 }

@@ -1,3 +1,4 @@
+// Declares a command to yargs, with the flags that several commands share.
 import type { ArgumentsCamelCase, Argv } from 'yargs';
 import { AGENT_CHOICES, type AgentChoice } from '../../agents/index.ts';
 
@@ -8,7 +9,7 @@ interface Definition<Flags> {
   readonly usage: string;
   readonly summary: string;
   flags(parser: Argv): Argv<Flags>;
-  /** Imports the command's code, so that no other command pays for it. */
+  /** Imports the command's code, so that no other command spends time loading it. */
   run(flags: ArgumentsCamelCase<Flags>): Promise<ExitCode>;
 }
 
@@ -46,6 +47,9 @@ export function numeric(describe: string): {
     coerce: (value) => Number(last(value).replace(/%$/, '').trim() || Number.NaN),
   };
 }
+
+/** A flag that takes one text. */
+export const TEXT = { type: 'string', requiresArg: true, coerce: last<string> } as const;
 
 export const FORMAT = choice(['text', 'json'], 'How to print the result');
 

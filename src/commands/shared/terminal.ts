@@ -1,16 +1,17 @@
+// All that the command line prints goes through here, so that colour, wrapping and escaping are done one way.
 import { mapStrings } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
 
 /** Control characters, and those that reorder or hide text. */
-const ACTIVE = /[\p{Cc}\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/gu;
+const UNSAFE_CHARS = /[\p{Cc}\u061C\u200E\u200F\u2028-\u202E\u2066-\u2069]/gu;
 
 function escaped(char: string): string {
   return `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
-/** Data from a repository, made harmless to show. Our own colours are added afterwards. */
+/** Escapes the characters in a repository's text that a terminal would act on. Apply it before `paint`. */
 export function inert<Data>(data: Data): Data {
-  return mapStrings(data, (text) => text.replace(ACTIVE, (char) => (char === '\t' ? ' ' : escaped(char))));
+  return mapStrings(data, (text) => text.replace(UNSAFE_CHARS, (char) => (char === '\t' ? ' ' : escaped(char))));
 }
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34 } as const;
@@ -29,7 +30,7 @@ export function print(lines: readonly string[]): void {
 }
 
 export function printJson(data: unknown): void {
-  print([JSON.stringify(data, null, 2).replace(ACTIVE, (char) => (char === '\n' ? char : escaped(char)))]);
+  print([JSON.stringify(data, null, 2).replace(UNSAFE_CHARS, (char) => (char === '\n' ? char : escaped(char)))]);
 }
 
 const MESSAGE_COLOURS = { error: 'red', warning: 'yellow', note: 'blue', help: 'blue' } as const;
@@ -40,7 +41,7 @@ export function tell(kind: keyof typeof MESSAGE_COLOURS, text: string): void {
   );
 }
 
-/** Runs work that reports its steps. They show on a terminal, and only once it has taken a second. */
+/** Runs work that reports its steps. They are shown only on a terminal, and only after the first second. */
 export async function withProgress<Result>(
   work: (onProgress: (text: string) => void) => Promise<Result>,
 ): Promise<Result> {
@@ -79,4 +80,32 @@ export async function confirm(question: string): Promise<boolean> {
   );
   reader.close();
   return /^y(es)?$/i.test(answer.trim());
+}
+
+const TITLE_WIDTH = 10;
+const WIDTH = 100;
+
+/** The columns that a line may fill. */
+export function lineWidth(): number {
+  return Math.min(WIDTH, process.stdout.columns || WIDTH);
+}
+
+function wrap(text: string, width: number): string[] {
+  const lines = [''];
+  // A command in backticks stays on one line, so that it can be copied.
+  for (const word of text.match(/(?:`[^`]*`|\S)+/g) ?? []) {
+    const line = lines.at(-1) ?? '';
+    if (line !== '' && line.length + 1 + word.length > width) lines.push(word);
+    else lines[lines.length - 1] = line === '' ? word : `${line} ${word}`;
+  }
+  return lines;
+}
+
+/** Paragraphs beside a title. Those that are false or undefined are left out. */
+export function section(title: string, paragraphs: readonly (string | false | undefined)[]): string[] {
+  const width = lineWidth() - TITLE_WIDTH;
+  const lines = paragraphs.flatMap((text) => (text ? wrap(text, width) : []));
+  return lines.map(
+    (line, index) => (index === 0 ? paint('bold', title.padEnd(TITLE_WIDTH)) : ' '.repeat(TITLE_WIDTH)) + line,
+  );
 }

@@ -1,3 +1,4 @@
+// Finds the repository that a command runs in, and the context in which an agent would start there.
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { AGENTS } from '../../agents/index.ts';
@@ -11,18 +12,18 @@ import { relativeInside } from '../../util/paths.ts';
 
 export interface Workspace {
   readonly snapshot: Snapshot;
-  /** An agent that starts at the root. */
+  /** For an agent that starts at the root. */
   readonly context: Context;
   /** Where the command was run. */
   readonly cwd: string;
 }
 
-interface Place {
+interface Folders {
   readonly cwd: string;
   readonly root: string;
 }
 
-export async function findPlace(options: CommonOptions): Promise<Place> {
+export async function findPlace(options: CommonOptions): Promise<Folders> {
   options.onProgress?.('Listing files');
   const cwd = realFolder(resolve(options.cwd ?? '.'));
   return { cwd, root: realFolder(await repositoryRoot(cwd)) };
@@ -32,11 +33,11 @@ export async function openWorkspace(
   options: CommonOptions,
   open: (root: string) => Promise<Snapshot> = workingTree,
 ): Promise<Workspace> {
-  const place = await findPlace(options);
-  return workspaceAt(place, await open(place.root));
+  const folders = await findPlace(options);
+  return workspaceAt(folders, await open(folders.root));
 }
 
-export function workspaceAt({ cwd, root }: Place, snapshot: Snapshot): Workspace {
+export function workspaceAt({ cwd, root }: Folders, snapshot: Snapshot): Workspace {
   const moved = (folder: string | undefined): string | undefined =>
     folder ? portablePath(resolve(folder)) : undefined;
   const userFolders = Object.fromEntries(
@@ -56,7 +57,10 @@ export function workspaceAt({ cwd, root }: Place, snapshot: Snapshot): Workspace
   };
 }
 
-/** A path that a user gave, from the root, or absolute where it lies outside. Backslashes are taken as Windows means them. */
+/**
+ * Makes a path that a user typed relative to the root, or absolute if it is outside the repository.
+ * A backslash is a separator, as on Windows, unless a file has that exact name.
+ */
 export function userPath({ cwd, context, snapshot }: Workspace, given: string): string {
   const locate = (path: string): string =>
     portablePath(

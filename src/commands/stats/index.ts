@@ -19,8 +19,8 @@ import { Whereabouts } from '../../stats/whereabouts.ts';
 import { PermsError } from '../../util/errors.ts';
 import { refuseCostlyGlob } from '../../util/limits.ts';
 import { count } from '../../util/words.ts';
+import { requireStart } from '../shared/decisions.ts';
 import { withoutSecrets } from '../shared/mask.ts';
-import { requireStart } from '../shared/refusal.ts';
 import { openWorkspace } from '../shared/workspace.ts';
 
 export type { Counts, PlaceRow, Replay, StatsResult, Suggestion, Summary } from '../../stats/types.ts';

@@ -1,8 +1,7 @@
 import { titleOf } from '../../agents/index.ts';
 import { groupBy } from '../../util/collections.ts';
 import { count, digits, listed, percent } from '../../util/words.ts';
-import { section } from '../shared/section.ts';
-import { paint } from '../shared/terminal.ts';
+import { paint, section } from '../shared/terminal.ts';
 import type { Counts, PlaceRow, Replay, StatsResult, Suggestion, Summary } from './index.ts';
 
 const SHOWN_PLACES = 10;

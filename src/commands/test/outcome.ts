@@ -3,7 +3,7 @@ import type { Entry } from '../../model/entry.ts';
 import type { Answer } from '../../model/live.ts';
 import { isLooser } from '../../model/verdict.ts';
 import { isAbsolute, relativeInside } from '../../util/paths.ts';
-import { ruleJson } from '../shared/rule-json.ts';
+import { ruleJson } from '../shared/decisions.ts';
 import { isMet, samplesOf } from './predict.ts';
 import {
   type Candidate,

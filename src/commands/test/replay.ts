@@ -10,7 +10,7 @@ import type { Verdict } from '../../model/verdict.ts';
 import { workingTree } from '../../repo/working-tree.ts';
 import { PermsError } from '../../util/errors.ts';
 import { isInside, parentOf, resolvePath } from '../../util/paths.ts';
-import { callOf } from '../shared/calls.ts';
+import { callOf } from '../shared/decisions.ts';
 import { driverOf } from './live.ts';
 import { type Copy, inCopy } from './stage.ts';
 

@@ -1,6 +1,6 @@
 import { sumOf } from '../../../util/collections.ts';
 import { count, digits, listed, percent } from '../../../util/words.ts';
-import { section } from '../../shared/section.ts';
+import { section } from '../../shared/terminal.ts';
 import type { AgentSummary, CoverageSummary, InitResult } from '../types.ts';
 
 export const SHALLOW_CLONE = 'This clone is shallow; `git fetch --unshallow` brings more history.';

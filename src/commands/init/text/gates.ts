@@ -1,5 +1,5 @@
 import { listed, sample } from '../../../util/words.ts';
-import { section } from '../../shared/section.ts';
+import { section } from '../../shared/terminal.ts';
 import type { GatesSummary } from '../types.ts';
 
 const CHECKS_SHOWN = 4;

@@ -1,8 +1,7 @@
 import { VERDICTS } from '../../../model/verdict.ts';
 import { count, sample } from '../../../util/words.ts';
-import { changeSentence, renderDiffs } from '../../shared/changes.ts';
-import { lineWidth, section } from '../../shared/section.ts';
-import { paint, VERDICT_COLOURS } from '../../shared/terminal.ts';
+import { changeSentence, renderDiffs } from '../../shared/file-diff.ts';
+import { lineWidth, paint, section, VERDICT_COLOURS } from '../../shared/terminal.ts';
 import type { AgentSummary, InitResult } from '../types.ts';
 import { coverageSection, historySection } from './coverage.ts';
 import { gatesSection } from './gates.ts';

@@ -1,5 +1,5 @@
 import { count, sample } from '../../../util/words.ts';
-import { section } from '../../shared/section.ts';
+import { section } from '../../shared/terminal.ts';
 import type { AgentSummary } from '../types.ts';
 
 function lossLines({ losses, outputFolders }: AgentSummary): (string | false)[] {

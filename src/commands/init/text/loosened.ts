@@ -2,7 +2,7 @@ import { titleOf } from '../../../agents/index.ts';
 import type { CallJson } from '../../../model/call.ts';
 import { groupBy } from '../../../util/collections.ts';
 import { count, sample } from '../../../util/words.ts';
-import { section } from '../../shared/section.ts';
+import { section } from '../../shared/terminal.ts';
 import type { Loosened } from '../types.ts';
 
 const MOST_GROUPS = 8;

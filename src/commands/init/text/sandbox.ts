@@ -1,5 +1,5 @@
 import { count, listed, sample } from '../../../util/words.ts';
-import { section } from '../../shared/section.ts';
+import { section } from '../../shared/terminal.ts';
 import type { InitResult } from '../types.ts';
 
 export function scriptsSection({ agents, sandbox, sandboxGaps, isLocal }: InitResult): string[] {

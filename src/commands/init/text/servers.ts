@@ -1,5 +1,5 @@
 import { sample } from '../../../util/words.ts';
-import { section } from '../../shared/section.ts';
+import { section } from '../../shared/terminal.ts';
 import type { InitResult } from '../types.ts';
 
 /** A server with no gate is named too, since it may only be one that the catalog does not know. */

@@ -1,5 +1,5 @@
 import { count, sample } from '../../../util/words.ts';
-import { section } from '../../shared/section.ts';
+import { section } from '../../shared/terminal.ts';
 import type { CommitsSummary, FeatureSummary, InitResult } from '../types.ts';
 import { SHALLOW_CLONE } from './coverage.ts';
 
