@@ -4,6 +4,7 @@ import type { Agent } from '../model/agent.ts';
 import type { AgentId } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { PermsError } from '../util/errors.ts';
+import { isInside } from '../util/paths.ts';
 import { listed } from '../util/words.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
@@ -19,6 +20,12 @@ export const AGENT_CHOICES: readonly AgentChoice[] = [...AGENTS.map(({ id }) => 
 /** Such as "Claude Code". */
 export function titleOf(id: AgentId): string {
   return AGENTS.find((agent) => agent.id === id)?.title ?? id;
+}
+
+/** Whether a path is among the team's settings at the root, for any agent or for `perms` itself. */
+export function isSettingsPath(path: string): boolean {
+  const places = AGENTS.flatMap(({ manifest }) => [manifest.settingsFile, ...(manifest.otherSettings ?? [])]);
+  return path.startsWith('.perms/') || places.some((place) => isInside(place, path));
 }
 
 /** With no choice: the agents whose folders the repository has, or else the default. */

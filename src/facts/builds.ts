@@ -2,10 +2,10 @@
 import { posix } from 'node:path';
 import { BUILD_TOOLS, type BuildTool } from '../catalog/build-tools.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import { nameSet, words } from '../patterns/names.ts';
-import { filesLike, hasFile } from '../repo/listing.ts';
+import { words } from '../patterns/names.ts';
+import { filesNamed, hasFile } from '../repo/listing.ts';
 import { cachedFor } from '../util/collections.ts';
-import { foldersAbove, isAbsolute, joinPath, nameOf, parentOf, resolvePath } from '../util/paths.ts';
+import { foldersAbove, isAbsolute, joinPath, parentOf, resolvePath } from '../util/paths.ts';
 import { isAsideFolder, telltaleText } from './file-kind.ts';
 
 /** Paths count from the repository's root. */
@@ -50,11 +50,8 @@ async function projectAt(snapshot: Snapshot, tool: BuildTool, sign: string): Pro
 export const findToolProjects = cachedFor(async (snapshot: Snapshot): Promise<ToolProject[]> => {
   const projects: ToolProject[] = [];
   for (const tool of BUILD_TOOLS) {
-    const names = words(tool.signs);
-    const isSign = nameSet(names);
-    for (const path of filesLike(snapshot.files, names)) {
-      if (isSign(nameOf(path)) && !isSample(path)) projects.push(...(await projectAt(snapshot, tool, path)));
-    }
+    const signs = filesNamed(snapshot.files, words(tool.signs)).filter((path) => !isSample(path));
+    for (const sign of signs) projects.push(...(await projectAt(snapshot, tool, sign)));
   }
   return projects;
 });

@@ -4,7 +4,7 @@ import { SECRET_FILE_NAMES, secretKind } from '../catalog/secrets.ts';
 import type { Need } from '../model/builds.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { words } from '../patterns/names.ts';
-import { filesLike } from '../repo/listing.ts';
+import { filesNamed } from '../repo/listing.ts';
 import { splitShell } from '../shell/split.ts';
 import { isInside, joinPath, nameOf, relativeInside, resolvePath } from '../util/paths.ts';
 import { findToolProjects, foldersUpFrom, type ToolProject } from './builds.ts';
@@ -68,7 +68,7 @@ function gitNeeds({ root, files }: Snapshot, argv: readonly string[]): Need[] {
     (subcommand === 'add' && hasOption(argv, '. -A --all -u')) ||
     (subcommand === 'commit' && hasOption(argv, '-a -am --all')) ||
     (subcommand === 'diff' && !first && !hasOption(argv, '--cached --staged'));
-  const secrets = readsAll ? filesLike(files, SECRET_FILE_NAMES).filter(secretKind) : [];
+  const secrets = readsAll ? filesNamed(files, SECRET_FILE_NAMES).filter(secretKind) : [];
   return [
     ...(written ? [{ kind: 'git', command, certain: true, path: resolvePath(root, written) } as const] : []),
     ...secrets.map((path): Need => ({ kind: 'tracked-file', command, certain: false, path: resolvePath(root, path) })),

@@ -9,7 +9,7 @@ import {
 } from '../catalog/file-kinds.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { nameIndex, nameSet, words } from '../patterns/names.ts';
-import { filesIn, filesLike } from '../repo/listing.ts';
+import { filesIn, filesNamed } from '../repo/listing.ts';
 import { groupBy } from '../util/collections.ts';
 import { extensionOf, nameOf, parentOf } from '../util/paths.ts';
 import { isAsideFolder, isTestName, telltaleText } from './file-kind.ts';
@@ -88,7 +88,7 @@ function survey(files: readonly string[]): {
     return folder;
   };
 
-  const candidates = filesLike(files, DEPLOY_FILE_NAMES).reverse();
+  const candidates = filesNamed(files, DEPLOY_FILE_NAMES).reverse();
   let folder = folderAt('');
   let [extension, isProgram, isProse] = ['', false, false];
   for (const path of files) {

@@ -5,7 +5,7 @@ import type { PathPattern } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { nameIndex, nameSet, words } from '../patterns/names.ts';
 import { escapePattern, patternMatcher } from '../patterns/path-pattern.ts';
-import { filesIn, filesLike, foldersOf } from '../repo/listing.ts';
+import { filesIn, filesNamed, foldersOf } from '../repo/listing.ts';
 import { compareText, getOrCreate, groupBy } from '../util/collections.ts';
 import { extensionOf, foldersAbove, isInside, joinPath, nameOf, parentOf } from '../util/paths.ts';
 import { isAsideFolder, isTestFolder, isTestName, telltaleText } from './file-kind.ts';
@@ -57,7 +57,7 @@ export function findGitHooks({ files }: Snapshot): GuardedPlace[] {
     .filter((path) => toolOfFolder(nameOf(path)) && isLive(path))
     .map((path): Find => ({ path, what: toolOfFolder(nameOf(path)) as string, isFolder: true }));
   const names = [...catalog.GIT_HOOK_NAMES, ...catalog.GIT_HOOK_TOOLS.flatMap((tool) => words(tool.files ?? ''))];
-  const single = filesLike(files, names).flatMap((path): Find[] => {
+  const single = filesNamed(files, names).flatMap((path): Find[] => {
     const what = toolOfFile(nameOf(path)) ?? (isHook(path) ? 'git hooks' : undefined);
     return what && isLive(path) ? [{ path, what, recursAs: plainName(path) }] : [];
   });

@@ -10,7 +10,7 @@ import {
 import type { Snapshot } from '../model/snapshot.ts';
 import { escapePattern } from '../patterns/path-pattern.ts';
 import { gitFields } from '../repo/git.ts';
-import { filesLike } from '../repo/listing.ts';
+import { filesNamed } from '../repo/listing.ts';
 import { nameOf } from '../util/paths.ts';
 import { isAsideFolder, telltaleText } from './file-kind.ts';
 import { isLive } from './guard-places.ts';
@@ -37,7 +37,7 @@ export async function secretFiles(snapshot: Snapshot): Promise<SecretFile[]> {
   );
   const found: SecretFile[] = [];
   for (const [paths, isIgnored] of [
-    [filesLike(snapshot.files, SECRET_FILE_NAMES), false],
+    [filesNamed(snapshot.files, SECRET_FILE_NAMES), false],
     [[...ignored, ...inside.flat()], true],
   ] as const) {
     for (const path of paths) {
@@ -57,7 +57,7 @@ export async function secretFiles(snapshot: Snapshot): Promise<SecretFile[]> {
  * `git add`, so where git tracks a harmless `.envrc`, the other ones are named in place of the glob.
  */
 export async function standardSecrets(snapshot: Snapshot): Promise<readonly SecretPattern[]> {
-  const present = filesLike(snapshot.files, [ENVRC]).filter((path) => nameOf(path) === ENVRC);
+  const present = filesNamed(snapshot.files, [ENVRC]).filter((path) => nameOf(path) === ENVRC);
   if (present.length === 0) return SECRET_PATTERNS;
   const tracked = new Set(await gitFields(snapshot.root, ['ls-files', '-z', '--', `*${ENVRC}`]));
   const denied: string[] = [];

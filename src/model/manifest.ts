@@ -11,6 +11,10 @@ export interface Manifest {
   readonly localFile?: string;
   /** The file of generated command rules, where those are not among the settings. */
   readonly rulesFile?: string;
+  /** Further files and folders of the team's settings that it loads at the root. */
+  readonly otherSettings?: readonly string[];
+  /** The environment variable by which its hooks' commands refer to the project's folder. */
+  readonly projectVariable?: string;
   /** Without it, `init` writes no guidance for the agent. */
   readonly guidance?: Guidance;
   /** The files of its own in which people instruct it. */

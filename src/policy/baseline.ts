@@ -47,7 +47,7 @@ export async function baseline(
   );
   add(findGitHooks(snapshot), 'deny', 'guard');
   const hookScripts = hooks.flatMap(({ event, command }) =>
-    scriptsRunBy(command, snapshot).map((path) => ({
+    scriptsRunBy(command, snapshot, agents).map((path) => ({
       pattern: escapePattern(path),
       what: `run for ${event}`,
       files: [path],

@@ -28,7 +28,8 @@ export async function placesOfRange(
   range: string,
   warnings: string[],
 ): Promise<{ globs: string[]; commits: number }> {
-  const { commits, files: changed } = await changesOf(snapshot.root, range, warnings);
+  const { commits, files: changed, warnings: found } = await changesOf(snapshot.root, range);
+  warnings.push(...found);
   const all = snapshot.files;
   const open = new Set([...changed.keys()].sort());
   const isNew = (path: string): boolean => changed.get(path)?.isNew === true;

@@ -1,10 +1,10 @@
-import { braceExpand, Minimatch } from 'minimatch';
+import { Minimatch } from 'minimatch';
 import type { PathPattern } from '../model/policy.ts';
 import type { Verdict } from '../model/verdict.ts';
+import { expandBraces } from '../patterns/names.ts';
 import { escapePattern, folderPattern } from '../patterns/path-pattern.ts';
 import { hasFile, hasFolder } from '../repo/listing.ts';
 import { PermsError } from '../util/errors.ts';
-import { LIMITS, refuseCostlyGlob } from '../util/limits.ts';
 import { coverOf } from './cover.ts';
 import { filesMatching } from './lookup.ts';
 
@@ -66,9 +66,7 @@ function alternativesOf(written: string, all: readonly string[]): string[] {
       'name the paths themselves, from the root',
     );
   }
-  const alternatives = hasFile(all, glob) ? [glob] : braceExpand(glob, { braceExpandMax: LIMITS.globAlternatives + 1 });
-  refuseCostlyGlob(written, alternatives);
-  return alternatives;
+  return expandBraces(written, [glob], hasFile(all, glob));
 }
 
 function translatePlain(glob: string, all: readonly string[], verdict: Verdict): Alternative {

@@ -8,6 +8,7 @@ const DEEPEN = 'this clone is shallow: run `git fetch --unshallow`, or in CI set
 
 export interface Changes {
   readonly commits: number;
+  readonly warnings: readonly string[];
   /** Under today's names. Some may have been deleted. */
   readonly files: ReadonlyMap<string, { readonly isNew: boolean }>;
 }
@@ -77,7 +78,7 @@ function* changesIn(fields: readonly string[]): Generator<{ status: string; from
   }
 }
 
-export async function changesOf(root: string, range: string, warnings: string[]): Promise<Changes> {
+export async function changesOf(root: string, range: string): Promise<Changes> {
   const { base, tip } = await endsOf(root, range.trim());
   const span = `${base}..${tip}`;
   const [total, roots, renames] = await Promise.all([
@@ -102,6 +103,7 @@ export async function changesOf(root: string, range: string, warnings: string[])
       (await isShallowClone(root)) ? DEEPEN : FORMS,
     );
 
+  const warnings: string[] = [];
   if (commits === 1 && !range.includes('..') && (await isUnmergedBranch(root, range, base))) {
     warnings.push(`${range} is read as its last commit only. For the whole branch, give HEAD..${range}.`);
   }
@@ -129,5 +131,5 @@ export async function changesOf(root: string, range: string, warnings: string[])
     if (status !== 'D' || !known?.isNew) files.set(path, known ?? { isNew: status === 'A' });
   }
   const today = new Map([...changesIn(since)].map(({ from, path }) => [from, path]));
-  return { commits, files: new Map([...files].map(([path, change]) => [today.get(path) ?? path, change])) };
+  return { commits, warnings, files: new Map([...files].map(([path, change]) => [today.get(path) ?? path, change])) };
 }

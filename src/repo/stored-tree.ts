@@ -1,16 +1,19 @@
+// Snapshots of what git has stored: a commit, or the index. Files are read from git's objects, never from the disk.
 import { realInside, type Snapshot } from '../model/snapshot.ts';
-import { getOrCreate, lowerBound } from '../util/collections.ts';
+import { getOrCreate } from '../util/collections.ts';
 import { PermsError } from '../util/errors.ts';
 import { foldersAbove, resolvePath } from '../util/paths.ts';
 import { followLinks, refuseOversize } from './disk.ts';
 import { gitBytes, gitFields } from './git.ts';
-import { hasFile, hasFolder, namesIn, sortedOnce } from './listing.ts';
+import { hasFile, hasFolder, namesIn } from './listing.ts';
 
 const LINK_MODE = '120000';
 const SUBMODULE_MODE = '160000';
 
-interface Stored extends StoredFile {
-  readonly mode: string;
+interface StoredFile {
+  readonly path: string;
+  readonly id: string;
+  readonly mode?: string;
 }
 
 export interface StoredTree extends Snapshot {
@@ -18,65 +21,66 @@ export interface StoredTree extends Snapshot {
   readonly links: readonly string[];
 }
 
+/**
+ * Whether a path is one of the repository's settings files. Taking one for absent would hide its rules, so a snapshot
+ * looks for these in submodules too, and fails where it cannot get at one.
+ */
+export type SettingsTest = (path: string) => boolean;
+
 /** What is about to be committed. */
-export async function stagedTree(root: string): Promise<Snapshot> {
-  return storedTree(root, await gitFields(root, ['ls-files', '-z', '--stage']), 1);
+export async function stagedTree(root: string, isSettingsPath: SettingsTest): Promise<Snapshot> {
+  return storedTree(root, await gitFields(root, ['ls-files', '-z', '--stage']), isSettingsPath);
 }
 
-export async function commitTree(root: string, commit: string): Promise<StoredTree> {
-  return storedTree(root, await gitFields(root, ['ls-tree', '-z', '-r', '--full-tree', '--end-of-options', commit]), 2);
+export async function commitTree(root: string, commit: string, isSettingsPath: SettingsTest): Promise<StoredTree> {
+  const lines = await gitFields(root, ['ls-tree', '-z', '-r', '--full-tree', '--end-of-options', commit]);
+  return storedTree(root, lines, isSettingsPath);
 }
 
-function submoduleTree(root: string, folder: string, commit: string): Promise<Snapshot> {
-  return commitTree(resolvePath(root, folder), commit).catch(() => {
-    throw new PermsError(
-      `the submodule ${folder} holds settings, and its commit ${commit.slice(0, 7)} is not in this clone`,
-      'run `git submodule update --init`, and fetch its history',
-    );
-  });
+/** A line is `MODE TYPE ID\tPATH` from `ls-tree`, or `MODE ID STAGE\tPATH` from `ls-files`. */
+function parseLine(line: string): StoredFile {
+  const [, mode, id = '', path = ''] = /^(\d+) (?:blob |commit )?(\w+)[^\t]*\t(.*)/s.exec(line) ?? [];
+  return { path, id, mode };
 }
 
-async function storedTree(root: string, lines: readonly string[], idColumn: number): Promise<StoredTree> {
-  const pathIn = (line: string): string => line.slice(line.indexOf('\t') + 1);
-  const storedIn = (line: string): Stored => {
-    const columns = line.slice(0, line.indexOf('\t')).split(' ');
-    return { path: pathIn(line), mode: columns[0] ?? '', id: columns[idColumn] ?? '' };
-  };
-  // Few of the lines are ever looked at, so only their paths are cut out here.
-  const listed = lines.map(pathIn);
-  const files = sortedOnce(listed);
-  // Of a conflict, the last stage counts.
-  const byPath = files === listed ? undefined : new Map(lines.map((line) => [pathIn(line), line]));
-  const rows = byPath ? files.map((path) => byPath.get(path) as string) : lines;
-  const storedAt = (path: string): Stored | undefined => {
-    const index = lowerBound(files, path);
-    return files[index] === path ? storedIn(rows[index] as string) : undefined;
-  };
+async function storedTree(root: string, lines: readonly string[], isSettingsPath: SettingsTest): Promise<StoredTree> {
+  // A file in conflict is listed once for each stage, and the last counts.
+  const byPath = new Map(lines.map((line) => [line.slice(line.indexOf('\t') + 1), line]));
+  const files = [...byPath.keys()].sort();
+  const storedAt = (path: string): StoredFile | undefined =>
+    byPath.has(path) ? parseLine(byPath.get(path) as string) : undefined;
   const texts = new Map<string, Promise<string | undefined>>();
-  const textOf = (stored: Stored): Promise<string | undefined> =>
+  const textOf = (stored: StoredFile): Promise<string | undefined> =>
     getOrCreate(texts, stored.id, async () => (await readBlobs(root, [stored]))[0]);
 
-  const linkFiles = rows.filter((line) => line.startsWith(LINK_MODE)).map(storedIn);
+  const linkFiles = [...byPath.values()].filter((line) => line.startsWith(LINK_MODE)).map(parseLine);
   const targets = await readBlobs(root, linkFiles);
   const links = new Map(linkFiles.map(({ path }, index) => [resolvePath(root, path), targets[index]]));
   const realPath = (path: string): string => (links.size === 0 ? path : followLinks(path, (step) => links.get(step)));
   const inside = (path: string): string | undefined => realInside({ root, realPath }, path);
 
   const submodules = new Map<string, Promise<Snapshot>>();
-  /** Settings that are shared through a submodule count as much as any. */
+  /** For a settings file that lies in a submodule: that submodule's snapshot, and the path inside it. */
   async function inSubmodule(path: string): Promise<{ tree: Snapshot; path: string } | undefined> {
     if (!isSettingsPath(path)) return undefined;
     const real = inside(path) ?? '';
     const folder = [...foldersAbove(real), real].find((step) => storedAt(step)?.mode === SUBMODULE_MODE);
     if (folder === undefined) return undefined;
-    const tree = await getOrCreate(submodules, folder, () => submoduleTree(root, folder, storedAt(folder)?.id ?? ''));
+    const commit = storedAt(folder)?.id ?? '';
+    const open = (): Promise<Snapshot> => commitTree(resolvePath(root, folder), commit, isSettingsPath);
+    const tree = await getOrCreate(submodules, folder, open).catch(() => {
+      throw new PermsError(
+        `the submodule ${folder} holds settings, and its commit ${commit.slice(0, 7)} is not in this clone`,
+        'run `git submodule update --init`, and fetch its history',
+      );
+    });
     return { tree, path: real.slice(folder.length + 1) };
   }
 
   return {
     root,
     files,
-    links: linkFiles.map(({ path }) => path),
+    links: linkFiles.map(({ path }) => path).sort(),
     realPath,
     kindOf(path) {
       const relative = inside(path);
@@ -85,14 +89,14 @@ async function storedTree(root: string, lines: readonly string[], idColumn: numb
       return hasFile(files, relative) ? 'file' : undefined;
     },
     async read(path) {
-      const held = await inSubmodule(path);
-      if (held) return held.tree.read(held.path);
+      const nested = await inSubmodule(path);
+      if (nested) return nested.tree.read(nested.path);
       const stored = storedAt(inside(path) ?? '');
       return stored && stored.mode !== SUBMODULE_MODE && stored.mode !== LINK_MODE ? textOf(stored) : undefined;
     },
     async list(folder) {
-      const held = await inSubmodule(folder);
-      if (held) return held.tree.list(held.path);
+      const nested = await inSubmodule(folder);
+      if (nested) return nested.tree.list(nested.path);
       const relative = inside(folder);
       return relative === undefined ? [] : namesIn(files, relative);
     },
@@ -100,22 +104,15 @@ async function storedTree(root: string, lines: readonly string[], idColumn: numb
   };
 }
 
-export interface StoredFile {
-  readonly path: string;
-  readonly id: string;
-}
-
-/** The texts of stored files, from one git process. Together they may be as large as one file. */
+/** Reads stored files with one git process. The size limit for one file applies to all of them together. */
 export async function readBlobs(root: string, files: readonly StoredFile[]): Promise<string[]> {
   const [first] = files;
   if (!first) return [];
   const name = files.length === 1 ? first.path : `${first.path}, with ${files.length - 1} more,`;
-  // Each text stands between a line with its size and a line break.
-  const mostFraming = files.length * `${first.id} missing ${Number.MAX_SAFE_INTEGER}\n\n`.length;
+  // Git prints a header line before each text and a line break after it, which do not count towards the limit.
+  const overhead = files.length * `${first.id} missing ${Number.MAX_SAFE_INTEGER}\n\n`.length;
   const ids = files.map(({ id }) => `${id}\n`).join('');
-  const output = await gitBytes(root, ['cat-file', '--batch'], ids, (bytes) =>
-    refuseOversize(name, bytes - mostFraming),
-  );
+  const output = await gitBytes(root, ['cat-file', '--batch'], ids, (bytes) => refuseOversize(name, bytes - overhead));
   let at = 0;
   return files.map(({ path }) => {
     const start = output.indexOf('\n', at) + 1;
@@ -126,8 +123,4 @@ export async function readBlobs(root: string, files: readonly StoredFile[]): Pro
     at = start + Number(size) + 1;
     return output.toString('utf8', start, at - 1);
   });
-}
-/** The root's own settings. To take one of these for absent would hide rules, or write over them. */
-export function isSettingsPath(path: string): boolean {
-  return /^\.(claude\/settings\.json$|codex\/(config\.toml$|hooks\.json$|rules(\/|$))|perms\/)/.test(path);
 }

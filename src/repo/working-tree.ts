@@ -1,3 +1,4 @@
+// The snapshot of the files on disk: those that git tracks, and those that it does not ignore.
 import type { Snapshot } from '../model/snapshot.ts';
 import { PermsError } from '../util/errors.ts';
 import {
@@ -10,45 +11,45 @@ import {
   resolvePath,
 } from '../util/paths.ts';
 import { diskKind, diskLink, listDiskFolder, readDiskFile, realPathsIn } from './disk.ts';
-import { git, gitFields, isIgnoredByGit } from './git.ts';
-import { hasFile, hasFolder, namesIn, sortedOnce } from './listing.ts';
-import { isSettingsPath, stagedTree } from './stored-tree.ts';
+import { gitFields, isIgnoredByGit } from './git.ts';
+import { hasFile, hasFolder, namesIn, sortedUnique } from './listing.ts';
+import { type SettingsTest, stagedTree } from './stored-tree.ts';
 
 export interface WorkingTree extends Snapshot {
   /** Those of the files that git does not track. */
   readonly untracked: readonly string[];
 }
 
-/** Git lists the untracked files first, and a letter for its state before each file. */
-async function listFiles(root: string): Promise<Pick<WorkingTree, 'files' | 'untracked'>> {
-  const output = await git(root, ['ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard']);
-  const listed = `\0${output}- `.split(/\0. /).slice(1, -1);
-  const amount = `\0${output}`.match(/\0\? /g)?.length ?? 0;
-  // A nested repository is listed with a slash, and a file in conflict several times.
-  const untracked = listed.slice(0, amount).map((path) => path.replace(/\/$/, ''));
-  const files = sortedOnce(untracked.concat(listed.slice(amount)));
-  const hasDraft = output.includes(`${DRAFT_SUFFIX}\0`);
-  return { files: hasDraft ? files.filter((path) => !path.endsWith(DRAFT_SUFFIX)) : files, untracked };
+async function listFiles(root: string): Promise<Pick<WorkingTree, 'files' | 'untracked'> & { sparse: Set<string> }> {
+  // Each path follows a tag and a space: `?` if it is untracked, `S` if a sparse checkout leaves it out.
+  const lines = await gitFields(root, ['ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard']);
+  // A nested repository is listed with a final slash, and a file in conflict several times.
+  const pathIn = (line: string): string => line.slice(2, line.endsWith('/') ? -1 : undefined);
+  return {
+    files: sortedUnique(lines.map(pathIn).filter((path) => !path.endsWith(DRAFT_SUFFIX))),
+    untracked: lines.filter((line) => line[0] === '?').map(pathIn),
+    sparse: new Set(lines.filter((line) => line[0] === 'S').map(pathIn)),
+  };
 }
 
 function listIgnored(root: string): Promise<string[]> {
   return gitFields(root, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
 }
 
-/** For work that is sure to ask what git ignores: the two walks through the folders then run at once. */
-export async function workingTreeWithIgnored(root: string): Promise<WorkingTree> {
-  const [tree, ignored] = await Promise.all([workingTree(root), listIgnored(root)]);
+/** Quicker for a caller that will ask what git ignores, since git's two walks through the folders run at once. */
+export async function workingTreeWithIgnored(root: string, isSettingsPath: SettingsTest): Promise<WorkingTree> {
+  const [tree, ignored] = await Promise.all([workingTree(root, isSettingsPath), listIgnored(root)]);
   return { ...tree, ignored: async () => ignored };
 }
 
-/** The files on disk. A tracked file that is absent, as in a sparse checkout, is still listed. */
-export async function workingTree(root: string): Promise<WorkingTree> {
-  const { files, untracked } = await listFiles(root);
+/** A tracked file that is not on the disk, as in a sparse checkout, is still listed. */
+export async function workingTree(root: string, isSettingsPath: SettingsTest = () => false): Promise<WorkingTree> {
+  const { files, untracked, sparse } = await listFiles(root);
   const realPath = realPathsIn(root);
-  const readAbsent = absentFileReader(root);
+  let staged: Promise<Snapshot> | undefined;
   let ignored: Promise<string[]> | undefined;
 
-  /** A link that came with someone else's commit must not make us read, and perhaps quote, a file elsewhere. */
+  /** Refuses a tracked link that leads outside: a pull request could use one to make us read and quote any file. */
   function locate(path: string): string {
     const absolute = resolvePath(root, path);
     if (isAbsolute(path) || isInside(root, realPath(absolute))) return absolute;
@@ -82,11 +83,19 @@ export async function workingTree(root: string): Promise<WorkingTree> {
       if (text !== undefined) return text;
       const tracked = relativeInside(root, realPath(location)) ?? '';
       if (isSettingsPath(path)) refuseEmptySubmodule(tracked);
-      return hasFile(files, tracked) ? readAbsent(tracked) : undefined;
+      if (!sparse.has(tracked)) return undefined;
+      if (isSettingsPath(tracked)) {
+        throw new PermsError(
+          `this sparse checkout leaves out ${tracked}, so it has no effect here`,
+          `run \`git sparse-checkout add ${tracked.split('/')[0]}\``,
+        );
+      }
+      staged ??= stagedTree(root, isSettingsPath);
+      return (await staged).read(tracked);
     },
     async list(folder) {
       const names = listDiskFolder(locate(folder));
-      return isSettingsPath(folder) ? [...new Set([...names, ...namesIn(files, folder)])].sort() : names;
+      return isSettingsPath(folder) ? sortedUnique([...names, ...namesIn(files, folder)]) : names;
     },
     ignored() {
       ignored ??= listIgnored(root);
@@ -95,25 +104,7 @@ export async function workingTree(root: string): Promise<WorkingTree> {
   };
 }
 
-/** Reads a tracked file that is not on the disk: from the index if a sparse checkout left it out, else as deleted. */
-export function absentFileReader(root: string): (path: string) => Promise<string | undefined> {
-  let tagged: Promise<Set<string>> | undefined;
-  let staged: Promise<Snapshot> | undefined;
-  return async (path) => {
-    tagged ??= gitFields(root, ['ls-files', '-z', '-t']).then((lines) => new Set(lines));
-    if (!(await tagged).has(`S ${path}`)) return undefined;
-    if (isSettingsPath(path)) {
-      throw new PermsError(
-        `this sparse checkout leaves out ${path}, so it has no effect here`,
-        `run \`git sparse-checkout add ${path.split('/')[0]}\``,
-      );
-    }
-    staged ??= stagedTree(root);
-    return (await staged).read(path);
-  };
-}
-
-/** The working tree as a teammate has it: without what git ignores. Listing all of that would take a second walk. */
+/** The working tree as a teammate has it: without what git ignores. Git is asked only about the paths that are read. */
 export function withoutIgnored(tree: Snapshot): Snapshot {
   const { root, files } = tree;
   function isListed(given: string): boolean {
@@ -122,7 +113,7 @@ export function withoutIgnored(tree: Snapshot): Snapshot {
     // What lies in a linked folder or a submodule is listed as that one entry.
     return [path, ...foldersAbove(path)].some((step) => hasFile(files, step));
   }
-  /** Git has the last word, since a disk that minds no letter case also finds a file under another spelling. */
+  /** An unlisted file may not be ignored: a case-insensitive disk also finds a listed one under another spelling. */
   async function isIgnored(path: string): Promise<boolean> {
     if (isListed(path) || !tree.kindOf(resolvePath(root, path))) return false;
     const unlisted = [...foldersAbove(path), path].find((step) => !isListed(step)) ?? path;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { nameSet } from '../../src/patterns/names.ts';
-import { filesLike, foldersOf } from '../../src/repo/listing.ts';
+import { filesNamed, foldersOf } from '../../src/repo/listing.ts';
 import { foldersAbove, nameOf } from '../../src/util/paths.ts';
 
 const name = fc.string({ unit: fc.constantFrom(...'aAk.é_\u212A'), minLength: 1, maxLength: 4 });
@@ -16,7 +16,7 @@ test('a search by name misses no file, in any case, and keeps their order', () =
     fc.property(files, fc.array(pattern), (paths, patterns) => {
       const hasName = (path) => nameSet(patterns)(nameOf(path));
       found += paths.filter(hasName).length;
-      expect(filesLike(paths, patterns).filter(hasName)).toEqual(paths.filter(hasName));
+      expect(filesNamed(paths, patterns)).toEqual(paths.filter(hasName));
     }),
     { seed: 1, numRuns: 1000 },
   );

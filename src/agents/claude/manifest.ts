@@ -11,6 +11,7 @@ export const manifest: Manifest = {
   protectedPaths: [PROJECT_FILE, LOCAL_FILE, `~/${PROJECT_FILE}`],
   sandboxKey: 'sandbox.enabled',
   ruleSyntax: /^\s*\w+\(.*\)\s*$/,
+  projectVariable: 'CLAUDE_PROJECT_DIR',
   userFolderVariable: 'CLAUDE_CONFIG_DIR',
   worktreeFolder: '.claude/worktrees',
   hasExactScope: true,

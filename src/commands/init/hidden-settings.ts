@@ -4,15 +4,13 @@ import { SECRET_PATTERNS } from '../../catalog/secrets.ts';
 import { isLive } from '../../facts/guard-places.ts';
 import type { Agent, Context, Loss } from '../../model/agent.ts';
 import type { Settings } from '../../model/settings.ts';
-import { nameSet, words } from '../../patterns/names.ts';
-import { filesLike } from '../../repo/listing.ts';
+import { words } from '../../patterns/names.ts';
+import { filesNamed } from '../../repo/listing.ts';
 import { groupBy } from '../../util/collections.ts';
-import { nameOf } from '../../util/paths.ts';
 import { listed } from '../../util/words.ts';
 
 function hasSign(files: readonly string[], signs: string): boolean {
-  const isSign = nameSet(words(signs));
-  return filesLike(files, words(signs)).some((path) => isSign(nameOf(path)) && isLive(path));
+  return filesNamed(files, words(signs)).some(isLive);
 }
 
 /** One loss for each of the repository's build tools. It is grave where this person has such a file. */

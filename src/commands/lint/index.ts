@@ -1,3 +1,4 @@
+import { isSettingsPath } from '../../agents/index.ts';
 import type { LintOptions, LintResult } from '../../model/api.d.ts';
 import { stagedTree } from '../../repo/stored-tree.ts';
 import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
@@ -19,6 +20,6 @@ export async function lint(options: LintOptions = {}): Promise<LintResult> {
   const place = await findPlace(options);
   const open = options.staged ? stagedTree : workingTreeWithIgnored;
   // The checks load while git lists the files.
-  const [snapshot, { lintWorkspace }] = await Promise.all([open(place.root), import('./workspace.ts')]);
+  const [snapshot, { lintWorkspace }] = await Promise.all([open(place.root, isSettingsPath), import('./workspace.ts')]);
   return lintWorkspace(workspaceAt(place, snapshot), options);
 }

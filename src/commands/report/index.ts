@@ -1,4 +1,4 @@
-import { AGENTS, type AgentChoice, chooseAgents } from '../../agents/index.ts';
+import { AGENTS, type AgentChoice, chooseAgents, isSettingsPath } from '../../agents/index.ts';
 import { fileKinds } from '../../facts/file-kind.ts';
 import type { CommonOptions } from '../../model/api.d.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
@@ -71,7 +71,8 @@ export async function report(options: ReportOptions = {}): Promise<ReportData> {
   const sides =
     options.base === undefined ? undefined : await openSides({ cwd: options.cwd, base: options.base }, notes);
   const workspace =
-    sides?.workspace ?? (await openWorkspace(options, async (root) => withoutIgnored(await workingTree(root))));
+    sides?.workspace ??
+    (await openWorkspace(options, async (root) => withoutIgnored(await workingTree(root, isSettingsPath))));
   const { snapshot } = workspace;
   const head = sides?.head ?? (await sideOf(workspace, snapshot, notes));
   // An agent whose settings the change deletes has to stay in the picture.

@@ -1,5 +1,5 @@
 // The two states of a repository that `diff` and `report` compare. Neither needs a checkout.
-import { AGENTS } from '../../agents/index.ts';
+import { AGENTS, isSettingsPath } from '../../agents/index.ts';
 import type { ChangedFile, CommonOptions, RefOptions } from '../../model/api.d.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { readLock } from '../../project/lock.ts';
@@ -33,8 +33,8 @@ async function openHead(
   root: string,
   commit: string | undefined,
 ): Promise<{ snapshot: Snapshot; untracked: readonly string[] }> {
-  if (commit !== undefined) return { snapshot: await commitTree(root, commit), untracked: [] };
-  const tree = await workingTree(root);
+  if (commit !== undefined) return { snapshot: await commitTree(root, commit, isSettingsPath), untracked: [] };
+  const tree = await workingTree(root, isSettingsPath);
   return { snapshot: withoutIgnored(tree), untracked: tree.untracked };
 }
 
@@ -45,7 +45,10 @@ async function openBase(
   head: string | undefined,
 ): Promise<{ ref: string; commit: string; snapshot: StoredTree; changed: ChangedFile[] }> {
   const { ref, commit } = await mergeBase(root, base, tip);
-  const [snapshot, changed] = await Promise.all([commitTree(root, commit), changedFiles(root, commit, head)]);
+  const [snapshot, changed] = await Promise.all([
+    commitTree(root, commit, isSettingsPath),
+    changedFiles(root, commit, head),
+  ]);
   return { ref, commit, snapshot, changed };
 }
 

@@ -1,12 +1,13 @@
 // Finds the repository that a command runs in, and the context in which an agent would start there.
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { AGENTS } from '../../agents/index.ts';
+import { AGENTS, isSettingsPath } from '../../agents/index.ts';
 import type { Context } from '../../model/agent.ts';
 import type { CommonOptions } from '../../model/api.d.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { portablePath, realFolder } from '../../repo/disk.ts';
 import { repositoryRoot } from '../../repo/git.ts';
+import type { SettingsTest } from '../../repo/stored-tree.ts';
 import { workingTree } from '../../repo/working-tree.ts';
 import { relativeInside } from '../../util/paths.ts';
 
@@ -31,10 +32,10 @@ export async function findPlace(options: CommonOptions): Promise<Folders> {
 
 export async function openWorkspace(
   options: CommonOptions,
-  open: (root: string) => Promise<Snapshot> = workingTree,
+  open: (root: string, isSettingsPath: SettingsTest) => Promise<Snapshot> = workingTree,
 ): Promise<Workspace> {
   const folders = await findPlace(options);
-  return workspaceAt(folders, await open(folders.root));
+  return workspaceAt(folders, await open(folders.root, isSettingsPath));
 }
 
 export function workspaceAt({ cwd, root }: Folders, snapshot: Snapshot): Workspace {

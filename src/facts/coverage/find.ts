@@ -23,7 +23,7 @@ const GUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 /** The reports in the usual places, as sorted repository paths. */
 export const findReports = cachedFor(async (snapshot: Snapshot): Promise<readonly string[]> => {
   const reports: string[] = [];
-  for (const path of await filesNamed(snapshot, (name) => CERTAIN_NAME.test(name) || LIKELY_NAME.test(name))) {
+  for (const path of await findFiles(snapshot, (name) => CERTAIN_NAME.test(name) || LIKELY_NAME.test(name))) {
     const location = resolvePath(snapshot.root, path);
     if (CERTAIN_NAME.test(nameOf(path)) || looksLikeReport(await headOf(location).catch(() => ''))) reports.push(path);
   }
@@ -32,7 +32,7 @@ export const findReports = cachedFor(async (snapshot: Snapshot): Promise<readonl
 
 /** Binary coverage data, which its own tool must turn into a report. */
 export function findRawData(snapshot: Snapshot): Promise<string[]> {
-  return filesNamed(snapshot, (name) => rawDataAdvice(name) !== undefined);
+  return findFiles(snapshot, (name) => rawDataAdvice(name) !== undefined);
 }
 
 /** The pattern that guards a report, and stays the same when the tests run again. */
@@ -44,7 +44,7 @@ export function reportPattern(path: string): PathPattern {
   return (isOutput ? [...steps.slice(0, output + 1), '**'] : steps).join('/');
 }
 
-async function filesNamed(snapshot: Snapshot, isWanted: (name: string) => boolean): Promise<string[]> {
+async function findFiles(snapshot: Snapshot, isWanted: (name: string) => boolean): Promise<string[]> {
   const found = new Set(snapshot.files.filter((path) => isWanted(nameOf(path)) && !isTestData(path)));
   const search = (folder: string, depth: number): void => {
     const entries = unlessUnreadable(() => readdirSync(resolvePath(snapshot.root, folder), { withFileTypes: true }));

@@ -1,6 +1,6 @@
 // Script files: shell, and the literal commands that JavaScript and Python hand to an exec call.
 import { WRAPPER_SCRIPTS } from '../../catalog/daily-commands.ts';
-import { filesIn, filesLike, foldersOf, sortedOnce } from '../../repo/listing.ts';
+import { filesIn, filesNamed, foldersOf, sortedUnique } from '../../repo/listing.ts';
 import { commandLine, shellQuote } from '../../shell/word.ts';
 import { leadingOptions } from '../../shell/wrappers.ts';
 import { PermsError } from '../../util/errors.ts';
@@ -38,8 +38,8 @@ export const programFiles: Runner = {
     const tasks: Task[] = [];
     const all = files.snapshot.files;
     const homes = foldersOf(all).filter((path) => /(^|\/)(bin|scripts?)$/.test(path));
-    const candidates = [filesLike(all, ['*sh']), ...homes.map((home) => filesIn(all, home))];
-    for (const file of sortedOnce(candidates.flat())) {
+    const candidates = [filesNamed(all, ['*sh']), ...homes.map((home) => filesIn(all, home))];
+    for (const file of sortedUnique(candidates.flat())) {
       const isNamed = /\.(ba|z)?sh$/.test(file);
       if (!(isNamed || /(^|\/)(bin|scripts?)\/[\w-]+$/.test(file)) || !isOwnFile(folder, file)) continue;
       const program = isNamed ? undefined : await files.parse(file, parseProgram);

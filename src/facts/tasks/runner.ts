@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Snapshot } from '../../model/snapshot.ts';
-import { filesLike, hasFile } from '../../repo/listing.ts';
+import { filesNamed, hasFile } from '../../repo/listing.ts';
 import { shellQuote } from '../../shell/word.ts';
 import { getOrCreate } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
@@ -56,7 +56,7 @@ export class TaskFiles {
 
   named(name: string): readonly string[] {
     return getOrCreate(this.byName, name, () =>
-      filesLike(this.snapshot.files, [name]).filter((path) => nameOf(path) === name),
+      filesNamed(this.snapshot.files, [name]).filter((path) => nameOf(path) === name),
     );
   }
 

@@ -1,3 +1,4 @@
+import { AGENTS } from '../../agents/index.ts';
 import { findGitHooks } from '../../facts/guard-places.ts';
 import { scriptsRunBy } from '../../facts/hook-scripts.ts';
 import { escapePattern } from '../../patterns/path-pattern.ts';
@@ -21,7 +22,7 @@ function guardsOf(project: Project): Guard[] {
   const agents = subjectsOf(project).flatMap(({ agent, settings, folder }) => [
     ...settings.files.flatMap(({ path }) => (isAbsolute(path) ? [] : { path, what: `${agent.title}'s permissions` })),
     ...agent.hooks(settings).flatMap(({ event, command }) =>
-      scriptsRunBy(command, snapshot, folder).map((path) => ({
+      scriptsRunBy(command, snapshot, AGENTS, folder).map((path) => ({
         path,
         what: `which ${agent.title} runs for ${event}`,
       })),

@@ -5,7 +5,7 @@ import { classify } from '../../facts/tasks/classify.ts';
 import { isOwnFile, TaskFiles } from '../../facts/tasks/runner.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
-import { filesIn, filesLike, foldersOf } from '../../repo/listing.ts';
+import { filesIn, filesNamed, foldersOf } from '../../repo/listing.ts';
 import { getOrCreate, groupBy } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
 import { nodeAt, parseJson, propertiesOf } from '../../util/json-tree.ts';
@@ -84,7 +84,7 @@ function riskyProgramsIn(text: string): string[] {
 
 async function hasKubernetesManifests(snapshot: Snapshot): Promise<boolean> {
   const isLikely = (path: string): number => Number(/k8s|kube|deploy|manifest|infra|ops|cluster/i.test(path));
-  const candidates = filesLike(snapshot.files, ['*.yml', '*.yaml'])
+  const candidates = filesNamed(snapshot.files, ['*ml'])
     .filter((path) => !path.startsWith('.github/') && isOwnFile('', path))
     .sort((a, b) => isLikely(b) - isLikely(a))
     .slice(0, MOST_YAML_FILES);
@@ -133,7 +133,7 @@ export async function signsIn(snapshot: Snapshot): Promise<Signs> {
     const isNamed = (each: string): boolean => matchesWildcard(wildcard, each);
     const places = name.includes('*') ? [...folders.keys()].filter(isNamed) : [name];
     return (
-      filesLike(snapshot.files, [name]).some((path) => isNamed(nameOf(path)) && isOwn(path)) ||
+      filesNamed(snapshot.files, [name]).some((path) => isNamed(nameOf(path)) && isOwn(path)) ||
       places.some((each) => folders.get(each)?.some((folder) => filesIn(snapshot.files, folder).some(isOwn)))
     );
   };

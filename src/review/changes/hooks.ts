@@ -1,5 +1,6 @@
 // Commands that the settings run with no prompt, and the scripts behind them.
 
+import { AGENTS } from '../../agents/index.ts';
 import { telltaleText } from '../../facts/file-kind.ts';
 import { scriptsRunBy } from '../../facts/hook-scripts.ts';
 import type { Hook } from '../../model/agent.ts';
@@ -36,7 +37,7 @@ async function scriptChanges(pair: Pair, hooks: readonly Hook[]): Promise<Settin
   const { base, head, folder } = pair;
   const run = hooks.flatMap((hook) =>
     [base, head]
-      .flatMap(({ snapshot }) => scriptsRunBy(hook.command, snapshot, folder))
+      .flatMap(({ snapshot }) => scriptsRunBy(hook.command, snapshot, AGENTS, folder))
       .map((path) => ({ hook, path })),
   );
   const changes: SettingChange[] = [];

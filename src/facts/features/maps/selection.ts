@@ -1,8 +1,9 @@
 // What an entry of a map means, whichever dialect it was written in.
-import { braceExpand, Minimatch, type MinimatchOptions } from 'minimatch';
+import { Minimatch, type MinimatchOptions } from 'minimatch';
+import { expandBraces } from '../../../patterns/names.ts';
 import { filesIn } from '../../../repo/listing.ts';
 import { PermsError } from '../../../util/errors.ts';
-import { LIMITS, refuseCostlyGlob } from '../../../util/limits.ts';
+import { LIMITS } from '../../../util/limits.ts';
 import { parentOf } from '../../../util/paths.ts';
 
 /** One path expression of a map. */
@@ -33,10 +34,7 @@ export interface MapEntry {
 
 export function globSelector(text: string, written: readonly string[], options: MinimatchOptions = {}): Selector {
   if (text.length > LIMITS.ruleLength) throw new PermsError(`a path is longer than ${LIMITS.ruleLength} characters`);
-  const globs = written.flatMap((glob) =>
-    braceExpand(glob, { ...options, braceExpandMax: LIMITS.globAlternatives + 1 }),
-  );
-  refuseCostlyGlob(text, globs);
+  const globs = expandBraces(text, written, options.nobrace);
   const matchers = globs.map((glob) => ({
     start: plainStart(glob),
     glob: new Minimatch(glob, {
