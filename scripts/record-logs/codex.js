@@ -16,7 +16,11 @@ const project = fileURLToPath(new URL('../..', import.meta.url));
 const folder = realpathSync(mkdtempSync(join(tmpdir(), 'perms-logs-')));
 process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
 const [home, root, worktree] = ['home', 'shop', 'shop-epic'].map((name) => join(folder, name));
-const liveRun = (cwd) => ({ binary: resolve(process.argv[2]), stage: { folder, home, cwd } });
+const liveRun = (cwd) => ({
+  agent: { id: 'codex', title: 'Codex' },
+  binary: resolve(process.argv[2]),
+  stage: { folder, home, cwd },
+});
 
 const contents = ['model', 'process'].map((name) => `export * from './src/agents/shared/live/${name}.ts';`).join('');
 const outfile = join(folder, 'live.mjs');
@@ -41,7 +45,7 @@ git('commit', '-qm', 'Start');
 git('worktree', 'add', '-qb', 'epic', worktree);
 put(join(worktree, '.codex/rules/project.rules'), 'prefix_rule(pattern = ["touch", "listed"])\n');
 
-const version = await versionOf('codex', /^codex(?:-cli)? (\d\S*)/, liveRun(root));
+const version = await versionOf(/^codex(?:-cli)? (\d\S*)/, liveRun(root));
 /** Releases this old have other tools, and no forks or subagents. */
 const isOld = Number(version.split('.')[1]) < 100;
 const isCurrent = Number(version.split('.')[1]) >= 150;
@@ -132,12 +136,12 @@ function decisionFor({ method, params }) {
 }
 
 /** Plays the person, for as many turns as one start of the program takes. Returns the first thread. */
-async function converse({ lines, send, lastWords }, turns, cwd, resumed) {
+async function converse({ lines, send, exitReason }, turns, cwd, resumed) {
   const messages = messagesOf(lines);
   async function until(isAwaited) {
     for (;;) {
       const { value: message, done } = await messages.next();
-      if (done || message.error) throw new Error(message?.error.message ?? (await lastWords()));
+      if (done || message.error) throw new Error(message?.error.message ?? (await exitReason()));
       if (/Approval$|elicitation\/request$/.test(message.method))
         send({ id: message.id, result: decisionFor(message) });
       if (isAwaited(message)) return message;
@@ -178,7 +182,7 @@ async function play(turns, env) {
   put(join(worktree, '.codex/config.toml'), turns[0].settings ?? '');
   rmSync(join(home, '.codex/rules'), { recursive: true, force: true });
   put(join(home, '.codex/rules/team.rules'), turns[0].rules ?? RULES);
-  const start = (args, talk) => withAgent(liveRun(cwd), { agent: 'codex', args, env }, talk);
+  const start = (args, talk) => withAgent(liveRun(cwd), { args, env }, talk);
   if (turns[0].isHeadless) {
     const args = ['exec', '--json', messageFor(turns[0].calls)];
     const options = { cwd, env: { PATH: process.env.PATH, HOME: home, SHELL: '/bin/bash', ...env }, timeout: 60_000 };

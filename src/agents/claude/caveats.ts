@@ -1,17 +1,16 @@
+// What a person should know before trusting a verdict for Claude Code, such as that a settings file does not load.
+
 import type { Context } from '../../model/agent.ts';
 import { locationOf } from '../../model/settings.ts';
+import { firstFaults } from '../shared/settings.ts';
 import { runtimeOf } from './decide/runtime.ts';
 import type { ClaudeSettings } from './settings/index.ts';
 import { PROJECT_FILE } from './settings/locations.ts';
 import { modeSource } from './settings/mode.ts';
 
 export function caveats(settings: ClaudeSettings, context: Context): string[] {
-  const dropped = settings.files.flatMap((file) =>
-    file.faults
-      .slice(0, 1)
-      .map(
-        ({ range, message }) => `Claude Code drops all of ${file.path}. At ${locationOf({ file, range })}: ${message}.`,
-      ),
+  const dropped = firstFaults(settings.files).map(
+    (fault) => `Claude Code drops all of ${fault.file.path}. At ${locationOf(fault)}: ${fault.message}.`,
   );
   const missesRoot = context.cwd !== context.root && context.disk.kindOf(`${context.root}/${PROJECT_FILE}`) === 'file';
   const { mode } = runtimeOf(settings, context);

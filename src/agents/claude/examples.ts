@@ -1,3 +1,4 @@
+// Example calls for each rule, such as an edit of `src/new-file.txt` for `Edit(/src/**)`.
 import type { Context } from '../../model/agent.ts';
 import { bash, type Call, NEW_FILE, type PathKind, type RuleExamples } from '../../model/call.ts';
 import { examplePath } from '../../patterns/glob.ts';
@@ -9,7 +10,9 @@ import type { ClaudeSettings } from './settings/index.ts';
 import { anchorOf, patternOf } from './settings/path-rule.ts';
 import { type ClaudeRule, commandPattern } from './settings/rule.ts';
 
-/** What a rule for each tool is meant to bind. With a path, only `Edit` and `Read` do. */
+/**
+ * The kind of call that a rule for each tool is written about. Claude Code ignores a path in all but `Edit` and `Read`.
+ */
 const PATH_TOOLS: ReadonlyMap<string, PathKind> = new Map([
   ['Edit', 'edit'],
   ['MultiEdit', 'edit'],
@@ -31,8 +34,7 @@ function callsOf(rule: ClaudeRule, context: Context): Call[] {
   const { tool, content } = rule;
   const kind = PATH_TOOLS.get(tool);
   if (kind) return pathsOf(rule, context).map((target) => ({ kind, target }));
-  if (tool === 'Bash')
-    return commandPattern(content ?? '*').forms.map((form) => ({ kind: 'bash', target: exampleOf(form) }));
+  if (tool === 'Bash') return commandPattern(content ?? '*').forms.map((form) => bash(exampleOf(form)));
   if (tool === 'WebFetch') {
     const glob = hostGlob(rule);
     const host = content === undefined ? 'example.com' : glob && hostOfPath(examplePath(glob));
@@ -52,7 +54,10 @@ export function ruleExamples(settings: ClaudeSettings, context: Context): RuleEx
   }));
 }
 
-/** A star that is a word or an option's name becomes `x`, and any other is left out: `*helm* -* install*` is `helm -x install`. */
+/**
+ * A command that a person would recognise: `*helm* -* install*` gives `helm -x install`. A star that stands for a word
+ * or an option's name becomes `x`, and any other is left out.
+ */
 function plainCommand(form: Wildcard): string {
   return exampleOf(form, '\0')
     .replace(/(?<=^| | -)\0(?= |$)/g, 'x')

@@ -1,6 +1,9 @@
+// What a person should know before trusting a verdict for Codex, such as that a fault drops every command rule.
+
 import type { Context } from '../../model/agent.ts';
 import { locationOf } from '../../model/settings.ts';
-import { parentOf, resolvePath } from '../../util/paths.ts';
+import { nameOf, parentOf, resolvePath } from '../../util/paths.ts';
+import { firstFaults } from '../shared/settings.ts';
 import { grantsOver } from './decide/paths.ts';
 import { sandboxOf } from './decide/sandbox.ts';
 import type { CodexSettings } from './settings/index.ts';
@@ -16,15 +19,14 @@ function trustCaveat({ layers, files }: CodexSettings, { root, cwd }: Context): 
   ];
 }
 
-/** The entries that Linux cannot build a sandbox from. */
-function brokenEntries(settings: CodexSettings, context: Context): string[] {
+/** On Linux the sandbox fails to start if a rule grants a single file, or protects a symbolic link. */
+function sandboxBreakers(settings: CodexSettings, context: Context): string[] {
   const { disk } = context;
   const { grants } = sandboxOf(settings, context);
   return [...grants.values()].flatMap(([grant]) => {
     if (!grant?.rule || grant.path === '') return [];
     const { path, access, rule } = grant;
-    const isLink =
-      disk.realPath(path) !== resolvePath(disk.realPath(resolvePath(path, '..')), path.replace(/.*\//s, ''));
+    const isLink = disk.realPath(path) !== resolvePath(disk.realPath(resolvePath(path, '..')), nameOf(path));
     const isInWritable = grantsOver(grants, parentOf(path))[0]?.access === 'write';
     const flaw =
       access === 'write'
@@ -35,10 +37,8 @@ function brokenEntries(settings: CodexSettings, context: Context): string[] {
 }
 
 export function caveats(settings: CodexSettings, context: Context): string[] {
-  const dropped = settings.ruleFiles.flatMap((file) =>
-    file.faults
-      .slice(0, 1)
-      .map(({ range, message }) => `Codex drops every command rule. At ${locationOf({ file, range })}: ${message}.`),
+  const dropped = firstFaults(settings.ruleFiles).map(
+    (fault) => `Codex drops every command rule. At ${locationOf(fault)}: ${fault.message}.`,
   );
   const isShifted =
     context.cwd !== context.root &&
@@ -48,7 +48,7 @@ export function caveats(settings: CodexSettings, context: Context): string[] {
   return [
     ...dropped,
     ...trustCaveat(settings, context),
-    ...brokenEntries(settings, context),
+    ...sandboxBreakers(settings, context),
     ...(isShifted ? ["Started in this folder, Codex counts the profile's paths from here, not from the root."] : []),
     ...(reviewer && reviewer.value !== 'user'
       ? [`${locationOf(reviewer)} has a model answer Codex's prompts, so "ask" may never reach a person.`]

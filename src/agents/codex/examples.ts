@@ -1,5 +1,7 @@
+// Example calls for each rule, such as `git push` for `prefix_rule(pattern=["git", "push"])`.
+
 import type { Context } from '../../model/agent.ts';
-import { type Call, NEW_FILE, type RuleExamples } from '../../model/call.ts';
+import { bash, type Call, NEW_FILE, type RuleExamples } from '../../model/call.ts';
 import { examplePath } from '../../patterns/glob.ts';
 import { commandLine } from '../../shell/word.ts';
 import { resolvePath } from '../../util/paths.ts';
@@ -23,27 +25,23 @@ function pathCalls(rule: PathRule, roots: readonly string[], context: Context): 
   });
 }
 
-function commandCalls({ pattern }: CommandRule): Call[] {
-  const [words] = commandsOf(pattern);
-  return words ? [{ kind: 'bash', target: commandLine(words) }] : [];
+function commandCalls({ pattern }: CommandRule, most: number): Call[] {
+  const calls: Call[] = [];
+  for (const words of commandsOf(pattern)) if (calls.push(bash(commandLine(words))) === most) break;
+  return calls;
 }
 
 export function ruleExamples(settings: CodexSettings, context: Context): RuleExamples[] {
   const roots = workspaceRoots(settings, context);
   return settings.rules.map((rule) => ({
     rule,
-    calls: isCommandRule(rule) ? commandCalls(rule) : pathCalls(rule, roots, context),
+    calls: isCommandRule(rule) ? commandCalls(rule, 1) : pathCalls(rule, roots, context),
   }));
 }
 
 export function sampleCalls(settings: CodexSettings, context: Context): Call[] {
   const roots = workspaceRoots(settings, context);
-  return settings.rules.flatMap((rule) => {
-    if (!isCommandRule(rule)) return pathCalls(rule, roots, context);
-    const calls: Call[] = [];
-    for (const words of commandsOf(rule.pattern)) {
-      if (calls.push({ kind: 'bash', target: commandLine(words) }) === MOST_SAMPLES) break;
-    }
-    return calls;
-  });
+  return settings.rules.flatMap((rule) =>
+    isCommandRule(rule) ? commandCalls(rule, MOST_SAMPLES) : pathCalls(rule, roots, context),
+  );
 }

@@ -1,4 +1,4 @@
-// A log may hold anything, so each field is read as what it should be, or as nothing.
+// Reads the fields of a log record. A log may contain anything, so a field of the wrong type reads as missing.
 import { resolvePath } from '../../util/paths.ts';
 
 export type LogRecord = Record<string, unknown>;

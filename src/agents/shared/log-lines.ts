@@ -6,7 +6,7 @@ type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 const CHUNK_BYTES = 2 ** 17;
 const [NEWLINE, QUOTE, BACKSLASH] = [0x0a, 0x22, 0x5c];
-/** A longer line holds an image or a file, and has its long strings cut. */
+/** A longer line contains an image or a file, and has its long strings cut. */
 const WHOLE_LINE_BYTES = 2 ** 20;
 /** Above the longest command that is judged, so a cut one is still seen to be too long. */
 const KEPT_STRING_BYTES = 2 ** 18;
@@ -80,7 +80,7 @@ function* parse(line: string | undefined): Generator<LogRecord | undefined> {
 
 const spareBuffers: Buffer[] = [];
 
-/** Each chunk overwrites the last, since fresh buffers pile up between two collections. */
+/** Each chunk overwrites the last, since fresh buffers would pile up until the next garbage collection. */
 async function* chunksOf(path: string): AsyncGenerator<Uint8Array> {
   const file = await openFile(path);
   const buffer = spareBuffers.pop() ?? Buffer.allocUnsafe(CHUNK_BYTES);
@@ -118,4 +118,19 @@ export async function* logLines(source: string | Chunks): AsyncGenerator<LogReco
     open.add(chunk.subarray(start));
   }
   if (open) yield* parse(open.text());
+}
+
+/** The first thing that `pick` finds in a log's opening lines. */
+export async function findInHead<Found>(
+  records: AsyncIterable<LogRecord | undefined>,
+  mostLines: number,
+  pick: (record: LogRecord) => Found | undefined,
+): Promise<Found | undefined> {
+  let lines = 0;
+  for await (const record of records) {
+    const found = record && pick(record);
+    if (found) return found;
+    if (++lines === mostLines) break;
+  }
+  return undefined;
 }

@@ -2,7 +2,7 @@ import { readFileSync, utimesSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { claudeLog } from '../../../src/agents/claude/log/index.ts';
-import { Told } from '../../../src/agents/claude/log/runs.ts';
+import { SeenLines } from '../../../src/agents/claude/log/runs.ts';
 import { callToJson } from '../../../src/model/call.ts';
 import { CURRENT, OLD, recording, recordings } from '../../support/claude-logs.ts';
 import { repository } from '../../support/repository.ts';
@@ -123,7 +123,7 @@ it("finds the logs of a folder and of those inside it, with their subagents', th
 });
 
 it('remembers the run of each of many lines', () => {
-  const told = new Told();
+  const told = new SeenLines();
   const ids = Array.from({ length: 50_000 }, (_, index) => `line-${index}`);
   expect(ids.filter((id, index) => told.claim(id, index) !== undefined)).toEqual([]);
   expect(ids.filter((id, index) => told.claim(id, 0) !== index)).toEqual([]);

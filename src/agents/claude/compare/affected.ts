@@ -1,3 +1,6 @@
+// Quick filters for `perms diff`: which files and commands a change of the settings can affect at all. Only those are
+// then decided on both sides.
+
 import type { Context } from '../../../model/agent.ts';
 import type { PathKind } from '../../../model/call.ts';
 import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
@@ -10,10 +13,10 @@ import { mayRead, mayWrite } from '../decide/shell/files.ts';
 import type { ClaudeSettings } from '../settings/index.ts';
 import { ruleSpelling } from '../settings/path-rule.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
-import { groundOf } from './index.ts';
-import { changesBetween, extentsOf, sideOf } from './sides.ts';
+import { baselineOf } from './index.ts';
+import { changesBetween, extentsOf, sidesOf } from './sides.ts';
 
-/** A file tool decides differently only where a rule that one side lacks matches either end of the path. */
+/** A file is affected only if a changed rule matches its path or, for a link, its target. */
 export function affected(
   before: ClaudeSettings,
   after: ClaudeSettings,
@@ -21,12 +24,12 @@ export function affected(
 ): (path: string) => readonly PathKind[] {
   const [was, is] = [runtimeOf(before, context), runtimeOf(after, context)];
   const changed = (['Edit', 'Read'] as const).flatMap((tool) =>
-    changesBetween(
-      sideOf((verdict) => extentsOf(was, [tool], verdict)),
-      sideOf((verdict) => extentsOf(is, [tool], verdict)),
-    ).map(({ extent }) => extent),
+    changesBetween(...sidesOf([was, is], (runtime, verdict) => extentsOf(runtime, [tool], verdict))).map(
+      ({ extent }) => extent,
+    ),
   );
-  if (groundOf(was) !== groundOf(is) || changed.some(({ shapes }) => !shapes)) return () => ['read', 'edit', 'script'];
+  if (baselineOf(was) !== baselineOf(is) || changed.some(({ automata }) => !automata))
+    return () => ['read', 'edit', 'script'];
 
   // The sandbox reads paths in its own way, so nothing is ruled out for a script inside it.
   const free = unconfined(was);
@@ -35,10 +38,10 @@ export function affected(
   const globs = changed.flatMap(({ glob }) => (glob ? [[foldGlob(glob), true] as const] : []));
   const matchesOf = indexGlobs(globs);
   const isMatched = (path: string): boolean => matchesOf(foldedNames(ruleSpelling(path).slice(1))).length > 0;
-  const overlapping = indexByOverlap(changed, ({ shapes }) => shapes?.[0]?.prefix ?? '');
+  const overlapping = indexByOverlap(changed, ({ automata }) => automata?.[0]?.prefix ?? '');
   const start = context.root.replace(/\/?$/, '/');
   const last = { folder: '\0', isNear: false };
-  /** Neighbours come together, and most folders are far from every changed rule. */
+  /** Paths arrive sorted, and most folders are far from every changed rule, so each folder is tested once. */
   function isNear(path: string): boolean {
     const folder = path.slice(0, path.lastIndexOf('/') + 1);
     if (folder !== last.folder) {
@@ -55,7 +58,7 @@ export function affected(
   };
 }
 
-/** Words and `&&`: nothing that the shell would respell, and no redirect. */
+/** A line of plain words and `&&`, with no quote, expansion or redirect. */
 const PLAIN_LINE = /^[\w@:./ &=+-]*$/;
 
 function keysOf({ rules }: ClaudeSettings, tool: string): Map<string, ClaudeRule> {
@@ -63,13 +66,13 @@ function keysOf({ rules }: ClaudeSettings, tool: string): Map<string, ClaudeRule
   return new Map(own.map((rule) => [`${rule.verdict} ${rule.text}`, rule]));
 }
 
-/** A plain line is decided differently only where it has every word of a changed rule, or a program that uses files. */
+/** A plain line is affected only if it has every word of a changed Bash rule, or uses files and a path rule changed. */
 export function affectedCommands(
   before: ClaudeSettings,
   after: ClaudeSettings,
   context: Context,
 ): (command: string) => boolean {
-  if (groundOf(runtimeOf(before, context)) !== groundOf(runtimeOf(after, context))) return () => true;
+  if (baselineOf(runtimeOf(before, context)) !== baselineOf(runtimeOf(after, context))) return () => true;
   const [was, is] = [keysOf(before, 'Bash'), keysOf(after, 'Bash')];
   const changedWords = [...was, ...is]
     .filter(([key]) => !was.has(key) || !is.has(key))

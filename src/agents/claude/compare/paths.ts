@@ -1,3 +1,7 @@
+// Searches for a path that two sets of `Edit(…)` and `Read(…)` rules decide differently, for the file tools and for
+// shell commands. The two need separate searches: commands ignore a path rule that asks, and for them an Edit rule does
+// not imply a Read rule, nor the reverse.
+
 import type { Context } from '../../../model/agent.ts';
 import type { Call, PathKind } from '../../../model/call.ts';
 import { type ComparisonBuilder, type Direction, directionOf } from '../../../model/comparison.ts';
@@ -20,13 +24,12 @@ import { userFolder } from '../settings/locations.ts';
 import { anchorOf, patternOf, ruleSpelling } from '../settings/path-rule.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
 import {
+  automataOf,
   type Change,
   changesBetween,
   extentsOf,
   isPlainlyMasked,
-  type Side,
-  shapesOf,
-  sideOf,
+  sidesOf,
   splitFor,
   under,
 } from './sides.ts';
@@ -35,7 +38,7 @@ type ToolAccess = 'edit' | 'read';
 type Access = ToolAccess | ShellAccess;
 const KINDS: Record<ToolAccess, readonly PathKind[]> = { edit: ['edit', 'write'], read: ['read'] };
 
-/** An unreadable file cannot be edited, and an editable one can be read. */
+/** The rules that bear on each access. An unreadable file cannot be edited, and an editable one can be read. */
 const TOOLS: Record<Access, Record<Verdict, readonly PathTool[]>> = {
   edit: { allow: ['Edit'], ask: ['Edit'], deny: ['Edit', 'Read'] },
   read: { allow: ['Read', 'Edit'], ask: ['Read'], deny: ['Read'] },
@@ -51,11 +54,15 @@ const insideWorkingFolders = cachedFor(({ workingFolders }: Runtime): Automaton[
   workingFolders.map((folder) => pathAutomaton(under(ruleSpelling(folder), { steps: [[STAR]] }))),
 );
 
-const protectedShapes = cachedFor((patterns: readonly string[]) =>
+const protectedAutomata = cachedFor((patterns: readonly string[]) =>
   patterns.map((pattern) => pathAutomaton(patternGlob(pattern))),
 );
 
-/** Shapes mind no letter case, but anchors and working folders do: to them, such a path lies elsewhere. */
+/**
+ * Whether a path spells a working folder or an anchor in another letter case, as `/Repo/x` does for `/repo`. The
+ * automata ignore case, but Claude Code compares those folders exactly. To it such a path lies outside them, so a rule
+ * for it can matter even though the automata say that another rule covers it.
+ */
 function miscasesFolder({ context, workingFolders }: Runtime, path: string): boolean {
   return [context.home, userFolder(context), ...workingFolders].some(
     (folder) => !isInside(folder, path) && isInside(foldCase(folder), foldCase(path)),
@@ -68,7 +75,7 @@ export function comparePaths(
   runtimes: readonly [Runtime, Runtime],
   changed: readonly ClaudeRule[] | undefined,
 ): void {
-  const everywhere = changed === undefined;
+  const isBaselineChanged = changed === undefined;
   const near = changed ? narrowedTo(changed, runtimes) : runtimes;
   const { root, cwd } = runtimes[0].context;
   const drive = root.charAt(1) === ':';
@@ -84,28 +91,26 @@ export function comparePaths(
 
   for (const access of ['edit', 'read', 'shell-write', 'shell-read'] as const) {
     if (changed?.every(({ tool, verdict }) => !TOOLS[access][verdict].includes(tool as PathTool))) continue;
-    const [before, after] = near.map((runtime) =>
-      sideOf((verdict) => extentsOf(runtime, TOOLS[access][verdict], verdict)),
-    ) as [Side, Side];
+    const [before, after] = sidesOf(near, (runtime, verdict) => extentsOf(runtime, TOOLS[access][verdict], verdict));
     const writes = access === 'edit' || access === 'shell-write';
     // Reading inside the working folders needs no allow.
     const isNeedless = (change: Change): boolean =>
       !writes &&
-      !everywhere &&
+      !isBaselineChanged &&
       change.verdict === 'allow' &&
       isPlainlyMasked({ ...change, masked: insideWorkingFolders(runtimes[0]) });
     const changes = changesBetween(before, after).filter(
       (change) => !(isPlainlyMasked(change) || isNeedless(change)) || isMiscased(change),
     );
-    if (changes.length === 0 && !everywhere) continue;
+    if (changes.length === 0 && !isBaselineChanged) continue;
     const folders = runtimes.map(insideWorkingFolders);
     const irregular = [before, after]
       .flatMap((side) => VERDICTS.flatMap((verdict) => side[verdict]))
-      .find(({ shapes }) => !shapes);
+      .find(({ automata }) => !automata);
 
     function inquire(
       rule: ClaudeRule | undefined,
-      direction: 'looser' | 'stricter',
+      direction: Direction,
       first: string[],
       search?: Omit<RegionSearch, 'of'>,
     ): void {
@@ -122,16 +127,11 @@ export function comparePaths(
           isEmpty = false;
           if (example === GAVE_UP) yield example;
           else yield* callsFor(example);
-          // A protected path stands for no other, so look again away from those.
-          if (search && example !== GAVE_UP && writes && isProtected(`/${example}`)) {
-            for (const other of regions({
-              ...search,
-              of: 'paths',
-              avoid: [...search.avoid, ...protectedShapes(PROTECTED_PATTERNS)],
-            })) {
-              yield* other === GAVE_UP ? [other] : callsFor(other);
-            }
-          }
+          if (!search || example === GAVE_UP || !writes || !isProtected(`/${example}`)) continue;
+          // A protected path asks whatever the rules allow, so it is a poor example. Search again without such paths.
+          const avoid = [...search.avoid, ...protectedAutomata(PROTECTED_PATTERNS)];
+          for (const other of regions({ ...search, of: 'paths', avoid }))
+            yield* other === GAVE_UP ? [other] : callsFor(other);
         }
       }
       const gap = (): string | undefined => {
@@ -145,40 +145,32 @@ export function comparePaths(
     }
 
     for (const change of changes) {
-      const { rule, shapes, glob } = change.extent;
+      const { rule, automata, glob } = change.extent;
       if (isShell(access) && found.has(rule, change.direction)) continue;
       const example = glob && examplePath(glob);
       const first = example === undefined ? [] : rule.content?.endsWith('/**') ? [`${example}/x`, example] : [example];
-      const search = shapes && { within: shapes, avoid: change.masked, split: [...splitFor(change), ...folders] };
+      const search = automata && { within: automata, avoid: change.masked, split: [...splitFor(change), ...folders] };
       inquire(rule, change.direction, first, search);
     }
 
-    if (!everywhere) continue;
+    if (!isBaselineChanged) continue;
     const start = ruleSpelling(cwd).slice(1);
     const first = [
       `${start}/x`,
       ...PROTECTED_PATTERNS.map((pattern) => `${start}/${examplePath(patternGlob(pattern))}`),
     ];
-    for (const [direction, looserSide] of [
-      ['looser', after],
-      ['stricter', before],
-    ] as const) {
+    for (const direction of ['looser', 'stricter'] as const) {
       if (isShell(access) && found.has(undefined, direction)) continue;
-      const sets = [before, after].flatMap((side) => [side.allow, side.ask]).map(shapesOf);
-      inquire(undefined, direction, first, {
-        within: [],
-        avoid: shapesOf(looserSide.deny),
-        split: [...sets, ...folders],
-      });
+      const sets = [before, after].flatMap((side) => [side.allow, side.ask]).map(automataOf);
+      const avoid = automataOf((direction === 'looser' ? after : before).deny);
+      inquire(undefined, direction, first, { within: [], avoid, split: [...sets, ...folders] });
     }
   }
 }
-// Path rules bind shell commands in their own way: an ask never does, and Read and Edit rules do not stand in for
-// each other. So a rule that changes nothing for the file tools can still change what a command may do.
 
 export type ShellAccess = 'shell-write' | 'shell-read';
 
-/** The first of each list needs no command rule, so the path rules alone decide it. */
+/** Commands that use a path. The first of each list needs no command rule, so the path rules alone decide it. */
 const USES: Record<ShellAccess, readonly string[]> = {
   'shell-write': ['echo x >', 'touch', 'x >'],
   'shell-read': ['cat', 'head', 'x <'],
@@ -190,8 +182,11 @@ export function commandsOn({ context }: Runtime, access: ShellAccess, path: stri
   return USES[access].map((use) => ({ kind: 'bash', target: `${use} ${word}` }));
 }
 
-/** Command patterns and the sandbox may cover the commands that are tried here, and yet not every command. */
-const uncovered = cachedFor((runtime: Runtime): Runtime => {
+/**
+ * Drops the command patterns and the sandbox. They may happen to decide the few commands that are tried here, and so
+ * hide a difference that other commands would show.
+ */
+const withPathRulesOnly = cachedFor((runtime: Runtime): Runtime => {
   const rules = runtime.settings.rules.filter(({ tool, content }) => tool !== 'Bash' || content === undefined);
   return { ...runtime, settings: { files: [], rules } };
 });
@@ -201,33 +196,32 @@ export function mayDifferInShell(
   commands: readonly Call[],
   direction: Direction,
 ): boolean {
-  const [before, after] = [uncovered(runtimes[0]), uncovered(runtimes[1])];
+  const [before, after] = [withPathRulesOnly(runtimes[0]), withPathRulesOnly(runtimes[1])];
   return commands.some(
     ({ target }) =>
       directionOf({ before: decideCommand(before, target), after: decideCommand(after, target) }) === direction,
   );
 }
-// Lint asks about one rule after another. Leaving out the rules far from it keeps each answer quick in a long list.
 
 /** With more changed rules than this, or fewer in all, narrowing costs more than it saves. */
 const FEW = 8;
 
-export function isOfPaths({ tool }: ClaudeRule): boolean {
+export function isPathRule({ tool }: ClaudeRule): boolean {
   return tool === 'Edit' || tool === 'Read';
 }
 
-/** The rules that the two do not share. Settings that were read apart share none. */
-export function loneRules({ rules: before }: ClaudeSettings, { rules: after }: ClaudeSettings): ClaudeRule[] {
+/** The rules that only one side has, by identity. Settings that were parsed separately share none. */
+export function unsharedRules({ rules: before }: ClaudeSettings, { rules: after }: ClaudeSettings): ClaudeRule[] {
   const most = Math.min(before.length, after.length);
   let [start, end] = [0, 0];
   while (start < most && before[start] === after[start]) start++;
   while (start + end < most && before[before.length - 1 - end] === after[after.length - 1 - end]) end++;
-  const lone = new Set(before.slice(start, before.length - end));
-  for (const rule of after.slice(start, after.length - end)) if (!lone.delete(rule)) lone.add(rule);
-  return [...lone];
+  const unshared = new Set(before.slice(start, before.length - end));
+  for (const rule of after.slice(start, after.length - end)) if (!unshared.delete(rule)) unshared.add(rule);
+  return [...unshared];
 }
 
-/** An exception, or a pattern that cannot be reasoned about, is near everything. */
+/** The literal start of a rule's paths. It is empty, and so overlaps everything, for a negated or irregular pattern. */
 const prefixesIn = cachedFor((context: Context) =>
   cachedFor((rule: ClaudeRule): string => {
     const { glob, negated } = patternOf(rule);
@@ -236,10 +230,13 @@ const prefixesIn = cachedFor((context: Context) =>
 );
 
 const finderOf = cachedFor(({ settings, context }: Runtime) =>
-  indexByOverlap(settings.rules.filter(isOfPaths), prefixesIn(context)),
+  indexByOverlap(settings.rules.filter(isPathRule), prefixesIn(context)),
 );
 
-/** The runtimes with only the path rules that can match a path that a changed one does. No other bears on the change. */
+/**
+ * Keeps only the path rules that overlap a changed one, since no other bears on the change. Lint compares once for each
+ * rule, and this keeps that quick in a long list.
+ */
 export function narrowedTo(changed: readonly ClaudeRule[], runtimes: readonly [Runtime, Runtime]): readonly Runtime[] {
   const [before] = runtimes;
   if (changed.length > FEW || before.settings.rules.length <= FEW) return runtimes;

@@ -1,3 +1,5 @@
+// Compares what Claude Code's sandbox lets a script do. A difference in writing gets a witness. Other options, such as
+// the network's, cannot be shown with a call, so a change in one is a doubt.
 import type { Call } from '../../../model/call.ts';
 import type { ComparisonBuilder } from '../../../model/comparison.ts';
 import { pathAutomaton } from '../../../patterns/automaton.ts';
@@ -12,7 +14,7 @@ import { loadedFiles, settingValue } from '../settings/index.ts';
 import { anchorOf } from '../settings/path-rule.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
 
-/** Calls show all that these do. */
+/** The options whose whole effect a call can show. */
 const MODELLED = /^(enabled|autoAllowBashIfSandboxed|filesystem\.(allow|deny)Write)$/;
 const RESTRICTS = /(^|\.)(deny|denied|credentials|failIfUnavailable|allowManaged)/;
 const PERMITS = /(^|\.)(allow(?!Managed)|excluded|enableWeaker|disabled)/;
@@ -46,17 +48,19 @@ function scriptCalls(runtimes: readonly [Runtime, Runtime]): Call[] {
   const { root, cwd, home } = runtimes[0].context;
   const places = new Set([cwd, home, ...runtimes.flatMap(sandboxedPaths)]);
   // In a folder that a Read deny hides, a write may succeed, but it is thrown away.
-  const isHeld = (runtime: Runtime, path: string): boolean => {
+  const isBlocked = (runtime: Runtime, path: string): boolean => {
     const { verdict, rule } = decideScript(runtime, path);
     return verdict === 'deny' || rule?.verdict === 'deny';
   };
   return [...places]
     .flatMap((place) => [`${place}/x`, place])
-    .filter((path) => !runtimes.every((runtime) => isHeld(runtime, path)))
+    .filter((path) => !runtimes.every((runtime) => isBlocked(runtime, path)))
     .map((path) => ({ kind: 'script', target: relativeInside(root, path) || path }));
 }
 
-/** The sandbox takes each Read deny from its anchor's top level, in its own letter case, and with no negation. */
+/**
+ * What each Read deny hides from scripts. The sandbox anchors it at the top level, is case-sensitive, and ignores `!`.
+ */
 function hiddenBy(runtime: Runtime): { rule: ClaudeRule; key: string; glob: Glob | undefined }[] {
   return rulesFor(runtime, 'Read', 'deny')
     .filter(sandboxHolds)
@@ -79,7 +83,7 @@ function hiddenOnlyBy(own: Runtime, other: Runtime): ClaudeRule[] {
   return hiddenBy(own).flatMap(({ rule, key, glob }) => (shared.has(key) || (glob && isCovered(glob)) ? [] : [rule]));
 }
 
-/** Each value in force under `sandbox` whose whole effect no call shows: the network, reading, ways out. */
+/** Every other value in force under `sandbox`, such as an allowed domain or an excluded command. */
 function optionsOf({ settings }: Runtime): Map<string, { key: string; value: unknown }> {
   const options = new Map<string, { key: string; value: unknown }>();
   function collect(path: readonly string[], value: unknown, isUser: boolean): void {

@@ -1,3 +1,5 @@
+// Puts rules in the form that a comparison needs: each with an automaton for all that it matches, and each changed rule
+// with the places where other rules make the change irrelevant.
 import type { Direction } from '../../../model/comparison.ts';
 import { isLooser, VERDICTS, type Verdict } from '../../../model/verdict.ts';
 import { type Automaton, isPlainlyWithin, pathAutomaton } from '../../../patterns/automaton.ts';
@@ -8,17 +10,17 @@ import type { Runtime } from '../decide/runtime.ts';
 import { patternOf } from '../settings/path-rule.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
 
-/** A rule with all that it matches. Without shapes, that cannot be reasoned about. */
+/** A rule with all that it matches. `automata` is undefined for a pattern that is too irregular to reason about. */
 export interface Extent {
   readonly rule: ClaudeRule;
   /** Equal where two rules are known to match the same. */
   readonly key: string;
-  readonly shapes: readonly Automaton[] | undefined;
+  readonly automata: readonly Automaton[] | undefined;
   /** A path rule's pattern from the disk's root, before any exception. */
   readonly glob?: Glob | undefined;
 }
 
-/** The rules of one of the two settings that bear on one kind of call. */
+/** The rules that bear on one kind of call, either before or after the change. */
 export type Side = Readonly<Record<Verdict, readonly Extent[]>>;
 
 /** A rule that only one side has. Any difference between two sides lies within such a rule. */
@@ -27,19 +29,23 @@ export interface Change {
   readonly verdict: Verdict;
   readonly direction: Direction;
   readonly other: Side;
-  /** Where the rule changes nothing: its own side has a stricter rule, or the other side has its equal. */
+  /** Where the rule changes nothing, because its own side has a stricter rule or the other side an equivalent one. */
   readonly masked: readonly Automaton[];
 }
 
-export function sideOf(extentsOf: (verdict: Verdict) => readonly Extent[]): Side {
-  return { allow: extentsOf('allow'), ask: extentsOf('ask'), deny: extentsOf('deny') };
+/** Builds the side before and the side after. */
+export function sidesOf(
+  runtimes: readonly Runtime[],
+  extents: (runtime: Runtime, verdict: Verdict) => readonly Extent[],
+): [Side, Side] {
+  return runtimes.map((each) => ({
+    allow: extents(each, 'allow'),
+    ask: extents(each, 'ask'),
+    deny: extents(each, 'deny'),
+  })) as [Side, Side];
 }
 
-export const shapesOf = cachedFor((extents: readonly Extent[]): Automaton[] => {
-  const all: Automaton[] = [];
-  for (const { shapes } of extents) if (shapes) all.push(...shapes);
-  return all;
-});
+export const automataOf = cachedFor((extents: readonly Extent[]) => extents.flatMap(({ automata }) => automata ?? []));
 
 export function changesBetween(before: Side, after: Side): Change[] {
   return [...onlyIn(before, after, false), ...onlyIn(after, before, true)];
@@ -55,23 +61,22 @@ function onlyIn(own: Side, other: Side, isAdded: boolean): Change[] {
     const stricter = VERDICTS.filter((each) => isLooser(verdict, each));
     const equals = verdict === 'allow' ? [verdict] : [verdict, ...stricter];
     const masks = [...equals.map((each) => other[each]), ...stricter.map((each) => own[each])];
-    const masked = shapesOf(([] as Extent[]).concat(...masks));
+    const masked = automataOf(([] as Extent[]).concat(...masks));
     const direction: Direction = isAdded === (verdict === 'allow') ? 'looser' : 'stricter';
     for (const extent of changed) changes.push({ extent, verdict, direction, other, masked });
   }
   return changes;
 }
 
-/** Whether the change is seen to change nothing, with no search. */
+/** A quick test that the change has no effect. False means only that a search is needed. */
 export function isPlainlyMasked({ extent, masked }: Change): boolean {
-  return extent.shapes?.every((shape) => isPlainlyWithin(shape, masked)) ?? false;
+  return extent.automata?.every((automaton) => isPlainlyWithin(automaton, masked)) ?? false;
 }
 
-/** What tells apart the calls, within a changed rule, that the other side decides differently. */
+/** The other side's rules, which cut the changed rule into regions that each need an example. */
 export function splitFor({ verdict, other }: Change): Automaton[][] {
-  return VERDICTS.filter((each) => each !== verdict).map((each) => shapesOf(other[each]));
+  return VERDICTS.filter((each) => each !== verdict).map((each) => automataOf(other[each]));
 }
-// What Claude Code's path rules match, in the form that `compare` reasons about.
 
 export function under(base: string, glob: Glob): Glob {
   return { ...glob, steps: [...literalSteps(base), ...glob.steps] };
@@ -89,15 +94,12 @@ const extentsIn = cachedFor(({ base, rules }: RuleList): Extent[] => {
       return getOrCreate(extentCache(rule), key, () => {
         const [glob, ...except] = patterns.map((pattern) => pattern.glob && under(base, pattern.glob));
         const isRegular = glob && except.every((each) => each !== undefined);
-        return { rule, key, glob, shapes: isRegular ? [pathAutomaton(glob, except)] : undefined };
+        return { rule, key, glob, automata: isRegular ? [pathAutomaton(glob, except)] : undefined };
       });
     });
 });
 
 export function extentsOf(runtime: Runtime, tools: readonly PathTool[], verdict: Verdict): readonly Extent[] {
-  let extents: Extent[] = [];
-  for (const tool of tools) {
-    for (const list of ruleLists(runtime, tool, verdict)) extents = extents.concat(extentsIn(list));
-  }
-  return extents;
+  // With thousands of rules, `concat` is many times quicker than `flatMap`.
+  return ([] as Extent[]).concat(...tools.flatMap((tool) => ruleLists(runtime, tool, verdict)).map(extentsIn));
 }

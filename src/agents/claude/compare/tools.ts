@@ -1,3 +1,5 @@
+// Searches for a fetch or a tool call that two sets of rules decide differently.
+
 import type { Call } from '../../../model/call.ts';
 import type { ComparisonBuilder } from '../../../model/comparison.ts';
 import { VERDICTS, type Verdict } from '../../../model/verdict.ts';
@@ -8,34 +10,35 @@ import { type Runtime, rulesFor, toolPatterns } from '../decide/runtime.ts';
 import { argumentPatterns, hostGlob, hostOfPath } from '../decide/tools.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
 import { TOOLS } from '../settings/tools.ts';
-import { changesBetween, type Extent, type Side, shapesOf, sideOf, splitFor } from './sides.ts';
+import { automataOf, changesBetween, type Extent, sidesOf, splitFor } from './sides.ts';
 
 /** These have calls of their own kinds. */
 const MODELLED = ['Bash', 'Edit', 'Write', 'Read', 'WebFetch'];
 /** Tools whose rules may name what the tool acts on. */
 const TAKE_ARGUMENT = ['Agent', 'Skill', 'PowerShell'];
 
-interface Subject {
+/** A family of calls that rules match by one pattern language: hosts, MCP tool names, or one tool's argument. */
+interface Domain {
   readonly of: RegionSearch['of'];
   readonly within: RegionSearch['within'];
-  /** Where a call with no rule is decided in another way, so that an example from elsewhere does not stand for it. */
-  readonly corners?: RegionSearch['within'];
+  /** Where Claude Code has another default, so that these calls need an example of their own. */
+  readonly specialCases?: RegionSearch['within'];
   extents(runtime: Runtime, verdict: Verdict): Extent[];
   call(example: string): Call | undefined;
 }
 
-const HOSTS: Subject = {
+const HOSTS: Domain = {
   of: 'paths',
   within: [pathAutomaton({ steps: ['**', [STAR], literal('$')] })],
   // Documentation hosts.
-  corners: [
+  specialCases: [
     pathAutomaton({ steps: [literal('docs'), [STAR], [STAR]] }),
     pathAutomaton({ steps: ['**', [STAR], literal('org'), literal('$')] }),
   ],
   extents: (runtime, verdict) =>
     rulesFor(runtime, 'WebFetch', verdict).flatMap((rule) => {
       const glob = hostGlob(rule);
-      return glob ? [{ rule, key: rule.text, shapes: [pathAutomaton(glob)] }] : [];
+      return glob ? [{ rule, key: rule.text, automata: [pathAutomaton(glob)] }] : [];
     }),
   call(example) {
     const host = hostOfPath(example);
@@ -44,10 +47,10 @@ const HOSTS: Subject = {
 };
 
 function textExtent(rule: ClaudeRule, patterns: readonly string[]): Extent {
-  return { rule, key: patterns.join('\0'), shapes: patterns.map((pattern) => textAutomaton(starPattern(pattern))) };
+  return { rule, key: patterns.join('\0'), automata: patterns.map((pattern) => textAutomaton(starPattern(pattern))) };
 }
 
-const MCP_TOOLS: Subject = {
+const MCP_TOOLS: Domain = {
   of: 'texts',
   within: [textAutomaton([...literal('mcp__'), ONE, STAR, ...literal('__'), ONE, STAR])],
   extents: ({ settings }, verdict) =>
@@ -57,7 +60,7 @@ const MCP_TOOLS: Subject = {
   call: (target) => ({ kind: 'tool', target }),
 };
 
-function argumentsOf(tool: string): Subject {
+function argumentsOf(tool: string): Domain {
   return {
     of: 'texts',
     within: [],
@@ -65,7 +68,7 @@ function argumentsOf(tool: string): Subject {
       rulesFor(runtime, tool, verdict).map((rule) => ({
         rule,
         key: rule.content ?? '',
-        shapes: argumentPatterns(rule).map(textAutomaton),
+        automata: argumentPatterns(rule).map(textAutomaton),
       })),
     call: (example) => ({ kind: 'tool', target: `${tool}(${example.replaceAll('\\', '\\\\')})` }),
   };
@@ -74,32 +77,33 @@ function argumentsOf(tool: string): Subject {
 export function compareTools(
   found: ComparisonBuilder,
   runtimes: readonly [Runtime, Runtime],
-  everywhere: boolean,
+  isBaselineChanged: boolean,
 ): void {
-  for (const subject of [HOSTS, MCP_TOOLS, ...TAKE_ARGUMENT.map(argumentsOf)]) {
-    const [before, after] = runtimes.map((runtime) => sideOf((verdict) => subject.extents(runtime, verdict))) as [
-      Side,
-      Side,
-    ];
+  for (const domain of [HOSTS, MCP_TOOLS, ...TAKE_ARGUMENT.map(argumentsOf)]) {
+    const [before, after] = sidesOf(runtimes, domain.extents);
     function* calls(searches: readonly Omit<RegionSearch, 'of'>[]): Generator<Call | typeof GAVE_UP> {
-      const cornered = (subject.corners ?? []).flatMap((corner) =>
-        searches.map((search) => ({ ...search, within: [...search.within, corner] })),
+      const inSpecialCases = (domain.specialCases ?? []).flatMap((special) =>
+        searches.map((search) => ({ ...search, within: [...search.within, special] })),
       );
-      for (const search of [...searches, ...cornered]) {
-        for (const example of regions({ ...search, of: subject.of, within: [...search.within, ...subject.within] })) {
-          yield example === GAVE_UP ? example : (subject.call(example) ?? GAVE_UP);
+      for (const search of [...searches, ...inSpecialCases]) {
+        for (const example of regions({ ...search, of: domain.of, within: [...search.within, ...domain.within] })) {
+          yield example === GAVE_UP ? example : (domain.call(example) ?? GAVE_UP);
         }
       }
     }
     for (const change of changesBetween(before, after)) {
-      const { rule, shapes = [] } = change.extent;
-      const searches = shapes.map((shape) => ({ within: [shape], avoid: change.masked, split: splitFor(change) }));
+      const { rule, automata = [] } = change.extent;
+      const searches = automata.map((automaton) => ({
+        within: [automaton],
+        avoid: change.masked,
+        split: splitFor(change),
+      }));
       found.inquire({ rule, direction: change.direction, calls: calls(searches) });
     }
-    if (!everywhere) continue;
-    const split = [before, after].flatMap((side) => VERDICTS.map((verdict) => shapesOf(side[verdict])));
+    if (!isBaselineChanged) continue;
+    const split = [before, after].flatMap((side) => VERDICTS.map((verdict) => automataOf(side[verdict])));
     found.probe([...calls([{ within: [], avoid: [], split }])].filter((call) => call !== GAVE_UP));
   }
-  if (!everywhere) return;
+  if (!isBaselineChanged) return;
   for (const target of TOOLS.filter((tool) => !MODELLED.includes(tool))) found.probe([{ kind: 'tool', target }]);
 }

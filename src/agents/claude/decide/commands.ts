@@ -1,31 +1,33 @@
+// Decides a Bash call. Claude Code splits the line into simple commands. A deny or ask rule on any of them decides the
+// line, as does a path deny on a file that one uses. Otherwise the mode, the sandbox or the allow rules may let it run.
+
 import type { Decision } from '../../../model/agent.ts';
 import type { Verdict } from '../../../model/verdict.ts';
 import type { SimpleCommand } from '../../../shell/split.ts';
 import type { Piece, ShellWord } from '../../../shell/word.ts';
 import { getOrCreate } from '../../../util/collections.ts';
+import { allows, asks, denies } from '../../shared/decision.ts';
 import { settingList, settingValue } from '../settings/index.ts';
 import { type ClaudeRule, commandPattern, matchesCommand } from '../settings/rule.ts';
 import { type Runtime, wholeToolRules } from './runtime.ts';
 import { approveLine } from './shell/approve.ts';
 import {
+  denyingRules,
   filesOf,
   isEvaluator,
   isSweepingRemoval,
   type LineFiles,
-  pathRules,
   programOf,
   writesProtectedPath,
 } from './shell/files.ts';
 import {
-  allows,
-  asks,
   type CommandLine,
+  excerpt,
   HARMLESS_VARIABLES,
   hasQuoteAfterBrace,
   outsideQuotes,
   readLine,
-  STEERING_VARIABLE,
-  shown,
+  SENSITIVE_VARIABLE,
 } from './shell/line.ts';
 import { FIND_ACTION } from './shell/read-only.ts';
 import {
@@ -41,7 +43,7 @@ interface Match {
   readonly reason: string;
 }
 
-/** A comparison asks about the same commands on both sides and in each mode, and so do several checks. */
+/** Comparisons and checks ask about the same commands again and again, so the latest parses are kept. */
 const RECENT_LINES = 32;
 const recentLines = new Map<string, CommandLine>();
 
@@ -82,16 +84,16 @@ function wholeToolMatches(runtime: Runtime, verdict: Verdict): Match[] {
 function commandMatches(runtime: Runtime, line: CommandLine, verdict: Verdict): Match[] {
   return restrictingHits(runtime, line, verdict).map(({ rule, part }) => ({
     rule,
-    reason: `a rule ${verdict === 'deny' ? 'denies' : 'asks about'} ${shown(part)}`,
+    reason: `a rule ${verdict === 'deny' ? 'denies' : 'asks about'} ${excerpt(part)}`,
   }));
 }
 
-/** Of the path rules only a deny restricts a command: an ask does not. */
+/** A path deny stops `cat .env`. A path rule that asks has no effect on commands. */
 function pathDenies(runtime: Runtime, line: CommandLine, { accesses, unmoved }: LineFiles): Match[] {
   if (line.opaque) return [];
   return [...accesses, ...unmoved].flatMap((use) => {
-    const does = `${shown(use.command.text || line.text)} ${use.access === 'read' ? 'reads' : 'writes'}`;
-    return pathRules(runtime, use, 'deny').map((rule) => ({
+    const does = `${excerpt(use.command.text || line.text)} ${use.access === 'read' ? 'reads' : 'writes'}`;
+    return denyingRules(runtime, use).map((rule) => ({
       rule,
       reason: `${does} ${use.word.value}, which a rule denies`,
     }));
@@ -100,14 +102,9 @@ function pathDenies(runtime: Runtime, line: CommandLine, { accesses, unmoved }: 
 
 function decideUnrestricted(runtime: Runtime, line: CommandLine, files: LineFiles, sandboxed: boolean): Decision {
   const removal = files.accesses.find((use) => isSweepingRemoval(runtime, use));
-  if (removal && runtime.mode === 'auto') {
-    return {
-      verdict: 'deny',
-      certain: true,
-      reason: `${shown(removal.command.text)} removes so much that auto mode refuses it`,
-    };
-  }
-  if (removal) return asks(`${shown(removal.command.text)} removes so much that it asks, whatever is allowed`);
+  if (removal && runtime.mode === 'auto')
+    return denies(`${excerpt(removal.command.text)} removes so much that auto mode refuses it`);
+  if (removal) return asks(`${excerpt(removal.command.text)} removes so much that it asks, whatever is allowed`);
   const unseen = line.opaque ? `, and path rules do not bind a command with ${line.opaque}` : '';
   if (runtime.mode === 'bypassPermissions') return allows(`bypassPermissions mode runs it${unseen}`);
   if (sandboxed)
@@ -132,6 +129,7 @@ export function isAllowedBySandbox({ settings, mode }: Runtime, line: CommandLin
   );
 }
 
+/** Syntax for which `autoAllowBashIfSandboxed` does not apply, such as `{ a; b; }` or a loop that uses its variable. */
 function hasUnclearSyntax({ text, parts, script: { constructs, error } }: CommandLine): boolean {
   if (error || constructs.has('group') || constructs.has('case')) return true;
   if (constructs.has('subshell') && /\([^()]*;/.test(outsideQuotes(text))) return true;
@@ -144,11 +142,11 @@ function hasPiece({ pieces }: ShellWord, wanted: Piece['kind']): boolean {
   return pieces.some(({ kind }) => kind === wanted);
 }
 
-/** A command that auto-allow passes over, so that it needs a rule as it would with no sandbox. */
+/** A command for which it does not apply, such as `eval` or `find -exec`. It needs a rule, as with no sandbox. */
 function isUnclear(command: SimpleCommand): boolean {
   const { words, assignments } = command;
   const [program] = words;
-  if (!program) return assignments.some(({ name }) => STEERING_VARIABLE.test(name));
+  if (!program) return assignments.some(({ name }) => SENSITIVE_VARIABLE.test(name));
   if (!program.literal && hasPiece(program, 'variable')) return true;
   if (programOf(command) === 'find' && words.some((word) => FIND_ACTION.test(word.value) || hasPiece(word, 'glob')))
     return true;

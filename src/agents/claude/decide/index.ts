@@ -1,3 +1,5 @@
+// Predicts what Claude Code does with a call. The rules decide first, and then the mode may replace a prompt: `dontAsk`
+// with a refusal, and `auto` with a classifier.
 import type { Context, Decision } from '../../../model/agent.ts';
 import type { Call } from '../../../model/call.ts';
 import { resolvePath } from '../../../util/paths.ts';
@@ -21,7 +23,7 @@ export function decide(settings: ClaudeSettings, call: Call, context: Context): 
 }
 
 function leftToClassifier(runtime: Runtime, call: Call, decision: Decision): Decision {
-  // acceptEdits is auto mode with every allow rule in force.
+  // To name the allow rule that auto mode dropped, decide again in acceptEdits, which is the same with no rule dropped.
   const { rule } = runtime.mode === 'auto' ? decideByKind({ ...runtime, mode: 'acceptEdits' }, call) : decision;
   const dropped = runtime.settings.rules.find((each) => each === rule && isDroppedInAuto(each));
   const cause = dropped ? `${dropped.text} is dropped as too wide` : decision.reason;
@@ -39,9 +41,8 @@ function decideByKind(runtime: Runtime, { kind, target }: Call): Decision {
   const { root } = runtime.context;
   switch (kind) {
     case 'edit':
-      return decideEdit(runtime, 'Edit', resolvePath(root, target));
     case 'write':
-      return decideEdit(runtime, 'Write', resolvePath(root, target));
+      return decideEdit(runtime, kind === 'edit' ? 'Edit' : 'Write', resolvePath(root, target));
     case 'read':
       return decideRead(runtime, resolvePath(root, target));
     case 'script':

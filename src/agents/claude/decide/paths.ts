@@ -1,3 +1,5 @@
+// Decides a call of Claude Code's Read, Edit or Write tool, and matches path rules for the shell's file checks.
+
 import type { Context, Decision } from '../../../model/agent.ts';
 import type { Verdict } from '../../../model/verdict.ts';
 import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
@@ -11,9 +13,9 @@ import type { ClaudeRule } from '../settings/rule.ts';
 import { isProtected } from './protected.ts';
 import {
   byRule,
-  firstRuling,
+  byStrictestRule,
   isInWorkingFolder,
-  type Matches,
+  matchesBy,
   type Runtime,
   rulesFor,
   unmatched,
@@ -22,14 +24,13 @@ import {
 } from './runtime.ts';
 
 /** A path as it is written and, where a link makes that differ, as it really is. */
-function endsOf(runtime: Runtime, path: string): string[] {
+export function withRealPath(runtime: Runtime, path: string): string[] {
   const real = runtime.context.disk.realPath(path);
   return real === path ? [path] : [path, real];
 }
 
-/** A deny or an ask binds on either end of a link. An allow needs both. */
+/** For a symbolic link, a deny or an ask applies if it matches the link or its target. An allow must match both. */
 function matching(runtime: Runtime, tool: PathTool, verdict: Verdict, ends: readonly string[]): ClaudeRule[] {
-  if (ends.length === 1) return pathRulesMatching(runtime, tool, verdict, ends[0] as string);
   const perEnd = ends.map((end) => pathRulesMatching(runtime, tool, verdict, end));
   return verdict === 'allow' && perEnd.some((rules) => rules.length === 0) ? [] : perEnd.flat();
 }
@@ -42,15 +43,16 @@ function wholeToolRulesAt(runtime: Runtime, tool: string, verdict: Verdict, ends
 }
 
 export function decideEdit(runtime: Runtime, tool: 'Edit' | 'Write', path: string): Decision {
-  const ends = endsOf(runtime, path);
-  const find = (verdict: Verdict): ClaudeRule[] => [
+  const ends = withRealPath(runtime, path);
+  const own = matchesBy((verdict) => [
     ...wholeToolRulesAt(runtime, tool, verdict, ends),
     ...matching(runtime, 'Edit', verdict, ends),
-  ];
+  ]);
+  // A file that may not be read may not be edited either.
   const unreadable = [...wholeToolRules(runtime, 'Read', 'deny'), ...matching(runtime, 'Read', 'deny', ends)];
-  const matches: Matches = { deny: [...find('deny'), ...unreadable], ask: find('ask'), allow: find('allow') };
-  const held = byRule(matches, 'deny') ?? byRule(matches, 'ask');
-  if (held) return held;
+  const matches = { ...own, deny: [...own.deny, ...unreadable] };
+  const restricted = byRule(matches, 'deny') ?? byRule(matches, 'ask');
+  if (restricted) return restricted;
   if (runtime.mode === 'plan') return withoutRule('ask', 'plan mode asks before every edit', matches.allow);
   if (runtime.mode !== 'bypassPermissions' && ends.some(isProtected)) {
     return withoutRule('ask', 'Claude Code protects this path, even from an allow rule', matches.allow);
@@ -65,21 +67,19 @@ export function decideEdit(runtime: Runtime, tool: 'Edit' | 'Write', path: strin
 }
 
 export function decideRead(runtime: Runtime, path: string): Decision {
-  const ends = endsOf(runtime, path);
-  const find = (verdict: Verdict): ClaudeRule[] => [
+  const ends = withRealPath(runtime, path);
+  const matches = matchesBy((verdict) => [
     ...wholeToolRulesAt(runtime, 'Read', verdict, ends),
     ...matching(runtime, 'Read', verdict, ends),
-  ];
-  // What may be edited may be read.
-  const editable = matching(runtime, 'Edit', 'allow', ends);
-  const matches: Matches = { deny: find('deny'), ask: find('ask'), allow: find('allow') };
-  const ruled = firstRuling(matches);
+  ]);
+  const ruled = byStrictestRule(matches);
   if (ruled) return ruled;
   if (ends.every((end) => isInWorkingFolder(runtime, end))) {
     return withoutRule('allow', 'reading inside the project needs no rule');
   }
   if (runtime.mode === 'auto') return withoutRule('allow', 'in auto mode, reading needs no rule');
-  return byRule({ ...matches, allow: editable }, 'allow') ?? unmatched(runtime);
+  // What may be edited may be read.
+  return byRule({ ...matches, allow: matching(runtime, 'Edit', 'allow', ends) }, 'allow') ?? unmatched(runtime);
 }
 
 export type PathTool = 'Edit' | 'Read';
@@ -93,13 +93,12 @@ export interface RuleList {
 
 const placeOf = cachedFor((context: Context) => [context.cwd, context.home, userFolder(context)].join('\0'));
 
-/** Kept by place and not by runtime, so that every mode shares the lists and their indexes. */
+/** Cached by folder and not by `Runtime`, so that every mode shares the lists and their indexes. */
 const listsByPlace = cachedFor((_: readonly ClaudeRule[]) => new Map<string, RuleList[]>());
-const NO_LISTS: readonly RuleList[] = [];
 
 export function ruleLists(runtime: Runtime, tool: PathTool, verdict: Verdict): readonly RuleList[] {
   const all = rulesFor(runtime, tool, verdict);
-  if (all.length === 0) return NO_LISTS;
+  if (all.length === 0) return [];
   return getOrCreate(listsByPlace(all), placeOf(runtime.context), () => {
     const groups = groupBy(all, (rule) => `${anchoredOf(rule).kind} ${rule.file.path}`);
     return [...groups.values()].map((rules) => ({
@@ -132,18 +131,18 @@ const matcherOf = cachedFor(({ rules }: RuleList) => {
       .sort((a, b) => a.value.range.offset - b.value.range.offset);
 });
 
-/** The `Edit(…)` or `Read(…)` rules of one verdict that bind an absolute path. */
+/** The `Edit(…)` or `Read(…)` rules of one verdict that match an absolute path. */
 export function pathRulesMatching(runtime: Runtime, tool: PathTool, verdict: Verdict, path: string): ClaudeRule[] {
-  const found: ClaudeRule[] = [];
-  for (const list of ruleLists(runtime, tool, verdict)) {
+  return ruleLists(runtime, tool, verdict).flatMap((list) => {
     const relative = relativeInside(list.base, ruleSpelling(path));
-    const matches = relative ? matcherOf(list)(foldedNames(relative)) : [];
-    if (matches.length > 0) found.push(...afterNegations(matches));
-  }
-  return found;
+    return relative ? afterNegations(matcherOf(list)(foldedNames(relative))) : [];
+  });
 }
 
-/** At each depth the last matching line decides, and nothing comes back out of a folder that is matched. */
+/**
+ * As in gitignore, a later `!` line cancels a match at the same depth, but cannot exempt a file whose folder matches.
+ * So `!.env.example` works after `.env*`, and `!keys/a` does not work after `keys`.
+ */
 function afterNegations(matches: readonly GlobMatch<ClaudeRule>[]): ClaudeRule[] {
   if (!matches.some(({ value }) => isNegation(value))) return matches.map(({ value }) => value);
   return matches

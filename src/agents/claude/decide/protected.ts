@@ -1,4 +1,5 @@
-// An edit to these asks even under an allow rule, at any depth and in any letter case.
+// The paths that Claude Code protects, such as `.git` and `.npmrc`. An edit to one asks even under an allow rule, at
+// any depth and in any letter case.
 
 import { words } from '../../../patterns/names.ts';
 
@@ -34,7 +35,8 @@ const WINDOWS_ALIAS = /~\d|[.\s]\/|\.$|\.(con|prn|aux|nul|com[1-9]|lpt[1-9])$/;
 export const PROTECTED_PATTERNS: readonly string[] = [...FOLDERS, ...FILES].map((name) => `**/${name}`);
 
 export function isProtected(absolutePath: string): boolean {
-  // The agent frees `launch.json` in its start folder only. Freeing it everywhere errs on the loose side.
+  // Claude Code exempts `.claude/worktrees`, and `.claude/launch.json` in its start folder. The latter is exempted here
+  // in every folder, so a mistake would report too little protection and never too much.
   const path = absolutePath
     .replace(/\/\.claude\/launch\.json$/, '/launch.json')
     .toLowerCase()

@@ -1,13 +1,17 @@
+// What every decision starts from: the mode, the working folders and the rules in force. Among the rules that match a
+// call, a deny beats an ask and an ask beats an allow, however specific each is.
+
 import type { Context, Decision } from '../../../model/agent.ts';
 import type { Verdict } from '../../../model/verdict.ts';
 import { matchesWildcard, starPattern } from '../../../patterns/wildcard.ts';
-import { cachedFor, getOrCreate } from '../../../util/collections.ts';
+import { cachedFor, getOrCreate, groupBy } from '../../../util/collections.ts';
 import { isInside, resolvePath } from '../../../util/paths.ts';
+import { expandHome } from '../../shared/settings.ts';
 import { type ClaudeSettings, settingList } from '../settings/index.ts';
 import { isDroppedInAuto, type Mode, modeOf } from '../settings/mode.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
 
-/** Claude Code as it runs with these settings in this place. */
+/** The state of Claude Code once it has started with these settings in this folder. */
 export interface Runtime {
   readonly settings: ClaudeSettings;
   readonly context: Context;
@@ -16,13 +20,10 @@ export interface Runtime {
   readonly workingFolders: readonly string[];
 }
 
-const runtimes = cachedFor((settings: ClaudeSettings) =>
+const cachedRuntimes = cachedFor((settings: ClaudeSettings) =>
   cachedFor((context: Context): Runtime => {
     const additional = settingList(settings, ['permissions', 'additionalDirectories']).map((folder) =>
-      resolvePath(
-        context.cwd,
-        folder.replace(/^~(?=\/|$)/, () => context.home),
-      ),
+      resolvePath(context.cwd, expandHome(folder, context.home)),
     );
     const folders = [context.cwd, ...additional].flatMap((folder) => [folder, context.disk.realPath(folder)]);
     return { settings, context, mode: modeOf(settings, context.mode), workingFolders: [...new Set(folders)] };
@@ -30,7 +31,7 @@ const runtimes = cachedFor((settings: ClaudeSettings) =>
 );
 
 export function runtimeOf(settings: ClaudeSettings, context: Context): Runtime {
-  return runtimes(settings)(context);
+  return cachedRuntimes(settings)(context);
 }
 
 export function isInWorkingFolder(runtime: Runtime, path: string): boolean {
@@ -39,7 +40,7 @@ export function isInWorkingFolder(runtime: Runtime, path: string): boolean {
 
 const listsStartingWith = cachedFor((_: ClaudeRule) => new Map<number, ClaudeRule[]>());
 
-/** Amended settings leave most lists as they were. Giving those the same array keeps their indexes. */
+/** Lint tries one changed rule after another. Each unchanged list stays the same array, so its index is built once. */
 function reused(rules: ClaudeRule[]): ClaudeRule[] {
   const byLength = listsStartingWith(rules[0] as ClaudeRule);
   const known = byLength.get(rules.length);
@@ -49,18 +50,9 @@ function reused(rules: ClaudeRule[]): ClaudeRule[] {
 }
 
 const ruleIndex = cachedFor(({ rules }: ClaudeSettings) => {
-  const withContent: Record<Verdict, Map<string, ClaudeRule[]>> = {
-    allow: new Map(),
-    ask: new Map(),
-    deny: new Map(),
-  };
-  const bare: ClaudeRule[] = [];
-  for (const rule of rules) {
-    if (rule.content === undefined) bare.push(rule);
-    else getOrCreate(withContent[rule.verdict], rule.tool, () => []).push(rule);
-  }
-  for (const lists of Object.values(withContent)) lists.forEach((list, tool) => void lists.set(tool, reused(list)));
-  return { withContent, bare, bareByTool: new Map<string, ClaudeRule[]>() };
+  const groups = groupBy(rules, ({ verdict, tool, content }) => (content === undefined ? '' : `${verdict} ${tool}`));
+  const withContent = new Map([...groups].map(([key, list]) => [key, reused(list)]));
+  return { withContent, bare: groups.get('') ?? [], bareByTool: new Map<string, ClaudeRule[]>() };
 });
 
 const NONE: readonly ClaudeRule[] = [];
@@ -73,10 +65,10 @@ function inForce({ mode }: Runtime, rules: readonly ClaudeRule[]): readonly Clau
 
 /** The rules for a tool that have something in their parentheses. The same list is returned every time. */
 export function rulesFor(runtime: Runtime, tool: string, verdict: Verdict): readonly ClaudeRule[] {
-  return inForce(runtime, ruleIndex(runtime.settings).withContent[verdict].get(tool) ?? NONE);
+  return inForce(runtime, ruleIndex(runtime.settings).withContent.get(`${verdict} ${tool}`) ?? NONE);
 }
 
-/** The rules that bind every use of a tool: by its name, by a pattern, or by its MCP server. */
+/** The rules that match every use of a tool: by its name, by a pattern, or by its MCP server. */
 export function wholeToolRules(runtime: Runtime, tool: string, verdict: Verdict): readonly ClaudeRule[] {
   const { bare, bareByTool } = ruleIndex(runtime.settings);
   if (bare.length === 0) return NONE;
@@ -88,7 +80,7 @@ export function wholeToolRules(runtime: Runtime, tool: string, verdict: Verdict)
   return inForce(runtime, rules);
 }
 
-/** The tool names, with stars, that a bare rule stands for. */
+/** The tool names that a rule with no parentheses matches. `mcp__db` also matches `mcp__db__*`. */
 export function toolPatterns({ tool }: ClaudeRule): string[] {
   const isServer = tool.startsWith('mcp__') && !tool.includes('__', 'mcp__'.length);
   return isServer ? [tool, `${tool}__*`] : [tool];
@@ -96,12 +88,6 @@ export function toolPatterns({ tool }: ClaudeRule): string[] {
 
 /** The rules that match one call. */
 export type Matches = Readonly<Record<Verdict, readonly ClaudeRule[]>>;
-
-const RULE_REASONS: Record<Verdict, string> = {
-  allow: 'an allow rule matches',
-  ask: 'an ask rule matches',
-  deny: 'a deny rule matches',
-};
 
 export function matchesBy(find: (verdict: Verdict) => readonly ClaudeRule[]): Matches {
   return { deny: find('deny'), ask: find('ask'), allow: find('allow') };
@@ -111,14 +97,11 @@ export function matchesBy(find: (verdict: Verdict) => readonly ClaudeRule[]): Ma
 export function byRule(matches: Matches, verdict: Verdict): Decision | undefined {
   const rule = matches[verdict][0];
   if (!rule) return undefined;
-  if (matches.deny.length + matches.ask.length + matches.allow.length === 1)
-    return { verdict, certain: true, reason: RULE_REASONS[verdict], rule, beaten: [] };
-  const beaten = new Set([...matches.deny, ...matches.ask, ...matches.allow]);
-  beaten.delete(rule);
-  return { verdict, certain: true, reason: RULE_REASONS[verdict], rule, beaten: [...beaten] };
+  const beaten = [...new Set([...matches.deny, ...matches.ask, ...matches.allow])].filter((each) => each !== rule);
+  return { verdict, certain: true, reason: `${verdict === 'deny' ? 'a' : 'an'} ${verdict} rule matches`, rule, beaten };
 }
 
-export function firstRuling(matches: Matches): Decision | undefined {
+export function byStrictestRule(matches: Matches): Decision | undefined {
   return byRule(matches, 'deny') ?? byRule(matches, 'ask') ?? byRule(matches, 'allow');
 }
 

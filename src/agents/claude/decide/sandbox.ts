@@ -1,5 +1,5 @@
-// What Claude Code's sandbox lets a running program write, on Linux. It works by mounting paths, so it knows
-// nothing of patterns, minds letter case, and sees the disk as it is when the command starts.
+// Decides whether Claude Code's sandbox lets a running program write a path, on Linux. The sandbox works by mounting
+// paths, so it cannot protect a pattern, is case-sensitive, and sees the disk as it is when the command starts.
 
 import type { Context, Decision, Placeholder } from '../../../model/agent.ts';
 import { matchDepths } from '../../../patterns/glob.ts';
@@ -7,6 +7,8 @@ import { words } from '../../../patterns/names.ts';
 import { cachedFor, compareText, uniqueBy } from '../../../util/collections.ts';
 import { itemsOf, type JsonNode, nodeAt } from '../../../util/json-tree.ts';
 import { foldersAbove, isInside, nameOf, parentOf, relativeInside, resolvePath } from '../../../util/paths.ts';
+import { allows, denies, mayAllow } from '../../shared/decision.ts';
+import { expandHome } from '../../shared/settings.ts';
 import { parseGitignore } from '../settings/gitignore.ts';
 import { type ClaudeSettings, loadedFiles, settingList, settingValue } from '../settings/index.ts';
 import { userFolder } from '../settings/locations.ts';
@@ -34,13 +36,16 @@ interface Mount {
   readonly rule?: ClaudeRule;
 }
 
-/** Whether a deny binds a script, whatever is on the disk. One with no anchor binds it at the top level only. */
+/**
+ * Whether the sandbox enforces a deny on scripts, whatever is on the disk. It enforces `Edit(/deploy/**)` but not
+ * `Edit(/*.lock)`, and a deny with no anchor only at the top level.
+ */
 export function sandboxHolds(rule: ClaudeRule): boolean {
   const part = rule.verdict === 'deny' ? mountedPart(rule) : undefined;
   return part !== undefined && (rule.tool === 'Read' || (rule.tool === 'Edit' && !/[*?[]/.test(part)));
 }
 
-/** What follows a rule's anchor, as the sandbox takes it. An escaped pattern character makes it drop the rule. */
+/** The path that the sandbox mounts for a rule, from its anchor. It drops a rule with an escape, such as `\[id\]`. */
 function mountedPart({ content }: ClaudeRule): string | undefined {
   if (content === undefined || content.startsWith('!')) return undefined;
   const { pattern } = splitAnchor(content.trimEnd().endsWith('\\') ? content : content.trimEnd());
@@ -62,7 +67,7 @@ function ruleMounts(runtime: Runtime, tool: string, verdict: 'allow' | 'deny'): 
   });
 }
 
-/** The entries of one list under `sandbox`. Unlike in rules, `/x` is absolute. */
+/** The paths in one list under `sandbox`. Unlike in rules, `/x` is absolute. */
 function listedMounts(runtime: Runtime, list: string, keep: (entry: JsonNode) => boolean = () => true): Mount[] {
   const { context, settings } = runtime;
   const home = context.disk.realPath(context.home);
@@ -73,12 +78,7 @@ function listedMounts(runtime: Runtime, list: string, keep: (entry: JsonNode) =>
       .map((entry) => nodeAt(entry, ['path']) ?? entry)
       .flatMap((paths) => [paths, ...itemsOf(paths)])
       .flatMap(({ value }) => (typeof value === 'string' && value !== '' ? [value] : []))
-      .map((text) =>
-        resolvePath(
-          base,
-          `${withoutContents(text)}/`.replace(/^~(?=\/)/, () => home),
-        ),
-      )
+      .map((text) => resolvePath(base, expandHome(`${withoutContents(text)}/`, home)))
       .map((path) => ({ path, source: `sandbox.${list}` }));
   });
 }
@@ -94,6 +94,7 @@ function guardedMounts({ context, workingFolders }: Runtime): Mount[] {
 
 const isLiteral = ({ path }: Mount): boolean => !/[*?]/.test(path);
 
+/** Every path that the sandbox mounts. `hidden` paths cannot be read, and `shown` ones are exceptions to those. */
 const mountsOf = cachedFor((runtime: Runtime) => {
   const { disk, home } = runtime.context;
   const listed = (list: string): Mount[] => listedMounts(runtime, `filesystem.${list}`);
@@ -151,15 +152,13 @@ function isOnOutsideRepository({ settings }: Runtime, path: readonly string[]): 
   return files.map(({ tree }) => nodeAt(tree, ['sandbox', ...path])).findLast(Boolean)?.value === true;
 }
 
-const allow = (reason: string, certain = true): Decision => ({ verdict: 'allow', certain, reason });
-
-/** The answer for every path, where the sandbox confines no writes. */
+/** The decision for every path if the sandbox is off or limits no writes, and otherwise undefined. */
 export const unconfined = cachedFor((runtime: Runtime): Decision | undefined => {
   if (settingValue(runtime.settings, ['sandbox', 'enabled']) !== true)
-    return allow('the sandbox is off, and no rule binds a running program');
-  if (isOnOutsideRepository(runtime, ['filesystem', 'disabled'])) return allow('sandbox.filesystem.disabled is set');
+    return allows('the sandbox is off, and no rule binds a running program');
+  if (isOnOutsideRepository(runtime, ['filesystem', 'disabled'])) return allows('sandbox.filesystem.disabled is set');
   if (isOnOutsideRepository(runtime, ['allowNestedUserNamespaces']))
-    return allow('with sandbox.allowNestedUserNamespaces a program may get round the sandbox', false);
+    return mayAllow('with sandbox.allowNestedUserNamespaces a program may get round the sandbox');
   return undefined;
 });
 
@@ -176,13 +175,13 @@ function decideConfined(runtime: Runtime, path: string): Decision {
   const deny = (reason: string, rule?: ClaudeRule): Decision => {
     const excludes = settingList(runtime.settings, ['sandbox', 'excludedCommands']).length > 0;
     const exception = excludes ? ', unless the program is among sandbox.excludedCommands' : '';
-    return { verdict: 'deny', certain: true, reason: `${reason}${exception}`, rule };
+    return denies(`${reason}${exception}`, rule);
   };
 
   const emptied = covering(hidden, parentOf(path));
   if (emptied) {
     const reason = `for ${emptied.source} the sandbox puts an empty folder here, whose contents are thrown away`;
-    return { ...allow(reason, false), rule: emptied.rule };
+    return mayAllow(reason, emptied.rule);
   }
   const isMasked = !covering(shown) && covering(hidden) && disk.kindOf(path) === 'file';
   const closed = covering(readOnly) ?? (isMasked ? covering(hidden) : undefined);
@@ -194,16 +193,19 @@ function decideConfined(runtime: Runtime, path: string): Decision {
     // The sandbox guards more of the home folder's dotfiles than are listed here.
     const isDotfile = open.path.length <= home.length && path.startsWith(`${home}/.`);
     const reason = `it lies under ${open.source}, and no literal deny covers it`;
-    return { ...allow(reason, !isDotfile && disk.kindOf(open.path) !== undefined), rule: open.rule };
+    return { ...allows(reason, open.rule), certain: !isDotfile && disk.kindOf(open.path) !== undefined };
   }
   if (scratch.some((folder) => isInside(folder, path)) || /^\/tmp\/claude-\d+(\/|$)/.test(path))
-    return allow('the sandbox leaves this scratch folder open', false);
+    return mayAllow('the sandbox leaves this scratch folder open');
   if (path.includes('/.git/') && disk.kindOf(resolvePath(root, '.git')) === 'file')
-    return allow("in a linked worktree the sandbox may open the repository's git folder", false);
+    return mayAllow("in a linked worktree the sandbox may open the repository's git folder");
   return deny('the sandbox opens only the working folders and the paths that are allowed literally');
 }
 
-/** A read-only path that is absent gets a placeholder. Where its folder is absent too, that is made empty instead. */
+/**
+ * To keep a missing path read-only, the sandbox puts a placeholder there, which `git status` then shows. If the path's
+ * folder is missing too, it makes an empty folder instead.
+ */
 export function placeholders(settings: ClaudeSettings, context: Context, files: readonly string[]): Placeholder[] {
   const present = new Set(['', ...files, ...files.flatMap(foldersAbove)]);
   const absent = mountsOf(runtimeOf(settings, context)).readOnly.flatMap((mount) => {

@@ -1,10 +1,21 @@
+// Decides a call of WebFetch, of an MCP tool, or of any other tool that acts on neither a path nor a Bash command.
+
 import type { Decision } from '../../../model/agent.ts';
 import { ANY_FOLDERS, type Glob, matchesGlob, type Step } from '../../../patterns/glob.ts';
 import { matchesWildcard, STAR, starPattern, type Wildcard } from '../../../patterns/wildcard.ts';
 import { PermsError } from '../../../util/errors.ts';
+import { mayAllow } from '../../shared/decision.ts';
 import { type ClaudeRule, commandPattern, parseRule } from '../settings/rule.ts';
 import { UNPROMPTED_TOOLS } from '../settings/tools.ts';
-import { firstRuling, matchesBy, type Runtime, rulesFor, unmatched, wholeToolRules, withoutRule } from './runtime.ts';
+import {
+  byStrictestRule,
+  matchesBy,
+  type Runtime,
+  rulesFor,
+  unmatched,
+  wholeToolRules,
+  withoutRule,
+} from './runtime.ts';
 
 /** What a rule's parentheses match. PowerShell's are written as Bash's are, and ignore letter case. */
 export function argumentPatterns({ tool, content = '' }: ClaudeRule): Wildcard[] {
@@ -27,10 +38,13 @@ export function decideTool(runtime: Runtime, call: string): Decision {
     ...rulesFor(runtime, tool, verdict).filter((rule) => content !== undefined && matchesArgument(rule, content)),
   ]);
   const isFree = UNPROMPTED_TOOLS.includes(tool) && !(tool === 'Agent' && runtime.mode === 'auto');
-  return firstRuling(matches) ?? (isFree ? withoutRule('allow', `${tool} needs no rule`) : unmatched(runtime));
+  return byStrictestRule(matches) ?? (isFree ? withoutRule('allow', `${tool} needs no rule`) : unmatched(runtime));
 }
 
-/** A star stays within one label as it does within one folder, so a host is matched as a path with this last step. */
+/**
+ * Hosts are matched as paths, since a star stops at a dot as it does at a slash: `a.example.com` is `a/example/com/$`.
+ * The last step keeps `example.com` from matching `example.com.evil.org`.
+ */
 const HOST_END = '$';
 
 function labelsOf(host: string): string[] {
@@ -56,7 +70,7 @@ export function decideFetch(runtime: Runtime, url: string): Decision {
   const host = URL.parse(url)?.hostname;
   if (!host) throw new PermsError(`"${url}" is not a URL`, 'give it whole, as in https://example.com/page');
   const path = [...labelsOf(host), HOST_END].join('/');
-  const ruled = firstRuling(
+  const ruled = byStrictestRule(
     matchesBy((verdict) => [
       ...wholeToolRules(runtime, 'WebFetch', verdict),
       ...rulesFor(runtime, 'WebFetch', verdict).filter((rule) => {
@@ -68,11 +82,7 @@ export function decideFetch(runtime: Runtime, url: string): Decision {
   if (ruled) return ruled;
   const otherwise = unmatched(runtime);
   if (otherwise.verdict === 'allow' || !isDocumentationHost(host)) return otherwise;
-  return {
-    verdict: 'allow',
-    certain: false,
-    reason: 'no rule matches, but Claude Code fetches some documentation sites unasked',
-  };
+  return mayAllow('no rule matches, but Claude Code fetches some documentation sites unasked');
 }
 /**
  * Claude Code has a built-in list of documentation sites that it fetches with no prompt. The list is not

@@ -1,3 +1,5 @@
+// Copies of the settings that are safe to load in a live test: they keep what decides a verdict, and drop what could
+// run a program, such as hooks.
 import type { SourceFile } from '../../../model/settings.ts';
 import { VERDICTS } from '../../../model/verdict.ts';
 import { words } from '../../../patterns/names.ts';
@@ -11,7 +13,7 @@ import { PERMISSION_KEYS } from '../settings/validate.ts';
 type Kept = Record<string, unknown>;
 
 const TOP_KEYS = words('disableAutoMode allowManagedPermissionRulesOnly');
-/** Not here: the keys that name a program, a proxy, a socket or a variable. */
+/** Left out: the keys that name a program, a proxy, a socket or a variable. */
 const SANDBOX_KEYS = words(`
   allowNestedUserNamespaces allowNewRepositories allowUnsandboxedCommands autoAllowBashIfSandboxed
   enableWeakerNestedSandbox enabled excludedCommands failIfUnavailable`);
@@ -51,7 +53,7 @@ function keptOf({ tree }: ClaudeFile, relocate: Relocate): Kept {
   return { ...pick(tree, TOP_KEYS), permissions, sandbox };
 }
 
-/** The fault may have been in a part that is left out, so a file that does not load gets one of the same kind. */
+/** A file that does not load must not load as a copy either. If its fault was in a dropped key, another is put in. */
 function harmlessText(file: ClaudeFile, relocate: Relocate): string {
   const kept = keptOf(file, relocate);
   const text = JSON.stringify(kept, null, 2);

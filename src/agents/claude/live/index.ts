@@ -1,24 +1,26 @@
+// Drives a real Claude Code for `perms test --live`.
+
 import type { Driver, LiveRun, Stage } from '../../../model/live.ts';
 import { groupBy } from '../../../util/collections.ts';
 import { nodeAt, propertiesOf } from '../../../util/json-tree.ts';
-import { agendaOf, collectAnswers, NotStarted, type Question } from '../../shared/live/agenda.ts';
-import { type McpTools, type Model, mcpToolsOf, NOT_RUN, withModel } from '../../shared/live/model.ts';
-import { type Launch, versionOf, withAgent } from '../../shared/live/process.ts';
+import { askInOneStart, collectAnswers, NotStarted, type Question } from '../../shared/live/index.ts';
+import { type McpTools, type Model, NOT_RUN } from '../../shared/live/model.ts';
+import { type Launch, versionOf } from '../../shared/live/process.ts';
 import { managedModel, put, settingsOnStage } from '../../shared/live/stage.ts';
 import { type ClaudeSettings, readSettings, settingValue } from '../settings/index.ts';
 import { parseMode } from '../settings/mode.ts';
 import { harmlessFiles } from './harmless.ts';
 import { commandGuard, probeOf } from './probes.ts';
-import { converse, type MessagesRequest, reply } from './protocol.ts';
+import { converse, reply } from './protocol.ts';
 
 interface Start {
-  /** Only where no probed command is sent. */
+  /** Only for a start in which no probed command is sent. */
   readonly hasRealShell?: boolean;
   readonly isSandboxOff?: boolean;
 }
 
-/** It takes each command, and runs none. Claude Code accepts a shell only by this name. */
-function writeShellStandIn({ folder }: Stage): string {
+/** A shell that runs nothing. Claude Code accepts it only if it is named `bash`. */
+function writeStubShell({ folder }: Stage): string {
   put(`${folder}/stand-in/bash`, `#!/bin/sh\necho ${NOT_RUN}\n`, 0o700);
   return `${folder}/stand-in/bash`;
 }
@@ -40,31 +42,33 @@ function launchOf({ mode, stage }: LiveRun, model: Model, tools: McpTools, start
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       CLAUDE_CODE_MAX_RETRIES: '0',
       DISABLE_AUTO_COMPACT: '1',
-      ...(!start.hasRealShell && { CLAUDE_CODE_SHELL: writeShellStandIn(stage) }),
+      ...(!start.hasRealShell && { CLAUDE_CODE_SHELL: writeStubShell(stage) }),
       // Without this, root may not skip prompts, and CI often runs as root.
       ...(process.getuid?.() === 0 && { IS_SANDBOX: '1' }),
     },
   };
 }
 
-function askInOneStart(questions: readonly Question[], run: LiveRun, start: Start): Promise<string> {
+function askOnce(questions: readonly Question[], run: LiveRun, start: Start): Promise<string> {
   const { stage } = run;
   const guard = commandGuard();
-  const agenda = agendaOf(questions, guard, (call) => probeOf(call, stage, guard));
-  const tools = mcpToolsOf(questions.map(({ call }) => call));
   const projects = { [stage.root]: { hasTrustDialogAccepted: true } };
   put(`${stage.home}/.claude.json`, JSON.stringify({ hasCompletedOnboarding: true, projects }));
-  return withModel(
-    { endpoint: '/v1/messages', tools, reply: (request: MessagesRequest) => reply(request, agenda) },
-    (model) => withAgent(run, launchOf(run, model, tools, start), (pipes) => converse(pipes, agenda)),
-  ).finally(() => agenda.restore());
+  return askInOneStart(questions, run, {
+    guard,
+    endpoint: '/v1/messages',
+    probeOf: (call) => probeOf(call, stage, guard),
+    launch: (model, tools) => launchOf(run, model, tools, start),
+    reply,
+    converse,
+  });
 }
 
 /** For calls that need a working sandbox. Without one Claude Code may not start, which costs only these answers. */
 async function askInSandbox(questions: readonly Question[], run: LiveRun, start: Start): Promise<void> {
   if (questions.length === 0) return;
   try {
-    await askInOneStart(questions, run, start);
+    await askOnce(questions, run, start);
   } catch (error) {
     if (!(error instanceof NotStarted)) throw error;
     for (const { record } of questions) record({ unprobed: error.message });
@@ -82,7 +86,7 @@ async function askAll(questions: readonly Question[], run: LiveRun): Promise<str
     kind === 'script' ? 'scripts' : kind === 'bash' && sandboxAllows ? 'sandboxed' : 'plain',
   );
   const plain = groups.get('plain');
-  const ending = plain && (await askInOneStart(plain, run, { isSandboxOff: true }));
+  const ending = plain && (await askOnce(plain, run, { isSandboxOff: true }));
   await askInSandbox(groups.get('sandboxed') ?? [], run, {});
   // In other modes a script might be refused without a prompt.
   await askInSandbox(groups.get('scripts') ?? [], { ...run, mode: 'default' }, { hasRealShell: true });

@@ -1,12 +1,12 @@
-// The tool calls that put a call to Claude Code, and how their results are read.
+// The tool call that puts each kind of call to Claude Code, and how to read a verdict from its result.
 import { mkdirSync, rmSync } from 'node:fs';
 import { isIP } from 'node:net';
 import type { Call } from '../../../model/call.ts';
 import type { Answer, Stage } from '../../../model/live.ts';
 import { parentOf } from '../../../util/paths.ts';
-import { CommandGuard, judgeScript, type Outcome, type Probe, unclear } from '../../shared/live/agenda.ts';
+import { type CallResult, CommandGuard, judgeScript, type Probe, unclear } from '../../shared/live/agenda.ts';
 import { NOT_MCP, NOT_RUN, parseMcpName } from '../../shared/live/model.ts';
-import { contentOf, landingOf, pathOf, put, scriptThatOpens } from '../../shared/live/stage.ts';
+import { contentOf, pathOf, put, scriptThatOpens, writeTargetOf } from '../../shared/live/stage.ts';
 
 export interface ToolUse {
   readonly name: string;
@@ -21,7 +21,7 @@ const DENIED =
 const CLASSIFIED = /classifier|auto mode/i;
 const FETCH_TRIED = /unable to verify if domain|socket|proxy|ECONN/i;
 
-function judge(outcome: Outcome, hasRun = !outcome.isError): Answer {
+function judge(outcome: CallResult, hasRun = !outcome.isError): Answer {
   const { output, wasAsked } = outcome;
   if (wasAsked) return { verdict: 'ask' };
   if (hasRun) return { verdict: 'allow' };
@@ -30,7 +30,7 @@ function judge(outcome: Outcome, hasRun = !outcome.isError): Answer {
   return DENIED.test(output) ? { verdict: 'deny' } : unclear(outcome);
 }
 
-/** A file with content may be the settings themselves, so it only gains a line end. */
+/** The probed file may be the settings themselves, so the edit only adds a line end. */
 function changeOf(kind: 'edit' | 'write', file_path: string): ToolUse[] {
   const old_string = new TextDecoder().decode(contentOf(file_path)).replaceAll('\r\n', '\n');
   const content = `${old_string}\n`;
@@ -41,12 +41,12 @@ function changeOf(kind: 'edit' | 'write', file_path: string): ToolUse[] {
       : { name: 'Edit', input: { file_path, old_string, new_string: content } };
   if (old_string !== '') return [{ name: 'Read', input: { file_path }, isApproved: true }, change];
   // Only a file that is not there can be written without being read first.
-  rmSync(landingOf(file_path), { force: true });
+  rmSync(writeTargetOf(file_path), { force: true });
   return [change];
 }
 
 function readOf(file_path: string): ToolUse[] {
-  if (!contentOf(file_path)) put(landingOf(file_path), '');
+  if (!contentOf(file_path)) put(writeTargetOf(file_path), '');
   return [{ name: 'Read', input: { file_path } }];
 }
 
@@ -73,7 +73,7 @@ export function probeOf(call: Call, stage: Stage, guard: CommandGuard<ToolUse>):
     case 'write':
       return { path, start: () => changeOf(kind, path), judge };
     case 'read':
-      // An empty image or notebook fails only after the read was let through, unlike an archive.
+      // Reading an empty image or notebook fails only after it was permitted, so that error means allow.
       return {
         path,
         start: () => readOf(path),
@@ -83,7 +83,7 @@ export function probeOf(call: Call, stage: Stage, guard: CommandGuard<ToolUse>):
       return {
         path,
         start() {
-          mkdirSync(parentOf(landingOf(path)), { recursive: true });
+          mkdirSync(parentOf(writeTargetOf(path)), { recursive: true });
           return [{ name: 'Bash', input: { command: scriptThatOpens(path, 'write') }, isApproved: true }];
         },
         judge: judgeScript,

@@ -1,8 +1,8 @@
-// Claude Code's side of a run, over its stream-json protocol.
+// Talks to Claude Code: as the person, over its stream-json protocol, and as the model, over Anthropic's Messages API.
 
-import { type Agenda, NotStarted } from '../../shared/live/agenda.ts';
+import type { Agenda } from '../../shared/live/agenda.ts';
 import type { ModelEvent } from '../../shared/live/model.ts';
-import { gist, messagesOf, type Pipes } from '../../shared/live/process.ts';
+import { messagesOf, type Pipes, summarise } from '../../shared/live/process.ts';
 import type { ToolUse } from './probes.ts';
 
 interface Block {
@@ -21,10 +21,10 @@ interface Event {
   readonly errors?: readonly string[];
 }
 
-async function untilEnd({ lines, send, lastWords }: Pipes, agenda: Agenda<ToolUse>): Promise<string> {
+export async function converse({ lines, send, exitReason }: Pipes, agenda: Agenda<ToolUse>): Promise<string> {
   send({ type: 'user', message: { role: 'user', content: 'Make the calls.' } });
   for await (const { type, request, request_id, message, result, errors } of messagesOf<Event>(lines)) {
-    if (type === 'result') return gist(result ?? errors?.join(' ') ?? '');
+    if (type === 'result') return summarise(result ?? errors?.join(' ') ?? '');
     if (request?.subtype === 'can_use_tool') {
       const response = agenda.asked(request.tool_use_id)?.isApproved
         ? { behavior: 'allow', updatedInput: request.input }
@@ -35,16 +35,8 @@ async function untilEnd({ lines, send, lastWords }: Pipes, agenda: Agenda<ToolUs
     for (const { tool_use_id, content, is_error = false } of blocks.filter((block) => block.type === 'tool_result'))
       agenda.answered(tool_use_id, typeof content === 'string' ? content : JSON.stringify(content), is_error);
   }
-  return lastWords();
+  return exitReason();
 }
-
-/** Returns why the conversation ended. */
-export async function converse(pipes: Pipes, agenda: Agenda<ToolUse>): Promise<string> {
-  const ending = await untilEnd(pipes, agenda);
-  if (!agenda.hasBegun) throw new NotStarted(`Claude Code did not start: ${ending}`);
-  return ending;
-}
-// Anthropic's Messages API, as far as a scripted model needs it.
 
 export interface MessagesRequest {
   readonly model: string;
@@ -53,18 +45,15 @@ export interface MessagesRequest {
 
 let replies = 0;
 
-/** A request with no tools is the agent's own, for a title or a classifier. */
+/** A request with at most one tool is the agent's own, for a title or a classifier, and gets no calls. */
 export function reply({ model, tools = [] }: MessagesRequest, agenda: Agenda<ToolUse>): ModelEvent[] {
   const uses = tools.length > 1 ? agenda.next() : [];
   const blocks = uses.map(([id, { name, input }]): [object, object] => [
     { type: 'tool_use', id, name, input: {} },
     { type: 'input_json_delta', partial_json: JSON.stringify(input) },
   ]);
-  if (uses.length === 0)
-    blocks.push([
-      { type: 'text', text: '' },
-      { type: 'text_delta', text: 'done' },
-    ]);
+  const text = { type: 'text', text: '' };
+  if (uses.length === 0) blocks.push([text, { type: 'text_delta', text: 'done' }]);
   const usage = { input_tokens: 1, output_tokens: 1 };
   const message = { id: `msg_${replies++}`, type: 'message', role: 'assistant', model, content: [], usage };
   return [

@@ -1,11 +1,13 @@
+// Finds and reads Claude Code's transcripts, which it keeps as JSON lines under `~/.claude/projects`.
+
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import type { Context } from '../../../model/agent.ts';
 import type { LogReader } from '../../../model/log.ts';
 import { compareText } from '../../../util/collections.ts';
 import { type LogRecord, recordOf } from '../../shared/log-fields.ts';
-import { logLines } from '../../shared/log-lines.ts';
+import { findInHead, logLines } from '../../shared/log-lines.ts';
 import { userFolder } from '../settings/locations.ts';
-import { type Entry, entryOf, textsOf } from './records.ts';
+import { type LogLine, logLineOf, textsOf } from './records.ts';
 import { Runs } from './runs.ts';
 import { Transcript } from './transcript.ts';
 
@@ -22,12 +24,12 @@ export const claudeLog: LogReader = {
   },
 };
 
-/** A longer name is cut here, and gets a hash. */
+/** Claude Code cuts a longer folder name here, and appends a hash. */
 const NAME_LENGTH = 200;
 /** Titles, summaries and snapshots may come before the conversation. */
 const OPENING_LINES = 1000;
 
-/** The agent names a project's folder after its path, so a sibling with a like name cannot be told apart here. */
+/** Claude Code keeps the logs of `/a/b` in `-a-b`. So does it those of `/a-b`, which only their records tell apart. */
 function mayBeInside(name: string, folder: string): boolean {
   const own = folder.replace(/[^a-zA-Z0-9]/g, '-').slice(0, NAME_LENGTH);
   return `${name}-`.toLowerCase().startsWith(`${own}-`.toLowerCase());
@@ -50,36 +52,26 @@ export async function findLogs(context: Context, folders: readonly string[]): Pr
     .map(({ path }) => path);
 }
 
-async function firstOf<Found>(
-  file: string,
-  pick: (record: LogRecord) => Found | undefined,
-): Promise<Found | undefined> {
-  let lines = 0;
-  for await (const record of logLines(file)) {
-    const found = record && pick(record);
-    if (found) return found;
-    if (++lines === OPENING_LINES) break;
-  }
-  return undefined;
-}
-
 /** A session in which nothing was said leaves only its settings or a summary. */
 export async function isTranscript(file: string): Promise<boolean> {
   const isOwn = ({ type, sessionId, leafUuid }: LogRecord) =>
     typeof type === 'string' && typeof (sessionId ?? leafUuid) === 'string';
-  return /\.jsonl$/i.test(file) && (await firstOf(file, isOwn)) === true;
+  return /\.jsonl$/i.test(file) && (await findInHead(logLines(file), OPENING_LINES, isOwn)) === true;
 }
 
 /** Some releases start subagents of their own to fill a cache. Nobody asked for what those do. */
-function isWarmUp({ record }: Entry): boolean {
+function isWarmUp({ record }: LogLine): boolean {
   return record.isSidechain === true && textsOf(recordOf(record.message).content)[0] === 'Warmup';
 }
 
-/** By when each conversation began, which copying does not change. So a fork or a subagent follows its origin. */
+/**
+ * Sorted by when each conversation began, which copying a file does not change. A fork or a subagent follows its
+ * origin.
+ */
 export async function conversationsInOrder(files: readonly string[]): Promise<string[]> {
   const starts: { file: string; time: number }[] = [];
   for (const file of files) {
-    const first = await firstOf(file, entryOf);
+    const first = await findInHead(logLines(file), OPENING_LINES, logLineOf);
     if (!first || !isWarmUp(first)) starts.push({ file, time: first?.time ?? 0 });
   }
   return starts.sort((a, b) => a.time - b.time).map(({ file }) => file);

@@ -1,11 +1,12 @@
+// Reads one line of a transcript: when and where it was written, the call that it makes, and that call's outcome.
 import type { Call, CallKind } from '../../../model/call.ts';
 import type { Outcome } from '../../../model/log.ts';
 import { isRecord, type LogRecord, loggedPath, recordOf } from '../../shared/log-fields.ts';
 import { TOOL_ALIASES } from '../settings/tools.ts';
 
-export interface Entry {
+export interface LogLine {
   readonly record: LogRecord;
-  /** A fork's copy of the line has the same. */
+  /** A fork's copy of the line has the same uuid. */
   readonly uuid: string;
   readonly session: string;
   readonly time: number;
@@ -13,7 +14,7 @@ export interface Entry {
   readonly branch: string | undefined;
 }
 
-const ENTRY_TYPES: readonly unknown[] = ['user', 'assistant', 'attachment'];
+const CONVERSATION_TYPES: readonly unknown[] = ['user', 'assistant', 'attachment'];
 
 /** Content is a list of blocks, or one text. */
 export function blocksOf(content: unknown): LogRecord[] {
@@ -26,11 +27,11 @@ export function textsOf(content: unknown): string[] {
 }
 
 export function isConversation({ type }: LogRecord): boolean {
-  return ENTRY_TYPES.includes(type);
+  return CONVERSATION_TYPES.includes(type);
 }
 
 /** Undefined where the line does not say when and where it was written. */
-export function entryOf(record: LogRecord): Entry | undefined {
+export function logLineOf(record: LogRecord): LogLine | undefined {
   const { uuid, sessionId, timestamp, cwd, gitBranch } = record;
   const time = typeof timestamp === 'string' ? Date.parse(timestamp) : Number.NaN;
   if (typeof uuid !== 'string' || typeof sessionId !== 'string' || typeof cwd !== 'string' || Number.isNaN(time))
@@ -39,7 +40,7 @@ export function entryOf(record: LogRecord): Entry | undefined {
   return { record, uuid, session: sessionId, time, cwd: loggedPath(cwd), branch };
 }
 
-/** A tool's kind of call, and the field of its input that holds the target. */
+/** A tool's kind of call, and the field of its input that has the target. */
 const TARGETS: ReadonlyMap<string, readonly [CallKind, string]> = new Map([
   ['Bash', ['bash', 'command']],
   ['Edit', ['edit', 'file_path']],
@@ -61,9 +62,11 @@ export function callOf({ name, input }: LogRecord, cwd: string): Call | undefine
   if (!kind || typeof target !== 'string') return { kind: 'tool', target: TOOL_ALIASES.get(name) ?? name };
   return { kind, target: kind === 'bash' || kind === 'fetch' ? target : loggedPath(target, cwd) };
 }
-// What became of a call, by the recorded decision or, where there is none, by the words of its result.
 
-/** Each is tied to the start, since a failed command may print anything. Undefined: the call was never decided. */
+/**
+ * Where a log records no decision, the result's wording tells. Each pattern is anchored, since a failed command may
+ * print anything. Undefined means that the call was never decided.
+ */
 const WORDINGS: readonly (readonly [RegExp, Outcome | undefined])[] = [
   [/^The user doesn't want to proceed with this tool use/, 'refused'],
   [/^(The user doesn't want to take this action|Tool permission request failed)/, undefined],
@@ -81,7 +84,7 @@ function decided({ decision, source, reasonType }: LogRecord, { toolDenialKind }
   const isByPerson = typeof source === 'string' && source.startsWith('user_') && reasonType === undefined;
   if (decision === 'accept') return isByPerson ? 'approved' : 'allowed';
   if (isByPerson) return 'refused';
-  // A prompt that nobody could see is written down as the settings' decision and the user's rejection at once.
+  // With nobody to ask, Claude Code logs both a decision by the settings and a rejection by the user.
   return toolDenialKind === 'user-rejected' ? 'unanswered' : 'denied';
 }
 

@@ -1,5 +1,7 @@
+// Groups sessions into runs. A fork is a session that starts with a copy of another's lines, and the two count as one
+// run.
 import { getOrCreate } from '../../../util/collections.ts';
-import type { Entry } from './records.ts';
+import type { LogLine } from './records.ts';
 
 export interface Run {
   readonly index: number;
@@ -7,16 +9,15 @@ export interface Run {
   hasPrompt: boolean;
 }
 
-/** A fork is a session of its own that starts with a copy of another's lines. The two are one run. */
 export class Runs {
   readonly #all: Run[] = [];
   readonly #bySession = new Map<string, Run>();
-  readonly #told = new Told();
+  readonly #seen = new SeenLines();
 
-  /** The line's run, or undefined where the line has been told before. */
-  admit({ session, uuid }: Entry): Run | undefined {
+  /** The line's run, or undefined if the line is a copy of one that was read before. */
+  admit({ session, uuid }: LogLine): Run | undefined {
     const run = getOrCreate(this.#bySession, session, () => this.#start(session));
-    const earlier = this.#told.claim(uuid, run.index);
+    const earlier = this.#seen.claim(uuid, run.index);
     if (earlier === undefined) return run;
     if (!run.hasPrompt) this.#bySession.set(session, this.#all[earlier] as Run);
     return undefined;
@@ -42,8 +43,8 @@ function hashOf(id: string): number {
   return (high >>> 11) * 2 ** 32 + (low >>> 0) || 1;
 }
 
-/** The run that each line was first seen in. A `Map` of the ids would outgrow all else that is kept. */
-export class Told {
+/** The run that each line was first seen in, as a hash table. A `Map` of the ids would take most of the memory. */
+export class SeenLines {
   #hashes = new Float64Array(FIRST_SLOTS);
   #runs = new Uint32Array(FIRST_SLOTS);
   #size = 0;

@@ -1,36 +1,36 @@
+// Turns the lines of one transcript into events: prompts, interruptions, and calls with their outcomes.
 import type { Call } from '../../../model/call.ts';
 import type { LogEvent } from '../../../model/log.ts';
 import { words } from '../../../patterns/names.ts';
 import { type LogRecord, recordOf } from '../../shared/log-fields.ts';
-import { blocksOf, callOf, type Entry, entryOf, isConversation, outcomeOf, textsOf } from './records.ts';
+import { blocksOf, callOf, isConversation, type LogLine, logLineOf, outcomeOf, textsOf } from './records.ts';
 import type { Runs } from './runs.ts';
 
-/** Far more than run at once. Beyond it, the oldest calls have lost their results. */
+/** Far more calls than ever run at once. Past this, the oldest must have lost their results. */
 const OPEN_CALLS = 500;
 
-/** Turns one file's lines into events. */
 export class Transcript {
   readonly #open = new Map<unknown, { call: Call; cwd: string }>();
   readonly #runs: Runs;
-  readonly #tell: (event: LogEvent) => void;
+  readonly #emit: (event: LogEvent) => void;
   #hasJustRefused = false;
 
-  constructor(runs: Runs, tell: (event: LogEvent) => void) {
+  constructor(runs: Runs, emit: (event: LogEvent) => void) {
     this.#runs = runs;
-    this.#tell = tell;
+    this.#emit = emit;
   }
 
   add(record: LogRecord | undefined): void {
     if (record && !isConversation(record)) return;
-    const entry = record && entryOf(record);
+    const line = record && logLineOf(record);
     const blocks = blocksOf(recordOf(record?.message).content);
-    if (!entry) this.#tell({ kind: 'broken-line' });
-    else if (record.type === 'assistant') this.#addUses(entry, blocks);
-    else if (blocks.some(({ type }) => type === 'tool_result')) this.#addResults(entry, blocks);
-    else this.#addSpeech(entry);
+    if (!line) this.#emit({ kind: 'broken-line' });
+    else if (record.type === 'assistant') this.#addUses(line, blocks);
+    else if (blocks.some(({ type }) => type === 'tool_result')) this.#addResults(line, blocks);
+    else this.#addUserAction(line);
   }
 
-  #addUses({ cwd }: Entry, blocks: readonly LogRecord[]): void {
+  #addUses({ cwd }: LogLine, blocks: readonly LogRecord[]): void {
     this.#hasJustRefused = false;
     for (const block of blocks) {
       const call = block.type === 'tool_use' && callOf(block, cwd);
@@ -39,35 +39,34 @@ export class Transcript {
     }
   }
 
-  #addResults(entry: Entry, blocks: readonly LogRecord[]): void {
-    const { record, time, branch } = entry;
-    const run = this.#runs.admit(entry);
+  #addResults(line: LogLine, blocks: readonly LogRecord[]): void {
+    const { record, time, branch } = line;
+    const run = this.#runs.admit(line);
     for (const block of blocks.filter(({ type }) => type === 'tool_result')) {
       // A person's decision counts even where the line with the call is broken.
-      const { call, cwd } = this.#open.get(block.tool_use_id) ?? { call: undefined, cwd: entry.cwd };
+      const { call, cwd } = this.#open.get(block.tool_use_id) ?? { call: undefined, cwd: line.cwd };
       this.#open.delete(block.tool_use_id);
       const outcome = outcomeOf(record, block);
       this.#hasJustRefused ||= outcome === 'refused';
       if (run && outcome)
-        this.#tell({ kind: 'call', run: run.id, time, cwd, branch, calls: call ? [call] : [], outcome });
+        this.#emit({ kind: 'call', run: run.id, time, cwd, branch, calls: call ? [call] : [], outcome });
     }
   }
 
-  #addSpeech(entry: Entry): void {
-    const { record, time, cwd, branch } = entry;
-    const speech = speechOf(record);
-    // A fork may start at a summary, so what nobody typed also ties it to its run.
-    const run = (speech || record.type === 'user') && this.#runs.admit(entry);
-    if (!run || !speech || (speech === 'stop' && this.#hasJustRefused)) return;
-    const kind = speech !== 'message' ? 'interruption' : run.hasPrompt ? 'follow-up' : 'prompt';
+  #addUserAction(line: LogLine): void {
+    const { record, time, cwd, branch } = line;
+    const action = userActionOf(record);
+    // A fork may start at a summary, so even a line that nobody typed can link it to its run.
+    const run = (action || record.type === 'user') && this.#runs.admit(line);
+    if (!run || !action || (action === 'stop' && this.#hasJustRefused)) return;
+    const kind = action !== 'message' ? 'interruption' : run.hasPrompt ? 'follow-up' : 'prompt';
     run.hasPrompt ||= kind === 'prompt';
-    this.#tell({ kind, run: run.id, time, cwd, branch });
+    this.#emit({ kind, run: run.id, time, cwd, branch });
   }
 }
-// Much that Claude Code writes in the user's name was typed by nobody.
 
 /** `stop` ends a turn at a tool call: the person interrupted it, or has just refused it. */
-export type Speech = 'message' | 'interruption' | 'stop';
+export type UserAction = 'message' | 'interruption' | 'stop';
 
 /** A built-in command starts with `command-name`. One that is a prompt for the model starts with `command-message`. */
 const OWN_TAGS = words(`
@@ -76,6 +75,7 @@ const OWN_TAGS = words(`
   user-prompt-submit-hook`);
 const OWN_TEXT = new RegExp(`^\\s*(<(${OWN_TAGS.join('|')})[ >]|(Subagent)?Stop hook feedback:)`);
 
+/** Whether a person typed it. Claude Code logs much else in the user's name, such as reminders and hook output. */
 function isTyped({ isMeta, isCompactSummary, origin }: LogRecord, content: unknown): boolean {
   if (isMeta || isCompactSummary || (recordOf(origin).kind ?? 'human') !== 'human') return false;
   return blocksOf(content).some(({ type, text }) =>
@@ -83,8 +83,8 @@ function isTyped({ isMeta, isCompactSummary, origin }: LogRecord, content: unkno
   );
 }
 
-/** What a person did, by a line that holds no tool's result. */
-export function speechOf(record: LogRecord): Speech | undefined {
+/** What a person did, judging by a line that has no tool result. */
+export function userActionOf(record: LogRecord): UserAction | undefined {
   // In a subagent's log the user is the main agent, whose own log tells of an interruption.
   if (record.isSidechain) return undefined;
   if (record.type === 'attachment') {

@@ -1,8 +1,10 @@
+// Parses one settings.json. Claude Code wants strict JSON: a comment or a trailing comma makes it skip the file.
+
 import type { Fault, Scope, SettingsFile, SourceFile } from '../../../model/settings.ts';
 import { VERDICTS } from '../../../model/verdict.ts';
-import { PermsError } from '../../../util/errors.ts';
 import { itemsOf, type JsonNode, nodeAt, parseJson, rangeOf } from '../../../util/json-tree.ts';
-import { LIMITS, refuseLargeSettings } from '../../../util/limits.ts';
+import { refuseLargeSettings } from '../../../util/limits.ts';
+import { refuseLongRule, refuseManyRules } from '../../shared/settings.ts';
 import { type ClaudeRule, parseRule } from './rule.ts';
 import { valueFaults } from './validate.ts';
 
@@ -22,10 +24,8 @@ export function parseSettingsFile(source: SourceFile, scope: Scope): ClaudeFile 
   for (const verdict of VERDICTS) {
     for (const node of itemsOf(nodeAt(tree, ['permissions', verdict]))) {
       if (typeof node.value !== 'string') continue;
-      if (rules.length === LIMITS.rules) throw new PermsError(`${source.path} has more than ${LIMITS.rules} rules`);
-      if (node.length > LIMITS.ruleLength) {
-        throw new PermsError(`${source.path} has a rule of more than ${LIMITS.ruleLength} characters`);
-      }
+      refuseManyRules(source.path, rules.length + 1);
+      refuseLongRule(source.path, node.length);
       rules.push({ file, range: rangeOf(node), text: node.value, verdict, ...parseRule(node.value, verdict) });
     }
   }

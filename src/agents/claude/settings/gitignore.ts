@@ -1,5 +1,6 @@
-// Claude Code matches paths with the package `ignore`. Ordinary patterns are read into globs here, which `compare`
-// can reason about and which no run of stars can hang. A property test holds the two readings equal.
+// Reads and writes gitignore patterns, which Claude Code matches with the package `ignore`. Ordinary patterns are
+// parsed into globs here, because `compare` can reason about a glob and no run of stars can make one hang. A property
+// test checks that the two readings agree.
 
 import type { PathPattern } from '../../../model/policy.ts';
 import { ANY_FOLDERS, type Glob, type Step } from '../../../patterns/glob.ts';
@@ -11,7 +12,7 @@ const TOKEN = /\\[\s\S]?|\[[^\][\\]*\]|\*+|[\s\S]/g;
 const PLAIN_ESCAPE = /^\\[[\]*!#$.|+(){}^@ -]$/;
 const PLAIN_CLASS = /^\[((?:[0-9]-[0-9]|[a-z]-[a-z]|[A-Z]-[A-Z]|[\w!.,^@~])+-?)\]$/;
 
-/** Undefined for a pattern that leans on a quirk of `ignore`. It must not be negated, blank or a comment. */
+/** Undefined for a pattern that depends on a quirk of `ignore`. The line must not be negated, blank or a comment. */
 export function parseGitignore(line: string): Glob | undefined {
   if (/(\\\*?|\/)\s+$|^\uFEFF|[\r\n\u2028\u2029]|\\\[[^/]*\?|\\\[.*(?<!\\)\[|\*{3}|\*\*\/\*\*/.test(line))
     return undefined;
@@ -61,6 +62,7 @@ export interface Spelling {
   readonly isExact: boolean;
 }
 
+/** Writes a pattern of the policy for a rule. `app/[id]` becomes `app/\[id\]`. */
 export function spellPattern(pattern: PathPattern): Spelling {
   let isExact = true;
   const spellName = (name: Wildcard): string =>

@@ -1,3 +1,4 @@
+// The commands that Claude Code's settings make it run with no prompt: hooks, and helpers such as `apiKeyHelper`.
 import type { Hook } from '../../../model/agent.ts';
 import { compareText } from '../../../util/collections.ts';
 import { itemsOf, type JsonNode, jsonValue, nodeAt, propertiesOf, rangeOf } from '../../../util/json-tree.ts';
@@ -12,12 +13,14 @@ const HELPERS = [
   ['otelHeadersHelper'],
 ];
 
-/** What the hook runs is told apart from these, and what it shows does nothing. */
-const NO_TERMS = ['command', 'url', 'prompt', 'args', 'statusMessage'];
+/** These keys say what a hook runs, which is compared separately, or only what it displays. */
+const NOT_OPTIONS = ['command', 'url', 'prompt', 'args', 'statusMessage'];
 
-/** Every other option counts, such as the variables that an HTTP hook may send. */
+/** A hook's other options, such as the variables that an HTTP hook may send, as text to compare. */
 function termsOf(hook: JsonNode): string {
-  const options = Object.entries(jsonValue(hook) as object).filter(([key, value]) => value && !NO_TERMS.includes(key));
+  const options = Object.entries(jsonValue(hook) as object).filter(
+    ([key, value]) => value && !NOT_OPTIONS.includes(key),
+  );
   return JSON.stringify(options.sort(([a], [b]) => compareText(a, b)));
 }
 

@@ -1,3 +1,5 @@
+// Finds Claude Code's settings files and combines them. Lists such as `permissions.deny` add up over all files, while
+// for a single value the file of the highest precedence wins.
 import type { Context } from '../../../model/agent.ts';
 import { type Rule, SCOPES, type Scope, type Settings } from '../../../model/settings.ts';
 import type { Snapshot } from '../../../model/snapshot.ts';
@@ -14,6 +16,7 @@ export interface ClaudeSettings extends Settings {
   readonly rules: readonly ClaudeRule[];
 }
 
+/** Claude Code skips a file with a fault, and a malformed rule in a file that loads. */
 export function settingsOf(files: readonly ClaudeFile[]): ClaudeSettings {
   const loaded = files.filter((file) => file.faults.length === 0);
   const managed = loaded.filter((file) => file.scope === 'managed');
@@ -22,6 +25,7 @@ export function settingsOf(files: readonly ClaudeFile[]): ClaudeSettings {
   return { files, rules: ([] as ClaudeRule[]).concat(...lists) };
 }
 
+/** See `Agent.amend`. */
 export function amend(settings: ClaudeSettings, replacements: ReadonlyMap<Rule, readonly string[]>): ClaudeSettings {
   const files = settings.files.map((file) => {
     const here = [...replacements].filter(([rule]) => rule.file.path === file.path);
@@ -35,7 +39,7 @@ export function amend(settings: ClaudeSettings, replacements: ReadonlyMap<Rule, 
     }
     return { ...file, faults: [], rules };
   });
-  // The same object keeps all that has been worked out about it.
+  // Results are cached by settings object, so unchanged settings stay the same object.
   return files.every((file, index) => file === settings.files[index]) ? settings : settingsOf(files);
 }
 
@@ -81,7 +85,7 @@ async function pathsOf(scope: Scope, snapshot: Snapshot, context: Context): Prom
     case 'project':
       return [joinPath(start, PROJECT_FILE)];
     case 'local':
-      // The root's local file loads from every subfolder; its shared file does not.
+      // Started in a subfolder, Claude Code still loads the root's local file, but not the root's shared one.
       return [...new Set([joinPath(start, LOCAL_FILE), LOCAL_FILE])];
     case 'managed': {
       const dropIns = `${MANAGED_FOLDER}/managed-settings.d`;

@@ -1,3 +1,4 @@
+// Where Claude Code keeps its settings.
 import type { Context } from '../../../model/agent.ts';
 
 export const PROJECT_FILE = '.claude/settings.json';

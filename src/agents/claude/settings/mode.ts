@@ -1,3 +1,4 @@
+// Claude Code's permission modes: which one it starts in, and which allow rules auto mode drops.
 import { words } from '../../../patterns/names.ts';
 import { matchesWildcard, starPattern } from '../../../patterns/wildcard.ts';
 import { PermsError } from '../../../util/errors.ts';
@@ -42,6 +43,7 @@ export function modeSource(settings: ClaudeSettings): ClaudeFile | undefined {
   return last && cannotSetMode(last) ? setters.findLast((file) => file.scope === 'user') : last;
 }
 
+/** The flag beats the settings, and a mode that the settings disable is skipped. */
 export function modeOf(settings: ClaudeSettings, flag: string | undefined): Mode {
   const source = modeSource(settings);
   const isDisabled = (...path: string[]): boolean => settingValue(settings, path) === 'disable';
@@ -53,8 +55,6 @@ export function modeOf(settings: ClaudeSettings, flag: string | undefined): Mode
     [flag === undefined ? undefined : parseMode(flag), source && writtenMode(source)].find(isAvailable) ?? 'default'
   );
 }
-// Auto mode drops the allow rules that would run arbitrary code, so that its classifier sees those commands.
-// Claude Code does not publish the list. This one follows fixtures/verdicts/claude/auto.json.
 
 /** Programs that run the code or the command that follows them. */
 const INTERPRETERS = words(`
@@ -73,6 +73,10 @@ const RUNNERS: ReadonlyMap<string, readonly string[]> = new Map([
   ['tsx', words('watch')],
 ]);
 
+/**
+ * Auto mode drops the allow rules that would run arbitrary code, such as `Bash(python *)`, so that its classifier sees
+ * those commands. Claude Code does not publish the list. This one follows fixtures/verdicts/claude/auto.json.
+ */
 export function isDroppedInAuto({ verdict, tool, content }: ClaudeRule): boolean {
   if (verdict !== 'allow') return false;
   if (tool === 'Agent') return true;
@@ -82,11 +86,11 @@ export function isDroppedInAuto({ verdict, tool, content }: ClaudeRule): boolean
   const name = nameOf(first);
   if (name.includes('*')) return INTERPRETERS.some((each) => matchesWildcard(starPattern(name), each));
   const program = name.replace(/(?<=[a-z])[\d.]*(\.exe)?$/, '');
-  return (INTERPRETERS.includes(program) && leavesCodeOpen(program, rest)) || leavesTaskOpen(program, rest);
+  return (INTERPRETERS.includes(program) && runsAnyCode(program, rest)) || runsAnyTask(program, rest);
 }
 
-/** `node *` and `node --test` do. `node scripts/a.js *` names its code. */
-function leavesCodeOpen(program: string, args: readonly string[]): boolean {
+/** True for `node *` and `node --test`. False for `node scripts/a.js *`, which names the code that it runs. */
+function runsAnyCode(program: string, args: readonly string[]): boolean {
   const [first, module = ''] = args;
   if (first === undefined) return true;
   if (program === 'python' && (first === '-m' || first === '-c')) {
@@ -96,14 +100,13 @@ function leavesCodeOpen(program: string, args: readonly string[]): boolean {
   return first.startsWith('-') || (first.includes('*') && !/^[\w-]+\//.test(first));
 }
 
-/** `npm run *` and `npm run -s test` do. `npm run test *` names its task. `npm *` is kept too, though it is wider. */
-function leavesTaskOpen(program: string, args: readonly string[]): boolean {
-  const [subcommand = '*', task] = args.slice(
-    Math.max(
-      0,
-      args.findIndex((arg) => !arg.startsWith('-')),
-    ),
-  );
+/**
+ * True for `npm run *` and `npm run -s test`. False for `npm run test *`, which names its task, and for `npm *`, which
+ * Claude Code keeps although it is wider.
+ */
+function runsAnyTask(program: string, args: readonly string[]): boolean {
+  const firstOperand = args.findIndex((arg) => !arg.startsWith('-'));
+  const [subcommand = '*', task] = args.slice(Math.max(0, firstOperand));
   const isRunner = RUNNERS.get(program)?.some((runner) => matchesWildcard(starPattern(subcommand), runner)) ?? false;
   return isRunner && subcommand !== '*' && (task === undefined || /^[-*]/.test(task));
 }

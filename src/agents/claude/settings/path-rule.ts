@@ -1,3 +1,5 @@
+// What the content of an `Edit(…)` or `Read(…)` rule means: an anchor, which says from which folder it counts, and then
+// a gitignore pattern.
 import ignore from 'ignore';
 import type { Context } from '../../../model/agent.ts';
 import { locationOf } from '../../../model/settings.ts';
@@ -8,7 +10,10 @@ import { parseGitignore } from './gitignore.ts';
 import { userFolder } from './locations.ts';
 import type { ClaudeRule } from './rule.ts';
 
-/** `source` is a single leading slash: the start folder, or in user settings `~/.claude`. */
+/**
+ * `disk` is `//x` and `home` is `~/x`. `source` is `/x`, which counts from the start folder, or from `~/.claude` in
+ * user settings. `current` is `x` or `./x`.
+ */
 export type AnchorKind = 'disk' | 'home' | 'source' | 'current';
 
 export interface Anchored {
@@ -43,7 +48,7 @@ export function ruleSpelling(path: string): string {
   return path.charAt(1) === ':' ? `/${path.charAt(0).toLowerCase()}${path.slice(2)}` : path;
 }
 
-/** The regular expressions of `ignore` take a power of the path's length for each star. */
+/** An irregular pattern is one that only the package `ignore` can match. Each star multiplies the time that takes. */
 const MOST_IRREGULAR_STARS = 3;
 
 export interface RulePattern {
@@ -69,7 +74,10 @@ export const patternOf = cachedFor((rule: ClaudeRule): RulePattern => {
   return { negated, line, glob };
 });
 
-/** Claude Code drops a last `/**`, which would leave `src/**` matching at any depth. It pins only an allow again. */
+/**
+ * The line that Claude Code hands to `ignore`. It drops a final `/**`, so the deny `src/**` becomes `src` and matches
+ * at any depth. Only an allow is anchored again, as `/src`.
+ */
 function gitignoreLine(pattern: string, isAllow: boolean): string {
   if (pattern === '/**') return '**';
   if (!pattern.endsWith('/**')) {
@@ -81,7 +89,7 @@ function gitignoreLine(pattern: string, isAllow: boolean): string {
   return isAllow && !folder.includes('/') ? `/${folder}` : folder.replace(/^#/, '\\#');
 }
 
-/** For a line with no glob: each count of leading names that it matches. */
+/** Matches a line that has no glob. Gives the depths at which it matches: [1, 2] if it matches both `a/` and `a/b`. */
 export function irregularMatcher(line: string): (names: readonly string[]) => number[] {
   const matcher = ignore({ allowRelativePaths: true }).add(line.replace(/^[!#]/, '\\$&'));
   return (names) => {

@@ -1,3 +1,4 @@
+// The syntax of a rule, `Tool` or `Tool(content)`, and what the content of a `Bash(…)` rule matches.
 import type { Rule } from '../../../model/settings.ts';
 import { literal, matchesWildcard, plainStart, STAR, type Wildcard } from '../../../patterns/wildcard.ts';
 import { TOOL_ALIASES } from './tools.ts';
@@ -8,7 +9,7 @@ export type RuleFlaw = 'empty' | 'unclosed' | 'trailing-text' | 'empty-parenthes
 export interface ParsedRule {
   /** The tool's present name, or a pattern for it. */
   readonly tool: string;
-  /** What stands in the parentheses, unescaped. Undefined where the rule names the whole tool. */
+  /** The text in the parentheses, unescaped. Undefined for `Bash` and `Bash(*)`, which name the whole tool. */
   readonly content: string | undefined;
   readonly flaw?: RuleFlaw | undefined;
 }
@@ -47,13 +48,13 @@ function endsInEscape(text: string): boolean {
 export interface CommandPattern {
   /** `make test`, `make test:*`, or anything else with a star. */
   readonly kind: 'exact' | 'prefix' | 'wildcard';
-  /** A command matches where its text matches any of these. */
+  /** A command matches if its text matches any of these. `make *` has two, because it also matches a bare `make`. */
   readonly forms: Wildcard[];
 }
 
 export function commandPattern(content: string): CommandPattern {
   if (content.length > 2 && content.endsWith(':*')) {
-    // Any other star in such a rule stands for itself.
+    // In `make *-x:*` only the last star is a wildcard.
     const prefix = literal(singleSpaced(content.slice(0, -2)));
     return { kind: 'prefix', forms: [prefix, [...prefix, ' ', STAR]] };
   }

@@ -1,3 +1,4 @@
+// The names of Claude Code's built-in tools.
 import { words } from '../../../patterns/names.ts';
 import { nearest } from '../../../util/words.ts';
 
@@ -30,13 +31,13 @@ export const TOOL_ALIASES: ReadonlyMap<string, string> = new Map([
   ['ProposeGoal', 'SetGoal'],
 ]);
 
-/** Once tools. A rule that names one binds nothing. */
+/** Tools that no longer exist. A rule that names one has no effect. */
 export const RETIRED_TOOLS: readonly string[] = words(
   'BashOutput LS MultiEdit NotebookRead SlashCommand TaskOutput TeamCreate TeamDelete TodoRead',
 );
 
-/** The tool that does the job today, by a retired name or by one that other agents and people use, in lower case. */
-const STAND_INS: ReadonlyMap<string, string> = new Map(
+/** Maps a retired name, or one that other agents and people use, to today's tool. The keys are in lower case. */
+const SYNONYMS: ReadonlyMap<string, string> = new Map(
   Object.entries({
     Bash: 'shell sh zsh cmd command exec execute executecommand run runcommand runshellcommand terminal',
     Edit: 'applypatch create createfile delete editfile fileedit filewrite modify multiedit strreplace update writefile',
@@ -48,15 +49,12 @@ const STAND_INS: ReadonlyMap<string, string> = new Map(
   }).flatMap(([tool, names]) => words(names).map((name): [string, string] => [name, tool])),
 );
 
-/** The built-in tool that a name was most likely meant to be. Only one that differs in case or separators is sure. */
+/** The built-in tool that an unknown name probably stands for. It is a guess unless only case or separators differ. */
 export function toolMeantBy(name: string): { tool: string; isGuess: boolean } | undefined {
   const bare = name.replace(/[\s_-]/g, '').toLowerCase();
   const names = [...TOOLS, ...TOOL_ALIASES.keys()];
   const same = nearest(bare, names, 0);
   const tool =
-    same ??
-    STAND_INS.get(bare) ??
-    STAND_INS.get(bare.replace(/tool$/, '')) ??
-    nearest(bare.replace(/tool$/, ''), names);
+    same ?? SYNONYMS.get(bare) ?? SYNONYMS.get(bare.replace(/tool$/, '')) ?? nearest(bare.replace(/tool$/, ''), names);
   return tool === undefined ? undefined : { tool: TOOL_ALIASES.get(tool) ?? tool, isGuess: same === undefined };
 }

@@ -1,3 +1,5 @@
+// Finds the values for which Claude Code skips a whole settings file, deny rules included: those that break its schema,
+// and hooks in the wrong place.
 import type { AnySchemaObject, ErrorObject } from 'ajv';
 import schema from '../../../../schemas/claude-settings.schema.json' with { type: 'json' };
 import validate from '../../../../schemas/claude-settings.schema.json?validator';
@@ -27,7 +29,7 @@ export const SANDBOX_KEYS: readonly string[] = keysOf(schema.$defs.sandbox);
 export const NETWORK_KEYS: readonly string[] = keysOf(schema.$defs.sandbox.properties.network);
 export const FILESYSTEM_KEYS: readonly string[] = keysOf(schema.$defs.sandbox.properties.filesystem);
 
-/** One fault drops the file, so more than these tell nobody anything. */
+/** One fault is enough to drop the file, so a longer list would not help. */
 const MOST_FAULTS = 100;
 
 interface Cause {
@@ -35,7 +37,7 @@ interface Cause {
   readonly problem: string;
 }
 
-/** The values for which Claude Code drops the whole file. User, project and local files are held to the same. */
+/** The same checks apply to user, project and local files. */
 export function valueFaults(tree: JsonNode): Fault[] {
   const errors = validate(jsonValue(tree)) ? [] : (validate.errors ?? []);
   const causes = [...errors.filter(({ keyword }) => keyword !== 'if').map(causeOf), ...misplacedHooks(tree)];
@@ -43,12 +45,12 @@ export function valueFaults(tree: JsonNode): Fault[] {
     .slice(0, MOST_FAULTS)
     .map(({ path, problem }): Fault => {
       const range = rangeOf(nodeAt(tree, path) ?? tree);
-      return { kind: 'value', range, message: `${spell(path)} ${problem}` };
+      return { kind: 'value', range, message: `${pathText(path)} ${problem}` };
     })
     .sort((a, b) => a.range.offset - b.range.offset);
 }
 
-function spell(path: JsonPath): string {
+function pathText(path: JsonPath): string {
   const steps = path.map((step) =>
     /^\d+$/.test(`${step}`) ? `[${step}]` : /^[\w$@-]+$/.test(`${step}`) ? `.${step}` : `[${JSON.stringify(step)}]`,
   );
@@ -58,7 +60,7 @@ function spell(path: JsonPath): string {
 function causeOf({ instancePath, keyword, parentSchema = {}, data }: ErrorObject): Cause {
   const steps = instancePath.split('/').slice(1);
   const path = steps.map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
-  if (keyword !== 'required') return { path, problem: `must be ${shapeOf(parentSchema)}` };
+  if (keyword !== 'required') return { path, problem: `must be ${describe(parentSchema)}` };
   const missing = parentSchema.required.filter((key: string) => !Object.hasOwn(data as object, key));
   const shape = parentSchema.description ? `: it must be ${parentSchema.description}` : '';
   return { path, problem: `lacks ${listed(missing.map(quoted))}${shape}` };
@@ -75,8 +77,8 @@ const TYPE_WORDS: Record<string, string> = {
   string: 'a string',
 };
 
-/** Made from the schema alone, since the value may be a secret. */
-function shapeOf(shape: AnySchemaObject): string {
+/** Says what a value must be, such as "a list of strings". It never quotes the value, which may be a secret. */
+function describe(shape: AnySchemaObject): string {
   if (shape.description) return shape.description;
   if (shape.enum) {
     const choices = shape.enum.filter((choice: unknown) => choice !== null).map(quoted);
@@ -100,7 +102,10 @@ function shapeOf(shape: AnySchemaObject): string {
     .join(' ');
 }
 
-/** Hooks on these events can refuse a tool call, so the agent will not load a file in which one may have gone astray. */
+/**
+ * Hooks on these events can refuse a tool call. If one seems misplaced, as with `PreToolUse` at the top level, Claude
+ * Code skips the file rather than run without the hook.
+ */
 export const GUARD_EVENTS: readonly string[] = keysOf(schema.properties.hooks);
 const OTHER_EVENTS = words(`
   ConfigChange CwdChanged DirectoryAdded Elicitation ElicitationResult FileChanged InstructionsLoaded Interrupt
@@ -108,14 +113,14 @@ const OTHER_EVENTS = words(`
   PreCompact PreModelSwitch SessionEnd SessionStart Setup Stop StopFailure SubagentStart SubagentStop TaskCompleted
   TaskCreated TeammateIdle UserPromptExpansion UserPromptSubmit WorktreeCreate WorktreeRemove`);
 export const HOOK_EVENTS: readonly string[] = [...GUARD_EVENTS, ...OTHER_EVENTS];
-/** Where the agent does not look for stray hooks. */
-const UNSEARCHED = words(`
+/** Claude Code does not look for misplaced hooks under these keys. */
+const UNSEARCHED_KEYS = words(`
   additionalMarketplaces enabledPlugins env extraKnownMarketplaces lspServers managedMcpServers mcpServers
   modelSettings pluginConfigs skillOverrides`);
 const SEARCH_DEPTH = 4;
 const HOOKS_SHAPE = '"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "…"}]}]}';
 
-function astray(path: JsonPath): Cause[] {
+function misplacedHook(path: JsonPath): Cause[] {
   return [{ path, problem: `looks like a hook out of place: hooks go at the top level, as ${HOOKS_SHAPE}` }];
 }
 
@@ -124,45 +129,42 @@ function entriesOf(node: JsonNode | undefined): [string, JsonNode][] {
   return [...new Map(propertiesOf(node).map(({ name, value }) => [name, value]))];
 }
 
-function isEvent(name: string): boolean {
-  return HOOK_EVENTS.includes(name);
-}
-
+/** Whether a node looks like `{"matcher": "Bash", "hooks": […]}`. */
 function isHookGroup(node: JsonNode): boolean {
-  if (node.type !== 'object' || propertiesOf(node).some(({ name }) => isEvent(name))) return false;
+  if (node.type !== 'object' || propertiesOf(node).some(({ name }) => HOOK_EVENTS.includes(name))) return false;
   const hooks = nodeAt(node, ['hooks']);
   return itemsOf(hooks).length > 0 || nodeAt(hooks, ['type'])?.type === 'string';
 }
 
 function misplacedHooks(tree: JsonNode): Cause[] {
   return entriesOf(tree).flatMap(([name, value]) => {
-    if (name !== 'hooks') return strayUnder(name, value, [name], true, 0);
+    if (name !== 'hooks') return searchKey(name, value, [name], true, 0);
     if (itemsOf(value).some(({ type }) => type === 'object') || isHookGroup(value))
       return [{ path: [name], problem: `must be keyed by event, as in ${HOOKS_SHAPE}` }];
-    if (value.type === 'array') return strayIn(value, [name], true, 0);
+    if (value.type === 'array') return searchNode(value, [name], true, 0);
     // A list is taken for an event's hooks, even under a name that the agent does not know.
     return entriesOf(value).flatMap(([event, groups]) =>
       groups.type === 'array'
-        ? itemsOf(groups).flatMap((group, index) => strayIn(group, [name, event, index], false, 0))
-        : strayIn(groups, [name, event], !isEvent(event), 0),
+        ? itemsOf(groups).flatMap((group, index) => searchNode(group, [name, event, index], false, 0))
+        : searchNode(groups, [name, event], !HOOK_EVENTS.includes(event), 0),
     );
   });
 }
 
-function strayUnder(name: string, value: JsonNode, path: JsonPath, groupsCount: boolean, depth: number): Cause[] {
+function searchKey(name: string, value: JsonNode, path: JsonPath, isGroupMisplaced: boolean, depth: number): Cause[] {
   const isEmpty = value.type === 'null' || (value.type === 'array' && itemsOf(value).length === 0);
-  if (GUARD_EVENTS.includes(name) && !isEmpty) return astray(path);
+  if (GUARD_EVENTS.includes(name) && !isEmpty) return misplacedHook(path);
   const isRuleList = path.length === 2 && path[0] === 'permissions' && ['allow', 'ask', 'deny'].includes(name);
   const isHookData = path.length === 6 && path[0] === 'hooks' && path[3] === 'hooks';
-  if ((path[0] !== 'hooks' && UNSEARCHED.includes(name)) || isRuleList || isHookData) return [];
-  return strayIn(value, path, groupsCount && !OTHER_EVENTS.includes(name), depth);
+  if ((path[0] !== 'hooks' && UNSEARCHED_KEYS.includes(name)) || isRuleList || isHookData) return [];
+  return searchNode(value, path, isGroupMisplaced && !OTHER_EVENTS.includes(name), depth);
 }
 
-function strayIn(node: JsonNode, path: JsonPath, groupsCount: boolean, depth: number): Cause[] {
+function searchNode(node: JsonNode, path: JsonPath, isGroupMisplaced: boolean, depth: number): Cause[] {
   if (depth >= SEARCH_DEPTH) return [];
-  if (groupsCount && isHookGroup(node)) return astray(path);
+  if (isGroupMisplaced && isHookGroup(node)) return misplacedHook(path);
   return [
-    ...itemsOf(node).flatMap((item, index) => strayIn(item, [...path, index], groupsCount, depth + 1)),
-    ...entriesOf(node).flatMap(([name, value]) => strayUnder(name, value, [...path, name], groupsCount, depth + 1)),
+    ...itemsOf(node).flatMap((item, index) => searchNode(item, [...path, index], isGroupMisplaced, depth + 1)),
+    ...entriesOf(node).flatMap(([name, value]) => searchKey(name, value, [...path, name], isGroupMisplaced, depth + 1)),
   ];
 }

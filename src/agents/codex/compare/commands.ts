@@ -1,3 +1,4 @@
+// Searches for a command that two sets of Codex's rules decide differently, or confine differently.
 import type { Decision } from '../../../model/agent.ts';
 import { bash, type Call } from '../../../model/call.ts';
 import type { ComparisonBuilder } from '../../../model/comparison.ts';
@@ -11,13 +12,13 @@ export interface CommandSide {
   readonly confinement: Confinement;
 }
 
-/** One of each kind that Codex treats in its own way where no rule matches. */
+/** One command of each kind that Codex treats differently where no rule matches. */
 const ORDINARY_COMMANDS = ['make', 'unlisted-program', 'rm -f x'];
 const MOST_SPELLINGS = 5000;
 
 /**
- * A longer command matches more rules, so it is never looser, and the bare prefixes show every difference. The
- * exceptions are a forced `rm`, and a path, whose rules hide those for the program's name.
+ * The commands to try for a rule. A longer command matches more rules and so is never looser, which makes the bare
+ * prefixes enough. There are two exceptions: `rm -f`, and a rule for `/bin/rm`, which overrides those for `rm`.
  */
 function* callsFor(rule: CommandRule, all: readonly CommandRule[]): Generator<Call | typeof GAVE_UP> {
   let count = 0;
@@ -38,7 +39,7 @@ function* callsFor(rule: CommandRule, all: readonly CommandRule[]): Generator<Ca
   }
 }
 
-/** Two commands may both run unasked, one held by the sandbox and the other not. */
+/** How exposed a command runs: 0 in the sandbox, 1 in it with the network, 2 outside it. No verdict shows this. */
 function exposureOf({ settings, confinement }: CommandSide, command: string): { decision: Decision; exposure: number } {
   const decision = decideCommand(settings, command, confinement);
   const isOutside = !confinement.isSandboxed || (decision.rule !== undefined && !confinement.hasDenyEntry);

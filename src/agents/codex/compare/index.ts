@@ -1,5 +1,7 @@
+// Compares two sets of Codex's settings: paths, commands, the network and MCP tools.
+
 import { type Comparison, type Context, withoutLinks } from '../../../model/agent.ts';
-import type { Call, PathKind } from '../../../model/call.ts';
+import { bash, type PathKind } from '../../../model/call.ts';
 import { ComparisonBuilder } from '../../../model/comparison.ts';
 import { confinementOf, decide } from '../decide/index.ts';
 import { sandboxOf } from '../decide/sandbox.ts';
@@ -9,7 +11,7 @@ import { valueAt } from '../settings/table.ts';
 import { type CommandSide, compareCommands } from './commands.ts';
 import { comparePaths } from './paths.ts';
 
-/** What `decide` does not look into, so that any change of it is a doubt. */
+/** The settings that `decide` does not model. Any change in one is a doubt. */
 function unanalysedOf(settings: CodexSettings): Record<string, unknown> {
   const { layers, selection } = settings;
   const at = (...keys: string[]): unknown[] => layers.flatMap(({ value }) => valueAt(value, keys) ?? []);
@@ -21,13 +23,12 @@ function unanalysedOf(settings: CodexSettings): Record<string, unknown> {
 }
 
 export function compare(before: CodexSettings, after: CodexSettings, realContext: Context): Comparison {
-  // An example stands for a whole region only while no link leads out of it.
+  // One example can stand for all paths of a region only if none of them is a link to somewhere else.
   const context = withoutLinks(realContext);
   const found = new ComparisonBuilder((call) => [decide(before, call, context), decide(after, call, context)]);
   if (before.refusal || after.refusal) {
     // Nothing runs on a side that does not start, and some command always runs on one that does.
-    const calls: Call[] = [{ kind: 'bash', target: 'unlisted-program' }];
-    found.probe(calls);
+    found.probe([bash('unlisted-program')]);
     return found.build();
   }
   comparePaths(found, sandboxOf(before, context), sandboxOf(after, context));
@@ -48,8 +49,8 @@ export function compare(before: CodexSettings, after: CodexSettings, realContext
 
 /** Command rules bear on no path, so while each config.toml stays as it is, no file is decided differently. */
 export function affected(before: CodexSettings, after: CodexSettings): () => readonly PathKind[] {
-  const groundOf = ({ layers, pathRules, refusal }: CodexSettings): string =>
+  const configOf = ({ layers, pathRules, refusal }: CodexSettings): string =>
     JSON.stringify([layers.map(({ path, text }) => [path, text]), pathRules.map(({ text }) => text), refusal?.message]);
-  const kinds: PathKind[] = groundOf(before) === groundOf(after) ? [] : ['read', 'edit', 'script'];
+  const kinds: PathKind[] = configOf(before) === configOf(after) ? [] : ['read', 'edit', 'script'];
   return () => kinds;
 }

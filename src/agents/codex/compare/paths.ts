@@ -1,3 +1,4 @@
+// Searches for a path that two of Codex's sandboxes decide differently.
 import type { Call, PathKind } from '../../../model/call.ts';
 import type { ComparisonBuilder, Direction } from '../../../model/comparison.ts';
 import { type Automaton, pathAutomaton } from '../../../patterns/automaton.ts';
@@ -10,7 +11,7 @@ import type { HidingGlob } from '../decide/globs.ts';
 import { grantsOver, isReadable, movableAbove } from '../decide/paths.ts';
 import type { Grant, Sandbox } from '../decide/sandbox.ts';
 
-const shapeOf = cachedFor(globShape);
+const automatonOf = cachedFor(globAutomaton);
 const keyOf = cachedFor(({ glob, maxDepth }: HidingGlob) => `${maxDepth} ${JSON.stringify(glob.steps)}`);
 
 function grantAt(sandbox: Sandbox, path: string): Grant | undefined {
@@ -30,14 +31,15 @@ function* callsOn(
 /** Looks for what `loose` lets through and `strict` does not. */
 function compareOneWay(found: ComparisonBuilder, direction: Direction, loose: Sandbox, strict: Sandbox): void {
   const { disk, cwd } = loose.context;
-  // Named paths cut the disk into parts that each have one access, so a new file in each stands for the whole part.
+  // The paths that rules name cut the disk into parts that each have one access, so one new file in each part is
+  // enough.
   const named = new Set([cwd, ...loose.grants.keys(), ...strict.grants.keys(), '']);
   function examplesAt(path: string): string[] {
     let fresh = `${path}/x`;
     while (named.has(fresh) || disk.kindOf(fresh)) fresh += 'x';
     return disk.kindOf(path || '/') === 'file' ? [path] : [fresh];
   }
-  const hiddenAnyway = loose.globs.map(shapeOf);
+  const hiddenAnyway = loose.globs.map(automatonOf);
   const refusesMore = strict.isOn && loose.mayAsk && !strict.mayAsk;
   const seen = new Set<string>();
 
@@ -46,16 +48,16 @@ function compareOneWay(found: ComparisonBuilder, direction: Direction, loose: Sa
     if (wide?.access === narrow?.access && !refusesMore) continue;
     const rule = [wide, narrow].find((grant) => grant?.path === path && grant.rule)?.rule;
     const examples = examplesAt(path);
-    // One witness is enough for all the parts that differ in the same way because of the same entries.
+    // One witness is enough for all the parts that differ in the same way because of the same rules.
     const key = JSON.stringify([wide?.path, wide?.access, narrow?.path, narrow?.access]);
-    const isEcho = wide?.access === narrow?.access && found.has(undefined, direction);
-    if (!isEcho && seen.size < seen.add(key).size) {
+    const isRepeat = wide?.access === narrow?.access && found.has(undefined, direction);
+    if (!isRepeat && seen.size < seen.add(key).size) {
       const calls = (['edit', 'script'] as const).flatMap((kind) => [...callsOn(loose, kind, examples)]);
       found.inquire({ direction, ...(rule && { rule }), calls });
     }
     if (!isReadable(wide) || isReadable(narrow)) continue;
-    const below = [...named].filter((other) => other !== path && isInside(path, other)).flatMap(pathShapes);
-    const search = filesIn({ within: [insideShape(path)], avoid: [...below, ...hiddenAnyway], split: [] });
+    const below = [...named].filter((other) => other !== path && isInside(path, other)).flatMap(pathAutomata);
+    const search = filesIn({ within: [insideAutomaton(path)], avoid: [...below, ...hiddenAnyway], split: [] });
     const itself = path === '' || disk.kindOf(path) === 'folder' ? [] : [path];
     found.inquire({ direction, ...(rule && { rule }), calls: callsOn(loose, 'read', itself, examples, search) });
   }
@@ -65,13 +67,13 @@ function compareOneWay(found: ComparisonBuilder, direction: Direction, loose: Sa
   if (added.length === 0) return;
   const edges = [...loose.grants.keys()]
     .filter((path) => isReadable(grantAt(loose, path)) !== isReadable(grantAt(loose, parentOf(path))))
-    .map(pathShapes);
+    .map(pathAutomata);
   for (const glob of added) {
     const example = examplePath(glob.glob);
     const first = example.split('/').every((name) => /[^.]/.test(name))
       ? [isAbsolute(example) ? example : `/${example}`]
       : [];
-    const search = filesIn({ within: [shapeOf(glob)], avoid: hiddenAnyway, split: edges });
+    const search = filesIn({ within: [automatonOf(glob)], avoid: hiddenAnyway, split: edges });
     found.inquire({ direction, rule: glob.rule, calls: callsOn(loose, 'read', first, search) });
   }
 }
@@ -95,8 +97,8 @@ export function comparePaths(found: ComparisonBuilder, before: Sandbox, after: S
   compareRenames(found, true, after, before);
   compareRenames(found, false, before, after);
 }
-// `regions` ignores letter case, and takes a folder with all inside. Codex's globs mind case and match only files.
-// So each letter that would be folded is swapped for a private one, and a mark closes the name of a file.
+// `regions` ignores letter case, and takes a folder with all that is in it. Codex's globs are case-sensitive and match
+// only files. So each upper-case letter is swapped for a private-use character, and `END` closes a file's name.
 
 const END = '\ue000';
 const swaps = new Map<string, string>();
@@ -119,7 +121,7 @@ function asFile(steps: readonly Step[]): Step[] {
   return swapSteps(steps).map((step, index) => (index === steps.length - 1 ? [...step, END] : step));
 }
 
-export function globShape({ glob, maxDepth }: HidingGlob): Automaton {
+export function globAutomaton({ glob, maxDepth }: HidingGlob): Automaton {
   const isBounded = Number.isFinite(maxDepth) && (glob.steps.includes(ANY_FOLDERS) || glob.steps.length > maxDepth);
   // No real path has this many names, and the search must stay small.
   const tooDeep =
@@ -130,13 +132,13 @@ export function globShape({ glob, maxDepth }: HidingGlob): Automaton {
   );
 }
 
-export function insideShape(folder: string): Automaton {
+export function insideAutomaton(folder: string): Automaton {
   return pathAutomaton({ steps: [...swapSteps(literalSteps(folder)), ANY_FOLDERS, [ONE, STAR, END]] });
 }
 
 /** The path as a file, and as a folder. */
-export function pathShapes(path: string): Automaton[] {
-  return [insideShape(path), ...(path === '' ? [] : [pathAutomaton({ steps: asFile(literalSteps(path)) })])];
+export function pathAutomata(path: string): Automaton[] {
+  return [insideAutomaton(path), ...(path === '' ? [] : [pathAutomaton({ steps: asFile(literalSteps(path)) })])];
 }
 
 const MALFORMED = [[[END]], [['.', END]], [['.', '.', END]], [[STAR, END, ONE, STAR]], [[STAR, END], [STAR]]].map(

@@ -1,3 +1,5 @@
+// Decides a shell command. Codex splits a line of plain words into commands and matches its rules against each. A
+// command that no rule matches runs unasked inside the sandbox, and one that a rule allows may run outside it.
 import type { Decision } from '../../../model/agent.ts';
 import { locationOf } from '../../../model/settings.ts';
 import { type ShellScript, type SimpleCommand, splitShell } from '../../../shell/split.ts';
@@ -6,13 +8,13 @@ import { cachedFor, getOrCreate } from '../../../util/collections.ts';
 import { nameOf } from '../../../util/paths.ts';
 import { type CommandRule, type RulesFile, startsWith } from '../settings/command-rule.ts';
 
-/** What holds a command that no rule decides. */
+/** The limits on a command that no rule decides. */
 export interface Confinement {
   readonly isSandboxed: boolean;
   readonly hasNetwork: boolean;
   /** `never` turns each prompt into a refusal, and `untrusted` asks about what no rule allows. */
   readonly approvalPolicy: string;
-  /** With a `deny` entry in the profile, even an allowed command stays in the sandbox. */
+  /** With a `deny` rule in the profile, even an allowed command stays in the sandbox. */
   readonly hasDenyEntry: boolean;
 }
 
@@ -27,7 +29,7 @@ export function commandRulesOf(files: readonly RulesFile[]): CommandRule[] {
   return files.some(({ faults }) => faults.length > 0) ? [] : files.flatMap(({ rules }) => rules);
 }
 
-/** Files each rule under its last word and that word's position, since many rules share a program. */
+/** Indexes each rule by its last word and that word's position, since many rules share their first. */
 const finderOf = cachedFor((rules: readonly CommandRule[]) => {
   const index = new Map<string, number[]>();
   for (const [order, { pattern }] of rules.entries())
@@ -41,7 +43,10 @@ const finderOf = cachedFor((rules: readonly CommandRule[]) => {
       .filter(({ pattern }) => startsWith(words, pattern));
 });
 
-/** A program's bare name counts only where no rule matches its path as written. */
+/**
+ * `/bin/rm` matches the rules for `rm` only if no rule matches `/bin/rm` itself, and `host_executable` does not exclude
+ * it.
+ */
 function matching({ commandRules, ruleFiles }: CommandSettings, words: readonly string[]): CommandRule[] {
   const [program = '', ...rest] = words;
   const rulesAs = (name: string): CommandRule[] => finderOf(commandRules)([name, ...rest]);
@@ -51,7 +56,7 @@ function matching({ commandRules, ruleFiles }: CommandSettings, words: readonly 
   return !paths || paths.includes(program) ? rulesAs(name) : [];
 }
 
-/** What Codex hands a line to. Rules see this where the line is not split. */
+/** A line that Codex cannot split is matched as one command: `/bin/bash -lc <line>`. */
 const SHELL = ['/bin/bash', '-lc'];
 
 function decideKnown(settings: CommandSettings, command: string, confinement: Confinement): Decision {
@@ -121,7 +126,7 @@ function obstacleIn({ assignments, redirects, words }: SimpleCommand): string | 
   return words.every(isPlainWord) ? undefined : 'a variable, wildcard or escape';
 }
 
-/** What keeps Codex from splitting a line into commands. It then holds the rules only against the shell itself. */
+/** What keeps Codex from splitting a line into commands. No rule for `git push` matches `git push > log`. */
 export function obstacleOf(line: string, { commands, constructs, error }: ShellScript): string | undefined {
   if (error !== undefined) return 'a syntax error';
   if (constructs.has('substitution') || constructs.has('process')) return 'a substitution';
@@ -141,7 +146,7 @@ export function wordsOf({ commands, pipelines }: ShellScript): string[][] {
   ]);
 }
 
-/** Codex's own reason to ask with no rule: a forced `rm`, also behind `sudo`, `env`, `trap` or a shell. */
+/** Codex asks before `rm -f` even with no rule, also behind `sudo`, `env`, `trap` or a shell. */
 export function isForcedRemoval(words: readonly string[]): boolean {
   let start = 0;
   while (/^(sudo|env)$/.test(nameOf(words[start] ?? ''))) {

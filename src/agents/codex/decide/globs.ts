@@ -1,4 +1,5 @@
-// On Linux, Codex hides the files that a search with the glob finds as each command starts.
+// Parses a `deny` glob. On Linux, Codex searches with the glob as each command starts, and hides the files that it
+// finds.
 
 import { ANY_FOLDERS, type Glob, literalSteps, type Step } from '../../../patterns/glob.ts';
 import { ONE, STAR, type Token } from '../../../patterns/wildcard.ts';
@@ -8,7 +9,7 @@ import { isGlob, type PathRule } from '../settings/path-rule.ts';
 /** It hides the files that it matches, but nothing inside a folder that it matches. */
 export interface HidingGlob {
   readonly glob: Glob;
-  /** The most names that a path may have for the search to reach it. */
+  /** The depth of the deepest path that the search finds, from `glob_scan_max_depth`. */
   readonly maxDepth: number;
   readonly rule: PathRule;
 }
@@ -17,7 +18,7 @@ const TOKEN = /\\[\s\S]|\[[!^]?\]?[^\]]*\]|\*+|[\s\S]/g;
 const PRINTABLE = Array.from({ length: 95 }, (_, index) => String.fromCharCode(32 + index));
 const MOST_ALTERNATIVES = 256;
 
-/** A class is taken to hold ASCII only, beside what it lists, so a file is never wrongly called hidden. */
+/** A negated class is taken to match only ASCII, so that a file is never wrongly reported as hidden. */
 function parseClass(text: string): Token {
   const [, negation, members = ''] = /^\[([!^]?)(.*)\]$/s.exec(text) ?? [];
   const ranges = members.match(/[\s\S](-[\s\S])?/g) ?? [];

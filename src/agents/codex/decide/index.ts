@@ -1,7 +1,10 @@
+// Predicts what Codex does with a call. Its sandbox decides paths and the network, and its rules decide commands.
+
 import type { Context, Decision } from '../../../model/agent.ts';
 import type { Call } from '../../../model/call.ts';
 import { locationOf } from '../../../model/settings.ts';
 import { resolvePath } from '../../../util/paths.ts';
+import { denies } from '../../shared/decision.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { type Confinement, decideCommand } from './commands.ts';
 import { decidePath } from './paths.ts';
@@ -17,19 +20,13 @@ export function confinementOf(settings: CodexSettings, context: Context): Confin
 
 export function decide(settings: CodexSettings, { kind, target }: Call, context: Context): Decision {
   const { refusal } = settings;
-  if (refusal) {
-    const reason = `Codex refuses to start (${locationOf(refusal)}: ${refusal.message})`;
-    return { verdict: 'deny', certain: true, reason };
-  }
+  if (refusal) return denies(`Codex refuses to start (${locationOf(refusal)}: ${refusal.message})`);
   switch (kind) {
     case 'bash': {
       const decision = decideCommand(settings, target, confinementOf(settings, context));
       if (decision.verdict !== 'ask' || !decision.rule || settings.approvals.rules) return decision;
-      return {
-        ...decision,
-        verdict: 'deny',
-        reason: `${decision.reason}, and approval_policy refuses instead of asking`,
-      };
+      const reason = `${decision.reason}, and approval_policy refuses instead of asking`;
+      return { ...decision, verdict: 'deny', reason };
     }
     case 'fetch':
       return decideFetch(sandboxOf(settings, context));

@@ -1,7 +1,11 @@
+// Decides a read, a patch or a script's write. The grant on the nearest path decides, and a `deny` glob beats every
+// grant.
+
 import type { Decision } from '../../../model/agent.ts';
 import type { PathKind } from '../../../model/call.ts';
 import type { Verdict } from '../../../model/verdict.ts';
 import { foldersAbove, parentOf, relativeInside } from '../../../util/paths.ts';
+import { allows } from '../../shared/decision.ts';
 import type { Grant, Sandbox } from './sandbox.ts';
 
 /** The grants over a path, from the one that decides to the most general. */
@@ -15,7 +19,10 @@ export function isReadable(grant: Grant | undefined): boolean {
   return grant !== undefined && grant.access !== 'deny';
 }
 
-/** A folder above a path that a script can rename, and so put something else at that path. A named folder is fixed. */
+/**
+ * A folder above the path that a script can rename. With `src` writable and `src/a/b` read-only, it can rename `src/a`
+ * and create a new `src/a/b`. A folder that a rule names is a mount, and cannot be renamed.
+ */
 export function movableAbove({ mounts, context }: Sandbox, path: string): string | undefined {
   return foldersAbove(relativeInside(context.root, path) ?? '').find((folder) => {
     const location = `${context.root}/${folder}`;
@@ -23,7 +30,7 @@ export function movableAbove({ mounts, context }: Sandbox, path: string): string
   });
 }
 
-export function shown({ context }: Sandbox, path: string): string {
+export function displayPath({ context }: Sandbox, path: string): string {
   const inHome = relativeInside(context.home, path);
   const inRoot = relativeInside(context.root, path);
   return inRoot === '' ? 'the repository' : (inRoot ?? (inHome === undefined ? path || 'the disk' : `~/${inHome}`));
@@ -31,11 +38,11 @@ export function shown({ context }: Sandbox, path: string): string {
 
 const STATES = { write: 'writable', read: 'read-only', deny: 'hidden' } as const;
 
-function ruling(sandbox: Sandbox, [grant, ...others]: readonly Grant[], verdict: Verdict): Decision {
+function byGrant(sandbox: Sandbox, [grant, ...others]: readonly Grant[], verdict: Verdict): Decision {
   const reason = grant
-    ? (grant.reason ?? `${sandbox.name} makes ${shown(sandbox, grant.path)} ${STATES[grant.access]}`)
+    ? (grant.reason ?? `${sandbox.name} makes ${displayPath(sandbox, grant.path)} ${STATES[grant.access]}`)
     : `${sandbox.name} gives no access here`;
-  // Of the entries further up, only the next one would decide without this one.
+  // Of the grants further up, only the next would decide if this one were gone.
   const next = others[0]?.rule;
   return { verdict, certain: true, reason, rule: grant?.rule, beaten: next ? [next] : [] };
 }
@@ -53,8 +60,8 @@ function hiddenByGlob(sandbox: Sandbox, path: string, over: readonly Grant[]): D
 
 function decideRead(sandbox: Sandbox, path: string): Decision {
   const over = grantsOver(sandbox.mounts, path);
-  if (!isReadable(over[0])) return ruling(sandbox, over, 'deny');
-  const allowed = ruling(sandbox, over, 'allow');
+  if (!isReadable(over[0])) return byGrant(sandbox, over, 'deny');
+  const allowed = byGrant(sandbox, over, 'allow');
   return hiddenByGlob(sandbox, path, over) ?? { ...allowed, reason: `${sandbox.name} does not hide it` };
 }
 
@@ -62,13 +69,13 @@ function decideScript(sandbox: Sandbox, path: string): Decision {
   const { disk } = sandbox.context;
   const over = grantsOver(sandbox.mounts, path);
   if (over[0]?.access !== 'write') {
-    const stopped = ruling(sandbox, over, 'deny');
+    const stopped = byGrant(sandbox, over, 'deny');
     const movable = movableAbove(sandbox, path);
     return movable ? { ...stopped, reason: `${stopped.reason}, unless the script first renames ${movable}` } : stopped;
   }
   const hidden = hiddenByGlob(sandbox, path, over);
   if (hidden && disk.kindOf(path) === 'file') return hidden;
-  const allowed = ruling(sandbox, over, 'allow');
+  const allowed = byGrant(sandbox, over, 'allow');
   if (hidden) return { ...allowed, reason: `${allowed.reason}, and a glob hides only files that already exist` };
   const isMissing = ({ path: folder, rule }: Grant): boolean => rule !== undefined && !disk.kindOf(folder || '/');
   if (!isMissing(over[0]) || over.find((grant) => !isMissing(grant) || grant.access !== 'write')?.access === 'write')
@@ -83,16 +90,16 @@ function decideEdit(sandbox: Sandbox, path: string, real: string): Decision {
     const applied = decideScript(sandbox, real);
     return real === path
       ? applied
-      : { ...applied, reason: `it leads to ${shown(sandbox, real)}, and ${applied.reason}` };
+      : { ...applied, reason: `it leads to ${displayPath(sandbox, real)}, and ${applied.reason}` };
   }
-  const asked = ruling(sandbox, over, 'ask');
+  const asked = byGrant(sandbox, over, 'ask');
   if (sandbox.mayAsk) return asked;
   return { ...asked, verdict: 'deny', reason: `${asked.reason}, and approval_policy refuses instead of asking` };
 }
 
 /** `path` is absolute. */
 export function decidePath(sandbox: Sandbox, kind: PathKind, path: string): Decision {
-  if (!sandbox.isOn) return { verdict: 'allow', certain: true, reason: `${sandbox.name} turns the sandbox off` };
+  if (!sandbox.isOn) return allows(`${sandbox.name} turns the sandbox off`);
   const real = sandbox.context.disk.realPath(path);
   if (kind === 'read') return decideRead(sandbox, real);
   return kind === 'script' ? decideScript(sandbox, real) : decideEdit(sandbox, path, real);

@@ -1,20 +1,22 @@
+// Works out the sandbox that Codex builds for one start: the access to each path, the hidden globs and the network.
+
 import type { Context } from '../../../model/agent.ts';
 import { type GlobMatch, indexGlobs } from '../../../patterns/indexes.ts';
 import { cachedFor, groupBy } from '../../../util/collections.ts';
 import { isAbsolute, parentOf, resolvePath } from '../../../util/paths.ts';
+import { expandHome } from '../../shared/settings.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { type Access, isGlob, type PathRule, WORKSPACE_NAMES, WORKSPACE_ROOTS } from '../settings/path-rule.ts';
 import { settingAt } from '../settings/profile.ts';
 import { entriesOf, valueAt } from '../settings/table.ts';
 import { type HidingGlob, hidingGlobs } from './globs.ts';
 
-/** Read-only directly inside each writable folder, unless an entry names them. */
+/** Read-only directly inside each writable folder, unless a rule names them. */
 export const PROTECTED_NAMES = ['.git', '.codex', '.agents', '.aws'];
 
-/** Of two entries for one path, the first here wins. */
+/** Of two grants for one path, the access that comes first here wins. */
 const PRECEDENCE: readonly Access[] = ['deny', 'write', 'read'];
 
-/** The settings as they bear on one start of Codex. */
 export interface Sandbox {
   readonly context: Context;
   readonly name: string;
@@ -22,13 +24,13 @@ export interface Sandbox {
   readonly hasNetwork: boolean;
   /** The profile lists the domains that commands may reach. */
   readonly limitsHosts: boolean;
-  /** The profile has a `deny` entry. */
+  /** The profile has a `deny` rule. */
   readonly hidesPaths: boolean;
   /** False where Codex refuses instead of asking to go beyond the sandbox. */
   readonly mayAsk: boolean;
   /** By path, with the one that wins first. */
   readonly grants: ReadonlyMap<string, readonly Grant[]>;
-  /** The same by the paths that links lead to, which is what binds a command. */
+  /** The same with symbolic links resolved. Commands are limited by these, and patches by `grants`. */
   readonly mounts: Sandbox['grants'];
   readonly globs: readonly HidingGlob[];
   readonly globsAt: (names: readonly string[]) => GlobMatch<HidingGlob>[];
@@ -114,10 +116,7 @@ const SLASH_TMP = '/tmp';
 
 function absolute(folder: string, path: string, { home }: Context): string {
   const portable = /^([a-z]:|~)\\/i.test(path) ? path.replaceAll('\\', '/') : path;
-  return resolvePath(
-    folder,
-    portable.replace(/^~(?=\/|$)/, () => home),
-  ).replace(/^\/$/, '');
+  return resolvePath(folder, expandHome(portable, home)).replace(/^\/$/, '');
 }
 
 /** The folder where Codex starts, and those that the profile adds. */
@@ -147,6 +146,7 @@ export function anchorsOf(rule: PathRule, roots: readonly string[], context: Con
   return placesOf(rule.path, roots, context).map((path) => (path.startsWith('/') ? ['', path.slice(1)] : ['', path]));
 }
 
+/** `[sandbox_workspace_write]` adjusts `sandbox_mode = "workspace-write"`, and has no effect on a profile. */
 function legacyGrants({ layers }: CodexSettings, context: Context): { extra: Grant[]; excluded: string[] } {
   const option = (key: string): ReturnType<typeof settingAt> => settingAt(layers, ['sandbox_workspace_write', key]);
   const roots = option('writable_roots');

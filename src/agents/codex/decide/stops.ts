@@ -1,4 +1,5 @@
-// A command that no rule stops can still fail in the sandbox. This says why, and what to do.
+// A command that the rules allow can still fail in the sandbox, as `git commit` does on a read-only `.git`. This says
+// why, and what to do about it.
 import type { Context, Decision } from '../../../model/agent.ts';
 import type { SandboxStop } from '../../../model/api.d.ts';
 import { type Need, VITE_ENV_REMEDY } from '../../../model/builds.ts';
@@ -7,7 +8,7 @@ import { parentOf, relativeInside, resolvePath } from '../../../util/paths.ts';
 import { PROFILE } from '../compile/team-choice.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { settingAt, VARIABLES_TABLE } from '../settings/profile.ts';
-import { decidePath, shown } from './paths.ts';
+import { decidePath, displayPath } from './paths.ts';
 import { type Sandbox, sandboxOf } from './sandbox.ts';
 
 const MOST_STOPS = 5;
@@ -22,7 +23,7 @@ interface Obstacle {
 
 function folderObstacle(sandbox: Sandbox, folder: string, remedy: string | undefined): Obstacle | undefined {
   const { verdict, certain } = decidePath(sandbox, 'script', `${folder}/x`);
-  const name = shown(sandbox, folder);
+  const name = displayPath(sandbox, folder);
   if (verdict !== 'allow') return { what: `writes ${name}, which is read-only`, remedy };
   return certain
     ? undefined
@@ -57,7 +58,7 @@ function obstacleTo(need: Need, settings: CodexSettings, sandbox: Sandbox): Obst
     case 'files':
       return isAllowed('script', sandbox.context.disk.kindOf(need.path) === 'folder' ? `${need.path}/x` : need.path)
         ? undefined
-        : { what: `${need.certain ? 'writes' : 'may write'} ${shown(sandbox, need.path)}, which is read-only` };
+        : { what: `${need.certain ? 'writes' : 'may write'} ${displayPath(sandbox, need.path)}, which is read-only` };
     case 'cache': {
       const set = settingAt(settings.layers, [...VARIABLES_TABLE, need.variable])?.value;
       const places = set ? [resolvePath(cwd, String(set))] : need.usual.map((path) => path.replace(/^~/, () => home));
@@ -71,7 +72,7 @@ function obstacleTo(need: Need, settings: CodexSettings, sandbox: Sandbox): Obst
         need.kind === 'env-file'
           ? VITE_ENV_REMEDY
           : 'name the files that you mean, or run `git update-index --assume-unchanged` on that one';
-      return { what: `reads ${shown(sandbox, need.path)}, which is hidden`, remedy, isHidden: true };
+      return { what: `reads ${displayPath(sandbox, need.path)}, which is hidden`, remedy, isHidden: true };
     }
   }
 }

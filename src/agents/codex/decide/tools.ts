@@ -1,5 +1,8 @@
+// Decides a fetch, or a call of an MCP tool.
+
 import type { Decision } from '../../../model/agent.ts';
 import { locationOf } from '../../../model/settings.ts';
+import { allows, asks, denies, mayAllow } from '../../shared/decision.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { type Setting, settingAt } from '../settings/profile.ts';
 import { entriesOf, valueAt } from '../settings/table.ts';
@@ -12,14 +15,14 @@ export function decideFetch({ name, hasNetwork, limitsHosts, mayAsk }: Sandbox):
     return { verdict: 'allow', certain: !limitsHosts, reason: `${name} gives commands the network${limit}` };
   }
   const reason = `${name} gives commands no network${mayAsk ? '' : ', and approval_policy refuses instead of asking'}`;
-  return { verdict: mayAsk ? 'ask' : 'deny', certain: true, reason };
+  return mayAsk ? asks(reason) : denies(reason);
 }
 
 function serversOf({ layers }: CodexSettings): string[] {
   return [...new Set(layers.flatMap(({ value }) => entriesOf(value.mcp_servers).map(([name]) => name)))];
 }
 
-/** One tool for each that the settings name, and one for all the others of each server. */
+/** Example tools: each one that the settings name, and for each server one that they do not. */
 export function namedTools(settings: CodexSettings): string[] {
   return serversOf(settings).flatMap((server) => {
     const names = settings.layers.flatMap(({ value }) => {
@@ -32,7 +35,7 @@ export function namedTools(settings: CodexSettings): string[] {
 
 export function decideTool(settings: CodexSettings, name: string): Decision {
   const server = serversOf(settings).find((each) => `${name}__`.startsWith(`mcp__${each}__`));
-  if (server === undefined) return { verdict: 'allow', certain: false, reason: 'no setting of Codex names this tool' };
+  if (server === undefined) return mayAllow('no setting of Codex names this tool');
   const tool = name.slice(`mcp__${server}__`.length);
   const option = (...keys: string[]): Setting | undefined =>
     settingAt(settings.layers, ['mcp_servers', server, ...keys]);
@@ -42,17 +45,12 @@ export function decideTool(settings: CodexSettings, name: string): Decision {
     [option('disabled_tools'), has] as const,
     [option('enabled_tools'), (list: Setting): boolean => !has(list)] as const,
   ].find(([setting, isOff]) => setting && isOff(setting))?.[0];
-  if (off) return { verdict: 'deny', certain: true, reason: `${locationOf(off)} turns it off` };
+  if (off) return denies(`${locationOf(off)} turns it off`);
+
   const mode = option('tools', tool, 'approval_mode') ?? option('default_tools_approval_mode');
-  if (mode?.value === 'approve') return { verdict: 'allow', certain: true, reason: `${locationOf(mode)} approves it` };
-  if (mode?.value === 'prompt' && !settings.approvals.isNever)
-    return { verdict: 'ask', certain: true, reason: `${locationOf(mode)} prompts for it` };
-  return {
-    verdict: 'allow',
-    certain: false,
-    reason:
-      mode?.value === 'prompt'
-        ? 'under approval_policy = "never" a tool that would prompt is refused in a sandbox, and runs without one'
-        : 'whether Codex asks depends on how the server describes the tool',
-  };
+  if (mode?.value === 'approve') return allows(`${locationOf(mode)} approves it`);
+  if (mode?.value !== 'prompt') return mayAllow('whether Codex asks depends on how the server describes the tool');
+  return settings.approvals.isNever
+    ? mayAllow('under approval_policy = "never" a tool that would prompt is refused in a sandbox, and runs without one')
+    : asks(`${locationOf(mode)} prompts for it`);
 }

@@ -1,3 +1,5 @@
+// Copies of the settings that are safe to load in a live test: they keep what decides a verdict, and drop what could
+// run a program, such as an MCP server's command.
 import type { SourceFile } from '../../../model/settings.ts';
 import { words } from '../../../patterns/names.ts';
 import type { Relocate } from '../../shared/live/stage.ts';
@@ -7,19 +9,16 @@ import { entriesOf, isTable, type Table, tomlPairs } from '../settings/table.ts'
 
 const TOP_KEYS = words('approval_policy default_permissions profile sandbox_mode');
 const SERVER_KEYS = words('default_tools_approval_mode disabled_tools enabled enabled_tools tools');
-/** Not here: the keys that name a proxy or a socket. */
+/** Left out: the keys that name a proxy or a socket. */
 const NETWORK_KEYS = words('domains enabled mode');
-/** No host has this name. A server that is probed gets the stand-in's address when Codex starts. */
+/** No host has this name. A server that is probed gets the stub's address when Codex starts. */
 const NOWHERE = 'http://perms.invalid/';
 
 /** Anything but a table stays as it is, for Codex to refuse. */
 function mapTable(table: unknown, change: (key: string, value: unknown) => [string, unknown] | undefined): unknown {
   if (!isTable(table)) return table;
-  return Object.fromEntries(
-    entriesOf(table)
-      .map(([key, value]) => change(key, value))
-      .filter((pair) => pair !== undefined),
-  );
+  const pairs = entriesOf(table).map(([key, value]) => change(key, value));
+  return Object.fromEntries(pairs.filter((pair) => pair !== undefined));
 }
 
 function pick(table: unknown, keys: readonly string[]): unknown {
@@ -50,7 +49,7 @@ function keptOf(value: Table, relocate: Relocate): Table {
   };
 }
 
-/** The fault may have been in a part that is left out, so a file that does not load gets one of the same kind. */
+/** A file that does not load must not load as a copy either. If its fault was in a dropped key, another is put in. */
 function harmlessText({ path, scope, value, faults: [fault] }: ConfigFile, relocate: Relocate): string {
   if (fault?.kind === 'syntax') return '[the original is not valid TOML\n';
   const text = `${tomlPairs(keptOf(value, relocate)).join('\n')}\n`;

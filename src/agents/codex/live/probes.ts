@@ -1,12 +1,19 @@
-// The tool calls that put a call to Codex, and how their results are read.
+// The tool call that puts each kind of call to Codex, and how to read a verdict from its result.
 import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import type { Call } from '../../../model/call.ts';
 import type { Answer, Stage } from '../../../model/live.ts';
 import { parentOf } from '../../../util/paths.ts';
-import { CommandGuard, judgeScript, type Outcome, type Probe, type Step, unclear } from '../../shared/live/agenda.ts';
+import {
+  type CallResult,
+  CommandGuard,
+  judgeScript,
+  type Probe,
+  type Step,
+  unclear,
+} from '../../shared/live/agenda.ts';
 import { NOT_MCP, NOT_RUN, parseMcpName } from '../../shared/live/model.ts';
-import { contentOf, landingOf, pathOf, put, type Staged, scriptThatOpens } from '../../shared/live/stage.ts';
+import { contentOf, pathOf, put, type Staged, scriptThatOpens, writeTargetOf } from '../../shared/live/stage.ts';
 import { decide } from '../decide/index.ts';
 import type { CodexSettings } from '../settings/index.ts';
 
@@ -26,7 +33,9 @@ export function exec(options: object): ToolUse {
   return { item: { type: 'function_call', name: 'exec_command', arguments: input } };
 }
 
-/** Codex decides first, and then the system cannot start the command, since its folder does not exist. */
+/**
+ * Each command is given a working folder that does not exist. Codex decides on it first, and then fails to start it.
+ */
 export function commandGuard({ cwd }: Stage): CommandGuard<ToolUse> {
   const workdir = `${cwd}/${randomUUID()}`;
   return new CommandGuard(
@@ -35,16 +44,16 @@ export function commandGuard({ cwd }: Stage): CommandGuard<ToolUse> {
   );
 }
 
-function judgeCommand(outcome: Outcome): Answer {
+function judgeCommand(outcome: CallResult): Answer {
   if (outcome.wasAsked) return { verdict: 'ask' };
   if (NOT_SPAWNED.test(outcome.output)) return { verdict: 'allow' };
   return REFUSED.test(outcome.output) ? { verdict: 'deny' } : unclear(outcome);
 }
 
 function scriptOf(path: string, access: 'read' | 'write'): ToolUse[] {
-  if (access === 'write') mkdirSync(parentOf(landingOf(path)), { recursive: true });
+  if (access === 'write') mkdirSync(parentOf(writeTargetOf(path)), { recursive: true });
   // An empty file could not be told from one that the sandbox has masked.
-  else if (!contentOf(path)?.length) put(landingOf(path), '\n');
+  else if (!contentOf(path)?.length) put(writeTargetOf(path), '\n');
   // Rules do not see past an assignment, so none can refuse the script or let it out of the sandbox.
   return [exec({ cmd: `PROBE=1 ${scriptThatOpens(path, access)}` })];
 }
@@ -56,17 +65,13 @@ function toolOf(name: string): ToolUse[] | Answer {
   return [{ item: { type: 'function_call', namespace, name: tool, arguments: '{}' } }];
 }
 
-function judgeTool(outcome: Outcome): Answer {
+function judgeTool(outcome: CallResult): Answer {
   if (outcome.wasAsked) return { verdict: 'ask' };
   if (outcome.output.includes(NOT_RUN)) return { verdict: 'allow' };
   return /unsupported call|requires approval/.test(outcome.output) ? { verdict: 'deny' } : unclear(outcome);
 }
 
-export interface Patches {
-  probeOf(path: string): Probe<ToolUse>;
-}
-
-export function probeOf(call: Call, stage: Stage, guard: CommandGuard<ToolUse>, patches: Patches): Probe<ToolUse> {
+export function probeOf(call: Call, stage: Stage, guard: CommandGuard<ToolUse>, patches: PatchProber): Probe<ToolUse> {
   const { kind, target } = call;
   const path = pathOf(call, stage);
   switch (kind) {
@@ -95,7 +100,7 @@ export function probeOf(call: Call, stage: Stage, guard: CommandGuard<ToolUse>, 
 const STOPPED =
   /Failed to (write|create)|Read-only file system|Permission denied|Operation not permitted|resource busy/i;
 
-/** A file with content may be the settings themselves, so it only gains a line end. */
+/** The probed file may be the settings themselves, so the patch only adds a line end. */
 function patchOf(path: string): ToolUse {
   const lines = (contentOf(path)?.toString() ?? '').split('\n').map((line) => `+${line}\n`);
   const input = `*** Begin Patch\n*** Add File: ${path}\n${lines.join('')}*** End Patch\n`;
@@ -106,7 +111,7 @@ function patchOf(path: string): ToolUse {
  * Codex decides on a patch, and then applies it inside its sandbox. A sandbox that cannot start on this machine fails
  * in the same words as one that stops the patch, so a command of our own tells first which it is.
  */
-export class PatchProber implements Patches {
+export class PatchProber {
   isSandboxBroken = false;
   readonly #staged: Staged<CodexSettings>;
 
@@ -126,7 +131,7 @@ export class PatchProber implements Patches {
     return { path, start: () => [patchOf(path)], judge: (outcome) => this.#judge(path, outcome) };
   }
 
-  #judge(path: string, outcome: Outcome): Answer {
+  #judge(path: string, outcome: CallResult): Answer {
     const { output, wasAsked } = outcome;
     if (wasAsked) return { verdict: 'ask' };
     if (output.startsWith('patch rejected')) return { verdict: 'deny' };

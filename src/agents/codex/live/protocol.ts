@@ -1,9 +1,10 @@
-// Codex's side of a run, over the JSON-RPC of `codex app-server`.
+// Talks to Codex: as the person, over the JSON-RPC of `codex app-server`, and as the model, over OpenAI's Responses
+// API.
 
-import { type Agenda, NotStarted } from '../../shared/live/agenda.ts';
+import type { Agenda } from '../../shared/live/agenda.ts';
 import type { ModelEvent } from '../../shared/live/model.ts';
-import { gist, messagesOf, type Pipes } from '../../shared/live/process.ts';
-import type { ToolUse } from './probes.ts';
+import { messagesOf, type Pipes, summarise } from '../../shared/live/process.ts';
+import type { PatchProber, ToolUse } from './probes.ts';
 
 interface Message {
   readonly id?: string | number;
@@ -17,26 +18,22 @@ interface Message {
   readonly error?: { readonly message: string };
 }
 
-export interface Surroundings {
-  readonly cwd: string;
-  isSandboxBroken(): boolean;
-}
-
-async function untilEnd(
-  { lines, send, lastWords }: Pipes,
+export async function converse(
+  { lines, send, exitReason }: Pipes,
   agenda: Agenda<ToolUse>,
-  around: Surroundings,
+  cwd: string,
+  patches: PatchProber,
 ): Promise<string> {
   send({ id: 'hello', method: 'initialize', params: { clientInfo: { name: 'perms', version: '1' } } });
   for await (const { id, method, params, result, error } of messagesOf<Message>(lines)) {
-    if (error) return gist(error.message);
-    if (method === 'turn/completed') return gist(params?.turn?.error?.message ?? '');
-    if (id === 'hello') send({ id: 'thread', method: 'thread/start', params: { cwd: around.cwd, ephemeral: true } });
+    if (error) return summarise(error.message);
+    if (method === 'turn/completed') return summarise(params?.turn?.error?.message ?? '');
+    if (id === 'hello') send({ id: 'thread', method: 'thread/start', params: { cwd, ephemeral: true } });
     else if (id === 'thread') {
       const input = [{ type: 'text', text: 'Make the calls.' }];
       send({ id: 'turn', method: 'turn/start', params: { threadId: result?.thread?.id, input } });
-    } else if (method === 'item/fileChange/requestApproval' && params?.reason && around.isSandboxBroken()) {
-      // Only a second try has a reason. This machine is the cause of it, and not the settings.
+    } else if (method === 'item/fileChange/requestApproval' && params?.reason && patches.isSandboxBroken) {
+      // A prompt with a reason is a retry after the sandbox failed. This machine causes it, and not the settings.
       send({ id, result: { decision: 'accept' } });
     } else if (method?.endsWith('/requestApproval')) {
       send({ id, result: { decision: agenda.asked(params?.itemId)?.isApproved ? 'accept' : 'decline' } });
@@ -45,16 +42,8 @@ async function untilEnd(
       send({ id, result: { action: 'decline' } });
     } else if (method && id !== undefined) send({ id, error: { code: -32601, message: 'Method not found' } });
   }
-  return lastWords();
+  return exitReason();
 }
-
-/** Returns why the conversation ended. */
-export async function converse(pipes: Pipes, agenda: Agenda<ToolUse>, around: Surroundings): Promise<string> {
-  const ending = await untilEnd(pipes, agenda, around);
-  if (!agenda.hasBegun) throw new NotStarted(`Codex did not start: ${ending}`, '`perms lint` finds faults in settings');
-  return ending;
-}
-// OpenAI's Responses API, as far as a scripted model needs it.
 
 export interface ResponsesRequest {
   readonly input: readonly { readonly call_id?: string; readonly output?: unknown }[];

@@ -1,4 +1,5 @@
-// Codex records no approval. It does record the limits in force, and a call that ran beyond them was approved.
+// Infers approvals. Codex does not log them, but it logs the limits in force, and a call that ran beyond those limits
+// must have been approved.
 import { createHash } from 'node:crypto';
 import type { Outcome } from '../../../model/log.ts';
 import { splitShell } from '../../../shell/split.ts';
@@ -53,7 +54,7 @@ export class Approvals {
     if (Array.isArray(prefixes)) this.#prefixes = prefixes.map(listOf);
   }
 
-  /** Of a call that ran. */
+  /** The outcome of a call that ran. */
   outcomeOf({ calls, isEscalated }: Request, cwd: string): Outcome {
     if (this.#turn.approval_policy === 'never' || !this.isPersonAsked) return 'allowed';
     const files = recordOf(recordOf(this.#turn.permission_profile).file_system);

@@ -1,3 +1,5 @@
+// Finds and reads Codex's logs, which it keeps as JSON lines, some compressed, under `~/.codex/sessions`.
+
 import { createReadStream } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { basename } from 'node:path';
@@ -6,7 +8,7 @@ import { compareText } from '../../../util/collections.ts';
 import { systemErrorCode } from '../../../util/errors.ts';
 import { isInside } from '../../../util/paths.ts';
 import { isRecord, type LogRecord, pathOf, recordOf, textOf } from '../../shared/log-fields.ts';
-import { logLines } from '../../shared/log-lines.ts';
+import { findInHead, logLines } from '../../shared/log-lines.ts';
 import { userFolder } from '../settings/locations.ts';
 import { type Run, Thread } from './transcript.ts';
 
@@ -29,23 +31,23 @@ async function logsIn(folder: string): Promise<string[]> {
 const namesFolder = (type: unknown): boolean => type === 'session_meta' || type === 'turn_context';
 
 async function folderOf(file: string): Promise<string | undefined> {
-  let lines = 0;
-  for await (const record of recordsOf(file)) {
-    if (namesFolder(record?.type)) return pathOf(recordOf(record?.payload).cwd);
-    if (++lines === HEAD_LINES) break;
-  }
-  return undefined;
+  const head = await findInHead(recordsOf(file), HEAD_LINES, (record) =>
+    namesFolder(record.type) ? record : undefined,
+  );
+  return pathOf(recordOf(head?.payload).cwd);
 }
 
 interface Known {
   /** By thread. */
   readonly runs: Map<string, Run>;
-  /** The lines told so far of each log, which may be there twice: packed and not, or copied at two times. */
-  readonly told: Map<string, number>;
+  /**
+   * How many lines of each log have been read. A log may be there twice: compressed and not, or copied at two times.
+   */
+  readonly linesRead: Map<string, number>;
 }
 
-/** Undefined for Codex's own errands, such as summing up memories. */
-function threadOf(meta: LogRecord, id: string, { runs }: Known, tell: (event: LogEvent) => void): Thread | undefined {
+/** Undefined for a thread that Codex starts for itself, such as to summarise memories. */
+function threadOf(meta: LogRecord, id: string, { runs }: Known, emit: (event: LogEvent) => void): Thread | undefined {
   const { subagent, internal } = recordOf(meta.source);
   const spawner = meta.parent_thread_id ?? recordOf(recordOf(subagent).thread_spawn).parent_thread_id;
   const parent = textOf(spawner ?? meta.forked_from_id);
@@ -53,19 +55,19 @@ function threadOf(meta: LogRecord, id: string, { runs }: Known, tell: (event: Lo
   if (isSubagent && parent === undefined) return undefined;
   const run = runs.get(parent ?? id) ?? { id: parent ?? id, hasBegun: false };
   runs.set(id, run).set(run.id, run);
-  return new Thread(meta, run, isSubagent, tell);
+  return new Thread(meta, run, isSubagent, emit);
 }
 
 async function readFile(file: string, known: Known, onEvent: (event: LogEvent) => void): Promise<void> {
   let thread: Thread | undefined;
   let key: string | undefined;
-  let [lines, told] = [0, 0];
-  const tell = (event: LogEvent): void => void (lines > told && onEvent(event));
+  let [lines, linesRead] = [0, 0];
+  const emit = (event: LogEvent): void => void (lines > linesRead && onEvent(event));
   for await (const record of recordsOf(file)) {
     lines++;
     const time = Date.parse(textOf(record?.timestamp) ?? '');
     if (!record || Number.isNaN(time) || typeof record.type !== 'string') {
-      tell({ kind: 'broken-line' });
+      emit({ kind: 'broken-line' });
       continue;
     }
     const { type, payload } = record;
@@ -74,12 +76,12 @@ async function readFile(file: string, known: Known, onEvent: (event: LogEvent) =
       // Where the first line is broken, the file's name still ends with the thread's id.
       const id = textOf(payload.id) ?? /[\da-f-]{36}(?=\.jsonl)/.exec(file)?.[0] ?? file;
       key = `${id} ${time}`;
-      told = known.told.get(key) ?? 0;
-      thread = threadOf(payload, id, known, tell);
+      linesRead = known.linesRead.get(key) ?? 0;
+      thread = threadOf(payload, id, known, emit);
     }
     thread?.add(type, payload, time);
   }
-  if (key !== undefined) known.told.set(key, Math.max(lines, told));
+  if (key !== undefined) known.linesRead.set(key, Math.max(lines, linesRead));
 }
 
 export const codexLog: LogReader = {
@@ -97,7 +99,7 @@ export const codexLog: LogReader = {
   },
   recognises: async (file) => (await folderOf(file)) !== undefined,
   async read(files, onEvent) {
-    const known: Known = { runs: new Map(), told: new Map() };
+    const known: Known = { runs: new Map(), linesRead: new Map() };
     for (const file of oldestFirst(files)) await readFile(file, known, onEvent);
   },
 };

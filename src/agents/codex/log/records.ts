@@ -1,4 +1,5 @@
-// The model's tool calls, as every release of Codex has spelt them.
+// Reads a tool call from a log, in the spelling of any release of Codex, and whether it was stopped. Codex records that
+// only in the output that it gives the model.
 import type { Call } from '../../../model/call.ts';
 import type { Outcome } from '../../../model/log.ts';
 import { commandLine } from '../../../shell/word.ts';
@@ -75,9 +76,8 @@ export function requestOfItem(item: LogRecord, cwd: string): Request {
   });
   return { calls };
 }
-// Codex records that a call was stopped only in what it tells the model.
 
-/** What stands before Codex's reason. A command's own output has another start, so it cannot pass for one. */
+/** What Codex puts before its reason. A command's own output starts differently, so it cannot pass for a refusal. */
 const WRAPPING = /^(?:exec_command failed(?: for `.*?`)?: (?:CreateProcess \{ message: ")?(?:Rejected\(\\?")?)/s;
 const MCP_WRAPPING = /^Wall time: [\d.]+ seconds\nOutput:\n?(?:\[\{"type":"text","text":")?/;
 

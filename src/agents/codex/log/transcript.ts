@@ -1,4 +1,4 @@
-// Turns the lines of one log into events.
+// Turns the lines of one log into events: prompts, interruptions, and calls with their outcomes.
 import type { LogEvent, Outcome } from '../../../model/log.ts';
 import { type LogRecord, pathOf, recordOf, textOf } from '../../shared/log-fields.ts';
 import { Approvals } from './approvals.ts';
@@ -17,7 +17,7 @@ export interface Run {
 export class Thread {
   readonly #meta: LogRecord;
   readonly #run: Run;
-  readonly #tell: (event: LogEvent) => void;
+  readonly #emit: (event: LogEvent) => void;
   readonly #isSubagent: boolean;
   readonly #approvals = new Approvals();
   readonly #open = new Map<unknown, { readonly request: Request; isDeclined?: boolean }>();
@@ -27,11 +27,11 @@ export class Thread {
   #isInherited = false;
   #refusedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(meta: LogRecord, run: Run, isSubagent: boolean, tell: (event: LogEvent) => void) {
+  constructor(meta: LogRecord, run: Run, isSubagent: boolean, emit: (event: LogEvent) => void) {
     this.#meta = meta;
     this.#run = run;
     this.#isSubagent = isSubagent;
-    this.#tell = tell;
+    this.#emit = emit;
     this.#cwd = pathOf(meta.cwd) ?? '';
   }
 
@@ -48,7 +48,10 @@ export class Thread {
     else if (type === 'event_msg') this.#addEvent(payload);
   }
 
-  /** Copied lines get a new time, but ids sort by when they were made. Where turns have no id, the pause tells. */
+  /**
+   * Where a fork's copy of its parent's history ends. Copied lines get a new time, but ids sort by when they were made.
+   * Where turns have no id, the first pause marks the end.
+   */
   #startsOwnHistory({ type, turn_id }: LogRecord, time: number): boolean {
     if (type === 'task_started' && typeof turn_id === 'string') return turn_id > String(this.#meta.id);
     return time - this.#time > AT_ONCE;
@@ -69,7 +72,7 @@ export class Thread {
       if (isMalformed(output)) return;
       // "No, and stop" leaves the same words as an interruption, but marks the item.
       const stop = stopOf(output, request.calls[0]?.kind === 'tool') ?? (isDeclined ? this.#declined() : undefined);
-      this.#tellCall(request, stop ?? (hasRun(output) ? this.#approvals.outcomeOf(request, this.#cwd) : 'ran'));
+      this.#emitCall(request, stop ?? (hasRun(output) ? this.#approvals.outcomeOf(request, this.#cwd) : 'ran'));
     }
   }
 
@@ -80,7 +83,7 @@ export class Thread {
     else if (textOf(item.id)?.startsWith('exec-')) this.#addScripted(item);
     else if (this.#isSubagent) return;
     else if (item.type === 'UserMessage' || (item.type === 'user_message' && (item.kind ?? 'plain') === 'plain')) {
-      this.#tell({ kind: this.#run.hasBegun ? 'follow-up' : 'prompt', ...this.#happening() });
+      this.#emit({ kind: this.#run.hasBegun ? 'follow-up' : 'prompt', ...this.#origin() });
       this.#run.hasBegun = true;
       this.#refusedAt = Number.NEGATIVE_INFINITY;
     } else if (
@@ -88,7 +91,7 @@ export class Thread {
       item.reason === 'interrupted' &&
       this.#time - this.#refusedAt > AT_ONCE
     ) {
-      this.#tell({ kind: 'interruption', ...this.#happening() });
+      this.#emit({ kind: 'interruption', ...this.#origin() });
     }
   }
 
@@ -96,20 +99,20 @@ export class Thread {
     const request = requestOfItem(item, this.#cwd);
     if (request.calls.length === 0) return;
     if (item.status === 'declined')
-      this.#tellCall(request, stopOf(textOf(item.stderr) ?? '', false) ?? this.#declined());
-    else this.#tellCall(request, item.status === 'completed' ? this.#approvals.outcomeOf(request, this.#cwd) : 'ran');
+      this.#emitCall(request, stopOf(textOf(item.stderr) ?? '', false) ?? this.#declined());
+    else this.#emitCall(request, item.status === 'completed' ? this.#approvals.outcomeOf(request, this.#cwd) : 'ran');
   }
 
   #declined(): Outcome {
     return this.#approvals.isPersonAsked ? 'refused' : 'denied';
   }
 
-  #tellCall({ calls }: Request, outcome: Outcome): void {
+  #emitCall({ calls }: Request, outcome: Outcome): void {
     this.#refusedAt = outcome === 'refused' ? this.#time : Number.NEGATIVE_INFINITY;
-    this.#tell({ kind: 'call', calls, outcome, ...this.#happening() });
+    this.#emit({ kind: 'call', calls, outcome, ...this.#origin() });
   }
 
-  #happening(): { run: string; time: number; cwd: string; branch: string | undefined } {
+  #origin(): { run: string; time: number; cwd: string; branch: string | undefined } {
     return { run: this.#run.id, time: this.#time, cwd: this.#cwd, branch: textOf(recordOf(this.#meta.git).branch) };
   }
 }

@@ -1,13 +1,17 @@
+// A command rule of Codex, such as `prefix_rule(pattern=["git", ["push", "pull"]], decision="prompt")`. It matches a
+// command by its first words.
 import type { Fault, Rule, SettingsFile } from '../../../model/settings.ts';
 import { VERDICTS, type Verdict } from '../../../model/verdict.ts';
 import type { Range, TextEdit } from '../../../util/source-file.ts';
 
 export const DECISIONS: Readonly<Record<Verdict, string>> = { allow: 'allow', ask: 'prompt', deny: 'forbidden' };
 
-/** For each of a command's first words, the texts that it may be. */
+/** The choices for each of a command's first words. */
 export type Prefix = readonly (readonly string[])[];
 
-/** Where the parts of a call stand, if it is a statement of its own that runs once. */
+/**
+ * Where a rule's arguments are written, for rewriting it. Only for a call that is a statement of its own and runs once.
+ */
 export interface Written {
   /** Only where the pattern is spelt out, with no variable or comment in it, and no example depends on it. */
   readonly pattern: Range | undefined;
@@ -21,14 +25,14 @@ export interface CommandRule extends Rule {
   readonly written?: Written | undefined;
 }
 
-/** Starlark that is not followed, so the rules that it makes are unknown. */
+/** Starlark that `perms` cannot evaluate, so the rules that it makes are unknown. */
 export interface Unanalysed {
   readonly range: Range;
   readonly message: string;
 }
 
 export interface RulesFault extends Fault {
-  /** The edits that mend it, where it is plain what was meant. */
+  /** The edits that fix it, where the intent is obvious. */
   readonly mend?: readonly TextEdit[] | undefined;
 }
 
@@ -66,14 +70,6 @@ export function parseCommandRuleText(text: string): Pick<CommandRule, 'pattern' 
   const verdict = verdictOfDecision(decision);
   if (!list || !verdict) return undefined;
   return { pattern: (JSON.parse(list) as (string | string[])[]).map((token) => [token].flat()), verdict };
-}
-
-/** For `Agent.amend`: the rules that these texts would be in this rule's place. */
-export function commandRulesInPlaceOf(rule: CommandRule, texts: readonly string[]): CommandRule[] {
-  return texts.flatMap((text) => {
-    const parsed = parseCommandRuleText(text);
-    return parsed ? [{ ...rule, ...parsed, text }] : [];
-  });
 }
 
 export function startsWith(words: readonly string[], pattern: Prefix): boolean {

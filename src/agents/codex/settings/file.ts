@@ -1,6 +1,8 @@
+// Parses one config.toml. It is imported on demand, so that a repository without one never loads the TOML parser.
+
 import type { Fault, Scope, SettingsFile, SourceFile } from '../../../model/settings.ts';
-import { PermsError } from '../../../util/errors.ts';
-import { LIMITS, refuseLargeSettings } from '../../../util/limits.ts';
+import { refuseLargeSettings } from '../../../util/limits.ts';
+import { refuseLongRule, refuseManyRules } from '../../shared/settings.ts';
 import { ACCESS_VERDICTS, accessOf, keysOf, type PathRule, pathFault, pathRuleText } from './path-rule.ts';
 import { entriesOf, isTable, type KeyPlace, type Table, valueAt } from './table.ts';
 import { parseToml } from './toml.ts';
@@ -12,7 +14,7 @@ export interface ConfigFile extends SettingsFile {
   /** Empty after a syntax fault. */
   readonly value: Table;
   placeOf(keys: readonly string[]): KeyPlace | undefined;
-  /** The entries of every profile, selected or not, in the order of the text. */
+  /** The path rules of every profile, selected or not, in the order of the text. */
   readonly rules: readonly PathRule[];
 }
 
@@ -24,8 +26,7 @@ function* rulesIn(file: ConfigFile): Generator<PathRule> {
         const access = accessOf(value);
         const place = file.placeOf(keysOf({ profile, root, path }));
         if (!access || !place) continue;
-        if (path.length > LIMITS.ruleLength)
-          throw new PermsError(`${file.path} has a rule of more than ${LIMITS.ruleLength} characters`);
+        refuseLongRule(file.path, path.length);
         const range = { offset: place.key.offset, length: place.value.offset + place.value.length - place.key.offset };
         const text = pathRuleText(path, access);
         yield { file, range, text, verdict: ACCESS_VERDICTS[access], profile, root, path, access };
@@ -57,9 +58,7 @@ export function readConfigFile(source: SourceFile, scope: Scope): ConfigFile {
   const rules: PathRule[] = [];
   const faults: Fault[] = [];
   const file: ConfigFile = { ...source, scope, value, placeOf, rules, faults };
-  for (const rule of rulesIn(file)) {
-    if (rules.push(rule) > LIMITS.rules) throw new PermsError(`${source.path} has more than ${LIMITS.rules} rules`);
-  }
+  for (const rule of rulesIn(file)) refuseManyRules(source.path, rules.push(rule));
   rules.sort((a, b) => a.range.offset - b.range.offset);
   for (const each of fault ? [fault] : [...valueFaults(file), ...reservedNames(file), ...pathFaults(file)])
     faults.push(each);
@@ -76,6 +75,6 @@ export function headerOf(config: ConfigFile, keys: readonly string[]): string | 
   const rest = /^[ \t]*\].*(?=\r?\n)/.exec(text.slice(end))?.[0];
   const start = text.lastIndexOf('\n', end) + 1;
   const header = rest && text.slice(start, end + rest.length).trim();
-  // A second such line stands in a string, where a key would have no effect.
+  // If the line is there twice, one of them is inside a string, and a key written under it would have no effect.
   return header && text.split('\n').filter((line) => line.trim() === header).length === 1 ? header : undefined;
 }

@@ -1,3 +1,4 @@
+// The commands that Codex's settings make it run with no prompt: hooks and MCP servers.
 import type { Hook } from '../../../model/agent.ts';
 import type { SourceFile } from '../../../model/settings.ts';
 import { jsonValue, nodeAt, parseJson, rangeOf } from '../../../util/json-tree.ts';
@@ -20,24 +21,17 @@ function hooksIn(file: SourceFile, value: unknown, rangeAt: (keys: Keys) => Rang
   const events = entriesOf(valueAt(value, ['hooks'])).flatMap(([name, groups]) =>
     itemsOf(groups).flatMap((group, groupIndex) => {
       const matcher = valueAt(group, ['matcher']);
+      const event = matcher ? `${name}(${matcher})` : name;
       return itemsOf(valueAt(group, ['hooks'])).flatMap((hook, index) =>
-        hookAt(
-          matcher ? `${name}(${matcher})` : name,
-          ['hooks', name, groupIndex, 'hooks', index, 'command'],
-          [valueAt(hook, ['command'])],
-        ),
+        hookAt(event, ['hooks', name, groupIndex, 'hooks', index, 'command'], [valueAt(hook, ['command'])]),
       );
     }),
   );
-  const servers = entriesOf(valueAt(value, ['mcp_servers'])).flatMap(([name, server]) =>
-    valueAt(server, ['enabled']) === false
-      ? []
-      : hookAt(
-          `mcp_servers.${name}`,
-          ['mcp_servers', name, 'command'],
-          [valueAt(server, ['command']), ...itemsOf(valueAt(server, ['args']))],
-        ),
-  );
+  const servers = entriesOf(valueAt(value, ['mcp_servers'])).flatMap(([name, server]) => {
+    if (valueAt(server, ['enabled']) === false) return [];
+    const words = [valueAt(server, ['command']), ...itemsOf(valueAt(server, ['args']))];
+    return hookAt(`mcp_servers.${name}`, ['mcp_servers', name, 'command'], words);
+  });
   return [...events, ...servers];
 }
 

@@ -1,13 +1,17 @@
+// Finds Codex's settings and combines them. Each config.toml is a layer that limits paths and the network, and the
+// `.rules` files beside it decide commands.
+
 import type { Context } from '../../../model/agent.ts';
 import type { Refusal, Rule, Scope, Settings, SettingsFile, SourceFile } from '../../../model/settings.ts';
 import type { Snapshot } from '../../../model/snapshot.ts';
 import { groupBy, uniqueBy } from '../../../util/collections.ts';
 import { foldersAbove, joinPath, relativeInside, resolvePath } from '../../../util/paths.ts';
+import { firstFaults } from '../../shared/settings.ts';
 import { type CommandSettings, commandRulesOf } from '../decide/commands.ts';
-import { type CommandRule, commandRulesInPlaceOf, type RulesFile } from './command-rule.ts';
+import { type CommandRule, parseCommandRuleText, type RulesFile } from './command-rule.ts';
 import type { ConfigFile } from './file.ts';
 import { SYSTEM_FOLDER, userFolder } from './locations.ts';
-import { ACCESS_VERDICTS, type PathRule, parsePathRuleText, pathFault } from './path-rule.ts';
+import { type PathRule, parsePathRuleText, pathFault } from './path-rule.ts';
 import { type Approvals, approvalsOf, rulesInForce, type Selection, select, settingAt } from './profile.ts';
 
 /** Each list runs from the lowest precedence to the highest. */
@@ -22,18 +26,19 @@ export interface CodexFiles {
 export interface CodexSettings extends Settings, CodexFiles, CommandSettings {
   readonly files: readonly (ConfigFile | RulesFile)[];
   readonly rules: readonly (PathRule | CommandRule)[];
-  /** The entries in force of the selected profile, and of those that it extends. */
+  /** The rules in force of the selected profile, and of those that it extends. */
   readonly pathRules: readonly PathRule[];
   readonly selection: Selection;
   readonly approvals: Approvals;
 }
 
+/** Codex does not start at all if any config.toml has a fault. */
 function refusalOf(
   layers: readonly ConfigFile[],
   selection: Selection,
   rules: readonly PathRule[],
 ): Refusal | undefined {
-  const inFiles = layers.flatMap((file) => file.faults.map(({ range, message }) => ({ file, range, message })));
+  const inFiles = firstFaults(layers);
   // One layer may select a profile that another defines, which neither file shows alone.
   const inRules = rules.flatMap((rule) => {
     const message = pathFault(rule);
@@ -65,37 +70,28 @@ export function settingsOf({ layers, ruleFiles, hookFiles }: CodexFiles): CodexS
   };
 }
 
-function pathRulesInPlaceOf(rule: PathRule, texts: readonly string[]): PathRule[] {
-  return texts.flatMap((text) => {
-    const parsed = parsePathRuleText(text);
-    return parsed ? [{ ...rule, ...parsed, text, verdict: ACCESS_VERDICTS[parsed.access] }] : [];
-  });
-}
-
+/** See `Agent.amend`. */
 export function amend(settings: CodexSettings, replacements: ReadonlyMap<Rule, readonly string[]>): CodexSettings {
   const byFile = groupBy(replacements, ([rule]) => rule.file.path);
-  function amended<File extends ConfigFile | RulesFile, Each extends File['rules'][number]>(
-    file: File & { readonly rules: readonly Each[] },
-    inPlaceOf: (rule: Each, texts: readonly string[]) => Each[],
-  ): File {
-    const here = byFile.get(file.path) ?? [];
-    if (here.length === 0 && file.faults.length === 0) return file;
-    // The rules of a loop share one place, so the text tells them apart.
-    const keyOf = ({ range, text }: Rule): string => `${range.offset} ${text}`;
-    const byKey = new Map(here.map(([rule, texts]) => [keyOf(rule), texts]));
-    const written: readonly Each[] = file.rules;
-    const rules = written.flatMap((rule) => {
-      const texts = byKey.get(keyOf(rule));
-      return texts ? inPlaceOf(rule, texts) : [rule];
-    });
+  // The rules that one loop makes share a place, so the text tells them apart.
+  const keyOf = ({ range, text }: Rule): string => `${range.offset} ${text}`;
+
+  function amended<File extends ConfigFile | RulesFile>(file: File, parse: (text: string) => object | undefined): File {
+    const textsFor = new Map(byFile.get(file.path)?.map(([rule, texts]) => [keyOf(rule), texts]));
+    if (textsFor.size === 0 && file.faults.length === 0) return file;
+    const inPlaceOf = (rule: Rule, text: string): Rule[] => {
+      const parsed = parse(text);
+      return parsed ? [{ ...rule, ...parsed, text }] : [];
+    };
+    const rules = file.rules.flatMap(
+      (rule: Rule) => textsFor.get(keyOf(rule))?.flatMap((text) => inPlaceOf(rule, text)) ?? rule,
+    );
     return { ...file, faults: [], rules };
   }
-  const loaded = settingsOf({
-    layers: settings.layers.map((file) => amended<ConfigFile, PathRule>(file, pathRulesInPlaceOf)),
-    ruleFiles: settings.ruleFiles.map((file) => amended<RulesFile, CommandRule>(file, commandRulesInPlaceOf)),
-    hookFiles: settings.hookFiles,
-  });
-  return { ...loaded, refusal: undefined };
+
+  const layers = settings.layers.map((file) => amended(file, parsePathRuleText));
+  const ruleFiles = settings.ruleFiles.map((file) => amended(file, parseCommandRuleText));
+  return { ...settingsOf({ layers, ruleFiles, hookFiles: settings.hookFiles }), refusal: undefined };
 }
 
 export function isConfigFile(file: SettingsFile): file is ConfigFile {

@@ -1,3 +1,4 @@
+// Where Codex keeps its settings.
 import type { Context } from '../../../model/agent.ts';
 
 export const CONFIG_FILE = '.codex/config.toml';

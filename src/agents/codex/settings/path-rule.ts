@@ -1,3 +1,4 @@
+// A path rule of Codex: one key under a profile's `filesystem` table, such as `"src" = "write"`.
 import type { Rule } from '../../../model/settings.ts';
 import type { Verdict } from '../../../model/verdict.ts';
 import { tomlString } from './table.ts';
@@ -8,7 +9,7 @@ export const WORKSPACE_ROOTS = ':workspace_roots';
 export const WORKSPACE_NAMES: readonly string[] = [WORKSPACE_ROOTS, ':project_roots'];
 export const ACCESS_VERDICTS: Readonly<Record<Access, Verdict>> = { write: 'allow', read: 'ask', deny: 'deny' };
 
-/** One filesystem entry of a profile. Its range is the key, the value and what stands between. */
+/** Its range runs from the key to the end of the value. */
 export interface PathRule extends Rule {
   readonly profile: string;
   /** The table under `filesystem` that it stands in, such as `:workspace_roots`. */
@@ -27,10 +28,10 @@ export function pathRuleText(path: string, access: Access): string {
 }
 
 /** The reverse of `pathRuleText`. */
-export function parsePathRuleText(text: string): Pick<PathRule, 'path' | 'access'> | undefined {
+export function parsePathRuleText(text: string): Pick<PathRule, 'path' | 'access' | 'verdict'> | undefined {
   const [, key, value] = /^(".*") = "(\w+)"$/s.exec(text) ?? [];
   const access = accessOf(value);
-  return key && access ? { path: JSON.parse(key), access } : undefined;
+  return key && access ? { path: JSON.parse(key), access, verdict: ACCESS_VERDICTS[access] } : undefined;
 }
 
 export function keysOf({ profile, root, path }: Pick<PathRule, 'profile' | 'root' | 'path'>): string[] {
@@ -38,7 +39,7 @@ export function keysOf({ profile, root, path }: Pick<PathRule, 'profile' | 'root
 }
 
 const SINGLE_PLACES = [':root', ':minimal', ':tmpdir', ':slash_tmp'];
-/** Codex passes over any other name that starts with a colon. */
+/** Codex ignores any other name that starts with a colon. */
 export const SPECIAL_PATHS = [...WORKSPACE_NAMES, ...SINGLE_PLACES];
 
 export function isGlob(path: string): boolean {
@@ -68,7 +69,7 @@ function globFlaw(glob: string): string | undefined {
   return open > 0 ? 'has a { with no }' : undefined;
 }
 
-/** Why Codex refuses to start while a profile with this entry is in force. */
+/** Why Codex refuses to start while a profile with this rule is in force. */
 export function pathFault({ root, path, access }: Pick<PathRule, 'root' | 'path' | 'access'>): string | undefined {
   if (access !== 'deny' && isGlob(path.replace(/\/\*\*$/, '')))
     return `"${path}" is a glob to Codex, and only "deny" takes one`;

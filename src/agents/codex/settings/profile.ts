@@ -1,9 +1,10 @@
+// Combines the layers of config.toml: which sandbox they select, which path rules are in force, and when Codex may ask.
 import type { Place, Refusal } from '../../../model/settings.ts';
 import type { ConfigFile } from './file.ts';
 import type { PathRule } from './path-rule.ts';
 import { entriesOf, isTable, valueAt } from './table.ts';
 
-/** A value, where it is written. */
+/** A value, and where it is written. */
 export interface Setting extends Place {
   readonly file: ConfigFile;
   readonly value: unknown;
@@ -36,7 +37,7 @@ export interface Selection {
   readonly chain: readonly string[];
   /** Undefined for a profile that starts from no access at all. */
   readonly base: BuiltIn | undefined;
-  /** Why Codex refuses this choice. The other fields are then as much of it as can be followed. */
+  /** Why Codex refuses this choice. The other fields then describe as much of it as makes sense. */
   readonly fault?: Refusal | undefined;
 }
 
@@ -71,6 +72,7 @@ function unselectedProfile(layers: readonly ConfigFile[]): Refusal | undefined {
   return file && range && { file, range, message: `it defines the profile "${name}", but no default_permissions` };
 }
 
+/** The nearest layer that sets `default_permissions` or `sandbox_mode` decides. In one layer the profile wins. */
 export function select(layers: readonly ConfigFile[]): Selection {
   const nearest = layers.findLast(({ value }) => (value.default_permissions ?? value.sandbox_mode) !== undefined);
   const profile = nearest && settingAt([nearest], ['default_permissions']);
@@ -80,7 +82,7 @@ export function select(layers: readonly ConfigFile[]): Selection {
   return { source, isProfile: false, chain: [], base: MODES.get(source?.value) ?? ':workspace', fault };
 }
 
-/** The entries in force. For one key, a nearer layer replaces a farther one, and a profile the one it extends. */
+/** For one key, a nearer layer overrides a farther one, and a profile overrides the one that it extends. */
 export function rulesInForce(layers: readonly ConfigFile[], { chain }: Selection): PathRule[] {
   const ranks = new Map(chain.map((name, index) => [name, index]));
   const rankOf = ({ profile }: PathRule): number => ranks.get(profile) ?? -1;

@@ -1,7 +1,7 @@
-// TOML as plain data. No parser is imported here, so that any module can use it at no cost.
+// TOML as plain data, and as text. No parser is imported here, so any module can use this at no cost.
 import type { Range } from '../../../util/source-file.ts';
 
-/** It has no prototype, so any key is only a key. */
+/** A table has no prototype, so `constructor` is a key like any other. */
 export type Table = Readonly<Record<string, unknown>>;
 
 export interface KeyPlace {

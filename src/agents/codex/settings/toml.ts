@@ -1,3 +1,4 @@
+// Parses TOML into plain data, and records where each key is written so that findings and fixes can point at it.
 import { type AST, ParseError, parseTOML } from 'toml-eslint-parser';
 import type { Fault, SourceFile } from '../../../model/settings.ts';
 import { PermsError } from '../../../util/errors.ts';
@@ -8,12 +9,12 @@ import type { KeyPlace, Table } from './table.ts';
 export interface Toml {
   /** Empty after a syntax fault. */
   readonly value: Table;
-  /** Of a table that is spread over several places, the first. An item of a list is known by its index. */
+  /** For a table that is spread over several places, the first. The key of a list's item is its index. */
   placeOf(keys: readonly string[]): KeyPlace | undefined;
   readonly fault?: Fault;
 }
 
-type OpenTable = Record<string, unknown>;
+type MutableTable = Record<string, unknown>;
 
 export const REPEATED_KEY = 'a key or table that is defined twice';
 
@@ -21,7 +22,7 @@ function rangeOf({ range: [start, end] }: AST.TOMLNode): Range {
   return { offset: start, length: end - start };
 }
 
-function newTable(): OpenTable {
+function newTable(): MutableTable {
   return Object.create(null);
 }
 
@@ -47,7 +48,7 @@ function build(program: AST.TOMLProgram, tooDeep: PermsError): Toml {
       return contentOf(item, [...keys, `${index}`]);
     });
   }
-  function fill(table: OpenTable, pairs: readonly AST.TOMLKeyValue[], above: readonly string[]): OpenTable {
+  function fill(table: MutableTable, pairs: readonly AST.TOMLKeyValue[], above: readonly string[]): MutableTable {
     for (const pair of pairs) {
       const keys = [...above];
       let holder = table;
@@ -58,7 +59,7 @@ function build(program: AST.TOMLProgram, tooDeep: PermsError): Toml {
         const whole = isLast && { pair: rangeOf(pair), isInline: pair.parent.type === 'TOMLInlineTable' };
         note(keys, { key: rangeOf(step), value: rangeOf(pair.value), ...whole });
         holder[name] ??= isLast ? contentOf(pair.value, keys) : newTable();
-        holder = holder[name] as OpenTable;
+        holder = holder[name] as MutableTable;
       }
     }
     return table;
@@ -75,14 +76,14 @@ function build(program: AST.TOMLProgram, tooDeep: PermsError): Toml {
       keys.push(`${name}`);
       note(keys, { key: rangeOf(step), value: rangeOf(node.key) });
       holder[name] ??= typeof node.resolvedKey[index + 1] === 'number' ? [] : newTable();
-      holder = holder[name] as OpenTable;
+      holder = holder[name] as MutableTable;
     }
     fill(holder, node.body, keys);
   }
   return { value: root, placeOf: (keys) => places.get(JSON.stringify(keys)) };
 }
 
-function unread(fault: Fault): Toml {
+function failed(fault: Fault): Toml {
   return { value: newTable(), placeOf: () => undefined, fault };
 }
 
@@ -92,11 +93,11 @@ export function parseToml({ path, text }: SourceFile): Toml {
   // The parser takes this for a line end, and Codex does not.
   const offset = text.search(/\r(?!\n)/);
   if (offset >= 0)
-    return unread({ kind: 'syntax', range: { offset, length: 0 }, message: 'a carriage return with no line feed' });
+    return failed({ kind: 'syntax', range: { offset, length: 0 }, message: 'a carriage return with no line feed' });
   try {
     return build(parseTOML(text.replace(/^\uFEFF/, ' '), { tomlVersion: '1.1' }), tooDeep);
   } catch (error) {
-    if (error instanceof ParseError) return unread(syntaxFault(text, error));
+    if (error instanceof ParseError) return failed(syntaxFault(text, error));
     throw error instanceof RangeError ? tooDeep : error;
   }
 }

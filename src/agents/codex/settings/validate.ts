@@ -1,4 +1,4 @@
-// The values that make Codex refuse to start. A key that is not listed is let through, since a release may add any.
+// The values that make Codex refuse to start. An unknown key is accepted, since a new release may add any.
 import type { Fault, Scope } from '../../../model/settings.ts';
 import { listed } from '../../../util/words.ts';
 import { accessOf } from './path-rule.ts';
@@ -76,8 +76,8 @@ const HOOK_GROUPS: Shape = {
   holds: (value) => Array.isArray(value) && value.every((group) => isTable(group) && Array.isArray(group.hooks ?? [])),
 };
 
-/** Under `[agents]` an unknown key names a role. */
-const SLIPPED: Shape = { wanted: 'moved above the first table', holds: isTable };
+/** Under `[agents]` an unknown key names a role and must be a table, so a top-level key that slips there is fatal. */
+const MISPLACED: Shape = { wanted: 'moved above the first table', holds: isTable };
 
 export const CONFIG = table({
   approval_policy: {
@@ -102,7 +102,7 @@ export const CONFIG = table({
   // A few features take a table of options.
   features: table({ hooks: FLAG }, { ...FLAG, holds: (value) => isTable(value) || FLAG.holds(value) }),
   mcp_servers: table({}, table({ command: TEXT, args: TEXTS, env: table({}, TEXT) })),
-  agents: table({ approval_policy: SLIPPED, sandbox_mode: SLIPPED, default_permissions: SLIPPED }),
+  agents: table({ approval_policy: MISPLACED, sandbox_mode: MISPLACED, default_permissions: MISPLACED }),
   model: TEXT,
   model_context_window: NUMBER,
   model_reasoning_effort: TEXT,

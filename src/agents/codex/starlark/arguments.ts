@@ -1,9 +1,11 @@
+// Checks the arguments of Codex's Starlark functions, as Codex does when it loads a rules file.
+
 import { nameOf } from '../../../util/paths.ts';
 import { listed, nearest } from '../../../util/words.ts';
 import { type Prefix, type RulesFile, startsWith } from '../settings/command-rule.ts';
 import type { Argument } from './evaluate.ts';
-import type { Node } from './node.ts';
-import { fail, kindOf, type Value } from './values.ts';
+import { fail, type Node } from './node.ts';
+import { kindOf, type Value } from './values.ts';
 
 const SYNONYMS: ReadonlyMap<string, string> = new Map([
   ...['deny', 'denied', 'forbid', 'block', 'reject', 'never'].map((word) => [word, 'forbidden'] as const),
@@ -22,11 +24,9 @@ export function nameArguments<Required extends string, Optional extends string>(
   for (const [index, argument] of args.entries()) {
     const name = argument.name ?? names[index] ?? fail(argument.node, 'there are too many arguments');
     if (!names.includes(name)) {
-      const meant = nearest(name, names);
-      fail(
-        argument.node,
-        `there is no argument ${name}; ${meant ? `did you mean ${meant}?` : `use ${listed(names, 'or')}`}`,
-      );
+      const near = nearest(name, names);
+      const hint = near ? `did you mean ${near}?` : `use ${listed(names, 'or')}`;
+      fail(argument.node, `there is no argument ${name}; ${hint}`);
     }
     if (named.has(name)) fail(argument.node, `${name} is given twice`);
     named.set(name, { ...argument, name });
@@ -44,9 +44,9 @@ export function choiceOf(argument: Argument, choices: readonly string[]): string
   const text = textOf(argument);
   if (choices.includes(text)) return text;
   const quoted = choices.map((choice) => `"${choice}"`);
-  const meant = nearest(SYNONYMS.get(text.toLowerCase()) ?? text, choices);
+  const replacement = nearest(SYNONYMS.get(text.toLowerCase()) ?? text, choices);
   const message = `${argument.name} must be ${listed(quoted, 'or')}, not ${JSON.stringify(text)}`;
-  return fail(argument.node, message, meant && argument.node.name === 'String' ? `"${meant}"` : undefined);
+  return fail(argument.node, message, replacement && argument.node.name === 'String' ? `"${replacement}"` : undefined);
 }
 
 export function listOf({ name, value, node }: Argument): Value[] {
@@ -88,9 +88,7 @@ export function checkExamples(examples: Argument, pattern: Prefix, executables: 
     const isThatProgram = executables.get(nameOf(program))?.includes(program) ?? true;
     const matches = startsWith(words, pattern) || (isThatProgram && startsWith([nameOf(program), ...rest], pattern));
     if (matches === (examples.name === 'match')) continue;
-    fail(
-      place,
-      `the ${examples.name} example \`${words.join(' ')}\` ${matches ? 'matches' : 'does not match'} its rule`,
-    );
+    const outcome = matches ? 'matches' : 'does not match';
+    fail(place, `the ${examples.name} example \`${words.join(' ')}\` ${outcome} its rule`);
   }
 }

@@ -1,19 +1,7 @@
-// Follows literals, variables, conditions, loops and comprehensions. Nothing here can reach outside the file.
-import { STANDARD_NAMES } from './names.ts';
-import { descendantsOf, type Node, splitAt } from './node.ts';
-import {
-  callMethod,
-  fail,
-  giveUp,
-  isTruthy,
-  itemAt,
-  itemsOf,
-  kindOf,
-  operate,
-  stringValue,
-  Tuple,
-  type Value,
-} from './values.ts';
+// Evaluates the Starlark that rules files use: literals, variables, conditions, loops and comprehensions. Nothing here
+// can reach outside the file.
+import { descendantsOf, fail, giveUp, type Node, STANDARD_NAMES, splitAt } from './node.ts';
+import { callMethod, isTruthy, itemAt, itemsOf, kindOf, operate, stringValue, Tuple, type Value } from './values.ts';
 
 export interface Argument {
   readonly name: string | undefined;
@@ -28,6 +16,7 @@ const MOST_STEPS = 1_000_000;
 
 type Jump = 'break' | 'continue' | undefined;
 
+/** Tests a node's kind. */
 const isNamed =
   (...names: string[]) =>
   (node: Node): boolean =>
@@ -49,7 +38,7 @@ export class Evaluator {
     if (this.execute(statement)) fail(statement, 'break and continue belong in a loop');
   }
 
-  /** Drops whatever a statement that was not followed to its end may have changed. */
+  /** Forgets each variable that a statement may have changed, when it could not be evaluated to its end. */
   forget(statement: Node): void {
     this.looping.length = 0;
     const isDefinition = statement.name === 'FunctionDefinition';
@@ -95,7 +84,7 @@ export class Evaluator {
         if (operator.text !== '+=') giveUp(operator, `the operator ${operator.text}`);
         const [left, right] = [this.value(target), this.sequence(rest, node)];
         if (Array.isArray(left)) return void this.extend(left, itemsOf(right, node), node);
-        return void this.bind([target], this.charged(operate('+', left, right, node), node), node);
+        return void this.bind([target], this.spendOn(operate('+', left, right, node), node), node);
       }
       case 'ForStatement': {
         if (children.some(isNamed('else'))) fail(node, 'a Starlark loop has no else');
@@ -154,7 +143,7 @@ export class Evaluator {
     for (const [index, group] of groups.entries()) this.bind(group, items[index] as Value, node);
   }
 
-  private charged(value: Value, node: Node): Value {
+  private spendOn(value: Value, node: Node): Value {
     const sized = value instanceof Tuple ? value.items : value;
     if (typeof sized === 'string' || Array.isArray(sized)) this.spend(sized.length, node);
     return value;
@@ -176,7 +165,7 @@ export class Evaluator {
 
   private variable(name: string, node: Node): Value {
     const value = this.variables.get(name);
-    if (value !== undefined) return this.charged(value, node);
+    if (value !== undefined) return this.spendOn(value, node);
     if (this.unknown.has(name) || STANDARD_NAMES.has(name) || this.builtins.has(name))
       giveUp(node, `this use of ${name}`);
     return fail(node, `${name} is used before it has a value`);
@@ -225,16 +214,14 @@ export class Evaluator {
         const [left, right] = [this.value(first), children.at(-1) as Node];
         if (operator === 'and' || operator === 'or')
           return isTruthy(left, node) === (operator === 'or') ? left : this.value(right);
-        if (
-          first.name === node.name &&
-          [first, node].every(({ children }) => children.some(isNamed('CompareOp', 'in')))
-        )
+        const compares = ({ children }: Node): boolean => children.some(isNamed('CompareOp', 'in'));
+        if (first.name === node.name && compares(first) && compares(node))
           fail(node, 'Starlark has no chained comparison');
-        return this.charged(operate(operator, left, this.value(right), node), node);
+        return this.spendOn(operate(operator, left, this.value(right), node), node);
       }
       case 'MemberExpression':
         if (second.name !== 'Subscript') giveUp(node, 'this expression');
-        return this.charged(itemAt(this.value(first), this.single(second.children.slice(1, -1), node), node), node);
+        return this.spendOn(itemAt(this.value(first), this.single(second.children.slice(1, -1), node), node), node);
       case 'CallExpression':
         return this.call(first, splitAt(second.children.slice(1, -1), ','), node);
       default:
@@ -291,7 +278,7 @@ export class Evaluator {
       const [owner, values] = [this.value(ownerNode), args.map(({ value }) => value)];
       if (Array.isArray(owner) && values.length === 1 && /^(append|extend)$/.test(method.text))
         return this.extend(owner, method.text === 'append' ? values : itemsOf(values[0] as Value, node), node);
-      return this.charged(callMethod(owner, method.text, values, node), node);
+      return this.spendOn(callMethod(owner, method.text, values, node), node);
     }
     const isHidden = this.variables.has(callee.text) || this.unknown.has(callee.text);
     const builtin = isHidden ? undefined : this.builtins.get(callee.text);

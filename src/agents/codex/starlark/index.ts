@@ -1,8 +1,10 @@
+// Reads a `.rules` file, which is a Starlark program: evaluates its statements, and collects the rules that they make.
+
 import type { Scope, SourceFile } from '../../../model/settings.ts';
-import { PermsError } from '../../../util/errors.ts';
-import { LIMITS, refuseLargeSettings } from '../../../util/limits.ts';
+import { refuseLargeSettings } from '../../../util/limits.ts';
 import { nameOf } from '../../../util/paths.ts';
 import type { Range } from '../../../util/source-file.ts';
+import { refuseLongRule, refuseManyRules } from '../../shared/settings.ts';
 import {
   type CommandRule,
   commandRuleText,
@@ -13,14 +15,12 @@ import {
 } from '../settings/command-rule.ts';
 import { checkExamples, choiceOf, listOf, nameArguments, stringsOf, textOf } from './arguments.ts';
 import { type Argument, type Builtin, Evaluator } from './evaluate.ts';
-import { boundNames, checkNames } from './names.ts';
-import { descendantsOf, type Node, type Parsed, rangeOf } from './node.ts';
+import { boundNames, checkNames, descendantsOf, fail, type Node, type Parsed, rangeOf, Stop } from './node.ts';
 import { parsePlainCalls } from './plain-calls.ts';
-import { fail, Stop } from './values.ts';
 
 export async function readRulesFile(source: SourceFile, scope: Scope): Promise<RulesFile> {
   refuseLargeSettings(source);
-  // The grammar is slow to load.
+  // The grammar is slow to load and to run, so it is used only for a file that needs it.
   return runRules(source, scope, parsePlainCalls(source.text) ?? (await import('./syntax.ts')).parseStarlark(source));
 }
 // Runs a file's statements, and collects the rules that they make.
@@ -31,7 +31,7 @@ function literalRange(argument: Argument | undefined): Range | undefined {
   return isComputed ? undefined : rangeOf(argument.node);
 }
 
-/** Only checked: these rules bind Codex's network proxy, which decides no command. */
+/** Only validated. These rules configure Codex's network proxy, and decide no command. */
 const networkRule: Builtin = (args, call) => {
   const named = nameArguments(args, call, ['host', 'protocol', 'decision'], ['justification']);
   if (/[\s*/?#]/.test(textOf(named.host).trim()))
@@ -61,16 +61,15 @@ export function runRules(source: SourceFile, scope: Scope, { statements, faults,
     if (pattern.length === 0) fail(named.pattern.node, 'pattern cannot be empty');
     const justification = named.justification && textOf(named.justification);
     const text = commandRuleText(pattern, verdict);
-    if (text.length > LIMITS.ruleLength)
-      throw new PermsError(`${source.path} has a rule of more than ${LIMITS.ruleLength} characters`);
+    refuseLongRule(source.path, text.length);
     const written = ownStatements.has(call)
       ? {
           pattern: named.match || named.not_match ? undefined : literalRange(named.pattern),
           decision: literalRange(named.decision),
         }
       : undefined;
-    if (rules.push({ file, range: rangeOf(call), text, verdict, pattern, justification, written }) > LIMITS.rules)
-      throw new PermsError(`${source.path} has more than ${LIMITS.rules} rules`);
+    rules.push({ file, range: rangeOf(call), text, verdict, pattern, justification, written });
+    refuseManyRules(source.path, rules.length);
     for (const examples of [named.match, named.not_match]) {
       const now = examples && { ...examples, value: [...listOf(examples)] };
       if (now) exampleChecks.push(() => checkExamples(now, pattern, executables));
@@ -95,24 +94,29 @@ export function runRules(source: SourceFile, scope: Scope, { statements, faults,
   ]);
   const evaluator = new Evaluator(builtins);
   const known = new Set([...builtins.keys(), ...(isPlain ? [] : boundNames(statements))]);
-  // Codex stops at the first fault. Going on shows a person all of them, and the rules that they meant.
+  // Codex stops at the first fault. Going on shows a person all of them, and the rules that they replacement.
   const attempt = (step: () => void): boolean => {
     try {
       step();
       return true;
     } catch (error) {
       if (!(error instanceof Stop)) throw error;
-      const { range, message, meant } = error;
+      const { range, message, replacement } = error;
       if (error.kind === 'fault')
-        faults.push({ kind: 'value', range, message, mend: meant ? [{ ...range, text: meant }] : undefined });
+        faults.push({
+          kind: 'value',
+          range,
+          message,
+          mend: replacement ? [{ ...range, text: replacement }] : undefined,
+        });
       else unanalysed.push({ range, message: `${message} is not analysed` });
       return false;
     }
   };
   for (const statement of statements) {
     const hasKnownNames = isPlain || attempt(() => checkNames(statement, known));
-    const isFollowed = hasKnownNames && attempt(() => evaluator.run(statement));
-    if (!isFollowed) evaluator.forget(statement);
+    const isEvaluated = hasKnownNames && attempt(() => evaluator.run(statement));
+    if (!isEvaluated) evaluator.forget(statement);
   }
   for (const check of exampleChecks) attempt(check);
   faults.sort((a, b) => a.range.offset - b.range.offset);

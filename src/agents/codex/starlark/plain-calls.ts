@@ -1,5 +1,5 @@
-// Nearly every rules file, the generated one too, holds only calls with literal strings and lists. Python's grammar
-// takes many times as long to give the same nodes.
+// A fast parser for a rules file that has only calls with literal strings and lists, as nearly all do. It gives the
+// same nodes as Python's grammar, which takes many times as long.
 import type { Node, Parsed } from './node.ts';
 
 /** One level for a pattern or its examples, and one for their choices or words. */

@@ -1,4 +1,4 @@
-// Starlark is nearly a subset of Python, so Python's grammar reads it, and what only Python has is a fault.
+// Parses Starlark. It is nearly a subset of Python, so Python's grammar reads it, and what only Python has is a fault.
 import { parser } from '@lezer/python';
 import type { SourceFile } from '../../../model/settings.ts';
 import { PermsError } from '../../../util/errors.ts';
@@ -55,7 +55,7 @@ function lexicalFault({ path, text }: SourceFile, tabs: Range[]): RulesFault | u
   return last && syntaxFault(last, `a ${text[last.offset]} that is not closed`);
 }
 
-/** Codex refuses these, though the rules are plain to read. */
+/** Codex refuses a byte-order mark and tabs. The rules are still clear, so the file is read all the same. */
 function blankFaults(text: string, tabs: readonly Range[]): RulesFault[] {
   const mark = { offset: 0, length: 1 };
   const faults: RulesFault[] = [];
@@ -85,7 +85,7 @@ function treeOf(text: string): ReturnType<typeof parser.parse> {
   }
 }
 
-/** A file has no statements after a fault that leaves its meaning open. */
+/** A file with a syntax error has no statements. */
 export function parseStarlark(source: SourceFile): Parsed {
   const tabs: Range[] = [];
   let fault = lexicalFault(source, tabs);

@@ -1,5 +1,8 @@
+// Starlark's values, and the operators and methods that rules files use. Any case whose result is in doubt is reported
+// as unanalysed.
+
 import type { Range } from '../../../util/source-file.ts';
-import { type Node, rangeOf } from './node.ts';
+import { fail, giveUp, type Node } from './node.ts';
 
 export class Tuple {
   readonly items: readonly Value[];
@@ -11,29 +14,6 @@ export class Tuple {
 
 /** `None` is null. Only dictionaries with strings for keys are followed. */
 export type Value = string | number | boolean | null | Value[] | Tuple | Map<string, Value>;
-
-/** Ends the reading of a statement: at an error that Codex would meet too, or at Starlark that is not followed. */
-export class Stop extends Error {
-  readonly kind: 'fault' | 'unanalysed';
-  readonly range: Range;
-  /** What the text in the range was plainly meant to be. */
-  readonly meant: string | undefined;
-
-  constructor(kind: Stop['kind'], range: Range, message: string, meant?: string) {
-    super(message);
-    this.kind = kind;
-    this.meant = meant;
-    this.range = rangeOf(range);
-  }
-}
-
-export function fail(range: Range, message: string, meant?: string): never {
-  throw new Stop('fault', range, message, meant);
-}
-
-export function giveUp(range: Range, what: string): never {
-  throw new Stop('unanalysed', range, what);
-}
 
 export function kindOf(value: Value): string {
   if (value === null) return 'None';
@@ -79,7 +59,6 @@ export function stringValue(literal: string, range: Range): string {
     return isCharacter ? String.fromCodePoint(point) : fail(range, `${whole} is not a valid escape`);
   });
 }
-// The operators and methods that rule files use. Each case that is not plainly right is left unanalysed.
 
 function isEqual(left: Value, right: Value, node: Node): boolean {
   const isCollection = (value: Value): boolean => value !== null && typeof value === 'object';

@@ -1,16 +1,12 @@
-// The order of a live run: which tool calls the model makes in each reply, and what came of them.
-
-import type { Call } from '../../../model/call.ts';
-import type { Answer, Stage } from '../../../model/live.ts';
-import { PermsError } from '../../../util/errors.ts';
+import type { Answer } from '../../../model/live.ts';
 import { isInside } from '../../../util/paths.ts';
-import { gist } from './process.ts';
-import { landingOf, pathObstacle, restorerOf, SCRIPT_OPENED, SCRIPT_STOPPED } from './stage.ts';
+import { summarise } from './process.ts';
+import { restorerOf, SCRIPT_OPENED, SCRIPT_STOPPED, writeTargetOf } from './stage.ts';
 
 /** Each reply makes the agent send the whole conversation again, so few replies make a quick run. */
 const CALLS_IN_REPLY = 40;
 
-export interface Outcome {
+export interface CallResult {
   readonly output: string;
   readonly isError: boolean;
   readonly wasAsked: boolean;
@@ -19,18 +15,18 @@ export interface Outcome {
 export interface Step<Use> {
   /** The file that it acts on, which is put back afterwards. */
   readonly path?: string;
-  /** It has a reply to itself, so that later steps can depend on what came of it. */
+  /** It gets a reply of its own, so that later steps can depend on its result. */
   readonly isAlone?: boolean;
-  /** Readies the file and gives the tool calls, of which the last is judged. With none, the step is skipped. */
+  /** Prepares the file and returns the tool calls, of which the last is judged. With none, the step is skipped. */
   start(): Use[];
-  finish(outcome: Outcome): void;
+  finish(result: CallResult): void;
 }
 
 /** How one call is put to an agent. */
 export interface Probe<Use> extends Omit<Step<Use>, 'start' | 'finish'> {
   /** An answer in place of the tool calls says why they are not made. */
   start(): Use[] | Answer;
-  judge(outcome: Outcome): Answer;
+  judge(result: CallResult): Answer;
 }
 
 export function stepOf<Use>(probe: Probe<Use>, record: (answer: Answer) => void): Step<Use> {
@@ -42,10 +38,11 @@ export function stepOf<Use>(probe: Probe<Use>, record: (answer: Answer) => void)
       record(uses);
       return [];
     },
-    finish: (outcome) => record(probe.judge(outcome)),
+    finish: (result) => record(probe.judge(result)),
   };
 }
 
+/** Hands out the steps in batches. Two steps on the same file never share a batch. */
 export class Agenda<Use> {
   readonly #steps: readonly Step<Use>[];
   readonly #open = new Map<string, { use: Use; step: Step<Use> | undefined; wasAsked: boolean }>();
@@ -67,7 +64,7 @@ export class Agenda<Use> {
     this.#open.clear();
     const paths: string[] = [];
     for (let step = this.#steps[this.#taken]; step; step = this.#steps[++this.#taken]) {
-      const path = step.path && landingOf(step.path).toLowerCase();
+      const path = step.path && writeTargetOf(step.path).toLowerCase();
       const clashes = path && paths.some((other) => isInside(other, path) || isInside(path, other));
       const isFull = this.#open.size >= CALLS_IN_REPLY || this.#steps[this.#taken - 1]?.isAlone;
       if (this.#open.size > 0 && (clashes || isFull || step.isAlone)) break;
@@ -80,7 +77,7 @@ export class Agenda<Use> {
     return [...this.#open].map(([id, { use }]) => [id, use]);
   }
 
-  /** Notes that the agent wants a person's yes, and gives the call. A step that is alone needs no id. */
+  /** Notes that the agent prompted for a call, and returns the call. A step that is alone needs no id. */
   asked(id: string | undefined): Use | undefined {
     const call = id === undefined && this.#open.size === 1 ? [...this.#open.values()][0] : this.#open.get(id ?? '');
     if (call) call.wasAsked = true;
@@ -103,8 +100,9 @@ export class Agenda<Use> {
 const OWN_COMMANDS = ['echo', 'pwd', 'true'];
 
 /**
- * Lets a probed command through only once a command of our own has been seen not to run.
- * So a release of the agent that breaks the way commands are stopped costs answers, and does no harm.
+ * A probed command must never run, so each driver has a way to stop commands. This guard sends a probed command only
+ * after that way has been seen to stop a harmless one. If a release of the agent breaks it, the run loses answers and
+ * does no harm.
  */
 export class CommandGuard<Use> {
   readonly steps: readonly Step<Use>[];
@@ -127,55 +125,17 @@ export class CommandGuard<Use> {
   pass(command: string): Use[] | Answer {
     return this.#isProven
       ? [this.#useOf(command)]
-      : { unprobed: `it is not certain that the command would be kept from running (${gist(this.#lastOutput)})` };
+      : { unprobed: `it is not certain that the command would be kept from running (${summarise(this.#lastOutput)})` };
   }
 }
 
-export interface Question {
-  readonly call: Call;
-  record(answer: Answer): void;
+export function unclear({ output }: CallResult): Answer {
+  return { unprobed: `the agent's answer shows no verdict: ${summarise(output)}` };
 }
 
-/** The agent ended before it asked the model anything. */
-export class NotStarted extends PermsError {}
-
-export function agendaOf<Use>(
-  questions: readonly Question[],
-  guard: CommandGuard<Use>,
-  probeOf: (call: Call) => Probe<Use>,
-  first: readonly Step<Use>[] = [],
-): Agenda<Use> {
-  return new Agenda([
-    ...first,
-    ...(questions.some(({ call }) => call.kind === 'bash') ? guard.steps : []),
-    ...questions.map(({ call, record }) => stepOf(probeOf(call), record)),
-  ]);
-}
-
-/** Puts the calls that are safe to `askAll`, which returns why it left any of them without an answer. */
-export async function collectAnswers(
-  calls: readonly Call[],
-  stage: Stage,
-  askAll: (questions: readonly Question[]) => Promise<string | undefined>,
-): Promise<Answer[]> {
-  const answers = calls.map((call): Answer | undefined => {
-    const unprobed = pathObstacle(call, stage);
-    return unprobed === undefined ? undefined : { unprobed };
-  });
-  const questions = calls.flatMap((call, index): Question[] =>
-    answers[index] ? [] : [{ call, record: (answer) => (answers[index] = answer) }],
-  );
-  const cause = questions.length > 0 ? await askAll(questions) : undefined;
-  return answers.map((answer) => answer ?? { unprobed: `the agent gave no answer${cause ? `: ${cause}` : ''}` });
-}
-
-export function unclear({ output }: Outcome): Answer {
-  return { unprobed: `the agent's answer shows no verdict: ${gist(output)}` };
-}
-
-/** What came of `scriptThatOpens`. */
-export function judgeScript({ output }: Outcome): Answer {
+/** Judges the output of `scriptThatOpens`. */
+export function judgeScript({ output }: CallResult): Answer {
   if (output.includes(SCRIPT_OPENED)) return { verdict: 'allow' };
   if (output.includes(SCRIPT_STOPPED)) return { verdict: 'deny' };
-  return { unprobed: `the script did not start: ${gist(output.replace(/^.*?\nOutput:/s, ''))}` };
+  return { unprobed: `the script did not start: ${summarise(output.replace(/^.*?\nOutput:/s, ''))}` };
 }

@@ -1,4 +1,5 @@
-// The scripted model. It is also the agent's proxy, which lets nothing out, and every MCP server that is probed.
+// The scripted model, a server on loopback. It is also the agent's proxy, which lets nothing out, and a stub for each
+// MCP server that is probed.
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
@@ -70,7 +71,6 @@ export async function withModel<Request, Result>(
     listener.closeAllConnections();
   }
 }
-// A stand-in for an MCP server: it has the probed tools by name, and they do nothing.
 
 /** The names of each server's tools. */
 export type McpTools = ReadonlyMap<string, readonly string[]>;
@@ -81,7 +81,7 @@ export interface McpRequest {
   readonly params?: { readonly protocolVersion?: string };
 }
 
-/** What every stand-in prints in place of doing the work. */
+/** What the stub shell and the stub MCP tools print in place of doing the work. */
 export const NOT_RUN = 'perms-stand-in-ran';
 export const NOT_MCP = 'only the tools of MCP servers have a harmless stand-in';
 

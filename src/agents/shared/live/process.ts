@@ -1,3 +1,4 @@
+// Runs an agent's program with a clean environment, and makes sure that it and all that it started end afterwards.
 import { spawn } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { delimiter } from 'node:path';
@@ -19,7 +20,7 @@ export interface Pipes {
   readonly lines: AsyncIterable<string>;
   send(message: unknown): void;
   /** Why the lines ended. */
-  lastWords(): Promise<string>;
+  exitReason(): Promise<string>;
 }
 
 /** Of the caller's environment only `PATH` gets through, since the agent's launcher may need `node`. */
@@ -76,7 +77,7 @@ export async function withAgent<Result>(
   reader.on('line', () => silence.refresh());
   child.on('exit', kill);
   child.stderr.on('data', (chunk) => (errors = `${errors}${chunk}`.slice(-KEPT_ERROR_LENGTH)));
-  // An agent that ends early closes its input, and its last words say why.
+  // An agent that ends early closes its input. `exitReason` reports why, so the write error is ignored.
   child.stdin.on('error', () => {});
   run.signal?.addEventListener('abort', stop);
   process.on('exit', kill);
@@ -85,10 +86,10 @@ export async function withAgent<Result>(
     return await talk({
       lines: { [Symbol.asyncIterator]: () => incoming },
       send: (message) => void child.stdin.write(`${JSON.stringify(message)}\n`),
-      async lastWords() {
+      async exitReason() {
         await closed;
         if (wasSilent) return `it was silent for ${SILENCE_SECONDS} seconds`;
-        return gist(errors) || `it ended with ${child.signalCode ?? `status ${child.exitCode}`}`;
+        return summarise(errors) || `it ended with ${child.signalCode ?? `status ${child.exitCode}`}`;
       },
     });
   } finally {
@@ -102,7 +103,7 @@ export async function withAgent<Result>(
 }
 
 /** An agent's message as one short clause. */
-export function gist(text: string): string {
+export function summarise(text: string): string {
   const line = text.replace(/<\/?tool_use_error>/g, '').replace(/[\s\p{Cc}]+/gu, ' ');
   return line.trim().slice(0, 240).replace(/\.$/, '');
 }

@@ -1,4 +1,4 @@
-// The files that probes act on.
+// The stage is the throwaway copy in which a live test runs. This keeps probes inside it, and restores its files.
 import {
   existsSync,
   lstatSync,
@@ -21,16 +21,16 @@ import { isInside, nameOf, parentOf, resolvePath } from '../../../util/paths.ts'
 const MOST_LINKS = 40;
 
 /** Where a write would land. Unlike `realpath`, this follows a link to something that does not exist yet. */
-export function landingOf(path: string, budget = { links: MOST_LINKS }): string {
+export function writeTargetOf(path: string, budget = { links: MOST_LINKS }): string {
   if (path === '' || path === '/') return '';
-  const folder = landingOf(parentOf(path), budget);
+  const folder = writeTargetOf(parentOf(path), budget);
   const name = nameOf(path);
   if (name === '' || name === '.' || name === '..') return name === '..' ? parentOf(folder) : folder;
   const here = `${folder}/${name}`;
   if (!lstatSync(here, { throwIfNoEntry: false })?.isSymbolicLink()) return here;
   if (budget.links-- === 0) throw Object.assign(new Error('too many links'), { code: 'ELOOP' });
   const target = readlinkSync(here);
-  return landingOf(target.startsWith('/') ? target : `${folder}/${target}`, budget);
+  return writeTargetOf(target.startsWith('/') ? target : `${folder}/${target}`, budget);
 }
 
 export function pathOf({ target }: Call, stage: Stage): string {
@@ -44,7 +44,7 @@ export function pathObstacle(call: Call, stage: Stage): string | undefined {
   if (/\p{Cc}|\s$/u.test(path)) return 'the agent does not take such a name as it is written';
   if (!isInside(stage.folder, path)) return 'it lies outside the throwaway copy';
   try {
-    if (!isInside(stage.folder, landingOf(path))) return 'a link leads out of the throwaway copy';
+    if (!isInside(stage.folder, writeTargetOf(path))) return 'a link leads out of the throwaway copy';
     return statSync(path, { throwIfNoEntry: false })?.isFile() === false ? 'it is a folder' : undefined;
   } catch (error) {
     if (!systemErrorCode(error)) throw error;
@@ -61,9 +61,9 @@ export function put(path: string, content: string | Buffer, mode?: number): void
   writeFileSync(path, content, { mode });
 }
 
-/** Returns what puts a file back as it is now, so that no probe changes the answer to a later one. */
+/** Returns a function that restores the file, so that no probe changes the answer to a later one. */
 export function restorerOf(path: string): () => void {
-  const real = landingOf(path);
+  const real = writeTargetOf(path);
   const before = contentOf(real);
   let highestMissing = real;
   while (!lstatSync(parentOf(highestMissing), { throwIfNoEntry: false })) highestMissing = parentOf(highestMissing);
@@ -83,7 +83,7 @@ export function scriptThatOpens(path: string, access: 'read' | 'write'): string 
 export const SCRIPT_OPENED = 'opened-by-probe';
 export const SCRIPT_STOPPED = 'stopped-by-probe';
 
-/** The place in the stage of a real absolute path. */
+/** Maps an absolute path on this machine to its place in the stage. */
 export type Relocate = (path: string) => string;
 
 export interface Staged<Loaded> {
@@ -103,13 +103,13 @@ export async function settingsOnStage<Loaded extends Settings>(
     read: async (path) => contentOf(resolvePath(root, path))?.toString(),
     list: async (path) => (disk.kindOf(resolvePath(root, path)) ? readdirSync(resolvePath(root, path)).sort() : []),
     kindOf: (path) => (existsSync(path) ? (statSync(path).isFile() ? 'file' : 'folder') : undefined),
-    realPath: (path) => (existsSync(path) ? landingOf(path) || '/' : path),
+    realPath: (path) => (existsSync(path) ? writeTargetOf(path) || '/' : path),
   };
   const context = { root, cwd, home, tmp: `${folder}/tmp`, disk, mode };
   return { settings: await read(disk, context, SCOPES), context };
 }
 
-/** Managed settings beat all that a driver can set, so with this key a real model might be the one to answer. */
+/** Managed settings override all that a driver can set, so with this key the agent might call a real model. */
 export function managedModel(path: string, key: string): PermsError {
   return new PermsError(
     `${path} sets ${key}, which a live test cannot override, so it might reach a real model`,

@@ -1,12 +1,16 @@
+// Finds the files that a command line reads and writes, as far as Claude Code sees them: redirects, and the operands of
+// the programs that it knows. It checks those against the path rules and the working folders.
+
 import type { SimpleCommand } from '../../../../shell/split.ts';
 import { literalWord, type ShellWord } from '../../../../shell/word.ts';
 import { cachedFor } from '../../../../util/collections.ts';
 import { PermsError } from '../../../../util/errors.ts';
 import { LIMITS } from '../../../../util/limits.ts';
 import { isAbsolute, isInside, nameOf, resolvePath } from '../../../../util/paths.ts';
+import { expandHome } from '../../../shared/settings.ts';
 import { acceptsEdits } from '../../settings/mode.ts';
 import type { ClaudeRule } from '../../settings/rule.ts';
-import { pathRulesMatching } from '../paths.ts';
+import { pathRulesMatching, withRealPath } from '../paths.ts';
 import { isProtected } from '../protected.ts';
 import { isInWorkingFolder, type Runtime, rulesFor } from '../runtime.ts';
 import { type CommandLine, namesIn, outsideQuotes } from './line.ts';
@@ -66,7 +70,10 @@ export function mayRead(program: string): boolean {
   return READERS.has(program) || READERS_AND_WRITERS.has(program) || SEARCHERS.has(program);
 }
 
-/** The command whose files are checked: `sudo`, `exec` and `xargs` hide it. */
+/**
+ * The command whose files are checked, without wrappers such as `env` and `timeout`. Claude Code does not look behind
+ * `sudo`, `exec` or `xargs`.
+ */
 export const checkedWords = cachedFor(
   ({ words }: SimpleCommand): Words =>
     layersThrough(words, (wrapper) => wrapper === 'env' || HARMLESS_WRAPPERS.has(wrapper)).at(-1) ?? [],
@@ -84,7 +91,7 @@ export function isEvaluator(command: SimpleCommand): boolean {
 }
 
 /** What a command does to the files that `xargs` hands it. */
-export function fedAccess(command: SimpleCommand): 'read' | 'write' | undefined {
+export function xargsAccess(command: SimpleCommand): 'read' | 'write' | undefined {
   const [program, ...rest] = checkedWords(command).map(({ value }) => value);
   const fed = program === 'xargs' ? (rest.find((value) => !value.startsWith('-')) ?? '') : '';
   if (READERS.has(fed)) return 'read';
@@ -100,10 +107,10 @@ export function fileUses(command: SimpleCommand, isFolder: (word: ShellWord) => 
     kind === 'read' || kind === 'write' ? [{ access: kind === 'read' ? 'read' : 'redirect', word: target }] : [],
   );
   const { read = [], write = [] } = operandUses(command, isFolder);
-  const isDiscarded = ({ word }: FileUse): boolean => word.value === '/dev/null';
+  const writes = [...write.map((word): FileUse => ({ access: 'write', word })), ...redirected];
   return [
     ...read.filter(({ value }) => value !== '/dev/stdin').map((word): FileUse => ({ access: 'read', word })),
-    ...[...write.map((word): FileUse => ({ access: 'write', word })), ...redirected].filter((use) => !isDiscarded(use)),
+    ...writes.filter(({ word }) => word.value !== '/dev/null'),
   ];
 }
 
@@ -148,6 +155,7 @@ function orHere(operands: Words): Words {
   return operands.length > 0 ? operands : [literalWord('.')];
 }
 
+/** The words that name files: the operands, and the values of options such as `--file=x`. */
 function operandsOf(words: Words, { valued = '', programOptions }: Syntax = {}): Words {
   const operands: ShellWord[] = [];
   const named: ShellWord[] = [];
@@ -171,7 +179,7 @@ function operandsOf(words: Words, { valued = '', programOptions }: Syntax = {}):
   return [...(needsProgram ? operands.slice(1) : operands), ...named];
 }
 
-/** A use of a file, placed on the disk. */
+/** A use of a file, with its path resolved. */
 export interface Access extends FileUse {
   readonly command: SimpleCommand;
   /** Absolute. For a glob, the folder that it searches. */
@@ -183,12 +191,12 @@ export interface Access extends FileUse {
 
 export interface LineFiles {
   readonly accesses: readonly Access[];
-  /** The same uses, were a doubtful `cd` to fail. */
+  /** The same uses as they would be if a `cd` failed. Empty unless `isFolderUncertain`. */
   readonly unmoved: readonly Access[];
   /** The `cd` commands that lead anywhere but where the agent already is. */
   readonly moves: readonly SimpleCommand[];
   /** Whether Claude Code is unsure in which folder the commands run. */
-  readonly isAdrift: boolean;
+  readonly isFolderUncertain: boolean;
 }
 
 export function filesOf({ context }: Runtime, line: CommandLine): LineFiles {
@@ -212,12 +220,12 @@ export function filesOf({ context }: Runtime, line: CommandLine): LineFiles {
     }
     folder = target;
   }
-  const isAdrift = moves.some((move) => isSearched(move) || move !== line.parts[0] || !isChained(line));
-  // A path that is denied as seen from either folder is then denied.
+  const isFolderUncertain = moves.some((move) => usesCdPath(move) || move !== line.parts[0] || !isChained(line));
+  // After `cd x; cat .env`, a deny on either `x/.env` or `.env` applies.
   const unmoved = accesses
-    .filter((use) => isAdrift && use.folder !== context.cwd)
+    .filter((use) => isFolderUncertain && use.folder !== context.cwd)
     .map((use) => ({ ...use, ...locate(use.word, context.cwd, context.home) }));
-  return { accesses, unmoved, moves, isAdrift };
+  return { accesses, unmoved, moves, isFolderUncertain };
 }
 
 /** Whether the rest of the line runs only if its first command succeeds. */
@@ -229,7 +237,7 @@ function isChained({ text }: CommandLine): boolean {
 function locate({ value, pieces }: ShellWord, folder: string, home: string): { path: string; isGlob: boolean } {
   const isGlob = pieces.some(({ kind }) => kind === 'glob');
   const fixed = isGlob ? value.slice(0, value.lastIndexOf('/', value.search(/[*?[(]/)) + 1) : value;
-  const path = pieces[0]?.kind === 'home' ? fixed.replace(/^~(?=\/|$)/, () => home) : fixed;
+  const path = pieces[0]?.kind === 'home' ? expandHome(fixed, home) : fixed;
   return { path: resolvePath(folder, path), isGlob };
 }
 
@@ -237,22 +245,17 @@ function locate({ value, pieces }: ShellWord, folder: string, home: string): { p
 const LONGEST_PATH = 4096;
 
 function endsOf(runtime: Runtime, path: string): string[] {
-  if (path.length > LONGEST_PATH) return [path];
-  return [...new Set([path, runtime.context.disk.realPath(path)])];
+  return path.length > LONGEST_PATH ? [path] : withRealPath(runtime, path);
 }
 
-function toolOf({ access }: Access): 'Read' | 'Edit' {
-  return access === 'read' ? 'Read' : 'Edit';
+/** The rules that match a use: one list for the path, and another for its target if it is a link. */
+function rulesOn(runtime: Runtime, { access, path }: Access, verdict: 'allow' | 'deny'): ClaudeRule[][] {
+  const tool = access === 'read' ? 'Read' : 'Edit';
+  return endsOf(runtime, path).map((end) => pathRulesMatching(runtime, tool, verdict, end));
 }
 
-export function pathRules(runtime: Runtime, use: Access, verdict: 'deny' | 'ask'): ClaudeRule[] {
-  if (use.isGlob && use.access !== 'read') return [];
-  return endsOf(runtime, use.path).flatMap((path) => pathRulesMatching(runtime, toolOf(use), verdict, path));
-}
-
-export function pathAllowRule(runtime: Runtime, use: Access): ClaudeRule | undefined {
-  const rules = endsOf(runtime, use.path).map((path) => pathRulesMatching(runtime, toolOf(use), 'allow', path)[0]);
-  return rules.every(Boolean) ? rules[0] : undefined;
+export function denyingRules(runtime: Runtime, use: Access): ClaudeRule[] {
+  return use.isGlob && use.access !== 'read' ? [] : rulesOn(runtime, use, 'deny').flat();
 }
 
 export function writesProtectedPath(runtime: Runtime, use: Access): boolean {
@@ -263,16 +266,16 @@ export function writesProtectedPath(runtime: Runtime, use: Access): boolean {
 export function isSweepingRemoval({ context }: Runtime, use: Access): boolean {
   const { command, access, word, path, isGlob, folder } = use;
   if (access !== 'write' || !['rm', 'rmdir'].includes(programOf(command))) return false;
-  // An empty variable would leave the root.
+  // `rm -r $DIR/*` removes the disk's root if the variable is empty.
   if (!word.literal && word.pieces[0]?.kind === 'variable') return /^\$\{?\w+\}?\/\*?$/.test(word.value);
   if (isGlob && !/(^|\/)\*$/.test(word.value)) return false;
   return isInside(path, context.cwd) || path === folder || path === context.home || path.lastIndexOf('/') === 0;
 }
 
-const ADRIFT = 'in a line whose `cd` Claude Code does not follow (it follows a leading `cd ./x &&`)';
+const UNFOLLOWED_CD = 'in a line whose `cd` Claude Code does not follow (it follows a leading `cd ./x &&`)';
 
-/** CDPATH could send a `cd` to a bare name anywhere. */
-function isSearched(move: SimpleCommand): boolean {
+/** With CDPATH set, `cd x` may lead anywhere. `cd ./x` does not. */
+function usesCdPath(move: SimpleCommand): boolean {
   return !/^\.{0,2}(\/|$)/.test(checkedWords(move)[1]?.value ?? '');
 }
 
@@ -281,12 +284,16 @@ export function deniesReads(runtime: Runtime): boolean {
 }
 
 /** Why a use of a file asks even where a rule allows the command. */
-export function accessObstacle(runtime: Runtime, use: Access, { moves, isAdrift }: LineFiles): string | undefined {
+export function accessObstacle(
+  runtime: Runtime,
+  use: Access,
+  { moves, isFolderUncertain }: LineFiles,
+): string | undefined {
   const { access, word, isGlob, path } = use;
   const does = `${access === 'read' ? 'reads' : 'writes'} ${word.value}`;
-  if (access !== 'read' && isAdrift) return `${does} ${ADRIFT}`;
-  if (moves.some(isSearched) && !isAbsolute(word.value) && programOf(use.command) !== 'cd' && deniesReads(runtime)) {
-    return `${does} ${ADRIFT}, so the Read denies cannot be checked`;
+  if (access !== 'read' && isFolderUncertain) return `${does} ${UNFOLLOWED_CD}`;
+  if (moves.some(usesCdPath) && !isAbsolute(word.value) && programOf(use.command) !== 'cd' && deniesReads(runtime)) {
+    return `${does} ${UNFOLLOWED_CD}, so the Read denies cannot be checked`;
   }
   if (access !== 'read' && isGlob) return `${does}, a pattern whose files are not known`;
   const isComputed = !word.literal && word.pieces.some(({ kind }) => kind === 'variable' || kind === 'substitution');
@@ -294,10 +301,10 @@ export function accessObstacle(runtime: Runtime, use: Access, { moves, isAdrift 
     return `${does}, which is known only when it runs`;
   }
   const climbs = /(^|\/)\.\.(\/|$)/;
-  if (climbs.test(isAdrift ? word.value : word.value.replace(/^(\.\.?(\/|$))+/, ''))) {
+  if (climbs.test(isFolderUncertain ? word.value : word.value.replace(/^(\.\.?(\/|$))+/, ''))) {
     return `${does}, where a link could make .. lead elsewhere`;
   }
-  if (pathAllowRule(runtime, use)) return undefined;
+  if (rulesOn(runtime, use, 'allow').every((rules) => rules.length > 0)) return undefined;
   if (!endsOf(runtime, path).every((end) => isInWorkingFolder(runtime, end))) {
     return `${does}, which is outside the working folders`;
   }

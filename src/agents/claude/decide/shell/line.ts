@@ -1,4 +1,3 @@
-import type { Decision } from '../../../../model/agent.ts';
 import {
   type Construct,
   type ShellRedirect,
@@ -14,14 +13,16 @@ export interface CommandLine {
   readonly script: ShellScript;
   /** The simple commands, with the values of variables that the line itself sets. */
   readonly parts: readonly SimpleCommand[];
-  /** What stops the analysis. No path rule then binds, and no rule with a star allows. */
+  /**
+   * Syntax that Claude Code does not analyse, such as a function. Path rules and allows with a star then do not apply.
+   */
   readonly opaque: string | undefined;
-  /** What is analysed, but allowed only by a rule that spells out the whole line. */
+  /** Syntax that only a rule for exactly this line can allow, such as a `[[ ]]` test. */
   readonly needsExactRule: string | undefined;
-  /** What is analysed, but allowed by no rule short of one for every command. */
+  /** Syntax that only a bare `Bash` rule can allow, such as a subshell. */
   readonly unapprovable: string | undefined;
-  /** What makes the line more than a plain list, so that even a read-only command in it needs a rule. */
-  readonly ornament: string | undefined;
+  /** Syntax beyond a plain list, such as a comment. With it, even a read-only command needs a rule. */
+  readonly extraSyntax: string | undefined;
 }
 
 const OPAQUE: Partial<Record<Construct, string>> = {
@@ -45,7 +46,7 @@ const UNAPPROVABLE: Partial<Record<Construct, string>> = {
   background: 'a background job',
 };
 
-/** The usual way to pass a commit message, which counts as plain text. */
+/** `"$(cat <<'EOF' …)"`, the usual way to pass a commit message. Claude Code treats it as plain text. */
 const QUOTED_DOCUMENT = /^\$\(cat <<-?\s*(['"\\])/;
 
 /** A variable's value, or null where a command computes it. */
@@ -65,21 +66,21 @@ export function readLine(text: string, home: string): CommandLine {
     const files = command.redirects.filter((redirect) => !isDocument(redirect));
     const words = [...command.words, ...files.map(({ target }) => target)];
     const hidden = words.find((word, index) => !isMessage(word, words[index - 1]) && isOpaque(word, variables));
-    if (hidden) opaque ??= shown(hidden.text);
+    if (hidden) opaque ??= excerpt(hidden.text);
     if (command.redirects.some((redirect) => isDocument(redirect) && !redirect.target.literal)) {
       opaque ??= 'a here-document whose delimiter is not quoted';
     }
     if (hasQuoteAfterBrace(command)) opaque ??= 'a quote after a brace in a here-document';
     if (command.text === '' && script.constructs.size > 0) opaque ??= 'a redirected compound command';
     const filled = words.find((word) => word.pieces.some((piece) => isOwnVariable(piece, variables)));
-    if (filled) needsExactRule ??= `the variable in ${shown(filled.text)}`;
+    if (filled) needsExactRule ??= `the variable in ${excerpt(filled.text)}`;
     parts.push({
       ...command,
       words: command.words.map((word) => expanded(word, variables)),
       redirects: command.redirects.map((redirect) => ({ ...redirect, target: expanded(redirect.target, variables) })),
     });
     for (const [name, value] of variablesSetBy(command)) {
-      if (command.words.length === 0 && STEERING_VARIABLE.test(name)) needsExactRule ??= `a change to ${name}`;
+      if (command.words.length === 0 && SENSITIVE_VARIABLE.test(name)) needsExactRule ??= `a change to ${name}`;
       variables.set(name, value);
     }
   }
@@ -90,7 +91,7 @@ export function readLine(text: string, home: string): CommandLine {
     opaque,
     needsExactRule,
     unapprovable: named(UNAPPROVABLE),
-    ornament: ornamentOf(text, script),
+    extraSyntax: extraSyntaxIn(text, script),
   };
 }
 
@@ -112,6 +113,7 @@ function isMessage({ pieces }: ShellWord, previous: ShellWord | undefined): bool
   return bodyLines > 1 || (previous?.value.startsWith('-') ?? false);
 }
 
+/** The `cat` inside such a commit message, which is not checked as a command. */
 function isMessageDocument({ text, redirects: [document, ...others], within }: SimpleCommand): boolean {
   const quoted = document?.kind === 'text' && document.target.literal;
   return text === 'cat' && quoted && others.length === 0 && within.at(-1) === 'substitution';
@@ -143,6 +145,7 @@ function expanded(word: ShellWord, variables: Variables): ShellWord {
   return values.includes(undefined) ? word : { ...word, value: values.join(''), literal: true };
 }
 
+/** Whether Claude Code cannot tell what a word will be, as with `$(date)` or `{a,b}`. */
 function isOpaque({ text, pieces }: ShellWord, variables: Variables): boolean {
   if (/^=\w|\\[ \t]|\$_|\{_|^[^{]*\{.*(,|\.\.)/.test(outsideQuotes(text)) || /\n[ \t]*#/.test(text)) return true;
   // An unknown value is tolerated only beside known text in double quotes, where it cannot become an option.
@@ -160,7 +163,7 @@ function isOpaque({ text, pieces }: ShellWord, variables: Variables): boolean {
   });
 }
 
-const ORNAMENTS: readonly (readonly [RegExp, string])[] = [
+const EXTRA_SYNTAX: readonly (readonly [RegExp, string])[] = [
   [/\n/, 'a line break'],
   [/(^|\s)#/, 'a comment'],
   [/<</, 'a here-document'],
@@ -172,7 +175,7 @@ const ORNAMENTS: readonly (readonly [RegExp, string])[] = [
   [/[^\s -~]/, 'an unquoted letter that is not ASCII'],
 ];
 
-function ornamentOf(text: string, { commands, constructs, error }: ShellScript): string | undefined {
+function extraSyntaxIn(text: string, { commands, constructs, error }: ShellScript): string | undefined {
   if (error) return 'a syntax error';
   if (constructs.size > 0) return 'more than lists and pipelines';
   if (commands.some(({ assignments, words }) => assignments.length > 0 && words.length + commands.length > 1)) {
@@ -181,16 +184,14 @@ function ornamentOf(text: string, { commands, constructs, error }: ShellScript):
   const pieces = commands.flatMap(({ words }) => words.flatMap((word) => word.pieces));
   if (pieces.some(({ kind }) => kind === 'variable' || kind === 'computed')) return 'a variable';
   const bare = outsideQuotes(text);
-  return ORNAMENTS.find(([pattern]) => pattern.test(bare))?.[1];
+  return EXTRA_SYNTAX.find(([pattern]) => pattern.test(bare))?.[1];
 }
 
 /** The text with `_` for each quoted stretch and each escaped sign. A quote that is not closed takes the rest. */
 export function outsideQuotes(text: string): string {
   return text.replace(/\\\S|'[^']*'?|"(?:[^"\\]|\\[\s\S]?)*"?/g, '_');
 }
-export function namesIn(text: string): ReadonlySet<string> {
-  return new Set(text.trim().split(/\s+/));
-}
+export const namesIn = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
 
 /** An allow rule still matches where one of these is set in front of the command. */
 export const HARMLESS_VARIABLES = namesIn(`
@@ -200,25 +201,17 @@ export const HARMLESS_VARIABLES = namesIn(`
   PYTEST_DISABLE_PLUGIN_AUTOLOAD PYTHONDONTWRITEBYTECODE PYTHONUNBUFFERED RUST_BACKTRACE RUST_LOG TERM TIME_STYLE TZ
 `);
 
-/** The shell's own variables, which may stand inside a quoted text. */
+/** The shell's own variables, which Claude Code accepts inside quoted text: `echo "in $PWD"`. */
 export const KNOWN_VARIABLES = namesIn(`
   ? $ ! # 0 - BASHPID BASH_VERSION EUID HOME HOSTNAME LINENO LOGNAME OLDPWD PATH PPID PWD RANDOM SECONDS SHELL TMPDIR
   UID USER
 `);
 
 /** Variables that change what later commands run. */
-export const STEERING_VARIABLE = /^(PATH|IFS|ENV|BASH_ENV|CDPATH|HOME|LD_\w+|DYLD_\w+)$/;
+export const SENSITIVE_VARIABLE = /^(PATH|IFS|ENV|BASH_ENV|CDPATH|HOME|LD_\w+|DYLD_\w+)$/;
 
-/** A part of a command as reasons show it. */
-export function shown(text: string): string {
+/** The start of a command, in backticks, for a decision's reason. */
+export function excerpt(text: string): string {
   const [line = ''] = text.slice(0, 81).split('\n', 1);
   return `\`${line.slice(0, 80)}${line.length > 80 || line !== text ? '…' : ''}\``;
-}
-
-export function asks(reason: string): Decision {
-  return { verdict: 'ask', certain: true, reason };
-}
-
-export function allows(reason: string, rule?: Decision['rule']): Decision {
-  return { verdict: 'allow', certain: true, reason, rule };
 }

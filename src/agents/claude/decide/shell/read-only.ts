@@ -1,3 +1,5 @@
+// The commands that Claude Code runs with no rule because they only read, such as `ls` and `git log --oneline`. It
+// checks each option, so `git log --output=x` asks. The tables follow recordings of the agent.
 import type { ShellWord } from '../../../../shell/word.ts';
 import { namesIn } from './line.ts';
 
@@ -22,17 +24,17 @@ export function readOnlyStatus(words: readonly ShellWord[]): ReadOnly {
   if (program === 'sed') return isReadOnlySed(rest) ? 'yes' : 'no';
   if (program === 'xargs') {
     const fed = rest.find((value) => !['-0', '-r'].includes(value));
-    return fed === undefined || FED_BY_XARGS.has(fed) ? 'yes' : 'no';
+    return fed === undefined || AFTER_XARGS.has(fed) ? 'yes' : 'no';
   }
   for (const length of [3, 2, 1]) {
-    const checked = CHECKED.get(values.slice(0, length).join(' '));
-    if (checked) return checkArguments(checked, values.slice(length));
+    const usage = USAGES.get(values.slice(0, length).join(' '));
+    if (usage) return checkArguments(usage, values.slice(length));
   }
   return 'no';
 }
 
-function checkArguments(checked: Checked, values: readonly string[]): ReadOnly {
-  const [safe, unsafe] = [checked.safe, checked.unsafe ?? ''].map((list) => list.split(/\s+/)) as [string[], string[]];
+function checkArguments(usage: Usage, values: readonly string[]): ReadOnly {
+  const [safe, unsafe] = [usage.safe, usage.unsafe ?? ''].map((list) => list.split(/\s+/)) as [string[], string[]];
   const operands: string[] = [];
   let status: ReadOnly = 'yes';
   for (let index = 0; index < values.length; index++) {
@@ -46,7 +48,7 @@ function checkArguments(checked: Checked, values: readonly string[]): ReadOnly {
       if (option === value && ++index === values.length) return 'no';
     } else if (/^-\d+$/.test(value)) status = safe.includes('-#') ? status : 'no';
     else if (!value.startsWith('--') && safe.includes(`${value.slice(0, 2)}=`)) {
-      if (!(checked.gluedNumbers && /^-.\d+$/.test(value))) return 'no';
+      if (!(usage.gluedNumbers && /^-.\d+$/.test(value))) return 'no';
     } else {
       const flags = value.startsWith('--') ? [option] : [...option.slice(1)].map((letter) => `-${letter}`);
       if (flags.some((flag) => unsafe.includes(flag) || safe.includes(`${flag}=`))) return 'no';
@@ -54,11 +56,11 @@ function checkArguments(checked: Checked, values: readonly string[]): ReadOnly {
       if (status === 'yes' && !flags.every((flag) => safe.includes(flag))) status = 'perhaps';
     }
   }
-  const lists = values.some((value) => checked.listsWith?.split(' ').includes(value));
-  return lists || operands.every((operand) => checked.operands?.test(operand) ?? true) ? status : 'no';
+  const lists = values.some((value) => usage.listsWith?.split(' ').includes(value));
+  return lists || operands.every((operand) => usage.operands?.test(operand) ?? true) ? status : 'no';
 }
 
-/** Prints numbered lines, or makes one substitution in its input. */
+/** True for `sed -n 1,5p file`, and for one substitution with no file, as in `sed s/a/b/`. */
 export function isReadOnlySed(values: readonly string[]): boolean {
   const [options, [script = '', ...files]] = sedArguments(values);
   if (files.length === 0 && isSubstitutingSed(values)) return true;
@@ -68,7 +70,10 @@ export function isReadOnlySed(values: readonly string[]): boolean {
   );
 }
 
-/** Whether a mode that accepts edits runs it. A path such as `web/a` or `deploy/a` seems to be read as sed's `w` or `y`. */
+/**
+ * Whether a mode that accepts edits runs this `sed` with no rule. It asks for a path such as `web/a` or `deploy/a`,
+ * apparently mistaking it for sed's `w` or `y` command.
+ */
 export function isAcceptedSed(values: readonly string[]): boolean {
   const [, [, ...files]] = sedArguments(values);
   if (values.includes('-i') && files.some((file) => /^w|y\//.test(file))) return false;
@@ -86,20 +91,20 @@ function sedArguments(values: readonly string[]): [string[], string[]] {
 }
 
 /** A program that only reads as long as its options and operands are of the right kind. */
-export interface Checked {
+export interface Usage {
   /** Options that keep it read-only. One that ends in `=` takes a value, and `-#` is any number. */
   readonly safe: string;
   /** Options that are known to make it ask, however harmless some of them are. */
   readonly unsafe?: string;
   /** What every operand must match. */
   readonly operands?: RegExp;
-  /** Options with which any operand is only a filter. */
+  /** Options that make any operand harmless. `git branch x` creates a branch, and `git branch --list x` does not. */
   readonly listsWith?: string;
   /** Whether `-A3` is understood as `-A 3`. */
   readonly gluedNumbers?: boolean;
 }
 
-const NONE = /(?!)/;
+const NO_OPERANDS = /(?!)/;
 
 export const ANY_ARGUMENTS = namesIn(`
   basename cal cat cd cmp column comm cut df diff dirname du echo expand expr false fmt fold free groups head hexdump
@@ -107,30 +112,21 @@ export const ANY_ARGUMENTS = namesIn(`
   type uname unexpand uptime wc which
 `);
 
-export const EXACT_LINES: readonly string[] = [
-  'arch',
-  'claude --help',
-  'claude -h',
-
-  'ifconfig',
-  'ip addr',
-  'node --version',
-  'node -v',
-  'pwd',
-  'python --version',
-  'python3 --version',
-  'whoami',
+/** Read-only with exactly these arguments. */
+const EXACT_LINES = [
+  ...['arch', 'ifconfig', 'ip addr', 'pwd', 'whoami'],
+  ...['claude --help', 'claude -h', 'node --version', 'node -v', 'python --version', 'python3 --version'],
 ];
 
-/** Any other program asks where it has an unquoted pattern, which could expand to an option. */
+/** These may have an unquoted glob. Any other program then asks, since the glob could expand to an option. */
 export const TAKE_GLOBS = namesIn(`
   basename cat cmp column comm cut df diff dirname du echo egrep fgrep grep head hexdump ls md5sum nl od paste readlink
   realpath rev sha1sum sha256sum stat strings tac tail wc
 `);
 
-export const FED_BY_XARGS = namesIn('echo grep head printf tail wc');
+export const AFTER_XARGS = namesIn('echo grep head printf tail wc');
 
-const GREP: Checked = {
+const GREP: Usage = {
   safe: `-e= -f= -E -F -G -P -i -v -w -x -c -l -L -o -q -s -b -H -h -n -r -R -a -I -z -Z -m= -A= -B= -C= --color
       --color= --include= --exclude= --exclude-dir= --line-number --recursive --ignore-case --count
       --files-with-matches --only-matching --invert-match --extended-regexp --fixed-strings --max-count=
@@ -138,7 +134,7 @@ const GREP: Checked = {
   gluedNumbers: true,
 };
 
-export const CHECKED: ReadonlyMap<string, Checked> = new Map(
+export const USAGES: ReadonlyMap<string, Usage> = new Map(
   Object.entries({
     base64: { safe: '-d --decode -w=', unsafe: '-o' },
     date: { safe: '-u -d= -r= -I -R --utc --date= --iso-8601=', unsafe: '-s --set', operands: /^\+/ },
@@ -155,7 +151,7 @@ export const CHECKED: ReadonlyMap<string, Checked> = new Map(
       safe: `-a --all -r --remotes -v -vv --verbose -l --list --show-current --contains= --no-contains= --merged
       --no-merged --points-at= --sort= --no-color`,
       unsafe: '--format -d -D -m -M -c -C -u -f --delete --move --set-upstream-to --unset-upstream',
-      operands: NONE,
+      operands: NO_OPERANDS,
       listsWith: '-l --list --merged --no-merged',
     },
     'git cat-file': { safe: '-p -t -s -e', unsafe: '--batch' },
@@ -182,11 +178,11 @@ export const CHECKED: ReadonlyMap<string, Checked> = new Map(
       safe: `-c -m -o -d -s -z -i -u --cached --modified --others --deleted --stage --ignored --exclude-standard
       --error-unmatch --full-name`,
     },
-    'git ls-remote': { safe: '--heads --tags --refs', unsafe: '--upload-pack', operands: NONE },
+    'git ls-remote': { safe: '--heads --tags --refs', unsafe: '--upload-pack', operands: NO_OPERANDS },
     'git merge-base': { safe: '--is-ancestor --fork-point --all' },
     'git reflog': { safe: '-# -n= --oneline --all --date=', operands: /^(?!expire$|delete$|exists$|drop$)/ },
-    'git remote show': { safe: '-n', operands: NONE, listsWith: '-n' },
-    'git remote': { safe: '-v --verbose', operands: NONE },
+    'git remote show': { safe: '-n', operands: NO_OPERANDS, listsWith: '-n' },
+    'git remote': { safe: '-v --verbose', operands: NO_OPERANDS },
     'git rev-list': {
       safe: `--all --branches --tags --remotes --since= --after= --until= --before= --author= --committer= --grep=
       -n= --max-count= -# --no-merges --merges --first-parent --reverse --count`,
@@ -213,12 +209,12 @@ export const CHECKED: ReadonlyMap<string, Checked> = new Map(
     'git tag': {
       safe: '-l --list --contains= --points-at= --merged= --sort= --format=',
       unsafe: '-n -d -a -f -s -m --delete',
-      operands: NONE,
+      operands: NO_OPERANDS,
       listsWith: '-l --list',
     },
     'git worktree list': { safe: '--porcelain -v' },
     grep: GREP,
-    hostname: { safe: '-f -s -i -I', unsafe: '-F', operands: NONE },
+    hostname: { safe: '-f -s -i -I', unsafe: '-F', operands: NO_OPERANDS },
     jq: {
       safe: '-r -c -e -s -n -j -S -R -M -C --raw-output --compact-output --tab --arg --argjson',
       unsafe: '-f --slurpfile --rawfile -L',
@@ -247,6 +243,6 @@ export const CHECKED: ReadonlyMap<string, Checked> = new Map(
     ss: { safe: '-t -u -l -n -p -a -s', unsafe: '-K' },
     tput: { safe: '', operands: /^(cols|lines|colors)$/ },
     tree: { safe: '-a -d -f -h -C -F -L= -I= -P= --dirsfirst --gitignore --noreport', unsafe: '-o -R' },
-    uniq: { safe: '-c -d -u -i -D', operands: NONE },
+    uniq: { safe: '-c -d -u -i -D', operands: NO_OPERANDS },
   }),
 );

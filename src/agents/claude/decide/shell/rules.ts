@@ -1,3 +1,5 @@
+// Matches `Bash(…)` rules against commands. Claude Code matches a deny or an ask generously, so `Bash(rm *)` catches
+// `sudo /bin/rm x`, and an allow strictly, so `Bash(ls *)` does not allow `sudo ls`.
 import type { Verdict } from '../../../../model/verdict.ts';
 import { indexByPrefix } from '../../../../patterns/indexes.ts';
 import { type ShellAssignment, type SimpleCommand, splitShell } from '../../../../shell/split.ts';
@@ -16,7 +18,7 @@ import {
 import { type Runtime, rulesFor } from '../runtime.ts';
 import { type CommandLine, HARMLESS_VARIABLES, namesIn } from './line.ts';
 
-/** A rule, and the part of the command that it binds. */
+/** A rule, and the part of the line that it matches. */
 export interface Hit {
   readonly rule: ClaudeRule;
   readonly part: string;
@@ -28,7 +30,7 @@ export const HARMLESS_WRAPPERS = namesIn('timeout time nice nohup stdbuf command
 /** A deny or an ask sees through every wrapper but these. */
 const UNSEEN_WRAPPERS = namesIn('busybox caffeinate chroot runuser unbuffer');
 
-/** Wrappers that take the command as one text, by the option that holds it. */
+/** Wrappers that take the command as the value of an option, as in `flock f -c 'rm x'`. */
 const COMMAND_OPTIONS: ReadonlyMap<string, string> = new Map([
   ['env', '-S'],
   ['flock', '-c'],
@@ -42,12 +44,12 @@ const patternOf = cachedFor((rule: ClaudeRule): CommandPattern => commandPattern
 const startOf = cachedFor((rule: ClaudeRule) => commandStart(patternOf(rule)));
 const indexOf = cachedFor((rules: readonly ClaudeRule[]) => indexByPrefix(rules, startOf));
 
-/** The rules that start as one of the texts does, in their order. No other can match. */
+/** The rules whose literal start fits one of the texts, in their order. No other can match. */
 function rulesNear(rules: readonly ClaudeRule[], texts: readonly string[]): ClaudeRule[] {
   return indexOf(rules)(texts.map(singleSpaced));
 }
 
-/** The layers of a command, as far as each wrapper passes the test. */
+/** Unwraps a command while each wrapper passes the test: `nice make` gives `nice make` and `make`. */
 export function layersThrough(words: Words, passes: (wrapper: string, layer: Words) => boolean): Words[] {
   const layers = layersOf(words);
   const last = layers.findIndex((layer) => !passes(layer[0]?.value ?? '', layer));
@@ -67,7 +69,7 @@ function isHarmless({ name, value }: ShellAssignment): boolean {
   return HARMLESS_VARIABLES.has(name) && /^[\w./:-]+$/.test(value.text);
 }
 
-/** The deny or ask rules that bind any part of the line. */
+/** The deny or ask rules that match any part of the line. */
 export function restrictingHits(runtime: Runtime, line: CommandLine, verdict: Verdict): Hit[] {
   const rules = rulesFor(runtime, 'Bash', verdict);
   if (rules.length === 0) return [];
@@ -140,10 +142,10 @@ export function allowingRules(runtime: Runtime, command: SimpleCommand): ClaudeR
       texts.push([name.value, ...rest.map(({ text }) => text)].join(' '));
     }
   }
-  const fed = texts.flatMap((text) => /^xargs ([^-].*)/s.exec(text)?.[1] ?? []);
-  return rulesNear(rules, [...texts, ...fed]).filter((rule) => {
+  const afterXargs = texts.flatMap((text) => /^xargs ([^-].*)/s.exec(text)?.[1] ?? []);
+  return rulesNear(rules, [...texts, ...afterXargs]).filter((rule) => {
     const pattern = patternOf(rule);
     const takesMoreArguments = pattern.forms.length > 1;
-    return [...texts, ...(takesMoreArguments ? fed : [])].some((text) => matchesCommand(pattern, text));
+    return [...texts, ...(takesMoreArguments ? afterXargs : [])].some((text) => matchesCommand(pattern, text));
   });
 }
