@@ -5,6 +5,7 @@ import type { Need } from './builds.ts';
 import type { Call, PathKind, RuleExamples } from './call.ts';
 import type { SettingChange, Update } from './changes.ts';
 import type { Entry } from './entry.ts';
+import type { InitSupport } from './init.ts';
 import type { Driver } from './live.ts';
 import type { LogReader } from './log.ts';
 import type { Manifest } from './manifest.ts';
@@ -150,6 +151,7 @@ export interface Agent<Loaded extends Settings = Settings> {
   sampleCalls(settings: Loaded, context: Context): Call[];
   /** `budget` is the most rules that the policy's scope may take. */
   compile(policy: Policy, target: Target<Loaded>, budget: number): Compiled;
+  readonly init?: InitSupport<Loaded>;
   /** What its sandbox puts in a checkout that has these files. */
   placeholders?(settings: Loaded, context: Context, files: readonly string[]): Placeholder[];
   /** Calls that each rule is about, for `perms test` and `perms report` to try. */

@@ -1,6 +1,7 @@
+// An entry is one thing that `init` writes into an agent's file and records in the lock: a rule, a key or a block.
 import { escapePattern, folderPattern } from '../patterns/path-pattern.ts';
 import type { PathPattern, Reason } from './policy.ts';
-import type { AgentId, Rule } from './settings.ts';
+import type { Rule } from './settings.ts';
 import type { Verdict } from './verdict.ts';
 
 interface Written extends Reason {
@@ -13,7 +14,7 @@ interface Written extends Reason {
 export interface RuleEntry extends Written {
   readonly kind: 'rule';
   readonly text: string;
-  /** Where `at` does not end in it. */
+  /** Absent where it is the last key of `at`, as in `permissions.deny`. */
   readonly verdict?: Verdict | undefined;
   /** What a pin would have to name to change this rule. */
   readonly edit?: PathPattern;
@@ -28,7 +29,7 @@ export interface KeyEntry extends Written {
   readonly value: string | boolean;
 }
 
-/** Text between two markers. The rules in it are entries of their own, for the sake of their evidence. */
+/** Text between two markers. Each rule in it is an entry too, so that the lock has its evidence. */
 export interface BlockEntry extends Written {
   readonly kind: 'block';
   /** The lock keeps only the digest. */
@@ -40,7 +41,6 @@ export interface BlockEntry extends Written {
   readonly under?: string;
 }
 
-/** One thing that `init` writes into an agent's file, and remembers in the lock. */
 export type Entry = RuleEntry | KeyEntry | BlockEntry;
 
 export function verdictOf(entry: RuleEntry): Verdict {
@@ -57,18 +57,20 @@ export function entryOfRule(rule: Rule, entries: readonly Entry[]): Entry | unde
   );
 }
 
-export function agentOfFile(file: string): AgentId | undefined {
-  if (file === '.gitignore') return undefined;
-  return file.startsWith('.claude/') ? 'claude' : 'codex';
+/** The entry that sets the agent's starting mode. */
+export function isMode(entry: Entry): entry is KeyEntry {
+  return entry.kind === 'key' && entry.origin === 'mode';
 }
 
 /** Equal for two entries that stand for the same thing in the same place. */
 export function identityOf(entry: Entry): string {
   return [entry.file, entry.at, entry.kind, entry.kind === 'rule' ? entry.text : ''].join('\0');
 }
-// An entry for a path that git ignores outlives the path, so that a clone which lacks it gets the same rules.
 
-/** A lock tells such entries by how their evidence ends, so these words are part of its format. */
+/**
+ * A rule for an ignored path, such as `dist/`, is kept where the path is missing, so that every clone gets the same
+ * rules. Such entries are recognised by how their evidence ends, so these words are part of the lock's format.
+ */
 export const IGNORED_EVIDENCE = {
   outOfScope: 'outside the scope, and ignored by git',
   denied: ', and git ignores it',

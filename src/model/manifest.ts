@@ -64,3 +64,8 @@ export interface Guidance {
 export function generatedFiles({ settingsFile, localFile, rulesFile, guidance }: Manifest): string[] {
   return [settingsFile, localFile, rulesFile, guidance?.file].filter((file) => file !== undefined);
 }
+
+/** The agent for which `init` writes a file. */
+export function agentOfFile<Each extends AgentInfo>(agents: readonly Each[], file: string): Each | undefined {
+  return agents.find(({ manifest }) => generatedFiles(manifest).includes(file));
+}

@@ -1,9 +1,14 @@
 // The one thing that a check, a diff or a replay asks about an agent.
+
 import { relativeInside } from '../util/paths.ts';
 import type { Agent, Context, Decision } from './agent.ts';
+import { withoutLinks } from './agent.ts';
 import type { Call } from './call.ts';
 import type { Scope, Settings } from './settings.ts';
 import type { Snapshot } from './snapshot.ts';
+
+/** By path, the decision on editing each file. */
+export type EditDecisions = ReadonlyMap<string, Pick<Decision, 'verdict' | 'rule' | 'reason'>>;
 
 /** One agent, started in one folder, with the settings that it loads there. */
 export class Session<Loaded extends Settings = Settings> {
@@ -33,6 +38,20 @@ export class Session<Loaded extends Settings = Settings> {
 
   decide(call: Call): Decision {
     return this.agent.decide(this.settings, call, this.context);
+  }
+
+  /** Judges each path as it is written, and follows no link. */
+  decideEdits(files: readonly string[]): EditDecisions {
+    const context = withoutLinks(this.context);
+    const decisions = new Map<string, Pick<Decision, 'verdict' | 'rule' | 'reason'>>();
+    // Neighbours are mostly decided alike, and share one object to save memory.
+    let last: ReturnType<EditDecisions['get']>;
+    for (const target of files) {
+      const { verdict, rule, reason } = this.agent.decide(this.settings, { kind: 'edit', target }, context);
+      if (last?.verdict !== verdict || last.rule !== rule || last.reason !== reason) last = { verdict, rule, reason };
+      decisions.set(target, last);
+    }
+    return decisions;
   }
 
   /** The same start with other settings, such as those after a fix. */

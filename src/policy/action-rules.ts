@@ -1,11 +1,21 @@
-// The policy in words, so that an agent plans around its limits instead of running into them.
+// The guidance, or "action rules": the policy in words, in a file that the agent reads at its start, so that it plans
+// around its limits instead of running into them.
+
+import type { Agent, Compiled } from '../model/agent.ts';
 import type { Origin } from '../model/api.d.ts';
+import type { Entry } from '../model/entry.ts';
+import { verdictOf } from '../model/entry.ts';
+import { GUIDANCE_BLOCK } from '../model/init.ts';
 import type { CommandEntry, PathEntry, Policy } from '../model/policy.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { realInside } from '../model/snapshot.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { literalPath } from '../patterns/path-pattern.ts';
 import { commandLine } from '../shell/word.ts';
 import { groupBy, uniqueBy } from '../util/collections.ts';
+import { resolvePath } from '../util/paths.ts';
 import { codeSpan, listed } from '../util/words.ts';
+import { editEntry, GUIDANCE_EVIDENCE } from './always-denied.ts';
 import { isInHome } from './lookup.ts';
 
 /** The text is sent with every request, so each list is cut short. */
@@ -15,7 +25,7 @@ const MOST_COMMANDS = 5;
 /** What the team chose comes before what every repository gets. */
 const TELLING_FIRST: readonly Origin[] = ['task', 'pin', 'deploy', 'migration', 'coverage'];
 
-export interface Audience {
+interface Audience {
   readonly title: string;
   /** Where the full rules stand. */
   readonly rulesIn: string;
@@ -98,7 +108,7 @@ const CAPPED_JOBS =
   'Before you repeat an action that cannot be undone, such as mailing a list, state its reach: how many targets, and which. Write the targets to a file, one a line, and ask a person to approve the job. Then act only through `perms cap run JOB FILE`. At `LIMIT HIT`, stop and report that line; do not split or rebuild the list.';
 
 /** `policy.paths` has to include the rules that were chosen for the scope. */
-export function actionRules(policy: Policy, audience: Audience): string {
+function actionRules(policy: Policy, audience: Audience): string {
   const { title, rulesIn, isConfined } = audience;
   const part = (heading: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [`${heading}\n\n${lines.join('\n')}`] : [];
@@ -136,4 +146,46 @@ export function actionRules(policy: Policy, audience: Audience): string {
   ]
     .join('\n\n')
     .slice(1);
+}
+
+/** The rules that the compiler chose for the scope. The asks of `--unattended` only repeat that all else asks. */
+function scopeOf(entries: readonly Entry[]): PathEntry[] {
+  return entries.flatMap((entry) =>
+    entry.kind === 'rule' && entry.edit && (verdictOf(entry) === 'allow' || ['coverage', 'task'].includes(entry.origin))
+      ? editEntry(verdictOf(entry), entry.origin, entry.edit, entry.evidence)
+      : [],
+  );
+}
+
+/** Why writing there would do harm. */
+async function obstacleAt(snapshot: Snapshot, file: string): Promise<string | undefined> {
+  if (!realInside(snapshot, file)) return 'it leads out of the repository';
+  const text = (await snapshot.read(file)) ?? '';
+  const isPlainLink = /^[\w./-]+\.md$/.test(text) && snapshot.kindOf(resolvePath(snapshot.root, text)) === 'file';
+  return isPlainLink ? `it is a link to ${text} that git checked out as text` : undefined;
+}
+
+export const NO_GUIDANCE = { entries: [], warnings: [] } as const;
+
+export async function guidanceFor(
+  { title, manifest, init }: Agent,
+  snapshot: Snapshot,
+  policy: Policy,
+  { entries, withheld = [] }: Compiled,
+): Promise<{ entries: readonly Entry[]; warnings: readonly string[] }> {
+  if (!manifest.guidance) return NO_GUIDANCE;
+  const { file, rulesIn } = manifest.guidance;
+  const obstacle = await obstacleAt(snapshot, file);
+  if (obstacle)
+    return {
+      entries: [],
+      warnings: [`${title} is not told the action rules: ${file} was left alone, since ${obstacle}.`],
+    };
+  // An allow is only as wide as the rules that this agent could be given.
+  const paths = [...policy.paths.filter(({ verdict }) => verdict !== 'allow'), ...scopeOf([...entries, ...withheld])];
+  const tools = policy.tools.filter((tool) => tool.file === manifest.serversFile);
+  const rules = actionRules({ ...policy, paths, tools }, { title, rulesIn, isConfined: manifest.isConfined ?? false });
+  const { text = rules, leads = false, warnings = [] } = (await init?.placeGuidance?.(rules, snapshot)) ?? {};
+  const reason = { origin: 'guidance', evidence: GUIDANCE_EVIDENCE } as const;
+  return { entries: [{ kind: 'block', file, at: GUIDANCE_BLOCK, text, leads, ...reason }], warnings };
 }

@@ -1,12 +1,15 @@
 // The files that decide what an agent may do, which it must therefore not be free to edit.
+
 import type { Origin } from '../model/api.d.ts';
 import type { AgentInfo } from '../model/manifest.ts';
-import type { PathEntry, PathPattern } from '../model/policy.ts';
+import type { PathEntry, PathPattern, ToolEntry } from '../model/policy.ts';
 import { realInside, type Snapshot } from '../model/snapshot.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { escapePattern, folderPattern } from '../patterns/path-pattern.ts';
 import { CONFIG_FILE } from '../project/config.ts';
-import { isInHome } from './lookup.ts';
+import { editEntryFinder, isInHome } from './lookup.ts';
+
+export const GUIDANCE_EVIDENCE = "the agent's action rules";
 
 export function editEntry(verdict: Verdict, origin: Origin, pattern: PathPattern, evidence: string): PathEntry {
   return { access: 'edit', verdict, pattern, reason: { origin, evidence } };
@@ -50,5 +53,30 @@ export function otherGuards(snapshot: Snapshot, agents: readonly AgentInfo[]): P
     editEntry('deny', 'guard', '.git/hooks/**', 'git hooks'),
     editEntry('deny', 'guard', '.git/config', 'it can point git at other hooks'),
     ...[...new Set([...nested, ...linked])].map((each) => editEntry('deny', 'guard', each, "an agent's permissions")),
+  ];
+}
+
+/** Keeps agents from changing their guidance, under any of the file's names, and from renaming a gated server. */
+export function instructionGuards(
+  snapshot: Snapshot,
+  agents: readonly AgentInfo[],
+  knownAgents: readonly AgentInfo[],
+  tools: readonly ToolEntry[],
+): PathEntry[] {
+  const instructionFiles = knownAgents.flatMap(({ manifest }) => manifest.instructionFiles ?? []);
+  const guidanceGuards = agents.flatMap(({ manifest: { guidance } }) => {
+    if (!guidance) return [];
+    const { file, overrideFile, isShared } = guidance;
+    const real = realInside(snapshot, file) ?? file;
+    const links = instructionFiles.filter((path) => realInside(snapshot, path) === real);
+    return [...new Set([file, real, ...links, overrideFile ?? file])].map((path) =>
+      editEntry(isShared ? 'ask' : 'deny', 'guard', escapePattern(path), GUIDANCE_EVIDENCE),
+    );
+  });
+  const isDenied = editEntryFinder(alwaysDenied(knownAgents));
+  const serverFiles = [...new Set(tools.map(({ file }) => file))].filter((file) => !isDenied(file));
+  return [
+    ...guidanceGuards,
+    ...serverFiles.map((file) => editEntry('ask', 'guard', file, 'it names the gated MCP servers')),
   ];
 }

@@ -26,10 +26,9 @@ function endingOf(path: string): string | undefined {
 export async function placesOfRange(
   snapshot: Snapshot,
   range: string,
-  warnings: string[],
-): Promise<{ globs: string[]; commits: number }> {
-  const { commits, files: changed, warnings: found } = await changesOf(snapshot.root, range);
-  warnings.push(...found);
+): Promise<{ globs: string[]; commits: number; warnings: string[] }> {
+  const { commits, files: changed, warnings: rangeWarnings } = await changesOf(snapshot.root, range);
+  const warnings = [...rangeWarnings];
   const all = snapshot.files;
   const open = new Set([...changed.keys()].sort());
   const isNew = (path: string): boolean => changed.get(path)?.isNew === true;
@@ -110,5 +109,5 @@ export async function placesOfRange(
       `The places of ${range} take ${percent(reached.size, all.length)}% of the repository (${count(reached.size, 'file')}). If that is more than you mean, narrow "byCommits.paths" in the config.`,
     );
   }
-  return { globs: [...globs].sort(), commits };
+  return { globs: [...globs].sort(), commits, warnings };
 }

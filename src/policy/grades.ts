@@ -1,17 +1,26 @@
+// Grades each file by its coverage, and settles which figures the lock keeps.
+
 import type { Counts } from '../facts/coverage/report.ts';
+import type { Facts } from '../facts/index.ts';
+import type { Config } from '../project/config.ts';
 import { type CoverageConfig, DEFAULTS } from '../project/config.ts';
 import type { LockedCoverage } from '../project/lock.ts';
+import { hasFile } from '../repo/listing.ts';
 import { PermsError } from '../util/errors.ts';
+import { count, digits, sample } from '../util/words.ts';
 
 export interface Thresholds {
   readonly allowAt: number;
   readonly denyBelow: number;
 }
 
+/** A report that measures less than this share of what the last one did is probably partial. */
+const MUCH_LESS = 0.8;
+
 export type Grade = 'tested' | 'middling' | 'weak';
 
 /** How many points past a threshold a file has to go before its verdict changes. */
-export const STEADY_POINTS = 3;
+const STEADY_POINTS = 3;
 /** Larger moves are recorded even where they change no verdict, so that the evidence stays near the truth. */
 const NOTABLE_POINTS = 10;
 
@@ -36,16 +45,16 @@ export function gradeOf([covered, total]: readonly [number, number], thresholds:
 }
 
 /**
- * The figures to lock. A file keeps its earlier ones while it merely wobbles, so that rules do not flip back and
- * forth. `held` lists the files whose verdict that keeps as it was.
+ * A file keeps its locked figures while its coverage moves only a little, say from 81% to 79%, so that rules do not
+ * flip back and forth. `steadied` lists the files that crossed a threshold and keep their grade all the same.
  */
-export function steadyCoverage(
+function steadyCoverage(
   fresh: ReadonlyMap<string, Counts>,
   locked: LockedCoverage | undefined,
   thresholds: Thresholds,
-): { coverage: LockedCoverage; held: string[] } {
+): { coverage: LockedCoverage; steadied: string[] } {
   const coverage = new Map<string, readonly [number, number]>();
-  const held: string[] = [];
+  const steadied: string[] = [];
   for (const [path, { covered, total }] of fresh) {
     const old = locked?.get(path);
     coverage.set(path, [covered, total]);
@@ -60,7 +69,42 @@ export function steadyCoverage(
         : isNear && moved <= 2 * STEADY_POINTS && !(was === 'tested' && now === 'weak');
     if (!isSteady) continue;
     coverage.set(path, old);
-    if (now !== was) held.push(path);
+    if (now !== was) steadied.push(path);
   }
-  return { coverage, held };
+  return { coverage, steadied };
+}
+
+/**
+ * The figures to follow. Only `--by-coverage` reads a report; otherwise the lock's stand, so that everyone gets the
+ * same rules. With `isRetuned` a flag has just moved a threshold, and no file keeps its earlier figures.
+ */
+export function coverageFigures(
+  { snapshot, coverage: measured }: Facts,
+  { byCoverage }: Config,
+  stored: LockedCoverage | undefined,
+  isRetuned: boolean,
+): { figures: LockedCoverage | undefined; warnings: string[] } {
+  const locked = stored && new Map([...stored].filter(([path]) => hasFile(snapshot.files, path)));
+  if (!measured) {
+    if (!byCoverage || locked) return { figures: byCoverage && locked, warnings: [] };
+    throw new PermsError(
+      'the config asks for rules by coverage, but the lock has no figures',
+      'run `perms init --by-coverage`',
+    );
+  }
+  const warnings = [...measured.warnings];
+  const lost = [...(locked?.keys() ?? [])].filter((path) => !measured.files.has(path));
+  if (locked && locked.size - lost.length < MUCH_LESS * locked.size) {
+    warnings.push(
+      `This report measures much less than the last one: ${digits(lost.length)} of ${count(locked.size, 'file')} are no longer in it (${sample(lost, 2)}). They now ask, whether they were allowed or denied. Is it from a partial test run?`,
+    );
+  }
+  const { coverage, steadied } = steadyCoverage(
+    measured.files,
+    isRetuned ? undefined : locked,
+    thresholdsOf(byCoverage ?? {}),
+  );
+  if (steadied.length > 0)
+    warnings.push(`${sample(steadied)} crossed a threshold by ${STEADY_POINTS} points or less, which changes no rule.`);
+  return { figures: coverage, warnings };
 }

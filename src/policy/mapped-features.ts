@@ -1,8 +1,147 @@
+// Turns an entry of a map into patterns. The map's own meaning is the judge of each one.
+
 import { mapFault, readMaps } from '../facts/features/maps/index.ts';
-import { selectedFiles } from '../facts/features/maps/selection.ts';
+import { type Selection, type Selector, selectedFiles } from '../facts/features/maps/selection.ts';
+import type { PathPattern } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import { translateSelection } from './selection-patterns.ts';
+import { examplePath } from '../patterns/glob.ts';
+import { escapePattern, folderPattern, literalPath, patternGlob, patternMatcher } from '../patterns/path-pattern.ts';
+import { foldCase } from '../patterns/wildcard.ts';
+import { filesIn, hasFile } from '../repo/listing.ts';
+import { getOrCreate } from '../util/collections.ts';
+import { foldersAbove, nameOf, parentOf } from '../util/paths.ts';
+import { sample } from '../util/words.ts';
 import type { Translation } from './user-glob.ts';
+
+/** Stands for the name of any file or folder that is yet to be made. */
+const NEW_NAME = '\0'.repeat(40);
+
+/** Undefined where the glob has more than stars. */
+function asPattern(glob: string): PathPattern | undefined {
+  if (/[?[]|[@+!*]\(|[^/]\*\*|\*\*[^/]/.test(glob.replace(/\\./gs, '_'))) return undefined;
+  return glob
+    .replace(/\\(.)/gs, (_, char: string) => escapePattern(char))
+    .replace(/^~\//, '\\~/')
+    .replace(/(^|\/)\*\*\/\*$/, '$1**');
+}
+
+function takesFolder(glob: string): boolean {
+  return /(?:^|\/)\*\*(?:\/\*)?$/.test(glob);
+}
+
+/** A path that an exclusion holds back, so that its place stays closed even while it is empty. */
+function examplesOf({ globs }: Selector): string[] {
+  return globs.flatMap((glob) => asPattern(glob) ?? []).map((pattern) => examplePath(patternGlob(pattern)));
+}
+
+/** Whether an exclusion that is more than one file or folder could match a new file that the pattern allows. */
+function mayReachInto({ globs }: Selector, pattern: PathPattern): boolean {
+  const fixedPart = (glob: string): string => /^[^*?[(\\]*/.exec(glob)?.[0] ?? '';
+  const isOnePlace = (glob: string): boolean => literalPath(asPattern(glob) ?? '*') !== undefined;
+  const overlaps = (a: string, b: string): boolean => a.startsWith(b) || b.startsWith(a);
+  return globs.length === 0 || globs.some((glob) => !isOnePlace(glob) && overlaps(fixedPart(glob), fixedPart(pattern)));
+}
+
+/** Whether a pattern matches nothing that the map keeps out. */
+function safetyCheck(
+  { left, has }: Selection,
+  all: readonly string[],
+  own: ReadonlySet<string>,
+): (pattern: PathPattern) => boolean {
+  // Rules ignore case, so what must stay out is looked up without it.
+  const outside = [...all.filter((path) => !own.has(path)), ...left.flatMap(examplesOf).filter((path) => !has(path))]
+    .map(foldCase)
+    .sort();
+  const closedFolders = left
+    .filter(({ globs }) => globs.some(takesFolder))
+    .flatMap(examplesOf)
+    .map(parentOf);
+  const verdicts = new Map<PathPattern, boolean>();
+  function staysInside(pattern: PathPattern): boolean {
+    const fixed = foldCase(/^[^*\\]*/.exec(pattern)?.[0] ?? '');
+    if (fixed.length === pattern.length) return !hasFile(outside, fixed) && filesIn(outside, fixed).length === 0;
+    const matches = patternMatcher(pattern);
+    const name = nameOf(examplePath(patternGlob(pattern)));
+    const future = closedFolders.map((folder) => `${folder}/${name}`);
+    return !filesIn(outside, parentOf(fixed)).some(matches) && future.filter(matches).every(has);
+  }
+  return (pattern) => getOrCreate(verdicts, pattern, () => staysInside(pattern));
+}
+
+/** The patterns that could hold a file, from the widest to its own name, each only if the map takes a new file there. */
+function patternChoices({ taken, has }: Selection): (path: string) => PathPattern[] {
+  const wholeFolders = taken.filter(({ globs }) => globs.some(takesFolder));
+  const starsOnly = taken.filter(({ globs }) => globs.length > 0 && globs.every(asPattern));
+  const inside = (folder: string, rest: string): string => (folder === '' ? rest : `${folder}/${rest}`);
+  const takes = (selectors: readonly Selector[], path: string): boolean =>
+    selectors.some(({ matches }) => matches(path)) && has(path);
+  const takesBelow = (selectors: readonly Selector[], folder: string, name: string): boolean =>
+    ['', `${NEW_NAME}/`, `${NEW_NAME}/${NEW_NAME}/`].every((between) =>
+      takes(selectors, inside(folder, between + name)),
+    );
+
+  function wildcardsFor(path: string, extension: string | undefined): PathPattern[] {
+    const choices: PathPattern[] = [];
+    for (const folder of ['', ...foldersAbove(path)]) {
+      if (takesBelow(wholeFolders, folder, NEW_NAME)) choices.push(folderPattern(folder));
+      if (extension && takesBelow(starsOnly, folder, NEW_NAME + extension))
+        choices.push(`${folderPattern(folder)}/*${extension}`);
+    }
+    if (extension && takes(starsOnly, inside(parentOf(path), NEW_NAME + extension)))
+      choices.push(inside(escapePattern(parentOf(path)), `*${extension}`));
+    return choices;
+  }
+
+  const known = new Map<string, PathPattern[]>();
+  return (path) => {
+    const extension = /(?<=.)\.[^.*\\]+$/.exec(nameOf(path))?.[0];
+    return [
+      ...getOrCreate(known, `${parentOf(path)}/${extension}`, () => wildcardsFor(path, extension)),
+      escapePattern(path),
+    ];
+  };
+}
+
+function translateSelection(selection: Selection, all: readonly string[]): Translation & { warnings: string[] } {
+  const { taken, left, isIntersection } = selection;
+  const own = new Set(selectedFiles(selection, all));
+  const isSafe = safetyCheck(selection, all, own);
+  const patterns = new Set<PathPattern>();
+  const open = new Set(own);
+  // A rule takes all that is below what it matches, so `docs/*` would not stop at one level.
+  const written = isIntersection ? [] : taken.flatMap(({ globs }) => globs.flatMap((glob) => asPattern(glob) ?? []));
+  for (const pattern of written.filter((each) => !/(?:^|\/)\*$/.test(each))) {
+    const matched = [...open].filter(patternMatcher(pattern));
+    if (matched.length === 0 || !isSafe(pattern)) continue;
+    patterns.add(pattern);
+    for (const path of matched) open.delete(path);
+  }
+
+  const choicesFor = patternChoices(selection);
+  const twins: string[] = [];
+  for (const path of open) {
+    const pattern = choicesFor(path).find(isSafe);
+    if (pattern === undefined) twins.push(path);
+    else patterns.add(pattern);
+  }
+
+  const warnings: string[] = [];
+  if (twins.length > 0)
+    warnings.push(
+      `${sample(twins)} will ask, since rules ignore case and a file outside the feature has the same name.`,
+    );
+  const dead = taken.filter(({ matches }) => !all.some(matches)).map(({ text }) => `"${text}"`);
+  if (dead.length > 0) warnings.push(`no file matches ${sample([...new Set(dead)])}.`);
+  const wide = [...patterns].filter((pattern) => pattern.includes('*'));
+  const floating = left.filter((selector) => wide.some((pattern) => mayReachInto(selector, pattern)));
+  if (floating.length > 0) {
+    warnings.push(
+      `rules can leave out ${sample([...new Set(floating.map(({ text }) => `"${text}"`))])} only for the files that exist now. Run \`perms init\` again after adding one.`,
+    );
+  }
+  for (const path of twins) own.delete(path);
+  return { patterns: [...patterns], files: [...own], warnings };
+}
 
 export interface MappedFeature {
   readonly name: string;
@@ -11,36 +150,38 @@ export interface MappedFeature {
   readonly source: string;
   /** For a listing: far quicker than translating, and without its warnings. */
   files(): string[];
-  translate(): Translation;
+  translate(): Translation & { warnings: string[] };
 }
 
-/** The features of the team's labeler, Codecov and CODEOWNERS files, in that order. Translating one may add warnings. */
-export async function mappedFeatures(snapshot: Snapshot, warnings: string[]): Promise<MappedFeature[]> {
-  const warnOnce = (message: string): void => {
-    if (!warnings.includes(message)) warnings.push(message);
-  };
-  return (await readMaps(snapshot, warnOnce)).map(({ name, aliases, source, select }) => {
+/** The features of the team's labeler, Codecov and CODEOWNERS files, in that order. */
+export async function mappedFeatures(snapshot: Snapshot): Promise<{ features: MappedFeature[]; warnings: string[] }> {
+  const warnings = new Set<string>();
+  const entries = await readMaps(snapshot, (message) => warnings.add(message));
+  const features = entries.map(({ name, aliases, source, select }): MappedFeature => {
     const where = `"${name}" in ${source}`;
-    const warn = (message: string): void => warnOnce(`${where}: ${message}`);
-    function naming<Result>(work: () => Result): Result {
+    function withSelection<Result>(use: (selection: Selection, notes: readonly string[]) => Result): Result {
+      const notes: string[] = [];
       try {
-        return work();
+        return use(
+          select((note) => notes.push(note)),
+          notes,
+        );
       } catch (error) {
         throw mapFault(error, where);
       }
     }
+    const translate = (selection: Selection, notes: readonly string[]): ReturnType<MappedFeature['translate']> => {
+      const translation = translateSelection(selection, snapshot.files);
+      const all = new Set([...notes, ...translation.warnings]);
+      return { ...translation, warnings: [...all].map((message) => `${where}: ${message}`) };
+    };
     return {
       name,
       aliases,
       source,
-      files: () =>
-        naming(() =>
-          selectedFiles(
-            select(() => {}),
-            snapshot.files,
-          ),
-        ),
-      translate: () => naming(() => translateSelection(select(warn), snapshot.files, warn)),
+      files: () => withSelection((selection) => selectedFiles(selection, snapshot.files)),
+      translate: () => withSelection(translate),
     };
   });
+  return { features, warnings: [...warnings] };
 }

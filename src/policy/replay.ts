@@ -1,6 +1,7 @@
 import { PROGRAM_EXTENSIONS } from '../catalog/file-kinds.ts';
 import { routineKind } from '../facts/file-kind.ts';
 import type { Commit } from '../facts/history.ts';
+import type { AgentInfo } from '../model/manifest.ts';
 import type { Verdicts } from '../model/policy.ts';
 import { getOrCreate, groupBy } from '../util/collections.ts';
 import { extensionOf, nameOf, parentOf } from '../util/paths.ts';
@@ -26,7 +27,12 @@ export interface Replay {
 
 const MOST_SUGGESTED = 3;
 
-export function replay(history: readonly Commit[], standings: readonly Standing[], verdicts: Verdicts): Replay {
+export function replay(
+  history: readonly Commit[],
+  standings: readonly Standing[],
+  verdicts: Verdicts,
+  agents: readonly AgentInfo[],
+): Replay {
   // What has been deleted since says nothing about today's rules.
   const commits = history
     .map(({ files }) => files.flatMap((path) => standingOf(standings, path) ?? []))
@@ -43,7 +49,7 @@ export function replay(history: readonly Commit[], standings: readonly Standing[
     blocked: blocked.length,
     blockedByCoverage: blocked.filter((files) => files.some((file) => isDenied(file) && !file.fixed)).length,
     testFirst: bestRemedy(stopped, testablePath),
-    pins: bestRemedy(stopped, pinFinder(standings)),
+    pins: bestRemedy(stopped, pinFinder(standings, agents)),
   };
 }
 
@@ -57,11 +63,11 @@ function testablePath({ path, grade, isWritten, fixed }: Standing): string | und
   return lacksTests && !fixed && isWritten && !SETUP_NAME.test(name) ? path : undefined;
 }
 
-function isPinnable({ path, grade, fixed }: Standing): boolean {
+function isRoutine({ path, grade, fixed }: Standing, instructions: RegExp): boolean {
   // In a pin, these characters would mean other files.
   if (grade !== 'other' || fixed || /[*{\\]|^!/.test(path)) return false;
   // An agent's own instructions are no routine document.
-  if (/(^|\/)(\.|(AGENTS|CLAUDE|SKILL)(\.\w+)?\.md$)/i.test(path)) return false;
+  if (instructions.test(path)) return false;
   const kind = routineKind(path);
   return kind !== undefined && kind !== 'lockfile';
 }
@@ -70,7 +76,15 @@ function isPinnable({ path, grade, fixed }: Standing): boolean {
  * The pin for each routine file: one glob for its folder and extension where that takes in nothing but routine
  * files, or else its own name. A file has a single pin, so that no suggestion contains another.
  */
-function pinFinder(standings: readonly Standing[]): (file: Standing) => string | undefined {
+function pinFinder(
+  standings: readonly Standing[],
+  agents: readonly AgentInfo[],
+): (file: Standing) => string | undefined {
+  const ownNames = agents
+    .flatMap(({ manifest }) => manifest.instructionFiles ?? [])
+    .map((path) => nameOf(path).replace(/\..*/, ''));
+  const instructions = new RegExp(`(^|/)(\\.|(${['AGENTS', 'SKILL', ...ownNames].join('|')})(\\.\\w+)?\\.md$)`, 'i');
+  const isPinnable = (file: Standing): boolean => isRoutine(file, instructions);
   let byGlob: Map<string, Standing[]> | undefined;
   const known = new Map<string, boolean>();
   const isShared = (glob: string): boolean => {

@@ -6,6 +6,7 @@ import type { AgentInfo } from '../model/manifest.ts';
 import type { AgentId, SourceFile } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import type { Severity, Verdict } from '../model/verdict.ts';
+import { VERDICTS } from '../model/verdict.ts';
 import { nodeAt, parseJson } from '../util/json-tree.ts';
 import { refuseLargeSettings } from '../util/limits.ts';
 import { errorAt, parseStoredFile } from './stored-file.ts';
@@ -136,4 +137,33 @@ export function fractionFault(threshold: number | undefined): string | undefined
 export function pinLine(access: 'edit' | 'read', globs: readonly string[], verdict: Verdict): string {
   const pins = globs.map((glob) => `${JSON.stringify(glob)}: "${verdict}"`).join(', ');
   return `"${access === 'edit' ? 'pins' : 'readPins'}": { ${pins} }`;
+}
+
+/** Each feature in its long form. */
+export function configuredFeatures({ features = {} }: Config): [string, FeatureConfig][] {
+  return Object.entries(features).map(([name, entry]) => [
+    name,
+    Array.isArray(entry) ? { globs: entry } : (entry as FeatureConfig),
+  ]);
+}
+
+/** One person's config over the team's. The feature scope is their own, while the team's pins and gates win. */
+export function onTopOf(team: Config, own: Config): Config {
+  return {
+    ...team,
+    ...own,
+    byFeature: own.byFeature,
+    byCommits: own.byCommits,
+    byCoverage: (own.byCoverage ?? team.byCoverage) && { ...team.byCoverage, ...own.byCoverage },
+    features: { ...team.features, ...own.features },
+    gates: { ...own.gates, ...team.gates },
+    commands: Object.fromEntries(
+      [...VERDICTS, 'wrappers' as const].map((list) => [
+        list,
+        [...(team.commands?.[list] ?? []), ...(own.commands?.[list] ?? [])],
+      ]),
+    ),
+    pins: { ...own.pins, ...team.pins },
+    readPins: { ...own.readPins, ...team.readPins },
+  };
 }

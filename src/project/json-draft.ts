@@ -1,5 +1,6 @@
 import { innerBlank, insertionAt, isMinified, removalOf, replacing, withoutNode } from '../util/json-edit.ts';
 import { type JsonNode, jsonValue, nodeAt, parseJson } from '../util/json-tree.ts';
+import type { SourceFile } from '../util/source-file.ts';
 import { applyEdits, lineEndOf, type TextEdit } from '../util/source-file.ts';
 import type { Made } from './lock.ts';
 import { errorAt } from './stored-file.ts';
@@ -173,4 +174,9 @@ export class JsonDraft {
     this.current = text;
     this.tree = tree;
   }
+}
+
+/** The string, number or boolean at a key such as `sandbox.enabled`. */
+export function valueAt(file: SourceFile, at: string): unknown {
+  return nodeAt(parseJson(file, 'jsonc').tree, stepsOf(at))?.value;
 }

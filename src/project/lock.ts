@@ -123,3 +123,9 @@ export function interimLock(old: Lock, next: Lock): Lock {
     made: uniqueBy([...next.made, ...old.made], ({ file, at, now }) => `${file} ${at} ${now}`),
   };
 }
+
+/** The part of a lock that is about one agent's files. */
+export function lockFor({ manifest }: AgentInfo, lock: Lock): Lock {
+  const files = generatedFiles(manifest);
+  return { ...lock, entries: lock.entries.filter(({ file }) => files.includes(file)) };
+}

@@ -1,5 +1,6 @@
 import { type Entry, identityOf, type KeyEntry, type RuleEntry } from '../model/entry.ts';
 import type { Snapshot } from '../model/snapshot.ts';
+import { withChanges } from '../repo/overlay.ts';
 import { getOrCreate, groupBy, uniqueBy } from '../util/collections.ts';
 import { itemsOf, type JsonNode } from '../util/json-tree.ts';
 import { mergeBlocks } from './blocks.ts';
@@ -124,4 +125,13 @@ function mergeRules(
     else next[lane] = index + 1;
   }
   if (insertions.size > 0) draft.insert(at, 'array', insertions);
+}
+
+/** The files as people wrote them, with all that the lock records taken out. */
+export async function withoutGenerated(snapshot: Snapshot, lock: Lock): Promise<Snapshot> {
+  return withChanges(snapshot, (await mergeEntries(snapshot, lock, [], true)).texts);
+}
+
+export function textsOf(merged: readonly Merged[]): Map<string, string | undefined> {
+  return new Map(merged.flatMap(({ texts }) => [...texts]));
 }

@@ -24,8 +24,7 @@ const start = () =>
   );
 
 async function places(root, range) {
-  const warnings = [];
-  return { ...(await placesOfRange(await workingTree(root), range, warnings)), warnings };
+  return placesOfRange(await workingTree(root), range);
 }
 
 test.each([

@@ -4,6 +4,7 @@ import { caveats } from './caveats.ts';
 import { affected, affectedCommands } from './compare/affected.ts';
 import { compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
+import { init } from './compile/init.ts';
 import { decide } from './decide/index.ts';
 import { placeholders } from './decide/sandbox.ts';
 import { ruleExamples, sampleCalls } from './examples.ts';
@@ -17,6 +18,7 @@ export const claude: Agent<ClaudeSettings> = {
   id: 'claude',
   title: 'Claude Code',
   manifest,
+  init,
   deniedEdit: 'deny',
   read: readSettings,
   amend,

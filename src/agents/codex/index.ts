@@ -3,6 +3,7 @@ import { adviseDeny } from './advice.ts';
 import { caveats } from './caveats.ts';
 import { affected, compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
+import { init } from './compile/init.ts';
 import { decide } from './decide/index.ts';
 import { sandboxStops } from './decide/stops.ts';
 import { ruleExamples, sampleCalls } from './examples.ts';
@@ -16,6 +17,7 @@ export const codex: Agent<CodexSettings> = {
   id: 'codex',
   title: 'Codex',
   manifest,
+  init,
   deniedEdit: 'ask',
   read: readSettings,
   amend,

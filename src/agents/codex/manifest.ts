@@ -1,12 +1,14 @@
 import type { Manifest } from '../../model/manifest.ts';
 import { CONFIG_FILE, RULES_FILE, RULES_FOLDER } from './settings/locations.ts';
 
+export const GUIDANCE = { file: 'AGENTS.md', rulesIn: '.codex/', isShared: true, overrideFile: 'AGENTS.override.md' };
+
 export const manifest: Manifest = {
   folder: '.codex',
   settingsFile: CONFIG_FILE,
   rulesFile: RULES_FILE,
   otherSettings: ['.codex/hooks.json', RULES_FOLDER],
-  guidance: { file: 'AGENTS.md', rulesIn: '.codex/', isShared: true, overrideFile: 'AGENTS.override.md' },
+  guidance: GUIDANCE,
   serversFile: CONFIG_FILE,
   isConfined: true,
   isFolderOftenIgnored: true,

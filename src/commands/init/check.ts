@@ -1,6 +1,13 @@
+// `perms init --check`: are the agents' files what the config and the lock give? It writes nothing.
+
 import { AGENTS } from '../../agents/index.ts';
-import type { Snapshot } from '../../model/snapshot.ts';
+import type { Generated } from '../../agents/shared/generate/index.ts';
+import { defeats, withinPolicy } from '../../agents/shared/generate/verify.ts';
+import { isMode } from '../../model/entry.ts';
+import type { Policy } from '../../model/policy.ts';
 import { type Grade, gradeOf } from '../../policy/grades.ts';
+import type { Drift } from '../../project/drift.ts';
+import { driftOf } from '../../project/drift.ts';
 import { type Lock, readLock } from '../../project/lock.ts';
 import { storeFor } from '../../project/store.ts';
 import { ignoredAmong } from '../../repo/git.ts';
@@ -9,13 +16,10 @@ import { PermsError } from '../../util/errors.ts';
 import { percent } from '../../util/words.ts';
 import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace, type Workspace } from '../shared/workspace.ts';
-import type { CoverageFacts } from './coverage.ts';
-import { type Drift, driftOf } from './drift.ts';
-import { configOf } from './flags.ts';
-import { propose } from './propose.ts';
-import { type Request, requestFor } from './request.ts';
-import { standingGaps } from './standing-gaps.ts';
-import type { InitOptions } from './types.ts';
+import type { Proposal } from './index.ts';
+import { propose } from './index.ts';
+import type { InitOptions, Run } from './run.ts';
+import { runIn } from './run.ts';
 
 export type CheckOptions = Pick<InitOptions, 'cwd' | 'byCoverage' | 'local' | 'onProgress'>;
 
@@ -44,27 +48,48 @@ export interface CheckResult {
 type Findings = Pick<CheckResult, 'drift'> & Partial<Pick<CheckResult, 'regraded' | 'warnings'>>;
 
 /** Those that became weak come first. */
-function regradedFiles({ coverage }: Lock, { figures, thresholds }: CoverageFacts, { files }: Snapshot): Regraded[] {
+function regradedFiles({ coverage }: Lock, { figures, thresholds, facts }: Proposal): Regraded[] {
   const figure = (counts: readonly [number, number] | undefined): Figure | undefined =>
     counts?.[1] ? { grade: gradeOf(counts, thresholds), percent: percent(...counts) } : undefined;
-  return files
+  return facts.snapshot.files
     .map((path) => ({ path, was: figure(coverage?.get(path)), now: figure(figures?.get(path)) }))
     .filter(({ was, now }) => was?.grade !== now?.grade)
     .sort((a, b) => Number(b.now?.grade === 'weak') - Number(a.now?.grade === 'weak'));
 }
 
-async function compareFiles(request: Request): Promise<Findings> {
+/** Ways in which settings that are up to date still fall short of the policy, since `init` leaves what people wrote. */
+function remainingGaps(
+  { session: { agent }, merged, planned, actual, lossWarnings }: Generated,
+  policy: Policy,
+  isLocal: boolean,
+): string[] {
+  const allowed = new Map([...withinPolicy(policy, planned, actual)].filter(([, { verdict }]) => verdict === 'allow'));
+  // A looser mode shows in the files that it opens, and a sandbox that is off is drift.
+  const keys = merged.overridden.filter(({ entry }) => entry.at !== agent.manifest.sandboxKey && !isMode(entry));
+  return [
+    ...lossWarnings,
+    // The team's allows nearly always reach beyond one person's scope.
+    ...(isLocal ? [] : defeats(agent, planned, allowed)),
+    ...keys.map(
+      ({ entry, value }) =>
+        `"${entry.at}" is ${value} in ${entry.file}. It should be ${entry.value}, ${entry.evidence}.`,
+    ),
+  ];
+}
+
+async function compareFiles(run: Run): Promise<Findings> {
   try {
-    const { merged, policy, facts, generated } = await propose(request);
+    const proposal = await propose(run);
+    const { merged, policy, facts, generated, coverageWarnings } = proposal;
     return {
-      drift: await driftOf(request, merged),
-      regraded: facts.reports.length > 0 ? regradedFiles(request.lock, facts, request.workspace.snapshot) : [],
-      warnings: [...facts.warnings, ...generated.flatMap((each) => standingGaps(each, policy, request.store.isLocal))],
+      drift: await driftOf({ ...run, agents: AGENTS }, merged),
+      regraded: facts.coverage ? regradedFiles(run.lock, proposal) : [],
+      warnings: [...coverageWarnings, ...generated.flatMap((each) => remainingGaps(each, policy, run.isLocal))],
     };
   } catch (error) {
     // A generated file that is too damaged to merge into has drifted, which is an answer and no failure.
     if (!(error instanceof PermsError)) throw error;
-    const file = request.lock.entries.find((entry) => error.message.startsWith(`${entry.file}:`))?.file;
+    const file = run.lock.entries.find((entry) => error.message.startsWith(`${entry.file}:`))?.file;
     if (file === undefined) throw error;
     const message = error.message
       .slice(file.length)
@@ -88,18 +113,16 @@ async function findDrift(opened: Workspace, options: CheckOptions): Promise<Find
   if (lock.pending)
     return { drift: [{ kind: 'changed', file: store.lockFile, message: 'a run of init was cut short' }] };
 
-  // A report is held against the config, and is not saved in it.
-  const request = await requestFor(workspace, store, lock, {});
-  if (options.byCoverage && !configOf(store, request.draft).byCoverage) {
+  const run = await runIn(workspace, lock, options, opened);
+  if (options.byCoverage && !run.ownConfig.byCoverage) {
     throw new PermsError(
       `${store.configFile} does not follow coverage, so there is nothing to hold a report against`,
       'leave out --by-coverage, or start with `perms init --by-coverage`',
     );
   }
-  return compareFiles({ ...request, options, checked: opened });
+  return compareFiles(run);
 }
 
-/** Whether the agents' files are what the config and the lock give. It writes nothing. */
 export async function checkInit({ cwd, byCoverage, local, onProgress }: CheckOptions = {}): Promise<CheckResult> {
   const opened = await openWorkspace({ cwd });
   const { drift, regraded = [], warnings = [] } = await findDrift(opened, { byCoverage, local, onProgress });

@@ -1,3 +1,7 @@
+// The flags of `perms init`, and which of its four jobs they ask for: write, check, remove or list features.
+
+import { AGENTS } from '../../agents/index.ts';
+import { listed } from '../../util/words.ts';
 import { AGENT, command, EXIT, FORMAT, last, numeric } from '../shared/flags.ts';
 import { inert, print, printJson, tell, withProgress } from '../shared/terminal.ts';
 
@@ -13,6 +17,8 @@ const SAVED_FLAGS = [
   'deny-below',
   'max-rules',
 ];
+
+const SANDBOX_OWNERS = AGENTS.filter(({ manifest }) => manifest.sandboxKey).map(({ title }) => `${title}'s`);
 
 /** A list flag: its values, or false after `--no-…`. */
 function strategy(given: readonly (string | number | boolean)[]): string[] | false {
@@ -44,7 +50,10 @@ export const initCommand = command({
           describe: 'Allow the places that a range of commits touched',
         },
         unattended: { type: 'boolean', describe: 'Keep the scope in acceptEdits, and where prompts are skipped' },
-        sandbox: { type: 'boolean', describe: "Turn on Claude Code's sandbox, so that scripts are held too" },
+        sandbox: {
+          type: 'boolean',
+          describe: `Turn on ${listed(SANDBOX_OWNERS)} sandbox, so that scripts are held too`,
+        },
         local: { type: 'boolean', describe: "Write your own scope, and leave the team's files alone" },
         'allow-at': numeric('Coverage from which a file may be allowed (default 80)'),
         'deny-below': numeric('Coverage below which a file is denied (default 50)'),

@@ -1,103 +1,115 @@
+// `perms init` in four steps: gather facts, plan a policy, compile it for each agent, and write the files.
+
 import { AGENTS } from '../../agents/index.ts';
-import { jobNames } from '../../cap/job.ts';
-import { readHistory } from '../../facts/history.ts';
-import { replay } from '../../policy/replay.ts';
+import type { Compilation } from '../../agents/shared/generate/index.ts';
+import { compilePolicy } from '../../agents/shared/generate/index.ts';
+import type { Facts } from '../../facts/index.ts';
+import { findReportPlaces, gatherFacts } from '../../facts/index.ts';
+import type { PathPattern } from '../../patterns/path-pattern.ts';
+import type { Thresholds } from '../../policy/grades.ts';
+import { thresholdsOf } from '../../policy/grades.ts';
+import type { Plan } from '../../policy/index.ts';
+import { planPolicy } from '../../policy/index.ts';
 import { ChangeSet } from '../../project/change-set.ts';
-import { EMPTY_LOCK, formatLock, interimLock, type Lock, readLock } from '../../project/lock.ts';
-import { storeFor } from '../../project/store.ts';
+import { DEFAULTS } from '../../project/config.ts';
+import { excludePlaceholders, keepOutOfGit } from '../../project/git-exclude.ts';
+import type { Lock } from '../../project/lock.ts';
+import { formatLock, interimLock } from '../../project/lock.ts';
+import { textsOf, withoutGenerated } from '../../project/merge.ts';
 import { ignoredAmong } from '../../repo/git.ts';
 import { withChanges } from '../../repo/overlay.ts';
-import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
-import { listed, sample } from '../../util/words.ts';
+import { listed } from '../../util/words.ts';
 import { changeJson } from '../shared/file-diff.ts';
 import { withoutSecrets } from '../shared/mask.ts';
-import { openWorkspace } from '../shared/workspace.ts';
-import { changedSinceReport } from './coverage.ts';
-import { coverageSummary } from './coverage-summary.ts';
-import { gatesSummary } from './gates.ts';
-import type { Generated } from './generate.ts';
-import { excludePlaceholders, keepOutOfGit, refuseUnfitLocal, withoutLocalScope } from './local.ts';
-import { loosened } from './loosened.ts';
-import { serverSummaries } from './mcp.ts';
-import { propose } from './propose.ts';
-import { requestFor } from './request.ts';
-import { sandboxSummary } from './sandbox.ts';
+import { userPath } from '../shared/workspace.ts';
+import type { InitOptions, Run } from './run.ts';
+import { localFilesOf, openRun, saveFeatureScope } from './run.ts';
 import { seedTests } from './seed-tests.ts';
-import type { InitOptions, InitResult } from './types.ts';
-import { verdictsOf } from './verify.ts';
+import { summarise } from './summary.ts';
+import type { InitResult } from './types.ts';
 
-const REPLAYED_COMMITS = 200;
+/** What `init` would write, worked out in memory. */
+export interface Proposal extends Plan, Compilation {
+  readonly facts: Facts;
+  readonly thresholds: Thresholds;
+  readonly reportPlaces: readonly PathPattern[];
+  readonly budget: number;
+}
 
-function ignoredWarning(ignored: readonly string[]): string {
-  return `Git ignores ${listed(ignored)}, so your team and CI will not get the rules. Run \`git add -f ${ignored.join(' ')}\`.`;
+/** The first three steps, which `init --check` takes too. */
+export async function propose(run: Run): Promise<Proposal> {
+  const { snapshot, context, options, config, ownConfig, lock, teamLock, agents, isLocal, checked } = run;
+  const thresholds = thresholdsOf(config.byCoverage ?? {});
+  const handWritten = await withoutGenerated(snapshot, lock);
+  const repository = { snapshot, handWritten, context, isLocal, onProgress: options.onProgress };
+
+  // 1. Facts
+  const whole = checked ?? run;
+  const given = (options.byCoverage || []).map((path) => userPath(whole, path));
+  const paths = given.length > 0 ? given : config.byCoverage?.reports;
+  const reports = options.byCoverage ? { snapshot: whole.snapshot, paths } : undefined;
+  const facts = await gatherFacts({ ...repository, agents, reports });
+  // Where one machine keeps its reports is no drift.
+  const seen = checked ? [] : await findReportPlaces(facts);
+  const reportPlaces = [...new Set([...(teamLock ?? lock).reports, ...seen])].sort();
+
+  // 2. Policy
+  const plan = await planPolicy(facts, {
+    config,
+    configFile: run.store.configFile,
+    ownConfig: isLocal ? ownConfig : undefined,
+    knownAgents: AGENTS,
+    teamEntries: teamLock?.entries ?? [],
+    // One person's figures, or else the team's.
+    lockedCoverage: (ownConfig.byCoverage && lock.coverage) || (teamLock ?? lock).coverage,
+    reportPlaces,
+    isRetuned: (options.allowAt ?? options.denyBelow) !== undefined,
+    aliases: options.alias ?? [],
+    range: options.byCommits,
+  });
+  saveFeatureScope(run, plan.featureScope);
+
+  // 3. Compile
+  const budget = config.maxRules ?? DEFAULTS.maxRules;
+  const compilation = await compilePolicy(plan.policy, agents, { ...repository, lock, budget }, run.draft);
+  return { ...plan, ...compilation, facts, thresholds, reportPlaces, budget };
 }
 
 export async function init(options: InitOptions = {}): Promise<InitResult> {
-  const store = storeFor(options.local);
-  const opened = await openWorkspace(options, workingTreeWithIgnored);
-  if (store.isLocal) await refuseUnfitLocal(opened.snapshot, options);
-  const workspace = store.isLocal ? opened : await withoutLocalScope(opened);
-  const { snapshot } = workspace;
-  const lock = (await readLock(snapshot, AGENTS, store.lockFile)) ?? EMPTY_LOCK;
-  const request = await requestFor(workspace, store, lock, options);
-  const { draft, warnings } = request;
-  // Git ignores the jobs, so the config has to tell the other clones that there are some.
-  if (!store.isLocal && !draft.node('cap') && jobNames(snapshot.root).length > 0) draft.save('cap', true);
-  const { config, policy, facts, standings, task, servers, budget, generated, merged, placeholders } =
-    await propose(request);
-  const [{ planned, actual }] = generated as [Generated];
+  const run = await openRun(options);
+  const { snapshot, store, draft, isLocal } = run;
+  const proposal = await propose(run);
+  const { merged } = proposal;
+  await seedTests(run, proposal.policy, withChanges(snapshot, textsOf(merged)));
 
-  await seedTests(request, policy, new Map(merged.flatMap((each) => [...each.texts])));
-  const next: Lock = {
+  // 4. Write
+  const texts = textsOf(merged).set(store.configFile, draft.text);
+  const lock: Lock = {
     entries: merged.flatMap(({ owned }) => owned),
     made: [...merged.flatMap(({ made }) => made), ...draft.made],
-    reports: facts.reportPlaces,
-    coverage: facts.figures,
+    reports: proposal.reportPlaces,
+    coverage: proposal.figures,
   };
-  const texts = new Map([...merged.flatMap((each) => [...each.texts]), [store.configFile, draft.text]]);
   const changeSet = await ChangeSet.of(snapshot, texts, {
     path: store.lockFile,
-    interim: formatLock(interimLock(lock, next)),
-    final: formatLock(next),
+    interim: formatLock(interimLock(run.lock, lock)),
+    final: formatLock(lock),
   });
-
-  const after = withChanges(snapshot, texts);
-  const sandbox = await sandboxSummary(request, after, policy, generated);
-  const isRescoped = facts.reports.length > 0 || draft.text !== (await snapshot.read(store.configFile));
-  const looser = await loosened(request, policy, { snapshot: after, lock: next }, isRescoped);
-
-  options.onProgress?.('Replaying history');
-  const history = standings && (await readHistory(snapshot.root, REPLAYED_COMMITS));
-  const changed = history ? changedSinceReport(snapshot, facts, history) : [];
-  if (changed.length > 0)
+  // The summary compares the old files with the new, so it is made while the old ones are still there.
+  const summary = await summarise(run, proposal, { snapshot: withChanges(snapshot, texts), lock });
+  const warnings = [...proposal.warnings, ...proposal.generated.flatMap((each) => each.warnings), ...summary.warnings];
+  const ignored = isLocal ? [] : await ignoredAmong(snapshot, [...texts.keys(), store.lockFile]);
+  if (ignored.length > 0)
     warnings.push(
-      `${sample(changed)} changed after the coverage report was made. Run the tests again for true figures.`,
+      `Git ignores ${listed(ignored)}, so your team and CI will not get the rules. Run \`git add -f ${ignored.join(' ')}\`.`,
     );
-  const ignored = store.isLocal ? [] : await ignoredAmong(snapshot, [...texts.keys(), store.lockFile]);
-  if (ignored.length > 0) warnings.push(ignoredWarning(ignored));
+  const dryRun = options.dryRun ?? false;
+  if (!dryRun && isLocal) {
+    warnings.push(...(await keepOutOfGit(snapshot, localFilesOf(run.agents))));
+    await excludePlaceholders(snapshot.root, proposal.placeholders);
+  }
+  if (!dryRun) changeSet.apply();
 
-  if (!options.dryRun && store.isLocal) await keepOutOfGit(snapshot, warnings);
-  if (!options.dryRun && store.isLocal) await excludePlaceholders(snapshot.root, placeholders);
-  if (!options.dryRun) changeSet.apply();
-  return withoutSecrets({
-    version: 1,
-    dryRun: options.dryRun ?? false,
-    changes: changeSet.changes.map((change) =>
-      changeJson(change, Boolean(options.dryRun) && change.path !== store.lockFile),
-    ),
-    isLocal: store.isLocal,
-    servers: serverSummaries(servers, policy.tools),
-    ...sandbox,
-    agents: generated.map(({ summary }) => summary),
-    loosened: looser,
-    gates: gatesSummary(policy, config),
-    coverage:
-      standings && (await coverageSummary(snapshot, facts, standings, verdictsOf(planned), budget, task?.entries)),
-    ...(await task?.summarise(verdictsOf(planned))),
-    history:
-      history && !task
-        ? { ...replay(history.commits, standings, verdictsOf(actual)), isShallow: history.isShallow }
-        : undefined,
-    warnings,
-  });
+  const changes = changeSet.changes.map((change) => changeJson(change, dryRun && change.path !== store.lockFile));
+  return withoutSecrets({ version: 1, dryRun, changes, isLocal, ...summary, warnings });
 }

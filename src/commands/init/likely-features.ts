@@ -1,4 +1,4 @@
-// What `perms init --by-feature` could be given. It writes nothing.
+// `perms init --by-feature` with no name lists the features that it could be given. It writes nothing.
 
 import { AGENTS } from '../../agents/index.ts';
 import { findReports } from '../../facts/coverage/find.ts';
@@ -8,18 +8,17 @@ import { likelyNames } from '../../facts/features/likely.ts';
 import { featureKey } from '../../facts/features/words.ts';
 import { fileKinds, routineKind } from '../../facts/file-kind.ts';
 import { readHistory } from '../../facts/history.ts';
+import { STUDIED_COMMITS } from '../../facts/index.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { mappedFeatures } from '../../policy/mapped-features.ts';
 import { translateAll } from '../../policy/user-glob.ts';
-import { CONFIG_FILE, type Config, teamConfig } from '../../project/config.ts';
+import { CONFIG_FILE, type Config, configuredFeatures, teamConfig } from '../../project/config.ts';
 import { type LockedCoverage, readLock } from '../../project/lock.ts';
 import { sumOf, uniqueBy } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
 import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace, userPath } from '../shared/workspace.ts';
-import { configuredFeatures } from './features.ts';
-import { STUDIED_COMMITS } from './plan.ts';
-import type { InitOptions } from './types.ts';
+import type { InitOptions } from './run.ts';
 
 const MOST_GUESSES = 25;
 /** A name on more of a large repository than this is that of the project or of a package. */
@@ -42,7 +41,7 @@ export interface LikelyFeatures {
   readonly warnings: readonly string[];
 }
 
-interface Candidate {
+interface Suggestion {
   readonly name: string;
   readonly aliases: readonly string[];
   readonly source: string | null;
@@ -54,20 +53,18 @@ async function figuresOf(
   snapshot: Snapshot,
   config: Config,
   asked: readonly string[] | undefined,
-  warnings: string[],
-): Promise<LockedCoverage | undefined> {
+): Promise<{ figures?: LockedCoverage | undefined; warnings: readonly string[] }> {
   if (!asked) {
     const locked = (await readLock(snapshot, AGENTS))?.coverage;
-    if (locked || (await findReports(snapshot)).length === 0) return locked;
+    if (locked || (await findReports(snapshot)).length === 0) return { figures: locked, warnings: [] };
   }
   try {
     const measured = await measureCoverage(snapshot, asked?.length ? asked : asked && config.byCoverage?.reports);
-    warnings.push(...measured.warnings);
-    return new Map([...measured.files].map(([path, { covered, total }]) => [path, [covered, total]]));
+    const figures = new Map([...measured.files].map(([path, { covered, total }]) => [path, [covered, total] as const]));
+    return { figures, warnings: measured.warnings };
   } catch (error) {
     if (asked || !(error instanceof PermsError)) throw error;
-    warnings.push(`Coverage is left out: ${error.message}`);
-    return undefined;
+    return { warnings: [`Coverage is left out: ${error.message}`] };
   }
 }
 
@@ -78,25 +75,24 @@ export async function likelyFeatures(options: InitOptions = {}): Promise<LikelyF
   const workspace = await openWorkspace(options);
   const { snapshot } = workspace;
   const { files } = snapshot;
-  const warnings: string[] = [];
   const config = await teamConfig(snapshot, AGENTS);
   const asked = options.byCoverage ? options.byCoverage.map((path) => userPath(workspace, path)) : undefined;
-  const figures = await figuresOf(snapshot, config, asked, warnings);
+  const { figures, warnings: coverageWarnings } = await figuresOf(snapshot, config, asked);
   const [kindOf, history] = await Promise.all([fileKinds(snapshot), readHistory(snapshot.root, STUDIED_COMMITS)]);
   const isSource = (path: string): boolean => kindOf(path) === 'source';
 
-  const maps = (await mappedFeatures(snapshot, warnings)).flatMap(
-    ({ name, aliases, source, files: filesOf }): Candidate[] => {
-      try {
-        return [{ name, aliases, source, paths: filesOf() }];
-      } catch (error) {
-        if (!(error instanceof PermsError)) throw error;
-        warnings.push(error.message);
-        return [];
-      }
-    },
-  );
-  const configured = configuredFeatures(config).flatMap(([name, { globs, aliases = [] }]): Candidate[] => {
+  const { features: inMaps, warnings: mapWarnings } = await mappedFeatures(snapshot);
+  const warnings = [...coverageWarnings, ...mapWarnings];
+  const maps = inMaps.flatMap(({ name, aliases, source, files: filesOf }): Suggestion[] => {
+    try {
+      return [{ name, aliases, source, paths: filesOf() }];
+    } catch (error) {
+      if (!(error instanceof PermsError)) throw error;
+      warnings.push(error.message);
+      return [];
+    }
+  });
+  const configured = configuredFeatures(config).flatMap(([name, { globs, aliases = [] }]): Suggestion[] => {
     if (!globs && maps.some((each) => featureKey(each.name) === featureKey(name))) return [];
     const paths = globs ? translateAll(globs, files).files : discoverFiles([name, ...aliases], files, history);
     return [{ name, aliases, source: CONFIG_FILE, paths }];
@@ -104,7 +100,7 @@ export async function likelyFeatures(options: InitOptions = {}): Promise<LikelyF
   const mapped = uniqueBy([...configured, ...maps], ({ name }) => featureKey(name));
 
   const taken = new Set(mapped.flatMap(({ name, aliases }) => [name, ...aliases].map(featureKey)));
-  const guesses: Candidate[] = [];
+  const guesses: Suggestion[] = [];
   const written = files.filter((path) => !['vendored', 'generated'].includes(kindOf(path)) && !routineKind(path));
   const names = likelyNames(written).filter(({ name, places }) => places > 1 && !taken.has(featureKey(name)));
   for (const { name } of names.slice(0, 4 * MOST_GUESSES)) {

@@ -1,4 +1,5 @@
-// What a run of `init` lets through that the last one did not. `decide` judges, so a respelt rule is no change.
+// Finds calls that this run of `init` lets through and the last one did not, so that an upgrade never loosens
+// anything unnoticed. It compares verdicts, so a rule that is only written differently is no change.
 
 import { AGENTS } from '../../agents/index.ts';
 import {
@@ -12,24 +13,23 @@ import {
 import type { Origin } from '../../model/api.d.ts';
 import { bash, type Call, callToJson, isPathKind } from '../../model/call.ts';
 import { affectedKinds } from '../../model/changes.ts';
-import { type Entry, entryOfRule, identityOf } from '../../model/entry.ts';
+import { type Entry, entryOfRule, identityOf, isMode } from '../../model/entry.ts';
 import type { Policy, Reason } from '../../model/policy.ts';
-import type { Settings } from '../../model/settings.ts';
+import { Session } from '../../model/session.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { isLooser } from '../../model/verdict.ts';
+import { valueAt } from '../../project/json-draft.ts';
 import type { Lock } from '../../project/lock.ts';
+import { lockFor } from '../../project/lock.ts';
 import { commandLine } from '../../shell/word.ts';
 import { groupBy, uniqueBy } from '../../util/collections.ts';
-import { nodeAt, parseJson } from '../../util/json-tree.ts';
 import { relativeInside } from '../../util/paths.ts';
-import { isMode } from './agent-summary.ts';
-import { lockOf } from './generate.ts';
-import type { Request } from './request.ts';
+import type { Run } from './run.ts';
 import type { Loosened } from './types.ts';
 
 const SCOPE_ORIGINS: readonly Origin[] = ['coverage', 'task', 'unattended'];
 
-/** The evidence of these differs from rule to rule, and would make a group of each. */
+/** Calls are grouped by their rule's evidence. For these origins that differs from rule to rule, so they get a name. */
 const PURPOSES: Partial<Record<Origin, string>> = {
   check: 'checks',
   cap: 'capped jobs',
@@ -43,7 +43,7 @@ const PURPOSES: Partial<Record<Origin, string>> = {
 const UNMATCHED = bash('other-command');
 
 /** The files and the lock, before or after the run. */
-interface Side {
+export interface Version {
   readonly snapshot: Snapshot;
   readonly lock: Lock;
 }
@@ -63,17 +63,19 @@ function shortened({ kind, target }: Call, { root, home }: Context): Call {
   return { kind, target: relativeInside(root, target) ?? (inHome ? `~/${inHome}` : target) };
 }
 
-function judge(agent: Agent, old: Settings, now: Settings, call: Call, context: Context): Found | undefined {
-  const before = agent.decide(old, call, context);
-  const after = before.verdict === 'allow' ? before : agent.decide(now, call, context);
+function looseningOn(old: Session, now: Session, call: Call): Found | undefined {
+  const before = old.decide(call);
+  const after = before.verdict === 'allow' ? before : now.decide(call);
   if (isLooser(after.verdict, before.verdict))
     return { call, before, after, change: after.verdict === 'allow' ? 'unasked' : 'undenied' };
   // A call that has lost its ask rule still asks, until a mode skips prompts.
   if (before.rule?.verdict === 'ask' && (after.rule?.verdict ?? 'allow') === 'allow') {
-    const [was, is] = [old, now].map((settings) => agent.decide(settings, call, withoutPrompts(context)).verdict);
+    const [was, is] = [old, now].map(
+      (session) => session.withContext(withoutPrompts(session.context)).decide(call).verdict,
+    );
     if (was !== 'allow' && is === 'allow') return { call, before, after, change: 'ungated' };
   }
-  return call.kind === 'edit' ? judge(agent, old, now, { ...call, kind: 'script' }, context) : undefined;
+  return call.kind === 'edit' ? looseningOn(old, now, { ...call, kind: 'script' }) : undefined;
 }
 
 /** One file for each pair of deciding rules, and no command that only adds words to another. */
@@ -95,27 +97,29 @@ function distinct(found: readonly Found[]): Found[] {
   );
 }
 
-async function lostMode(agent: Agent, old: Side, now: Side): Promise<Loosened[]> {
+async function lostMode(agent: Agent, old: Version, now: Version): Promise<Loosened[]> {
   const mode = old.lock.entries.find(isMode);
   const text = mode && !now.lock.entries.some(isMode) ? await old.snapshot.read(mode.file) : undefined;
   if (!mode || text === undefined) return [];
   // A value that a person changed is theirs, and stays.
-  const value: unknown = nodeAt(parseJson({ path: mode.file, text }, 'jsonc').tree, mode.at.split('.'))?.value;
+  const value = valueAt({ path: mode.file, text }, mode.at);
   return value === mode.value ? [{ agent: agent.id, change: 'mode', purpose: 'the starting mode', calls: [] }] : [];
 }
 
 async function loosenedFor(
   agent: Agent,
-  request: Request,
+  run: Run,
   policy: Policy,
-  old: Side,
-  now: Side,
+  old: Version,
+  now: Version,
   ignored: readonly Origin[],
 ): Promise<Loosened[]> {
   if (old.lock.entries.length === 0 || fingerprint(old.lock) === fingerprint(now.lock)) return [];
-  const context = withoutLinks(request.workspace.context);
-  const scopes = request.store.isLocal ? (['project', 'local'] as const) : (['project'] as const);
-  const [was, is] = [await agent.read(old.snapshot, context, scopes), await agent.read(now.snapshot, context, scopes)];
+  const context = withoutLinks(run.context);
+  const levels = run.isLocal ? (['project', 'local'] as const) : (['project'] as const);
+  const oldSession = await Session.open(agent, old.snapshot, context, levels);
+  const newSession = await Session.open(agent, now.snapshot, context, levels);
+  const [was, is] = [oldSession.settings, newSession.settings];
   const allows = policy.commands.filter(({ verdict, isSpelling }) => verdict === 'allow' && !isSpelling);
   const affected = affectedKinds(agent, was, is, context);
   const calls = [
@@ -132,11 +136,12 @@ async function loosenedFor(
   const mayDiffer = agent.affectedCommands?.(was, is, context) ?? (() => true);
   const found = uniqueBy(calls, ({ kind, target }) => `${kind} ${target}`)
     .filter(({ kind, target }) => kind !== 'bash' || mayDiffer(target))
-    .flatMap((call) => judge(agent, was, is, call, context) ?? []);
+    .flatMap((call) => looseningOn(oldSession, newSession, call) ?? []);
 
   const categories = new Map(allows.map(({ reason, category }) => [reason.evidence, category]));
-  const entryFor = ({ rule }: Decision, { lock }: Side): Entry | undefined => rule && entryOfRule(rule, lock.entries);
-  /** The allow that came, or else the limit that went. */
+  const entryFor = ({ rule }: Decision, { lock }: Version): Entry | undefined =>
+    rule && entryOfRule(rule, lock.entries);
+  /** The reason of the new allow, or else of the ask or deny that was removed. */
   const reasonOf = ({ before, after }: Found): Reason | undefined =>
     (after.rule?.verdict === 'allow' ? entryFor(after, now) : undefined) ?? entryFor(before, old);
   const purposeOf = (reason: Reason | undefined): string => {
@@ -159,17 +164,12 @@ async function loosenedFor(
 }
 
 /** With `isRescoped` the person has asked for another scope, whose rules the summary shows anyway. */
-export async function loosened(
-  request: Request,
-  policy: Policy,
-  after: Side,
-  isRescoped: boolean,
-): Promise<Loosened[]> {
-  const before = { snapshot: request.workspace.snapshot, lock: request.lock };
+export async function loosened(run: Run, policy: Policy, after: Version, isRescoped: boolean): Promise<Loosened[]> {
+  const before = { snapshot: run.snapshot, lock: run.lock };
   const ignored = isRescoped ? SCOPE_ORIGINS : [];
   const found = AGENTS.map((agent) => {
-    const part = ({ snapshot, lock }: Side): Side => ({ snapshot, lock: lockOf(agent.id, lock) });
-    return loosenedFor(agent, request, policy, part(before), part(after), ignored);
+    const part = ({ snapshot, lock }: Version): Version => ({ snapshot, lock: lockFor(agent, lock) });
+    return loosenedFor(agent, run, policy, part(before), part(after), ignored);
   });
   return (await Promise.all(found)).flat();
 }

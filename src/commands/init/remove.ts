@@ -1,5 +1,8 @@
+// `perms init --remove` takes out all that `init` added, and nothing that a person wrote.
+
 import { AGENTS } from '../../agents/index.ts';
 import { ChangeSet } from '../../project/change-set.ts';
+import { stopIgnoring } from '../../project/git-exclude.ts';
 import { JsonDraft } from '../../project/json-draft.ts';
 import { formatLock, readLock } from '../../project/lock.ts';
 import { mergeEntries } from '../../project/merge.ts';
@@ -7,10 +10,9 @@ import { storeFor } from '../../project/store.ts';
 import { changeJson } from '../shared/file-diff.ts';
 import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace } from '../shared/workspace.ts';
-import { stopIgnoring } from './local.ts';
-import type { InitOptions, InitResult } from './types.ts';
+import type { InitOptions } from './run.ts';
+import type { InitResult } from './types.ts';
 
-/** Takes out all that `init` added, and nothing that a person wrote. */
 export async function remove(options: Pick<InitOptions, 'cwd' | 'dryRun' | 'local'> = {}): Promise<InitResult> {
   const { snapshot } = await openWorkspace(options);
   const { configFile, lockFile, newConfig, isLocal } = storeFor(options.local);

@@ -1,18 +1,20 @@
+// Gives a new config a few boundary tests for `perms test`, as examples for the team to build on.
+
 import type { Policy } from '../../model/policy.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
 import { CONFIG_FILE, type TestConfig } from '../../project/config.ts';
 import { EMPTY_LOCK } from '../../project/lock.ts';
-import { withChanges } from '../../repo/overlay.ts';
 import { commandLine } from '../../shell/word.ts';
 import { lineEndOf } from '../../util/source-file.ts';
 import { isMet, probesOf } from '../test/predict.ts';
 import { EVERY_MODE, testOf } from '../test/read-tests.ts';
 import { targetsOf } from '../test/targets.ts';
 import type { Candidate } from '../test/types.ts';
-import type { Request } from './request.ts';
+import type { Run } from './run.ts';
 
 const NEVER_UNASKED = ['ask', 'deny'] as const;
 
-/** Groups of tests, from each of which the first that holds is taken. */
+/** Groups of tests, from each of which the first that passes is taken. */
 function proposals({ paths, commands }: Policy): TestConfig[][] {
   const deployed = paths
     .filter(({ reason, access, pattern }) => reason.origin === 'deploy' && access === 'edit' && !/[\\{]/.test(pattern))
@@ -31,7 +33,7 @@ function proposals({ paths, commands }: Policy): TestConfig[][] {
   ];
 }
 
-function holds(written: TestConfig, candidate: Candidate): boolean {
+function passes(written: TestConfig, candidate: Candidate): boolean {
   const test = testOf(written);
   const { targets, isUnmatched } = targetsOf(test, candidate);
   return !isUnmatched && probesOf(test, targets, candidate).every(isMet);
@@ -44,16 +46,12 @@ function lineOf(test: TestConfig): string {
   return `{ ${pairs.join(', ')} }`;
 }
 
-/** Gives the config a few tests that pass with these unwritten settings. Only the first run does, so deleting one lasts. */
-export async function seedTests(
-  { workspace, store, lock, draft, agents }: Request,
-  policy: Policy,
-  texts: ReadonlyMap<string, string | undefined>,
-): Promise<void> {
+/** `snapshot` has the new settings. Only the first run adds tests, so one that a person deletes stays deleted. */
+export async function seedTests(run: Run, policy: Policy, snapshot: Snapshot): Promise<void> {
+  const { isLocal, lock, draft, agents } = run;
   const isFirstRun = lock === EMPTY_LOCK || (lock.pending && lock.made.some(({ at }) => at === 'tests'));
-  if (store.isLocal || !isFirstRun || draft.node('tests')) return;
-  const snapshot = withChanges(workspace.snapshot, texts);
-  const context = { ...workspace.context, disk: snapshot };
+  if (isLocal || !isFirstRun || draft.node('tests')) return;
+  const context = { ...run.context, disk: snapshot };
   const candidates = await Promise.all(
     agents.map(async (agent) => ({
       agent,
@@ -63,7 +61,7 @@ export async function seedTests(
     })),
   );
   const seeds = proposals(policy).flatMap(
-    (group) => group.find((test) => candidates.every((candidate) => holds(test, candidate))) ?? [],
+    (group) => group.find((test) => candidates.every((candidate) => passes(test, candidate))) ?? [],
   );
   const margin = `${lineEndOf(draft.text ?? '')}  `;
   if (seeds.length > 0)

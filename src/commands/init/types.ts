@@ -1,53 +1,12 @@
-import type { AgentChoice } from '../../agents/index.ts';
+// What `perms init --format json` prints. The parts about one agent are in model/init.ts.
+
 import type { Backtest } from '../../facts/features/backtest.ts';
 import type { RelatedFile } from '../../facts/features/related.ts';
-import type { CallJson, ChangeJson, CommonOptions, Origin } from '../../model/api.d.ts';
+import type { CallJson, ChangeJson } from '../../model/api.d.ts';
+import type { AgentSummary, SandboxSummary } from '../../model/init.ts';
 import type { AgentId } from '../../model/settings.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import type { Replay } from '../../policy/replay.ts';
-
-export interface InitOptions extends CommonOptions {
-  readonly agent?: AgentChoice | undefined;
-  /** Reports to read, or none to look for them. False removes the strategy. */
-  readonly byCoverage?: readonly string[] | false | undefined;
-  /** False removes the strategy. */
-  readonly byFeature?: readonly string[] | false | undefined;
-  readonly alias?: readonly string[] | undefined;
-  readonly withRelated?: boolean | undefined;
-  readonly byCommits?: string | false | undefined;
-  readonly unattended?: boolean | undefined;
-  readonly sandbox?: boolean | undefined;
-  readonly local?: boolean | undefined;
-  readonly allowAt?: number | undefined;
-  readonly denyBelow?: number | undefined;
-  readonly maxRules?: number | undefined;
-  readonly dryRun?: boolean | undefined;
-}
-
-export interface GeneratedRule {
-  readonly text: string;
-  readonly verdict: Verdict;
-  readonly origin: Origin;
-  readonly evidence: string;
-}
-
-export interface AgentSummary {
-  readonly agent: AgentId;
-  readonly title: string;
-  /** How many of the repository's files get each verdict on editing. */
-  readonly files: Readonly<Record<Verdict, number>>;
-  /** Those that ask only because no rule matches them. */
-  readonly openWithoutPrompts: number;
-  /** The starting mode that `init` sets. Absent where it leaves that to people. */
-  readonly mode?: string | undefined;
-  readonly rules: readonly GeneratedRule[];
-  /** How this agent's boundary differs from the policy. */
-  readonly losses: readonly { readonly message: string; readonly paths: readonly string[] }[];
-  /** Ignored folders that builds and tests probably need, and that a sandbox holds shut. */
-  readonly outputFolders: readonly string[];
-  readonly added: readonly string[];
-  readonly removed: readonly string[];
-}
 
 export interface CoverageSummary {
   /** Empty where the figures come from the lock. */
@@ -65,14 +24,14 @@ export interface CoverageSummary {
   readonly measureWith: readonly string[];
 }
 
-interface TaskPartSummary {
+interface ScopePartSummary {
   readonly patterns: readonly string[];
   readonly files: number;
   /** Those of its files that the baseline, a pin or coverage keeps from being allowed. */
   readonly held: readonly string[];
 }
 
-export interface FeatureSummary extends TaskPartSummary {
+export interface FeatureSummary extends ScopePartSummary {
   readonly name: string;
   /** The file that maps it. */
   readonly source: string;
@@ -81,18 +40,9 @@ export interface FeatureSummary extends TaskPartSummary {
   readonly backtest: Backtest & { readonly isShallow: boolean };
 }
 
-export interface CommitsSummary extends TaskPartSummary {
+export interface CommitsSummary extends ScopePartSummary {
   /** Absent where the paths come from the config. */
   readonly commits?: number | undefined;
-}
-
-export interface SandboxSummary {
-  /** Whether a sandboxed command that no rule matches runs unasked. */
-  readonly autoAllow: boolean;
-  /** Files whose edit is denied, and that a script can write all the same. */
-  readonly writable: readonly string[];
-  /** Denies with a glob, which hold a script only to the files that are spelt out. */
-  readonly openToNewFiles: readonly string[];
 }
 
 export interface GatesSummary {
@@ -107,12 +57,12 @@ export interface GatesSummary {
 export interface ServerSummary {
   readonly name: string;
   readonly file: string;
-  /** What the policy wants. A warning says where an agent cannot be held to it. */
+  /** What the policy wants. A warning says where an agent cannot enforce it. */
   readonly gate?: Verdict | undefined;
   readonly category?: string | undefined;
 }
 
-/** Calls with one purpose, which the last run of `init` held more tightly. */
+/** Calls with one purpose, on which the last run of `init` was stricter. */
 export interface Loosened {
   readonly agent: AgentId;
   /**
@@ -137,7 +87,7 @@ export interface InitResult {
   readonly servers?: readonly ServerSummary[];
   readonly loosened?: readonly Loosened[];
   readonly isLocal?: boolean;
-  /** Absent where Claude Code's sandbox is off. */
+  /** Absent where no optional sandbox is on. */
   readonly sandbox?: SandboxSummary | undefined;
   /** How settings that people wrote weaken the sandbox, or turn it off. Absent where the config asks for none. */
   readonly sandboxGaps?: readonly string[] | undefined;

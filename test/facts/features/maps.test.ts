@@ -22,11 +22,15 @@ const TREE = [
 ];
 
 async function mapped(path, text, name = 'x', tree = TREE) {
-  const warnings = [];
   const snapshot = { files: [...tree, path].sort(), read: async () => text };
-  const features = await mappedFeatures(snapshot, warnings);
+  const { features, warnings } = await mappedFeatures(snapshot);
   const feature = features.find((each) => [each.name, ...each.aliases].includes(name));
-  return { names: features.map((each) => each.name), ...feature?.translate(), warnings };
+  const translation = feature?.translate();
+  return {
+    names: features.map((each) => each.name),
+    ...translation,
+    warnings: [...warnings, ...(translation?.warnings ?? [])],
+  };
 }
 
 const v5 = (kind, globs) => `x:\n- changed-files:\n  - ${kind}: ${JSON.stringify(globs)}\n`;

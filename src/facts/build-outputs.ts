@@ -1,26 +1,27 @@
-// The folders that builds and tests write.
+// The folders that builds and tests write, which a sandbox has to leave open.
+
 import ignore, { type Ignore } from 'ignore';
-import { CACHE_ROOT } from '../../catalog/build-tools.ts';
-import { findToolProjects, foldersUpFrom } from '../../facts/builds.ts';
-import { telltaleText } from '../../facts/file-kind.ts';
-import type { Build } from '../../model/builds.ts';
-import type { Snapshot } from '../../model/snapshot.ts';
-import { isCostly } from '../../repo/git-process.ts';
-import { hasFile, hasFolder } from '../../repo/listing.ts';
-import { getOrCreate } from '../../util/collections.ts';
-import { joinPath, nameOf, parentOf, relativeInside } from '../../util/paths.ts';
+import { CACHE_ROOT } from '../catalog/build-tools.ts';
+import type { Build } from '../model/builds.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { isCostly } from '../repo/git-process.ts';
+import { hasFile, hasFolder } from '../repo/listing.ts';
+import { getOrCreate } from '../util/collections.ts';
+import { joinPath, nameOf, parentOf, relativeInside } from '../util/paths.ts';
+import { findToolProjects, foldersUpFrom } from './builds.ts';
+import { telltaleText } from './file-kind.ts';
 
 const OUTPUT_FOLDER =
   /^(dist|build|out|target|tmp|obj|bin|\.(next|nuxt|svelte-kit|turbo|cache|gradle|tox|pytest_cache|mypy_cache|ruff_cache))$/;
 
-/** Ignored folders that builds and tests write, which a sandbox holds shut until the team pins them. */
-export async function outputFolders(snapshot: Snapshot, canWrite: (path: string) => boolean): Promise<string[]> {
+/** Ignored folders that builds and tests write, and that stay read-only until the team pins them. */
+export async function closedOutputFolders(snapshot: Snapshot, canWrite: (path: string) => boolean): Promise<string[]> {
   return (await snapshot.ignored())
     .flatMap((path) => (path.endsWith('/') ? path.slice(0, -1) : []))
     .filter((folder) => OUTPUT_FOLDER.test(nameOf(folder)) && !canWrite(`${folder}/x`));
 }
 
-/** Git would also count one person's own ignore files, and the rules have to be the same in every clone. */
+/** Reads the committed `.gitignore` files itself. Git would also count one person's own, which other clones lack. */
 function ignoredByTeam(snapshot: Snapshot): (folder: string) => Promise<boolean> {
   const lists = new Map<string, Promise<Ignore>>();
   const read = async (path: string): Promise<Ignore> => {
@@ -48,7 +49,7 @@ function withHoisted({ files }: Snapshot, path: string): string[] {
     .map((each) => joinPath(each, rest));
 }
 
-export async function planBuilds(snapshot: Snapshot): Promise<Build[]> {
+export async function findBuilds(snapshot: Snapshot): Promise<Build[]> {
   const isIgnored = ignoredByTeam(snapshot);
   const builds: Build[] = [];
   for (const { tool, outputs: written, envFiles } of await findToolProjects(snapshot)) {

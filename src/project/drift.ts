@@ -1,15 +1,18 @@
-// Names each way in which the agents' files differ from what `init` would write.
-import { AGENTS } from '../../agents/index.ts';
-import { isSame } from '../../model/comparison.ts';
-import { agentOfFile, type Entry, identityOf, type RuleEntry, verdictOf } from '../../model/entry.ts';
-import { squeezed } from '../../project/blocks.ts';
-import type { Merged } from '../../project/merge.ts';
-import { withChanges } from '../../repo/overlay.ts';
-import { uniqueBy } from '../../util/collections.ts';
-import { nodeAt, parseJson } from '../../util/json-tree.ts';
-import type { Request } from './request.ts';
+// Drift is a difference between an agent's files and what `init` would write now. This names each one.
 
-export const SANDBOX_SWITCH = 'sandbox.enabled';
+import type { Agent, Context } from '../model/agent.ts';
+import { isSame } from '../model/comparison.ts';
+import type { Entry, RuleEntry } from '../model/entry.ts';
+import { identityOf, verdictOf } from '../model/entry.ts';
+import { agentOfFile } from '../model/manifest.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { VERDICTS } from '../model/verdict.ts';
+import { withChanges } from '../repo/overlay.ts';
+import { uniqueBy } from '../util/collections.ts';
+import { squeezed } from './blocks.ts';
+import { valueAt } from './json-draft.ts';
+import type { Lock } from './lock.ts';
+import type { Merged } from './merge.ts';
 
 export interface Drift {
   readonly kind: 'missing' | 'stale' | 'changed';
@@ -24,7 +27,8 @@ function ruleDrift(file: string, locked: readonly Entry[], { owned, missing }: M
   const identities = (entries: readonly Entry[]): Set<string> => new Set(entries.map(identityOf));
   const [was, wanted, gone] = [identities(locked), identities(owned), identities(missing)];
   const drift = (kind: Drift['kind'], entry: RuleEntry, fate: string): Drift => {
-    const place = entry.verdict ?? (entry.at.startsWith('permissions.') ? verdictOf(entry) : entry.at);
+    // An item of a list such as the sandbox's paths has no verdict.
+    const place = VERDICTS.includes(verdictOf(entry)) ? verdictOf(entry) : entry.at;
     return { kind, file, rule: entry.text, message: `${place} ${entry.text.replace(/\s*\n\s*/g, ' ')} ${fate}` };
   };
   return [
@@ -42,15 +46,19 @@ function ruleDrift(file: string, locked: readonly Entry[], { owned, missing }: M
  * A key that a person changed is drift until the next `init` accepts it as theirs. A sandbox that is off stays drift
  * for as long as the config asks for one.
  */
-function keyDrift(file: string, text: string, locked: readonly Entry[], { owned, overridden, texts }: Merged): Drift[] {
-  const switchedOff = overridden.map(({ entry }) => entry).filter(({ at }) => at === SANDBOX_SWITCH);
+function keyDrift(
+  file: string,
+  text: string,
+  locked: readonly Entry[],
+  { owned, overridden, texts }: Merged,
+  sandboxKey?: string,
+): Drift[] {
+  const switchedOff = overridden.map(({ entry }) => entry).filter(({ at }) => at === sandboxKey);
   const keys = [...owned, ...locked, ...switchedOff].flatMap((entry) =>
     entry.kind === 'key' && entry.file === file ? entry : [],
   );
   return uniqueBy(keys, identityOf).flatMap((entry): Drift[] => {
-    const [now, next] = [text, texts.get(file) ?? ''].map(
-      (each): unknown => nodeAt(parseJson({ path: file, text: each }, 'jsonc').tree, entry.at.split('.'))?.value,
-    );
+    const [now, next] = [text, texts.get(file) ?? ''].map((each) => valueAt({ path: file, text: each }, entry.at));
     const [name, wanted] = [`"${entry.at}"`, JSON.stringify(entry.value)];
     if (now === undefined)
       return next === undefined ? [] : [{ kind: 'missing', file, message: `${name}: ${wanted} is missing` }];
@@ -61,32 +69,44 @@ function keyDrift(file: string, text: string, locked: readonly Entry[], { owned,
   });
 }
 
-/** With the same rules in both, a JSON file differs in their order, which only sometimes matters. */
-async function orderMatters({ workspace, store }: Request, file: string, { texts }: Merged): Promise<boolean> {
-  const { snapshot, context } = workspace;
-  const agent = AGENTS.find(({ id }) => id === agentOfFile(file));
-  if (!agent) return true;
-  const scopes = [store.isLocal ? 'local' : 'project'] as const;
-  const now = await agent.read(snapshot, context, scopes);
-  const next = await agent.read(withChanges(snapshot, texts), context, scopes);
+/** The repository as it is now. `agents` are all that perms knows. */
+interface Present {
+  readonly snapshot: Snapshot;
+  readonly context: Context;
+  readonly lock: Lock;
+  readonly agents: readonly Agent[];
+  readonly isLocal: boolean;
+}
+
+/** Whether the agent would decide any call differently with the merged files. */
+async function changesVerdicts(
+  agent: Agent,
+  { snapshot, context, isLocal }: Present,
+  { texts }: Merged,
+): Promise<boolean> {
+  const levels = [isLocal ? 'local' : 'project'] as const;
+  const now = await agent.read(snapshot, context, levels);
+  const next = await agent.read(withChanges(snapshot, texts), context, levels);
   return !isSame(agent.compare(now, next, context));
 }
 
-async function fileDrift(request: Request, file: string, merged: Merged): Promise<Drift[]> {
-  const { entries } = request.lock;
-  const [now, next] = [await request.workspace.snapshot.read(file), merged.texts.get(file)];
+async function fileDrift(present: Present, file: string, merged: Merged): Promise<Drift[]> {
+  const { entries } = present.lock;
+  const agent = agentOfFile(present.agents, file);
+  const [now, next] = [await present.snapshot.read(file), merged.texts.get(file)];
   if (now === undefined) return next === undefined ? [] : [{ kind: 'missing', file, message: 'the file is missing' }];
-  const keys = keyDrift(file, now, entries, merged);
+  const keys = keyDrift(file, now, entries, merged, agent?.manifest.sandboxKey);
   if (squeezed(now) === squeezed(next ?? '')) return keys;
   const named = [...ruleDrift(file, entries, merged), ...keys];
   if (named.length > 0) return named;
   if (!file.endsWith('.json')) return [{ kind: 'changed', file, message: 'the generated text is out of date' }];
-  return (await orderMatters(request, file, merged))
+  // The same rules in another order, which only sometimes matters.
+  return !agent || (await changesVerdicts(agent, present, merged))
     ? [{ kind: 'changed', file, message: 'the order of the rules changes what they do' }]
     : [];
 }
 
-export async function driftOf(request: Request, merged: readonly Merged[]): Promise<Drift[]> {
-  const files = merged.flatMap((each) => [...each.texts.keys()].map((file) => fileDrift(request, file, each)));
+export async function driftOf(present: Present, merged: readonly Merged[]): Promise<Drift[]> {
+  const files = merged.flatMap((each) => [...each.texts.keys()].map((file) => fileDrift(present, file, each)));
   return (await Promise.all(files)).flat();
 }

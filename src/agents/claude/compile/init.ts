@@ -1,0 +1,87 @@
+// What `perms init` reads and says that is particular to Claude Code.
+
+import type { InitOutcome, InitSupport, McpServers } from '../../../model/init.ts';
+import { locationOf, mcpServerOf } from '../../../model/settings.ts';
+import type { Snapshot } from '../../../model/snapshot.ts';
+import { hasFile } from '../../../repo/listing.ts';
+import { jsonValue, nodeAt, parseJson, propertiesOf } from '../../../util/json-tree.ts';
+import { refuseLargeSettings } from '../../../util/limits.ts';
+import { count, listed, sample } from '../../../util/words.ts';
+import type { ClaudeSettings } from '../settings/index.ts';
+import { settingValue } from '../settings/index.ts';
+import { MCP_FILE } from '../settings/locations.ts';
+import { openToNewFiles, sandboxGaps } from './sandbox-gaps.ts';
+
+async function servers(_settings: ClaudeSettings, snapshot: Snapshot, isLocal: boolean): Promise<McpServers> {
+  // An ignored file is one person's, and the team's rules must be the same on every machine.
+  const text = isLocal || hasFile(snapshot.files, MCP_FILE) ? await snapshot.read(MCP_FILE) : undefined;
+  if (text === undefined) return { servers: [], warnings: [] };
+  const file = { path: MCP_FILE, text };
+  refuseLargeSettings(file);
+  const { tree, errors } = parseJson(file, 'jsonc');
+  return {
+    servers: propertiesOf(nodeAt(tree, ['mcpServers'])).map(({ name, value }) =>
+      mcpServerOf(MCP_FILE, name, errors.length > 0 ? undefined : jsonValue(value)),
+    ),
+    warnings: errors
+      .slice(0, 1)
+      .map(
+        ({ range, message }) =>
+          `${locationOf({ file, range })} has ${message}, so a server there may lack its gate. Mend it, and run \`perms init\` again.`,
+      ),
+  };
+}
+
+/** What becomes of the policy in a mode that asks less. */
+function otherModes({ rules, openWithoutPrompts, isScoped }: InitOutcome): string {
+  const fences = rules.filter(({ origin }) => origin === 'unattended').length;
+  if (fences > 0 && openWithoutPrompts === 0)
+    return `${count(fences, 'ask rule')} keep the editing tools in scope in every mode, but bind no shell command.`;
+  if (!isScoped) return "Ask and deny rules hold in every mode; each person's own mode decides the rest.";
+  return openWithoutPrompts > 0
+    ? `In a mode that skips prompts, ${count(openWithoutPrompts, 'more file')} would open up; \`--unattended\` prevents that.`
+    : 'Where a mode skips prompts, what no rule matches is open; `--unattended` prevents that.';
+}
+
+function scriptsText({ sandbox, sandboxGaps: gaps, isLocal }: InitOutcome): string {
+  if (!sandbox) {
+    const remedy = gaps
+      ? 'The config asks for the sandbox, but your own settings turn it off.'
+      : '`--sandbox` holds it.';
+    return `A script that Claude Code runs can get past every path rule. ${remedy}`;
+  }
+  const lead = gaps?.length
+    ? `Your own settings leave ${count(gaps.length, 'gap')} in the sandbox; see the warnings. Otherwise it`
+    : 'The sandbox';
+  const { autoAllow, writable, openToNewFiles } = sandbox;
+  const prompts = autoAllow
+    ? 'Most commands now run unasked. Gates still ask, but do not see into a script.'
+    : 'They can still write what only asks.';
+  const open = [
+    writable.length > 0 && count(writable.length, 'denied file'),
+    // One person's rules begin with the checkout's whole path.
+    openToNewFiles.length > 0 && `new files that match ${isLocal ? 'a deny with a glob' : sample(openToNewFiles, 2)}`,
+  ].filter((each) => each !== false);
+  return `${lead} holds them to the denies${open.length > 0 ? `, except for ${listed(open)}` : ''}. ${prompts} Linux needs bubblewrap and socat, and a container needs sandbox.enableWeakerNestedSandbox.`;
+}
+
+export const init: InitSupport<ClaudeSettings> = {
+  servers,
+  sandboxGaps,
+  sandboxState(settings) {
+    if (settingValue(settings, ['sandbox', 'enabled']) !== true) return undefined;
+    const autoAllow = settingValue(settings, ['sandbox', 'autoAllowBashIfSandboxed']) === true;
+    return { autoAllow, openToNewFiles: openToNewFiles(settings) };
+  },
+  limitsText(outcome, losses) {
+    const loading = outcome.isLocal
+      ? 'These rules hold from any subfolder, but name this checkout: run this again after moving it.'
+      : 'These rules load only when Claude Code starts at the root, and allows only once you trust the folder.';
+    return { title: 'Limits', lines: [`${loading} ${otherModes(outcome)}`, ...losses] };
+  },
+  scriptsText,
+  modeText: ({ mode, isLocal }) =>
+    `Starts in ${mode} mode, so that edits outside the scope ask. That overrides ${isLocal ? 'your' : "each person's"} own mode, such as auto; \`--permission-mode\` still wins.`,
+  modeRemovedText:
+    "Claude Code now starts in each person's own mode. In auto or acceptEdits, edits that no rule matches run unasked.",
+};

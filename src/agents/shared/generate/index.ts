@@ -1,0 +1,201 @@
+// The third step of `init`: compiles a policy for each agent, and merges the entries into its files in memory.
+
+import type { Agent, Context, Loss } from '../../../model/agent.ts';
+import type { CommonOptions } from '../../../model/api.d.ts';
+import type { BlockEntry, Entry } from '../../../model/entry.ts';
+import { identityOf } from '../../../model/entry.ts';
+import type { Policy } from '../../../model/policy.ts';
+import type { EditDecisions } from '../../../model/session.ts';
+import { Session } from '../../../model/session.ts';
+import type { Settings } from '../../../model/settings.ts';
+import { locationOf } from '../../../model/settings.ts';
+import type { Snapshot } from '../../../model/snapshot.ts';
+import { guidanceFor, NO_GUIDANCE } from '../../../policy/action-rules.ts';
+import type { JsonDraft } from '../../../project/json-draft.ts';
+import type { Lock } from '../../../project/lock.ts';
+import { EMPTY_LOCK, IGNORE_FILE, lockFor } from '../../../project/lock.ts';
+import type { Merged } from '../../../project/merge.ts';
+import { mergeEntries, textsOf } from '../../../project/merge.ts';
+import { withChanges } from '../../../repo/overlay.ts';
+import { PermsError } from '../../../util/errors.ts';
+import { nameOf } from '../../../util/paths.ts';
+import { sample } from '../../../util/words.ts';
+import { AGENTS } from '../../index.ts';
+import {
+  defeats,
+  hiddenBuildSettings,
+  localDefeats,
+  restoredWarnings,
+  verifyEdits,
+  verifyGates,
+  withinPolicy,
+} from './verify.ts';
+
+/** The repository that the rules are for. */
+export interface Destination {
+  readonly snapshot: Snapshot;
+  /** The same files with every generated rule taken out. */
+  readonly handWritten: Snapshot;
+  readonly context: Context;
+  readonly lock: Lock;
+  readonly isLocal: boolean;
+  /** The most rules that the policy's scope may take. */
+  readonly budget: number;
+  readonly onProgress?: CommonOptions['onProgress'];
+}
+
+export interface Generated {
+  /** The agent, with its settings as they will be. */
+  readonly session: Session;
+  /** What the policy calls for, whether or not a person wrote it first. */
+  readonly wanted: readonly Entry[];
+  readonly losses: readonly Loss[];
+  readonly merged: Merged;
+  /** What the generated rules say alone, and together with what people wrote. */
+  readonly planned: EditDecisions;
+  readonly actual: EditDecisions;
+  /** The part of `warnings` that is about grave losses. */
+  readonly lossWarnings: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+const LEVELS = ['project', 'local'] as const;
+
+/** The settings as they will be. A file that the agent would not load is refused. */
+async function openMerged(agent: Agent, { snapshot, context }: Destination, { texts }: Merged): Promise<Session> {
+  const session = await Session.open(agent, withChanges(snapshot, texts), context, LEVELS);
+  const file = session.settings.files.find(({ path, faults }) => texts.has(path) && faults.length > 0);
+  const fault = file?.faults[0];
+  if (!file || !fault) return session;
+  // The place to name is the one in the file as it is now.
+  const present = (await agent.read(snapshot, context, LEVELS)).files.find(({ path }) => path === file.path);
+  const shown = present?.faults.find(({ message }) => message === fault.message);
+  throw new PermsError(
+    `${present && shown ? locationOf({ file: present, range: shown.range }) : file.path}: ${fault.message}`,
+    `${agent.title} does not load the file for that, so no rule in it would hold. Nothing was written; mend it and try again`,
+  );
+}
+
+/** The settings that these entries would make if people had written none. */
+async function openAlone(
+  agent: Agent,
+  { snapshot, context, isLocal }: Destination,
+  entries: readonly Entry[],
+  kept: Settings,
+): Promise<Session> {
+  const paths = [...entries.map(({ file }) => file), ...kept.files.map(({ path }) => path)];
+  const blank = withChanges(snapshot, new Map(paths.map((path) => [path, undefined])));
+  const alone = withChanges(blank, (await mergeEntries(blank, EMPTY_LOCK, entries)).texts);
+  return Session.open(agent, alone, context, [isLocal ? 'local' : 'project']);
+}
+
+async function generateFor(agent: Agent, policy: Policy, destination: Destination): Promise<Generated> {
+  const { snapshot, handWritten, context, isLocal, budget, onProgress } = destination;
+  const lock = lockFor(agent, destination.lock);
+  const kept = await agent.read(handWritten, context, LEVELS);
+
+  onProgress?.(`Choosing rules for ${agent.title}`);
+  const compiled = agent.compile(policy, { tree: snapshot, context, kept, previous: lock.entries, isLocal }, budget);
+  // The files of the guidance are the team's, so one person's scope gets none.
+  const guidance = isLocal ? NO_GUIDANCE : await guidanceFor(agent, snapshot, policy, compiled);
+  const wanted = [...compiled.entries, ...guidance.entries];
+  const merged = await mergeEntries(snapshot, lock, wanted);
+  const session = await openMerged(agent, destination, merged);
+  const losses = [...compiled.losses, ...hiddenBuildSettings(session, snapshot.files)];
+  const lossWarnings = losses
+    .filter(({ isGrave }) => isGrave)
+    .map(({ message, paths }) => `${agent.title}: ${message}${paths.length > 0 ? `: ${sample(paths)}` : ''}.`);
+
+  onProgress?.(`Checking every file against the rules for ${agent.title}`);
+  const alone = await openAlone(agent, destination, [...(compiled.withheld ?? []), ...wanted], kept);
+  const planned = alone.decideEdits(snapshot.files);
+  verifyGates(alone, policy, losses);
+  const actual = kept.files.length > 0 ? session.decideEdits(snapshot.files) : planned;
+  const owned = new Set(merged.owned.map(identityOf));
+  // After a run that was cut short, a missing rule may never have been written.
+  const restored = lock.pending ? [] : merged.missing.filter((entry) => owned.has(identityOf(entry)));
+  const warnings = [
+    ...guidance.warnings,
+    ...lossWarnings,
+    ...verifyEdits(agent, policy, planned),
+    ...(isLocal ? localDefeats : defeats)(agent, planned, withinPolicy(policy, planned, actual)),
+    ...restoredWarnings(restored, kept.rules),
+  ];
+  return { session, wanted, losses, merged, planned, actual, lossWarnings, warnings };
+}
+
+/** Folders that people often ignore in their own git config, which a `!` line in .gitignore would overrule. */
+function isOftenIgnored(name: string): boolean {
+  return (
+    ['.idea', '.vscode'].includes(name) ||
+    AGENTS.some(({ manifest }) => manifest.isFolderOftenIgnored && manifest.folder === name)
+  );
+}
+
+/**
+ * While a sandboxed command runs, a device file stands on each absent path that it must not create. Git refuses to add
+ * such a placeholder, so `git add -A` fails without these gitignore lines. `after` has the new settings.
+ */
+async function placeholderLines(
+  agents: readonly Agent[],
+  after: Snapshot,
+  { context, isLocal }: Destination,
+): Promise<string[]> {
+  const lines: string[] = [];
+  for (const agent of agents) {
+    const settings = await agent.read(after, context, isLocal ? LEVELS : ['project']);
+    for (const { path, isFolder } of agent.placeholders?.(settings, context, after.files) ?? []) {
+      const line = `/${path.replace(/[\\*?[\] ]/g, '\\$&').replace(/\p{Cc}/gu, '?')}`;
+      // A placeholder is never a folder, so a real folder of that name need not be ignored.
+      lines.push(line, ...(isFolder && !isOftenIgnored(nameOf(path)) ? [`!${line}/`] : []));
+    }
+  }
+  return lines;
+}
+
+/** The block leads the file, so that people's own lines win. */
+function mergeIgnoreBlock({ snapshot, lock }: Destination, lines: readonly string[]): Promise<Merged> {
+  const note = '# The sandbox puts placeholders here. To commit a real file of such a name, use `git add -f`.';
+  const block: BlockEntry = {
+    kind: 'block',
+    file: IGNORE_FILE,
+    at: 'sandbox',
+    text: [note, ...lines].join('\n'),
+    leads: true,
+    origin: 'sandbox',
+    evidence: 'or else `git add -A` fails in the sandbox',
+  };
+  const entries = lock.entries.filter(({ file }) => file === IGNORE_FILE);
+  return mergeEntries(snapshot, { ...lock, entries }, lines.length > 0 ? [block] : []);
+}
+
+export interface Compilation {
+  readonly generated: readonly Generated[];
+  /** Also for .gitignore, and for the agents that the config has dropped, whose entries go. */
+  readonly merged: readonly Merged[];
+  /** The gitignore lines for a sandbox's placeholders. */
+  readonly placeholders: readonly string[];
+}
+
+/** `config` is the config file as it will be written, which a sandbox protects too. */
+export async function compilePolicy(
+  policy: Policy,
+  agents: readonly Agent[],
+  destination: Destination,
+  config: JsonDraft,
+): Promise<Compilation> {
+  const { snapshot, lock, isLocal } = destination;
+  const generated: Generated[] = [];
+  for (const agent of agents) generated.push(await generateFor(agent, policy, destination));
+  const dropped = AGENTS.filter((agent) => !agents.includes(agent));
+  const merged = [
+    ...generated.map((each) => each.merged),
+    ...(await Promise.all(dropped.map((agent) => mergeEntries(snapshot, lockFor(agent, lock), [])))),
+  ];
+  const texts = textsOf(merged).set(config.path, config.text);
+  const placeholders = policy.isSandboxed
+    ? await placeholderLines(agents, withChanges(snapshot, texts), destination)
+    : [];
+  if (!isLocal) merged.push(await mergeIgnoreBlock(destination, placeholders));
+  return { generated, merged, placeholders };
+}

@@ -1,0 +1,92 @@
+// The first step of `init`: what a repository says of itself. Nothing here depends on what the team wants.
+
+import { statSync } from 'node:fs';
+import type { Agent, Context } from '../model/agent.ts';
+import type { CommonOptions } from '../model/api.d.ts';
+import type { Build } from '../model/builds.ts';
+import type { McpServers } from '../model/init.ts';
+import { Session } from '../model/session.ts';
+import type { Scope } from '../model/settings.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import type { PathPattern } from '../patterns/path-pattern.ts';
+import { isAbsolute, resolvePath } from '../util/paths.ts';
+import { findBuilds } from './build-outputs.ts';
+import { findReports, reportPattern } from './coverage/find.ts';
+import { measureCoverage } from './coverage/measure.ts';
+import type { History } from './history.ts';
+import { readHistory, uncommittedFiles } from './history.ts';
+
+/** How much history is searched for a feature's files. */
+export const STUDIED_COMMITS = 3000;
+
+export interface FactSources {
+  readonly snapshot: Snapshot;
+  /** The same files with every generated rule taken out. */
+  readonly handWritten: Snapshot;
+  readonly context: Context;
+  readonly agents: readonly Agent[];
+  /** The facts are for one person's scope, so their own files count too. */
+  readonly isLocal: boolean;
+  /** Present where coverage reports are to be read. Without `paths`, they are looked for. */
+  readonly reports: { readonly snapshot: Snapshot; readonly paths: readonly string[] | undefined } | undefined;
+  readonly onProgress?: CommonOptions['onProgress'];
+}
+
+export interface Facts {
+  readonly snapshot: Snapshot;
+  readonly coverage: Awaited<ReturnType<typeof measureCoverage>> | undefined;
+  /** Each agent with the team's settings as they are now. */
+  readonly sessions: readonly Session[];
+  /** Each agent with only the rules that people wrote. */
+  readonly handWritten: readonly Session[];
+  readonly mcp: McpServers;
+  readonly builds: readonly Build[];
+  readonly ignored: readonly string[];
+  /** Slow, and only a feature scope needs it, so it is read on first use. */
+  history(): Promise<History>;
+}
+
+export async function gatherFacts(sources: FactSources): Promise<Facts> {
+  const { snapshot, context, agents, isLocal, reports, onProgress } = sources;
+  const coverage = reports && (await measureCoverage(reports.snapshot, reports.paths, onProgress));
+
+  onProgress?.('Studying the repository');
+  const open = (files: Snapshot, levels: readonly Scope[]): Promise<Session[]> =>
+    Promise.all(agents.map((agent) => Session.open(agent, files, context, levels)));
+  const sessions = await open(snapshot, ['project']);
+  const mcp = await Promise.all(
+    sessions.flatMap(({ agent, settings }) => agent.init?.servers?.(settings, snapshot, isLocal) ?? []),
+  );
+  let history: Promise<History> | undefined;
+  return {
+    snapshot,
+    coverage,
+    sessions,
+    handWritten: await open(sources.handWritten, isLocal ? ['project', 'local'] : ['project']),
+    mcp: { servers: mcp.flatMap(({ servers }) => servers), warnings: mcp.flatMap(({ warnings }) => warnings) },
+    builds: await findBuilds(snapshot),
+    ignored: await snapshot.ignored(),
+    history() {
+      history ??= readHistory(snapshot.root, STUDIED_COMMITS);
+      return history;
+    },
+  };
+}
+
+/** Patterns for the coverage reports in the repository, whether they were read or not. */
+export async function findReportPlaces({ snapshot, coverage }: Facts): Promise<PathPattern[]> {
+  const read = coverage?.reports.map(({ path }) => path) ?? [];
+  return [...(await findReports(snapshot)), ...read].filter((path) => !isAbsolute(path)).map(reportPattern);
+}
+
+/** Files whose figures may no longer be true. A checkout touches every file, so git has to confirm a change. */
+export async function changedSinceReport({ snapshot, coverage }: Facts, { commits }: History): Promise<string[]> {
+  if (!coverage) return [];
+  const madeAt = Math.min(...coverage.reports.map((report) => report.madeAt));
+  const committed = commits.filter(({ time }) => time > madeAt).flatMap(({ files }) => files);
+  const touchedAt = (path: string): number =>
+    statSync(resolvePath(snapshot.root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return [...new Set([...committed, ...(await uncommittedFiles(snapshot.root))])]
+    .filter((path) => coverage.files.has(path) && touchedAt(path) > madeAt)
+    .sort();
+}

@@ -1,0 +1,134 @@
+// The second step of `init`: facts and config in, a `Policy` out.
+
+import type { Facts } from '../facts/index.ts';
+import { withoutPrompts } from '../model/agent.ts';
+import type { Entry } from '../model/entry.ts';
+import { entryOfRule } from '../model/entry.ts';
+import type { AgentInfo } from '../model/manifest.ts';
+import type { PathEntry, Policy, ToolEntry } from '../model/policy.ts';
+import type { Session } from '../model/session.ts';
+import type { PathPattern } from '../patterns/path-pattern.ts';
+import type { Config } from '../project/config.ts';
+import type { LockedCoverage } from '../project/lock.ts';
+import { groupBy } from '../util/collections.ts';
+import { editEntry, instructionGuards } from './always-denied.ts';
+import { baseline } from './baseline.ts';
+import { coverageScope } from './by-coverage.ts';
+import { withTask } from './by-task.ts';
+import { planCommands } from './commands/index.ts';
+import { coverOf } from './cover.ts';
+import type { FeatureScope, ScopeChoices } from './features.ts';
+import { featureScope } from './features.ts';
+import { coverageFigures, thresholdsOf } from './grades.ts';
+import { mcpGates } from './mcp-gates.ts';
+import { applyPins } from './pins.ts';
+import type { Standing } from './standing.ts';
+import { standingsOf } from './standing.ts';
+
+export interface Choices extends ScopeChoices {
+  /** Only for one person's scope: their own config, which `config` has merged with the team's. */
+  readonly ownConfig: Config | undefined;
+  /** All the agents that perms knows. Their permission files are protected whether the team uses them or not. */
+  readonly knownAgents: readonly AgentInfo[];
+  /** What the team's last run wrote. */
+  readonly teamEntries: readonly Entry[];
+  readonly lockedCoverage: LockedCoverage | undefined;
+  /** Where coverage reports have been seen, on this machine or another. */
+  readonly reportPlaces: readonly PathPattern[];
+  /** A flag has just moved a coverage threshold. */
+  readonly isRetuned: boolean;
+}
+
+/** A policy, with the working that the lock and the summary need. */
+export interface Plan {
+  readonly policy: Policy;
+  /** These two are undefined where the config does not follow coverage. */
+  readonly figures: LockedCoverage | undefined;
+  readonly standings: readonly Standing[] | undefined;
+  readonly featureScope: FeatureScope | undefined;
+  /** The part of `warnings` that is about coverage. */
+  readonly coverageWarnings: readonly string[];
+  /** Those of the facts too. */
+  readonly warnings: readonly string[];
+}
+
+/** The team's rules do not load where an agent starts in a subfolder, so a personal file repeats the hand-written limits. */
+function teamLimits(session: Session, files: readonly string[], generated: readonly Entry[]): PathEntry[] {
+  const { agent, settings } = session;
+  const others = settings.rules.filter((rule) => rule.verdict === 'allow' || entryOfRule(rule, generated));
+  if (others.length === settings.rules.length) return [];
+  const limitsAlone = session.withSettings(agent.amend(settings, new Map(others.map((rule) => [rule, []]))));
+  return [...groupBy(limitsAlone.decideEdits(files), ([, { rule }]) => rule)].flatMap(([rule, decided]) =>
+    rule
+      ? coverOf(files, new Set(decided.map(([path]) => path)), 'take').map((pattern) =>
+          editEntry(rule.verdict, 'guard', pattern, `the team's ${rule.text}`),
+        )
+      : [],
+  );
+}
+
+/** The entries that no strategy can change: the baseline, with the pins applied. */
+async function fixedEntries(
+  { snapshot, sessions }: Facts,
+  { config, ownConfig, knownAgents, teamEntries, reportPlaces }: Choices,
+  tools: readonly ToolEntry[],
+): Promise<{ entries: PathEntry[]; warnings: string[] }> {
+  const hooks = sessions.flatMap(({ agent, settings }) => agent.hooks(settings));
+  const agents = sessions.map(({ agent }) => agent);
+  const base = [
+    ...(await baseline(snapshot, knownAgents, reportPlaces, hooks)),
+    ...instructionGuards(snapshot, agents, knownAgents, tools),
+  ];
+  const pinned = applyPins(base, config, snapshot, knownAgents);
+  if (!ownConfig) return pinned;
+  // One person's scope takes the team's limits, and not what the team's pins allow.
+  const entries = [
+    ...pinned.entries.filter(({ verdict }) => verdict !== 'allow'),
+    ...sessions.flatMap((session) => teamLimits(session, snapshot.files, teamEntries)),
+    ...applyPins(base, ownConfig, snapshot, knownAgents).entries.filter(({ verdict }) => verdict === 'allow'),
+  ];
+  return { ...pinned, entries };
+}
+
+/** Whether a rule that a person wrote asks about a command line, or denies it. */
+function isGatedByHand({ handWritten }: Facts, target: string): boolean {
+  return handWritten.some(({ agent, settings, context }) => {
+    if (settings.rules.length === 0) return false;
+    const { rule } = agent.decide(settings, { kind: 'bash', target }, withoutPrompts(context));
+    return rule !== undefined && rule.verdict !== 'allow';
+  });
+}
+
+export async function planPolicy(facts: Facts, choices: Choices): Promise<Plan> {
+  const { snapshot, mcp } = facts;
+  const { config } = choices;
+  const { figures, warnings } = coverageFigures(facts, config, choices.lockedCoverage, choices.isRetuned);
+  const tools = mcpGates(mcp.servers, config.gates);
+  const fixed = await fixedEntries(facts, choices, tools);
+  const features = await featureScope(facts, choices, fixed.entries);
+  const paths = [...fixed.entries, ...(features?.guards ?? [])];
+  const standings = figures && (await standingsOf(snapshot, paths, figures, thresholdsOf(config.byCoverage ?? {})));
+  const planned = await planCommands(snapshot, config, (line) => isGatedByHand(facts, line));
+  const policy: Policy = {
+    paths,
+    scope: standings && coverageScope(standings),
+    tools,
+    commands: planned.commands.filter(
+      ({ verdict, reason }) => config.cap || verdict !== 'allow' || reason.origin !== 'cap',
+    ),
+    isScoped: standings !== undefined || features !== undefined,
+    isUnattended: config.unattended ?? false,
+    isSandboxed: config.sandbox ?? false,
+    isGitOpen: config.openGit ?? false,
+    builds: facts.builds,
+    ignored: facts.ignored,
+  };
+  return {
+    policy: features ? withTask(policy, features.entries, snapshot.files) : policy,
+    figures,
+    standings,
+    featureScope: features,
+    coverageWarnings: warnings,
+    warnings: [...warnings, ...mcp.warnings, ...fixed.warnings, ...(features?.warnings ?? []), ...planned.warnings],
+  };
+}
