@@ -1,7 +1,7 @@
 // The commands that `init` plans, compiled for Claude Code and put to `decide`.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { commandRules } from '../../src/agents/claude/compile/command-rules.ts';
+import { commandRules } from '../../src/agents/claude/compile/commands.ts';
 import { claude } from '../../src/agents/claude/index.ts';
 import { RISKY_COMMANDS } from '../../src/catalog/risky-commands.ts';
 import { planCommands } from '../../src/policy/commands/index.ts';

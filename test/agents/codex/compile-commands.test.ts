@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compileCommands } from '../../../src/agents/codex/compile/command-rules.ts';
+import { compileCommands } from '../../../src/agents/codex/compile/commands.ts';
 import { startsWith } from '../../../src/agents/codex/settings/command-rule.ts';
 import { readRulesFile } from '../../../src/agents/codex/starlark/index.ts';
 import { stricter } from '../../../src/model/verdict.ts';

@@ -1,27 +1,26 @@
+// Turns the policy into entries for Claude Code's settings.json, and lists what those cannot express.
 import type { Compiled, Target } from '../../../model/agent.ts';
-import type { KeyEntry } from '../../../model/entry.ts';
-import type { Policy } from '../../../model/policy.ts';
+import type { KeyEntry, RuleEntry } from '../../../model/entry.ts';
+import type { Policy, ToolEntry } from '../../../model/policy.ts';
 import type { ClaudeSettings } from '../settings/index.ts';
-import { LOCAL_FILE, PROJECT_FILE } from '../settings/locations.ts';
+import { LOCAL_FILE, MCP_FILE, PROJECT_FILE } from '../settings/locations.ts';
 import { MODE_PATH } from '../settings/mode.ts';
-import { absoluteRules } from './absolute-rules.ts';
-import { commandRules } from './command-rules.ts';
-import { fence } from './fence.ts';
-import { pathRules } from './path-rules.ts';
+import { commandRules } from './commands.ts';
+import { absoluteRules, pathRules } from './paths.ts';
 import { sandboxEntries } from './sandbox.ts';
 import { chooseScope } from './scope.ts';
-import { toolRules } from './tool-rules.ts';
+import { askOutsideScope } from './unattended.ts';
 
 export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: number): Compiled {
   const { kept, tree, isLocal, previous } = target;
   const file = isLocal ? LOCAL_FILE : PROJECT_FILE;
   const chosen = policy.scope ? chooseScope(policy.scope, policy.paths, budget) : [];
   const given = [...policy.paths, ...chosen];
-  // This run creates the file for the sandbox's placeholders, and the next must give the same rules.
+  // This run creates .gitignore for the sandbox's placeholders. Counting it now makes the next run give the same rules.
   const addsIgnoreFile = policy.isSandboxed && !isLocal && !tree.files.includes('.gitignore');
   const files = addsIgnoreFile ? [...tree.files, '.gitignore'].sort() : tree.files;
-  const fenced = policy.isUnattended ? fence(given, files, policy.ignored, previous) : undefined;
-  const wanted = [...given, ...(fenced?.entries ?? [])];
+  const outside = policy.isUnattended ? askOutsideScope(given, files, policy.ignored, previous) : undefined;
+  const wanted = [...given, ...(outside?.entries ?? [])];
   const { entries, losses } = isLocal ? absoluteRules(wanted, file, tree) : pathRules(wanted, file, kept.rules);
   const mode: KeyEntry = {
     kind: 'key',
@@ -42,6 +41,25 @@ export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: 
       ...toolRules(policy.tools, file),
       ...(sandbox?.entries ?? []),
     ],
-    losses: [...losses, ...commands.losses, ...(fenced?.losses ?? []), ...(sandbox?.losses ?? [])],
+    losses: [...losses, ...commands.losses, ...(outside?.losses ?? []), ...(sandbox?.losses ?? [])],
   };
+}
+
+function mcpRuleText(server: string): string {
+  // As Claude Code spells a server in its tools' names.
+  const name = server.replace(/[^\w-]/g, '_');
+  // `mcp__a__b` would mean the tool `b` of the server `a`, so such a server needs the form with a star.
+  return /__|^_|_$/.test(name) ? `mcp__${name}__*` : `mcp__${name}`;
+}
+
+export function toolRules(tools: readonly ToolEntry[], file: string): RuleEntry[] {
+  return tools
+    .filter((tool) => tool.file === MCP_FILE)
+    .map(({ server, verdict, reason }) => ({
+      kind: 'rule',
+      file,
+      at: `permissions.${verdict}`,
+      text: mcpRuleText(server),
+      ...reason,
+    }));
 }

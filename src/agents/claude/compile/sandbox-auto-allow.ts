@@ -11,7 +11,7 @@ import { sandboxHolds } from '../decide/sandbox.ts';
 import { type ClaudeSettings, settingValue } from '../settings/index.ts';
 import { splitAnchor } from '../settings/path-rule.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
-import { isUnder, type Listed, MOST_PATHS, ownSettings, UNMOUNTABLE } from './sandbox-writes.ts';
+import { isUnder, type Listed, MOST_PATHS, ownSettings, UNMOUNTABLE } from './sandbox-paths.ts';
 
 export const AUTO_ALLOW = 'autoAllowBashIfSandboxed';
 
@@ -22,7 +22,7 @@ export interface AutoAllow {
   readonly readOnly: readonly Listed[];
 }
 
-/** `closedCount` is how many denied paths are already spelt out for the sandbox. */
+/** `closedCount` is how many denied paths are already listed for the sandbox. */
 export function planAutoAllow(
   policy: Policy,
   file: string,
@@ -39,9 +39,9 @@ export function planAutoAllow(
   const entries = policy.paths.filter(({ verdict }) => verdict !== 'allow');
   const rules = theirs.rules.filter(({ verdict }) => verdict !== 'allow');
   const isUnreadable = editEntryFinder(entries.filter(({ access }) => access === 'read'));
-  const unheldRule = rules.find((rule) => !canHold(rule, (path) => isUnreadable(path) !== undefined));
+  const bypassedRule = rules.find((rule) => !survivesAutoAllow(rule, (path) => isUnreadable(path) !== undefined));
   const risk =
-    entries.map(riskOf).find(Boolean) ?? (unheldRule && `any command could get past the rule ${unheldRule.text}`);
+    entries.map(riskOf).find(Boolean) ?? (bypassedRule && `any command could get past the rule ${bypassedRule.text}`);
   if (risk) return off(risk);
 
   const places = [
@@ -60,7 +60,7 @@ export function planAutoAllow(
   const paths = new Set(places.map(({ path }) => path));
   const denied = new Set(places.filter(({ verdict }) => verdict === 'deny').map(({ path }) => path));
   const outermost = places.filter(({ path }) => !foldersAbove(path).some((folder) => paths.has(folder)));
-  // The sandbox closes what a link leads to, and not the link.
+  // The sandbox protects a link's target, and not the link itself.
   const link = outermost.find(
     ({ path }) => tree.realPath(resolvePath(tree.root, path)) !== resolvePath(tree.root, path),
   );
@@ -86,8 +86,8 @@ function projectPathOf({ content = '' }: ClaudeRule): string | undefined {
   return kind === 'source' ? /^\/([^*?[\\]+?)(\/|\/\*\*)?$/.exec(pattern)?.[1] : undefined;
 }
 
-/** Whether a person's ask or deny rule still means something once any command runs unasked. */
-function canHold(rule: ClaudeRule, isUnreadable: (path: string) => boolean): boolean {
+/** Whether a person's ask or deny rule still has its effect once any command runs unasked. */
+function survivesAutoAllow(rule: ClaudeRule, isUnreadable: (path: string) => boolean): boolean {
   const { tool, content, verdict } = rule;
   if (content === undefined) return !['Bash', 'Edit', 'Write', 'Read'].includes(tool);
   if (content.startsWith('!') || (tool !== 'Edit' && tool !== 'Read')) return true;

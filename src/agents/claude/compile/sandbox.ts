@@ -1,12 +1,16 @@
-// Turns the sandbox on, and spells for it the denies that it does not take from the rules.
+// For `--sandbox`: turns Claude Code's sandbox on, lists for it the denies that it does not take from the rules, and
+// opens the caches that builds need.
+
+import { BUILD_TOOLS } from '../../../catalog/build-tools.ts';
 import type { Compiled, Loss, Target } from '../../../model/agent.ts';
-import type { KeyEntry, RuleEntry } from '../../../model/entry.ts';
+import type { Build } from '../../../model/builds.ts';
+import type { Entry, KeyEntry, RuleEntry } from '../../../model/entry.ts';
 import type { PathEntry, Policy } from '../../../model/policy.ts';
+import { words } from '../../../patterns/names.ts';
+import { nameOf } from '../../../util/paths.ts';
 import type { ClaudeSettings } from '../settings/index.ts';
 import { AUTO_ALLOW, type AutoAllow, planAutoAllow } from './sandbox-auto-allow.ts';
-import { hiddenFixtures, pathsToHide, pathsToShow } from './sandbox-reads.ts';
-import { toolEntries } from './sandbox-tools.ts';
-import { type Listed, pathsToClose } from './sandbox-writes.ts';
+import { hiddenFixtures, type Listed, pathsToClose, pathsToHide, pathsToShow } from './sandbox-paths.ts';
 
 /** The switches under `sandbox`, each with what the other value would let happen. */
 export const SANDBOX_SWITCHES = [
@@ -38,16 +42,18 @@ export function sandboxEntries(
 ): Compiled {
   // In these lists, unlike in rules, a leading slash is the disk's root.
   const base = target.isLocal ? target.tree.root : '.';
-  const list = (name: string, verdict: 'allow' | 'deny', paths: readonly Listed[]): RuleEntry[] =>
-    paths.map(({ path, evidence }) => ({
+  const list = (name: string, verdict: 'allow' | 'deny', paths: readonly Listed[]): RuleEntry[] => {
+    const at = `sandbox.filesystem.${name}`;
+    return paths.map(({ path, evidence }) => ({
       kind: 'rule',
       file,
-      at: `sandbox.filesystem.${name}`,
+      at,
       text: `${base}/${path}`,
       verdict,
       origin: 'sandbox',
       evidence,
     }));
+  };
   const { closed, losses } = pathsToClose(wanted, policy.ignored, file, base, target);
   const autoAllow = planAutoAllow(policy, file, closed.length, target);
   const otherwise = autoAllow.risk ?? 'commands that the sandbox confines still ask';
@@ -74,4 +80,31 @@ export function sandboxEntries(
     ],
     losses: [...losses, ...autoAllowLosses(autoAllow), ...hiddenFixtures(wanted, target.tree.files)],
   };
+}
+
+/**
+ * These tools fail on a read-only cache, unlike Cargo. The cache cannot move to a temporary folder: the sandbox's own
+ * differs from user to user, and it cannot grant one that does not exist yet.
+ */
+const NEED_THEIR_CACHE = ['Go', 'uv'];
+
+export function toolEntries(builds: readonly Build[], files: readonly string[], file: string): Entry[] {
+  const used = BUILD_TOOLS.filter(
+    ({ name }) => NEED_THEIR_CACHE.includes(name) && builds.some(({ tool }) => tool === name),
+  );
+  const at = 'sandbox.filesystem.allowWrite';
+  const grants = used.flatMap(({ name, caches = [] }) => {
+    const reason = { origin: 'sandbox', evidence: `${name} fails on a read-only cache` } as const;
+    const folders = caches.flatMap(({ usual = '' }) => words(usual));
+    return folders.map((text): Entry => ({ kind: 'rule', file, at, text, verdict: 'allow', ...reason }));
+  });
+  const noUpdateCheck: Entry = {
+    kind: 'key',
+    file,
+    at: 'env.NPM_CONFIG_UPDATE_NOTIFIER',
+    value: 'false',
+    origin: 'sandbox',
+    evidence: "or else npm's update check asks for the network",
+  };
+  return files.some((path) => nameOf(path) === 'package.json') ? [...grants, noUpdateCheck] : grants;
 }

@@ -1,3 +1,5 @@
+// Chooses the Edit rules that come closest to the policy's scope within a budget. In Claude Code the strictest matching
+// rule wins, so `Edit(/src/**)` can have an ask inside it, but an ask can have no allow inside it.
 import type { PathEntry, PolicyScope, ScopedFile } from '../../../model/policy.ts';
 import { isLooser, stricter, VERDICTS, type Verdict } from '../../../model/verdict.ts';
 import { buildTree, filesUnder, nodePattern, type TreeNode } from '../../../patterns/file-tree.ts';
@@ -8,7 +10,6 @@ import { chooseRules, type Game, type Move, placementBonus } from '../../../patt
 import { foldCase } from '../../../patterns/wildcard.ts';
 import { editEntryFinder } from '../../../policy/lookup.ts';
 import { isInFeatures, scopeReason, worthIn } from '../../../policy/scope.ts';
-import { getOrCreate } from '../../../util/collections.ts';
 import { spellPattern } from '../settings/gitignore.ts';
 
 /** The strictest rule so far on the way down the tree. A rule further down can only be stricter. */
@@ -19,8 +20,8 @@ interface File extends Pick<ScopedFile, 'path' | 'worth'> {
   readonly given: Verdict | undefined;
 }
 
-/** Shortcuts may take about this share of the budget. */
-const SHORTCUT_SHARE = 0.05;
+/** Patterns for tests, such as `*.test.ts` in every folder, may take about this share of the budget. */
+const TEST_PATTERN_SHARE = 0.05;
 
 function verdictIn(state: State, { given }: File): Verdict {
   return state === 'unmatched' ? (given ?? 'ask') : stricter(state, given ?? 'allow');
@@ -42,21 +43,15 @@ function gameFor(tree: TreeNode<File>, files: readonly File[], scope: PolicyScop
     (REACHABLE.get(state) ?? [])
       .filter((to) => isLegal(node, to))
       .map((to) => ({ to, cost: 1, bonus: placementBonus(node, to === 'allow', state === 'allow') }));
-  const onPlainFile = new Map<State, Move<State>[]>();
   return {
     start: 'unmatched',
     worth: (file, state) => file.worth[verdictIn(state, file)],
-    moves(node, state): Move<State>[] {
-      // A rule on the root would decide for every folder that is ever added.
-      if (node.path === '') return [];
-      // Most nodes are files that all have the same moves.
-      if (scope.features || node.children.size > 0 || inexact.has(node)) return movesAt(node, state);
-      return getOrCreate(onPlainFile, state, () => movesAt(node, state));
-    },
+    // A rule on the root would decide for every folder that is ever added.
+    moves: (node, state) => (node.path === '' ? [] : movesAt(node, state)),
   };
 }
 
-/** Where a rule needs a wildcard for an odd character. */
+/** The nodes that no rule can name exactly, because a character such as `?` has to be written as a wildcard. */
 function inexactNodes(node: TreeNode<File>, found: TreeNode<File>[] = []): TreeNode<File>[] {
   for (const child of node.children.values()) {
     if (!isNameable(child.path)) found.push(child);
@@ -65,7 +60,7 @@ function inexactNodes(node: TreeNode<File>, found: TreeNode<File>[] = []): TreeN
   return found;
 }
 
-/** Those whose wildcard might reach a file that must not be denied. */
+/** The inexact nodes that must get no deny, since their wildcard might match a file that must not be denied. */
 function undeniableNodes(inexact: readonly TreeNode<File>[], files: readonly File[]): Set<TreeNode<File>> {
   if (inexact.length === 0) return new Set();
   const widened = (node: TreeNode<File>): string => spellPattern(nodePattern(node)).text.replaceAll('?', '*');
@@ -81,7 +76,7 @@ function isNameable(path: string): boolean {
   return /^[\w./@+-]*$/.test(path) || spellPattern(escapePattern(path)).isExact;
 }
 
-/** The entries, at most `budget` of them, that serve the scope's wishes best on top of the fixed ones. */
+/** The entries, at most `budget` of them, that best express the scope on top of the fixed ones. */
 export function chooseScope(scope: PolicyScope, fixed: readonly PathEntry[], budget: number): PathEntry[] {
   // A feature narrows only what is allowed. The denies are those that coverage alone gives.
   const denies = scope.features
@@ -91,14 +86,15 @@ export function chooseScope(scope: PolicyScope, fixed: readonly PathEntry[], bud
 }
 
 function chooseEntries(scope: PolicyScope, fixed: readonly PathEntry[], budget: number): PathEntry[] {
-  const shortcuts = scope.features ? [] : scope.testPatterns.slice(0, Math.round(budget * SHORTCUT_SHARE));
-  const entryFor = editEntryFinder([...fixed, ...shortcuts]);
+  const testPatterns = scope.features ? [] : scope.testPatterns.slice(0, Math.round(budget * TEST_PATTERN_SHARE));
+  const entryFor = editEntryFinder([...fixed, ...testPatterns]);
   const files = scope.files.map(
     (file): File => ({ path: file.path, worth: worthIn(scope, file), given: entryFor(file.path)?.verdict }),
   );
   const tree = buildTree(files, foldCase);
-  // Where no budget can satisfy the wishes, asking is always safe; the check before writing judges the result.
-  const choices = chooseRules(tree, gameFor(tree, files, scope), budget - shortcuts.length) ?? [];
+  // If no choice fits the budget, none is made and every file asks, which is safe. `init` checks the result before
+  // writing.
+  const choices = chooseRules(tree, gameFor(tree, files, scope), budget - testPatterns.length) ?? [];
 
   const reached = new Map<string, Verdict>();
   for (const { node, state } of choices)
@@ -109,9 +105,9 @@ function chooseEntries(scope: PolicyScope, fixed: readonly PathEntry[], budget: 
     return { access: 'edit', verdict, pattern: nodePattern(node), reason: scopeReason(scope, verdict, decided) };
   });
   const unreached = files.filter(({ path, given }) => given === 'allow' && !reached.has(path)).map(({ path }) => path);
-  const needed = shortcuts.filter(({ pattern }) => unreached.some(patternMatcher(pattern)));
-  // A shortcut that folder rules have made needless gives its place in a full budget back.
-  return needed.length < shortcuts.length && chosen.length + shortcuts.length === budget
+  const needed = testPatterns.filter(({ pattern }) => unreached.some(patternMatcher(pattern)));
+  // Where folder rules already cover a test pattern and the budget is full, choose again with its place freed.
+  return needed.length < testPatterns.length && chosen.length + testPatterns.length === budget
     ? chooseEntries({ ...scope, testPatterns: needed }, fixed, budget)
     : [...chosen, ...needed];
 }

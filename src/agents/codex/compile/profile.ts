@@ -1,22 +1,23 @@
-import type { Compiled, Target } from '../../../model/agent.ts';
-import type { BlockEntry, Entry, RuleEntry } from '../../../model/entry.ts';
+// Writes the permission profile `perms`: everything is read-only, the scope and the build folders are writable, and
+// secrets are hidden.
+
+import type { Compiled, Loss, Target } from '../../../model/agent.ts';
+import type { Verdict } from '../../../model/api.d.ts';
+import type { BlockEntry, RuleEntry } from '../../../model/entry.ts';
 import type { Policy, Reason } from '../../../model/policy.ts';
-import { locationOf } from '../../../model/settings.ts';
+import { locationOf, type Place } from '../../../model/settings.ts';
+import type { Snapshot } from '../../../model/snapshot.ts';
 import { escapePattern, folderPattern } from '../../../patterns/path-pattern.ts';
 import { isInHome } from '../../../policy/lookup.ts';
 import { compareText } from '../../../util/collections.ts';
-import { foldersAbove } from '../../../util/paths.ts';
+import { foldersAbove, resolvePath } from '../../../util/paths.ts';
 import type { CodexSettings } from '../settings/index.ts';
-import { CONFIG_FILE } from '../settings/locations.ts';
+import { CONFIG_FILE, PROFILE } from '../settings/locations.ts';
 import { pathRuleText } from '../settings/path-rule.ts';
-import { compileCaches } from './caches.ts';
-import { gitGrants } from './git.ts';
-import { chooseGrants, filesOf } from './grants.ts';
-import { hiddenPaths } from './hidden.ts';
-import { ignoredNeighbours } from './ignored.ts';
-import { buildLosses, grantLosses } from './losses.ts';
-import { outputGrants } from './outputs.ts';
-import { PROFILE, teamChoice } from './team-choice.ts';
+import { settingAt } from '../settings/profile.ts';
+import { buildLosses, compileCaches, outputGrants } from './builds.ts';
+import { hiddenMatcher, hiddenPaths } from './paths.ts';
+import { chooseGrants, filesOf, type Grant, grantLosses, ignoredNeighbours } from './scope.ts';
 
 const LEAST_SCAN_DEPTH = 8;
 
@@ -32,20 +33,10 @@ export function compileProfile(policy: Policy, target: Target<CodexSettings>, bu
   const git = gitGrants(policy, tree);
   const grants = [...outputs.grants, ...git.grants].sort((a, b) => compareText(`${a.path}/`, `${b.path}/`));
   const { hidden, losses } = hiddenPaths(policy, tree.files);
-  const rule = (
-    text: string,
-    verdict: RuleEntry['verdict'],
-    reason: Reason,
-    pattern: Partial<RuleEntry>,
-  ): RuleEntry => ({
-    kind: 'rule',
-    file: CONFIG_FILE,
-    at: 'profile',
-    text,
-    verdict,
-    ...reason,
-    ...pattern,
-  });
+  const place = { kind: 'rule', file: CONFIG_FILE, at: 'profile' } as const;
+  const rule = (text: string, verdict: Verdict, reason: Reason, pattern?: Partial<RuleEntry>): RuleEntry => {
+    return { ...place, text, verdict, ...reason, ...pattern };
+  };
   const denies = (inHome: boolean): RuleEntry[] =>
     hidden
       .filter(({ entry }) => isInHome(entry) === inHome)
@@ -53,8 +44,8 @@ export function compileProfile(policy: Policy, target: Target<CodexSettings>, bu
   const isFile = new Set(tree.files);
   const inHome = denies(true);
   const inProject = [
-    // Or a checkout in a temporary folder would be writable.
-    rule(pathRuleText('.', 'read'), 'ask', { origin: 'mode', evidence: 'what is not granted asks' }, {}),
+    // Without this, a checkout inside a temporary folder would be writable.
+    rule(pathRuleText('.', 'read'), 'ask', { origin: 'mode', evidence: 'what is not granted asks' }),
     ...grants
       .filter(({ path }) => !hidden.some((each) => each.path === path))
       .map(({ path, access, reason }) =>
@@ -79,22 +70,15 @@ export function compileProfile(policy: Policy, target: Target<CodexSettings>, bu
     `[permissions.${PROFILE}.filesystem.":workspace_roots"]`,
     ...inProject.map((entry) => entry.text),
   ].join('\n');
-  const profile: Entry[] = [
-    block('profile', text, 'what is not granted asks, and stops a script'),
-    ...inHome,
-    ...inProject,
-  ];
+  const caches = compileCaches(policy, kept);
+  const profileBlock = block('profile', text, 'what is not granted asks, and stops a script');
+  const profile = [profileBlock, ...inHome, ...inProject, ...caches.entries];
   const selection = block('selection', `default_permissions = "${PROFILE}"`, 'puts the profile in force', true);
 
   const choice = teamChoice(kept);
-  const caches = compileCaches(policy, kept);
-  profile.push(...caches.entries);
+  const scopeGrants = grants.filter(({ reason }) => reason.origin !== 'build');
   const all = [
-    ...grantLosses(
-      policy,
-      files,
-      grants.filter(({ reason }) => reason.origin !== 'build'),
-    ),
+    ...grantLosses(policy, files, scopeGrants),
     ...losses,
     ...caches.losses,
     ...outputs.losses,
@@ -103,6 +87,69 @@ export function compileProfile(policy: Policy, target: Target<CodexSettings>, bu
   ];
   if (!choice) return { entries: [selection, ...profile], losses: all };
   if (choice.usesOurs) return { entries: profile, withheld: [selection], losses: all };
-  const message = `No path is limited by perms: ${locationOf(choice)} has your own ${choice.what}, which was left in force. ${choice.advice}`;
+  const message = `No path is limited by perms: ${locationOf(choice)} has your own ${choice.what}, which was left in force. ${choice.advice}, and run \`perms init\` again`;
   return { entries: [], withheld: [selection, ...profile], losses: [{ message, paths: [], isGrave: true }] };
+}
+
+/** A sandbox that the team set up itself, which the generated profile must not displace. */
+export interface TeamChoice extends Place {
+  readonly what: string;
+  readonly advice: string;
+  /** They select the generated profile, or one that extends it. */
+  readonly usesOurs?: boolean;
+}
+
+/** `kept` is what people wrote, with the generated text taken out. */
+function teamChoice(kept: CodexSettings): TeamChoice | undefined {
+  const layers = kept.layers.filter(({ path }) => path === CONFIG_FILE);
+  const namesake = settingAt(layers, ['permissions', PROFILE]);
+  if (namesake) return { ...namesake, what: `profile named "${PROFILE}"`, advice: 'Rename it' };
+  const selected = settingAt(layers, ['default_permissions']);
+  if (selected) {
+    const chain = new Set([selected.value]);
+    for (const name of chain) chain.add(settingAt(layers, ['permissions', String(name), 'extends'])?.value);
+    const advice = `Give it \`extends = "${PROFILE}"\` or delete that line`;
+    return { ...selected, what: `profile "${selected.value}"`, advice, usesOurs: chain.has(PROFILE) };
+  }
+  const mode = settingAt(layers, ['sandbox_mode']);
+  return mode && { ...mode, what: 'sandbox_mode', advice: 'Delete that line' };
+}
+
+/**
+ * The grants for "openGit". `.git/commondir` cannot be protected: Codex mounts an empty file on a missing path, and git
+ * refuses an empty one. Other paths that are often missing, such as `.git/modules`, are left out because such a mount
+ * can fail as Codex starts.
+ */
+const OPEN_GIT: readonly Grant[] = [
+  { path: '.git', access: 'write', reason: { origin: 'build', evidence: '"openGit" is set in the config' } },
+  { path: '.git/config', access: 'read', reason: { origin: 'build', evidence: 'it can point git at other hooks' } },
+  { path: '.git/hooks', access: 'read', reason: { origin: 'build', evidence: 'git hooks' } },
+];
+
+const GIT_CLOSED_LOSS: Loss = {
+  message:
+    'Git cannot write .git, so each branch and commit asks. `"openGit": true` in the config lifts that, but lets scripts change history and run code through your git',
+  paths: [],
+};
+const GIT_OPEN_LOSS: Loss = {
+  message:
+    '"openGit" lets any script that Codex runs destroy local history. It can also make your own next git command run its code outside the sandbox, through .git/commondir, although .git/hooks and .git/config stay read-only. On Linux, Codex will not start in a linked worktree',
+  paths: [],
+};
+const WORKTREE_LOSS: Loss = {
+  message: 'Here .git is a file, so with "openGit" Codex will not start on Linux. Use a full clone, or remove that key',
+  paths: [],
+  isGrave: true,
+};
+
+export function gitGrants({ isGitOpen, paths }: Policy, tree: Snapshot): { grants: readonly Grant[]; losses: Loss[] } {
+  const losses = [isGitOpen ? GIT_OPEN_LOSS : GIT_CLOSED_LOSS];
+  if (isGitOpen && tree.kindOf(resolvePath(tree.root, '.git')) === 'file') losses.push(WORKTREE_LOSS);
+  const hidden = tree.files.filter(hiddenMatcher(paths));
+  if (hidden.length > 0) {
+    const message =
+      '`git diff` and `git add -A` fail on a hidden file that git does not ignore. Untrack and ignore these, or run `git update-index --assume-unchanged` on them';
+    losses.push({ message, paths: hidden });
+  }
+  return { grants: isGitOpen ? OPEN_GIT : [], losses };
 }

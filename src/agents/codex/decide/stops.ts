@@ -1,12 +1,13 @@
 // A command that the rules allow can still fail in the sandbox, as `git commit` does on a read-only `.git`. This says
 // why, and what to do about it.
+
 import type { Context, Decision } from '../../../model/agent.ts';
 import type { SandboxStop } from '../../../model/api.d.ts';
 import { type Need, VITE_ENV_REMEDY } from '../../../model/builds.ts';
 import { uniqueBy } from '../../../util/collections.ts';
 import { parentOf, relativeInside, resolvePath } from '../../../util/paths.ts';
-import { PROFILE } from '../compile/team-choice.ts';
 import type { CodexSettings } from '../settings/index.ts';
+import { PROFILE } from '../settings/locations.ts';
 import { settingAt, VARIABLES_TABLE } from '../settings/profile.ts';
 import { decidePath, displayPath } from './paths.ts';
 import { type Sandbox, sandboxOf } from './sandbox.ts';

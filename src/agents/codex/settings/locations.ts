@@ -9,3 +9,6 @@ export const RULES_FILE = `${RULES_FOLDER}/perms.rules`;
 export function userFolder(context: Context): string {
   return context.userFolders?.codex ?? `${context.home}/.codex`;
 }
+
+/** The name of the profile that `init` writes. */
+export const PROFILE = 'perms';

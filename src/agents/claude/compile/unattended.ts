@@ -1,7 +1,7 @@
-// Ask rules on all that is outside the scope. Unlike "no rule matches", they hold in every mode.
+// For `--unattended`: ask rules on everything outside the scope. An edit that no rule matches asks only in the default
+// mode, but one that an ask rule matches asks even with bypassPermissions.
 import type { Loss } from '../../../model/agent.ts';
-import type { Entry } from '../../../model/entry.ts';
-import { IGNORED_EVIDENCE, ignoredPatterns } from '../../../model/entry.ts';
+import { type Entry, IGNORED_EVIDENCE, ignoredPatterns } from '../../../model/entry.ts';
 import type { PathEntry, PathPattern } from '../../../model/policy.ts';
 import { buildTree, filesUnder, nodePattern, type TreeNode } from '../../../patterns/file-tree.ts';
 import { escapePattern, literalPath, patternMatcher } from '../../../patterns/path-pattern.ts';
@@ -18,42 +18,44 @@ const LEAST_FOR_PREFIX = 3;
 
 interface File {
   readonly path: string;
-  readonly standing: 'allowed' | 'open' | 'held';
+  readonly status: 'allowed' | 'open' | 'restricted';
 }
 
 type Node = TreeNode<File>;
 
-function holds(node: Node, standing: File['standing']): boolean {
-  return filesUnder(node).some((file) => file.standing === standing);
+function contains(node: Node, status: File['status']): boolean {
+  return filesUnder(node).some((file) => file.status === status);
 }
 
 function nameIn(node: Node): string {
   return foldCase(nameOf(node.path));
 }
 
-function extensionGlob(node: Node, spared: readonly string[]): string | undefined {
+function extensionGlob(node: Node, inScope: readonly string[]): string | undefined {
   const extension = node.children.size === 0 ? /(?<=.)\.[a-z\d]+$/.exec(nameIn(node))?.[0] : undefined;
-  return extension && !spared.some((name) => name.endsWith(extension)) ? `*${extension}` : undefined;
+  return extension && !inScope.some((name) => name.endsWith(extension)) ? `*${extension}` : undefined;
 }
 
-/** The shortest beginning that nothing in the scope has. */
-function prefixGlob(node: Node, spared: readonly string[]): string | undefined {
+/**
+ * A glob for the shortest start of the name that no sibling in the scope shares, such as `do*` for `docs` beside `db`.
+ */
+function prefixGlob(node: Node, inScope: readonly string[]): string | undefined {
   const plain = /^[\w.-]*/.exec(nameIn(node))?.[0] ?? '';
   for (let length = 1; length <= plain.length; length++) {
-    if (!spared.some((name) => name.startsWith(plain.slice(0, length)))) return `${plain.slice(0, length)}*`;
+    if (!inScope.some((name) => name.startsWith(plain.slice(0, length)))) return `${plain.slice(0, length)}*`;
   }
   return undefined;
 }
 
 /** Patterns for the siblings of the scope in one folder. A glob also covers the next file of its kind. */
-function siblingPatterns(folder: string, open: readonly Node[], spared: readonly string[]): PathPattern[] {
+function siblingPatterns(folder: string, open: readonly Node[], inScope: readonly string[]): PathPattern[] {
   const patterns: PathPattern[] = [];
   let rest = open;
   for (const [globOf, least] of [
     [extensionGlob, 2],
     [prefixGlob, LEAST_FOR_PREFIX],
   ] as const) {
-    rest = [...groupBy(rest, (node) => globOf(node, spared))].flatMap(([glob, nodes]) => {
+    rest = [...groupBy(rest, (node) => globOf(node, inScope))].flatMap(([glob, nodes]) => {
       if (glob === undefined || nodes.length < least) return nodes;
       patterns.push(joinPath(escapePattern(folder), glob));
       return [];
@@ -62,10 +64,10 @@ function siblingPatterns(folder: string, open: readonly Node[], spared: readonly
   return [...patterns, ...rest.map(nodePattern)];
 }
 
-/** Where the scope's files lie beside others, so that no rule can take the whole folder. */
+/** The folders that contain part of the scope and are not allowed whole, so their other children each need a rule. */
 function mixedFolders(node: Node, isGranted: (folder: string) => boolean): Node[] {
   if (isGranted(node.path)) return [];
-  const inner = [...node.children.values()].filter((child) => child.children.size > 0 && holds(child, 'allowed'));
+  const inner = [...node.children.values()].filter((child) => child.children.size > 0 && contains(child, 'allowed'));
   return [node, ...inner.flatMap((child) => mixedFolders(child, isGranted))];
 }
 
@@ -73,7 +75,7 @@ function askEntry(pattern: PathPattern, evidence: string): PathEntry {
   return { access: 'edit', verdict: 'ask', pattern, reason: { origin: 'unattended', evidence } };
 }
 
-export function fence(
+export function askOutsideScope(
   given: readonly PathEntry[],
   paths: readonly string[],
   ignored: readonly string[],
@@ -88,15 +90,15 @@ export function fence(
     .map(({ pattern }) => inside(pattern));
   const files = [...paths, ...future].map((path): File => {
     const verdict = entryFor(path)?.verdict;
-    return { path, standing: verdict === 'allow' ? 'allowed' : verdict ? 'held' : 'open' };
+    return { path, status: verdict === 'allow' ? 'allowed' : verdict ? 'restricted' : 'open' };
   });
   const folders = mixedFolders(
     buildTree(files, foldCase),
     (folder) => entryFor(joinPath(folder, '\0'))?.verdict === 'allow',
   );
   const listed = folders.flatMap(({ path, children }) => {
-    const byScope = groupBy(children.values(), (child) => holds(child, 'allowed'));
-    const open = (byScope.get(false) ?? []).filter((child) => holds(child, 'open'));
+    const byScope = groupBy(children.values(), (child) => contains(child, 'allowed'));
+    const open = (byScope.get(false) ?? []).filter((child) => contains(child, 'open'));
     return siblingPatterns(path, open, (byScope.get(true) ?? []).map(nameIn)).map((pattern) =>
       askEntry(pattern, OUTSIDE),
     );
@@ -112,18 +114,10 @@ export function fence(
     .map((pattern) => askEntry(pattern, IGNORED_EVIDENCE.outOfScope));
   const shared = folders.map(({ path }) => path).filter(Boolean);
   const message = `Where prompts are skipped, no rule can stop a new top-level file or folder${shared.length > 0 ? ', or a new one directly in a folder that holds part of the scope' : ''}`;
-  return {
-    entries: [...listed, ...unlisted],
-    losses: [
-      { message, paths: shared },
-      ...(split.length > 0
-        ? [
-            {
-              message: 'These hold something allowed, so the rest of them stays open where prompts are skipped',
-              paths: split,
-            },
-          ]
-        : []),
-    ],
-  };
+  const losses = [{ message, paths: shared }];
+  if (split.length > 0) {
+    const message = 'These hold something allowed, so the rest of them stays open where prompts are skipped';
+    losses.push({ message, paths: split });
+  }
+  return { entries: [...listed, ...unlisted], losses };
 }

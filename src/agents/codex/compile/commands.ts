@@ -1,3 +1,5 @@
+// Writes the policy's gates as `prefix_rule` calls.
+
 import type { Compiled, Loss } from '../../../model/agent.ts';
 import type { Entry } from '../../../model/entry.ts';
 import type { CommandEntry } from '../../../model/policy.ts';
@@ -6,6 +8,7 @@ import { isLooser } from '../../../model/verdict.ts';
 import { splitShell } from '../../../shell/split.ts';
 import { commandLine } from '../../../shell/word.ts';
 import { groupBy, uniqueBy } from '../../../util/collections.ts';
+import { firstFaults } from '../../shared/settings.ts';
 import { obstacleOf } from '../decide/commands.ts';
 import { commandRuleText, DECISIONS, type Prefix, patternText } from '../settings/command-rule.ts';
 import type { CodexSettings } from '../settings/index.ts';
@@ -21,11 +24,11 @@ interface Gate {
   readonly entry: Spelling;
 }
 
-/** Without those that a shorter or stricter one already holds. */
-function needed(gates: readonly Spelling[]): Spelling[] {
+/** Drops each gate that a shorter or stricter one covers, as an ask on `git push` does an ask on `git push -f`. */
+function withoutCovered(gates: readonly Spelling[]): Spelling[] {
   const keyOf = (words: readonly string[]): string => words.join('\0');
   const byWords = groupBy(gates, ({ words }) => keyOf(words));
-  const isHeld = ({ words, verdict }: Spelling): boolean =>
+  const isCovered = ({ words, verdict }: Spelling): boolean =>
     words.some((_, last) =>
       byWords
         .get(keyOf(words.slice(0, last + 1)))
@@ -34,12 +37,15 @@ function needed(gates: readonly Spelling[]): Spelling[] {
         ),
     );
   return uniqueBy(
-    gates.filter((gate) => !isHeld(gate)),
+    gates.filter((gate) => !isCovered(gate)),
     ({ words }) => keyOf(words),
   );
 }
 
-/** Makes one rule of those that differ only in the word at this position, which matches nothing more. */
+/**
+ * Joins the rules that differ only in the word at this position: `["npm", "publish"]` and `["pnpm", "publish"]` become
+ * `[["npm", "pnpm"], "publish"]`.
+ */
 function joinedAt(gates: readonly Gate[], position: number): Gate[] {
   const groups = groupBy(gates, ({ pattern, entry }) =>
     JSON.stringify([entry.verdict, entry.reason.evidence, pattern.length, pattern.toSpliced(position, 1)]),
@@ -67,13 +73,10 @@ function callText({ pattern, entry: { verdict, words, reason } }: Gate): string 
 }
 
 function faultLosses({ ruleFiles }: CodexSettings): Loss[] {
-  return ruleFiles.flatMap((file) =>
-    file.faults.slice(0, 1).map(({ range, message }) => ({
-      message: `No command is gated until you mend ${locationOf({ file, range })} (${message}), since one fault drops every rule`,
-      paths: [],
-      isGrave: true,
-    })),
-  );
+  return firstFaults(ruleFiles).map((fault) => {
+    const message = `No command is gated until you mend ${locationOf(fault)} (${fault.message}), since one fault drops every rule`;
+    return { message, paths: [], isGrave: true };
+  });
 }
 
 /** Half a surrogate pair would be a fault in the file. */
@@ -81,7 +84,7 @@ function isWritable({ words }: Spelling): boolean {
   return words.every((word) => /^\P{Cs}+$/u.test(word));
 }
 
-/** Codex holds its rules only against a line that it can split into plain words. */
+/** Codex matches its rules only against a line that it can split into plain words. */
 function unseenLosses(gates: readonly Spelling[]): Loss[] {
   const paths = gates.flatMap((gate) => {
     const line = commandLine(gate.words);
@@ -110,7 +113,7 @@ export function compileCommands(commands: readonly CommandEntry[], kept: CodexSe
   const wanted = gated.flatMap(({ prefixes, verdict, reason }) =>
     prefixes.map((words) => ({ words, verdict, reason })),
   );
-  let gates: Gate[] = needed(wanted.filter(isWritable)).map((entry) => ({
+  let gates: Gate[] = withoutCovered(wanted.filter(isWritable)).map((entry) => ({
     entry,
     pattern: entry.words.map((word) => [word]),
   }));
@@ -119,23 +122,13 @@ export function compileCommands(commands: readonly CommandEntry[], kept: CodexSe
   for (let position = longest - 1; position >= 0; position--) gates = joinedAt(gates, position);
 
   const place = { file: RULES_FILE, at: BLOCK };
-  const entries: Entry[] = [
-    {
-      kind: 'block',
-      ...place,
-      text: gates.map(callText).join('\n'),
-      origin: 'gate',
-      evidence: 'what cannot be undone',
-    },
-    ...gates.map(
-      ({ pattern, entry: { verdict, reason } }): Entry => ({
-        kind: 'rule',
-        ...place,
-        text: commandRuleText(pattern, verdict),
-        verdict,
-        ...reason,
-      }),
-    ),
-  ];
-  return { entries, losses: [...faultLosses(kept), ...unseenLosses(wanted), ...prefixLosses(gated)] };
+  const text = gates.map(callText).join('\n');
+  const block: Entry = { kind: 'block', ...place, text, origin: 'gate', evidence: 'what cannot be undone' };
+  const rules = gates.map(({ pattern, entry: { verdict, reason } }): Entry => {
+    return { kind: 'rule', ...place, text: commandRuleText(pattern, verdict), verdict, ...reason };
+  });
+  return {
+    entries: [block, ...rules],
+    losses: [...faultLosses(kept), ...unseenLosses(wanted), ...prefixLosses(gated)],
+  };
 }

@@ -1,8 +1,11 @@
-// On Linux the sandbox mounts paths, so a deny with a glob or a bracket binds a script only once it is spelt out.
+// The paths to list under `sandbox.filesystem`. On Linux the sandbox mounts paths, so it ignores an Edit deny with a
+// glob or a bracket, and each file that `Edit(/**/*.tf)` matches has to be listed. It does take Read denies from the
+// rules, but is case-sensitive, drops a rule with an escape, and ignores `!` exceptions.
 import { type Loss, type Target, withoutLinks } from '../../../model/agent.ts';
 import { IGNORED_EVIDENCE, seenIgnored } from '../../../model/entry.ts';
 import type { PathEntry } from '../../../model/policy.ts';
-import { literalPath } from '../../../patterns/path-pattern.ts';
+import { matchesGlob } from '../../../patterns/glob.ts';
+import { literalPath, patternGlob, patternMatcher } from '../../../patterns/path-pattern.ts';
 import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
 import { compareText, uniqueBy } from '../../../util/collections.ts';
 import { foldersAbove, parentOf, resolvePath } from '../../../util/paths.ts';
@@ -26,11 +29,12 @@ const NEEDS_SPELLING = /[[\]*?\\]/;
 export const isUnder = (places: ReadonlySet<string>, path: string): boolean =>
   places.has(path) || foldersAbove(path).some((folder) => places.has(folder));
 
-/** What people wrote in one file, without the other files, which not everyone has. */
+/** What people wrote in this one file. The other settings files are left out, since not everyone has them. */
 export function ownSettings(kept: ClaudeSettings, file: string): ClaudeSettings {
   return settingsOf(kept.files.filter(({ path }) => path === file));
 }
 
+/** The items of `denyWrite`, with deploy files first in case the list has to be cut. */
 export function pathsToClose(
   wanted: readonly PathEntry[],
   ignored: readonly string[],
@@ -43,8 +47,8 @@ export function pathsToClose(
     const path = literalPath(pattern)?.path;
     return path === undefined ? [] : [{ path, evidence: reason.evidence }];
   });
-  const isHeld = ({ path }: Listed): boolean => !NEEDS_SPELLING.test(`${base}/${path}`);
-  const held = new Set(literals.filter(isHeld).map(({ path }) => path));
+  const isEnforced = ({ path }: Listed): boolean => !NEEDS_SPELLING.test(`${base}/${path}`);
+  const enforced = new Set(literals.filter(isEnforced).map(({ path }) => path));
 
   const entryFor = editEntryFinder(denies);
   const theirs = ownSettings(kept, file);
@@ -60,18 +64,18 @@ export function pathsToClose(
   };
   const denied = (paths: readonly string[], note = ''): Listed[] =>
     paths.flatMap((path) => {
-      const evidence = isUnder(held, path) ? undefined : whyDenied(path);
+      const evidence = isUnder(enforced, path) ? undefined : whyDenied(path);
       return evidence === undefined ? [] : [{ path, evidence: evidence + note }];
     });
 
   const remembered = seenIgnored(previous, 'denied').map(({ text }) => text.slice(`${base}/`.length));
   const all = [
-    ...literals.filter((each) => !isHeld(each)),
+    ...literals.filter((each) => !isEnforced(each)),
     ...denied(tree.files),
     ...denied([...ignored.map((path) => path.replace(/\/$/, '')), ...remembered], IGNORED_EVIDENCE.denied),
   ].filter(({ path }) => !UNMOUNTABLE.test(path));
 
-  const places = new Set([...held, ...all.map(({ path }) => path)]);
+  const places = new Set([...enforced, ...all.map(({ path }) => path)]);
   const rank = ({ path }: Listed): number => Number(entryFor(path)?.reason.origin !== 'deploy');
   const needed = uniqueBy(all, ({ path }) => path)
     .filter(({ path }) => !isUnder(places, parentOf(path)))
@@ -82,4 +86,53 @@ export function pathsToClose(
     closed: needed.slice(0, MOST_PATHS),
     losses: left.length > 0 ? [{ message, paths: left, isGrave: true }] : [],
   };
+}
+
+const readDenies = (wanted: readonly PathEntry[]): PathEntry[] =>
+  wanted.filter((entry) => entry.verdict === 'deny' && entry.access === 'read' && !isInHome(entry));
+
+/** The items of `denyRead`: the denies with a bracket, and the files that match a deny only in another letter case. */
+export function pathsToHide(wanted: readonly PathEntry[], base: string, files: readonly string[]): Listed[] {
+  const denies = readDenies(wanted);
+  const withBrackets = denies
+    .filter(({ pattern }) => /[[\]]/.test(base + pattern))
+    .map(({ pattern, reason }) => ({
+      // In a glob there, only a class can stand for a bracket.
+      path: literalPath(pattern)?.path ?? pattern.replaceAll('[', '[[]'),
+      evidence: reason.evidence,
+    }));
+  const entryFor = editEntryFinder(denies);
+  const inOtherCase = files.flatMap((path) => {
+    const entry = entryFor(path);
+    return entry && !matchesGlob(patternGlob(entry.pattern), path) ? [{ path, evidence: entry.reason.evidence }] : [];
+  });
+  return [...withBrackets, ...inOtherCase];
+}
+
+/** The items of `allowRead`: exceptions such as `.env.example`, which could otherwise not be copied or added to git. */
+export function pathsToShow(
+  wanted: readonly PathEntry[],
+  file: string,
+  { tree, kept, context }: Target<ClaudeSettings>,
+): Listed[] {
+  const denies = readDenies(wanted);
+  const excepting = denies.filter(({ except }) => except?.length).map(({ pattern }) => patternMatcher(pattern));
+  const entryFor = editEntryFinder(denies);
+  const theirs = ownSettings(kept, file);
+  return tree.files
+    .filter((path) => excepting.some((matches) => matches(path)) && !entryFor(path) && !/[*?[\\]/.test(path))
+    .filter((path) => {
+      const target = resolvePath(tree.root, path);
+      const isLink = tree.realPath(target) !== target;
+      return !isLink && decide(theirs, { kind: 'read', target }, withoutLinks(context)).verdict === 'allow';
+    })
+    .map((path) => ({ path, evidence: 'an example, which stays readable' }));
+}
+
+/** Committed keys and env files are often fixtures, without which the tests fail in the sandbox. */
+export function hiddenFixtures(wanted: readonly PathEntry[], files: readonly string[]): Loss[] {
+  const entryFor = editEntryFinder(readDenies(wanted));
+  const paths = files.filter((path) => entryFor(path)?.reason.origin === 'secret');
+  const message = 'Sandboxed tests cannot read these files, unless "readPins" allows them';
+  return paths.length > 0 ? [{ message, paths }] : [];
 }

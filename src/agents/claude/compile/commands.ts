@@ -1,4 +1,4 @@
-// The policy's commands as `Bash(…)` rules, without those that another already covers.
+// Writes the policy's commands as `Bash(…)` rules, leaving out each one that another already covers.
 import type { Compiled } from '../../../model/agent.ts';
 import type { RuleEntry } from '../../../model/entry.ts';
 import type { CommandEntry, Reason } from '../../../model/policy.ts';
@@ -9,10 +9,12 @@ import { commandLine } from '../../../shell/word.ts';
 import { uniqueBy } from '../../../util/collections.ts';
 import { commandPattern, commandStart, matchesCommand } from '../settings/rule.ts';
 
-/** More than this is too many to review. Only the rarer checks give way to it, and never a gate. */
+/** More rules than this are too many to review. Only the rarer dev commands are dropped to fit, and never a gate. */
 const MOST_RULES = 300;
-const FEWEST_CHECKS = 12;
-/** No rule has this character, so only a star can match it, and a star would match any other text too. */
+const FEWEST_DEV_COMMANDS = 12;
+/**
+ * No rule contains this character. So a rule that matches it does so with a star, and matches any other text there too.
+ */
 const ANY_TEXT = '\0';
 
 interface Draft {
@@ -24,10 +26,10 @@ interface Draft {
 function draftsOf({ verdict, patterns, except = [], reason }: CommandEntry): Draft[] {
   const unsafe = { ...reason, evidence: 'an unsafe option of an allowed command' };
   // Claude Code reads a final `:*` as "any arguments", and then takes every other star literally.
-  const spelt = (pattern: string): string => pattern.replace(/:\*$/, ':**');
+  const escaped = (pattern: string): string => pattern.replace(/:\*$/, ':**');
   return [
-    ...patterns.map((pattern) => ({ verdict, content: spelt(pattern), reason })),
-    ...except.map((pattern): Draft => ({ verdict: 'ask', content: spelt(pattern), reason: unsafe })),
+    ...patterns.map((pattern) => ({ verdict, content: escaped(pattern), reason })),
+    ...except.map((pattern): Draft => ({ verdict: 'ask', content: escaped(pattern), reason: unsafe })),
   ];
 }
 
@@ -51,7 +53,7 @@ function withoutCovered(given: readonly Draft[]): Draft[] {
 }
 
 export function commandRules(commands: readonly CommandEntry[], file: string): Compiled {
-  const optional = new Set(commands.filter(({ reason }) => reason.origin === 'check').slice(FEWEST_CHECKS));
+  const optional = new Set(commands.filter(({ reason }) => reason.origin === 'check').slice(FEWEST_DEV_COMMANDS));
   const drafts = withoutCovered(commands.filter((entry) => !optional.has(entry)).flatMap(draftsOf));
   const written = new Set(drafts.map(({ content }) => content));
   const dropped: string[] = [];
@@ -72,7 +74,7 @@ export function commandRules(commands: readonly CommandEntry[], file: string): C
     text,
     ...reason,
   });
-  // A reviewer finds each purpose in one place.
+  // Rules are grouped by purpose, for whoever reviews them.
   const purposes = [...new Set(drafts.map(({ reason }) => reason.origin))];
   const rules = withoutCovered(drafts)
     .sort((a, b) => purposes.indexOf(a.reason.origin) - purposes.indexOf(b.reason.origin))
@@ -81,7 +83,8 @@ export function commandRules(commands: readonly CommandEntry[], file: string): C
   return {
     entries: [
       ...rules,
-      // The tool that Claude Code has on Windows. One rule serves, where repeating the gates would double them.
+      // On Windows, Claude Code has a PowerShell tool that ignores Bash rules. One ask covers it without repeating each
+      // gate.
       rule('ask', 'PowerShell', { origin: 'gate', evidence: 'is a shell that no Bash rule binds' }),
     ],
     losses: dropped.length > 0 ? [{ message, paths: dropped }] : [],

@@ -1,4 +1,5 @@
-// A gate on an MCP server is a key in the table that a person wrote for it, since TOML cannot open a table twice.
+// Writes the gates on MCP servers. Each is a key in the table that a person wrote for the server, since TOML cannot
+// open a table twice.
 import type { Compiled, Loss } from '../../../model/agent.ts';
 import type { Entry } from '../../../model/entry.ts';
 import type { ToolEntry } from '../../../model/policy.ts';

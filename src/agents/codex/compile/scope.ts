@@ -1,22 +1,29 @@
-// Chooses the folders that Codex may write, and the `read` entries inside them.
+// Chooses the folders that Codex may write, and the `read` rules inside them, within a budget. Codex can grant only a
+// whole folder, so allowing one file takes a `write` on its folder and a `read` on each of its neighbours.
 
+import type { Loss, Target } from '../../../model/agent.ts';
+import { IGNORED_EVIDENCE, ignoredPatterns } from '../../../model/entry.ts';
 import type { Policy, Reason } from '../../../model/policy.ts';
 import type { Snapshot } from '../../../model/snapshot.ts';
 import { buildTree, filesUnder, type TreeNode } from '../../../patterns/file-tree.ts';
-import { literalPath } from '../../../patterns/path-pattern.ts';
+import { literalPath, patternMatcher } from '../../../patterns/path-pattern.ts';
 import { chooseRules, type Game, type Move, placementBonus } from '../../../patterns/tree-chooser.ts';
 import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
 import { scopeReason, worthIn } from '../../../policy/scope.ts';
-import { foldersAbove, nameOf, resolvePath } from '../../../util/paths.ts';
+import { foldersAbove, nameOf, parentOf, resolvePath } from '../../../util/paths.ts';
+import { count } from '../../../util/words.ts';
+import type { CodexSettings } from '../settings/index.ts';
 
-/** `granted` is directly in a `write` entry, and `inherited` further down, where a folder can still be renamed. */
+/**
+ * `granted` is directly inside a `write` folder. `inherited` is further down, where a script can still rename a folder.
+ */
 type State = 'read' | 'granted' | 'inherited';
 
 export interface File {
   readonly path: string;
   /** What writing it is worth. Undefined where the policy does not allow that. */
   readonly worth: number | undefined;
-  /** Why, where that is not the scope's doing. */
+  /** The reason of the policy's entry for it. Undefined where the scope decides. */
   readonly reason: Reason | undefined;
 }
 
@@ -29,7 +36,7 @@ export interface Grant {
 /** Stands for the files that a protected folder will have, so that the folder itself has to be named. */
 const FUTURE = '\0';
 const NAMED_FILE_WORTH = 25;
-/** An allow that one rule gives Claude Code takes a folder and each of its other files here. */
+/** Extra budget for each path that the policy allows by name, since its neighbours need rules too. */
 const ENTRIES_PER_ALLOW = 12;
 const MOST_EXTRA_ENTRIES = 200;
 
@@ -73,7 +80,7 @@ function gameFor(unusable: ReadonlySet<string>): Game<File, State> {
         ...(node.children.size > 0
           ? [{ to: 'granted', cost: 1, bonus: placementBonus(node, true, isException) } as const]
           : []),
-        // Only an entry cannot be renamed, so a `read` has to stand directly in one.
+        // A script could rename a folder that no rule names, so a `read` has to be directly inside a `write`.
         ...(state === 'granted' ? [{ to: 'read', cost: 1, bonus: placementBonus(node, false, true) } as const] : []),
       ];
     },
@@ -126,4 +133,58 @@ function grantFor(node: TreeNode<File>, chosen: ReadonlyMap<string, Grant['acces
       ? 'task'
       : 'guard';
   return { path: node.path, access, reason: chosenFor || fixed || { origin, evidence } };
+}
+
+/** Keeps ignored files read-only where they lie beside a feature's files, whose folder has been granted. */
+export function ignoredNeighbours(
+  policy: Policy,
+  { tree, previous }: Target<CodexSettings>,
+  grants: readonly Grant[],
+): Grant[] {
+  if (policy.scope) return [];
+  const entryFor = editEntryFinder(policy.paths);
+  const access = new Map(grants.map((grant) => [grant.path, grant.access]));
+  const ignored = ignoredPatterns(policy.ignored, previous).flatMap((pattern) => literalPath(pattern)?.path ?? []);
+  const isLink = (path: string): boolean =>
+    tree.realPath(resolvePath(tree.root, path)) !== resolvePath(tree.root, path);
+  // A path that the policy names is allowed, or already has a rule of its own.
+  return [...new Set(ignored)]
+    .filter((path) => access.get(parentOf(path)) === 'write' && !access.has(path))
+    .filter((path) => isNameable(path) && !isLink(path) && !entryFor(`${path}/x`))
+    .map((path) => ({ path, access: 'read', reason: { origin: 'task', evidence: IGNORED_EVIDENCE.outOfScope } }));
+}
+
+/** Each way in which these grants differ from the policy. */
+export function grantLosses(policy: Policy, files: readonly File[], grants: readonly Grant[]): Loss[] {
+  const access = new Map(grants.map((grant) => [grant.path, grant.access]));
+  const isWritable = (path: string): boolean => access.get(nearestGrant(access, path) ?? '') === 'write';
+  const entryFor = editEntryFinder(policy.paths);
+  const asking = files.filter(({ path, worth }) => worth && !isWritable(path)).map(({ path }) => path);
+  const denied = files.filter(({ path }) => entryFor(path)?.verdict === 'deny').map(({ path }) => path);
+  const folders = grants.filter((grant) => grant.access === 'write').map(({ path }) => path);
+  // A mixed folder has files that stay read-only, so the policy does not allow a new file there.
+  const mixed = folders.filter((folder) =>
+    grants.some(({ path, access }) => access === 'read' && path.startsWith(`${folder}/`)),
+  );
+  const overlapsGrant = (pattern: string): boolean => {
+    const isLiteralStart = patternMatcher(pattern.replace(/\/[^/]*\*.*$/, ''));
+    return folders.some(
+      (folder) => pattern.startsWith('*') || isLiteralStart(folder) || pattern.startsWith(`${folder}/`),
+    );
+  };
+  const unenforced = policy.paths
+    .filter((entry) => entry.access === 'edit' && entry.verdict !== 'allow')
+    .map(({ pattern }) => pattern)
+    .filter((pattern) => pattern.replace(/\/\*\*$/, '').includes('*') && overlapsGrant(pattern));
+  const stillAsk = `${count(asking.length, 'file')} that the policy would allow still ask${asking.length === 1 ? 's' : ''}`;
+  const losses = [
+    { message: `It grants only folders, within a budget, so ${stillAsk}`, paths: asking },
+    { message: 'A grant on a mixed folder also lets in any new file there', paths: mixed },
+    {
+      message: 'It has no globs for writing, so inside a grant these protect only the present files',
+      paths: unenforced,
+    },
+  ].filter(({ paths }) => paths.length > 0);
+  const message = 'It cannot refuse an edit, so a patch to a denied file asks (a script is stopped)';
+  return denied.length > 0 ? [{ message, paths: [] }, ...losses] : losses;
 }

@@ -1,4 +1,4 @@
-// The `deny` entries, which hide a path from reading.
+// Writes the `deny` rules, which hide a path from reading.
 
 import type { Loss } from '../../../model/agent.ts';
 import type { PathEntry, PathPattern, Policy } from '../../../model/policy.ts';
@@ -23,7 +23,7 @@ function spell(pattern: PathPattern): string {
     .join('/');
 }
 
-/** A glob hides files only, and a pin's may be meant for a folder. */
+/** A glob hides only files, but a pin such as `secret*` may mean a folder, so the files below it are hidden too. */
 function spellings({ pattern, reason }: PathEntry): string[] {
   const path = spell(pattern);
   return reason.origin === 'pin' && /[*?]/.test(path) && !path.endsWith('**') ? [path, `${path}/**`] : [path];
@@ -56,7 +56,9 @@ function withOneMountPerFolder(hidden: readonly Hidden[]): Hidden[] {
   });
 }
 
-/** A glob deny beats every other entry, so an exception has to be spelt into the glob. */
+/**
+ * Codex globs have no exceptions. To leave `.env.example` readable, `perms` writes several globs that together miss it.
+ */
 export function hiddenPaths(
   { paths, builds = [] }: Policy,
   files: readonly string[],
@@ -68,15 +70,13 @@ export function hiddenPaths(
   const hidden = reads.flatMap((entry) => {
     const reader = builds.find(({ publicFile }) => publicFile && entry.pattern === `**/*.${extensionOf(publicFile)}`);
     if (reader?.publicFile && entry.reason.origin === 'secret') {
-      losses.push({
-        message: `${reader.tool} needs ${reader.publicFile}, so files of that name stay readable`,
-        paths: [],
-      });
+      const message = `${reader.tool} needs ${reader.publicFile}, so files of that name stay readable`;
+      losses.push({ message, paths: [] });
       return [{ path: extensionExcept(reader.publicFile), entry }];
     }
-    const round = globsExcluding(entry, files, (letters) => `[!${letters.join('')}]`);
-    losses.push(...lossesOf(round));
-    return (round.globs.length > 0 ? round.globs : spellings(entry)).map((path) => ({ path, entry }));
+    const excluding = globsExcluding(entry, files, (letters) => `[!${letters.join('')}]`);
+    losses.push(...lossesOf(excluding));
+    return (excluding.globs.length > 0 ? excluding.globs : spellings(entry)).map((path) => ({ path, entry }));
   });
   return { hidden: withOneMountPerFolder(hidden), losses };
 }

@@ -1,30 +1,36 @@
-import type { Loss } from '../../../model/agent.ts';
+// Writes the policy's paths as `Edit(…)` and `Read(…)` rules.
+import type { Compiled, Loss } from '../../../model/agent.ts';
 import type { RuleEntry } from '../../../model/entry.ts';
 import type { PathEntry, PathPattern } from '../../../model/policy.ts';
+import type { Snapshot } from '../../../model/snapshot.ts';
 import { pathAutomaton } from '../../../patterns/automaton.ts';
-import { patternGlob } from '../../../patterns/path-pattern.ts';
+import { escapePattern, patternGlob } from '../../../patterns/path-pattern.ts';
 import { regions } from '../../../patterns/regions.ts';
 import { isInHome } from '../../../policy/lookup.ts';
+import { PermsError } from '../../../util/errors.ts';
 import { count } from '../../../util/words.ts';
+import { globsExcluding, lossesOf } from '../../globs-excluding.ts';
 import { spellPattern } from '../settings/gitignore.ts';
-import { patternOf, splitAnchor } from '../settings/path-rule.ts';
+import { patternOf, ruleSpelling, splitAnchor } from '../settings/path-rule.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
 
 function ruleText(entry: PathEntry): string {
   const { text } = spellPattern(entry.pattern);
-  // Only an unanchored pattern can have exceptions, and the sandbox enforces a `**/` deny on reading at every depth.
+  // A deny on reading `**/.env` stays unanchored: only such a rule can have `!` exceptions, and the sandbox still
+  // enforces it at every depth.
   const isUnanchored = isInHome(entry) || (entry.access === 'read' && text.startsWith('**/'));
   return `${entry.access === 'edit' ? 'Edit' : 'Read'}(${isUnanchored ? '' : '/'}${text})`;
 }
 
 function negationText(pattern: PathPattern): string {
   const { text } = spellPattern(pattern);
-  // Claude Code drops a last `/**`, and a spared folder spares nothing in it.
+  // Claude Code drops a final `/**`, and exempting a folder does not exempt its files, so `docs/**` becomes
+  // `docs/**/*`.
   return `Read(!${/^\*\*\/[^/]+$/.test(text) ? text.slice(3) : `/${text.replace(/\/\*\*$/, '/**/*')}`})`;
 }
 
-/** Whether an exception that comes after a person's rule would take anything out of it. */
-function cutsInto(exception: PathPattern, rule: ClaudeRule): boolean {
+/** Whether a `Read(!…)` exception, written after a person's own deny, would exempt anything from that deny. */
+function weakens(exception: PathPattern, rule: ClaudeRule): boolean {
   if (rule.tool !== 'Read' || rule.verdict !== 'deny' || splitAnchor(rule.content ?? '/').kind !== 'current')
     return false;
   const { glob, negated } = patternOf(rule);
@@ -43,7 +49,7 @@ export function pathRules(
   const theirs = kept.filter((rule) => rule.file.path === file);
   const theirDenies = new Set(theirs.filter(({ verdict }) => verdict === 'deny').map(({ text }) => text));
   const excepting = paths.filter((entry) => entry.except?.length && !theirDenies.has(ruleText(entry)));
-  const leads = excepting.some(({ except = [] }) => except.some((each) => theirs.some((rule) => cutsInto(each, rule))));
+  const leads = excepting.some(({ except = [] }) => except.some((each) => theirs.some((rule) => weakens(each, rule))));
 
   const entryOf = (entry: PathEntry, text: string): RuleEntry => ({
     kind: 'rule',
@@ -66,4 +72,31 @@ export function pathRules(
     entries,
     losses: inexact.length > 0 ? [{ message, isGrave: true, paths: inexact.map(({ pattern }) => pattern) }] : [],
   };
+}
+
+/** A class for any character but these letters. Claude Code has no `[!…]`, so it lists the other usual ones. */
+function anyBut(letters: readonly string[]): string {
+  const runs = 'abcdefghijklmnopqrstuvwxyz'.split(new RegExp(`[${letters.join('')}]`)).filter(Boolean);
+  return `[,-.0-9_${runs.map((run) => (run.length > 2 ? `${run.at(0)}-${run.at(-1)}` : run)).join('')}]`;
+}
+
+/**
+ * The rules for `--local`. A rule such as `Edit(/src/**)` counts from the folder where Claude Code starts, so these
+ * name the repository's absolute path, and work from a subfolder too.
+ */
+export function absoluteRules(wanted: readonly PathEntry[], file: string, tree: Snapshot): Compiled {
+  const root = spellPattern(escapePattern(ruleSpelling(tree.root)));
+  if (!root.isExact)
+    throw new PermsError(`no rule can name the folder ${tree.root}`, 'move the repository to a plainer path');
+  const losses: Loss[] = [];
+  const entries = wanted.flatMap((entry): RuleEntry[] => {
+    const plain = pathRules([{ ...entry, except: undefined }], file, []);
+    const excluding = globsExcluding(entry, tree.files, anyBut);
+    losses.push(...plain.losses, ...lossesOf(excluding));
+    if (isInHome(entry)) return plain.entries;
+    const globs = excluding.globs.length > 0 ? excluding.globs : [spellPattern(entry.pattern).text];
+    const tool = entry.access === 'edit' ? 'Edit' : 'Read';
+    return plain.entries.flatMap((rule) => globs.map((glob) => ({ ...rule, text: `${tool}(/${root.text}/${glob})` })));
+  });
+  return { entries, losses };
 }
