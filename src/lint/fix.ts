@@ -1,107 +1,178 @@
+// Turns findings into edits, and proves which are safe: `--fix` writes only edits that loosen no verdict.
+
+import { amended, asIfLoaded, compareInEveryMode, isGenerated } from '../agents/linting.ts';
 import { mayLoosen } from '../model/comparison.ts';
-import type { Rule, Settings } from '../model/settings.ts';
+import type { Finding } from '../model/lint.ts';
+import { Session } from '../model/session.ts';
+import type { Rule, Scope } from '../model/settings.ts';
+import type { Snapshot } from '../model/snapshot.ts';
 import { withChanges } from '../repo/overlay.ts';
 import { groupBy } from '../util/collections.ts';
 import { isAbsolute } from '../util/paths.ts';
-import { applyEdits, type TextEdit } from '../util/source-file.ts';
-import type { Finding } from './check.ts';
-import { type Project, subjectsOf } from './project.ts';
-import type { Subject } from './subject.ts';
+import type { TextEdit } from '../util/source-file.ts';
+import { applyEdits } from '../util/source-file.ts';
+import type { LoadedProject } from './project.ts';
+import type { CheckedFinding } from './run.ts';
 
 export interface Fix {
   readonly edits: readonly TextEdit[];
-  /** It loosens no verdict in any mode, a script's included. */
+  /** It loosens no verdict in any mode, including those on what a script may write. */
   readonly safe: boolean;
 }
 
-/** `init` would put its own rule back, so the place to change that is the config. */
-export function isGenerated({ lock }: Project, rule: Rule): boolean {
-  return (lock?.entries ?? []).some(
-    (entry) => entry.kind === 'rule' && entry.file === rule.file.path && entry.text === rule.text,
-  );
+/** The sessions that load any of these files. A personal rule protects one person, so the shared settings count alone too. */
+function affectedSessions(
+  project: LoadedProject,
+  paths: readonly string[],
+): { before: Session; scopes: readonly Scope[] }[] {
+  return [...project.shared]
+    .filter(([session]) => session.settings.files.some(({ path }) => paths.includes(path)))
+    .flatMap(([session, team]) => [
+      { before: session, scopes: project.scopes },
+      ...(session.settings.files.length > team.settings.files.length
+        ? [{ before: team, scopes: ['project'] as const }]
+        : []),
+    ]);
 }
 
-/** Whether the file with these edits is proven to loosen nothing, for every agent and folder that loads it. */
-export async function loosensNothing(project: Project, texts: ReadonlyMap<string, string>): Promise<boolean> {
+function faultyFiles({ settings }: Session): number {
+  return settings.files.filter(({ faults }) => faults.length > 0).length;
+}
+
+/** The one proof that a change is safe. */
+function loosensNothing(before: Session, after: Session): boolean {
+  if (faultyFiles(after) > faultyFiles(before) || compareInEveryMode(before, after).some(mayLoosen)) return false;
+  // A new hook can approve any call, and one that goes may have been refusing some.
+  if (before.agent.hooks?.(before.settings).length !== after.agent.hooks?.(after.settings).length) return false;
+  // An edit to a file that does not load must also be safe on the day that it does.
+  return faultyFiles(after) === 0 || !compareInEveryMode(asIfLoaded(before), asIfLoaded(after)).some(mayLoosen);
+}
+
+/** Reads the settings again with these new texts, and applies the proof. */
+async function areSafeTexts(project: LoadedProject, texts: ReadonlyMap<string, string>): Promise<boolean> {
   const changed = withChanges(project.snapshot, texts);
-  const faultsIn = ({ files }: Settings): number => files.filter(({ faults }) => faults.length > 0).length;
-  for (const subject of subjectsOf(project).filter(({ settings }) =>
-    settings.files.some(({ path }) => texts.has(path)),
-  )) {
-    // The team's file has to hold on its own too, since a local rule protects only one person.
-    const views: [Subject, Project['scopes']][] = [[subject, project.scopes]];
-    if (subject.settings.files.length > subject.shared.files.length) views.push([subject.sharedAlone(), ['project']]);
-    for (const [view, scopes] of views) {
-      const after = await subject.agent.read(changed, subject.context, scopes);
-      if (faultsIn(after) > faultsIn(view.settings) || view.compareInEveryMode(after).some(mayLoosen)) return false;
-      // A hook can approve any call, and one that goes may have been refusing some.
-      if (subject.agent.hooks(after).length !== subject.agent.hooks(view.settings).length) return false;
-      // An edit to a file that does not load must also be safe on the day that it does.
-      if (faultsIn(after) === 0) continue;
-      const whole = subject.agent.amend(after, new Map());
-      if (view.asMeant(new Map()).compareInEveryMode(whole).some(mayLoosen)) return false;
-    }
+  for (const { before, scopes } of affectedSessions(project, [...texts.keys()])) {
+    if (!loosensNothing(before, await Session.open(before.agent, changed, before.context, scopes))) return false;
   }
   return true;
 }
 
-/**
- * The same proof for rules put in the place of others, without reading the file again. Undefined where only that can
- * tell, as for a file that does not load.
- */
-function amendingLoosensNothing(
-  project: Project,
-  replacements: ReadonlyMap<Rule, readonly string[]>,
+/** Applies the proof without parsing a file, which is much faster. Undefined where a file does not load. */
+function areSafeReplacements(
+  project: LoadedProject,
+  rules: readonly Rule[],
+  texts: readonly string[],
 ): boolean | undefined {
-  const [first] = replacements.keys();
-  const views = subjectsOf(project)
-    .filter(({ settings }) => settings.files.some(({ path }) => path === first?.file.path))
-    .flatMap((subject) => (subject.settings === subject.shared ? [subject] : [subject, subject.sharedAlone()]));
-  if (views.some(({ settings }) => settings.files.some(({ faults }) => faults.length > 0))) return undefined;
-  return views.every((view) => !view.compareInEveryMode(view.agent.amend(view.settings, replacements)).some(mayLoosen));
+  const sessions = affectedSessions(project, [rules[0]?.file.path ?? '']).map(({ before }) => before);
+  if (sessions.some((session) => faultyFiles(session) > 0 || !session.agent.amend)) return undefined;
+  const replacements = new Map(rules.map((rule) => [rule, texts]));
+  return sessions.every((session) => loosensNothing(session, amended(session, replacements)));
 }
 
 /** Below this, proving each removal on its own is quick enough. */
 const LEAST_BATCH = 4;
 
 /**
- * Removals that are proven safe all at once. Among rules of one verdict, with no exception between them, taking out
- * fewer can only be nearer to what was there, so each is safe on its own too.
+ * The removals that one proof shows safe together. If removing many rules of one verdict loosens nothing, removing one
+ * of them does not either, unless an exception has that verdict too.
  */
-function safeRemovals(project: Project, findings: readonly Finding[]): Set<Rule> {
-  const rules = findings.flatMap(({ rule, meant, edits }) => (rule && meant?.length === 0 && !edits ? rule : []));
-  const groups = [...groupBy(rules, ({ file, verdict }) => `${verdict} ${file.path}`).values()];
-  const excepted = new Set(
-    subjectsOf(project).flatMap(({ settings }) =>
-      settings.rules.filter(({ text }) => text.includes('(!')).map(({ verdict }) => verdict),
-    ),
+function safeRemovals(project: LoadedProject, findings: readonly Finding[]): Set<Rule> {
+  const rules = findings.flatMap(({ rule, replacement, edits }) =>
+    rule && replacement?.length === 0 && !edits ? rule : [],
   );
-  const isSafe = (group: readonly Rule[]): boolean | undefined =>
-    !group.some(({ verdict }) => excepted.has(verdict)) &&
-    amendingLoosensNothing(project, new Map(group.map((rule) => [rule, []])));
-  return new Set(groups.filter((group) => group.length >= LEAST_BATCH && isSafe(group)).flat());
+  const exceptions = project.sessions.flatMap(({ agent, settings }) =>
+    settings.rules.filter((rule) => project.linters.get(agent)?.isException?.(rule)),
+  );
+  const groups = [...groupBy(rules, ({ file, verdict }) => `${verdict} ${file.path}`).values()]
+    .filter((group) => group.length >= LEAST_BATCH && !exceptions.some(({ verdict }) => verdict === group[0]?.verdict))
+    .filter((group) => areSafeReplacements(project, group, []));
+  return new Set(groups.flat());
 }
 
-/** Each finding with its fix, if it has one. A fix is unsafe until it is shown safe. */
-export async function withFixes<Found extends Finding>(
-  project: Project,
-  findings: readonly Found[],
-): Promise<(Found & { fix: Fix | undefined })[]> {
+/** Each finding with its fix, if it has one. A fix is unsafe until it is proven safe. */
+export async function withFixes(
+  project: LoadedProject,
+  findings: readonly CheckedFinding[],
+): Promise<CheckedFinding[]> {
   const proven = safeRemovals(project, findings);
-  async function fixOf({ agent, place, rule, meant, isRisky, edits: given }: Finding): Promise<Fix | undefined> {
+  async function fixOf({
+    agent,
+    place,
+    rule,
+    replacement,
+    isRisky,
+    edits: given,
+  }: CheckedFinding): Promise<Fix | undefined> {
     const { path, text } = place.file;
     if (isAbsolute(path) || (rule && isGenerated(project, rule))) return undefined;
-    const owner = subjectsOf(project).find((subject) => subject.agent.id === agent)?.agent;
-    const edits = given ?? (rule && meant && owner?.rewrite(rule, meant));
-    if (!edits) return undefined;
-    if (edits.every(({ offset, length, text: put }) => put === text.slice(offset, offset + length))) return undefined;
+    const [, linter] = [...project.linters].find(([{ id }]) => id === agent) ?? [];
+    const edits = given ?? (rule && replacement && linter?.rewrite?.(rule, replacement));
+    if (!edits || applyEdits(text, edits) === text) return undefined;
     if (isRisky || (rule && proven.has(rule))) return { edits, safe: !isRisky };
-    // Codex can refuse a file for what an edit makes of its text, such as a key that now stands twice.
-    const isAmendment = agent === 'claude' && !given && rule && meant;
-    const safe = isAmendment ? amendingLoosensNothing(project, new Map([[rule, meant]])) : undefined;
-    return { edits, safe: safe ?? (await loosensNothing(project, new Map([[path, applyEdits(text, edits)]]))) };
+    const canAmend = linter?.rewritesSafely && !given && rule && replacement;
+    const safe = canAmend ? areSafeReplacements(project, [rule], replacement) : undefined;
+    return { edits, safe: safe ?? (await areSafeTexts(project, new Map([[path, applyEdits(text, edits)]]))) };
   }
   const fixed = [];
   for (const finding of findings) fixed.push({ ...finding, fix: await fixOf(finding) });
   return fixed;
+}
+
+export interface Linted {
+  readonly project: LoadedProject;
+  readonly findings: readonly CheckedFinding[];
+}
+
+export interface Fixed extends Linted {
+  readonly texts: ReadonlyMap<string, string>;
+  readonly fixedCount: number;
+}
+
+/** The findings whose edits neither overlap nor touch. Two neighbours in a list might both remove the comma between them. */
+function apart(findings: readonly CheckedFinding[]): CheckedFinding[] {
+  const ends = new Map<string, number>();
+  return findings.filter(({ place: { file }, fix }) => {
+    const edits: readonly TextEdit[] = fix?.edits ?? [];
+    if (Math.min(...edits.map(({ offset }) => offset)) <= (ends.get(file.path) ?? -1)) return false;
+    ends.set(file.path, Math.max(...edits.map(({ offset, length }) => offset + length)));
+    return true;
+  });
+}
+
+function textsWith(findings: readonly CheckedFinding[]): Map<string, string> {
+  return new Map(
+    [...groupBy(findings, ({ place }) => place.file.path)].map(([path, group]) => [
+      path,
+      applyEdits(
+        group[0]?.place.file.text ?? '',
+        group.flatMap(({ fix }) => fix?.edits ?? []),
+      ),
+    ]),
+  );
+}
+
+/** Fixes in memory and lints again until nothing is left to fix, so that one run is enough. */
+export async function fixAll(
+  snapshot: Snapshot,
+  lintOn: (snapshot: Snapshot) => Promise<Linted>,
+  withUnsafe: boolean,
+): Promise<Fixed> {
+  const texts = new Map<string, string>();
+  const seen = new Set<string>();
+  let fixedCount = 0;
+  for (;;) {
+    const linted = await lintOn(withChanges(snapshot, new Map(texts)));
+    const safe = linted.findings.filter(({ fix }) => fix?.safe);
+    let batch = apart(safe.length > 0 || !withUnsafe ? safe : linted.findings.filter(({ fix }) => fix));
+    // Each of two rules may be safe to remove only while the other stays. This also proves the very text to be written.
+    while (safe.length > 0 && batch.length > 0 && !(await areSafeTexts(linted.project, textsWith(batch)))) {
+      batch = batch.slice(0, batch.length >> 1);
+    }
+    const next = textsWith(batch);
+    const state = JSON.stringify([...next]);
+    if (batch.length === 0 || seen.has(state)) return { ...linted, texts, fixedCount };
+    seen.add(state);
+    for (const [path, text] of next) texts.set(path, text);
+    fixedCount += batch.length;
+  }
 }

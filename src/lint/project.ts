@@ -1,47 +1,40 @@
-import { claude } from '../agents/claude/index.ts';
-import type { ClaudeSettings } from '../agents/claude/settings/index.ts';
-import { codex } from '../agents/codex/index.ts';
-import type { CodexSettings } from '../agents/codex/settings/index.ts';
+// Loads what the checks look at: one session for each agent and each folder that has settings for it.
+import { AGENTS } from '../agents/index.ts';
+import { ownFiles } from '../agents/linting.ts';
 import { isAsideFolder } from '../facts/file-kind.ts';
 import type { Agent, Context } from '../model/agent.ts';
-import type { Rule, Scope, Settings } from '../model/settings.ts';
+import type { Advice, CheckMeta, Findings, Linter, Project } from '../model/lint.ts';
+import { Session } from '../model/session.ts';
+import type { Scope } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
+import type { PathPattern } from '../patterns/path-pattern.ts';
 import type { Config } from '../project/config.ts';
-import type { Lock } from '../project/lock.ts';
 import { foldersOf } from '../repo/listing.ts';
-import { resolvePath } from '../util/paths.ts';
-import { Subject } from './subject.ts';
+import { joinPath, resolvePath } from '../util/paths.ts';
+import { sample } from '../util/words.ts';
 
-/** All that a check may look at. */
-export interface Project {
-  readonly snapshot: Snapshot;
-  readonly lock: Lock | undefined;
+export interface LoadedProject extends Project {
   readonly config: Config | undefined;
   readonly scopes: readonly Scope[];
-  readonly claude: readonly Subject<ClaudeSettings>[];
-  readonly codex: readonly Subject<CodexSettings>[];
+  readonly sessions: readonly Session[];
+  /** Each session as a teammate with no personal settings has it. The same object where that makes no difference. */
+  readonly shared: ReadonlyMap<Session, Session>;
+  readonly linters: ReadonlyMap<Agent, Linter>;
 }
 
-/** The same project with each subject changed. */
-export function mapSubjects(
-  project: Project,
-  change: <Loaded extends Settings>(subject: Subject<Loaded>) => Subject<Loaded>,
-): Project {
-  return { ...project, claude: project.claude.map(change), codex: project.codex.map(change) };
+/** A check that applies to every agent. It runs once for each session. */
+export interface Check extends Pick<CheckMeta, 'id' | 'stage' | 'summary'> {
+  /** The agents' own explanations follow it, and then `closing`. */
+  readonly explanation?: string;
+  readonly closing?: string;
+  run?(session: Session, linter: Linter, project: LoadedProject): Findings;
 }
 
-export function subjectsOf(project: Project): readonly Subject[] {
-  return [...project.claude, ...project.codex];
+export async function loadLinters(): Promise<Map<Agent, Linter>> {
+  return new Map(await Promise.all(AGENTS.map(async (agent) => [agent, (await agent.linter?.()) ?? {}] as const)));
 }
 
-/** A rule that comes from a pin in the config is the team's own decision. */
-export function isPinned({ lock }: Project, rule: Rule | undefined): boolean {
-  return (lock?.entries ?? []).some(
-    (entry) => entry.origin === 'pin' && entry.kind === 'rule' && entry.text === rule?.text,
-  );
-}
-
-/** The root, and each subfolder that has settings of its own and is no sample or test data. `others` are paths beside its files. */
+/** The root, and each subfolder that has a folder called `name` and is no example or test data. `others` are more paths to search. */
 export function startFolders(snapshot: Snapshot, others: readonly string[], name: string): string[] {
   const marker = `/${name}/`;
   const shared = foldersOf(snapshot.files).filter((folder) => folder.endsWith(`/${name}`));
@@ -58,22 +51,52 @@ export async function loadProject(
   snapshot: Snapshot,
   context: Context,
   scopes: readonly Scope[],
-  { lock, config }: Pick<Project, 'lock' | 'config'>,
-): Promise<Project> {
-  async function subjectsFor<Loaded extends Settings>(agent: Agent<Loaded>): Promise<Subject<Loaded>[]> {
-    const subjects: Subject<Loaded>[] = [];
-    for (const folder of startFolders(snapshot, await snapshot.ignored(), `.${agent.id}`)) {
+  { entries, config }: Pick<LoadedProject, 'entries' | 'config'>,
+): Promise<LoadedProject> {
+  const shared = new Map<Session, Session>();
+  for (const agent of AGENTS) {
+    const { folder: name } = agent.manifest;
+    for (const folder of startFolders(snapshot, await snapshot.ignored(), name)) {
       const here: Context = { ...context, disk: snapshot, cwd: resolvePath(context.root, folder) };
-      const all = await agent.read(snapshot, here, scopes);
-      const isAllShared =
-        !scopes.includes('user') && scopes.includes('project') && all.files.every(({ scope }) => scope === 'project');
-      const shared = isAllShared ? all : await agent.read(snapshot, here, ['project']);
-      const subject = new Subject(agent, here, all, shared);
+      const session = await Session.open(agent, snapshot, here, scopes);
       // Settings that `init` wrote and someone deleted are still expected.
-      const isExpected = folder === '' && lock?.entries.some(({ file }) => file.startsWith(`.${agent.id}/`));
-      if (subject.files.length > 0 || isExpected) subjects.push(subject);
+      const isExpected = folder === '' && entries.some(({ file }) => file.startsWith(`${name}/`));
+      if (ownFiles(session).length === 0 && !isExpected) continue;
+      const isAllShared = !scopes.includes('user') && session.settings.files.every(({ scope }) => scope === 'project');
+      shared.set(session, isAllShared ? session : await Session.open(agent, snapshot, here, ['project']));
     }
-    return subjects;
   }
-  return { snapshot, lock, config, scopes, claude: await subjectsFor(claude), codex: await subjectsFor(codex) };
+  return { snapshot, entries, config, scopes, sessions: [...shared.keys()], shared, linters: await loadLinters() };
+}
+
+export function sharedOf(project: LoadedProject, session: Session): Session {
+  return project.shared.get(session) ?? session;
+}
+
+export function lintedPaths({ sessions }: LoadedProject): string[] {
+  return sessions.flatMap((session) => ownFiles(session).map(({ path }) => path));
+}
+
+/** False where the only settings are the user's, which are not about this repository. */
+export function isOfRepository(session: Session): boolean {
+  const files = ownFiles(session);
+  return files.length === 0 || files.some(({ scope }) => scope !== 'user');
+}
+
+/** The agent's advice on denying these paths, or else plain words at the top of its last settings file. */
+export function denyAdvice(
+  session: Session,
+  linter: Linter,
+  access: 'edit' | 'read',
+  patterns: readonly PathPattern[],
+): Advice {
+  if (linter.adviseDeny) return linter.adviseDeny(session, access, patterns);
+  const file = session.settings.files.at(-1) ?? {
+    path: joinPath(session.folder, session.agent.manifest.folder),
+    text: '',
+  };
+  return {
+    place: { file, range: { offset: 0, length: 0 } },
+    text: `add a rule that denies ${access}ing ${sample(patterns, 4)}`,
+  };
 }

@@ -1,46 +1,137 @@
-import type { Rule } from '../model/settings.ts';
+// Runs the checks, and applies what the team's config says about them: their severity, and the accepted findings.
+import { AGENTS } from '../agents/index.ts';
+import { amended } from '../agents/linting.ts';
+import type { AgentId } from '../model/api.d.ts';
+import type { Finding } from '../model/lint.ts';
+import type { Session } from '../model/session.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import type { Config, LintConfig, LintException } from '../project/config.ts';
+import { CONFIG_FILE, parseConfig } from '../project/config.ts';
+import { errorAt } from '../project/stored-file.ts';
 import { compareText } from '../util/collections.ts';
-import type { Check, Finding } from './check.ts';
+import { nodeAt, parseJson, rangeOf } from '../util/json-tree.ts';
+import type { SourceFile } from '../util/source-file.ts';
+import { allChecks, unknownCheckHelp } from './checks/index.ts';
+import { staleFinding } from './checks/stale-exception.ts';
 import type { Fix } from './fix.ts';
-import { mapSubjects, type Project } from './project.ts';
+import { withFixes } from './fix.ts';
+import type { Check, LoadedProject } from './project.ts';
+import { lintedPaths, loadLinters } from './project.ts';
 
 export interface CheckedFinding extends Finding {
   readonly check: string;
+  readonly agent: AgentId;
   readonly fix?: Fix | undefined;
 }
 
-/** In the order of the files. One rule gets one finding, from the first check that has any. */
-export async function runChecks(
-  project: Project,
+export interface LintSetup extends LintConfig {
+  readonly file: SourceFile;
+  readonly config: Config | undefined;
+}
+
+type OnProgress = ((text: string) => void) | undefined;
+
+export async function readLintSetup(snapshot: Snapshot): Promise<LintSetup> {
+  const text = await snapshot.read(CONFIG_FILE);
+  const file = { path: CONFIG_FILE, text: text ?? '' };
+  const config = text === undefined ? undefined : parseConfig(file, AGENTS);
+  const lint = config?.lint ?? {};
+  const checks = allChecks(await loadLinters());
+  const ids = [...Object.keys(lint.severity ?? {}), ...(lint.exceptions ?? []).map(({ check }) => check)];
+  const unknown = ids.find((id) => !checks.some((check) => check.id === id));
+  if (unknown === undefined) return { ...lint, file, config };
+  const offset = Math.max(0, file.text.indexOf(JSON.stringify(unknown)));
+  throw errorAt(file, offset, `there is no check "${unknown}"`, unknownCheckHelp(unknown, checks));
+}
+
+async function* runStage(
+  project: LoadedProject,
   checks: readonly Check[],
-  onProgress?: (text: string) => void,
-): Promise<CheckedFinding[]> {
-  const findings: CheckedFinding[] = [];
-  const reported = new Set<string>();
-  async function runStage(stage: Check['stage'], on: Project): Promise<void> {
-    for (const check of checks.filter((each) => each.stage === stage)) {
-      onProgress?.(`Checking for ${check.id}`);
-      for (const finding of await check.run(on)) {
-        const key = finding.rule && `${finding.rule.file.path}:${finding.rule.range.offset}`;
-        if (key !== undefined && reported.has(key)) continue;
-        if (key !== undefined) reported.add(key);
-        findings.push({ ...finding, check: check.id });
+  onProgress: OnProgress,
+): AsyncGenerator<CheckedFinding> {
+  for (const check of checks) {
+    onProgress?.(`Checking for ${check.id}`);
+    for (const session of project.sessions) {
+      const linter = project.linters.get(session.agent) ?? {};
+      const own = linter.checks?.find(({ id }) => id === check.id);
+      for (const findings of [check.run?.(session, linter, project), own?.run?.(session, project)]) {
+        for await (const finding of findings ?? []) yield { ...finding, check: check.id, agent: session.agent.id };
       }
     }
   }
-  await runStage('text', project);
-  const meant = new Map(
-    findings.flatMap(({ rule, meant: texts }): [Rule, readonly string[]][] => (rule && texts ? [[rule, texts]] : [])),
+}
+
+/** The project as the `effect` checks see it: every file loads, and each replacement so far is applied. */
+function withReplacements(project: LoadedProject, findings: readonly Finding[]): LoadedProject {
+  const replacements = new Map(
+    findings.flatMap(({ rule, replacement }) => (rule && replacement ? [[rule, replacement] as const] : [])),
   );
-  // Nothing can be read from TOML that does not parse, so there is no telling what it was meant to allow.
-  const codex = project.codex.filter(({ settings }) =>
-    settings.layers.every(({ faults }) => faults.every(({ kind }) => kind !== 'syntax')),
-  );
-  await runStage(
-    'effect',
-    mapSubjects({ ...project, codex }, (subject) => subject.asMeant(meant)),
-  );
+  const shared = new Map<Session, Session>();
+  for (const [session, team] of project.shared) {
+    if (project.linters.get(session.agent)?.isUnreadable?.(session.settings)) continue;
+    const fixed = amended(session, replacements);
+    shared.set(fixed, team === session ? fixed : amended(team, replacements));
+  }
+  return { ...project, sessions: [...shared.keys()], shared };
+}
+
+/** The findings, in the order of the files. A rule gets at most one, from the first check that objects to it. */
+async function runChecks(
+  project: LoadedProject,
+  checks: readonly Check[],
+  onProgress: OnProgress,
+): Promise<CheckedFinding[]> {
+  const findings: CheckedFinding[] = [];
+  const reported = new Set<string>();
+  for (const stage of ['text', 'effect']) {
+    const view = stage === 'text' ? project : withReplacements(project, findings);
+    const ofStage = checks.filter((check) => check.stage === stage);
+    for await (const finding of runStage(view, ofStage, onProgress)) {
+      const key = finding.rule && `${finding.rule.file.path}:${finding.rule.range.offset}`;
+      if (key !== undefined && reported.has(key)) continue;
+      if (key !== undefined) reported.add(key);
+      findings.push(finding);
+    }
+  }
   return findings.sort(
     (a, b) => compareText(a.place.file.path, b.place.file.path) || a.place.range.offset - b.place.range.offset,
   );
+}
+
+function fileOf({ file }: LintException): string | undefined {
+  return file?.replaceAll('\\', '/').replace(/^\.?\/(?=\.)/, '');
+}
+
+function accepts(exception: LintException, { check, place, rule }: CheckedFinding): boolean {
+  return (
+    exception.check === check &&
+    (fileOf(exception) ?? place.file.path) === place.file.path &&
+    (exception.rule ?? rule?.text) === rule?.text
+  );
+}
+
+/** The findings that the team wants to see, each with its fix. */
+export async function findingsOf(
+  project: LoadedProject,
+  setup: LintSetup,
+  onProgress: OnProgress,
+): Promise<CheckedFinding[]> {
+  const { severity = {}, exceptions = [], file } = setup;
+  const enabled = allChecks(project.linters).filter(({ id }) => severity[id] !== 'off');
+  const found = await runChecks(project, enabled, onProgress);
+  const stale = exceptions.flatMap((exception, index) => {
+    const path = fileOf(exception);
+    // An exception for one person's file is not stale on a machine that lacks the file.
+    const isAbsent = path?.includes('.local.') && !lintedPaths(project).includes(path);
+    if (isAbsent || severity[exception.check] === 'off' || found.some((each) => accepts(exception, each))) return [];
+    const node = nodeAt(parseJson(file, 'jsonc').tree, ['lint', 'exceptions', index]);
+    return node ? staleFinding(exception, { file, range: rangeOf(node) }) : [];
+  });
+  const findings = [...found, ...stale].flatMap((finding) => {
+    const wanted = severity[finding.check] ?? finding.severity;
+    const isHidden = wanted === 'off' || exceptions.some((exception) => accepts(exception, finding));
+    return isHidden ? [] : { ...finding, severity: wanted };
+  });
+  onProgress?.('Looking for safe fixes');
+  return withFixes(project, findings);
 }

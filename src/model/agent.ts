@@ -1,15 +1,15 @@
 import { cachedFor } from '../util/collections.ts';
-import type { TextEdit } from '../util/source-file.ts';
 import type { SandboxStop } from './api.d.ts';
 import type { Need } from './builds.ts';
 import type { Call, PathKind, RuleExamples } from './call.ts';
 import type { SettingChange, Update } from './changes.ts';
 import type { Entry } from './entry.ts';
 import type { InitSupport } from './init.ts';
+import type { Linter } from './lint.ts';
 import type { Driver } from './live.ts';
 import type { LogReader } from './log.ts';
 import type { Manifest } from './manifest.ts';
-import type { PathEntry, PathPattern, Policy } from './policy.ts';
+import type { Policy } from './policy.ts';
 import type { AgentId, Place, Rule, Scope, Settings } from './settings.ts';
 import type { FileView, Snapshot } from './snapshot.ts';
 import type { Verdict } from './verdict.ts';
@@ -106,12 +106,6 @@ export interface Hook extends Place {
   readonly terms?: string | undefined;
 }
 
-/** What a person should write, and where. */
-export interface Advice {
-  readonly place: Place;
-  readonly text: string;
-}
-
 /** An absent path, from the root, on which a sandbox puts a device file while a command runs. */
 export interface Placeholder {
   readonly path: string;
@@ -130,10 +124,6 @@ export interface Agent<Loaded extends Settings = Settings> {
   read(snapshot: Snapshot, context: Context, scopes: readonly Scope[]): Promise<Loaded>;
   /** The settings as if every file loaded, with rules replaced. A rule is known by its place. */
   amend(settings: Loaded, replacements: ReadonlyMap<Rule, readonly string[]>): Loaded;
-  /** The edits that put these rules in one rule's place, or take it out. Undefined where it cannot be rewritten. */
-  rewrite(rule: Rule, texts: readonly string[]): TextEdit[] | undefined;
-  /** How to keep the agent from these paths, which count from the root. */
-  adviseDeny(settings: Loaded, access: PathEntry['access'], patterns: readonly PathPattern[], context: Context): Advice;
   hooks(settings: Loaded): Hook[];
   /** What a person should know before trusting a verdict, such as a file that does not load. */
   caveats?(settings: Loaded, context: Context): string[];
@@ -162,6 +152,8 @@ export interface Agent<Loaded extends Settings = Settings> {
   adviseAllow?(line: string): { readonly file: string; readonly text: string };
   /** What `perms diff` reports beside verdicts. Without it, hooks are compared and no other setting is. */
   settingChanges?(update: Update<Loaded>): Promise<SettingChange[]>;
+  /** For `perms lint`. Without it, the agent gets only the findings that `decide` and its faults can prove. */
+  linter?(): Promise<Linter<Loaded>>;
   /** For `perms test --live`. */
   driver?(): Promise<Driver<Loaded>>;
   /** For `perms stats`. */

@@ -1,5 +1,4 @@
 import type { Agent } from '../../model/agent.ts';
-import { adviseDeny } from './advice.ts';
 import { caveats } from './caveats.ts';
 import { affected, affectedCommands } from './compare/affected.ts';
 import { compare } from './compare/index.ts';
@@ -9,7 +8,6 @@ import { decide } from './decide/index.ts';
 import { placeholders } from './decide/sandbox.ts';
 import { ruleExamples, sampleCalls } from './examples.ts';
 import { manifest } from './manifest.ts';
-import { rewrite } from './rewrite.ts';
 import { hooks } from './settings/hooks.ts';
 import { amend, type ClaudeSettings, readSettings } from './settings/index.ts';
 import { MODES, parseMode } from './settings/mode.ts';
@@ -22,8 +20,6 @@ export const claude: Agent<ClaudeSettings> = {
   deniedEdit: 'deny',
   read: readSettings,
   amend,
-  rewrite,
-  adviseDeny,
   hooks,
   caveats,
   decide,
@@ -37,6 +33,7 @@ export const claude: Agent<ClaudeSettings> = {
   modes: { names: MODES, parse: parseMode },
   grantsEdits: ({ rules }) => rules.some(({ verdict, text }) => verdict === 'allow' && text.startsWith('Edit(')),
   adviseAllow: (line) => ({ file: '.claude/settings.json', text: `"permissions": { "allow": ["Bash(${line})"] }` }),
+  linter: async () => (await import('./lint/index.ts')).linter,
   driver: async () => (await import('./live/index.ts')).claudeDriver,
   logReader: async () => (await import('./log/index.ts')).claudeLog,
 };

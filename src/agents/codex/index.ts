@@ -1,5 +1,4 @@
 import type { Agent } from '../../model/agent.ts';
-import { adviseDeny } from './advice.ts';
 import { caveats } from './caveats.ts';
 import { affected, compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
@@ -8,8 +7,6 @@ import { decide } from './decide/index.ts';
 import { sandboxStops } from './decide/stops.ts';
 import { ruleExamples, sampleCalls } from './examples.ts';
 import { manifest } from './manifest.ts';
-import { rewriteCommandRule, rewritePathRule } from './rewrite.ts';
-import { isCommandRule } from './settings/command-rule.ts';
 import { hooks } from './settings/hooks.ts';
 import { amend, type CodexSettings, readSettings } from './settings/index.ts';
 
@@ -21,8 +18,6 @@ export const codex: Agent<CodexSettings> = {
   deniedEdit: 'ask',
   read: readSettings,
   amend,
-  rewrite: (rule, texts) => (isCommandRule(rule) ? rewriteCommandRule(rule, texts) : rewritePathRule(rule, texts)),
-  adviseDeny,
   hooks,
   caveats,
   decide,
@@ -32,6 +27,7 @@ export const codex: Agent<CodexSettings> = {
   sampleCalls,
   compile,
   ruleExamples,
+  linter: async () => (await import('./lint/index.ts')).linter,
   driver: async () => (await import('./live/index.ts')).codexDriver,
   logReader: async () => (await import('./log/index.ts')).codexLog,
 };

@@ -10,7 +10,7 @@ export const checksCommand = command({
       .options({ format: FORMAT })
       .example('$0 checks write-rule', 'Why it matters, with an example'),
   async run({ id, format }) {
-    const result = (await import('./index.ts')).checks(id);
+    const result = await (await import('./index.ts')).checks(id);
     if (format === 'json') printJson(result);
     else print((await import('./text.ts')).renderChecks(result, id !== undefined));
     return EXIT.fine;

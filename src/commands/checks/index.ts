@@ -1,5 +1,5 @@
-import { CHECKS } from '../../lint/checks/index.ts';
-import { unknownCheckHelp } from '../../lint/configured.ts';
+import { allChecks, unknownCheckHelp } from '../../lint/checks/index.ts';
+import { loadLinters } from '../../lint/project.ts';
 import { PermsError } from '../../util/errors.ts';
 
 export interface CheckJson {
@@ -23,9 +23,10 @@ function textOf(content: unknown): string {
 }
 
 /** Every check, or the one with this id. */
-export function checks(id?: string): ChecksResult {
-  const chosen = CHECKS.filter((check) => (id ?? check.id) === check.id);
-  if (chosen.length === 0) throw new PermsError(`there is no check "${id}"`, unknownCheckHelp(id ?? ''));
+export async function checks(id?: string): Promise<ChecksResult> {
+  const all = allChecks(await loadLinters());
+  const chosen = all.filter((check) => (id ?? check.id) === check.id);
+  if (chosen.length === 0) throw new PermsError(`there is no check "${id}"`, unknownCheckHelp(id ?? '', all));
   return {
     version: 1,
     checks: chosen.map(({ id, summary, explanation, example }) => ({

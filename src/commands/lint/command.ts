@@ -22,14 +22,14 @@ export const lintCommand = command({
       .example('$0 lint --fix --dry-run', 'See what can be mended safely')
       .example('$0 lint --staged', 'The line for a pre-commit hook'),
   async run(flags) {
-    // The agent's rules gate these by their text, so no other spelling may reach them.
+    // `perms init` gates `perms lint --fix` by its text, so another spelling, such as `perms --fix lint`, must not work.
     const isPlain = process.argv[2] === 'lint' && process.argv.some((word) => /^--(fix|unsafe-fixes)/.test(word));
     if ((flags.fix || flags.unsafeFixes) && !isPlain)
       throw new PermsError('write it as `perms lint --fix` or `perms lint --unsafe-fixes`');
     const { lint } = await import('./index.ts');
     const result = await withProgress((onProgress) => lint({ ...flags, onProgress }));
     if (flags.format === 'json') printJson(result);
-    else if (flags.format === 'sarif') printJson((await import('./sarif.ts')).sarifOf(result));
+    else if (flags.format === 'sarif') printJson(await (await import('./sarif.ts')).sarifOf(result));
     else if (flags.format === 'github') print((await import('./github.ts')).renderGithub(inert(result)));
     else print((await import('./text.ts')).renderLint(inert(result), flags.dryRun ?? false));
     for (const note of result.notes) tell('note', note);

@@ -11,8 +11,8 @@ function plain(text: string): { text: string } {
   return { text: text.replace(/[{}]/g, '$&$&').replace(/[[\]](?=.*\]\()|\](?=\()/g, '\\$&') };
 }
 
-export function sarifOf({ findings }: LintResult): object {
-  const rules = checks().checks;
+export async function sarifOf({ findings }: LintResult): Promise<object> {
+  const { checks: rules } = await checks();
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
     version: '2.1.0',

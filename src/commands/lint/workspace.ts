@@ -1,19 +1,29 @@
+// Lints a workspace: chooses the files, runs the checks, applies the fixes and builds the JSON result.
 import { AGENTS } from '../../agents/index.ts';
-import { findingsOf, readLintSetup } from '../../lint/configured.ts';
-import { fixAll, type Linted } from '../../lint/fix-all.ts';
-import { loadProject, type Project, subjectsOf } from '../../lint/project.ts';
+import { maskCredentials } from '../../catalog/credentials.ts';
+import type { Linted } from '../../lint/fix.ts';
+import { fixAll } from '../../lint/fix.ts';
+import { lintedPaths, loadLinters, loadProject } from '../../lint/project.ts';
+import type { CheckedFinding } from '../../lint/run.ts';
+import { findingsOf, readLintSetup } from '../../lint/run.ts';
 import type { FindingJson, LintOptions, LintResult } from '../../model/api.d.ts';
+import { callToJson } from '../../model/call.ts';
 import type { Scope } from '../../model/settings.ts';
+import { positionOf } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { CONFIG_FILE } from '../../project/config.ts';
 import { LOCK_FILE } from '../../project/lock.ts';
 import { readLocks } from '../../project/store.ts';
+import { hasFile } from '../../repo/listing.ts';
+import { withChanges } from '../../repo/overlay.ts';
+import { cachedFor } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
-import { isAbsolute, relativeInside } from '../../util/paths.ts';
+import { isAbsolute, nameOf, relativeInside } from '../../util/paths.ts';
+import type { SourceFile } from '../../util/source-file.ts';
+import { listed } from '../../util/words.ts';
 import { withoutSecrets } from '../shared/mask.ts';
-import { userPath, type Workspace } from '../shared/workspace.ts';
-import { findingJson } from './finding-json.ts';
-import { standInFor } from './stand-in.ts';
+import type { Workspace } from '../shared/workspace.ts';
+import { userPath } from '../shared/workspace.ts';
 
 /** One set of settings that load together. */
 interface Job {
@@ -23,38 +33,78 @@ interface Job {
   nameFor(path: string): string | undefined;
 }
 
-function pathsIn(project: Project): string[] {
-  return subjectsOf(project).flatMap((subject) => subject.files.map(({ path }) => path));
+/** A sample is a settings file that no agent loads, such as a template. It is linted as the repository's only settings. */
+async function sampleJob(snapshot: Snapshot, scopes: readonly Scope[], path: string, isWriting: boolean): Promise<Job> {
+  const formats = [...(await loadLinters()).values()].flatMap(({ samples }) => samples ?? []);
+  const loadedAs = formats.map((format) => format.placeFor(nameOf(path).toLowerCase())).findLast(Boolean);
+  if (loadedAs === undefined) {
+    const extensions = listed(
+      formats.flatMap((format) => format.extensions),
+      'or',
+    );
+    throw new PermsError(`${path} is no settings file`, `name a ${extensions} file, or none to lint them all`);
+  }
+  if (isAbsolute(path) && isWriting) {
+    throw new PermsError(`will not write ${path}, which lies outside the repository`, 'add --dry-run to see the fixes');
+  }
+  const text = await snapshot.read(path);
+  if (text === undefined) throw new PermsError(`there is no file ${path}`);
+  const hidden = formats
+    .flatMap((format) => format.realFiles(snapshot.files))
+    .map((each) => [each, undefined] as const);
+  const view = withChanges(snapshot, new Map([...hidden, [loadedAs, text]]));
+  return { snapshot: view, scopes, nameFor: (each) => (each === loadedAs ? path : undefined) };
 }
 
 async function jobsFor(workspace: Workspace, options: LintOptions): Promise<Job[]> {
   const { snapshot, context } = workspace;
   const scopes: Scope[] = options.user ? ['user', 'project', 'local'] : ['project', 'local'];
-  const named = [...new Set(options.files?.map((file) => userPath(workspace, file)))];
-  if (named.length === 0) return [{ snapshot, scopes, nameFor: (path) => path }];
-  const loaded = [
-    ...pathsIn(await loadProject(snapshot, context, scopes, { lock: undefined, config: undefined })),
-    CONFIG_FILE,
-    LOCK_FILE,
-  ];
+  const asked = [...new Set(options.files?.map((file) => userPath(workspace, file)))];
+  if (asked.length === 0) return [{ snapshot, scopes, nameFor: (path) => path }];
+  const project = await loadProject(snapshot, context, scopes, { entries: [], config: undefined });
+  const loaded = [...lintedPaths(project), CONFIG_FILE, LOCK_FILE];
   const jobs: Job[] = [];
-  if (named.some((path) => loaded.includes(path)))
-    jobs.push({ snapshot, scopes, nameFor: (path) => (named.includes(path) ? path : undefined) });
-  for (const { path, loadedAs, view } of named.filter((each) => !loaded.includes(each)).map(standInFor)) {
-    if (isAbsolute(path) && (options.fix || options.unsafeFixes) && !options.dryRun)
-      throw new PermsError(
-        `will not write ${path}, which lies outside the repository`,
-        'add --dry-run to see the fixes',
-      );
-    jobs.push({ snapshot: await view(snapshot), scopes, nameFor: (each) => (each === loadedAs ? path : undefined) });
-  }
+  if (asked.some((path) => loaded.includes(path)))
+    jobs.push({ snapshot, scopes, nameFor: (path) => (asked.includes(path) ? path : undefined) });
+  const isWriting = Boolean(options.fix || options.unsafeFixes) && !options.dryRun;
+  for (const path of asked) if (!loaded.includes(path)) jobs.push(await sampleJob(snapshot, scopes, path, isWriting));
   return jobs;
 }
 
-function subfolderNotes({ context, cwd }: Workspace, files: readonly string[]): string[] {
+const linesOf = cachedFor((file: SourceFile) => maskCredentials(file.text.replace(/^\uFEFF/, '')).split(/\r\n?|\n/));
+
+/** `shared` lists the files that git shares. */
+function findingJson(
+  { check, severity, agent, place, rule, witness, message, label, help, fix, isLocal }: CheckedFinding,
+  shared: readonly string[],
+): FindingJson {
+  const { file, range } = place;
+  const { line, column } = positionOf(place);
+  const end = positionOf({ file, range: { offset: range.offset + range.length, length: 0 } });
+  return {
+    check,
+    severity,
+    agent,
+    file: file.path,
+    line,
+    column,
+    endLine: end.line,
+    endColumn: end.column,
+    rule: rule?.text ?? null,
+    witness: witness ? callToJson(witness) : null,
+    message,
+    label,
+    help,
+    source: linesOf(file)[line - 1] ?? '',
+    local: Boolean(isLocal) || (file.text !== '' && !hasFile(shared, file.path)),
+    fix: fix ? { safe: fix.safe } : null,
+  };
+}
+
+async function subfolderNotes({ context, cwd }: Workspace, files: readonly string[]): Promise<string[]> {
   const folder = relativeInside(context.root, cwd);
-  return folder && files.includes('.claude/settings.json')
-    ? [`Started here in ${folder}/, Claude Code would load none of the rules in the root's .claude/settings.json.`]
+  return folder
+    ? [...(await loadLinters()).values()].flatMap((linter) => linter.subfolderNote?.(folder, files) ?? [])
     : [];
 }
 
@@ -69,22 +119,25 @@ export async function lintWorkspace(workspace: Workspace, options: LintOptions):
 
   for (const job of await jobsFor(workspace, options)) {
     const lintOn = async (view: Snapshot): Promise<Linted> => {
-      const project = await loadProject(view, context, job.scopes, { lock, config: setup.config });
+      const project = await loadProject(view, context, job.scopes, {
+        entries: lock?.entries ?? [],
+        config: setup.config,
+      });
       const all = await findingsOf(project, setup, options.onProgress);
       return { project, findings: all.filter(({ place }) => job.nameFor(place.file.path) !== undefined) };
     };
     const mended = isFixing ? await fixAll(job.snapshot, lintOn, options.unsafeFixes ?? false) : undefined;
     for (const [path, text] of mended?.texts ?? []) texts.set(job.nameFor(path) ?? path, text);
-    fixed += mended?.mended ?? 0;
+    fixed += mended?.fixedCount ?? 0;
     const linted = mended && !options.dryRun ? mended : await lintOn(job.snapshot);
-    files.push(...pathsIn(linted.project).flatMap((path) => job.nameFor(path) ?? []));
+    files.push(...lintedPaths(linted.project).flatMap((path) => job.nameFor(path) ?? []));
     for (const finding of linted.findings) {
       const json = findingJson(finding, job.snapshot.files);
       findings.push({ ...json, file: job.nameFor(json.file) ?? json.file });
     }
   }
 
-  const result: LintResult = { version: 1, findings, files, notes: subfolderNotes(workspace, files) };
+  const result: LintResult = { version: 1, findings, files, notes: await subfolderNotes(workspace, files) };
   if (!isFixing) return withoutSecrets(result);
   const { changeJson } = await import('../shared/file-diff.ts');
   const changes = await Promise.all(

@@ -1,49 +1,53 @@
-import type { Check } from '../check.ts';
+// The list of checks. Each agent's `Linter` adds its own explanations, examples and checks to it.
+import type { Agent } from '../../model/agent.ts';
+import type { CheckMeta, Linter } from '../../model/lint.ts';
+import { groupBy } from '../../util/collections.ts';
+import { nearest } from '../../util/words.ts';
+import type { Check } from '../project.ts';
 import { agentMismatch } from './agent-mismatch.ts';
 import { broadAllow } from './broad-allow.ts';
 import { deadCommand } from './dead-command.ts';
-import { duplicateKey } from './duplicate-key.ts';
 import { editableGuard } from './editable-guard.ts';
-import { ignoredSetting } from './ignored-setting.ts';
-import { invalidSetting } from './invalid-setting.ts';
-import { invalidSyntax } from './invalid-syntax.ts';
+import { duplicateKey, invalidSetting, invalidSyntax, malformedRule } from './file-faults.ts';
 import { leakyDeny } from './leaky-deny.ts';
-import { malformedRule } from './malformed-rule.ts';
-import { misanchoredPath } from './misanchored-path.ts';
 import { missingDeployDeny } from './missing-deploy-deny.ts';
 import { readableSecret } from './readable-secret.ts';
 import { redundantRule } from './redundant-rule.ts';
 import { secretInRule } from './secret-in-rule.ts';
 import { shadowedRule } from './shadowed-rule.ts';
 import { staleException } from './stale-exception.ts';
-import { unanchoredPath } from './unanchored-path.ts';
 import { ungatedCommand } from './ungated-command.ts';
-import { unknownTool } from './unknown-tool.ts';
 import { unmatchedPath } from './unmatched-path.ts';
-import { unsafeMode } from './unsafe-mode.ts';
-import { unsupportedPattern } from './unsupported-pattern.ts';
-import { writeRule } from './write-rule.ts';
 
-/** Where several checks object to one rule, the earliest here speaks. */
-export const CHECKS: readonly Check[] = [
+/** Where several checks object to one rule, the earliest here reports it. A string is the id of one agent's own check. */
+const CHECKS: readonly (Check | string)[] = [
   // Files
   invalidSyntax,
   invalidSetting,
   duplicateKey,
-  ignoredSetting,
-  unsafeMode,
+  {
+    id: 'ignored-setting',
+    stage: 'text',
+    summary:
+      'a misplaced, misspelt or retired key, a setting that this file cannot make, or generated settings that git ignores',
+  },
+  'unsafe-mode',
 
   // The text of a rule
   secretInRule,
   malformedRule,
-  unknownTool,
-  writeRule,
+  'unknown-tool',
+  'write-rule',
 
   // Paths
-  misanchoredPath,
-  unsupportedPattern,
+  { id: 'misanchored-path', stage: 'text', summary: 'a path that counts from another folder than was meant' },
+  {
+    id: 'unsupported-pattern',
+    stage: 'text',
+    summary: 'path syntax that the agent reads in another way than a shell would',
+  },
   unmatchedPath,
-  unanchoredPath,
+  'unanchored-path',
 
   // Commands
   deadCommand,
@@ -62,3 +66,28 @@ export const CHECKS: readonly Check[] = [
   redundantRule,
   staleException,
 ];
+
+/** Every check in order, with the agents' metadata merged in. An agent's check that is not listed above comes last. */
+export function allChecks(linters: ReadonlyMap<Agent, Linter>): (Check & CheckMeta)[] {
+  const common = new Map(CHECKS.map((check) => (typeof check === 'string' ? [check, undefined] : [check.id, check])));
+  const parts = groupBy(
+    [...linters.values()].flatMap(({ checks = [] }) => checks),
+    ({ id }) => id,
+  );
+  return [...new Set([...common.keys(), ...parts.keys()])].map((id) => {
+    const check = common.get(id);
+    const own = parts.get(id) ?? [];
+    const { stage = 'effect', summary = id } = check ?? own[0] ?? {};
+    const passages = [check?.explanation, ...own.map((part) => part.explanation), check?.closing];
+    const example = own.find((part) => part.example)?.example ?? {};
+    return { ...check, id, stage, summary, explanation: passages.filter(Boolean).join(' '), example };
+  });
+}
+
+export function unknownCheckHelp(id: string, checks: readonly Check[]): string {
+  const closest = nearest(
+    id,
+    checks.map((check) => check.id),
+  );
+  return closest ? `did you mean "${closest}"?` : '`perms checks` lists them';
+}

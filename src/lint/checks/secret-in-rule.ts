@@ -1,40 +1,7 @@
-import { isCommandRule } from '../../agents/codex/settings/command-rule.ts';
-import { titleOf } from '../../agents/index.ts';
+import { about, asIfLoaded, ownRules } from '../../agents/linting.ts';
 import { findCredentials } from '../../catalog/credentials.ts';
-import type { AgentId, Rule } from '../../model/settings.ts';
 import { hasFile } from '../../repo/listing.ts';
-import { type Check, claudeExample, type Finding } from '../check.ts';
-import { writtenRules } from '../claude-rules.ts';
-import type { Project } from '../project.ts';
-
-function* findingsIn(project: Project, agent: AgentId, rules: readonly Rule[]): Generator<Finding> {
-  for (const rule of rules) {
-    const [credential] = findCredentials(rule.text);
-    if (!credential) continue;
-    const isShared = hasFile(project.snapshot.files, rule.file.path);
-    yield {
-      agent,
-      severity: 'warning',
-      place: rule,
-      rule,
-      message: `this rule holds ${credential.what} in plain text, ${isShared ? 'in a file that git shares with every clone' : `where any program that ${titleOf(agent)} runs can read it`}`,
-      help: `${isShared ? 'replace the credential if it is real, and ' : ''}pass it through the environment, not in the rule`,
-      meant: rule.verdict === 'allow' ? [] : undefined,
-      // The rule may hold the only copy.
-      isRisky: true,
-    };
-  }
-}
-
-function* findings(project: Project): Generator<Finding> {
-  yield* findingsIn(
-    project,
-    'claude',
-    [...writtenRules(project)].map(({ rule }) => rule),
-  );
-  for (const subject of project.codex)
-    yield* findingsIn(project, 'codex', subject.asMeant(new Map()).rules.filter(isCommandRule));
-}
+import type { Check } from '../project.ts';
 
 export const secretInRule: Check = {
   id: 'secret-in-rule',
@@ -42,6 +9,21 @@ export const secretInRule: Check = {
   summary: 'a credential saved in a rule',
   explanation:
     'Approving a command for good saves its whole text, with any password or token in it. The credential is masked in every output format. A warning.',
-  example: claudeExample({ allow: ['Bash(PGPASSWORD=correct-horse-42 psql -l)'] }),
-  run: findings,
+  *run(written, linter, { snapshot }) {
+    const session = asIfLoaded(written);
+    for (const rule of linter.rulesToScan?.(session) ?? ownRules(session)) {
+      const [credential] = findCredentials(rule.text);
+      if (!credential) continue;
+      const isShared = hasFile(snapshot.files, rule.file.path);
+      yield {
+        ...about(rule),
+        severity: 'warning',
+        message: `this rule holds ${credential.what} in plain text, ${isShared ? 'in a file that git shares with every clone' : `where any program that ${session.agent.title} runs can read it`}`,
+        help: `${isShared ? 'replace the credential if it is real, and ' : ''}pass it through the environment, not in the rule`,
+        replacement: rule.verdict === 'allow' ? [] : undefined,
+        // The rule may be the only copy of the credential.
+        isRisky: true,
+      };
+    }
+  },
 };

@@ -1,68 +1,60 @@
-import type { ClaudeRule } from '../../agents/claude/settings/rule.ts';
-import type { Comparison } from '../../model/agent.ts';
-import { isSame } from '../../model/comparison.ts';
+import { about, isGenerated, matchingRules, named, ownRules, withPrompts } from '../../agents/linting.ts';
+import type { RuleOverlap } from '../../model/lint.ts';
+import type { Session } from '../../model/session.ts';
+import type { Rule } from '../../model/settings.ts';
 import { isLooser } from '../../model/verdict.ts';
-import { type Check, claudeExample, type Finding } from '../check.ts';
-import { type ClaudeSubject, isPathRule } from '../claude-rules.ts';
-import { shadowedCodexCommands } from '../codex/command-overlap.ts';
-import { shadowedCodexPaths } from '../codex/path-overlap.ts';
-import { isGenerated } from '../fix.ts';
-import { asWritten, callsFor, decidesAll, goesWith, named, rivalsIn, withoutRule } from '../overlap.ts';
+import { cachedFor, getOrCreate } from '../../util/collections.ts';
+import type { Check } from '../project.ts';
 
-/** An ask on a path binds no shell command, so an allow that it beats for the file tools may still act there. */
-function differsOnlyInShell({ witnesses, doubts }: Comparison): boolean {
-  return (
-    witnesses.every(({ call }) => call.kind === 'bash' || call.kind === 'script') &&
-    doubts.every(({ reason }) => reason.includes('shell commands'))
-  );
-}
+const knownRivals = cachedFor((_: Session) => new Map<Rule, Rule[]>());
 
-function shadowOf(subject: ClaudeSubject, rule: ClaudeRule): { rival: ClaudeRule; isWhole: boolean } | undefined {
-  const stricter = rivalsIn(subject)(rule)
-    .filter((rival) => isLooser(rule.verdict, rival.verdict) && decidesAll(subject, rule, rival))
-    .sort((a, b) => Number(goesWith(rule, b)) - Number(goesWith(rule, a)));
-  for (const rival of stricter) {
-    const comparisons = withoutRule(subject, rule, rival);
-    if (comparisons.every(isSame)) return { rival, isWhole: true };
-    if (isPathRule(rule) && comparisons.every(differsOnlyInShell)) return { rival, isWhole: false };
-  }
-  return undefined;
+/** The other rules that match all of a rule's example calls. This only narrows the search: the agent gives the proof. */
+export function rivalsOf(session: Session, overlap: RuleOverlap, rule: Rule): Rule[] {
+  return getOrCreate(knownRivals(session), rule, () => {
+    let rivals: Rule[] | undefined;
+    for (const call of overlap.calls(session, rule)) {
+      const matching = new Set(
+        matchingRules(session.agent.decide(session.settings, call, withPrompts(session.context))),
+      );
+      rivals = (rivals ?? [...matching]).filter((other) => other !== rule && matching.has(other));
+      if (rivals.length === 0) break;
+    }
+    return (rivals ?? []).flatMap((rival) => overlap.asWritten(rival) ?? []);
+  });
 }
 
 export const shadowedRule: Check = {
   id: 'shadowed-rule',
   stage: 'effect',
   summary: 'an allow or ask that a stricter rule always beats',
-  explanation:
-    'In Claude Code deny beats ask, and ask beats allow, across all files and however specific the looser rule is, so an allow cannot make an exception. A warning; info where one person has tightened a shared rule, or a project has tightened a user rule. Among the command rules of Codex, `forbidden` beats `prompt` and `prompt` beats `allow` in the same way. Among its paths the most specific wins, but a glob beats them all; a `read` that loses to a `write` on the same path is an error.',
-  example: claudeExample({ allow: ['Bash(git push origin dev)'], ask: ['Bash(git push *)'] }),
-  *run(project): Generator<Finding> {
-    yield* shadowedCodexCommands(project);
-    yield* shadowedCodexPaths(project);
-    for (const subject of project.claude) {
-      for (const rule of subject.rules) {
-        if (rule.verdict === 'deny' || asWritten(rule) !== rule) continue;
-        const shadow = shadowOf(subject, rule);
-        if (!shadow || isGenerated(project, rule)) continue;
-        const { rival, isWhole } = shadow;
-        const isForAll = goesWith(rule, rival);
-        const outcome = rival.verdict === 'deny' ? 'refuses' : 'asks before';
+  *run(session, { overlap, verdictNames }, project) {
+    if (!overlap) return;
+    for (const rule of ownRules(session)) {
+      if (rule.verdict === 'deny' || overlap.asWritten(rule) !== rule) continue;
+      const stricter = rivalsOf(session, overlap, rule)
+        .filter((rival) => isLooser(rule.verdict, rival.verdict))
+        .sort((a, b) => Number(overlap.loadsWith(rule, b)) - Number(overlap.loadsWith(rule, a)));
+      for (const rival of stricter) {
+        const shadow = overlap.shadows(session, rule, rival);
+        if (!shadow) continue;
+        if (isGenerated(project, rule)) break;
+        const isForAll = overlap.loadsWith(rule, rival);
+        const narrow = `narrow the ${verdictNames?.[rival.verdict] ?? rival.verdict} rule`;
         yield {
-          agent: 'claude',
+          ...about(rule),
           severity: isForAll ? 'warning' : 'info',
-          place: rule,
-          rule,
-          message: `Claude Code ${outcome} ${isWhole ? 'everything' : 'every use of a file tool'} that this ${rule.verdict} names, because ${named(rival)} beats it`,
-          label: isWhole ? 'never decides' : 'it still lets shell commands through',
+          message: `${session.agent.title} ${rival.verdict === 'deny' ? 'refuses' : 'asks before'} ${shadow.what}, because ${named(rival)} beats it`,
+          label: shadow.label ?? 'never decides',
           help: isForAll
-            ? `narrow the ${rival.verdict} rule to make an exception, or remove this one`
-            : `narrow the ${rival.verdict} rule if that is not intended; this one still counts where that file is not loaded`,
-          isLocal: rival.file.scope === 'local' || undefined,
-          witness: callsFor(subject, rule)[0],
-          meant: isForAll ? [] : undefined,
+            ? `${shadow.hint ?? ''}${narrow} to make an exception, or remove this one`
+            : `${narrow} if that is not intended; this one still counts where that file is not loaded`,
+          isLocal: rival.file.scope === 'local',
+          witness: overlap.calls(session, rule)[0],
+          replacement: isForAll ? [] : undefined,
           // Which of the two rules is the mistake is a guess.
           isRisky: true,
         };
+        break;
       }
     }
   },

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { rewritePathRule } from '../../../src/agents/codex/rewrite.ts';
+import { rewritePathRule } from '../../../src/agents/codex/lint/rewrite.ts';
 import { readConfigFile } from '../../../src/agents/codex/settings/file.ts';
 import { settingsOf } from '../../../src/agents/codex/settings/index.ts';
 import { pathRuleText } from '../../../src/agents/codex/settings/path-rule.ts';

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { compareCommands } from '../../../src/agents/codex/compare/commands.ts';
 import { commandRulesOf, decideCommand } from '../../../src/agents/codex/decide/commands.ts';
-import { rewriteCommandRule } from '../../../src/agents/codex/rewrite.ts';
+import { rewriteCommandRule } from '../../../src/agents/codex/lint/rewrite.ts';
 import { commandRuleText, DECISIONS } from '../../../src/agents/codex/settings/command-rule.ts';
 import { runRules } from '../../../src/agents/codex/starlark/index.ts';
 import { parseStarlark } from '../../../src/agents/codex/starlark/syntax.ts';

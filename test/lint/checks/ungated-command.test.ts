@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ungatedCommand } from '../../../src/lint/checks/ungated-command.ts';
+import { checks } from '../../../src/commands/checks/index.ts';
 import { linted } from '../../support/lint.ts';
 
 const FILES = {
@@ -9,7 +9,7 @@ const FILES = {
 const found = async (permissions, files = FILES) => (await linted(permissions, files)).of('ungated-command');
 
 test('its example fires', async () => {
-  expect(await found(undefined, ungatedCommand.example)).toHaveLength(1);
+  expect(await found(undefined, (await checks('ungated-command')).checks[0].example)).toHaveLength(1);
 });
 
 test.each([
