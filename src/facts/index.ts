@@ -13,22 +13,20 @@ import { isAbsolute, resolvePath } from '../util/paths.ts';
 import { findBuilds } from './build-outputs.ts';
 import { findReports, reportPattern } from './coverage/find.ts';
 import { measureCoverage } from './coverage/measure.ts';
-import type { History } from './history.ts';
-import { readHistory, uncommittedFiles } from './history.ts';
+import { type History, readHistory, uncommittedFiles } from './history.ts';
 
 /** How much history is searched for a feature's files. */
 export const STUDIED_COMMITS = 3000;
 
-export interface FactSources {
+export interface Repository {
   readonly snapshot: Snapshot;
   /** The same files with every generated rule taken out. */
   readonly handWritten: Snapshot;
   readonly context: Context;
+  /** The agents to write rules for. */
   readonly agents: readonly Agent[];
-  /** The facts are for one person's scope, so their own files count too. */
+  /** The rules are for one person, so their own files count too. */
   readonly isLocal: boolean;
-  /** Present where coverage reports are to be read. Without `paths`, they are looked for. */
-  readonly reports: { readonly snapshot: Snapshot; readonly paths: readonly string[] | undefined } | undefined;
   readonly onProgress?: CommonOptions['onProgress'];
 }
 
@@ -46,8 +44,11 @@ export interface Facts {
   history(): Promise<History>;
 }
 
-export async function gatherFacts(sources: FactSources): Promise<Facts> {
-  const { snapshot, context, agents, isLocal, reports, onProgress } = sources;
+/** Coverage is read only with `reports`. Where that has no `paths`, the reports are looked for. */
+export async function gatherFacts(
+  { snapshot, handWritten, context, agents, isLocal, onProgress }: Repository,
+  reports?: { snapshot: Snapshot; paths: readonly string[] | undefined },
+): Promise<Facts> {
   const coverage = reports && (await measureCoverage(reports.snapshot, reports.paths, onProgress));
 
   onProgress?.('Studying the repository');
@@ -62,7 +63,7 @@ export async function gatherFacts(sources: FactSources): Promise<Facts> {
     snapshot,
     coverage,
     sessions,
-    handWritten: await open(sources.handWritten, isLocal ? ['project', 'local'] : ['project']),
+    handWritten: await open(handWritten, isLocal ? ['project', 'local'] : ['project']),
     mcp: { servers: mcp.flatMap(({ servers }) => servers), warnings: mcp.flatMap(({ warnings }) => warnings) },
     builds: await findBuilds(snapshot),
     ignored: await snapshot.ignored(),

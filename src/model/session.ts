@@ -1,8 +1,7 @@
 // The one thing that a check, a diff or a replay asks about an agent.
 
 import { relativeInside } from '../util/paths.ts';
-import type { Agent, Context, Decision } from './agent.ts';
-import { withoutLinks } from './agent.ts';
+import { type Agent, type Context, type Decision, withoutLinks } from './agent.ts';
 import type { Call } from './call.ts';
 import type { Scope, Settings } from './settings.ts';
 import type { Snapshot } from './snapshot.ts';

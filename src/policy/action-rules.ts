@@ -3,19 +3,17 @@
 
 import type { Agent, Compiled } from '../model/agent.ts';
 import type { Origin } from '../model/api.d.ts';
-import type { Entry } from '../model/entry.ts';
-import { verdictOf } from '../model/entry.ts';
+import { type Entry, verdictOf } from '../model/entry.ts';
 import { GUIDANCE_BLOCK } from '../model/init.ts';
 import type { CommandEntry, PathEntry, Policy } from '../model/policy.ts';
-import type { Snapshot } from '../model/snapshot.ts';
-import { realInside } from '../model/snapshot.ts';
+import { realInside, type Snapshot } from '../model/snapshot.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { literalPath } from '../patterns/path-pattern.ts';
 import { commandLine } from '../shell/word.ts';
 import { groupBy, uniqueBy } from '../util/collections.ts';
 import { resolvePath } from '../util/paths.ts';
 import { codeSpan, listed } from '../util/words.ts';
-import { editEntry, GUIDANCE_EVIDENCE } from './always-denied.ts';
+import { editEntry, GUIDANCE_EVIDENCE } from './guards.ts';
 import { isInHome } from './lookup.ts';
 
 /** The text is sent with every request, so each list is cut short. */
@@ -23,7 +21,7 @@ const MOST_PATHS = 10;
 const MOST_COMMANDS = 5;
 
 /** What the team chose comes before what every repository gets. */
-const TELLING_FIRST: readonly Origin[] = ['task', 'pin', 'deploy', 'migration', 'coverage'];
+const ORIGIN_ORDER: readonly Origin[] = ['task', 'pin', 'deploy', 'migration', 'coverage'];
 
 interface Audience {
   readonly title: string;
@@ -33,13 +31,14 @@ interface Audience {
   readonly isConfined: boolean;
 }
 
-function some(items: readonly string[], most: number): string {
+function shortList(items: readonly string[], most: number): string {
   const spans = [...new Set(items)].map(codeSpan);
   return listed(spans.length > most ? [...spans.slice(0, most), 'more'] : spans);
 }
 
 function pathList(entries: readonly PathEntry[]): string {
-  const rank = ({ reason }: PathEntry): number => TELLING_FIRST.indexOf(reason.origin) >>> 0;
+  // `>>> 0` turns -1 into a large number, so that other origins come last.
+  const rank = ({ reason }: PathEntry): number => ORIGIN_ORDER.indexOf(reason.origin) >>> 0;
   const isFile = ({ pattern }: PathEntry): number => Number(!pattern.includes('**'));
   const patterns = entries
     .filter((entry) => !isInHome(entry))
@@ -48,7 +47,7 @@ function pathList(entries: readonly PathEntry[]): string {
       const literal = literalPath(pattern);
       return literal ? literal.path + (literal.isFolder ? '/**' : '') : pattern;
     });
-  return some(patterns, MOST_PATHS);
+  return shortList(patterns, MOST_PATHS);
 }
 
 function bullet(lead: string, list: string): string[] {
@@ -78,7 +77,7 @@ function commandLines(commands: readonly CommandEntry[], verdict: Verdict): stri
     const category = entries[0]?.category;
     // One of each tool or task first, so that spellings of the same thing do not fill the list.
     const spread = [...uniqueBy(entries, ({ words, reason }) => `${words[0]} ${reason.evidence}`), ...entries];
-    const list = some(
+    const list = shortList(
       spread.map(({ words }) => commandLine(words)),
       MOST_COMMANDS,
     );
@@ -88,7 +87,7 @@ function commandLines(commands: readonly CommandEntry[], verdict: Verdict): stri
 
 function serverLines({ tools }: Policy, verdict: Verdict): string[] {
   const servers = tools.filter((tool) => tool.verdict === verdict).map(({ server }) => server);
-  return bullet('MCP servers:', some(servers, MOST_PATHS));
+  return bullet('MCP servers:', shortList(servers, MOST_PATHS));
 }
 
 /**
@@ -157,7 +156,7 @@ function scopeOf(entries: readonly Entry[]): PathEntry[] {
   );
 }
 
-/** Why writing there would do harm. */
+/** Why the guidance must not be written to this file. */
 async function obstacleAt(snapshot: Snapshot, file: string): Promise<string | undefined> {
   if (!realInside(snapshot, file)) return 'it leads out of the repository';
   const text = (await snapshot.read(file)) ?? '';

@@ -1,6 +1,12 @@
+// The limits that every repository gets before any strategy or pin: deployment, secrets, hooks and the rules themselves.
 import { findDeployPlaces } from '../facts/deploy-places.ts';
-import type { GuardedPlace } from '../facts/guard-places.ts';
-import { findCoverageThresholds, findGitHooks, findMigrations, findSecrets } from '../facts/guard-places.ts';
+import {
+  findCoverageThresholds,
+  findGitHooks,
+  findMigrations,
+  findSecrets,
+  type GuardedPlace,
+} from '../facts/guard-places.ts';
 import { scriptsRunBy } from '../facts/hook-scripts.ts';
 import { standardSecrets } from '../facts/secret-files.ts';
 import type { Hook } from '../model/agent.ts';
@@ -11,7 +17,7 @@ import type { Snapshot } from '../model/snapshot.ts';
 import { isLooser, type Verdict } from '../model/verdict.ts';
 import { escapePattern } from '../patterns/path-pattern.ts';
 import { uniqueBy } from '../util/collections.ts';
-import { alwaysDenied, editEntry, otherGuards } from './always-denied.ts';
+import { alwaysDenied, editEntry, otherGuards } from './guards.ts';
 import { editEntryFinder } from './lookup.ts';
 
 /** Terraform applies every `.tf` file of a folder, so a new one beside a denied one is as good as an edit. */
@@ -19,7 +25,7 @@ function withItsModule(place: GuardedPlace): GuardedPlace {
   return { ...place, pattern: place.pattern.replace(/(?<=\/)[^/*]+(?=\.(tf|tofu)$)/, '*') };
 }
 
-/** What every strategy starts from. `reports` are the places where coverage reports have been seen. */
+/** `agents` are all that perms knows. `reports` are the places where coverage reports have been seen. */
 export async function baseline(
   snapshot: Snapshot,
   agents: readonly AgentInfo[],
@@ -34,6 +40,7 @@ export async function baseline(
     reason: { origin: 'secret', evidence: what },
   });
   const entries = [...alwaysDenied(agents), ...otherGuards(snapshot, agents)];
+  /** Skips a place whose files an earlier entry already limits as strictly. */
   const add = (places: readonly GuardedPlace[], verdict: Verdict, origin: Origin): void => {
     const earlier = editEntryFinder(entries);
     const isOpen = (path: string): boolean => isLooser(earlier(path)?.verdict ?? 'allow', verdict);

@@ -1,5 +1,5 @@
-// The places of a repetitive task, from the commits of one sample of it.
-
+// `--by-commits`: guesses where a repetitive job edits, from the commits of one sample of it. If the sample added
+// `locales/fr.json`, the next round probably needs `locales/*.json`.
 import type { Snapshot } from '../model/snapshot.ts';
 import { patternMatcher } from '../patterns/path-pattern.ts';
 import { filesIn, hasFile } from '../repo/listing.ts';
@@ -11,11 +11,11 @@ import { count, percent, sample } from '../util/words.ts';
 
 /** A pattern may match this many existing files for each one of them that the sample touched. */
 const MOST_PER_TOUCHED = 5;
-/** Where the sample added a file, the next round can add its own only through a pattern, which is worth more. */
+/** Only a glob lets the next round add a file, so where the sample added one, a glob may always match this many. */
 const MOST_FOR_NEW_FILE = 10;
 const LARGE_SHARE = 0.1;
 const FEW_FILES = 20;
-/** In a glob, these would not stand for themselves. */
+/** Characters with a special meaning in a glob. */
 const SPECIAL = /[*?{}\\]|^[!~\s]/;
 
 /** `.test.ts` for `cart.test.ts`, and `_test.go` for `cart_test.go`. */
@@ -30,10 +30,10 @@ export async function placesOfRange(
   const { commits, files: changed, warnings: rangeWarnings } = await changesOf(snapshot.root, range);
   const warnings = [...rangeWarnings];
   const all = snapshot.files;
-  const open = new Set([...changed.keys()].sort());
+  const unmatched = new Set([...changed.keys()].sort());
   const isNew = (path: string): boolean => changed.get(path)?.isNew === true;
   const globs = new Set<string>();
-  const reached = new Set<string>();
+  const allowed = new Set<string>();
   const tooWide = new Set<string>();
 
   /** Takes a glob below a folder if the files that it opens are in proportion to what the sample did there. */
@@ -47,25 +47,25 @@ export async function placesOfRange(
       return;
     }
     globs.add(glob);
-    for (const path of matched) reached.add(path);
-    for (const path of paths) open.delete(path);
+    for (const path of matched) allowed.add(path);
+    for (const path of paths) unmatched.delete(path);
   }
 
-  // The root is never widened, since it holds the settings of every tool.
+  // The root is never widened, since it contains the settings of every tool.
   const below = groupBy(
-    [...open].flatMap((path) =>
+    [...unmatched].flatMap((path) =>
       foldersAbove(path)
         .filter(Boolean)
         .map((folder) => ({ folder, path })),
     ),
     ({ folder }) => folder,
   );
-  const sharedFolder = (paths: readonly string[], folder: string): boolean =>
+  const hasDirectChild = (paths: readonly string[], folder: string): boolean =>
     paths.some((path) => parentOf(path) === folder);
   for (const [folder, members] of [...below].sort(([a], [b]) => a.length - b.length)) {
-    const paths = members.map(({ path }) => path).filter((path) => open.has(path));
+    const paths = members.map(({ path }) => path).filter((path) => unmatched.has(path));
     const existing = filesIn(all, folder);
-    if (!sharedFolder(paths, folder) || existing.length === 0) continue;
+    if (!hasDirectChild(paths, folder) || existing.length === 0) continue;
     const parent = parentOf(folder);
     // The sample made this folder, so the next round makes one like it beside it.
     if (parent !== '' && existing.every(isNew)) {
@@ -75,20 +75,20 @@ export async function placesOfRange(
       }
     }
     const touched = existing.filter((path) => changed.has(path)).length;
-    if (paths.some((path) => open.has(path)) && touched >= 2 && 2 * touched >= existing.length)
+    if (paths.some((path) => unmatched.has(path)) && touched >= 2 && 2 * touched >= existing.length)
       widen(folder, '**', paths);
   }
-  for (const paths of groupBy(open, (path) => `${parentOf(path)}/${endingOf(path)}`).values()) {
+  for (const paths of groupBy(unmatched, (path) => `${parentOf(path)}/${endingOf(path)}`).values()) {
     const [folder, ending] = [parentOf(paths[0] ?? ''), endingOf(paths[0] ?? '')];
     if (folder !== '' && ending && (paths.length >= 2 || paths.some(isNew))) widen(folder, `*${ending}`, paths);
   }
 
-  const rest = [...open].filter((path) => !reached.has(path));
+  const rest = [...unmatched].filter((path) => !allowed.has(path));
   const gone = rest.filter((path) => !hasFile(all, path));
   const unnamed = rest.filter((path) => /^[!\s]|\s$/.test(path));
   for (const path of rest.filter((each) => hasFile(all, each) && !unnamed.includes(each))) {
     globs.add(path);
-    reached.add(path);
+    allowed.add(path);
   }
   if (globs.size === 0) {
     throw changed.size === 0
@@ -104,9 +104,9 @@ export async function placesOfRange(
     warnings.push(
       `The sample added files, but new ones like them will ask, since ${sample([...tooWide])} would open too much. To allow that, add it to "byCommits.paths" in the config.`,
     );
-  if (reached.size > Math.max(FEW_FILES, LARGE_SHARE * all.length)) {
+  if (allowed.size > Math.max(FEW_FILES, LARGE_SHARE * all.length)) {
     warnings.push(
-      `The places of ${range} take ${percent(reached.size, all.length)}% of the repository (${count(reached.size, 'file')}). If that is more than you mean, narrow "byCommits.paths" in the config.`,
+      `The places of ${range} take ${percent(allowed.size, all.length)}% of the repository (${count(allowed.size, 'file')}). If that is more than you mean, narrow "byCommits.paths" in the config.`,
     );
   }
   return { globs: [...globs].sort(), commits, warnings };

@@ -6,7 +6,7 @@ import { foldedNames, foldGlob } from '../patterns/glob.ts';
 import { indexGlobs } from '../patterns/indexes.ts';
 import { patternGlob } from '../patterns/path-pattern.ts';
 import { parentOf } from '../util/paths.ts';
-import type { Standing } from './standing.ts';
+import type { Standing } from './grades.ts';
 
 // An agent's rules are limited, so each verdict on each file has a worth, and the compiler spends its rules where they
 // gain most. Allowing a tested file is worth its covered lines. The rates below are in the same unit.

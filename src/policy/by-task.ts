@@ -2,7 +2,7 @@
 
 import type { PathEntry, PathPattern, Policy } from '../model/policy.ts';
 import { uniqueBy } from '../util/collections.ts';
-import { editEntry } from './always-denied.ts';
+import { editEntry } from './guards.ts';
 import { editEntryFinder, filesMatching } from './lookup.ts';
 import { ANY_FILE } from './scope.ts';
 

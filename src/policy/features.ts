@@ -4,24 +4,20 @@
 import { TASK_FILE } from '../catalog/daily-commands.ts';
 import { discoverGlobs } from '../facts/features/discover.ts';
 import { nearNames } from '../facts/features/likely.ts';
-import type { RelatedFile } from '../facts/features/related.ts';
-import { relatedFiles } from '../facts/features/related.ts';
+import { type RelatedFile, relatedFiles } from '../facts/features/related.ts';
 import { featureKey } from '../facts/features/words.ts';
 import type { Facts } from '../facts/index.ts';
 import type { PathEntry } from '../model/policy.ts';
 import { escapePattern } from '../patterns/path-pattern.ts';
-import type { Config, FeatureConfig } from '../project/config.ts';
-import { configuredFeatures } from '../project/config.ts';
+import { type Config, configuredFeatures, type FeatureConfig } from '../project/config.ts';
 import { PermsError } from '../util/errors.ts';
 import { count, listed, percent } from '../util/words.ts';
-import { editEntry } from './always-denied.ts';
 import { placesOfRange } from './by-commits.ts';
-import type { TaskPart } from './by-task.ts';
-import { taskEntries } from './by-task.ts';
+import { type TaskPart, taskEntries } from './by-task.ts';
+import { editEntry } from './guards.ts';
 import { editEntryFinder } from './lookup.ts';
 import { mappedFeatures } from './mapped-features.ts';
-import type { Translation } from './user-glob.ts';
-import { translateAll } from './user-glob.ts';
+import { type Translation, translateAll } from './user-glob.ts';
 
 const LARGE_SHARE = 0.1;
 

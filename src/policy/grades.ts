@@ -1,13 +1,17 @@
 // Grades each file by its coverage, and settles which figures the lock keeps.
 
 import type { Counts } from '../facts/coverage/report.ts';
+import { fileKinds } from '../facts/file-kind.ts';
 import type { Facts } from '../facts/index.ts';
-import type { Config } from '../project/config.ts';
-import { type CoverageConfig, DEFAULTS } from '../project/config.ts';
+import type { PathEntry } from '../model/policy.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { type Config, type CoverageConfig, DEFAULTS } from '../project/config.ts';
 import type { LockedCoverage } from '../project/lock.ts';
 import { hasFile } from '../repo/listing.ts';
+import { cachedFor, lowerBound } from '../util/collections.ts';
 import { PermsError } from '../util/errors.ts';
 import { count, digits, sample } from '../util/words.ts';
+import { editEntryFinder } from './lookup.ts';
 
 export interface Thresholds {
   readonly allowAt: number;
@@ -107,4 +111,42 @@ export function coverageFigures(
   if (steadied.length > 0)
     warnings.push(`${sample(steadied)} crossed a threshold by ${STEADY_POINTS} points or less, which changes no rule.`);
   return { figures: coverage, warnings };
+}
+
+/** What is known of one file before any rule is chosen for it. */
+export interface Standing {
+  readonly path: string;
+  /** `other` is not code, or has no line to run. */
+  readonly grade: Grade | 'unmeasured' | 'test' | 'other';
+  /** False for generated and vendored code, on which no rule is spent. */
+  readonly isWritten: boolean;
+  readonly covered: number;
+  readonly total: number;
+  /** The baseline entry or pin that has decided it already. */
+  readonly fixed: PathEntry | undefined;
+}
+
+/** The list is sorted by path, as a snapshot's files are. */
+export function standingOf(standings: readonly Standing[], path: string): Standing | undefined {
+  const standing = standings[lowerBound(pathsOf(standings), path)];
+  return standing?.path === path ? standing : undefined;
+}
+
+const pathsOf = cachedFor((standings: readonly Standing[]) => standings.map(({ path }) => path));
+
+export async function standingsOf(
+  snapshot: Snapshot,
+  fixed: readonly PathEntry[],
+  coverage: LockedCoverage | undefined,
+  thresholds: Thresholds,
+): Promise<Standing[]> {
+  const kindOf = await fileKinds(snapshot);
+  const entryFor = editEntryFinder(fixed);
+  return snapshot.files.map((path) => {
+    const [kind, counts] = [kindOf(path), coverage?.get(path)];
+    const unmeasured = counts || kind === 'other' ? 'other' : 'unmeasured';
+    const grade = kind === 'test' ? 'test' : counts?.[1] ? gradeOf(counts, thresholds) : unmeasured;
+    const isWritten = kind !== 'generated' && kind !== 'vendored';
+    return { path, grade, isWritten, covered: counts?.[0] ?? 0, total: counts?.[1] ?? 0, fixed: entryFor(path) };
+  });
 }

@@ -2,8 +2,7 @@
 
 import type { Facts } from '../facts/index.ts';
 import { withoutPrompts } from '../model/agent.ts';
-import type { Entry } from '../model/entry.ts';
-import { entryOfRule } from '../model/entry.ts';
+import { type Entry, entryOfRule } from '../model/entry.ts';
 import type { AgentInfo } from '../model/manifest.ts';
 import type { PathEntry, Policy, ToolEntry } from '../model/policy.ts';
 import type { Session } from '../model/session.ts';
@@ -11,19 +10,16 @@ import type { PathPattern } from '../patterns/path-pattern.ts';
 import type { Config } from '../project/config.ts';
 import type { LockedCoverage } from '../project/lock.ts';
 import { groupBy } from '../util/collections.ts';
-import { editEntry, instructionGuards } from './always-denied.ts';
 import { baseline } from './baseline.ts';
 import { coverageScope } from './by-coverage.ts';
 import { withTask } from './by-task.ts';
 import { planCommands } from './commands/index.ts';
-import { coverOf } from './cover.ts';
-import type { FeatureScope, ScopeChoices } from './features.ts';
-import { featureScope } from './features.ts';
-import { coverageFigures, thresholdsOf } from './grades.ts';
+import { type FeatureScope, featureScope, type ScopeChoices } from './features.ts';
+import { coverageFigures, type Standing, standingsOf, thresholdsOf } from './grades.ts';
+import { editEntry, instructionGuards } from './guards.ts';
 import { mcpGates } from './mcp-gates.ts';
 import { applyPins } from './pins.ts';
-import type { Standing } from './standing.ts';
-import { standingsOf } from './standing.ts';
+import { coverOf } from './user-glob.ts';
 
 export interface Choices extends ScopeChoices {
   /** Only for one person's scope: their own config, which `config` has merged with the team's. */
@@ -39,7 +35,7 @@ export interface Choices extends ScopeChoices {
   readonly isRetuned: boolean;
 }
 
-/** A policy, with the working that the lock and the summary need. */
+/** A policy, with the intermediate results that the lock and the summary need. */
 export interface Plan {
   readonly policy: Policy;
   /** These two are undefined where the config does not follow coverage. */

@@ -1,5 +1,5 @@
-// Turns an entry of a map into patterns. The map's own meaning is the judge of each one.
-
+// Turns a feature from a team's map (labeler, Codecov or CODEOWNERS) into patterns. Each tool has its own glob syntax,
+// so a pattern is used only after testing that it matches no file which the map leaves out.
 import { mapFault, readMaps } from '../facts/features/maps/index.ts';
 import { type Selection, type Selector, selectedFiles } from '../facts/features/maps/selection.ts';
 import type { PathPattern } from '../model/policy.ts';
@@ -16,7 +16,7 @@ import type { Translation } from './user-glob.ts';
 /** Stands for the name of any file or folder that is yet to be made. */
 const NEW_NAME = '\0'.repeat(40);
 
-/** Undefined where the glob has more than stars. */
+/** Undefined where the glob uses more than `*` and `**`. */
 function asPattern(glob: string): PathPattern | undefined {
   if (/[?[]|[@+!*]\(|[^/]\*\*|\*\*[^/]/.test(glob.replace(/\\./gs, '_'))) return undefined;
   return glob
@@ -29,13 +29,13 @@ function takesFolder(glob: string): boolean {
   return /(?:^|\/)\*\*(?:\/\*)?$/.test(glob);
 }
 
-/** A path that an exclusion holds back, so that its place stays closed even while it is empty. */
+/** Made-up paths that an exclusion matches, so that an excluded folder counts even while it is empty. */
 function examplesOf({ globs }: Selector): string[] {
   return globs.flatMap((glob) => asPattern(glob) ?? []).map((pattern) => examplePath(patternGlob(pattern)));
 }
 
 /** Whether an exclusion that is more than one file or folder could match a new file that the pattern allows. */
-function mayReachInto({ globs }: Selector, pattern: PathPattern): boolean {
+function mayExcludeNewFile({ globs }: Selector, pattern: PathPattern): boolean {
   const fixedPart = (glob: string): string => /^[^*?[(\\]*/.exec(glob)?.[0] ?? '';
   const isOnePlace = (glob: string): boolean => literalPath(asPattern(glob) ?? '*') !== undefined;
   const overlaps = (a: string, b: string): boolean => a.startsWith(b) || b.startsWith(a);
@@ -56,7 +56,7 @@ function safetyCheck(
     .filter(({ globs }) => globs.some(takesFolder))
     .flatMap(examplesOf)
     .map(parentOf);
-  const verdicts = new Map<PathPattern, boolean>();
+  const results = new Map<PathPattern, boolean>();
   function staysInside(pattern: PathPattern): boolean {
     const fixed = foldCase(/^[^*\\]*/.exec(pattern)?.[0] ?? '');
     if (fixed.length === pattern.length) return !hasFile(outside, fixed) && filesIn(outside, fixed).length === 0;
@@ -65,10 +65,10 @@ function safetyCheck(
     const future = closedFolders.map((folder) => `${folder}/${name}`);
     return !filesIn(outside, parentOf(fixed)).some(matches) && future.filter(matches).every(has);
   }
-  return (pattern) => getOrCreate(verdicts, pattern, () => staysInside(pattern));
+  return (pattern) => getOrCreate(results, pattern, () => staysInside(pattern));
 }
 
-/** The patterns that could hold a file, from the widest to its own name, each only if the map takes a new file there. */
+/** The patterns that could allow a file, widest first: `a/**`, `a/*.ts`, its own name. Each must suit new files too. */
 function patternChoices({ taken, has }: Selection): (path: string) => PathPattern[] {
   const wholeFolders = taken.filter(({ globs }) => globs.some(takesFolder));
   const starsOnly = taken.filter(({ globs }) => globs.length > 0 && globs.every(asPattern));
@@ -133,10 +133,10 @@ function translateSelection(selection: Selection, all: readonly string[]): Trans
   const dead = taken.filter(({ matches }) => !all.some(matches)).map(({ text }) => `"${text}"`);
   if (dead.length > 0) warnings.push(`no file matches ${sample([...new Set(dead)])}.`);
   const wide = [...patterns].filter((pattern) => pattern.includes('*'));
-  const floating = left.filter((selector) => wide.some((pattern) => mayReachInto(selector, pattern)));
-  if (floating.length > 0) {
+  const inexact = left.filter((selector) => wide.some((pattern) => mayExcludeNewFile(selector, pattern)));
+  if (inexact.length > 0) {
     warnings.push(
-      `rules can leave out ${sample([...new Set(floating.map(({ text }) => `"${text}"`))])} only for the files that exist now. Run \`perms init\` again after adding one.`,
+      `rules can leave out ${sample([...new Set(inexact.map(({ text }) => `"${text}"`))])} only for the files that exist now. Run \`perms init\` again after adding one.`,
     );
   }
   for (const path of twins) own.delete(path);

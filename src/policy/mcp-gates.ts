@@ -1,10 +1,11 @@
+// Gates the MCP servers that can send or pay, recognised by words such as `stripe` in their names and commands.
 import { MCP_SERVICES } from '../catalog/mcp-servers.ts';
 import type { ToolEntry } from '../model/policy.ts';
 import type { McpServer } from '../model/settings.ts';
 import { isLooser } from '../model/verdict.ts';
 import { type GateSettings, settingOf } from './commands/hazards.ts';
 
-/** Where code is fetched from says nothing of what it does. */
+/** A server that is installed from GitHub is not therefore a GitHub server, so the host is ignored. */
 const CODE_HOST = /^(?:git\+\w+:\/\/(?:git@)?|https?:\/\/|git@)?(?:www\.)?git(?:hub|lab)(?:\.com[/:](?!api\/)|:)/i;
 
 /** Each word, and each two neighbours joined, so that `PayPal` and `google-workspace` count as one. */
@@ -17,10 +18,10 @@ function wordsIn(text: string): string[] {
 }
 
 function signsOf({ name, launch }: McpServer): Set<string> {
-  const telling = launch.map((text) =>
+  const clues = launch.map((text) =>
     text
       .replace(CODE_HOST, '')
-      // Of a path on disk, the folders near its top are a person's own.
+      // In `/home/ann/slack/mcp-db/run.js`, only `mcp-db` and `run.js` say anything about the server.
       .replace(/^(?:[/~$]|[a-z]:[\\/]).*/is, (path) =>
         path
           .split(/[\\/]/)
@@ -28,7 +29,7 @@ function signsOf({ name, launch }: McpServer): Set<string> {
           .join(' '),
       ),
   );
-  return new Set([name, ...telling].flatMap(wordsIn));
+  return new Set([name, ...clues].flatMap(wordsIn));
 }
 
 /** One gate for each server that can send or pay. One that can do both gets the stricter of the two. */

@@ -9,10 +9,9 @@ import { literalPath, patternGlob, patternMatcher } from '../patterns/path-patte
 import { regions } from '../patterns/regions.ts';
 import type { Config } from '../project/config.ts';
 import { resolvePath } from '../util/paths.ts';
-import { alwaysDenied } from './always-denied.ts';
-import { coverOf } from './cover.ts';
+import { alwaysDenied } from './guards.ts';
 import { filesMatching, isInHome } from './lookup.ts';
-import { type Alternative, translateAlternatives } from './user-glob.ts';
+import { type Alternative, coverOf, translateAlternatives } from './user-glob.ts';
 
 interface Pin extends Alternative {
   readonly access: PathEntry['access'];
@@ -63,8 +62,8 @@ export function applyPins(
     const stricter = entries.filter((entry) => entry.access === access && isLooser(verdict, entry.verdict));
     const reason = { origin: 'pin', evidence: `"${glob}" is pinned in the config` } as const;
     for (const pattern of patterns) {
-      const holding = stricter.filter(({ except }) => !except?.length).map((entry) => entry.pattern);
-      if (!isWithin([pattern], holding)) entries.push(...lift({ access, verdict, pattern, reason }, pins, all, notes));
+      const covering = stricter.filter(({ except }) => !except?.length).map((entry) => entry.pattern);
+      if (!isWithin([pattern], covering)) entries.push(...lift({ access, verdict, pattern, reason }, pins, all, notes));
     }
   }
   return { entries, warnings: [...notes] };
@@ -79,12 +78,12 @@ function pinsOf(
 ): Pin[] {
   return Object.entries(written ?? {}).flatMap(([glob, verdict]) => {
     const parts = translateAlternatives(glob, all, verdict);
-    // What must not be read is mostly ignored by git, so a list of the known files would miss it.
-    const isGuard = access === 'read' && verdict !== 'allow';
+    // Secrets are mostly ignored by git, so such a pin has to stay a pattern and not become a list of known files.
+    const limitsReading = access === 'read' && verdict !== 'allow';
     const isExpectedHere = access === 'edit' ? !glob.startsWith('~/') : glob.startsWith('/');
     if (isExpectedHere && parts.every(({ files, bound }) => files.length === 0 && !exists(bound)))
       notes.add(`The pin "${glob}" matches no file.`);
-    else if (!isGuard && parts.some(({ isExact }) => !isExact))
+    else if (!limitsReading && parts.some(({ isExact }) => !isExact))
       notes.add(
         `No rule can say "${glob}" exactly, so its pin names the present files. Run \`perms init\` after adding one.`,
       );
@@ -94,7 +93,7 @@ function pinsOf(
       if (missed)
         notes.add(`The pin "${glob}" counts from the root and misses ${missed}. For every depth, write "**/${glob}".`);
     }
-    return parts.map((part) => ({ access, glob, verdict, ...part, ...(isGuard && { patterns: [part.bound] }) }));
+    return parts.map((part) => ({ access, glob, verdict, ...part, ...(limitsReading && { patterns: [part.bound] }) }));
   });
 }
 

@@ -1,3 +1,4 @@
+// Replays past commits against the new rules, to show how often they would have got in the way and what would help.
 import { PROGRAM_EXTENSIONS } from '../catalog/file-kinds.ts';
 import { routineKind } from '../facts/file-kind.ts';
 import type { Commit } from '../facts/history.ts';
@@ -5,7 +6,7 @@ import type { AgentInfo } from '../model/manifest.ts';
 import type { Verdicts } from '../model/policy.ts';
 import { getOrCreate, groupBy } from '../util/collections.ts';
 import { extensionOf, nameOf, parentOf } from '../util/paths.ts';
-import { type Standing, standingOf } from './standing.ts';
+import { type Standing, standingOf } from './grades.ts';
 
 /** Things to change, and how many more commits would then have run unattended. */
 export interface Remedy {
@@ -66,7 +67,7 @@ function testablePath({ path, grade, isWritten, fixed }: Standing): string | und
 function isRoutine({ path, grade, fixed }: Standing, instructions: RegExp): boolean {
   // In a pin, these characters would mean other files.
   if (grade !== 'other' || fixed || /[*{\\]|^!/.test(path)) return false;
-  // An agent's own instructions are no routine document.
+  // Dotfiles and an agent's own instructions must not be suggested as harmless.
   if (instructions.test(path)) return false;
   const kind = routineKind(path);
   return kind !== undefined && kind !== 'lockfile';
@@ -85,10 +86,9 @@ function pinFinder(
     .map((path) => nameOf(path).replace(/\..*/, ''));
   const instructions = new RegExp(`(^|/)(\\.|(${['AGENTS', 'SKILL', ...ownNames].join('|')})(\\.\\w+)?\\.md$)`, 'i');
   const isPinnable = (file: Standing): boolean => isRoutine(file, instructions);
-  let byGlob: Map<string, Standing[]> | undefined;
+  const byGlob = groupBy(standings, sharedGlob);
   const known = new Map<string, boolean>();
   const isShared = (glob: string): boolean => {
-    byGlob ??= groupBy(standings, sharedGlob);
     const files = byGlob.get(glob) ?? [];
     return files.length > 1 && files.every(isPinnable);
   };

@@ -1,11 +1,14 @@
+// People write minimatch globs in the config, and a policy's patterns have only `*` and `**`. This translates them.
 import { Minimatch } from 'minimatch';
 import type { PathPattern } from '../model/policy.ts';
 import type { Verdict } from '../model/verdict.ts';
+import { buildTree, nodePattern } from '../patterns/file-tree.ts';
 import { expandBraces } from '../patterns/names.ts';
 import { escapePattern, folderPattern } from '../patterns/path-pattern.ts';
+import { chooseRules, placementBonus } from '../patterns/tree-chooser.ts';
+import { foldCase } from '../patterns/wildcard.ts';
 import { hasFile, hasFolder } from '../repo/listing.ts';
 import { PermsError } from '../util/errors.ts';
-import { coverOf } from './cover.ts';
 import { filesMatching } from './lookup.ts';
 
 export interface Translation {
@@ -15,7 +18,7 @@ export interface Translation {
 }
 
 export interface Alternative extends Translation {
-  /** The nearest single pattern that matches all that the glob could, now or later. */
+  /** The narrowest single pattern that matches every path that the glob could, such as `v*.ts` for `v[12].ts`. */
   readonly bound: PathPattern;
   /** False where `patterns` only name the files that exist now. */
   readonly isExact: boolean;
@@ -34,7 +37,7 @@ export function translateGlob(written: string, all: readonly string[], verdict: 
   return joined(translateAlternatives(written, all, verdict));
 }
 
-/** The globs of a task, which are to be allowed. */
+/** The globs of a feature scope, which are to be allowed. */
 export function translateAll(globs: readonly string[], all: readonly string[]): Translation {
   return joined(globs.flatMap((glob) => translateAlternatives(glob, all, 'allow')));
 }
@@ -75,12 +78,12 @@ function translatePlain(glob: string, all: readonly string[], verdict: Verdict):
   const matched = filesMatching(pattern, all);
   // A route folder such as `[id]` is meant as written where one exists.
   const hasMagic = /[?[]|[@+!*]\(/.test(glob) && matched.length === 0;
-  const meant = new Minimatch(hasMagic ? glob : pattern.replace(/[?[\]()]/g, '\\$&'), {
+  const matcher = new Minimatch(hasMagic ? glob : pattern.replace(/[?[\]()]/g, '\\$&'), {
     dot: true,
     nobrace: true,
     nocomment: true,
   });
-  const files = (hasMagic ? all : matched).filter((path) => meant.match(path));
+  const files = (hasMagic ? all : matched).filter((path) => matcher.match(path));
   // Rules ignore case, which errs on the safe side unless they allow.
   const isOtherCase = files.length === 0 && verdict !== 'allow' && !glob.endsWith('/*');
   if (!hasMagic && (files.length === matched.length || isOtherCase))
@@ -98,4 +101,30 @@ function translatePlain(glob: string, all: readonly string[], verdict: Verdict):
 /** A name with a star for each `?`, class and group. */
 function widened(name: string): string {
   return name === '**' ? name : name.replace(/[?@+!*]\(.*\)|\[.+\]|\?/g, '*').replace(/\*+/g, '*');
+}
+
+/**
+ * The fewest folders and files that contain the chosen files and none of the others. Rules ignore case, so where
+ * `a.ts` is chosen and `A.ts` is not, `twins` says whether to take both or leave both.
+ */
+export function coverOf(all: readonly string[], chosen: ReadonlySet<string>, twins: 'take' | 'leave'): PathPattern[] {
+  const folded = new Set([...chosen].map(foldCase));
+  const choices = chooseRules(
+    buildTree(
+      all.map((path) => ({ path })),
+      foldCase,
+    ),
+    {
+      start: false,
+      moves: (node, isTaken) =>
+        isTaken || node.path === '' ? [] : [{ to: true, cost: 1, bonus: placementBonus(node, true, false) }],
+      worth({ path }, isTaken) {
+        if (!isTaken) return 0;
+        if (chosen.has(path)) return 1;
+        return twins === 'take' && folded.has(foldCase(path)) ? 0 : undefined;
+      },
+    },
+    Infinity,
+  );
+  return (choices ?? []).map(({ node }) => nodePattern(node));
 }

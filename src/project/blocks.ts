@@ -12,13 +12,13 @@ export interface MergedText {
   readonly missing: RuleEntry[];
 }
 
-/** Formatters change only the spacing, which does not make a text a person's. */
-export function squeezed(text: string): string {
+/** Texts are compared this way, so that running a formatter does not count as a person's edit. */
+export function withoutSpacing(text: string): string {
   return text.replace(/\s+/g, '');
 }
 
 function digestOf(text: string): string {
-  return createHash('sha256').update(squeezed(text)).digest('hex').slice(0, 16);
+  return createHash('sha256').update(withoutSpacing(text)).digest('hex').slice(0, 16);
 }
 
 function markersOf(file: string, name: string): [string, string] {
@@ -27,7 +27,7 @@ function markersOf(file: string, name: string): [string, string] {
 }
 
 interface Span {
-  /** Where the first marker starts, the text between the two, and the end of the second one's line. */
+  /** `start` and `end` include the markers' lines. `body` is the text between them. */
   readonly start: number;
   readonly body: string;
   readonly bodyStart: number;
@@ -60,10 +60,10 @@ function refuseForeignLines(path: string, text: string, span: Span, old: readonl
   if (old.some((entry) => entry.kind === 'block' && entry.digest === digestOf(span.body))) return;
   const known = new Set(
     [wanted, ...old.flatMap((entry) => (entry.kind === 'rule' ? entry.text : []))].flatMap((each) =>
-      each.split('\n').map(squeezed),
+      each.split('\n').map(withoutSpacing),
     ),
   );
-  const foreign = [...span.body.matchAll(/^.*\S.*$/gm)].find(([line]) => !known.has(squeezed(line)));
+  const foreign = [...span.body.matchAll(/^.*\S.*$/gm)].find(([line]) => !known.has(withoutSpacing(line)));
   if (!foreign) return;
   throw errorAt(
     { path, text },
@@ -85,9 +85,9 @@ function refuseOrphans(path: string, text: string, span: Span): void {
   );
 }
 
-/** A call may have further arguments behind those that make it this rule. */
-function isAmong(present: string, rule: RuleEntry): boolean {
-  return present.includes(squeezed(rule.text).replace(/\)$/, ''));
+/** A rule such as `prefix_rule(…)` may be written with further arguments, so its closing bracket is ignored. */
+function isPresentIn(present: string, rule: RuleEntry): boolean {
+  return present.includes(withoutSpacing(rule.text).replace(/\)$/, ''));
 }
 
 /** Puts a block directly under a line, wherever it stood before, since in TOML its place gives it its meaning. */
@@ -104,13 +104,13 @@ export function mergeBlocks(
   original: string | undefined,
   locked: readonly Entry[],
   wanted: readonly Entry[],
-  lockedRoom: readonly Made[],
+  lockedMade: readonly Made[],
   isTrial: boolean,
 ): MergedText {
   let text = original ?? '';
   const lineEnd = lineEndOf(text);
-  const room = new Map(lockedRoom.filter(({ file }) => file === path).map((each) => [each.at, each]));
-  if (original === undefined) room.set('', { file: path, at: '' });
+  const made = new Map(lockedMade.filter(({ file }) => file === path).map((each) => [each.at, each]));
+  if (original === undefined) made.set('', { file: path, at: '' });
   const blocks = wanted.filter((entry): entry is BlockEntry => entry.kind === 'block');
   const missing: RuleEntry[] = [];
 
@@ -118,11 +118,11 @@ export function mergeBlocks(
     const block = blocks.find(({ at }) => at === name);
     const old = locked.filter(({ at }) => at === name);
     const span = findBlock(path, text, name);
-    const present = squeezed(span?.body ?? '');
-    missing.push(...old.flatMap((entry) => (entry.kind === 'rule' && !isAmong(present, entry) ? entry : [])));
+    const present = withoutSpacing(span?.body ?? '');
+    missing.push(...old.flatMap((entry) => (entry.kind === 'rule' && !isPresentIn(present, entry) ? entry : [])));
     if (span && !isTrial) refuseForeignLines(path, text, span, old, block?.text ?? '');
     if (block) {
-      if (span && !block.under && present === squeezed(block.text ?? '')) continue;
+      if (span && !block.under && present === withoutSpacing(block.text ?? '')) continue;
       const [begin, end] = markersOf(path, name);
       const written = `${begin}\n${block.text}\n${end}\n`.replaceAll('\n', lineEnd);
       const top = text.startsWith('\uFEFF') ? 1 : 0;
@@ -131,16 +131,16 @@ export function mergeBlocks(
       else if (block.leads) text = text.slice(0, top) + written + text.slice(top);
       else {
         const gap = text.length === top ? '' : /[\r\n]$/.test(text) ? lineEnd : lineEnd + lineEnd;
-        room.set(name, { file: path, at: name, now: gap.replaceAll(lineEnd, '\n') });
+        made.set(name, { file: path, at: name, now: gap.replaceAll(lineEnd, '\n') });
         text += gap + written;
       }
     } else {
-      const gap = (room.get(name)?.now ?? '').replaceAll('\n', lineEnd);
-      room.delete(name);
+      const gap = (made.get(name)?.now ?? '').replaceAll('\n', lineEnd);
+      made.delete(name);
       if (!span) continue;
       if (!isTrial) refuseOrphans(path, text, span);
       const [before, after] = [text.slice(0, span.start), text.slice(span.end)];
-      // With text behind it, the line before still needs its end.
+      // Where text follows the block, the line before it keeps its line end.
       const cut = after === '' ? gap : gap.slice(0, lineEnd.length);
       text =
         (before.endsWith(after === '' ? cut : lineEnd + cut) ? before.slice(0, before.length - cut.length) : before) +
@@ -148,10 +148,10 @@ export function mergeBlocks(
     }
   }
 
-  const isGone = blocks.length === 0 && room.has('') && text.trim() === '';
-  if (blocks.length === 0) room.delete('');
+  const isGone = blocks.length === 0 && made.has('') && text.trim() === '';
+  if (blocks.length === 0) made.delete('');
   const owned = wanted.map((entry) =>
     entry.kind === 'block' ? { ...entry, text: undefined, digest: digestOf(entry.text ?? '') } : entry,
   );
-  return { text: isGone ? undefined : text, owned, made: [...room.values()], missing };
+  return { text: isGone ? undefined : text, owned, made: [...made.values()], missing };
 }

@@ -1,3 +1,4 @@
+// Every file that perms changes in a repository is written here, so that a crash or a race loses nothing.
 import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { realInside, type Snapshot } from '../model/snapshot.ts';
 import { PermsError } from '../util/errors.ts';
@@ -13,7 +14,7 @@ export interface FileChange {
   readonly after: string | undefined;
 }
 
-/** The one writer. Each file is replaced whole or not at all, and nothing is written unless all of it can be. */
+/** Each file is replaced whole or not at all, and nothing is written unless all of it can be. */
 export class ChangeSet {
   readonly changes: readonly FileChange[];
   private readonly snapshot: Snapshot;
@@ -108,7 +109,7 @@ function refuseStale(location: string, { path, before }: FileChange): void {
     : new PermsError(`${path} changed while perms was running`, 'nothing was written; run the command again');
 }
 
-/** A link is a person's, so it stays, and so do the folders behind it. */
+/** Also removes the folders that become empty. Behind a link only the file goes, since a person made the link. */
 function removeFile({ root, realPath }: Snapshot, path: string): void {
   const location = resolvePath(root, path);
   removeDrafts(realPath(location));

@@ -5,8 +5,7 @@ import type { CallJson } from '../model/call.ts';
 import type { AgentInfo } from '../model/manifest.ts';
 import type { AgentId, SourceFile } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import type { Severity, Verdict } from '../model/verdict.ts';
-import { VERDICTS } from '../model/verdict.ts';
+import { type Severity, VERDICTS, type Verdict } from '../model/verdict.ts';
 import { nodeAt, parseJson } from '../util/json-tree.ts';
 import { refuseLargeSettings } from '../util/limits.ts';
 import { errorAt, parseStoredFile } from './stored-file.ts';
@@ -126,7 +125,7 @@ function commandFault(text: string, isWrapper: boolean, agents: readonly AgentIn
   return isWrapper && text.includes('*') ? 'takes no *; give only the words that stand before the command' : undefined;
 }
 
-/** A threshold of 0.8 is meant as 80%, and would let nearly every file pass. */
+/** Whoever gives 0.8 means 80%. Read as 0.8%, it would let nearly every file pass. */
 export function fractionFault(threshold: number | undefined): string | undefined {
   if (threshold === undefined || threshold <= 0 || threshold >= 1) return undefined;
   const percent = Number((threshold * 100).toPrecision(10));

@@ -2,14 +2,13 @@
 
 import type { Agent, Context } from '../model/agent.ts';
 import { isSame } from '../model/comparison.ts';
-import type { Entry, RuleEntry } from '../model/entry.ts';
-import { identityOf, verdictOf } from '../model/entry.ts';
+import { type Entry, identityOf, type RuleEntry, verdictOf } from '../model/entry.ts';
 import { agentOfFile } from '../model/manifest.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { VERDICTS } from '../model/verdict.ts';
 import { withChanges } from '../repo/overlay.ts';
 import { uniqueBy } from '../util/collections.ts';
-import { squeezed } from './blocks.ts';
+import { withoutSpacing } from './blocks.ts';
 import { valueAt } from './json-draft.ts';
 import type { Lock } from './lock.ts';
 import type { Merged } from './merge.ts';
@@ -96,7 +95,7 @@ async function fileDrift(present: Present, file: string, merged: Merged): Promis
   const [now, next] = [await present.snapshot.read(file), merged.texts.get(file)];
   if (now === undefined) return next === undefined ? [] : [{ kind: 'missing', file, message: 'the file is missing' }];
   const keys = keyDrift(file, now, entries, merged, agent?.manifest.sandboxKey);
-  if (squeezed(now) === squeezed(next ?? '')) return keys;
+  if (withoutSpacing(now) === withoutSpacing(next ?? '')) return keys;
   const named = [...ruleDrift(file, entries, merged), ...keys];
   if (named.length > 0) return named;
   if (!file.endsWith('.json')) return [{ kind: 'changed', file, message: 'the generated text is out of date' }];

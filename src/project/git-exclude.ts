@@ -10,7 +10,7 @@ import { LOCAL_FOLDER } from './config.ts';
 import { LOCAL_STORE } from './store.ts';
 import { writeWhole } from './write-whole.ts';
 
-/** Makes these the lines that stand under the marker. Bytes are kept as they are, whatever their encoding. */
+/** Replaces the generated lines, each of which has the marker above it. Bytes are kept as they are, whatever their encoding. */
 function setExcluded(location: string, marker: string, lines: readonly string[]): void {
   const before = existsSync(location) ? readFileSync(location, 'latin1') : '';
   const theirs = before.replace(new RegExp(`^${marker}\\r?\\n.*\\r?\\n?`, 'gm'), '');
@@ -56,12 +56,12 @@ async function isOnlyWorktree(root: string): Promise<boolean> {
   return (await git(root, ['worktree', 'list', '--porcelain'])).match(/^worktree /gm)?.length === 1;
 }
 
-/** Another worktree shares the list, and may still need the lines. */
+/** All worktrees share the file, so the lines are removed only where there is no other that may need them. */
 export async function excludePlaceholders(root: string, lines: readonly string[]): Promise<void> {
   if (lines.length > 0 || (await isOnlyWorktree(root))) setExcluded(await excludeFile(root), SANDBOX_MARKER, lines);
 }
 
-/** What is left of a personal file stays ignored, and so does everything while another worktree shares the list. */
+/** `left` are personal files that still have something in them, and so have to stay ignored. */
 export async function stopIgnoring(root: string, left: readonly string[]): Promise<void> {
   await excludePlaceholders(root, []);
   if (left.length === 0 && (await isOnlyWorktree(root))) setExcluded(await excludeFile(root), LOCAL_MARKER, []);

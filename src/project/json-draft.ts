@@ -1,7 +1,7 @@
+// Edits a JSON file in place, keeping its comments and layout, and records how to undo each addition.
 import { innerBlank, insertionAt, isMinified, removalOf, replacing, withoutNode } from '../util/json-edit.ts';
 import { type JsonNode, jsonValue, nodeAt, parseJson } from '../util/json-tree.ts';
-import type { SourceFile } from '../util/source-file.ts';
-import { applyEdits, lineEndOf, type TextEdit } from '../util/source-file.ts';
+import { applyEdits, lineEndOf, type SourceFile, type TextEdit } from '../util/source-file.ts';
 import type { Made } from './lock.ts';
 import { errorAt } from './stored-file.ts';
 
@@ -12,14 +12,15 @@ function stepsOf(at: string): string[] {
   return at === '' ? [] : at.split('.');
 }
 
-/** A JSON file being edited, which notes the room that it makes so that `tidy` can give it back. */
+/** A place in the file is given as keys joined by dots, such as `permissions.deny`, or as '' for the top level. */
 export class JsonDraft {
   readonly path: string;
   private readonly dialect: 'json' | 'jsonc';
   private readonly blankFile: string;
   private current: string | undefined;
   private tree: JsonNode | undefined;
-  private readonly room: Map<string, Made>;
+  /** By place, what `init` added or replaced, in this run or an earlier one. */
+  private readonly undo: Map<string, Made>;
 
   constructor(path: string, text: string | undefined, made: readonly Made[], blankFile = NEW_FILE) {
     this.path = path;
@@ -30,7 +31,7 @@ export class JsonDraft {
     const ours = made.filter(
       ({ file, at, now }) => file === path && (now === undefined || this.withOwnLineEnds(now) === this.source(at)),
     );
-    this.room = new Map(ours.map((each) => [each.at, each]));
+    this.undo = new Map(ours.map((each) => [each.at, each]));
   }
 
   /** Undefined where there is no file. */
@@ -39,7 +40,7 @@ export class JsonDraft {
   }
 
   get made(): Made[] {
-    return [...this.room.values()];
+    return [...this.undo.values()];
   }
 
   node(at: string): JsonNode | undefined {
@@ -64,7 +65,7 @@ export class JsonDraft {
 
   /** Like `set`, but `tidy(true)` will put back what stood there. */
   override(at: string, valueText: string): void {
-    const earlier = this.room.get(at);
+    const earlier = this.undo.get(at);
     const was = earlier?.now === undefined ? this.source(at) : earlier.was;
     this.set(at, valueText);
     this.note(at, was, valueText);
@@ -92,28 +93,28 @@ export class JsonDraft {
   remove(at: string): void {
     const node = this.node(at);
     if (node) this.load(withoutNode(this.current ?? '', node));
-    for (const key of this.room.keys()) if (`${key}.`.startsWith(`${at}.`)) this.room.delete(key);
+    for (const key of this.undo.keys()) if (`${key}.`.startsWith(`${at}.`)) this.undo.delete(key);
   }
 
   /** Each insertion is an index in the list as it is now, and the items that go there. */
   insert(at: string, type: 'array' | 'object', insertions: Iterable<readonly [number, readonly string[]]>): void {
     const container = this.container(at, type);
     const text = this.current ?? '';
-    if (innerBlank(text, container) !== undefined && !this.room.has(at)) this.note(at, this.source(at));
+    if (innerBlank(text, container) !== undefined && !this.undo.has(at)) this.note(at, this.source(at));
     this.edit([...insertions].map(([index, items]) => insertionAt(text, container, index, items)));
   }
 
-  removeItems(at: string, doomed: ReadonlySet<JsonNode>): void {
+  removeItems(at: string, items: ReadonlySet<JsonNode>): void {
     const list = this.node(at);
-    if (list && doomed.size > 0) this.edit(removalOf(this.current ?? '', list, doomed));
+    if (list && items.size > 0) this.edit(removalOf(this.current ?? '', list, items));
   }
 
-  /** Gives back the room that nothing uses any more, innermost first. With `isAll`, also undoes each `override`. */
+  /** Removes the lists and objects that were added and are now empty, innermost first. With `isAll`, also undoes each `override`. */
   tidy(isAll = false): void {
     for (const { at, was, now } of this.made.sort((a, b) => b.at.length - a.at.length)) {
       const node = this.node(at);
       if (node && !(now === undefined ? this.isUnused(at, node) : isAll)) continue;
-      this.room.delete(at);
+      this.undo.delete(at);
       if (!node) continue;
       if (at === '' && !was?.includes('{')) this.load(was);
       else if (was === undefined) this.remove(at);
@@ -140,7 +141,7 @@ export class JsonDraft {
   }
 
   private note(at: string, was: string | undefined, now?: string): void {
-    this.room.set(at, { file: this.path, at, was, now });
+    this.undo.set(at, { file: this.path, at, was, now });
   }
 
   /** The list or object at a key, which is created if it is missing. */

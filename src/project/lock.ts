@@ -5,14 +5,14 @@ import { type Entry, identityOf } from '../model/entry.ts';
 import { type AgentInfo, generatedFiles } from '../model/manifest.ts';
 import type { PathPattern } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import { cachedFor, uniqueBy } from '../util/collections.ts';
+import { uniqueBy } from '../util/collections.ts';
 import { CONFIG_FILE, LOCAL_CONFIG_FILE } from './config.ts';
 import { FORMAT_VERSION, parseStoredFile } from './stored-file.ts';
 
 export const LOCK_FILE = '.perms/lock.json';
 export const IGNORE_FILE = '.gitignore';
 
-/** A file, key or list that `init` created or changed to make room. `--remove` puts back what was there. */
+/** A file, key or list that `init` created or changed, such as an empty `permissions` object. `--remove` undoes it. */
 export interface Made {
   readonly file: string;
   /** Keys joined by dots. Empty for the file's top level. */
@@ -26,6 +26,7 @@ export interface Made {
 export type LockedCoverage = ReadonlyMap<string, readonly [covered: number, total: number]>;
 
 export interface Lock {
+  /** A run is writing the files, or was cut short. */
   readonly pending?: boolean;
   readonly entries: readonly Entry[];
   readonly made: readonly Made[];
@@ -92,11 +93,10 @@ function listSection(name: string, items: readonly unknown[], keys?: string[]): 
   return section(name, '[]', lines);
 }
 
-/** By far the longest, and the same in the interim lock as in the final one. */
-const coverageSection = cachedFor((coverage: LockedCoverage): string => {
+function coverageSection(coverage: LockedCoverage): string {
   const lines = Array.from(coverage, ([path, [covered, total]]) => `${JSON.stringify(path)}: [${covered}, ${total}]`);
   return section('coverage', '{}', lines);
-});
+}
 
 export function formatLock({ pending, entries, made, reports, coverage }: Lock): string {
   const sections = [
@@ -110,7 +110,7 @@ export function formatLock({ pending, entries, made, reports, coverage }: Lock):
   return `{\n  ${sections.join(',\n  ')}\n}\n`;
 }
 
-/** The lock to hold while the targets are written: whichever of them a crash leaves old or new, it knows its own. */
+/** The lock while the other files are being written. It has the old entries and the new, in case of a crash. */
 export function interimLock(old: Lock, next: Lock): Lock {
   return {
     ...next,

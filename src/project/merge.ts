@@ -1,3 +1,4 @@
+// Puts generated entries into the agents' files, beside what people wrote and without changing any of that.
 import { type Entry, identityOf, type KeyEntry, type RuleEntry } from '../model/entry.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { withChanges } from '../repo/overlay.ts';
@@ -10,7 +11,7 @@ import type { Lock, Made } from './lock.ts';
 export interface Merged {
   /** By file. Undefined where the file goes. */
   readonly texts: Map<string, string | undefined>;
-  /** The wanted entries that are ours: what a person wrote first is never adopted. */
+  /** The wanted entries that the lock will record. One that a person wrote first stays theirs, and is left out. */
   readonly owned: Entry[];
   readonly made: Made[];
   /** Rules that the lock has and the file no longer does. */
@@ -33,11 +34,9 @@ export async function mergeEntries(
   const locked = new Set(lock.entries.map(identityOf));
   const distinct = uniqueBy(wanted, identityOf);
   for (const [file, entries] of groupBy([...distinct, ...lock.entries], (entry) => entry.file)) {
+    const old = lock.entries.filter((entry) => entry.file === file);
+    const now = distinct.filter((entry) => entry.file === file);
     if (!file.endsWith('.json')) {
-      const [old, now] = [lock.entries, distinct].map((all) => all.filter((entry) => entry.file === file)) as [
-        Entry[],
-        Entry[],
-      ];
       const { text, owned, made, missing } = mergeBlocks(file, await snapshot.read(file), old, now, lock.made, isTrial);
       merged.texts.set(file, text);
       merged.owned.push(...owned);
@@ -47,14 +46,9 @@ export async function mergeEntries(
     }
     const draft = new JsonDraft(file, await snapshot.read(file), lock.made);
     for (const [at, here] of groupBy(entries, (entry) => entry.at)) {
-      const [now, old] = [distinct, lock.entries].map((all) =>
-        all.filter((entry) => entry.file === file && entry.at === at),
-      );
-      if (here[0]?.kind === 'key') {
-        mergeKey(draft, at, old as KeyEntry[], now?.[0] as KeyEntry | undefined, merged);
-      } else {
-        mergeRules(draft, at, old as RuleEntry[], now as RuleEntry[], locked, merged);
-      }
+      const [was, is] = [old, now].map((all) => all.filter((entry) => entry.at === at));
+      if (here[0]?.kind === 'key') mergeKey(draft, at, was as KeyEntry[], is?.[0] as KeyEntry | undefined, merged);
+      else mergeRules(draft, at, was as RuleEntry[], is as RuleEntry[], locked, merged);
     }
     draft.tidy();
     merged.texts.set(file, draft.text);
@@ -80,7 +74,7 @@ function mergeKey(
   } else draft.remove(at);
 }
 
-/** Our rules that have to lead, but now stand behind a person's. They are taken out, to be put in again. */
+/** Generated rules that have to come first, but now stand behind a person's. They are taken out, to be put in again. */
 function overtaken(items: readonly JsonNode[], old: readonly RuleEntry[], wanted: readonly RuleEntry[]): JsonNode[] {
   const ours = new Set(old.map(({ text }) => text));
   const leading = new Set(wanted.filter(({ text, leads }) => leads && ours.has(text)).map(({ text }) => text));

@@ -1,9 +1,9 @@
+// Where a config and its lock are kept: in `.perms/` for the team, or in `.perms/local/` for one person.
 import type { AgentInfo } from '../model/manifest.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { CONFIG_FILE, LOCAL_CONFIG_FILE, LOCAL_FOLDER, NEW_CONFIG } from './config.ts';
 import { EMPTY_LOCK, LOCK_FILE, type Lock, readLock } from './lock.ts';
 
-/** A config and its lock: the team's, or one person's. */
 export interface Store {
   readonly isLocal: boolean;
   readonly configFile: string;
@@ -11,7 +11,7 @@ export interface Store {
   readonly newConfig: string;
 }
 
-export const TEAM_STORE: Store = {
+const TEAM_STORE: Store = {
   isLocal: false,
   configFile: CONFIG_FILE,
   lockFile: LOCK_FILE,
@@ -33,7 +33,7 @@ export function storeFor(isLocal: boolean | undefined): Store {
   return isLocal ? LOCAL_STORE : TEAM_STORE;
 }
 
-/** The team's lock with one person's entries added, for those who only ask what is generated. */
+/** The team's lock with one person's entries added, for commands that only need to know which rules are generated. */
 export async function readLocks(snapshot: Snapshot, agents: readonly AgentInfo[]): Promise<Lock | undefined> {
   const [team, local] = await Promise.all([
     readLock(snapshot, agents),

@@ -1,3 +1,4 @@
+// Atomic writes: the text goes to a draft beside the file, which is then renamed into place.
 import { randomUUID } from 'node:crypto';
 import { chmodSync, chownSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';

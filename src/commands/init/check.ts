@@ -6,8 +6,7 @@ import { defeats, withinPolicy } from '../../agents/shared/generate/verify.ts';
 import { isMode } from '../../model/entry.ts';
 import type { Policy } from '../../model/policy.ts';
 import { type Grade, gradeOf } from '../../policy/grades.ts';
-import type { Drift } from '../../project/drift.ts';
-import { driftOf } from '../../project/drift.ts';
+import { type Drift, driftOf } from '../../project/drift.ts';
 import { type Lock, readLock } from '../../project/lock.ts';
 import { storeFor } from '../../project/store.ts';
 import { ignoredAmong } from '../../repo/git.ts';
@@ -16,10 +15,8 @@ import { PermsError } from '../../util/errors.ts';
 import { percent } from '../../util/words.ts';
 import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace, type Workspace } from '../shared/workspace.ts';
-import type { Proposal } from './index.ts';
-import { propose } from './index.ts';
-import type { InitOptions, Run } from './run.ts';
-import { runIn } from './run.ts';
+import { type Proposal, propose } from './index.ts';
+import { type InitOptions, type Run, runIn } from './run.ts';
 
 export type CheckOptions = Pick<InitOptions, 'cwd' | 'byCoverage' | 'local' | 'onProgress'>;
 

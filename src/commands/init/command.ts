@@ -91,7 +91,7 @@ export const initCommand = command({
     if (flags.byFeature && !/[^\s,]/.test(flags.byFeature.join(''))) {
       const list = await (await import('./likely-features.ts')).likelyFeatures(flags);
       if (flags.format === 'json') printJson(list);
-      else print((await import('./text/likely-features.ts')).renderLikelyFeatures(inert(list)));
+      else print((await import('./text/scope.ts')).renderLikelyFeatures(inert(list)));
       for (const warning of list.warnings) tell('warning', warning);
       return EXIT.fine;
     }

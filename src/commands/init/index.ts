@@ -1,20 +1,15 @@
 // `perms init` in four steps: gather facts, plan a policy, compile it for each agent, and write the files.
 
 import { AGENTS } from '../../agents/index.ts';
-import type { Compilation } from '../../agents/shared/generate/index.ts';
-import { compilePolicy } from '../../agents/shared/generate/index.ts';
-import type { Facts } from '../../facts/index.ts';
-import { findReportPlaces, gatherFacts } from '../../facts/index.ts';
+import { type Compilation, compilePolicy } from '../../agents/shared/generate/index.ts';
+import { type Facts, findReportPlaces, gatherFacts } from '../../facts/index.ts';
 import type { PathPattern } from '../../patterns/path-pattern.ts';
-import type { Thresholds } from '../../policy/grades.ts';
-import { thresholdsOf } from '../../policy/grades.ts';
-import type { Plan } from '../../policy/index.ts';
-import { planPolicy } from '../../policy/index.ts';
+import { type Thresholds, thresholdsOf } from '../../policy/grades.ts';
+import { type Plan, planPolicy } from '../../policy/index.ts';
 import { ChangeSet } from '../../project/change-set.ts';
 import { DEFAULTS } from '../../project/config.ts';
 import { excludePlaceholders, keepOutOfGit } from '../../project/git-exclude.ts';
-import type { Lock } from '../../project/lock.ts';
-import { formatLock, interimLock } from '../../project/lock.ts';
+import { formatLock, interimLock, type Lock } from '../../project/lock.ts';
 import { textsOf, withoutGenerated } from '../../project/merge.ts';
 import { ignoredAmong } from '../../repo/git.ts';
 import { withChanges } from '../../repo/overlay.ts';
@@ -22,8 +17,7 @@ import { listed } from '../../util/words.ts';
 import { changeJson } from '../shared/file-diff.ts';
 import { withoutSecrets } from '../shared/mask.ts';
 import { userPath } from '../shared/workspace.ts';
-import type { InitOptions, Run } from './run.ts';
-import { localFilesOf, openRun, saveFeatureScope } from './run.ts';
+import { type InitOptions, localFilesOf, openRun, type Run, saveFeatureScope } from './run.ts';
 import { seedTests } from './seed-tests.ts';
 import { summarise } from './summary.ts';
 import type { InitResult } from './types.ts';
@@ -41,19 +35,19 @@ export async function propose(run: Run): Promise<Proposal> {
   const { snapshot, context, options, config, ownConfig, lock, teamLock, agents, isLocal, checked } = run;
   const thresholds = thresholdsOf(config.byCoverage ?? {});
   const handWritten = await withoutGenerated(snapshot, lock);
-  const repository = { snapshot, handWritten, context, isLocal, onProgress: options.onProgress };
+  const repository = { snapshot, handWritten, context, agents, isLocal, onProgress: options.onProgress };
 
-  // 1. Facts
+  // 1. Gather facts. `--check` hides ignored files, yet has to see fresh reports among them.
   const whole = checked ?? run;
   const given = (options.byCoverage || []).map((path) => userPath(whole, path));
   const paths = given.length > 0 ? given : config.byCoverage?.reports;
   const reports = options.byCoverage ? { snapshot: whole.snapshot, paths } : undefined;
-  const facts = await gatherFacts({ ...repository, agents, reports });
+  const facts = await gatherFacts(repository, reports);
   // Where one machine keeps its reports is no drift.
   const seen = checked ? [] : await findReportPlaces(facts);
   const reportPlaces = [...new Set([...(teamLock ?? lock).reports, ...seen])].sort();
 
-  // 2. Policy
+  // 2. Plan the policy.
   const plan = await planPolicy(facts, {
     config,
     configFile: run.store.configFile,
@@ -69,9 +63,9 @@ export async function propose(run: Run): Promise<Proposal> {
   });
   saveFeatureScope(run, plan.featureScope);
 
-  // 3. Compile
+  // 3. Compile it for each agent.
   const budget = config.maxRules ?? DEFAULTS.maxRules;
-  const compilation = await compilePolicy(plan.policy, agents, { ...repository, lock, budget }, run.draft);
+  const compilation = await compilePolicy(plan.policy, { ...repository, lock, draft: run.draft, budget });
   return { ...plan, ...compilation, facts, thresholds, reportPlaces, budget };
 }
 
@@ -82,7 +76,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   const { merged } = proposal;
   await seedTests(run, proposal.policy, withChanges(snapshot, textsOf(merged)));
 
-  // 4. Write
+  // 4. Write the agents' files, the config and the lock.
   const texts = textsOf(merged).set(store.configFile, draft.text);
   const lock: Lock = {
     entries: merged.flatMap(({ owned }) => owned),

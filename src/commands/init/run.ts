@@ -1,27 +1,29 @@
 // What one run of `init` starts from. Most flags are saved in the config, so that a plain rerun gives the same rules.
 
-import type { AgentChoice } from '../../agents/index.ts';
-import { AGENTS, chooseAgents } from '../../agents/index.ts';
+import { AGENTS, type AgentChoice, chooseAgents } from '../../agents/index.ts';
 import { jobNames } from '../../cap/job.ts';
 import type { Agent } from '../../model/agent.ts';
 import type { CommonOptions } from '../../model/api.d.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import type { FeatureScope } from '../../policy/features.ts';
-import type { Config } from '../../project/config.ts';
-import { configuredFeatures, fractionFault, onTopOf, parseConfig, teamConfig } from '../../project/config.ts';
+import {
+  type Config,
+  configuredFeatures,
+  fractionFault,
+  onTopOf,
+  parseConfig,
+  teamConfig,
+} from '../../project/config.ts';
 import { refuseTracked } from '../../project/git-exclude.ts';
 import { JsonDraft } from '../../project/json-draft.ts';
-import type { Lock } from '../../project/lock.ts';
-import { EMPTY_LOCK, lockFor, readLock } from '../../project/lock.ts';
+import { EMPTY_LOCK, type Lock, lockFor, readLock } from '../../project/lock.ts';
 import { withoutGenerated } from '../../project/merge.ts';
-import type { Store } from '../../project/store.ts';
-import { LOCAL_STORE, storeFor } from '../../project/store.ts';
+import { LOCAL_STORE, type Store, storeFor } from '../../project/store.ts';
 import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
 import { PermsError } from '../../util/errors.ts';
 import { isAbsolute } from '../../util/paths.ts';
 import { listed } from '../../util/words.ts';
-import type { Workspace } from '../shared/workspace.ts';
-import { openWorkspace, userPath } from '../shared/workspace.ts';
+import { openWorkspace, userPath, type Workspace } from '../shared/workspace.ts';
 
 export interface InitOptions extends CommonOptions {
   readonly agent?: AgentChoice | undefined;

@@ -7,8 +7,7 @@ import { hasFile } from '../../../repo/listing.ts';
 import { jsonValue, nodeAt, parseJson, propertiesOf } from '../../../util/json-tree.ts';
 import { refuseLargeSettings } from '../../../util/limits.ts';
 import { count, listed, sample } from '../../../util/words.ts';
-import type { ClaudeSettings } from '../settings/index.ts';
-import { settingValue } from '../settings/index.ts';
+import { type ClaudeSettings, settingValue } from '../settings/index.ts';
 import { MCP_FILE } from '../settings/locations.ts';
 import { openToNewFiles, sandboxGaps } from './sandbox-gaps.ts';
 

@@ -1,7 +1,6 @@
 // What `perms init` reads and says that is particular to Codex.
 
-import type { InitSupport, PlacedGuidance } from '../../../model/init.ts';
-import { GUIDANCE_BLOCK } from '../../../model/init.ts';
+import { GUIDANCE_BLOCK, type InitSupport, type PlacedGuidance } from '../../../model/init.ts';
 import { mcpServerOf } from '../../../model/settings.ts';
 import type { Snapshot } from '../../../model/snapshot.ts';
 import { sample } from '../../../util/words.ts';

@@ -1,21 +1,16 @@
 // The third step of `init`: compiles a policy for each agent, and merges the entries into its files in memory.
 
-import type { Agent, Context, Loss } from '../../../model/agent.ts';
-import type { CommonOptions } from '../../../model/api.d.ts';
-import type { BlockEntry, Entry } from '../../../model/entry.ts';
-import { identityOf } from '../../../model/entry.ts';
+import type { Repository } from '../../../facts/index.ts';
+import type { Agent, Loss } from '../../../model/agent.ts';
+import { type BlockEntry, type Entry, identityOf } from '../../../model/entry.ts';
 import type { Policy } from '../../../model/policy.ts';
-import type { EditDecisions } from '../../../model/session.ts';
-import { Session } from '../../../model/session.ts';
-import type { Settings } from '../../../model/settings.ts';
-import { locationOf } from '../../../model/settings.ts';
+import { type EditDecisions, Session } from '../../../model/session.ts';
+import { locationOf, type Settings } from '../../../model/settings.ts';
 import type { Snapshot } from '../../../model/snapshot.ts';
 import { guidanceFor, NO_GUIDANCE } from '../../../policy/action-rules.ts';
 import type { JsonDraft } from '../../../project/json-draft.ts';
-import type { Lock } from '../../../project/lock.ts';
-import { EMPTY_LOCK, IGNORE_FILE, lockFor } from '../../../project/lock.ts';
-import type { Merged } from '../../../project/merge.ts';
-import { mergeEntries, textsOf } from '../../../project/merge.ts';
+import { EMPTY_LOCK, IGNORE_FILE, type Lock, lockFor } from '../../../project/lock.ts';
+import { type Merged, mergeEntries, textsOf } from '../../../project/merge.ts';
 import { withChanges } from '../../../repo/overlay.ts';
 import { PermsError } from '../../../util/errors.ts';
 import { nameOf } from '../../../util/paths.ts';
@@ -31,17 +26,12 @@ import {
   withinPolicy,
 } from './verify.ts';
 
-/** The repository that the rules are for. */
-export interface Destination {
-  readonly snapshot: Snapshot;
-  /** The same files with every generated rule taken out. */
-  readonly handWritten: Snapshot;
-  readonly context: Context;
+export interface Destination extends Repository {
   readonly lock: Lock;
-  readonly isLocal: boolean;
+  /** The config file as it will be written, which a sandbox protects too. */
+  readonly draft: JsonDraft;
   /** The most rules that the policy's scope may take. */
   readonly budget: number;
-  readonly onProgress?: CommonOptions['onProgress'];
 }
 
 export interface Generated {
@@ -136,11 +126,7 @@ function isOftenIgnored(name: string): boolean {
  * While a sandboxed command runs, a device file stands on each absent path that it must not create. Git refuses to add
  * such a placeholder, so `git add -A` fails without these gitignore lines. `after` has the new settings.
  */
-async function placeholderLines(
-  agents: readonly Agent[],
-  after: Snapshot,
-  { context, isLocal }: Destination,
-): Promise<string[]> {
+async function placeholderLines(after: Snapshot, { agents, context, isLocal }: Destination): Promise<string[]> {
   const lines: string[] = [];
   for (const agent of agents) {
     const settings = await agent.read(after, context, isLocal ? LEVELS : ['project']);
@@ -177,14 +163,8 @@ export interface Compilation {
   readonly placeholders: readonly string[];
 }
 
-/** `config` is the config file as it will be written, which a sandbox protects too. */
-export async function compilePolicy(
-  policy: Policy,
-  agents: readonly Agent[],
-  destination: Destination,
-  config: JsonDraft,
-): Promise<Compilation> {
-  const { snapshot, lock, isLocal } = destination;
+export async function compilePolicy(policy: Policy, destination: Destination): Promise<Compilation> {
+  const { snapshot, agents, lock, draft, isLocal } = destination;
   const generated: Generated[] = [];
   for (const agent of agents) generated.push(await generateFor(agent, policy, destination));
   const dropped = AGENTS.filter((agent) => !agents.includes(agent));
@@ -192,10 +172,8 @@ export async function compilePolicy(
     ...generated.map((each) => each.merged),
     ...(await Promise.all(dropped.map((agent) => mergeEntries(snapshot, lockFor(agent, lock), [])))),
   ];
-  const texts = textsOf(merged).set(config.path, config.text);
-  const placeholders = policy.isSandboxed
-    ? await placeholderLines(agents, withChanges(snapshot, texts), destination)
-    : [];
+  const texts = textsOf(merged).set(draft.path, draft.text);
+  const placeholders = policy.isSandboxed ? await placeholderLines(withChanges(snapshot, texts), destination) : [];
   if (!isLocal) merged.push(await mergeIgnoreBlock(destination, placeholders));
   return { generated, merged, placeholders };
 }

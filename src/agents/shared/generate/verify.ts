@@ -3,18 +3,15 @@
 
 import { SECRET_PATTERNS } from '../../../catalog/secrets.ts';
 import { isLive } from '../../../facts/guard-places.ts';
-import type { Agent, Loss } from '../../../model/agent.ts';
-import { withoutPrompts } from '../../../model/agent.ts';
+import { type Agent, type Loss, withoutPrompts } from '../../../model/agent.ts';
 import type { Verdict } from '../../../model/api.d.ts';
-import type { RuleEntry } from '../../../model/entry.ts';
-import { verdictOf } from '../../../model/entry.ts';
+import { type RuleEntry, verdictOf } from '../../../model/entry.ts';
 import type { Policy } from '../../../model/policy.ts';
 import type { EditDecisions, Session } from '../../../model/session.ts';
-import type { Rule } from '../../../model/settings.ts';
-import { locationOf } from '../../../model/settings.ts';
+import { locationOf, type Rule } from '../../../model/settings.ts';
 import { isLooser, VERDICTS } from '../../../model/verdict.ts';
 import { words } from '../../../patterns/names.ts';
-import { alwaysDenied } from '../../../policy/always-denied.ts';
+import { alwaysDenied } from '../../../policy/guards.ts';
 import { editEntryFinder } from '../../../policy/lookup.ts';
 import { worthIn } from '../../../policy/scope.ts';
 import { CONFIG_FILE, pinLine } from '../../../project/config.ts';

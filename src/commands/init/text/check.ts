@@ -1,3 +1,4 @@
+// What `perms init --check` prints.
 import { groupBy } from '../../../util/collections.ts';
 import { digits } from '../../../util/words.ts';
 import { paint } from '../../shared/terminal.ts';

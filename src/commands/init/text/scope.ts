@@ -1,9 +1,9 @@
-// The sections of the summary that are about the scope: coverage, history, features and commits.
-
+// The text about scopes: the summary's sections on coverage, history, features and commits, and the list of features.
 import type { AgentSummary } from '../../../model/init.ts';
 import { sumOf } from '../../../util/collections.ts';
 import { count, digits, listed, percent, sample } from '../../../util/words.ts';
-import { section } from '../../shared/terminal.ts';
+import { paint, section } from '../../shared/terminal.ts';
+import type { LikelyFeature, LikelyFeatures } from '../likely-features.ts';
 import type { CommitsSummary, CoverageSummary, FeatureSummary, InitResult } from '../types.ts';
 
 const SHALLOW_CLONE = 'This clone is shallow; `git fetch --unshallow` brings more history.';
@@ -55,7 +55,7 @@ export function historySection(history: NonNullable<InitResult['history']>): str
   ]);
 }
 
-function heldSentence({ held }: CommitsSummary): string | false {
+function notAllowedSentence({ held }: CommitsSummary): string | false {
   return held.length > 0 && `The baseline, a pin or coverage holds back ${sample(held, 2)}.`;
 }
 
@@ -81,7 +81,7 @@ function featureSections(feature: FeatureSummary): string[] {
   return [
     ...section('Feature', [
       `${name}: ${count(files, 'file')} in ${sample(patterns, 6)}, ${origin}.`,
-      heldSentence(feature),
+      notAllowedSentence(feature),
       ...backtestSentences(feature.backtest),
     ]),
     ...(related.length > 0
@@ -96,9 +96,54 @@ function featureSections(feature: FeatureSummary): string[] {
 function commitsSection(summary: CommitsSummary): string[] {
   const { commits, patterns, files } = summary;
   const lead = commits === undefined ? 'The config holds' : `${count(commits, 'commit')} touched`;
-  return section('Commits', [`${lead} ${sample(patterns, 6)} (${count(files, 'file')}).`, heldSentence(summary)]);
+  return section('Commits', [`${lead} ${sample(patterns, 6)} (${count(files, 'file')}).`, notAllowedSentence(summary)]);
 }
 
 export function featureScopeSections({ features = [], commits }: InitResult): string[] {
   return [...features.flatMap(featureSections), ...(commits ? commitsSection(commits) : [])];
+}
+
+function coverageText({ coverage }: LikelyFeature): string {
+  if (!coverage) return 'not measured';
+  const rest = coverage.unmeasured > 0 ? `, ${count(coverage.unmeasured, 'file')} not measured` : '';
+  return `${percent(coverage.covered, coverage.total)}%${rest}`;
+}
+
+export function renderLikelyFeatures({ features, files }: LikelyFeatures): string[] {
+  if (features.length === 0) {
+    return [
+      'No name comes back in several folders, and no map names a feature.',
+      '`perms init --by-feature NAME` takes any word that is in a path.',
+    ];
+  }
+  const hasCoverage = features.some(({ coverage }) => coverage);
+  const hasMaps = features.some(({ source }) => source);
+  const columns = [
+    { title: 'Feature', cells: features.map(({ name }) => name) },
+    { title: 'Files', cells: features.map((each) => digits(each.files)), isNumber: true },
+    {
+      title: 'Share',
+      cells: features.map((each) =>
+        each.files > 0 && each.files < files / 100 ? '<1%' : `${percent(each.files, files)}%`,
+      ),
+      isNumber: true,
+    },
+    ...(hasCoverage ? [{ title: 'Coverage', cells: features.map(coverageText) }] : []),
+    ...(hasMaps ? [{ title: 'From', cells: features.map(({ source }) => source ?? 'names in paths') }] : []),
+  ].map(({ title, cells, isNumber }) => {
+    const width = cells.reduce((most, cell) => Math.max(most, cell.length), title.length);
+    return [title, ...cells].map((cell) => (isNumber ? cell.padStart(width) : cell.padEnd(width)));
+  });
+  const row = (index: number): string =>
+    columns
+      .map((cells) => cells[index])
+      .join('  ')
+      .trimEnd();
+  return [
+    paint('bold', row(0)),
+    ...features.map((_, index) => row(index + 1)),
+    '',
+    'Nothing was written. `perms init --by-feature NAME` allows one, and takes any other word in a path too.',
+    ...(hasCoverage ? [] : ['No coverage is known. Add `--by-coverage` to learn how to measure it.']),
+  ];
 }
