@@ -28,6 +28,12 @@ export function isSettingsPath(path: string): boolean {
   return path.startsWith('.perms/') || places.some((place) => isInside(place, path));
 }
 
+/** The agent that a test with a `mode` is for: the one that it names if that has modes, or else the first that has. */
+export function agentWithModes(named: AgentId | undefined): Agent | undefined {
+  const withModes = AGENTS.filter(({ modes }) => modes);
+  return withModes.find(({ id }) => id === named) ?? withModes[0];
+}
+
 /** With no choice: the agents whose folders the repository has, or else the default. */
 export function chooseAgents(choice: AgentChoice | undefined, snapshot: Snapshot): readonly Agent[] {
   if (choice) {

@@ -1,8 +1,10 @@
 // How an agent serves `perms diff`. Its `decide` and `compare` show which verdicts change. With `settingChanges` it can
 // also name the setting behind them, and report what no verdict shows, such as a new MCP server.
+
 import type { Agent, Context, Decision, Doubt } from './agent.ts';
 import type { Cause, Effect } from './api.d.ts';
 import type { Call, PathKind } from './call.ts';
+import type { AgentInfo } from './manifest.ts';
 import type { Session } from './session.ts';
 import type { Place, Settings } from './settings.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -20,6 +22,8 @@ export interface Update<Loaded extends Settings = Settings> {
   readonly after: Session<Loaded>;
   readonly base: Revision;
   readonly head: Revision;
+  /** Every agent that perms knows. */
+  readonly agents: readonly AgentInfo[];
 }
 
 /** A call that is, or may be, decided differently. */

@@ -1,59 +1,67 @@
-import { TEAM_SCOPES } from './judge.ts';
-// What a change to the agents' settings lets them do, with one entry for each cause.
+// What a change to the agents' settings lets them do. For each agent, and each folder that it may start in,
+// differences.ts finds the calls that are decided differently, and causes.ts groups them by the rule or setting behind them.
 
-import { claude } from '../agents/claude/index.ts';
-import { codex } from '../agents/codex/index.ts';
+import { AGENTS } from '../agents/index.ts';
+import { hookChanges } from '../agents/shared/hook-changes.ts';
 import { startFolders } from '../lint/project.ts';
 import type { Agent } from '../model/agent.ts';
 import type { Change } from '../model/api.d.ts';
-import type { Settings } from '../model/settings.ts';
+import type { SettingChange, Update } from '../model/changes.ts';
+import { Session } from '../model/session.ts';
 import { resolvePath } from '../util/paths.ts';
 import { codeSpan } from '../util/words.ts';
-import { claudeSettingChanges } from './changes/claude.ts';
-import { codexSettingChanges } from './changes/codex.ts';
-import { differencesOf } from './changes/differences.ts';
-import { entriesFor } from './changes/entries.ts';
-import type { Pair, SettingChange } from './changes/pair.ts';
-import { EFFECTS, type Side } from './types.ts';
+import { changesByCause } from './causes.ts';
+import { differencesOf } from './differences.ts';
+import { EFFECTS, type Side, TEAM_SCOPES } from './side.ts';
 
-async function changesFor<Loaded extends Settings>(
-  agent: Agent<Loaded>,
-  settingChanges: (pair: Pair<Loaded>) => Promise<SettingChange[]>,
-  base: Side,
-  head: Side,
-): Promise<Change[]> {
+const KINDS: readonly Change['kind'][] = ['setting', 'files', 'command', 'tool', 'pattern'];
+
+async function settingChanges(update: Update): Promise<SettingChange[]> {
+  const { agent } = update.after;
+  const [before, after] = [update.before.settings, update.after.settings];
+  const refusal = after.refusal ?? before.refusal;
+  if (!refusal) {
+    if (agent.settingChanges) return agent.settingChanges(update);
+    return hookChanges(update, agent.hooks?.(before) ?? [], agent.hooks?.(after) ?? []);
+  }
+  if (before.refusal && after.refusal) return [];
+  const source = { side: after.refusal ? 'head' : 'base', place: refusal, name: refusal.message } as const;
+  return after.refusal
+    ? [{ title: `${agent.title} no longer starts (${refusal.message})`, effect: 'narrows', source }]
+    : [{ title: `${agent.title} starts again, and can do all that its settings allow`, effect: 'widens', source }];
+}
+
+async function changesFor(agent: Agent, base: Side, head: Side): Promise<Change[]> {
   const changes: Change[] = [];
-  const folders = startFolders(head.snapshot, [...(head.changed ?? base.snapshot.files)], `.${agent.id}`);
   const keyOf = ({ effect, cause, summary }: Change): string => JSON.stringify([effect, cause ?? summary]);
-  const told = new Set<string>();
-  for (const folder of folders) {
-    // One disk for both, so that a file that merely comes or goes changes no verdict.
+  const reported = new Set<string>();
+  for (const folder of startFolders(head.snapshot, [...(head.changed ?? base.snapshot.files)], agent.manifest.folder)) {
+    // Both sessions see the head's files, so that adding or deleting a file changes no verdict by itself.
     const context = { ...head.context, cwd: resolvePath(head.context.root, folder) };
-    const [before, after] = await Promise.all([
-      agent.read(base.snapshot, context, TEAM_SCOPES),
-      agent.read(head.snapshot, context, TEAM_SCOPES),
-    ]);
-    const pair: Pair<Loaded> = { agent, base, head, folder, context, before, after };
-    const entries = await entriesFor(pair, await differencesOf(pair), await settingChanges(pair));
-    const lead = folder === '' ? '' : `Started in ${codeSpan(`${folder}/`)}: `;
-    // Some of the root's files load in a subfolder too.
-    for (const entry of entries) if (!told.has(keyOf(entry))) changes.push({ ...entry, summary: lead + entry.summary });
-    for (const entry of entries) told.add(keyOf(entry));
+    const open = ({ snapshot }: Side): Promise<Session> => Session.open(agent, snapshot, context, TEAM_SCOPES);
+    const [before, after] = await Promise.all([open(base), open(head)]);
+    const review = { base, head, before, after, agents: AGENTS };
+    const found = await changesByCause(review, await differencesOf(review), await settingChanges(review));
+    const prefix = folder === '' ? '' : `Started in ${codeSpan(`${folder}/`)}: `;
+    // Some of the root's settings load in a subfolder too, and their changes are reported once.
+    for (const change of found.filter((each) => !reported.has(keyOf(each)))) {
+      reported.add(keyOf(change));
+      changes.push({ ...change, summary: prefix + change.summary, agent: agent.id });
+    }
   }
   return changes;
 }
 
-const KINDS: readonly Change['kind'][] = ['setting', 'files', 'command', 'tool', 'pattern'];
-
-/** Widenings come first. Two sides that decide everything alike give nothing. */
+/** Widenings come first. The list is empty if the two sides decide everything alike. */
 export async function verdictChanges(base: Side, head: Side): Promise<Change[]> {
-  return [
-    ...(await changesFor(claude, claudeSettingChanges, base, head)),
-    ...(await changesFor(codex, codexSettingChanges, base, head)),
-  ].sort(
-    (a, b) =>
-      EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect) ||
-      KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
-      (b.files?.length ?? 0) - (a.files?.length ?? 0),
-  );
+  const changes: Change[][] = [];
+  for (const agent of AGENTS) changes.push(await changesFor(agent, base, head));
+  return changes
+    .flat()
+    .sort(
+      (a, b) =>
+        EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect) ||
+        KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
+        (b.files?.length ?? 0) - (a.files?.length ?? 0),
+    );
 }

@@ -1,85 +1,90 @@
-import { type Judge, judgesOf } from './judge.ts';
-// The files of a change, held against the scope that its base allowed.
+// The changed files that a reviewer should look at: those that the base's rules would not have let an agent edit,
+// new source that no coverage report measures, and deleted tests.
 
 import { AGENTS } from '../agents/index.ts';
 import { fileKinds } from '../facts/file-kind.ts';
-import type { Cause, ChangedFile, Hold, Stray, Strays, Unmeasured } from '../model/api.d.ts';
+import type { ChangedFile, Hold, Stray, Strays, Unmeasured } from '../model/api.d.ts';
 import type { Call } from '../model/call.ts';
-import type { Rule } from '../model/settings.ts';
+import type { Session } from '../model/session.ts';
 import { uniqueBy } from '../util/collections.ts';
-import { causeAt } from './changes/causes.ts';
-import type { Side } from './types.ts';
+import { causeAt, entryOf, type Side, sessionsOf } from './side.ts';
 
 /** The agents that have settings in the repository. */
-async function configuredIn(side: Side): Promise<Judge[]> {
-  return (await judgesOf(AGENTS, side)).filter(({ settings }) => settings.files.length > 0);
+async function configuredIn(side: Side): Promise<Session[]> {
+  return (await sessionsOf(AGENTS, side)).filter(({ settings }) => settings.files.length > 0);
 }
 
-function causeOf(judge: Judge, rule: Rule, side: Cause['side']): Cause {
-  return causeAt(side, rule, rule.text, judge.entryOf(rule)?.evidence);
-}
-
-/** A rename takes one file away and makes another. */
+/** A rename deletes one file and creates another. */
 function callsOf({ path, status, oldPath }: ChangedFile): Call[] {
   const call: Call = { kind: status === 'added' || status === 'renamed' ? 'write' : 'edit', target: path };
   return oldPath === undefined ? [call] : [{ kind: 'edit', target: oldPath }, call];
 }
 
-function allowsAnEdit({ settings, decide }: Judge, paths: readonly string[]): boolean {
-  return (
-    settings.rules.some(({ verdict, text }) => verdict === 'allow' && text.startsWith('Edit(')) ||
-    paths.some((target) => decide({ kind: 'edit', target }).verdict === 'allow')
-  );
+/** Settings that allow no edit have no scope, so that their asking by default says nothing about a file. */
+function hasScope(session: Session, paths: readonly string[]): boolean {
+  const isAllowed = (target: string): boolean => session.decide({ kind: 'edit', target }).verdict === 'allow';
+  return session.agent.grantsEdits?.(session.settings) || paths.some(isAllowed);
 }
 
-function holdsOn(call: Call, judges: readonly Judge[], scoped: readonly Judge[]): Hold[] {
-  const answers = judges.map((judge) => ({ judge, ...judge.decide(call) }));
-  // Codex cannot say all that Claude Code can, so one policy may give it less. That is no boundary of the team's.
-  const isMeant = answers.some(
-    ({ judge, verdict, rule }) => judge.agent.id === 'claude' && verdict === 'allow' && judge.entryOf(rule),
+/** Why each agent could not have made this call by itself. */
+function holdsOn(call: Call, base: Side, sessions: readonly Session[], scoped: readonly Session[]): Hold[] {
+  const answers = sessions.map((session) => ({ session, ...session.decide(call) }));
+  // An agent that cannot express the policy exactly asks for more than the team meant it to. That is a loss, not a limit.
+  const isInPolicy = answers.some(
+    ({ session, verdict, rule }) => session.agent.manifest.hasExactScope && verdict === 'allow' && entryOf(base, rule),
   );
-  return answers.flatMap(({ judge, verdict, reason, rule }): Hold[] => {
+  return answers.flatMap(({ session, verdict, reason, rule }): Hold[] => {
     if (verdict === 'allow') return [];
-    const isLoss = isMeant && (!rule || judge.entryOf(rule) !== undefined);
-    if (verdict === 'ask' && (isLoss || (!rule && !scoped.includes(judge)))) return [];
-    return [{ agent: judge.agent.id, verdict, reason, cause: rule && causeOf(judge, rule, 'base') }];
+    const entry = entryOf(base, rule);
+    const isLoss = isInPolicy && (!rule || entry !== undefined);
+    if (verdict === 'ask' && (isLoss || (!rule && !scoped.includes(session)))) return [];
+    return [
+      { agent: session.agent.id, verdict, reason, cause: rule && causeAt('base', rule, rule.text, entry?.evidence) },
+    ];
   });
 }
 
-async function outOfScope(base: Side, changed: readonly ChangedFile[], notes: string[]): Promise<Stray[]> {
+async function outOfScope(
+  base: Side,
+  changed: readonly ChangedFile[],
+): Promise<{ outOfScope: Stray[]; notes: string[] }> {
   const all = await configuredIn(base);
-  if (all.length === 0) notes.push('The base has no agent settings, so no file counts as out of scope.');
-  const isBroken = ({ settings }: Judge): boolean =>
-    settings.refusal !== undefined || settings.files.every(({ faults }) => faults.length > 0);
-  const judges = all.filter((judge) => !isBroken(judge));
+  if (all.length === 0)
+    return { outOfScope: [], notes: ['The base has no agent settings, so no file counts as out of scope.'] };
+  const loaded = all.filter(
+    ({ settings }) => !settings.refusal && settings.files.some(({ faults }) => faults.length === 0),
+  );
   const paths = [...changed.map(({ path }) => path), ...base.snapshot.files];
-  const scoped = judges.filter((judge) => allowsAnEdit(judge, paths));
-  for (const judge of all.filter((each) => !scoped.includes(each))) {
-    notes.push(
-      isBroken(judge)
-        ? `The base's settings for ${judge.agent.title} do not load, so they set no scope.`
-        : `The base allows ${judge.agent.title} no edit without asking, so only files that a rule holds count as out of its scope.`,
+  const scoped = loaded.filter((session) => hasScope(session, paths));
+  const notes = all
+    .filter((session) => !scoped.includes(session))
+    .map((session) =>
+      loaded.includes(session)
+        ? `The base allows ${session.agent.title} no edit without asking, so only files that a rule holds count as out of its scope.`
+        : `The base's settings for ${session.agent.title} do not load, so they set no scope.`,
     );
-  }
-  return changed.flatMap((file) => {
-    const found = callsOf(file).flatMap((call) => holdsOn(call, judges, scoped));
+  const files = changed.flatMap((file) => {
+    const found = callsOf(file).flatMap((call) => holdsOn(call, base, loaded, scoped));
     const denies = found.filter(({ verdict }) => verdict === 'deny');
     const holds = uniqueBy([...denies, ...found], ({ agent }) => agent);
     return holds.length > 0 ? { ...file, holds } : [];
   });
+  return { outOfScope: files, notes };
 }
 
+/** New source files with no coverage figure, which a rule allows because other files are well covered. */
 async function unmeasured(base: Side, head: Side, changed: readonly ChangedFile[]): Promise<Unmeasured[]> {
   const figures = head.lock?.coverage;
   if (!figures) return [];
-  const [judges, kindOf] = await Promise.all([configuredIn(head), fileKinds(head.snapshot)]);
+  const [sessions, kindOf] = await Promise.all([configuredIn(head), fileKinds(head.snapshot)]);
   return changed.flatMap(({ path, status, oldPath }) => {
     const isNew = status === 'added' || (oldPath !== undefined && !base.lock?.coverage?.has(oldPath));
     if (!isNew || figures.has(path) || kindOf(path) !== 'source') return [];
-    for (const judge of judges) {
-      const { verdict, rule } = judge.decide({ kind: 'edit', target: path });
-      if (verdict === 'allow' && rule && judge.entryOf(rule)?.origin === 'coverage')
-        return { path, cause: causeOf(judge, rule, 'head') };
+    for (const session of sessions) {
+      const { verdict, rule } = session.decide({ kind: 'edit', target: path });
+      const entry = entryOf(head, rule);
+      if (verdict === 'allow' && rule && entry?.origin === 'coverage')
+        return { path, cause: causeAt('head', rule, rule.text, entry.evidence) };
     }
     return [];
   });
@@ -94,15 +99,14 @@ async function deletedTests(base: Side, head: Side, changed: readonly ChangedFil
   });
 }
 
-export async function strays(
+export async function checkChangedFiles(
   base: Side,
   head: Side,
   changed: readonly ChangedFile[],
-  notes: string[],
-): Promise<Strays> {
-  if (changed.length === 0) return { outOfScope: [], unmeasured: [], deletedTests: [] };
+): Promise<Strays & { readonly notes: readonly string[] }> {
+  if (changed.length === 0) return { outOfScope: [], unmeasured: [], deletedTests: [], notes: [] };
   return {
-    outOfScope: await outOfScope(base, changed, notes),
+    ...(await outOfScope(base, changed)),
     unmeasured: await unmeasured(base, head, changed),
     deletedTests: await deletedTests(base, head, changed),
   };

@@ -1,16 +1,16 @@
 import { expect, test } from 'vitest';
-import { sideOf } from '../../src/commands/shared/sides.ts';
 import { openWorkspace } from '../../src/commands/shared/workspace.ts';
 import { CONFIG_FILE } from '../../src/project/config.ts';
 import { EMPTY_LOCK, formatLock, LOCK_FILE } from '../../src/project/lock.ts';
 import { withChanges } from '../../src/repo/overlay.ts';
 import { policyChanges } from '../../src/review/policy-changes.ts';
+import { sideOf } from '../../src/review/side.ts';
 import { repository } from '../support/repository.ts';
 
 const workspace = await openWorkspace({ cwd: repository({ 'src/a.js': 'a\n', 'src/b.js': 'b\n' }).root });
 
 async function changes(before, after) {
-  const side = (files) => sideOf(workspace, withChanges(workspace.snapshot, new Map(Object.entries(files))), []);
+  const side = (files) => sideOf(withChanges(workspace.snapshot, new Map(Object.entries(files))), workspace.context);
   return policyChanges(await side(before), await side(after));
 }
 const config = (keys) => ({ [CONFIG_FILE]: JSON.stringify({ version: 1, ...keys }, null, 2) });

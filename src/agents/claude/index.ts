@@ -34,6 +34,7 @@ export const claude: Agent<ClaudeSettings> = {
   grantsEdits: ({ rules }) => rules.some(({ verdict, text }) => verdict === 'allow' && text.startsWith('Edit(')),
   adviseAllow: (line) => ({ file: '.claude/settings.json', text: `"permissions": { "allow": ["Bash(${line})"] }` }),
   linter: async () => (await import('./lint/index.ts')).linter,
+  settingChanges: async (update) => (await import('./changes/index.ts')).settingChanges(update),
   driver: async () => (await import('./live/index.ts')).claudeDriver,
   logReader: async () => (await import('./log/index.ts')).claudeLog,
 };

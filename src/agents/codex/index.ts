@@ -28,6 +28,7 @@ export const codex: Agent<CodexSettings> = {
   compile,
   ruleExamples,
   linter: async () => (await import('./lint/index.ts')).linter,
+  settingChanges: async (update) => (await import('./changes/index.ts')).settingChanges(update),
   driver: async () => (await import('./live/index.ts')).codexDriver,
   logReader: async () => (await import('./log/index.ts')).codexLog,
 };

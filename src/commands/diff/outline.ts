@@ -1,10 +1,9 @@
 // A diff as a reviewer reads it, for the terminal and for Markdown alike. Repository text stands in code spans.
 
 import { titleOf } from '../../agents/index.ts';
-import type { Cause, Change, DiffResult, Hold, Stray } from '../../model/api.d.ts';
+import type { Cause, Change, DiffResult, Effect, Hold, Stray } from '../../model/api.d.ts';
 import { groupBy } from '../../util/collections.ts';
 import { codeSpan, count, listed } from '../../util/words.ts';
-import type { Effect } from './index.ts';
 
 export interface Item {
   readonly text: string;

@@ -1,25 +1,25 @@
+// `perms report`: works out every verdict that the page shows.
+
 import { AGENTS, type AgentChoice, chooseAgents, isSettingsPath } from '../../agents/index.ts';
 import { fileKinds } from '../../facts/file-kind.ts';
-import type { CommonOptions } from '../../model/api.d.ts';
-import type { Snapshot } from '../../model/snapshot.ts';
-import { type Thresholds, thresholdsOf } from '../../policy/grades.ts';
-import { CONFIG_FILE, parseConfig } from '../../project/config.ts';
+import type { CommonOptions, DiffResult } from '../../model/api.d.ts';
+import type { Call } from '../../model/call.ts';
+import type { Session } from '../../model/session.ts';
+import type { Rule } from '../../model/settings.ts';
 import { diskSize } from '../../repo/disk.ts';
 import { hasFolder } from '../../repo/listing.ts';
 import { withoutIgnored, workingTree } from '../../repo/working-tree.ts';
-import { type Judge, judgesOf } from '../../review/judge.ts';
 import { commandsToShow } from '../../review/report/commands.ts';
-import type { Access, ReportData, ReportReview, Rulings } from '../../review/report/types.ts';
-import { PermsError } from '../../util/errors.ts';
+import type { Access, ReportData, ReportReview, Ruling, Rulings } from '../../review/report/types.ts';
+import { configOf, entryOf, type Side, sessionsOf, sideOf } from '../../review/side.ts';
+import { cachedFor, getOrCreate } from '../../util/collections.ts';
 import { nameOf, resolvePath } from '../../util/paths.ts';
 import { percent } from '../../util/words.ts';
-import { diffOfSides } from '../diff/index.ts';
-import { refusalText } from '../shared/decisions.ts';
+import { diffOfSides, openSides } from '../diff/index.ts';
+import { refusalText, ruleJson } from '../shared/decisions.ts';
 import { withoutSecrets } from '../shared/mask.ts';
-import { openSides, type Sides, sideOf } from '../shared/sides.ts';
 import { openWorkspace, userPath } from '../shared/workspace.ts';
 import { examplesOf } from '../test/rule-probes.ts';
-import { rulingTable } from './rulings.ts';
 
 export interface ReportOptions extends CommonOptions {
   /** Also show what changed since the working tree left this ref. */
@@ -29,33 +29,46 @@ export interface ReportOptions extends CommonOptions {
   readonly output?: string | undefined;
 }
 
-async function thresholdsIn(snapshot: Snapshot, notes: string[]): Promise<Thresholds> {
-  try {
-    const text = await snapshot.read(CONFIG_FILE);
-    return thresholdsOf((text !== undefined && parseConfig({ path: CONFIG_FILE, text }, AGENTS).byCoverage) || {});
-  } catch (error) {
-    if (!(error instanceof PermsError)) throw error;
-    notes.push(`${error.message}. Coverage is shown against the default thresholds.`);
-    return thresholdsOf({});
+/** Keeps each distinct ruling once. An asker gives each session's ruling on a call, as an index into `rulings`. */
+class RulingTable {
+  readonly rulings: Ruling[] = [];
+  private readonly indexes = new Map<string, number>();
+
+  askerFor(sessions: readonly Session[], { lock }: Side): (call: Call) => Rulings {
+    const describe = cachedFor((rule: Rule) => ruleJson(rule, lock?.entries ?? []));
+    return (call) =>
+      sessions.map((session) => {
+        const { verdict, certain, reason, isConfined, rule } = session.decide(call);
+        const ruling = { verdict, certain, reason, isConfined, rule: rule && describe(rule) };
+        return getOrCreate(this.indexes, JSON.stringify(ruling), () => this.rulings.push(ruling) - 1);
+      });
   }
 }
 
-function caveatsOf({ agent, settings, context }: Judge): string[] {
+function accessTo(target: string, ask: (call: Call) => Rulings): Record<Access, Rulings> {
+  return {
+    edit: ask({ kind: 'edit', target }),
+    read: ask({ kind: 'read', target }),
+    script: ask({ kind: 'script', target }),
+  };
+}
+
+function caveatsOf({ agent, settings, context }: Session): string[] {
   const { refusal, files } = settings;
   if (refusal) return [refusalText(agent, refusal)];
   if (files.length > 0) return agent.caveats?.(settings, context) ?? [];
   return [`${agent.title} has no settings here, so these are its defaults. \`perms init\` writes some.`];
 }
 
-/** The catalog spells a generated gate better than its wildcards do. */
-function exampleCommands(judge: Judge): string[] {
-  return examplesOf(judge)
-    .filter(({ rule }) => judge.entryOf(rule)?.origin !== 'gate')
+/** A command for each rule. Generated gates are left out, since the catalog has better examples of them. */
+function exampleCommands(session: Session, side: Side): string[] {
+  return examplesOf(session)
+    .filter(({ rule }) => entryOf(side, rule)?.origin !== 'gate')
     .flatMap(({ calls: [call] }) => (call?.kind === 'bash' ? call.target : []));
 }
 
-async function reviewOf(sides: Sides, own: string | undefined, notes: string[]): Promise<ReportReview> {
-  const { base, changes, outOfScope, unmeasured, deletedTests } = await diffOfSides(sides, notes);
+function reviewOf(diff: DiffResult, own: string | undefined): ReportReview {
+  const { base, changes, outOfScope, unmeasured, deletedTests } = diff;
   const pathsOf = (files: readonly { path: string }[]): string[] =>
     files.map(({ path }) => path).filter((path) => path !== own);
   const concerns = [
@@ -67,27 +80,20 @@ async function reviewOf(sides: Sides, own: string | undefined, notes: string[]):
 }
 
 export async function report(options: ReportOptions = {}): Promise<ReportData> {
-  const notes: string[] = [];
-  const sides =
-    options.base === undefined ? undefined : await openSides({ cwd: options.cwd, base: options.base }, notes);
+  const sides = options.base === undefined ? undefined : await openSides({ cwd: options.cwd, base: options.base });
   const workspace =
     sides?.workspace ??
     (await openWorkspace(options, async (root) => withoutIgnored(await workingTree(root, isSettingsPath))));
   const { snapshot } = workspace;
-  const head = sides?.head ?? (await sideOf(workspace, snapshot, notes));
+  const head = sides?.head ?? (await sideOf(snapshot, workspace.context));
   // An agent whose settings the change deletes has to stay in the picture.
   const chosen = [snapshot, sides?.base.snapshot ?? snapshot].flatMap((each) => chooseAgents(options.agent, each));
   const agents = AGENTS.filter((agent) => chosen.includes(agent));
-  const judges = await judgesOf(agents, head);
-  const earlier = sides && (await judgesOf(agents, sides.base));
-  notes.push(...judges.flatMap(caveatsOf));
+  const sessions = await sessionsOf(agents, head);
+  const table = new RulingTable();
+  const ask = table.askerFor(sessions, head);
+  const askBase = sides && table.askerFor(await sessionsOf(agents, sides.base), sides.base);
 
-  const { rulings, ask } = rulingTable();
-  const accessTo = (target: string, by: readonly Judge[]): Record<Access, Rulings> => ({
-    edit: ask(by, { kind: 'edit', target }),
-    read: ask(by, { kind: 'read', target }),
-    script: ask(by, { kind: 'script', target }),
-  });
   const own = options.output && userPath(workspace, options.output);
   const kindOf = await fileKinds(snapshot);
   // Git still lists a file that a folder has replaced.
@@ -99,24 +105,35 @@ export async function report(options: ReportOptions = {}): Promise<ReportData> {
       bytes: diskSize(resolvePath(snapshot.root, path)),
       kind: kindOf(path),
       coverage: head.lock?.coverage?.get(path),
-      ...accessTo(path, judges),
-      before: earlier && accessTo(path, earlier),
+      ...accessTo(path, ask),
+      before: askBase && accessTo(path, askBase),
     };
   });
-  const hasRule = (target: string): boolean => judges.some(({ decide }) => decide({ kind: 'bash', target }).rule);
-  const commands = (await commandsToShow(snapshot, judges.flatMap(exampleCommands), hasRule)).map((command) => ({
+  const hasRule = (target: string): boolean =>
+    sessions.some((session) => session.decide({ kind: 'bash', target }).rule);
+  const examples = sessions.flatMap((session) => exampleCommands(session, head));
+  const commands = (await commandsToShow(snapshot, examples, hasRule)).map((command) => ({
     ...command,
-    rulings: ask(judges, { kind: 'bash', target: command.line }),
+    rulings: ask({ kind: 'bash', target: command.line }),
   }));
-  const review = sides && (await reviewOf(sides, own, notes));
+  const diff = sides && (await diffOfSides(sides));
+  const review = diff && reviewOf(diff, own);
+  const { thresholds, fault } = await configOf(head);
+  const notes = [
+    ...(sides?.base.notes ?? []),
+    ...head.notes,
+    ...sessions.flatMap(caveatsOf),
+    ...(diff?.notes ?? []),
+    ...(fault ? [`${fault}. Coverage is shown against the default thresholds.`] : []),
+  ];
   const isChosen = (id: string | undefined): boolean => !id || agents.some((agent) => agent.id === id);
   return withoutSecrets({
     name: nameOf(snapshot.root),
     agents: agents.map(({ id, title }) => ({ id, title })),
-    thresholds: await thresholdsIn(snapshot, notes),
+    thresholds,
     files,
     commands,
-    rulings,
+    rulings: table.rulings,
     review: review && { ...review, changes: review.changes.filter(({ agent }) => isChosen(agent)) },
     notes: [...new Set(notes)],
   });

@@ -6,7 +6,7 @@ import type { Snapshot } from '../../model/snapshot.ts';
 import { CONFIG_FILE, teamConfig } from '../../project/config.ts';
 import { readLock } from '../../project/lock.ts';
 import { withoutIgnored } from '../../repo/working-tree.ts';
-import { TEAM_SCOPES } from '../../review/judge.ts';
+import { TEAM_SCOPES } from '../../review/side.ts';
 import { PermsError } from '../../util/errors.ts';
 import { requireStart } from '../shared/decisions.ts';
 import { withoutSecrets } from '../shared/mask.ts';

@@ -5,7 +5,7 @@ import { type Call, isPathKind } from '../../model/call.ts';
 import type { Answer, Driver, LiveRun } from '../../model/live.ts';
 import { diskKind } from '../../repo/disk.ts';
 import { workingTree } from '../../repo/working-tree.ts';
-import { TEAM_SCOPES } from '../../review/judge.ts';
+import { TEAM_SCOPES } from '../../review/side.ts';
 import { groupBy } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
 import { isAbsolute, parentOf } from '../../util/paths.ts';

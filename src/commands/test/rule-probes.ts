@@ -15,7 +15,7 @@ const EXAMPLES: Record<AgentId, (settings: never, context: Context) => RuleExamp
 };
 
 /** For every rule that is written, also in a file that the agent drops. */
-export const examplesOf = cachedFor(({ agent, settings, context }: Candidate): RuleExamples[] =>
+export const examplesOf = cachedFor(({ agent, settings, context }: Omit<Candidate, 'snapshot'>): RuleExamples[] =>
   EXAMPLES[agent.id](agent.amend(settings, new Map()) as never, context).map(({ rule, calls }) => ({
     rule,
     calls: calls.map(({ kind, target }) => ({

@@ -1,18 +1,18 @@
 // Claude Code's skills, commands and subagents can carry permissions of their own, in their frontmatter.
 
-import { telltaleText } from '../../facts/file-kind.ts';
-import { realInside, type Snapshot } from '../../model/snapshot.ts';
-import { compareText } from '../../util/collections.ts';
-import { joinPath, resolvePath } from '../../util/paths.ts';
-import type { Pair, SettingChange } from './pair.ts';
-import { canonical, type Value, type Watched, watchedChanges } from './values.ts';
+import { telltaleText } from '../../../facts/file-kind.ts';
+import type { SettingChange, Update } from '../../../model/changes.ts';
+import { realInside, type Snapshot } from '../../../model/snapshot.ts';
+import { compareText } from '../../../util/collections.ts';
+import { joinPath, resolvePath } from '../../../util/paths.ts';
+import { canonical, type SettingValue, type WatchedSetting, watchedChanges } from '../../shared/setting-changes.ts';
 
 // biome-ignore format: one setting a line
-const POWERS: Readonly<Record<string, Omit<Watched, 'keys'>>> = {
-  'allowed-tools': { sense: 'permits', does: 'lets a skill use these without asking' },
-  hooks: { sense: 'either', does: 'runs commands unasked while a skill or subagent is in use', isSecret: true },
-  permissionMode: { sense: 'either', does: 'gives a subagent a mode of its own' },
-  mcpServers: { sense: 'permits', does: 'gives a subagent MCP servers of its own', isSecret: true },
+const PERMISSION_KEYS: Readonly<Record<string, Omit<WatchedSetting, 'keys'>>> = {
+  'allowed-tools': { meaning: 'permits', does: 'lets a skill use these without asking' },
+  hooks: { meaning: 'either', does: 'runs commands unasked while a skill or subagent is in use', isSecret: true },
+  permissionMode: { meaning: 'either', does: 'gives a subagent a mode of its own' },
+  mcpServers: { meaning: 'permits', does: 'gives a subagent MCP servers of its own', isSecret: true },
 };
 
 const FOLDERS = ['skills', 'commands', 'agents'];
@@ -29,19 +29,19 @@ async function definitionsIn(snapshot: Snapshot, path: string, seen: Set<string>
   return found;
 }
 
-interface Powers {
-  readonly values: ReadonlyMap<string, Value>;
-  /** Claude Code also reads some text that is not YAML. Each key that it may hold then stands for all of it. */
-  readonly isVague?: boolean;
+interface Frontmatter {
+  readonly values: ReadonlyMap<string, SettingValue>;
+  /** Claude Code also reads some text that is not YAML. The whole text is then the value of each key it may contain. */
+  readonly isUnparsed?: boolean;
 }
 
 /** Undefined where the text is not YAML. */
 async function fieldsOf(front: string, path: string): Promise<Record<string, unknown> | undefined> {
-  const document = (await import('../../util/yaml.ts')).parseYaml(front, path, 'core');
+  const document = (await import('../../../util/yaml.ts')).parseYaml(front, path, 'core');
   try {
     return document.errors.length > 0 ? undefined : (document.toJS({ maxAliasCount: -1 }) ?? {});
   } catch {
-    // A value that starts with a star is an alias of nothing.
+    // A value that starts with `*` is a YAML alias, which has no anchor here.
     return undefined;
   }
 }
@@ -51,35 +51,36 @@ function toolsIn(written: unknown): string[] {
   return texts.join(',').match(/[^\s,(]*\([^)]*\)|[^\s,]+/g) ?? [];
 }
 
-async function powersIn(snapshot: Snapshot, path: string): Promise<Powers> {
+async function frontmatterOf(snapshot: Snapshot, path: string): Promise<Frontmatter> {
   const file = { path, text: await telltaleText(snapshot, path) };
   const front = (/^---(.*?)\n---/s.exec(file.text) ?? /^---(.*?)---/s.exec(file.text))?.[1]?.replaceAll('\r', '');
   if (front === undefined) return { values: new Map() };
   // Three dashes can end the frontmatter in the middle of a line too.
   const fields = front.includes('---') ? undefined : await fieldsOf(front, path);
-  const isVague = fields === undefined;
-  const values = Object.keys(POWERS).flatMap((key): [string, Value][] => {
-    // An escape can spell a key.
-    const written = isVague ? (front.includes(key) || /^".*\\/m.test(front) ? front : undefined) : fields[key];
+  const isUnparsed = fields === undefined;
+  const values = Object.keys(PERMISSION_KEYS).flatMap((key): [string, SettingValue][] => {
+    // A quoted key can hide its name in escapes, as in "\x68ooks".
+    const written = isUnparsed ? (front.includes(key) || /^".*\\/m.test(front) ? front : undefined) : fields[key];
     if (written === undefined || written === null) return [];
-    const isList = key === 'allowed-tools' && !isVague;
+    const isList = key === 'allowed-tools' && !isUnparsed;
     const value = isList ? toolsIn(written) : written;
     return [[key, { file, range: { offset: Math.max(0, file.text.indexOf(`\n${key}`) + 1), length: 0 }, value }]];
   });
-  return { values: new Map(values), isVague };
+  return { values: new Map(values), isUnparsed };
 }
 
-export async function skillChanges(pair: Pair): Promise<SettingChange[]> {
-  const { base, head, folder } = pair;
+export async function skillChanges(update: Update): Promise<SettingChange[]> {
+  const { base, head } = update;
+  const { folder } = update.after;
   const lists = FOLDERS.map((name) => definitionsIn(head.snapshot, joinPath(folder, `.claude/${name}`), new Set()));
   const changes: SettingChange[] = [];
   for (const path of (await Promise.all(lists)).flat().sort(compareText)) {
     const real = realInside(head.snapshot, path) ?? '';
     if (head.changed?.has(real) === false && real === realInside(base.snapshot, path)) continue;
-    const [was, is] = await Promise.all([powersIn(base.snapshot, path), powersIn(head.snapshot, path)]);
-    for (const [key, power] of Object.entries(POWERS)) {
-      const watched = { ...power, keys: /^/, isSecret: power.isSecret || was.isVague || is.isVague };
-      changes.push(...watchedChanges(pair, { key, was: was.values.get(key), now: is.values.get(key) }, [watched]));
+    const [was, is] = await Promise.all([frontmatterOf(base.snapshot, path), frontmatterOf(head.snapshot, path)]);
+    for (const [key, setting] of Object.entries(PERMISSION_KEYS)) {
+      const watched = { ...setting, keys: /^/, isSecret: setting.isSecret || was.isUnparsed || is.isUnparsed };
+      changes.push(...watchedChanges({ key, was: was.values.get(key), now: is.values.get(key) }, [watched]));
     }
   }
   return changes;

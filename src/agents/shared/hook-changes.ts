@@ -1,25 +1,22 @@
-// Commands that the settings run with no prompt, and the scripts behind them.
+// Describes changed hooks to `perms diff`. A hook runs with no prompt, so a change to it or its script may widen.
 
-import { AGENTS } from '../../agents/index.ts';
 import { telltaleText } from '../../facts/file-kind.ts';
 import { scriptsRunBy } from '../../facts/hook-scripts.ts';
 import type { Hook } from '../../model/agent.ts';
-import type { Cause } from '../../model/api.d.ts';
+import type { Effect } from '../../model/api.d.ts';
+import type { SettingChange, SettingSource, Update } from '../../model/changes.ts';
 import { groupBy, uniqueBy } from '../../util/collections.ts';
 import { codeSpan } from '../../util/words.ts';
-import type { Effect } from '../types.ts';
-import { settingCause } from './causes.ts';
-import type { Pair, SettingChange } from './pair.ts';
 
-/** A hook on one of these can refuse something, so losing it may let that through. */
-const GUARDING =
+/** A hook on one of these events can block an action, so removing it may let the action through. */
+const BLOCKING_EVENTS =
   /^(PreToolUse|PermissionRequest|UserPromptSubmit|UserPromptExpansion|ConfigChange|Stop|SubagentStop)\b/;
 const SHOWN_LENGTH = 100;
 
 const keyOf = ({ event, command, terms }: Hook): string => JSON.stringify([event, command, terms]);
 
 function commandOf({ command }: Hook): string {
-  // Cut between words, since half of a secret would no longer be known for one, and masked.
+  // Cut between words: half of a secret would not be recognised, and so not masked.
   const end = command.indexOf(' ', SHOWN_LENGTH);
   return codeSpan(end < 0 ? command : `${command.slice(0, end)} …`);
 }
@@ -30,14 +27,16 @@ function onlyIn(hooks: readonly Hook[], others: readonly Hook[]): Hook[] {
 }
 
 export function effectOfLosing(hooks: readonly Hook[]): Effect {
-  return hooks.some(({ event }) => GUARDING.test(event)) ? 'may-widen' : 'narrows';
+  return hooks.some(({ event }) => BLOCKING_EVENTS.test(event)) ? 'may-widen' : 'narrows';
 }
 
-async function scriptChanges(pair: Pair, hooks: readonly Hook[]): Promise<SettingChange[]> {
-  const { base, head, folder } = pair;
+/** Scripts that changed, while the hook that runs them did not. */
+async function scriptChanges(update: Update, hooks: readonly Hook[]): Promise<SettingChange[]> {
+  const { base, head } = update;
+  const { folder } = update.after;
   const run = hooks.flatMap((hook) =>
     [base, head]
-      .flatMap(({ snapshot }) => scriptsRunBy(hook.command, snapshot, AGENTS, folder))
+      .flatMap(({ snapshot }) => scriptsRunBy(hook.command, snapshot, update.agents, folder))
       .map((path) => ({ hook, path })),
   );
   const changes: SettingChange[] = [];
@@ -47,22 +46,23 @@ async function scriptChanges(pair: Pair, hooks: readonly Hook[]): Promise<Settin
     );
     if (was === is) continue;
     const title = `${codeSpan(path)} ${is ? 'changes' : 'is gone'}, and the ${codeSpan(hook.event)} hook runs it unasked`;
-    changes.push({ title, effect: 'may-widen', cause: settingCause(pair, 'head', hook, hook.event) });
+    changes.push({ title, effect: 'may-widen', source: { side: 'head', place: hook, name: hook.event } });
   }
   return changes;
 }
 
 export async function hookChanges(
-  pair: Pair,
+  update: Update,
   before: readonly Hook[],
   after: readonly Hook[],
 ): Promise<SettingChange[]> {
   const [added, removed] = [onlyIn(after, before), onlyIn(before, after)];
-  const change = (side: Cause['side'], hook: Hook, effect: Effect, title: string): SettingChange => ({
+  const change = (side: SettingSource['side'], hook: Hook, effect: Effect, title: string): SettingChange => ({
     title,
     effect,
-    cause: settingCause(pair, side, hook, hook.event),
+    source: { side, place: hook, name: hook.event },
   });
+  // An added and a removed hook on the same event are reported as one hook that changed.
   const unpaired = groupBy(removed, ({ event }) => event.replace(/\(.*/s, ''));
   const arrivals = added.map((hook) => {
     const old = unpaired.get(hook.event.replace(/\(.*/s, ''))?.shift();
@@ -74,15 +74,9 @@ export async function hookChanges(
         : `that runs ${command} ${old.event === hook.event ? 'has other options' : `becomes ${event}`}`;
     return change('head', hook, 'may-widen', `The ${codeSpan(old.event)} hook ${what}`);
   });
-  const departures = [...unpaired.values()]
-    .flat()
-    .map((hook) =>
-      change(
-        'base',
-        hook,
-        effectOfLosing([hook]),
-        `The ${codeSpan(hook.event)} hook no longer runs ${commandOf(hook)}`,
-      ),
-    );
-  return [...arrivals, ...departures, ...(await scriptChanges(pair, onlyIn(after, added)))];
+  const departures = [...unpaired.values()].flat().map((hook) => {
+    const title = `The ${codeSpan(hook.event)} hook no longer runs ${commandOf(hook)}`;
+    return change('base', hook, effectOfLosing([hook]), title);
+  });
+  return [...arrivals, ...departures, ...(await scriptChanges(update, onlyIn(after, added)))];
 }

@@ -1,0 +1,146 @@
+import type { Revision, SettingChange, Update } from '../../../model/changes.ts';
+import { uniqueBy } from '../../../util/collections.ts';
+import { jsonValue, nodeAt, parseJson, propertiesOf, rangeOf } from '../../../util/json-tree.ts';
+import { refuseLargeSettings } from '../../../util/limits.ts';
+import { joinPath } from '../../../util/paths.ts';
+import { isTable } from '../../codex/settings/table.ts';
+import { effectOfLosing, hookChanges } from '../../shared/hook-changes.ts';
+import {
+  describeChange,
+  hasChanged,
+  leafKeys,
+  loadingChanges,
+  type SettingValue,
+  type SettingVersions,
+  serverChanges,
+  undoneIn,
+  type WatchedSetting,
+  watchedChanges,
+} from '../../shared/setting-changes.ts';
+import { parseSettingsFile } from '../settings/file.ts';
+import { hooks } from '../settings/hooks.ts';
+import { type ClaudeSettings, loadedFiles, settingsOf, settingValue } from '../settings/index.ts';
+import { MCP_FILE } from '../settings/locations.ts';
+import { MODE_PATH, modeOf } from '../settings/mode.ts';
+import { skillChanges } from './skills.ts';
+
+type ClaudeUpdate = Update<ClaudeSettings>;
+
+// biome-ignore format: one setting a line
+const WATCHED: readonly WatchedSetting[] = [
+  { keys: /^env\./, meaning: 'either', does: 'reaches the agent and every command that it runs', isSecret: true },
+  { keys: /^(enableAllProjectMcpServers|enabledMcpjsonServers)$/, meaning: 'permits', does: 'starts MCP servers without asking' },
+  { keys: /^(disabledMcpjsonServers|deniedMcpServers)$/, meaning: 'restricts', does: 'keeps MCP servers from starting' },
+  { keys: /^(enabledPlugins|extraKnownMarketplaces|additionalMarketplaces)\./, meaning: 'permits', does: 'brings in plugins, which can have hooks and servers' },
+  { keys: /^(permissions\.)?disable(BypassPermissions|Auto)Mode$/, meaning: 'restricts', does: 'rules out a mode that skips prompts' },
+  { keys: /^disableSkillShellExecution$/, meaning: 'restricts', does: 'keeps skills from running commands' },
+  { keys: /^(allowedHttpHookUrls|httpHookAllowedEnvVars)$/, meaning: 'either', does: 'limits what hooks may send' },
+  { keys: /^agent$/, meaning: 'either', does: 'picks an agent with tools and a mode of its own' },
+  { keys: /^(gcpAuthRefresh|proxyAuthHelper|subagentStatusLine\.command|lspServers\..*)$/, meaning: 'permits', does: 'runs a command unasked', isSecret: true },
+];
+
+/** Lists from several files are joined. For any other value, the last file wins. */
+function valueIn(settings: ClaudeSettings, keys: readonly string[]): SettingValue | undefined {
+  const values = loadedFiles(settings).flatMap((file): SettingValue[] => {
+    const node = nodeAt(file.tree, keys);
+    return node ? [{ file, range: rangeOf(node), value: jsonValue(node) }] : [];
+  });
+  const last = values.at(-1);
+  return last && Array.isArray(last.value) ? { ...last, value: values.flatMap(({ value }) => value) } : last;
+}
+
+function versionsAt({ before, after }: ClaudeUpdate, keys: readonly string[]): SettingVersions {
+  return { key: keys.join('.'), was: valueIn(before.settings, keys), now: valueIn(after.settings, keys) };
+}
+
+function withValue(json: unknown, [key, ...rest]: readonly string[], value: unknown): unknown {
+  if (key === undefined) return value;
+  const table = isTable(json) ? json : {};
+  return { ...table, [key]: withValue(table[key], rest, value) };
+}
+
+/** A setting that `decide` reads. It explains the differences that vanish when its old value is put back. */
+function modelledChanges(update: ClaudeUpdate, keys: readonly string[]): SettingChange[] {
+  const { after } = update;
+  const versions = versionsAt(update, keys);
+  const reverted = settingsOf(
+    loadedFiles(after.settings).map(({ path, tree, scope }) => {
+      const text = JSON.stringify(withValue(tree && jsonValue(tree), keys, versions.was?.value));
+      return parseSettingsFile({ path, text }, scope);
+    }),
+  );
+  const isUndone = undoneIn(after.withSettings(reverted));
+  return describeChange(versions, {
+    explains: (difference) => difference.doubt?.setting === versions.key || isUndone(difference),
+  });
+}
+
+function modeChanges(update: ClaudeUpdate): SettingChange[] {
+  const { before, after } = update;
+  const versions = versionsAt(update, MODE_PATH);
+  const [was, is] = [modeOf(before.settings, undefined), modeOf(after.settings, undefined)];
+  const written = versions.now?.value;
+  const isIgnored = hasChanged(versions) && (written === 'bypassPermissions' || written === 'auto');
+  const note = isIgnored
+    ? " (which current releases ignore in a repository's file)"
+    : versions.was && !versions.now
+      ? ' (and without one, some plans start in auto mode)'
+      : '';
+  return describeChange(versions, {
+    effect: note ? 'may-widen' : undefined,
+    explains: was === is ? undefined : undoneIn(after.withContext({ ...after.context, mode: was })),
+  }).map((change) => ({ ...change, title: change.title + note }));
+}
+
+async function allHookChanges(update: ClaudeUpdate): Promise<SettingChange[]> {
+  const [before, after] = [update.before.settings, update.after.settings];
+  const [was, is] = [hooks(before), hooks(after)];
+  const areOff = (settings: ClaudeSettings): boolean => settingValue(settings, ['disableAllHooks']) === true;
+  if (areOff(before) || !areOff(after)) return hookChanges(update, was, is);
+  const isKept = ({ event }: { event: string }): boolean => is.some((hook) => hook.event === event);
+  const lost = was.filter((hook) => !isKept(hook));
+  const title = '`disableAllHooks` turns every hook off';
+  return [
+    ...describeChange(versionsAt(update, ['disableAllHooks']), { title, effect: lost[0] && effectOfLosing(lost) }),
+    ...(await hookChanges(update, was.filter(isKept), is)),
+  ];
+}
+
+async function serversIn({ snapshot }: Revision, path: string): Promise<Map<string, SettingValue>> {
+  const file = { path, text: (await snapshot.read(path)) ?? '' };
+  refuseLargeSettings(file);
+  const servers = propertiesOf(nodeAt(parseJson(file, 'jsonc').tree, ['mcpServers']));
+  return new Map(servers.map(({ name, key, value }) => [name, { file, range: rangeOf(key), value: jsonValue(value) }]));
+}
+
+async function mcpChanges(update: ClaudeUpdate): Promise<SettingChange[]> {
+  const path = joinPath(update.after.folder, MCP_FILE);
+  const [was, is] = await Promise.all([serversIn(update.base, path), serversIn(update.head, path)]);
+  return [...new Set([...is.keys(), ...was.keys()])].flatMap((name) =>
+    serverChanges(name, { key: `mcpServers.${name}`, was: was.get(name), now: is.get(name) }),
+  );
+}
+
+export async function settingChanges(update: ClaudeUpdate): Promise<SettingChange[]> {
+  const [before, after] = [update.before.settings, update.after.settings];
+  const leaves = [before, after].flatMap(loadedFiles).flatMap(({ tree }) => leafKeys(tree && jsonValue(tree)));
+  // `sandbox.enabled` comes first, since the sandbox's other keys do nothing without it.
+  const changed = uniqueBy([['sandbox', 'enabled'], ...leaves], (keys) => keys.join('\0')).filter((keys) =>
+    hasChanged(versionsAt(update, keys)),
+  );
+  const isModelled = ([top, key]: readonly string[]): boolean =>
+    top === 'sandbox' || (top === 'permissions' && key === 'additionalDirectories');
+  return [
+    ...loadingChanges(update, (old) => {
+      const others = after.files.filter(({ path }) => path !== old.path);
+      return settingsOf(old.scope === 'project' ? [old, ...others] : [...others, old]);
+    }),
+    ...modeChanges(update),
+    ...changed.flatMap((keys) =>
+      isModelled(keys) ? modelledChanges(update, keys) : watchedChanges(versionsAt(update, keys), WATCHED),
+    ),
+    ...(await allHookChanges(update)),
+    ...(await mcpChanges(update)),
+    ...(await skillChanges(update)),
+  ];
+}

@@ -1,0 +1,84 @@
+// One side of a review: the repository as the whole team has it, before a change (the base) or after it (the head).
+import { AGENTS } from '../agents/index.ts';
+import type { Agent, Context } from '../model/agent.ts';
+import type { Cause, Effect } from '../model/api.d.ts';
+import type { Revision, Update } from '../model/changes.ts';
+import { type Entry, entryOfRule } from '../model/entry.ts';
+import { Session } from '../model/session.ts';
+import { type Place, positionOf, type Rule, type Scope, type SourceFile } from '../model/settings.ts';
+import type { Snapshot } from '../model/snapshot.ts';
+import { type Thresholds, thresholdsOf } from '../policy/grades.ts';
+import { CONFIG_FILE, type Config, parseConfig } from '../project/config.ts';
+import { type Lock, readLock } from '../project/lock.ts';
+import { cachedFor } from '../util/collections.ts';
+import { PermsError } from '../util/errors.ts';
+
+/** In the order in which a reviewer should read them. */
+export const EFFECTS = ['widens', 'may-widen', 'narrows'] as const satisfies Effect[];
+
+/** For a snapshot without ignored files. A local settings file that is still in it is shared with the whole team. */
+export const TEAM_SCOPES: readonly Scope[] = ['project', 'local'];
+
+export interface Side extends Revision {
+  /** For an agent that starts at the root. */
+  readonly context: Context;
+  /** The only files that can be symbolic links, where that is known without a look at each. */
+  readonly possibleLinks?: ReadonlySet<string>;
+  /** Undefined where there is none, or it cannot be read. */
+  readonly lock: Lock | undefined;
+  readonly notes: readonly string[];
+}
+
+/** An update whose revisions come with their locks. */
+export type Review = Update & { readonly base: Side; readonly head: Side };
+
+/** The message of an error that a user can mend. Any other error is a bug, and is thrown again. */
+export function faultOf(error: unknown): string {
+  if (error instanceof PermsError) return error.message;
+  throw error;
+}
+
+export async function sideOf(snapshot: Snapshot, context: Context): Promise<Side> {
+  const side = { snapshot, context: { ...context, disk: snapshot } };
+  try {
+    return { ...side, lock: await readLock(snapshot, AGENTS), notes: [] };
+  } catch (error) {
+    // A broken lock loses only the evidence for rules, and must not hide the change from its reviewer.
+    return { ...side, lock: undefined, notes: [`${faultOf(error)}. Its rules count as a person's.`] };
+  }
+}
+
+export function sessionsOf(agents: readonly Agent[], { snapshot, context }: Side): Promise<Session[]> {
+  return Promise.all(agents.map((agent) => Session.open(agent, snapshot, context, TEAM_SCOPES)));
+}
+
+/** A side's config. Without one, or with a `fault` in it, the thresholds are the defaults. */
+export interface StoredConfig {
+  readonly file?: SourceFile;
+  readonly config?: Config;
+  readonly fault?: string;
+  readonly thresholds: Thresholds;
+}
+
+export const configOf = cachedFor(async ({ snapshot }: Side): Promise<StoredConfig> => {
+  let file: SourceFile | undefined;
+  try {
+    const text = await snapshot.read(CONFIG_FILE);
+    file = text === undefined ? undefined : { path: CONFIG_FILE, text };
+    const config = file && parseConfig(file, AGENTS);
+    return { file, config, thresholds: thresholdsOf(config?.byCoverage ?? {}) };
+  } catch (error) {
+    return { file, fault: faultOf(error), thresholds: thresholdsOf({}) };
+  }
+});
+
+const entryFinder = cachedFor(({ lock }: Side) => cachedFor((rule: Rule) => entryOfRule(rule, lock?.entries ?? [])));
+
+/** The lock's entry for a rule, if `init` wrote it. */
+export function entryOf(side: Side, rule: Rule | undefined): Entry | undefined {
+  return rule && entryFinder(side)(rule);
+}
+
+export function causeAt(side: Cause['side'], place: Place, text: string, evidence: string | undefined): Cause {
+  return { text, file: place.file.path, line: positionOf(place).line, side, evidence };
+}
