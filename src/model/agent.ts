@@ -117,8 +117,8 @@ export interface Agent<Loaded extends Settings = Settings> {
   readonly id: AgentId;
   readonly title: string;
   readonly manifest: Manifest;
-  /** The verdict on an edit that the policy denies. Not every agent can refuse one. */
-  readonly deniedEdit: Verdict;
+  /** The verdict on an edit that the policy denies. It is `deny`, unless the agent cannot refuse an edit. */
+  readonly deniedEdit?: Verdict;
   /** Its permission modes, if it has any. `parse` also takes an alias, and throws on an unknown name. */
   readonly modes?: { readonly names: readonly string[]; parse(name: string): string };
   read(snapshot: Snapshot, context: Context, scopes: readonly Scope[]): Promise<Loaded>;
@@ -138,7 +138,7 @@ export interface Agent<Loaded extends Settings = Settings> {
   /** Whether a command line may be decided differently. It errs towards yes. */
   affectedCommands?(before: Loaded, after: Loaded, context: Context): (command: string) => boolean;
   /** Calls that a person would recognise, and that together stand for what the rules match. */
-  sampleCalls(settings: Loaded, context: Context): Call[];
+  sampleCalls?(settings: Loaded, context: Context): Call[];
   /** `budget` is the most rules that the policy's scope may take. */
   compile(policy: Policy, target: Target<Loaded>, budget: number): Compiled;
   readonly init?: InitSupport<Loaded>;

@@ -6,7 +6,7 @@ import { foldedNames, foldGlob } from '../patterns/glob.ts';
 import { indexGlobs } from '../patterns/indexes.ts';
 import { patternGlob } from '../patterns/path-pattern.ts';
 import { parentOf } from '../util/paths.ts';
-import type { Standing } from './grades.ts';
+import type { GradedFile } from './grades.ts';
 
 // An agent's rules are limited, so each verdict on each file has a worth, and the compiler spends its rules where they
 // gain most. Allowing a tested file is worth its covered lines. The rates below are in the same unit.
@@ -29,7 +29,7 @@ const OF_UNMEASURED: Worth = { ask: 0, deny: -SWEPT_SOURCE_COST };
 const OF_OTHER: Worth = { ask: 0, allow: 0, deny: -SWEPT_OTHER_COST };
 const OF_TASK_FILE: Worth = { ask: 0, deny: -SWEPT_OTHER_COST };
 
-function worthOf({ path, grade, isWritten, covered, total, fixed }: Standing): Worth {
+function worthOf({ path, grade, isWritten, covered, total, fixed }: GradedFile): Worth {
   if (fixed?.verdict === 'allow') return PINNED_ALLOW;
   if (fixed?.verdict === 'deny') return ONLY_DENY;
   if (fixed) return fixed.reason.origin === 'guard' && grade !== 'test' && grade !== 'tested' ? ASK_OR_DENY : ONLY_ASK;
@@ -50,13 +50,13 @@ function worthOf({ path, grade, isWritten, covered, total, fixed }: Standing): W
 }
 
 /** Name patterns for tests that lie beside the code, the most useful first. */
-function testPatterns(standings: readonly Standing[]): PathEntry[] {
-  const foldersOf = (grades: (grade: Standing['grade']) => boolean): Set<string> =>
-    new Set(standings.filter(({ grade }) => grades(grade)).map(({ path }) => parentOf(path)));
+function testPatterns(gradedFiles: readonly GradedFile[]): PathEntry[] {
+  const foldersOf = (grades: (grade: GradedFile['grade']) => boolean): Set<string> =>
+    new Set(gradedFiles.filter(({ grade }) => grades(grade)).map(({ path }) => parentOf(path)));
   const codeFolders = foldersOf((grade) => grade !== 'test' && grade !== 'other');
   const tallies = TEST_NAME_PATTERNS.map((pattern) => ({ pattern, tests: 0, hasOthers: false }));
   const lookUp = indexGlobs(tallies.map((tally) => [foldGlob(patternGlob(tally.pattern)), tally]));
-  for (const { path, grade, fixed } of standings) {
+  for (const { path, grade, fixed } of gradedFiles) {
     if (grade !== 'test' || fixed || !codeFolders.has(parentOf(path))) continue;
     for (const { value: tally } of lookUp(foldedNames(path))) tally.tests++;
   }
@@ -74,12 +74,12 @@ function testPatterns(standings: readonly Standing[]): PathEntry[] {
     }));
 }
 
-export function coverageScope(standings: readonly Standing[]): PolicyScope {
+export function coverageScope(gradedFiles: readonly GradedFile[]): PolicyScope {
   return {
-    files: standings.map((standing) => {
-      const { path, grade, covered, total, fixed } = standing;
-      return { path, grade, covered, total, isFixed: fixed !== undefined, worth: worthOf(standing) };
+    files: gradedFiles.map((file) => {
+      const { path, grade, covered, total, fixed } = file;
+      return { path, grade, covered, total, isFixed: fixed !== undefined, worth: worthOf(file) };
     }),
-    testPatterns: testPatterns(standings),
+    testPatterns: testPatterns(gradedFiles),
   };
 }

@@ -114,7 +114,7 @@ export function coverageFigures(
 }
 
 /** What is known of one file before any rule is chosen for it. */
-export interface Standing {
+export interface GradedFile {
   readonly path: string;
   /** `other` is not code, or has no line to run. */
   readonly grade: Grade | 'unmeasured' | 'test' | 'other';
@@ -127,19 +127,19 @@ export interface Standing {
 }
 
 /** The list is sorted by path, as a snapshot's files are. */
-export function standingOf(standings: readonly Standing[], path: string): Standing | undefined {
-  const standing = standings[lowerBound(pathsOf(standings), path)];
-  return standing?.path === path ? standing : undefined;
+export function gradedFileAt(gradedFiles: readonly GradedFile[], path: string): GradedFile | undefined {
+  const file = gradedFiles[lowerBound(pathsOf(gradedFiles), path)];
+  return file?.path === path ? file : undefined;
 }
 
-const pathsOf = cachedFor((standings: readonly Standing[]) => standings.map(({ path }) => path));
+const pathsOf = cachedFor((gradedFiles: readonly GradedFile[]) => gradedFiles.map(({ path }) => path));
 
-export async function standingsOf(
+export async function gradeFiles(
   snapshot: Snapshot,
   fixed: readonly PathEntry[],
   coverage: LockedCoverage | undefined,
   thresholds: Thresholds,
-): Promise<Standing[]> {
+): Promise<GradedFile[]> {
   const kindOf = await fileKinds(snapshot);
   const entryFor = editEntryFinder(fixed);
   return snapshot.files.map((path) => {

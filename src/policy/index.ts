@@ -15,7 +15,7 @@ import { coverageScope } from './by-coverage.ts';
 import { withTask } from './by-task.ts';
 import { planCommands } from './commands/index.ts';
 import { type FeatureScope, featureScope, type ScopeChoices } from './features.ts';
-import { coverageFigures, type Standing, standingsOf, thresholdsOf } from './grades.ts';
+import { coverageFigures, type GradedFile, gradeFiles, thresholdsOf } from './grades.ts';
 import { editEntry, instructionGuards } from './guards.ts';
 import { mcpGates } from './mcp-gates.ts';
 import { applyPins } from './pins.ts';
@@ -40,7 +40,7 @@ export interface Plan {
   readonly policy: Policy;
   /** These two are undefined where the config does not follow coverage. */
   readonly figures: LockedCoverage | undefined;
-  readonly standings: readonly Standing[] | undefined;
+  readonly gradedFiles: readonly GradedFile[] | undefined;
   readonly featureScope: FeatureScope | undefined;
   /** The part of `warnings` that is about coverage. */
   readonly coverageWarnings: readonly string[];
@@ -53,9 +53,10 @@ function teamLimits(session: Session, files: readonly string[], generated: reado
   const { agent, settings } = session;
   const others = settings.rules.filter((rule) => rule.verdict === 'allow' || entryOfRule(rule, generated));
   if (others.length === settings.rules.length) return [];
-  const limitsAlone = session.withSettings(agent.amend(settings, new Map(others.map((rule) => [rule, []]))));
+  const removals = new Map(others.map((rule) => [rule, []]));
+  const limitsAlone = session.withSettings(agent.amend?.(settings, removals) ?? settings);
   return [...groupBy(limitsAlone.decideEdits(files), ([, { rule }]) => rule)].flatMap(([rule, decided]) =>
-    rule
+    rule && !removals.has(rule)
       ? coverOf(files, new Set(decided.map(([path]) => path)), 'take').map((pattern) =>
           editEntry(rule.verdict, 'guard', pattern, `the team's ${rule.text}`),
         )
@@ -69,7 +70,7 @@ async function fixedEntries(
   { config, ownConfig, knownAgents, teamEntries, reportPlaces }: Choices,
   tools: readonly ToolEntry[],
 ): Promise<{ entries: PathEntry[]; warnings: string[] }> {
-  const hooks = sessions.flatMap(({ agent, settings }) => agent.hooks(settings));
+  const hooks = sessions.flatMap(({ agent, settings }) => agent.hooks?.(settings) ?? []);
   const agents = sessions.map(({ agent }) => agent);
   const base = [
     ...(await baseline(snapshot, knownAgents, reportPlaces, hooks)),
@@ -103,16 +104,16 @@ export async function planPolicy(facts: Facts, choices: Choices): Promise<Plan> 
   const fixed = await fixedEntries(facts, choices, tools);
   const features = await featureScope(facts, choices, fixed.entries);
   const paths = [...fixed.entries, ...(features?.guards ?? [])];
-  const standings = figures && (await standingsOf(snapshot, paths, figures, thresholdsOf(config.byCoverage ?? {})));
+  const gradedFiles = figures && (await gradeFiles(snapshot, paths, figures, thresholdsOf(config.byCoverage ?? {})));
   const planned = await planCommands(snapshot, config, (line) => isGatedByHand(facts, line));
   const policy: Policy = {
     paths,
-    scope: standings && coverageScope(standings),
+    scope: gradedFiles && coverageScope(gradedFiles),
     tools,
     commands: planned.commands.filter(
       ({ verdict, reason }) => config.cap || verdict !== 'allow' || reason.origin !== 'cap',
     ),
-    isScoped: standings !== undefined || features !== undefined,
+    isScoped: gradedFiles !== undefined || features !== undefined,
     isUnattended: config.unattended ?? false,
     isSandboxed: config.sandbox ?? false,
     isGitOpen: config.openGit ?? false,
@@ -122,7 +123,7 @@ export async function planPolicy(facts: Facts, choices: Choices): Promise<Plan> 
   return {
     policy: features ? withTask(policy, features.entries, snapshot.files) : policy,
     figures,
-    standings,
+    gradedFiles,
     featureScope: features,
     coverageWarnings: warnings,
     warnings: [...warnings, ...mcp.warnings, ...fixed.warnings, ...(features?.warnings ?? []), ...planned.warnings],

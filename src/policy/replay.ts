@@ -6,7 +6,7 @@ import type { AgentInfo } from '../model/manifest.ts';
 import type { Verdicts } from '../model/policy.ts';
 import { getOrCreate, groupBy } from '../util/collections.ts';
 import { extensionOf, nameOf, parentOf } from '../util/paths.ts';
-import { type Standing, standingOf } from './grades.ts';
+import { type GradedFile, gradedFileAt } from './grades.ts';
 
 /** Things to change, and how many more commits would then have run unattended. */
 export interface Remedy {
@@ -30,18 +30,18 @@ const MOST_SUGGESTED = 3;
 
 export function replay(
   history: readonly Commit[],
-  standings: readonly Standing[],
+  gradedFiles: readonly GradedFile[],
   verdicts: Verdicts,
   agents: readonly AgentInfo[],
 ): Replay {
   // What has been deleted since says nothing about today's rules.
   const commits = history
-    .map(({ files }) => files.flatMap((path) => standingOf(standings, path) ?? []))
+    .map(({ files }) => files.flatMap((path) => gradedFileAt(gradedFiles, path) ?? []))
     .filter((files) => files.length > 0);
   const stopped = commits
     .map((files) => files.filter(({ path }) => verdicts.get(path) !== 'allow'))
     .filter((files) => files.length > 0);
-  const isDenied = ({ path }: Standing): boolean => verdicts.get(path) === 'deny';
+  const isDenied = ({ path }: GradedFile): boolean => verdicts.get(path) === 'deny';
   const blocked = stopped.filter((files) => files.some(isDenied));
   return {
     commits: commits.length,
@@ -50,21 +50,21 @@ export function replay(
     blocked: blocked.length,
     blockedByCoverage: blocked.filter((files) => files.some((file) => isDenied(file) && !file.fixed)).length,
     testFirst: bestRemedy(stopped, testablePath),
-    pins: bestRemedy(stopped, pinFinder(standings, agents)),
+    pins: bestRemedy(stopped, pinFinder(gradedFiles, agents)),
   };
 }
 
 /** Files that set up a tool or start a server, which nobody writes tests for. */
 const SETUP_NAME = /^\.|\.(config|conf|setup)\.\w+$|^(manage|setup|conf|[aw]sgi|noxfile)\.py$|^(gulp|grunt)file\./i;
 
-function testablePath({ path, grade, isWritten, fixed }: Standing): string | undefined {
+function testablePath({ path, grade, isWritten, fixed }: GradedFile): string | undefined {
   const name = nameOf(path);
   const lacksTests =
     grade === 'weak' || grade === 'middling' || (grade === 'unmeasured' && PROGRAM_EXTENSIONS.has(extensionOf(name)));
   return lacksTests && !fixed && isWritten && !SETUP_NAME.test(name) ? path : undefined;
 }
 
-function isRoutine({ path, grade, fixed }: Standing, instructions: RegExp): boolean {
+function isRoutine({ path, grade, fixed }: GradedFile, instructions: RegExp): boolean {
   // In a pin, these characters would mean other files.
   if (grade !== 'other' || fixed || /[*{\\]|^!/.test(path)) return false;
   // Dotfiles and an agent's own instructions must not be suggested as harmless.
@@ -78,15 +78,15 @@ function isRoutine({ path, grade, fixed }: Standing, instructions: RegExp): bool
  * files, or else its own name. A file has a single pin, so that no suggestion contains another.
  */
 function pinFinder(
-  standings: readonly Standing[],
+  gradedFiles: readonly GradedFile[],
   agents: readonly AgentInfo[],
-): (file: Standing) => string | undefined {
+): (file: GradedFile) => string | undefined {
   const ownNames = agents
     .flatMap(({ manifest }) => manifest.instructionFiles ?? [])
     .map((path) => nameOf(path).replace(/\..*/, ''));
   const instructions = new RegExp(`(^|/)(\\.|(${['AGENTS', 'SKILL', ...ownNames].join('|')})(\\.\\w+)?\\.md$)`, 'i');
-  const isPinnable = (file: Standing): boolean => isRoutine(file, instructions);
-  const byGlob = groupBy(standings, sharedGlob);
+  const isPinnable = (file: GradedFile): boolean => isRoutine(file, instructions);
+  const byGlob = groupBy(gradedFiles, sharedGlob);
   const known = new Map<string, boolean>();
   const isShared = (glob: string): boolean => {
     const files = byGlob.get(glob) ?? [];
@@ -99,15 +99,15 @@ function pinFinder(
   };
 }
 
-function sharedGlob({ path }: Standing): string {
+function sharedGlob({ path }: GradedFile): string {
   const [folder, extension] = [parentOf(path), /\.\w+$/.exec(path)?.[0]];
   return folder !== '' && extension ? `${folder}/*${extension}` : path;
 }
 
 /** Greedily picks what clears the most commits, counting a commit in part where it needs several remedies. */
 function bestRemedy(
-  stopped: readonly Standing[][],
-  remedyFor: (file: Standing) => string | undefined,
+  stopped: readonly GradedFile[][],
+  remedyFor: (file: GradedFile) => string | undefined,
 ): Remedy | undefined {
   const needs = stopped
     .map((files) => new Set(files.map(remedyFor)))

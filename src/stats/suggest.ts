@@ -6,7 +6,7 @@ import { entryOfRule } from '../model/entry.ts';
 import type { Rule } from '../model/settings.ts';
 import { baseline } from '../policy/baseline.ts';
 import { hazardsOf } from '../policy/commands/hazards.ts';
-import { type Standing, standingsOf, thresholdsOf } from '../policy/grades.ts';
+import { type GradedFile, gradeFiles, thresholdsOf } from '../policy/grades.ts';
 import { applyPins } from '../policy/pins.ts';
 import { CONFIG_FILE, pinLine } from '../project/config.ts';
 import { filesIn } from '../repo/listing.ts';
@@ -27,12 +27,12 @@ function isAlwaysApproved({ outcomes }: Place): boolean {
   return outcomes.approved >= HABIT && outcomes.refused === 0;
 }
 
-const standingsIn = cachedFor(async ({ snapshot, config, lock, judges }: Facts): Promise<Map<string, Standing>> => {
+const standingsIn = cachedFor(async ({ snapshot, config, lock, judges }: Facts): Promise<Map<string, GradedFile>> => {
   const hooks = judges.flatMap(({ agent, settings }) => agent.hooks(settings));
   const guards = await baseline(snapshot, AGENTS, lock?.reports ?? [], hooks);
   // A guard counts even where a pin has lifted it.
   const fixed = [...guards, ...applyPins([], config, snapshot, AGENTS).entries];
-  const standings = await standingsOf(snapshot, fixed, lock?.coverage, thresholdsOf(config.byCoverage ?? {}));
+  const standings = await gradeFiles(snapshot, fixed, lock?.coverage, thresholdsOf(config.byCoverage ?? {}));
   return new Map(standings.map((standing) => [standing.path, standing]));
 });
 
@@ -44,18 +44,18 @@ async function forFolder(facts: Facts, subject: string, { outcomes, approved }: 
     rule !== undefined &&
     rule.verdict !== 'allow' &&
     !['coverage', 'unattended'].includes(entryOfRule(rule, lock?.entries ?? [])?.origin ?? '');
-  const isFree = ({ path, fixed }: Standing): boolean => {
+  const isFree = ({ path, fixed }: GradedFile): boolean => {
     const absolute = resolvePath(snapshot.root, path);
     const isLink = snapshot.realPath(absolute) !== absolute;
     return !fixed && !isLink && !decisions(path).some(({ rule }) => isOnPurpose(rule));
   };
-  const isTested = ({ grade }: Standing): boolean => grade === 'tested' || grade === 'test';
+  const isTested = ({ grade }: GradedFile): boolean => grade === 'tested' || grade === 'test';
   const held = [...approved]
     .sort()
     .flatMap((path) => standings.get(path) ?? [])
     .filter((file) => isFree(file) && decisions(file.path).some(({ verdict }) => verdict !== 'allow'));
-  const names = (files: readonly Standing[]): string => sample(files.map(({ path }) => nameOf(path)));
-  const share = (files: readonly Standing[]): string => {
+  const names = (files: readonly GradedFile[]): string => sample(files.map(({ path }) => nameOf(path)));
+  const share = (files: readonly GradedFile[]): string => {
     const total = sumOf(files, (file) => file.total);
     const covered = sumOf(files, (file) => file.covered);
     return total === 0 ? 'no measured line' : `${percent(covered, total)}% covered`;
@@ -66,7 +66,7 @@ async function forFolder(facts: Facts, subject: string, { outcomes, approved }: 
   const tested = held.filter((file) => isTested(file) && !GLOB_SYNTAX.test(file.path));
   if (tested.length > 0) {
     const all = subject === './' ? [] : filesIn(snapshot.files, subject.slice(0, -1));
-    const isOpen = (file: Standing | undefined): boolean => file !== undefined && isTested(file) && isFree(file);
+    const isOpen = (file: GradedFile | undefined): boolean => file !== undefined && isTested(file) && isFree(file);
     const isWhole = all.length > 0 && !/[[\]]/.test(subject) && all.every((path) => isOpen(standings.get(path)));
     const globs = isWhole ? [`${subject}**`] : tested.map(({ path }) => path);
     const proof = tested.every(({ grade }) => grade === 'test') ? 'tests' : share(tested);

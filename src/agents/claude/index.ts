@@ -17,7 +17,6 @@ export const claude: Agent<ClaudeSettings> = {
   title: 'Claude Code',
   manifest,
   init,
-  deniedEdit: 'deny',
   read: readSettings,
   amend,
   hooks,

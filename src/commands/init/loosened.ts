@@ -77,7 +77,7 @@ function looseningOn(old: Session, now: Session, call: Call): Found | undefined 
   return call.kind === 'edit' ? looseningOn(old, now, { ...call, kind: 'script' }) : undefined;
 }
 
-/** One file for each pair of deciding rules, and no command that only adds words to another. */
+/** Keeps one file for each pair of deciding rules, and drops `git push -f` where `git push` is listed. */
 function distinct(found: readonly Found[]): Found[] {
   const commands = new Set(
     found.flatMap(({ call, change }) => (call.kind === 'bash' ? `${change} ${call.target}` : [])),
@@ -128,8 +128,7 @@ async function loosenedFor(
         .filter((kind) => kind !== 'script')
         .map((kind) => ({ kind, target })),
     ),
-    ...agent.sampleCalls(was, context),
-    ...agent.sampleCalls(is, context),
+    ...[was, is].flatMap((settings) => agent.sampleCalls?.(settings, context) ?? []),
     UNMATCHED,
   ];
   const mayDiffer = agent.affectedCommands?.(was, is, context) ?? (() => true);

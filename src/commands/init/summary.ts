@@ -14,7 +14,7 @@ import type { CommandEntry, Policy, ToolEntry, Verdicts } from '../../model/poli
 import { type EditDecisions, Session } from '../../model/session.ts';
 import type { McpServer } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
-import type { Standing } from '../../policy/grades.ts';
+import type { GradedFile } from '../../policy/grades.ts';
 import { editEntryFinder } from '../../policy/lookup.ts';
 import { replay } from '../../policy/replay.ts';
 import type { Config } from '../../project/config.ts';
@@ -160,14 +160,14 @@ async function commandsForUnmeasured(
 }
 
 async function coverageSummary(proposal: Proposal, verdicts: Verdicts): Promise<CoverageSummary | undefined> {
-  const { facts, standings, featureScope, figures, thresholds, budget } = proposal;
-  if (!standings) return undefined;
+  const { facts, gradedFiles, featureScope, figures, thresholds, budget } = proposal;
+  if (!gradedFiles) return undefined;
   const isInScope = featureScope && editEntryFinder(featureScope.entries);
-  const counts = ({ path, grade }: Standing): boolean =>
+  const counts = ({ path, grade }: GradedFile): boolean =>
     !isInScope || grade === 'weak' || isInScope(path) !== undefined;
-  const graded = (grade: Standing['grade']): Standing[] =>
-    standings.filter((each) => each.grade === grade && each.isWritten && !each.fixed && counts(each));
-  const asking = (files: readonly Standing[]): string[] =>
+  const graded = (grade: GradedFile['grade']): GradedFile[] =>
+    gradedFiles.filter((each) => each.grade === grade && each.isWritten && !each.fixed && counts(each));
+  const asking = (files: readonly GradedFile[]): string[] =>
     files
       .filter(({ path }) => verdicts.get(path) === 'ask')
       .sort((a, b) => b.total - a.total)
@@ -226,13 +226,13 @@ export async function summarise(
   after: Version,
 ): Promise<Omit<InitResult, 'version' | 'dryRun' | 'changes'>> {
   const { snapshot, draft, options } = run;
-  const { facts, policy, standings, generated } = proposal;
+  const { facts, policy, gradedFiles, generated } = proposal;
   const { warnings, ...sandbox } = await sandboxSummary(run, proposal, after.snapshot);
   const isRescoped = facts.coverage !== undefined || draft.text !== (await snapshot.read(draft.path));
   const looser = await loosened(run, policy, after, isRescoped);
 
   options.onProgress?.('Replaying history');
-  const history = standings && (await readHistory(snapshot.root, REPLAYED_COMMITS));
+  const history = gradedFiles && (await readHistory(snapshot.root, REPLAYED_COMMITS));
   const changed = history ? await changedSinceReport(facts, history) : [];
   const stale = `${sample(changed)} changed after the coverage report was made. Run the tests again for true figures.`;
   // The figures on coverage, features and history are those of the first agent.
@@ -247,7 +247,7 @@ export async function summarise(
     ...(await featureScopeSummary(proposal, verdictsOf(planned))),
     history:
       history && !proposal.featureScope
-        ? { ...replay(history.commits, standings, verdictsOf(actual), AGENTS), isShallow: history.isShallow }
+        ? { ...replay(history.commits, gradedFiles, verdictsOf(actual), AGENTS), isShallow: history.isShallow }
         : undefined,
     warnings: changed.length > 0 ? [...warnings, stale] : warnings,
   };

@@ -32,7 +32,7 @@ export function verifyEdits(agent: Agent, policy: Policy, decisions: EditDecisio
     const file = policy.scope?.files[index++];
     const worth = policy.scope && file?.path === path ? worthIn(policy.scope, file) : {};
     const isPermitted = (each: Verdict): boolean =>
-      fixed === 'deny' ? each === agent.deniedEdit : each === (fixed ?? 'ask') || worth[each] !== undefined;
+      fixed === 'deny' ? each === (agent.deniedEdit ?? 'deny') : each === (fixed ?? 'ask') || worth[each] !== undefined;
     if (isPermitted(verdict)) continue;
     if (isLooser(verdict, VERDICTS.find(isPermitted) ?? 'ask')) {
       throw new PermsError(
