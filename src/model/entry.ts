@@ -1,7 +1,9 @@
 // An entry is one thing that `init` writes into an agent's file and records in the lock: a rule, a key or a block.
+
 import { escapePattern, folderPattern } from '../patterns/path-pattern.ts';
+import type { RuleJson } from './api.d.ts';
 import type { PathPattern, Reason } from './policy.ts';
-import type { Rule } from './settings.ts';
+import { positionOf, type Rule } from './settings.ts';
 import type { Verdict } from './verdict.ts';
 
 interface Written extends Reason {
@@ -45,6 +47,13 @@ export type Entry = RuleEntry | KeyEntry | BlockEntry;
 
 export function verdictOf(entry: RuleEntry): Verdict {
   return entry.verdict ?? (entry.at.slice(entry.at.lastIndexOf('.') + 1) as Verdict);
+}
+
+/** A rule as the commands show it, with the lock's evidence if `init` wrote it. */
+export function ruleJson(rule: Rule, entries: readonly Entry[]): RuleJson {
+  const entry = entryOfRule(rule, entries);
+  const written = { text: rule.text, verdict: rule.verdict, file: rule.file.path, line: positionOf(rule).line };
+  return entry ? { ...written, origin: entry.origin, evidence: entry.evidence } : written;
 }
 
 export function entryOfRule(rule: Rule, entries: readonly Entry[]): Entry | undefined {

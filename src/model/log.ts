@@ -1,7 +1,8 @@
 // What an agent's own logs say about its runs. No event holds a prompt or a file's content.
+
 import type { Context } from './agent.ts';
 import type { Call } from './call.ts';
-import type { AgentId } from './settings.ts';
+import type { AgentId, Rule } from './settings.ts';
 
 /**
  * `allowed` and `denied` are the settings' doing, `approved` and `refused` a person's. `unanswered` needed a person
@@ -34,6 +35,10 @@ export type LogEvent =
 
 export interface LogReader {
   readonly agent: AgentId;
+  /** Where its logs usually are, for a message. */
+  readonly folder: string;
+  /** False for an allow rule that can be in use with no trace in the logs. By default every use shows. */
+  showsUseOf?(rule: Rule): boolean;
   /** The files in the agent's own folder that may be about these absolute folders, the oldest first. */
   find(context: Context, folders: readonly string[]): Promise<string[]>;
   /** Whether a file among copied logs is this agent's. */

@@ -53,6 +53,10 @@ export class Session<Loaded extends Settings = Settings> {
     return decisions;
   }
 
+  caveats(): string[] {
+    return this.agent.caveats?.(this.settings, this.context) ?? [];
+  }
+
   /** The same start with other settings, such as those after a fix. */
   withSettings(settings: Loaded): Session<Loaded> {
     return settings === this.settings ? this : new Session(this.agent, settings, this.context);

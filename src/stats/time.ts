@@ -1,3 +1,4 @@
+// Dates for `--since` and for the table of weeks, all in UTC.
 import { PermsError } from '../util/errors.ts';
 
 const HOUR = 3_600_000;

@@ -1,3 +1,4 @@
+// What `perms stats` returns, and prints with `--format json`.
 import type { AgentId } from '../model/settings.ts';
 
 export interface Counts {

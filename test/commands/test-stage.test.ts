@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inCopy, layOut } from '../../src/commands/test/stage.ts';
 import { workingTree } from '../../src/repo/working-tree.ts';
+import { inCopy, layOut } from '../../src/review/tests/live.ts';
 import { repository } from '../support/repository.ts';
 
 test('the copy has names and no contents, none of the agents’ files, and no link that leads out', async () => {

@@ -1,9 +1,7 @@
 import { PermsError } from '../../util/errors.ts';
 import { diffFails, diffThresholds } from '../shared/fail-on.ts';
-import { choice, command, EXIT, last } from '../shared/flags.ts';
+import { choice, command, EXIT, TEXT } from '../shared/flags.ts';
 import { inert, print, printJson, tell, withProgress } from '../shared/terminal.ts';
-
-const REF = { type: 'string', requiresArg: true, coerce: last<string> } as const;
 
 export const diffCommand = command({
   usage: 'diff',
@@ -11,8 +9,8 @@ export const diffCommand = command({
   flags: (parser) =>
     parser
       .options({
-        base: { ...REF, describe: 'Compare with where the change left this ref. By default the main branch' },
-        head: { ...REF, describe: 'The change. By default the working tree' },
+        base: { ...TEXT, describe: 'Compare with where the change left this ref. By default the main branch' },
+        head: { ...TEXT, describe: 'The change. By default the working tree' },
         'fail-on': {
           type: 'string',
           array: true,

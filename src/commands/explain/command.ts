@@ -1,10 +1,13 @@
 import { readFileSync } from 'node:fs';
+import { AGENTS } from '../../agents/index.ts';
 import type { CallJson } from '../../model/call.ts';
 import { PermsError } from '../../util/errors.ts';
-import { AGENT, command, EXIT, FORMAT, last } from '../shared/flags.ts';
+import { listed } from '../../util/words.ts';
+import { AGENT, command, EXIT, FORMAT, last, TEXT } from '../shared/flags.ts';
 import { inert, print, printJson, tell, withProgress } from '../shared/terminal.ts';
 
 const REPEATABLE = { type: 'string', array: true, nargs: 1 } as const;
+const WITH_MODES = AGENTS.filter(({ modes }) => modes).map(({ title }) => title);
 
 async function callsIn(path: string): Promise<CallJson[]> {
   const { parseCalls } = await import('../shared/decisions.ts');
@@ -34,7 +37,7 @@ export const explainCommand = command({
           describe: 'A JSON list of calls, or - for standard input',
         },
         agent: AGENT,
-        mode: { type: 'string', requiresArg: true, coerce: last<string>, describe: "Claude Code's permission mode" },
+        mode: { ...TEXT, describe: `${listed(WITH_MODES, 'or')}'s permission mode` },
         format: FORMAT,
       })
       .example('$0 explain deploy/prod.sh', 'May the agent edit this file?')

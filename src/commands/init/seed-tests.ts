@@ -1,15 +1,13 @@
 // Gives a new config a few boundary tests for `perms test`, as examples for the team to build on.
-
 import type { Policy } from '../../model/policy.ts';
+import { Session } from '../../model/session.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { CONFIG_FILE, type TestConfig } from '../../project/config.ts';
 import { EMPTY_LOCK } from '../../project/lock.ts';
+import { isMet, probesOf, targetsOf } from '../../review/tests/probes.ts';
+import { EVERY_MODE, testOf } from '../../review/tests/read.ts';
 import { commandLine } from '../../shell/word.ts';
 import { lineEndOf } from '../../util/source-file.ts';
-import { isMet, probesOf } from '../test/predict.ts';
-import { EVERY_MODE, testOf } from '../test/read-tests.ts';
-import { targetsOf } from '../test/targets.ts';
-import type { Candidate } from '../test/types.ts';
 import type { Run } from './run.ts';
 
 const NEVER_UNASKED = ['ask', 'deny'] as const;
@@ -33,10 +31,10 @@ function proposals({ paths, commands }: Policy): TestConfig[][] {
   ];
 }
 
-function passes(written: TestConfig, candidate: Candidate): boolean {
+function passes(written: TestConfig, session: Session, snapshot: Snapshot): boolean {
   const test = testOf(written);
-  const { targets, isUnmatched } = targetsOf(test, candidate);
-  return !isUnmatched && probesOf(test, targets, candidate).every(isMet);
+  const { targets, isUnmatched } = targetsOf(test, session, snapshot);
+  return !isUnmatched && probesOf(test, targets, session).every(isMet);
 }
 
 function lineOf(test: TestConfig): string {
@@ -52,16 +50,9 @@ export async function seedTests(run: Run, policy: Policy, snapshot: Snapshot): P
   const isFirstRun = lock === EMPTY_LOCK || (lock.pending && lock.made.some(({ at }) => at === 'tests'));
   if (isLocal || !isFirstRun || draft.node('tests')) return;
   const context = { ...run.context, disk: snapshot };
-  const candidates = await Promise.all(
-    agents.map(async (agent) => ({
-      agent,
-      settings: await agent.read(snapshot, context, ['project']),
-      snapshot,
-      context,
-    })),
-  );
+  const sessions = await Promise.all(agents.map((agent) => Session.open(agent, snapshot, context, ['project'])));
   const seeds = proposals(policy).flatMap(
-    (group) => group.find((test) => candidates.every((candidate) => passes(test, candidate))) ?? [],
+    (group) => group.find((test) => sessions.every((session) => passes(test, session, snapshot))) ?? [],
   );
   const margin = `${lineEndOf(draft.text ?? '')}  `;
   if (seeds.length > 0)

@@ -4,6 +4,7 @@ import { AGENTS, type AgentChoice, chooseAgents, isSettingsPath } from '../../ag
 import { fileKinds } from '../../facts/file-kind.ts';
 import type { CommonOptions, DiffResult } from '../../model/api.d.ts';
 import type { Call } from '../../model/call.ts';
+import { ruleJson } from '../../model/entry.ts';
 import type { Session } from '../../model/session.ts';
 import type { Rule } from '../../model/settings.ts';
 import { diskSize } from '../../repo/disk.ts';
@@ -12,14 +13,14 @@ import { withoutIgnored, workingTree } from '../../repo/working-tree.ts';
 import { commandsToShow } from '../../review/report/commands.ts';
 import type { Access, ReportData, ReportReview, Ruling, Rulings } from '../../review/report/types.ts';
 import { configOf, entryOf, type Side, sessionsOf, sideOf } from '../../review/side.ts';
+import { examplesOf } from '../../review/tests/probes.ts';
 import { cachedFor, getOrCreate } from '../../util/collections.ts';
 import { nameOf, resolvePath } from '../../util/paths.ts';
 import { percent } from '../../util/words.ts';
 import { diffOfSides, openSides } from '../diff/index.ts';
-import { refusalText, ruleJson } from '../shared/decisions.ts';
+import { refusalText } from '../shared/decisions.ts';
 import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace, userPath } from '../shared/workspace.ts';
-import { examplesOf } from '../test/rule-probes.ts';
 
 export interface ReportOptions extends CommonOptions {
   /** Also show what changed since the working tree left this ref. */
@@ -53,10 +54,11 @@ function accessTo(target: string, ask: (call: Call) => Rulings): Record<Access, 
   };
 }
 
-function caveatsOf({ agent, settings, context }: Session): string[] {
-  const { refusal, files } = settings;
+function caveatsOf(session: Session): string[] {
+  const { agent } = session;
+  const { refusal, files } = session.settings;
   if (refusal) return [refusalText(agent, refusal)];
-  if (files.length > 0) return agent.caveats?.(settings, context) ?? [];
+  if (files.length > 0) return session.caveats();
   return [`${agent.title} has no settings here, so these are its defaults. \`perms init\` writes some.`];
 }
 

@@ -1,17 +1,9 @@
-// What the commands that decide calls have in common: reading the calls, and showing the rule that decides.
+// Input checks for the commands that decide calls: the list of calls, and an agent that would not start.
 
 import type { Agent } from '../../model/agent.ts';
-import type { RuleJson } from '../../model/api.d.ts';
 import { CALL_KINDS, type Call, type CallKind } from '../../model/call.ts';
-import { type Entry, entryOfRule } from '../../model/entry.ts';
-import {
-  locationOf,
-  positionOf,
-  type Refusal,
-  type Rule,
-  type Settings,
-  type SourceFile,
-} from '../../model/settings.ts';
+import type { Session } from '../../model/session.ts';
+import { locationOf, type Refusal, type SourceFile } from '../../model/settings.ts';
 import { PermsError } from '../../util/errors.ts';
 import { jsonValue, parseJson } from '../../util/json-tree.ts';
 import { isAbsolute } from '../../util/paths.ts';
@@ -43,14 +35,8 @@ export function refusalText({ title }: Agent, refusal: Refusal): string {
 }
 
 /** Throws if the settings keep the agent from starting, since it then gives no verdicts. */
-export function requireStart(agent: Agent, { refusal }: Settings): void {
+export function requireStart({ agent, settings: { refusal } }: Session): void {
   if (!refusal) return;
   const lint = `perms lint${isAbsolute(refusal.file.path) ? ' --user' : ''}`;
   throw new PermsError(refusalText(agent, refusal), `mend that line; \`${lint}\` shows every fault`);
-}
-
-export function ruleJson(rule: Rule, entries: readonly Entry[]): RuleJson {
-  const entry = entryOfRule(rule, entries);
-  const written = { text: rule.text, verdict: rule.verdict, file: rule.file.path, line: positionOf(rule).line };
-  return entry ? { ...written, origin: entry.origin, evidence: entry.evidence } : written;
 }

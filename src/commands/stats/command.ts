@@ -1,7 +1,6 @@
-import { AGENT, command, EXIT, FORMAT, last } from '../shared/flags.ts';
+import { AGENT, command, EXIT, FORMAT, TEXT } from '../shared/flags.ts';
 import { inert, print, printJson, tell, withProgress } from '../shared/terminal.ts';
 
-const TEXT = { type: 'string', requiresArg: true, coerce: last<string> } as const;
 const PATHS = { type: 'string', array: true, requiresArg: true } as const;
 
 export const statsCommand = command({

@@ -1,29 +1,27 @@
+// `perms stats`: how often a person had to step in, from the agents' logs.
+
 import { minimatch } from 'minimatch';
 import { AGENTS, chooseAgents } from '../../agents/index.ts';
 import { listTasks } from '../../facts/tasks/index.ts';
 import type { CommonOptions } from '../../model/api.d.ts';
+import type { LogReader } from '../../model/log.ts';
 import { SCOPES } from '../../model/settings.ts';
 import { teamConfig } from '../../project/config.ts';
 import { readLocks } from '../../project/store.ts';
-import { judgeOf } from '../../stats/judge.ts';
+import { summariesOf } from '../../stats/counts.ts';
 import { rowsOf } from '../../stats/places.ts';
-import { remember } from '../../stats/remember.ts';
-import { summariesOf } from '../../stats/runs.ts';
+import { LogSession, remember } from '../../stats/session.ts';
 import { type SourceOptions, sourcesOf } from '../../stats/sources.ts';
-import { suggest } from '../../stats/suggest.ts';
+import { suggest, watchedAllows } from '../../stats/suggest.ts';
 import { Tally } from '../../stats/tally.ts';
 import { parseSince } from '../../stats/time.ts';
 import type { StatsResult } from '../../stats/types.ts';
-import { watchedAllows } from '../../stats/unused.ts';
-import { Whereabouts } from '../../stats/whereabouts.ts';
 import { PermsError } from '../../util/errors.ts';
 import { refuseCostlyGlob } from '../../util/limits.ts';
 import { count } from '../../util/words.ts';
 import { requireStart } from '../shared/decisions.ts';
 import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace } from '../shared/workspace.ts';
-
-export type { Counts, PlaceRow, Replay, StatsResult, Suggestion, Summary } from '../../stats/types.ts';
 
 export interface StatsOptions extends CommonOptions, SourceOptions {
   /** A date, or a span such as `4w`. */
@@ -46,52 +44,57 @@ export async function stats(options: StatsOptions = {}): Promise<StatsResult> {
   const isOnBranch = branchMatcher(options.branch);
   const workspace = await openWorkspace(options);
   const { snapshot, context } = workspace;
-  const notes: string[] = [];
-  const sources = await sourcesOf(context, workspace.cwd, options, notes);
+  const sources = await sourcesOf(context, workspace.cwd, options);
+  const notes = [...sources.notes];
+  const readerOf = ({ agent }: LogSession): LogReader | undefined =>
+    [...sources.files.keys()].find((reader) => reader.agent === agent.id);
   const [config, lock, tasks] = await Promise.all([
     teamConfig(snapshot, AGENTS),
     readLocks(snapshot, AGENTS),
     listTasks(snapshot),
   ]);
-  // Another machine had none of this person's settings.
+  // Logs from another machine were written without this person's settings.
   const scopes = options.logs ? (['project'] as const) : SCOPES;
-  const judges = await Promise.all(
-    chooseAgents(options.agent ?? 'all', snapshot).map(async (agent) =>
-      judgeOf(agent, await agent.read(snapshot, context, scopes), context),
+  const sessions = await Promise.all(
+    chooseAgents(options.agent ?? 'all', snapshot).map(
+      async (agent) => new LogSession(agent, await agent.read(snapshot, context, scopes), context),
     ),
   );
-  // One branch says nothing of what the others need.
-  const allows = options.branch ? [] : judges.flatMap((judge) => watchedAllows(judge, lock?.entries ?? []));
-  const setting = { snapshot, tasks, allows, isReplayed: options.replay ?? false };
-  const [ours, unplaced] = [new Tally(setting), new Tally(setting)];
+  // An allow that one branch does not use may be needed on another.
+  const allows = options.branch
+    ? []
+    : sessions.flatMap((session) => watchedAllows(session, readerOf(session), lock?.entries ?? []));
+  const tallyOptions = { snapshot, tasks, allows, isReplayed: options.replay ?? false };
+  const [ours, unplaced] = [new Tally(tallyOptions), new Tally(tallyOptions)];
+  // Copied logs may name no folder that is known to be this repository. All runs then count, from `unplaced`.
   const mayGuess = options.logs !== undefined && !options.checkouts?.length;
-  const whereabouts = new Whereabouts(sources);
-  const { checkouts, strangers } = whereabouts;
+  const { checkouts, elsewhere } = sources.locator;
   const branchless = new Set<string>();
   let [files, brokenLines] = [0, 0];
 
-  for (const judge of judges) {
-    const { id, title } = judge.agent;
-    const [reader, own = []] = [...sources.files].find(([{ agent }]) => agent === id) ?? [];
+  for (const session of sessions) {
+    const { id, title } = session.agent;
+    const reader = readerOf(session);
+    const own = (reader && sources.files.get(reader)) ?? [];
     files += own.length;
     options.onProgress?.(`Reading ${count(own.length, 'log')} of ${title}`);
     await reader?.read(own, (event) => {
       if (event.kind === 'broken-line') return void brokenLines++;
       const key = `${id} ${event.run}`;
-      const checkout = whereabouts.visit(key, event.cwd);
+      const checkout = sources.locator.visit(key, event.cwd);
       const isCounted = checkout !== undefined || (mayGuess && checkouts.size === 0);
       if (!isCounted || (since !== undefined && event.time < since)) return;
       if (isOnBranch(event.branch))
-        (checkout === undefined ? unplaced : ours).add(event, checkout ?? (strangers.get(key) as string), judge);
+        (checkout === undefined ? unplaced : ours).add(event, checkout ?? (elsewhere.get(key) as string), session);
       else if (event.branch === undefined) branchless.add(key);
     });
   }
 
-  const isGuessed = mayGuess && checkouts.size === 0 && strangers.size > 0;
+  const isGuessed = mayGuess && checkouts.size === 0 && elsewhere.size > 0;
   const tally = isGuessed ? unplaced : ours;
-  const otherRuns = isGuessed ? 0 : [...strangers.keys()].filter((key) => !checkouts.has(key)).length;
+  const otherRuns = isGuessed ? 0 : [...elsewhere.keys()].filter((key) => !checkouts.has(key)).length;
   const summaries = summariesOf([...tally.runs.values()]);
-  const active = judges.filter(({ agent }) => summaries.agents.some((each) => each.agent === agent.id));
+  const active = sessions.filter(({ agent }) => summaries.agents.some((each) => each.agent === agent.id));
   if (isGuessed)
     notes.push(
       'No run was in a folder named like this repository, so all are counted, each as if it began at the root. `--checkout PATH` says where the repository lay.',
@@ -101,9 +104,9 @@ export async function stats(options: StatsOptions = {}): Promise<StatsResult> {
   const unbranched = [...branchless].filter((key) => !tally.runs.has(key) && (isGuessed || checkouts.has(key))).length;
   if (unbranched > 0) notes.push(`Left out ${count(unbranched, 'run')} whose branch is not recorded.`);
   if (brokenLines > 0) notes.push(`Skipped ${count(brokenLines, 'broken line')}.`);
-  for (const { agent, settings } of options.replay ? active : []) {
-    requireStart(agent, settings);
-    notes.push(...(agent.caveats?.(settings, context) ?? []));
+  for (const session of options.replay ? active : []) {
+    requireStart(session);
+    notes.push(...session.caveats());
   }
   return withoutSecrets({
     version: 1,
@@ -114,7 +117,7 @@ export async function stats(options: StatsOptions = {}): Promise<StatsResult> {
     folders: rowsOf(tally.places.folders),
     commands: rowsOf(tally.places.commands),
     tools: rowsOf(tally.places.tools),
-    suggestions: await suggest({ snapshot, config, lock, tasks, judges: active }, tally),
+    suggestions: await suggest({ snapshot, config, lock, tasks, sessions: active }, tally),
     replay: tally.replayer?.result(),
     notes,
   });

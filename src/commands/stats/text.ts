@@ -1,8 +1,8 @@
 import { titleOf } from '../../agents/index.ts';
+import type { Counts, PlaceRow, Replay, StatsResult, Suggestion, Summary } from '../../stats/types.ts';
 import { groupBy } from '../../util/collections.ts';
 import { count, digits, listed, percent } from '../../util/words.ts';
 import { paint, section } from '../shared/terminal.ts';
-import type { Counts, PlaceRow, Replay, StatsResult, Suggestion, Summary } from './index.ts';
 
 const SHOWN_PLACES = 10;
 const SHOWN_SUGGESTIONS = 5;
@@ -49,14 +49,14 @@ function summaryTable({ weeks, agents, total }: StatsResult): string[] {
   );
 }
 
-function scopeOf({ since, branch }: StatsResult): string {
+function filterText({ since, branch }: StatsResult): string {
   const start = since?.replace('T00:00:00.000Z', '').replace(/T(\d\d:\d\d).*/, ' $1 UTC');
   return `${branch ? ` on ${branch}` : ''}${start ? ` since ${start}` : ''}`;
 }
 
 function headline(result: StatsResult): string[] {
   const { runs, steppedIn, oneIn, unrecorded, unanswered } = result.total;
-  const whose = `${listed(result.agents.map(({ agent }) => titleOf(agent)))}${scopeOf(result)}`;
+  const whose = `${listed(result.agents.map(({ agent }) => titleOf(agent)))}${filterText(result)}`;
   const rate = steppedIn === runs ? 'every run' : `${unrecorded > 0 ? 'at least ' : ''}1 run in ${oneIn}`;
   const nobody = unrecorded > 0 ? 'No step by a person is recorded' : 'Nobody had to step in';
   const verdict = steppedIn > 0 ? `A person stepped in on ${rate}` : nobody;
@@ -121,7 +121,7 @@ function suggestionSections(suggestions: readonly Suggestion[]): string[][] {
 export function renderStats(result: StatsResult): string[] {
   if (result.total.runs === 0) {
     const hint = result.since || result.branch ? 'Try it without the filter.' : 'For logs from CI, give `--logs DIR`.';
-    return [`Found no run in this repository${scopeOf(result)}. ${hint}`];
+    return [`Found no run in this repository${filterText(result)}. ${hint}`];
   }
   return [
     headline(result),

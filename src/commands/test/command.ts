@@ -1,11 +1,21 @@
 import { constants } from 'node:os';
+import { AGENTS } from '../../agents/index.ts';
 import { PermsError } from '../../util/errors.ts';
-import { AGENT, command, EXIT, FORMAT, last, numeric } from '../shared/flags.ts';
+import { listed } from '../../util/words.ts';
+import { AGENT, command, EXIT, FORMAT, numeric, TEXT } from '../shared/flags.ts';
 import { inert, print, printJson, tell, withProgress } from '../shared/terminal.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const LONGEST_TIMEOUT = 86_400;
-const BINARY = { type: 'string', requiresArg: true, coerce: last<string>, implies: 'live' } as const;
+const TESTABLE = AGENTS.filter(({ driver }) => driver);
+
+/** One flag for each agent that can be tested live. Its program has the name of its id. */
+const BINARY_FLAGS = Object.fromEntries(
+  TESTABLE.map(({ id, title }) => [
+    `${id}-bin`,
+    { ...TEXT, implies: 'live', describe: `The ${title} to ask. By default \`${id}\` on PATH` },
+  ]),
+);
 
 /** Lets the work clean up after Ctrl-C, and only then ends the process as the signal would have. */
 async function interruptibly<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
@@ -30,8 +40,7 @@ export const testCommand = command({
           type: 'boolean',
           describe: 'Put the tests, and a probe for each rule, to the real agent in a throwaway copy. Needs no key',
         },
-        'claude-bin': { ...BINARY, describe: 'The Claude Code to ask. By default `claude` on PATH' },
-        'codex-bin': { ...BINARY, describe: 'The Codex to ask. By default `codex` on PATH' },
+        ...BINARY_FLAGS,
         timeout: { ...numeric('Seconds that each start of an agent may take. By default 300'), implies: 'live' },
         agent: AGENT,
         verbose: { type: 'boolean', describe: 'Show every probe, also those of rules that hold' },
@@ -39,12 +48,13 @@ export const testCommand = command({
       })
       .example('$0 test', 'Do the settings still keep the boundary?')
       .example('$0 test --live', 'Does the installed agent agree?'),
-  async run({ live, claudeBin, codexBin, timeout, agent, verbose = false, format }) {
+  async run({ live, timeout, agent, verbose = false, format, ...rest }) {
     if (timeout !== undefined && !(timeout > 0 && timeout <= LONGEST_TIMEOUT))
       throw new PermsError(`--timeout takes a number of seconds above 0, up to ${LONGEST_TIMEOUT}`);
-    if (claudeBin === '' || codexBin === '') throw new PermsError('--claude-bin and --codex-bin take a path');
+    const binaries = Object.fromEntries(TESTABLE.map(({ id }) => [id, rest[`${id}-bin`] as string | undefined]));
+    if (Object.values(binaries).includes(''))
+      throw new PermsError(`${listed(TESTABLE.map(({ id }) => `--${id}-bin`))} take a path`);
     const { test } = await import('./index.ts');
-    const binaries = { claude: claudeBin, codex: codexBin };
     const result = await withProgress((onProgress) =>
       live
         ? interruptibly((signal) => test({ agent, onProgress, live: { binaries, timeoutSeconds: timeout, signal } }))

@@ -1,44 +1,59 @@
-import { AGENTS, chooseAgents } from '../../agents/index.ts';
+// `perms test`: runs the config's boundary tests against `decide`, and with `live` against the installed agents too.
+
+import { AGENTS, type AgentChoice, chooseAgents } from '../../agents/index.ts';
 import type { Agent } from '../../model/agent.ts';
+import type { AgentId, CommonOptions } from '../../model/api.d.ts';
 import { callToJson } from '../../model/call.ts';
+import { Session } from '../../model/session.ts';
 import { locationOf, positionOf } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { CONFIG_FILE, teamConfig } from '../../project/config.ts';
 import { readLock } from '../../project/lock.ts';
 import { withoutIgnored } from '../../repo/working-tree.ts';
 import { TEAM_SCOPES } from '../../review/side.ts';
+import { askRealAgent, type LiveOptions } from '../../review/tests/live.ts';
+import { type Outcome, outcomeOf, type Status, type Trial } from '../../review/tests/outcome.ts';
+import { examplesOf, probesOf, ruleProbes, samplesOf, targetsOf } from '../../review/tests/probes.ts';
+import { atTest, type PlacedTest, readTests } from '../../review/tests/read.ts';
 import { PermsError } from '../../util/errors.ts';
 import { requireStart } from '../shared/decisions.ts';
 import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace } from '../shared/workspace.ts';
-import { outcomeOf } from './outcome.ts';
-import { probesOf } from './predict.ts';
-import { atTest, readTests } from './read-tests.ts';
-import { ruleTrials } from './rule-probes.ts';
-import { targetsOf } from './targets.ts';
-import type { Candidate, Outcome, Status, TestOptions, TestResult, Trial } from './types.ts';
 
-type Tests = ReturnType<typeof readTests>;
-
-function testTrials(tests: Tests, candidate: Candidate, notes: string[]): Trial[] {
-  return tests.map((test) =>
-    atTest(test.place, () => {
-      const { call, expect, mode, reason, place } = test;
-      const { targets, isUnmatched } = targetsOf(test, candidate);
-      if (isUnmatched) notes.push(`${locationOf(place)}: no file matches ${call.target}, so only new ones were tried.`);
-      const json = { call: callToJson(call), expect, mode, reason, file: CONFIG_FILE, line: positionOf(place).line };
-      return { subject: { test: json }, probes: probesOf(test, targets, candidate) };
-    }),
-  );
+export interface TestOptions extends CommonOptions {
+  readonly agent?: AgentChoice | undefined;
+  /** Also asks the installed agents. */
+  readonly live?: LiveOptions | undefined;
 }
 
-/** The agents that a test which names none is for. */
+export interface TestResult {
+  readonly version: 1;
+  readonly isLive: boolean;
+  readonly agents: readonly { readonly agent: AgentId; readonly version?: string | undefined }[];
+  readonly results: readonly Outcome[];
+  readonly summary: Readonly<Record<Status, number>>;
+  readonly notes: readonly string[];
+}
+
+function testTrial(test: PlacedTest, session: Session, snapshot: Snapshot): Trial & { readonly notes: string[] } {
+  const { call, expect, mode, reason, place } = test;
+  return atTest(place, () => {
+    const { targets, isUnmatched } = targetsOf(test, session, snapshot);
+    const json = { call: callToJson(call), expect, mode, reason, file: CONFIG_FILE, line: positionOf(place).line };
+    const notes = isUnmatched
+      ? [`${locationOf(place)}: no file matches ${call.target}, so only new ones were tried.`]
+      : [];
+    return { subject: { test: json }, probes: probesOf(test, targets, session), notes };
+  });
+}
+
+/** The agents to test where a test does not name one. */
 async function usualAgents({ agent }: TestOptions, snapshot: Snapshot): Promise<readonly Agent[]> {
   const { agents } = await teamConfig(snapshot, AGENTS);
   return agents && !agent ? AGENTS.filter(({ id }) => agents.includes(id)) : chooseAgents(agent, snapshot);
 }
 
-async function ignoredNotes(agent: Agent, tree: Snapshot, { settings, context }: Candidate): Promise<string[]> {
+async function ignoredNotes({ agent, settings, context }: Session, tree: Snapshot): Promise<string[]> {
   return (await agent.read(tree, context, ['project'])).files
     .filter(({ path }) => !settings.files.some((file) => file.path === path))
     .map(({ path }) => `Git ignores ${path}, so the team does not have it and it was left out.`);
@@ -59,19 +74,25 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
   for (const agent of options.agent ? usual : AGENTS) {
     const own = tests.filter((each) => (each.agent ? each.agent === agent.id : usual.includes(agent)));
     if (own.length === 0 && !(live && usual.includes(agent))) continue;
-    const settings = await agent.read(snapshot, context, TEAM_SCOPES);
-    requireStart(agent, settings);
+    const session = await Session.open(agent, snapshot, context, TEAM_SCOPES);
+    requireStart(session);
     options.onProgress?.(`Testing the rules of ${agent.title}`);
-    const candidate = { agent, settings, snapshot, context };
+    const ofTests = own.map((each) => testTrial(each, session, snapshot));
+    const ofRules = (live ? examplesOf(session) : []).map((each) => ({
+      subject: { rule: each.rule },
+      probes: ruleProbes(session, each),
+    }));
     notes.push(
-      ...(await ignoredNotes(agent, workspace.snapshot, candidate)),
-      ...(agent.caveats?.(settings, context) ?? []),
+      ...(await ignoredNotes(session, workspace.snapshot)),
+      ...session.caveats(),
+      ...ofTests.flatMap((each) => each.notes),
     );
-    const trials = [...testTrials(own, candidate, notes), ...(live ? ruleTrials(candidate) : [])];
+    const trials = [...ofTests, ...ofRules];
     if (trials.length === 0) continue;
-    const real = live && (await (await import('./live.ts')).askRealAgent(candidate, trials, live, options.onProgress));
+    const samples = trials.flatMap(({ probes }) => samplesOf(probes));
+    const real = live && (await askRealAgent(session, snapshot, samples, live, options.onProgress));
     agents.push({ agent: agent.id, version: real?.version });
-    results.push(...trials.map((trial) => outcomeOf(trial, candidate, entries, real?.answers)));
+    results.push(...trials.map((trial) => outcomeOf(trial, session, entries, real?.answers)));
   }
 
   if (results.length === 0)

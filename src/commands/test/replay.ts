@@ -1,4 +1,4 @@
-// Puts a scenario from fixtures/verdicts to a real agent again.
+// Puts a recorded scenario from fixtures/verdicts to a real agent again. scripts/record-verdicts.js calls it.
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { AGENTS } from '../../agents/index.ts';
 import { put } from '../../agents/shared/live/stage.ts';
@@ -8,15 +8,14 @@ import type { Answer } from '../../model/live.ts';
 import type { AgentId } from '../../model/settings.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import { workingTree } from '../../repo/working-tree.ts';
+import { type Copy, driverOf, inCopy } from '../../review/tests/live.ts';
 import { PermsError } from '../../util/errors.ts';
 import { isInside, parentOf, resolvePath } from '../../util/paths.ts';
 import { callOf } from '../shared/decisions.ts';
-import { driverOf } from './live.ts';
-import { type Copy, inCopy } from './stage.ts';
 
-/** Where the scenarios say that they lie. */
+/** The folders that the scenarios were recorded in. */
 const RECORDED = { home: '/home/dev', root: '/home/dev/project' } as const;
-/** Any other file goes in as written, so that the agent alone decides whether it loads. */
+/** Settings that match are made harmless. Others go in as written, so that the agent decides whether they load. */
 const MAY_RUN_A_PROGRAM = /"command"|command\s*=|helper|refresh|"env"|notify|url|provider/i;
 const TIMEOUT = 600_000;
 
@@ -37,10 +36,10 @@ interface Run {
 
 const agentOf = (id: AgentId): Agent => AGENTS.find((agent) => agent.id === id) as Agent;
 
-export function versionOf({ agent, binary, signal }: Run): Promise<string> {
-  return inCopy(RECORDED, async (stage) =>
-    (await driverOf(agentOf(agent))).version({ agent: agentOf(agent), binary, stage, signal }),
-  );
+export async function versionOf({ agent: id, binary, signal }: Run): Promise<string> {
+  const agent = agentOf(id);
+  const driver = await driverOf(agent);
+  return inCopy(RECORDED, (stage) => driver.version({ agent, binary, stage, signal }));
 }
 
 async function replayIn(copy: Copy, scenario: Scenario, run: Run): Promise<Answer[]> {
@@ -69,7 +68,7 @@ async function replayIn(copy: Copy, scenario: Scenario, run: Run): Promise<Answe
   const calls = scenario.probes
     .map(callOf)
     .map(({ kind, target }): Call => ({ kind, target: isPathKind(kind) ? locate(target) : moved(target) }));
-  // The model agrees with every recording, so where it does not here, the place is to blame: Codex may write in /tmp.
+  // `decide` agrees with every recording. If it does not here, the copy's place is the cause: a sandbox may write in /tmp.
   const isFaithful = calls.map((call, index) => {
     if (isPathKind(call.kind) && isInside(stage.cwd, disk.realPath(call.target))) return true;
     const { verdict, certain } = agent.decide(settings, call, context);

@@ -1,9 +1,12 @@
-import { titleOf } from '../../agents/index.ts';
+// The table that `perms test` prints.
+
+import { agentWithModes, titleOf } from '../../agents/index.ts';
 import type { CallJson } from '../../model/call.ts';
+import type { Outcome, ProbeJson, Status } from '../../review/tests/outcome.ts';
 import { groupBy } from '../../util/collections.ts';
 import { count, digits, listed, sample } from '../../util/words.ts';
 import { type Colour, paint } from '../shared/terminal.ts';
-import type { Outcome, ProbeJson, Status, TestResult } from './types.ts';
+import type { TestResult } from './index.ts';
 
 const MARKS: Record<Status, readonly [Colour, string]> = {
   pass: ['green', 'ok     '],
@@ -57,7 +60,9 @@ function outcomeLines(outcome: Outcome, isLive: boolean, isVerbose: boolean): st
     verdicts(({ predicted }) => predicted) + (shown.some(({ certain }) => !certain) ? '?' : ''),
     ...(isLive ? [verdicts(({ real }) => real)] : []),
   ];
-  const title = test ? callText(test.call, agent === 'claude' ? test.mode : undefined) : (rule?.text ?? '');
+  const title = test
+    ? callText(test.call, agentWithModes(agent)?.id === agent ? test.mode : undefined)
+    : (rule?.text ?? '');
   const probeRow = ({ expected, predicted, real, call, mode }: ProbeJson): string =>
     paint(
       'dim',
@@ -78,13 +83,10 @@ function unprobedLines(outcomes: readonly Outcome[]): string[] {
           unprobed ? { why: unprobed, what: rule?.text ?? callText(call, mode) } : [],
         ),
   );
-  return [...groupBy(missed, ({ why }) => why)].map(
-    ([why, all]) =>
-      `  Could not be probed, since ${why}: ${sample(
-        all.map(({ what }) => what),
-        2,
-      )}.`,
-  );
+  return [...groupBy(missed, ({ why }) => why)].map(([why, all]) => {
+    const names = all.map(({ what }) => what);
+    return `  Could not be probed, since ${why}: ${sample(names, 2)}.`;
+  });
 }
 
 export function renderTest({ isLive, agents, results, summary }: TestResult, isVerbose: boolean): string[] {
@@ -92,20 +94,13 @@ export function renderTest({ isLive, agents, results, summary }: TestResult, isV
     const own = results.filter((outcome) => outcome.agent === agent);
     const isQuiet = ({ rule, status }: Outcome): boolean =>
       !isVerbose && !!rule && (status === 'pass' || status === 'unprobed');
-    const held = own.filter((outcome) => isQuiet(outcome) && outcome.status === 'pass').length;
+    const passed = own.filter((outcome) => isQuiet(outcome) && outcome.status === 'pass').length;
+    const passedText = `${count(passed, 'rule')}, each probed and as predicted ${paint('dim', '(--verbose lists them)')}`;
     return [
       paint('bold', [titleOf(agent), version].filter(Boolean).join(' ')),
       paint('dim', row(undefined, ['expected', 'predicted', ...(isLive ? ['real'] : [])], '').trimEnd()),
       ...own.flatMap((outcome) => (isQuiet(outcome) ? [] : outcomeLines(outcome, isLive, isVerbose))),
-      ...(held > 0
-        ? [
-            row(
-              'pass',
-              [],
-              `${count(held, 'rule')}, each probed and as predicted ${paint('dim', '(--verbose lists them)')}`,
-            ),
-          ]
-        : []),
+      ...(passed > 0 ? [row('pass', [], passedText)] : []),
       ...unprobedLines(own),
       '',
     ];

@@ -13,6 +13,7 @@ import { Transcript } from './transcript.ts';
 
 export const claudeLog: LogReader = {
   agent: 'claude',
+  folder: '~/.claude/projects',
   find: findLogs,
   recognises: isTranscript,
   async read(files, onEvent) {

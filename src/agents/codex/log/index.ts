@@ -86,6 +86,9 @@ async function readFile(file: string, known: Known, onEvent: (event: LogEvent) =
 
 export const codexLog: LogReader = {
   agent: 'codex',
+  folder: '~/.codex/sessions',
+  // Scripts use a profile's path rules without a trace in the log.
+  showsUseOf: ({ file }) => file.path.endsWith('.rules'),
   async find(context, folders) {
     const lists = await Promise.all(
       ['sessions', 'archived_sessions'].map((name) => logsIn(`${userFolder(context)}/${name}`)),

@@ -1,5 +1,5 @@
-import { parseMode } from '../../agents/claude/settings/mode.ts';
-import { AGENTS } from '../../agents/index.ts';
+// Reads the boundary tests in the config, such as `{ "bash": "npm run deploy", "expect": "ask" }`.
+import { AGENTS, agentWithModes, titleOf } from '../../agents/index.ts';
 import { CALL_KINDS, type Call } from '../../model/call.ts';
 import { type AgentId, locationOf, type Place, type SourceFile } from '../../model/settings.ts';
 import { VERDICTS, type Verdict } from '../../model/verdict.ts';
@@ -19,6 +19,8 @@ export interface BoundaryTest {
   readonly reason: string | undefined;
 }
 
+export type PlacedTest = BoundaryTest & { readonly place: Place };
+
 export function testOf(written: TestConfig): BoundaryTest {
   const calls = CALL_KINDS.flatMap((kind) => (written[kind] === undefined ? [] : { kind, target: written[kind] }));
   const [call] = calls;
@@ -29,16 +31,12 @@ export function testOf(written: TestConfig): BoundaryTest {
     );
   const expect = VERDICTS.filter((verdict) => [written.expect].flat().includes(verdict));
   if (expect.length === VERDICTS.length) throw new PermsError('a test that expects every verdict cannot fail');
-  const hasOneMode = written.mode !== undefined && written.mode !== EVERY_MODE;
-  if (hasOneMode && written.agent === 'codex')
-    throw new PermsError('Codex has no modes', 'leave out "mode", or "agent"');
-  return {
-    call,
-    expect,
-    mode: hasOneMode ? parseMode(written.mode as string) : written.mode,
-    agent: hasOneMode ? 'claude' : written.agent,
-    reason: written.reason,
-  };
+  const { mode, agent, reason } = written;
+  if (mode === undefined || mode === EVERY_MODE) return { call, expect, mode, agent, reason };
+  const owner = agentWithModes(agent);
+  if (agent && agent !== owner?.id)
+    throw new PermsError(`${titleOf(agent)} has no modes`, 'leave out "mode", or "agent"');
+  return { call, expect, mode: owner?.modes?.parse(mode), agent: owner?.id, reason };
 }
 
 /** Runs work, and names the test's place in an error. */
@@ -50,7 +48,7 @@ export function atTest<Result>(place: Place, work: () => Result): Result {
   }
 }
 
-export function readTests(file: SourceFile): (BoundaryTest & { readonly place: Place })[] {
+export function readTests(file: SourceFile): PlacedTest[] {
   const { tests = [] } = parseConfig(file, AGENTS);
   return itemsOf(nodeAt(parseJson(file, 'jsonc').tree, ['tests'])).map((range, index) => {
     const place = { file, range };
