@@ -1,7 +1,6 @@
 // The GitHub Action: what action.yml runs.
 import { EXIT, type ExitCode } from '../commands/shared/flags.ts';
-import { readInputs } from './inputs.ts';
-import { annotate, errorLines } from './runner.ts';
+import { annotate, errorLines, readInputs } from './runner.ts';
 import { checkStep, diffStep, lintStep } from './steps.ts';
 
 function failure(error: unknown): ExitCode {

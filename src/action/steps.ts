@@ -1,9 +1,8 @@
-// The action's three jobs. Each says whether it passed.
+// The Action's three steps: diff, lint and `init --check`. Each returns whether it passed.
+
 import { diff } from '../commands/diff/index.ts';
-import { inertMarkdown } from '../commands/diff/inert-markdown.ts';
-import { MARKER, renderMarkdown } from '../commands/diff/markdown.ts';
-import { headline, partsOf } from '../commands/diff/outline.ts';
-import { renderDiff } from '../commands/diff/text.ts';
+import { inertMarkdown, MARKER, renderMarkdown } from '../commands/diff/markdown.ts';
+import { headline, partsOf, renderDiff } from '../commands/diff/text.ts';
 import { checkInit } from '../commands/init/check.ts';
 import { renderCheck } from '../commands/init/text/check.ts';
 import { renderGithub } from '../commands/lint/github.ts';
@@ -11,17 +10,17 @@ import { lint } from '../commands/lint/index.ts';
 import { renderLint } from '../commands/lint/text.ts';
 import { diffFails, lintFails } from '../commands/shared/fail-on.ts';
 import { inert, print } from '../commands/shared/terminal.ts';
+import { git, resolveCommit } from '../repo/git.ts';
 import { groupBy } from '../util/collections.ts';
+import { PermsError } from '../util/errors.ts';
 import { count, listed } from '../util/words.ts';
 import { keepComment, type Post } from './comment.ts';
-import type { Inputs } from './inputs.ts';
-import { baseOfCheckout } from './merge-commit.ts';
-import { annotate, errorLines, log, summarise } from './runner.ts';
+import { annotate, errorLines, type Inputs, log, type PullRequest, summarise } from './runner.ts';
 
 const MOST_DRIFT_LINES = 10;
 
 export async function lintStep({ cwd, lintLevel }: Inputs): Promise<boolean> {
-  // The index holds the commit, whatever earlier steps have left in the folder.
+  // The index still has the commit's files, whatever earlier steps have left in the folder.
   const result = inert(await lint({ cwd, staged: true }));
   print(renderGithub(result));
   // GitHub shows only the first annotations of a step.
@@ -49,9 +48,36 @@ async function publish({ comment, token, pullRequest }: Inputs, post: Post): Pro
   if (comment && token && pullRequest) await keepComment(token, pullRequest, post);
 }
 
+/** A shallow clone hides a commit's parents from everything but the object itself. */
+async function parentsOf(root: string, commit: string): Promise<string[]> {
+  const [header = ''] = (await git(root, ['cat-file', 'commit', commit])).split('\n\n');
+  return [...header.matchAll(/^parent (\w+)$/gm)].map(([, parent]) => parent as string);
+}
+
+/**
+ * What to compare the checkout of a pull request with. GitHub's test merge has its own base, which can be newer than
+ * the event's. Compared with the event's, other people's changes would count as the pull request's.
+ */
+async function baseOfCheckout(root: string, pullRequest: PullRequest): Promise<string> {
+  const isHead = (await resolveCommit(root, 'HEAD')) === pullRequest.head.sha;
+  const [first, second] = await parentsOf(root, 'HEAD');
+  const base = isHead ? pullRequest.base.sha : second === pullRequest.head.sha ? first : undefined;
+  if (base === undefined) {
+    throw new PermsError(
+      'the checkout is neither this pull request nor its merge, so a diff would miss its changes',
+      'run on `pull_request`, and leave `ref` of actions/checkout unset',
+    );
+  }
+  if (await resolveCommit(root, base)) return base;
+  throw new PermsError(
+    'the checkout lacks the base of the pull request',
+    `give actions/checkout \`fetch-depth: ${isHead ? 0 : 2}\``,
+  );
+}
+
 async function baseOf({ cwd, base, pullRequest }: Inputs): Promise<string | undefined> {
   // Asked even where a base is given, since it refuses a checkout that lacks the change.
-  const own = pullRequest && (await baseOfCheckout(cwd, { base: pullRequest.base.sha, head: pullRequest.head.sha }));
+  const own = pullRequest && (await baseOfCheckout(cwd, pullRequest));
   return base ?? own;
 }
 

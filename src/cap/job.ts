@@ -1,4 +1,4 @@
-// Where a job lives, and what was approved for it.
+// A job is a folder in `.perms/jobs`, with what a person approved and a ledger of what was done.
 import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import validate from '../../schemas/job.schema.json?validator';
 import { parseStoredFile } from '../project/stored-file.ts';
@@ -45,7 +45,7 @@ export class Job {
     this.folder = `${root}/${JOBS_FOLDER}/${name}`;
   }
 
-  /** A job that came with a checkout, or through a link, is nobody's approval. */
+  /** Refuses a job that git tracks or that is behind a link, since someone else may have written its approval. */
   static async open(root: string, name: string): Promise<Job> {
     if (!/^[\p{L}\d][\p{L}\d._-]{0,99}$/u.test(name))
       throw new PermsError(`"${name}" cannot name a job`, 'use letters, digits, ".", "_" and "-"');

@@ -1,5 +1,5 @@
-// What a job has done, as a file that only grows. A run appends a claim and reads on: whether the claim holds follows
-// from the lines before it, the same for every reader. So runs need no lock, and a crash leaves none behind.
+// What a job has done, as a file that only grows. A run appends a claim to a target and reads the file back. The lines
+// before the claim decide whether it won, and every reader sees the same ones. So runs need no lock, and a crash leaves none behind.
 import { closeSync, constants, fdatasyncSync, openSync, readSync, writeSync } from 'node:fs';
 import { PermsError } from '../util/errors.ts';
 
@@ -44,7 +44,7 @@ export class Ledger {
     this.catchUp();
   }
 
-  /** On the disk before it returns. The first line break ends whatever a full disk cut short. */
+  /** The record is on the disk when this returns. The leading line break ends any line that a full disk cut short. */
   append(record: Claim | Outcome): void {
     const line = Buffer.from(`\n${JSON.stringify(record)}\n`);
     if (writeSync(this.descriptor, line) < line.length)
@@ -82,7 +82,7 @@ export class Ledger {
     }
   }
 
-  /** Nobody acted on a line that was cut short. Any other damage may hide something that was done. */
+  /** A line that was cut short is skipped, since no run acted on it. Other damage may hide something that was done. */
   private parse(line: string): Claim | Outcome | undefined {
     const start = '{"event":"';
     try {
@@ -101,7 +101,7 @@ export class Ledger {
 
 const LONGEST_COMMAND_MS = 60 * 60 * 1000;
 
-/** Only for telling people. Whether it is running or lost, a started target is never repeated. */
+/** A guess, used only in messages. A target that was started is never repeated, whether or not it is still running. */
 export function isRunning({ state, claim }: Attempt): boolean {
   try {
     return state === 'started' && Date.now() - claim.time < LONGEST_COMMAND_MS && process.kill(claim.pid, 0);

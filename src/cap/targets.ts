@@ -5,7 +5,7 @@ import { PermsError } from '../util/errors.ts';
 import { listed } from '../util/words.ts';
 
 const LONGEST_TARGET = 4096;
-/** The one that text holds least often comes first. */
+/** The one that is rarest in ordinary text comes first. */
 const DELIMITERS = ['\t', ';', ','];
 
 export interface TargetList {
@@ -41,7 +41,7 @@ function rowsOf({ path, text }: SourceFile): string[][] {
   }
 }
 
-/** A header is a plain word above cells that are not. Where that cannot be told, a guess would add or lose a target. */
+/** A header is a plain word above cells that are not. If that is unclear it throws, since a guess would add or lose a target. */
 function withoutHeader(
   path: string,
   cells: readonly string[],

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { inertMarkdown } from '../../src/commands/diff/inert-markdown.ts';
-import { renderMarkdown } from '../../src/commands/diff/markdown.ts';
+import { inertMarkdown, renderMarkdown } from '../../src/commands/diff/markdown.ts';
 import { codeSpan } from '../../src/util/words.ts';
 
 const HOSTILE = [

@@ -1,9 +1,12 @@
+// `perms cap approve`: shows a person what they are about to approve, and freezes it.
+
 import { delimiter, resolve } from 'node:path';
 import { chooseAgents } from '../../agents/index.ts';
+import { refuseUnsafeCommand } from '../../cap/command.ts';
 import { freeze, isExecutable, isFile, isScript, scriptsOf } from '../../cap/frozen.ts';
 import { type Approval, Job, jobNames } from '../../cap/job.ts';
-import { refuseUnsafeCommand } from '../../cap/placeholder.ts';
 import { isTableFile, readTargets } from '../../cap/targets.ts';
+import { Session } from '../../model/session.ts';
 import { SCOPES } from '../../model/settings.ts';
 import { commandLine } from '../../shell/word.ts';
 import { groupBy } from '../../util/collections.ts';
@@ -27,7 +30,7 @@ export interface ApproveOptions extends JobOptions {
 }
 
 /** What a person is asked to approve. */
-export interface Reach {
+export interface Proposal {
   readonly job: string;
   readonly targets: number;
   readonly examples: readonly string[];
@@ -39,7 +42,7 @@ export interface Reach {
   readonly warnings: readonly string[];
 }
 
-/** The program's own file, where that lies in the repository and so can be edited. */
+/** The program's own file, if it is in the repository and so can be edited. */
 function ownProgram({ cwd, context }: Workspace, program: string, folders: readonly string[]): string[] {
   const places = /[/\\]/.test(program) ? [resolve(cwd, program)] : folders.map((folder) => resolve(folder, program));
   const found = places
@@ -53,16 +56,16 @@ function ownProgram({ cwd, context }: Workspace, program: string, folders: reado
   return relativeInside(context.root, found) === undefined ? [] : [found];
 }
 
-/** A limit is worth little where the agent can go round it. */
-async function exposures({ snapshot, context }: Workspace, envFile: string | undefined): Promise<string[]> {
+/** The ways in which an agent could get round the limit. */
+async function bypassWarnings({ snapshot, context }: Workspace, envFile: string | undefined): Promise<string[]> {
   const warnings: string[] = [];
   for (const agent of chooseAgents(undefined, snapshot)) {
-    const settings = await agent.read(snapshot, context, SCOPES);
-    if (agent.decide(settings, { kind: 'bash', target: 'perms cap approve job list' }, context).verdict !== 'deny')
+    const session = await Session.open(agent, snapshot, context, SCOPES);
+    if (session.decide({ kind: 'bash', target: 'perms cap approve job list' }).verdict !== 'deny')
       warnings.push(`No rule denies \`perms cap approve\` to ${agent.title}. \`perms init\` adds one.`);
-    else if (agent.decide(settings, { kind: 'bash', target: 'perms cap run job list' }, context).verdict === 'ask')
+    else if (session.decide({ kind: 'bash', target: 'perms cap run job list' }).verdict === 'ask')
       warnings.push(`${agent.title} will ask before \`perms cap run\`. Run \`perms init\` again to allow it.`);
-    if (envFile && agent.decide(settings, { kind: 'read', target: envFile }, context).verdict === 'allow')
+    if (envFile && session.decide({ kind: 'read', target: envFile }).verdict === 'allow')
       warnings.push(
         `${agent.title} can read ${envFile}, and with the key it needs no \`cap run\`. Deny it under "readPins".`,
       );
@@ -71,7 +74,7 @@ async function exposures({ snapshot, context }: Workspace, envFile: string | und
 }
 
 /** Nothing is written until `save` is called. */
-export async function prepareApproval(options: ApproveOptions): Promise<{ reach: Reach; save(): void }> {
+export async function prepareApproval(options: ApproveOptions): Promise<{ proposal: Proposal; save(): void }> {
   const { command, column } = options;
   if (command.length === 0)
     throw new PermsError(
@@ -97,7 +100,7 @@ export async function prepareApproval(options: ApproveOptions): Promise<{ reach:
     targets,
     (word) => (word !== command[0] || !isAbsolute(word)) && isScript(resolvePath(cwd, word)),
   );
-  // A relative folder on the PATH would let a new file in the repository stand in for a program.
+  // A relative folder on the PATH would let a new file in the repository replace a program.
   const folders = (process.env.PATH ?? '').split(delimiter).filter((each) => each === resolve(each));
   const envFile = options.envFile && userPath(workspace, options.envFile);
   const given = [...(options.freeze ?? []), ...(options.envFile ? [options.envFile] : [])].map((path) =>
@@ -128,14 +131,14 @@ export async function prepareApproval(options: ApproveOptions): Promise<{ reach:
     repeats > 0 && `${options.targets} repeats ${count(repeats, 'target')}. Each counts once.`,
     twins && `${sample(twins)} differ only in letter case, and count as different targets.`,
     loose.length > 0 && `${sample(loose)} can still change. If the command reads it, add --freeze.`,
-    ...(await exposures(workspace, envFile)),
+    ...(await bypassWarnings(workspace, envFile)),
   ].filter((each) => typeof each === 'string');
   // A lost ledger must not come back empty.
   const used =
     job.hasLedger || jobNames(root).includes(job.name)
       ? await job.withLedger('read', ({ attempts }) => attempts.size)
       : 0;
-  const reach = {
+  const proposal = {
     job: job.name,
     targets: targets.length,
     examples: targets.slice(0, SHOWN_TARGETS),
@@ -145,5 +148,5 @@ export async function prepareApproval(options: ApproveOptions): Promise<{ reach:
     frozen: Object.keys(frozen),
     warnings,
   };
-  return { reach: withoutSecrets(reach), save: () => job.approve(approval) };
+  return { proposal: withoutSecrets(proposal), save: () => job.approve(approval) };
 }

@@ -1,6 +1,6 @@
 import { PermsError } from '../../util/errors.ts';
 import { count } from '../../util/words.ts';
-import { type Command, command, EXIT, FORMAT, last, numeric } from '../shared/flags.ts';
+import { type Command, command, EXIT, FORMAT, numeric, TEXT } from '../shared/flags.ts';
 import { confirm, inert, print, printJson, relay, tell, withProgress } from '../shared/terminal.ts';
 
 const JOB = { type: 'string', demandOption: true, describe: "The job's name" } as const;
@@ -9,12 +9,7 @@ const TARGETS = {
   demandOption: true,
   describe: 'A file with one target a line, or a CSV file',
 } as const;
-const COLUMN = {
-  type: 'string',
-  requiresArg: true,
-  coerce: last<string>,
-  describe: 'The name or number of the CSV column',
-} as const;
+const COLUMN = { ...TEXT, describe: 'The name or number of the CSV column' } as const;
 
 /** What follows `--`, exactly as it was typed. */
 function afterDashes(): string[] {
@@ -22,7 +17,7 @@ function afterDashes(): string[] {
   return at < 0 ? [] : process.argv.slice(at + 1);
 }
 
-/** The agent is denied these steps by their text, so no other order of words may reach them. */
+/** The rules deny `perms cap approve` by its first words, so `perms cap --yes approve` must not work. */
 function requirePlainSpelling(step: string): void {
   if (process.argv[2] !== 'cap' || process.argv[3] !== step)
     throw new PermsError(`options have to follow \`perms cap ${step}\``);
@@ -38,12 +33,7 @@ const approve = command({
       .options({
         max: numeric("The most actions in all (default: the list's length)"),
         column: COLUMN,
-        'env-file': {
-          type: 'string',
-          requiresArg: true,
-          coerce: last<string>,
-          describe: 'Keys that only this command gets',
-        },
+        'env-file': { ...TEXT, describe: 'Keys that only this command gets' },
         freeze: {
           type: 'string',
           array: true,
@@ -55,18 +45,18 @@ const approve = command({
       .example('$0 cap approve mail merchants.txt -- ./send-mail {}', '{} stands for each target'),
   async run(flags) {
     requirePlainSpelling('approve');
-    const { reach, save } = await (await import('./approve.ts')).prepareApproval({
+    const { proposal, save } = await (await import('./approve.ts')).prepareApproval({
       ...flags,
       command: afterDashes(),
     });
-    print((await import('./text.ts')).renderReach(inert(reach)));
-    for (const warning of reach.warnings) tell('warning', warning);
+    print((await import('./text.ts')).renderProposal(inert(proposal)));
+    for (const warning of proposal.warnings) tell('warning', warning);
     if (!flags.yes && !(await confirm('Approve?'))) {
       print(['Not approved.']);
       return EXIT.found;
     }
     save();
-    print([inert(`Approved. It runs with: perms cap run ${reach.job} ${flags.targets}`)]);
+    print([inert(`Approved. It runs with: perms cap run ${proposal.job} ${flags.targets}`)]);
     return EXIT.fine;
   },
 });
@@ -129,11 +119,7 @@ const settle = command({
     const targets = [...(flags.targets ?? []), ...afterDashes()];
     if (targets.length === 0 || !(flags.done || flags.retry))
       throw new PermsError('name a target, and give --done or --retry', '`perms cap status` lists what is open');
-    await (await import('./settle.ts')).settle({
-      job: flags.job,
-      targets,
-      as: flags.done ? 'done' : 'retry',
-    });
+    await (await import('./status.ts')).settle({ job: flags.job, targets, as: flags.done ? 'done' : 'retry' });
     print([`Settled ${count(targets.length, 'target')} as ${flags.done ? 'done' : 'not done; the next run may act'}.`]);
     return EXIT.fine;
   },

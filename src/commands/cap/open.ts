@@ -1,3 +1,4 @@
+// Opens a job and the files that a user names, for every step of `perms cap`.
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Job } from '../../cap/job.ts';
@@ -13,7 +14,7 @@ export interface JobOptions extends CommonOptions {
   readonly job: string;
 }
 
-/** An agent may be free to make a repository inside its scope, with an approval of its own in it. */
+/** An agent could create a repository inside its scope, and forge an approval there. So nested ones are refused. */
 export function refuseNested(root: string, cwd: string): void {
   const isManaged = (folder: string): boolean =>
     [LOCK_FILE, LOCAL_STORE.lockFile].some((lock) => existsSync(`${folder}/${lock}`));
@@ -38,7 +39,7 @@ export async function openJob(options: JobOptions): Promise<Job> {
   return Job.open(await rootOf(options), options.job);
 }
 
-/** A byte that is not UTF-8 would silently become another target, or another key. */
+/** Refuses text that is not UTF-8, since decoding it would silently change a target or a key. */
 export function readGiven(path: string, cwd = '.'): SourceFile {
   const location = resolve(cwd, path);
   const stats = statSync(location, { throwIfNoEntry: false });

@@ -1,11 +1,16 @@
-import { randomUUID } from 'node:crypto';
+// `perms cap run`: checks a list against the approval, then acts on the targets that are not done yet.
+
 import { parseEnv } from 'node:util';
-import { execute } from '../../cap/execute.ts';
-import type { Approval } from '../../cap/job.ts';
-import { isRunning, type Ledger } from '../../cap/ledger.ts';
-import { type Breach, commandBreach, fileBreach, listBreach, totalBreach, unapproved } from '../../cap/limits.ts';
+import { AGENTS } from '../../agents/index.ts';
+import { isRunning } from '../../cap/ledger.ts';
+import { actOn, commandBreach, fileBreach, listBreach, type Stop, totalBreach, unapproved } from '../../cap/run.ts';
 import { isTableFile, readTargets } from '../../cap/targets.ts';
+import { secretKind } from '../../catalog/secrets.ts';
+import { SCOPES } from '../../model/settings.ts';
+import { PermsError } from '../../util/errors.ts';
+import { relativeInside, resolvePath } from '../../util/paths.ts';
 import { withoutSecrets } from '../shared/mask.ts';
+import { openWorkspace, userPath } from '../shared/workspace.ts';
 import { type JobOptions, openJob, readGiven } from './open.ts';
 
 export interface RunOptions extends JobOptions {
@@ -14,13 +19,7 @@ export interface RunOptions extends JobOptions {
   readonly command?: readonly string[] | undefined;
   readonly column?: string | undefined;
   readonly dryRun?: boolean | undefined;
-  readonly onProgress?: ((text: string) => void) | undefined;
   readonly onOutput?: ((text: string) => void) | undefined;
-}
-
-interface Stop {
-  readonly breach?: Breach | undefined;
-  readonly failure?: { readonly target: string; readonly fault: string } | undefined;
 }
 
 export interface RunResult extends Stop {
@@ -38,34 +37,29 @@ export interface RunResult extends Stop {
   readonly max: number;
 }
 
-async function actOn(
-  root: string,
-  approval: Approval,
-  ledger: Ledger,
-  fresh: readonly string[],
-  options: RunOptions,
-): Promise<Stop & { done: number }> {
-  const secrets = approval.envFile ? parseEnv(readGiven(approval.envFile, root).text) : {};
-  const run = randomUUID();
-  let done = 0;
-  for (const [index, target] of fresh.entries()) {
-    if (ledger.attempts.has(target)) continue;
-    options.onProgress?.(`${options.job}: ${index + 1} of ${fresh.length}`);
-    // A long run must not carry on with a script that was edited meanwhile.
-    const breach = fileBreach(root, approval);
-    if (breach) return { done, breach };
-    ledger.append({ event: 'claim', target, run, pid: process.pid, time: Date.now(), max: approval.max });
-    const holder = ledger.attempts.get(target)?.claim.run;
-    if (holder === undefined) return { done, breach: totalBreach(approval, ledger, fresh.length - index) };
-    if (holder !== run) continue;
-    const { hasStarted, fault, output } = await execute(root, approval, secrets as Record<string, string>, target);
-    // A command that fails may have acted first, as when a provider times out.
-    ledger.append({ event: fault === undefined ? 'done' : hasStarted ? 'failed' : 'released', target, run });
-    if (output !== '') options.onOutput?.(withoutSecrets(output));
-    if (fault !== undefined) return { done, failure: { target, fault } };
-    done++;
+/**
+ * An error quotes a line of the list, and the agent may run `cap run` unasked and outside the sandbox. Without this
+ * check, it could read a secret by passing that file as the list.
+ */
+async function refuseHiddenList(options: RunOptions, envFile: string | undefined): Promise<void> {
+  const workspace = await openWorkspace(options);
+  const { snapshot, context } = workspace;
+  const realOf = (path: string): string => snapshot.realPath(resolvePath(context.root, path));
+  const given = userPath(workspace, options.targets);
+  const real = realOf(given);
+  let isHidden =
+    secretKind(relativeInside(context.root, real) ?? real) !== undefined ||
+    (envFile !== undefined && real === realOf(envFile));
+  for (const agent of AGENTS) {
+    const settings = await agent.read(snapshot, context, SCOPES);
+    const decisions = [given, real].map((target) => agent.decide(settings, { kind: 'read', target }, context));
+    isHidden ||= decisions.some(({ verdict, rule }) => verdict !== 'allow' && rule !== undefined);
   }
-  return { done };
+  if (isHidden)
+    throw new PermsError(
+      `${options.targets} is not the approved list, and is a secret or hidden from the agent, so none of it is shown`,
+      'nothing was done',
+    );
 }
 
 export async function runJob(options: RunOptions): Promise<RunResult> {
@@ -77,16 +71,14 @@ export async function runJob(options: RunOptions): Promise<RunResult> {
   const approved = new Set(approval.targets);
   const table =
     isTableFile(options.targets) || options.column ? { column: options.column ?? approval.column } : undefined;
-  const guard = async (): Promise<void> =>
-    (await import('./hidden-list.ts')).refuseHiddenList(options, approval.envFile);
   const read = async (): Promise<readonly string[]> =>
     readTargets(readGiven(options.targets, options.cwd), table, approved).targets;
   const targets = await read().catch(async (error: unknown) => {
-    await guard();
+    await refuseHiddenList(options, approval.envFile);
     throw error;
   });
   const offList = listBreach(approved, targets);
-  if (offList) await guard();
+  if (offList) await refuseHiddenList(options, approval.envFile);
 
   return job.withLedger(dryRun ? 'read' : 'append', async (ledger) => {
     const { max } = approval;
@@ -97,7 +89,13 @@ export async function runJob(options: RunOptions): Promise<RunResult> {
       fileBreach(job.root, approval) ??
       totalBreach(approval, ledger, fresh.length);
     if (breach) return { ...nothing, total: ledger.attempts.size, max, breach: withoutSecrets(breach) };
-    const acted = dryRun ? { done: fresh.length } : await actOn(job.root, approval, ledger, fresh, options);
+    const acted = dryRun
+      ? { done: fresh.length }
+      : await actOn(job.root, approval, ledger, fresh, {
+          secrets: approval.envFile ? parseEnv(readGiven(approval.envFile, job.root).text) : {},
+          onTarget: (index) => options.onProgress?.(`${options.job}: ${index + 1} of ${fresh.length}`),
+          onOutput: (text) => options.onOutput?.(withoutSecrets(text)),
+        });
     const attempts = targets.flatMap((target) => ledger.attempts.get(target) ?? []);
     const unsettled = attempts
       .filter((attempt) => attempt.state !== 'done' && !isRunning(attempt))

@@ -1,3 +1,4 @@
+// `perms cap status` and `perms cap settle`: show the targets whose outcome is unknown, and record what happened to them.
 import { changedFile } from '../../cap/frozen.ts';
 import { type Approval, Job, jobNames } from '../../cap/job.ts';
 import { isRunning } from '../../cap/ledger.ts';
@@ -6,7 +7,7 @@ import { commandLine } from '../../shell/word.ts';
 import { PermsError } from '../../util/errors.ts';
 import { sample } from '../../util/words.ts';
 import { withoutSecrets } from '../shared/mask.ts';
-import { rootOf } from './open.ts';
+import { type JobOptions, openJob, rootOf } from './open.ts';
 
 export interface JobStatus {
   readonly job: string;
@@ -27,7 +28,7 @@ export interface StatusResult {
   readonly jobs: readonly JobStatus[];
 }
 
-export function requireApproval(job: Job): Approval {
+function requireApproval(job: Job): Approval {
   const approval = job.approval();
   if (approval) return approval;
   const names = jobNames(job.root);
@@ -62,4 +63,28 @@ export async function jobStatus(options: CommonOptions & { readonly job?: string
   const root = await rootOf(options);
   const names = options.job === undefined ? jobNames(root) : [options.job];
   return { version: 1, jobs: await Promise.all(names.map(async (name) => statusOf(await Job.open(root, name)))) };
+}
+
+export interface SettleOptions extends JobOptions {
+  readonly targets: readonly string[];
+  /** `retry` says that nothing happened, so the next run may act. */
+  readonly as: 'done' | 'retry';
+}
+
+/** Records what a person found out about targets whose outcome was unknown. Settles all of them or none. */
+export async function settle(options: SettleOptions): Promise<void> {
+  const job = await openJob(options);
+  requireApproval(job);
+  await job.withLedger('append', (ledger) => {
+    const claims = options.targets.map((target) => {
+      const attempt = ledger.attempts.get(target);
+      if (attempt && attempt.state !== 'done') return attempt.claim;
+      throw new PermsError(
+        `${target} ${attempt ? 'is done' : 'was never started'}, so there is nothing to settle`,
+        `\`perms cap status ${job.name}\` lists what is open`,
+      );
+    });
+    for (const { target, run } of claims)
+      ledger.append({ event: options.as === 'done' ? 'done' : 'released', target, run });
+  });
 }

@@ -1,6 +1,6 @@
 import { count, digits, sample } from '../../util/words.ts';
 import { paint } from '../shared/terminal.ts';
-import type { Reach } from './approve.ts';
+import type { Proposal } from './approve.ts';
 import type { RunResult } from './run.ts';
 import type { JobStatus, StatusResult } from './status.ts';
 
@@ -14,7 +14,7 @@ function settleHint(job: string): string {
   return `A person checks what happened, then runs \`perms cap settle ${job} TARGET\` with --done or --retry.`;
 }
 
-export function renderReach({ job, targets, examples, max, used, command, frozen }: Reach): string[] {
+export function renderProposal({ job, targets, examples, max, used, command, frozen }: Proposal): string[] {
   const more = targets > examples.length ? ` and ${digits(targets - examples.length)} more` : '';
   return [
     `Job      ${job}`,

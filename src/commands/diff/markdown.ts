@@ -1,14 +1,14 @@
+// A diff as Markdown, for a comment on a pull request.
 import type { DiffResult } from '../../model/api.d.ts';
-import { digits } from '../../util/words.ts';
-import { inertMarkdown } from './inert-markdown.ts';
-import { comparedLine, headline, type Item, type Part, partsOf } from './outline.ts';
+import { codeSpan, digits } from '../../util/words.ts';
+import { comparedLine, headline, type Item, type Part, partsOf } from './text.ts';
 
-/** How a job finds its earlier comment. */
+/** Marks the comment, so that a CI job can find and update it. */
 export const MARKER = '<!-- perms diff -->';
 /** GitHub takes 65,536 characters in a comment. The rest is room for a job's own lines. */
 const MOST_BYTES = 60_000;
 const HIGHLIGHTS = 5;
-/** Items in a part and files in an item, from the fullest comment to the barest. */
+/** How many items a part and how many files an item may list. Each is tried in turn until the comment fits. */
 const SIZES = [
   [100, 25],
   [100, 10],
@@ -18,6 +18,31 @@ const SIZES = [
   [1, 0],
   [0, 0],
 ] as const;
+
+const LONGEST_LINE = 1000;
+const SPAN = '(?<!`)(`+)(?!`)(.+?)(?<!`)\\1(?!`)';
+const WORDS = new RegExp(`(?:${SPAN}|\\S)+`, 'gs');
+const QUOTED = new RegExp(`^\\(?${SPAN}[.,;:)]*$`, 's');
+const PLAIN = /^[("]?[a-z\d]+(?:[,'-][a-z\d]+)*%?[.,;:)"]*$/i;
+/** GitHub links these although they are plain words: commits, `GH-1`, a tracker's keys, and `www.`. */
+const LINKED = /[a-f\d]{7}|[a-z]-\d|www/i;
+
+/**
+ * A sentence as one line of Markdown that can contain no mention, link, image or HTML. Plain words stay as they are.
+ * Everything else becomes a code span, however the sentence quoted it.
+ */
+export function inertMarkdown(sentence: string): string {
+  const text = sentence.length > LONGEST_LINE ? `${sentence.slice(0, LONGEST_LINE)}…` : sentence;
+  return (text.match(WORDS) ?? [])
+    .map((word) => {
+      if (PLAIN.test(word) && !LINKED.test(word)) return word;
+      const [, fence, inner] = QUOTED.exec(word) ?? [];
+      if (fence === undefined || inner === undefined) return codeSpan(word);
+      const [start, end] = [word.indexOf('`'), word.lastIndexOf('`') + 1];
+      return word.slice(0, start) + codeSpan(inner.replace(/^ (.+) $/s, '$1')) + word.slice(end);
+    })
+    .join(' ');
+}
 
 function more(rest: number, indent = ''): string[] {
   return rest > 0 ? [`${indent}- and ${digits(rest)} more`] : [];

@@ -1,7 +1,110 @@
-import type { DiffResult } from '../../model/api.d.ts';
-import { digits } from '../../util/words.ts';
+// A diff as a reviewer reads it: the outline, which markdown.ts shares, and its form in a terminal.
+
+import { titleOf } from '../../agents/index.ts';
+import type { Cause, Change, DiffResult, Effect, Hold, Stray } from '../../model/api.d.ts';
+import { groupBy } from '../../util/collections.ts';
+import { codeSpan, count, digits, listed } from '../../util/words.ts';
 import { type Colour, paint } from '../shared/terminal.ts';
-import { comparedLine, headline, type Item, type Part, partsOf } from './outline.ts';
+
+export interface Item {
+  readonly text: string;
+  readonly details: readonly string[];
+  readonly files: readonly string[];
+}
+
+export interface Part {
+  readonly id: Effect | 'out-of-scope' | 'unmeasured' | 'deleted-tests';
+  readonly title: string;
+  readonly size: number;
+  readonly items: readonly Item[];
+}
+
+const TITLES = { widens: 'Widens', 'may-widen': 'May widen', narrows: 'Narrows' } as const;
+
+function causeLine({ text, file, line, side, evidence }: Cause, isRule = true): string {
+  const place = `${codeSpan(text)} at ${codeSpan(`${file}:${line}`)}${side === 'base' ? ' in the base' : ''}`;
+  if (!isRule) return place;
+  return `${place}, ${evidence === undefined ? 'written by a person' : `generated: ${evidence}`}`;
+}
+
+function changeItem({ agent, kind, summary, example, cause, files = [] }: Change): Item {
+  const calls = Object.entries(example ?? {}).map(([call, target]) => `example: ${call} ${codeSpan(target)}`);
+  return {
+    text: `${agent ? titleOf(agent) : 'Policy'}: ${summary}`,
+    details: [...calls, ...(cause ? [`cause: ${causeLine(cause, kind !== 'policy')}`] : [])],
+    files: files.length > 1 ? files.map(codeSpan) : [],
+  };
+}
+
+function strayName({ path, status, oldPath }: Stray): string {
+  if (status === 'modified') return codeSpan(path);
+  return `${codeSpan(path)} (${oldPath === undefined ? status : `renamed from ${codeSpan(oldPath)}`})`;
+}
+
+function holdLine({ agent, verdict, reason, cause }: Hold): string {
+  return `${titleOf(agent)} ${verdict === 'deny' ? 'is denied' : 'must ask'}: ${cause ? causeLine(cause) : reason}`;
+}
+
+/** Files are grouped by the rule that stops them, and denied files come first. */
+function strayItems(strays: readonly Stray[]): Item[] {
+  const isDenied = ({ holds }: Stray): boolean => holds[0]?.verdict === 'deny';
+  const ordered = [...strays.filter(isDenied), ...strays.filter((stray) => !isDenied(stray))];
+  const groups = groupBy(ordered, ({ holds }) => holds.slice(0, 1).map(holdLine).join());
+  return [...groups].map(([line, group]) =>
+    group.length === 1
+      ? { text: group.map(strayName).join(), details: [line], files: [] }
+      : { text: count(group.length, 'file'), details: [line], files: group.map(strayName) },
+  );
+}
+
+export function partsOf({ changes, outOfScope, unmeasured, deletedTests }: DiffResult): Part[] {
+  const effectPart = (id: Effect): Part => {
+    const items = changes.filter(({ effect }) => effect === id).map(changeItem);
+    return { id, title: TITLES[id], size: items.length, items };
+  };
+  const unmeasuredItems = [...groupBy(unmeasured, ({ cause }) => causeLine(cause))].map(([line, group]) => ({
+    text: `${count(group.length, 'file')} allowed on the coverage of others`,
+    details: [`rule: ${line}`],
+    files: group.map(({ path }) => codeSpan(path)),
+  }));
+  const testItems = deletedTests.map((path) => ({ text: codeSpan(path), details: [], files: [] }));
+  const parts: Part[] = [
+    effectPart('widens'),
+    effectPart('may-widen'),
+    {
+      id: 'out-of-scope',
+      title: "Changed outside the base's scope",
+      size: outOfScope.length,
+      items: strayItems(outOfScope),
+    },
+    { id: 'unmeasured', title: 'New source that no report measures', size: unmeasured.length, items: unmeasuredItems },
+    { id: 'deleted-tests', title: 'Deleted tests', size: deletedTests.length, items: testItems },
+    effectPart('narrows'),
+  ];
+  return parts.filter(({ size }) => size > 0);
+}
+
+export function headline({ summary, unmeasured, deletedTests }: DiffResult): string {
+  const some = (amount: number, noun: string, rest = ''): string[] => (amount > 0 ? [count(amount, noun) + rest] : []);
+  const effects = [
+    ...some(summary.widens, 'widening'),
+    ...some(summary.mayWiden, 'possible widening'),
+    ...some(summary.narrows, 'narrowing'),
+  ];
+  const files = [
+    ...some(summary.outOfScope, 'changed file', ' out of scope'),
+    ...some(unmeasured.length, 'new unmeasured file'),
+    ...some(deletedTests.length, 'deleted test'),
+  ];
+  const sentences = [listed(effects) || 'No change in what the agent may do', listed(files)];
+  return sentences.flatMap((sentence) => (sentence ? `${sentence}.` : [])).join(' ');
+}
+
+export function comparedLine({ base, head, summary }: DiffResult): string {
+  const short = (commit: string): string => codeSpan(commit.slice(0, 8));
+  const from = base.commit.startsWith(base.ref) ? short(base.commit) : `${codeSpan(base.ref)} at ${short(base.commit)}`;
+  return `Compared ${head.commit ? short(head.commit) : 'the working tree'} with ${from}: ${count(summary.changedFiles, 'file')} changed.`;
+}
 
 const FILES_SHOWN = 20;
 const COLOURS: Partial<Record<Part['id'], Colour>> = { widens: 'red', 'out-of-scope': 'red', narrows: 'green' };

@@ -19,7 +19,7 @@ export const reportCommand = command({
       .example('$0 report --base main', 'The map, and what this branch changes'),
   async run({ base, output, agent }) {
     const { report } = await import('./index.ts');
-    const { reportHtml, writeReport } = await import('./write.ts');
+    const { reportHtml, writeReport } = await import('./html.ts');
     const data = inert(await withProgress((onProgress) => report({ base, output, agent, onProgress })));
     if (output === '-') process.stdout.write(reportHtml(data));
     else {

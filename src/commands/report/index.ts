@@ -1,20 +1,23 @@
 // `perms report`: works out every verdict that the page shows.
-
-import { AGENTS, type AgentChoice, chooseAgents, isSettingsPath } from '../../agents/index.ts';
+import { AGENTS, type AgentChoice, chooseAgents } from '../../agents/index.ts';
+import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
 import { fileKinds } from '../../facts/file-kind.ts';
+import { follow, listTasks } from '../../facts/tasks/index.ts';
 import type { CommonOptions, DiffResult } from '../../model/api.d.ts';
 import type { Call } from '../../model/call.ts';
 import { ruleJson } from '../../model/entry.ts';
 import type { Session } from '../../model/session.ts';
 import type { Rule } from '../../model/settings.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { ownCommands } from '../../policy/commands/own.ts';
 import { diskSize } from '../../repo/disk.ts';
 import { hasFolder } from '../../repo/listing.ts';
 import { withoutIgnored, workingTree } from '../../repo/working-tree.ts';
-import { commandsToShow } from '../../review/report/commands.ts';
-import type { Access, ReportData, ReportReview, Ruling, Rulings } from '../../review/report/types.ts';
+import type { Access, ReportCommand, ReportData, ReportReview, Ruling, Rulings } from '../../review/report/types.ts';
 import { configOf, entryOf, type Side, sessionsOf, sideOf } from '../../review/side.ts';
 import { examplesOf } from '../../review/tests/probes.ts';
-import { cachedFor, getOrCreate } from '../../util/collections.ts';
+import { commandLine } from '../../shell/word.ts';
+import { cachedFor, getOrCreate, uniqueBy } from '../../util/collections.ts';
 import { nameOf, resolvePath } from '../../util/paths.ts';
 import { percent } from '../../util/words.ts';
 import { diffOfSides, openSides } from '../diff/index.ts';
@@ -69,6 +72,34 @@ function exampleCommands(session: Session, side: Side): string[] {
     .flatMap(({ calls: [call] }) => (call?.kind === 'bash' ? call.target : []));
 }
 
+type Listed = Omit<ReportCommand, 'rulings'>;
+
+/** The repository's tasks, the risky commands that a rule decides, and `examples` of the other rules. */
+async function commandsToShow(
+  snapshot: Snapshot,
+  examples: readonly string[],
+  hasRule: (line: string) => boolean,
+): Promise<Listed[]> {
+  const described = async (line: string, group: Listed['group']): Promise<Listed> => {
+    const effects = new Set((await follow(snapshot, line)).risks.map(({ command }) => command.does));
+    return { line, group, does: [...effects].join('; ') || undefined };
+  };
+  const commands: Listed[] = [];
+  for (const [line] of (await listTasks(snapshot)).map(({ invocations }) => invocations)) {
+    if (line) commands.push(await described(line, 'task'));
+  }
+  for (const { example, does } of RISKY_COMMANDS) {
+    const line = commandLine(example);
+    if (hasRule(line)) commands.push({ line, group: 'risky', does });
+  }
+  for (const { words, reason } of ownCommands([]).filter(({ verdict }) => verdict !== 'allow')) {
+    const line = commandLine(words);
+    if (hasRule(line)) commands.push({ line, group: 'risky', does: reason.evidence });
+  }
+  for (const line of examples) commands.push(await described(line, 'rule'));
+  return uniqueBy(commands, ({ line }) => line);
+}
+
 function reviewOf(diff: DiffResult, own: string | undefined): ReportReview {
   const { base, changes, outOfScope, unmeasured, deletedTests } = diff;
   const pathsOf = (files: readonly { path: string }[]): string[] =>
@@ -84,11 +115,10 @@ function reviewOf(diff: DiffResult, own: string | undefined): ReportReview {
 export async function report(options: ReportOptions = {}): Promise<ReportData> {
   const sides = options.base === undefined ? undefined : await openSides({ cwd: options.cwd, base: options.base });
   const workspace =
-    sides?.workspace ??
-    (await openWorkspace(options, async (root) => withoutIgnored(await workingTree(root, isSettingsPath))));
+    sides?.workspace ?? (await openWorkspace(options, async (...where) => withoutIgnored(await workingTree(...where))));
   const { snapshot } = workspace;
   const head = sides?.head ?? (await sideOf(snapshot, workspace.context));
-  // An agent whose settings the change deletes has to stay in the picture.
+  // An agent whose settings the change deletes is still shown.
   const chosen = [snapshot, sides?.base.snapshot ?? snapshot].flatMap((each) => chooseAgents(options.agent, each));
   const agents = AGENTS.filter((agent) => chosen.includes(agent));
   const sessions = await sessionsOf(agents, head);

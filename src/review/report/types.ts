@@ -8,6 +8,7 @@ import type { Verdict } from '../../model/verdict.ts';
 export const ACCESSES = ['edit', 'read', 'script'] as const;
 export type Access = (typeof ACCESSES)[number];
 
+/** A decision, as plain data. */
 export interface Ruling {
   readonly verdict: Verdict;
   readonly certain: boolean;
@@ -18,7 +19,7 @@ export interface Ruling {
     | undefined;
 }
 
-/** For each agent in turn, a place in `rulings`. Thousands of files share a few of them. */
+/** For each agent in turn, an index into `rulings`. Thousands of files share a few of them. */
 export type Rulings = readonly number[];
 
 export interface ReportFile extends Readonly<Record<Access, Rulings>> {

@@ -1,12 +1,11 @@
+// The Changes tab: what `perms diff` found since the base.
 import type { Change } from '../../../model/api.d.ts';
 import { count } from '../../../util/words.ts';
 import type { Concern, ReportReview } from '../types.ts';
-import { data } from './data.ts';
-import { type Child, h, pagedList, prose } from './dom.ts';
+import { data, itemAt, root } from './data.ts';
+import { badge, type Child, h, pagedList, prose, ruleCard } from './dom.ts';
 import { EFFECT_SHADES, LENSES } from './lenses.ts';
-import { badge, ruleCard } from './parts.ts';
 import { queryMatcher, type State, state, update } from './state.ts';
-import { itemAt, root } from './tree.ts';
 
 function showOnMap(view: Partial<State>): void {
   const lens = LENSES.find(({ id }) => id === 'change') ?? state.lens;

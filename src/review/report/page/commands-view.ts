@@ -1,9 +1,9 @@
+// The Commands tab: each agent's verdict on tasks and risky commands.
 import { compareText, groupBy } from '../../../util/collections.ts';
 import { digits } from '../../../util/words.ts';
 import type { ReportCommand } from '../types.ts';
 import { data, rulingOf } from './data.ts';
-import { type Child, h, pagedList } from './dom.ts';
-import { because, verdictBadge } from './parts.ts';
+import { because, type Child, h, pagedList, verdictBadge } from './dom.ts';
 import { queryMatcher } from './state.ts';
 
 const GROUPS = [

@@ -1,11 +1,14 @@
+// Builds elements, and the small parts that several views share, such as badges and lists.
 import { digits } from '../../../util/words.ts';
+import type { Ruling } from '../types.ts';
+import { type Shade, type Tally, VERDICT_SHADES } from './lenses.ts';
 
 export type Child = Node | string | false | undefined;
 type Attributes = Record<string, string | number | boolean | undefined | (() => void)>;
 
 const PAGE = 100;
 
-/** The only maker of elements. A string becomes a text node, never markup; a function listens to that event. */
+/** Every element is made here. A string child becomes text, never markup. A function attribute is an event listener. */
 export function h<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   attributes: Attributes = {},
@@ -56,4 +59,49 @@ export function refill(element: HTMLElement, children: readonly Child[], focusAt
   const focused = buttons().indexOf(document.activeElement as Element);
   element.replaceChildren(...children.filter((child) => child !== false && child !== undefined));
   if (focused >= 0) (buttons()[focusAt ?? focused] as HTMLElement | undefined)?.focus({ preventScroll: true });
+}
+
+export function swatch({ tone, sign }: Shade): HTMLElement {
+  return h('span', { class: `swatch ${tone}`, 'aria-hidden': true }, sign);
+}
+
+export function badge(shade: Shade, label = shade.label): HTMLElement {
+  return h('span', { class: 'badge' }, swatch(shade), label);
+}
+
+export function verdictBadge({ verdict, certain, isConfined }: Ruling): HTMLElement {
+  const label = `${verdict}${isConfined ? ', in the sandbox' : ''}${certain ? '' : ' (uncertain)'}`;
+  return badge(VERDICT_SHADES[verdict], label);
+}
+
+export function tallyText(tally: Tally): string {
+  return tally.map(({ shade, amount }) => `${digits(amount)} ${shade.label}`).join(', ');
+}
+
+/** Each shade by its share of the files. The smallest share stays visible. */
+export function bar(tally: Tally): HTMLElement {
+  const pieces = tally.map(({ shade, amount }) => {
+    const piece = h('span', { class: shade.tone });
+    piece.style.flexGrow = String(amount);
+    return piece;
+  });
+  return h('span', { class: 'bar', role: 'img', 'aria-label': tallyText(tally) }, pieces);
+}
+
+export function ruleCard(
+  { text, file, line, evidence }: NonNullable<Ruling['rule']>,
+  remark = '',
+  hasAuthor = true,
+): HTMLElement {
+  return h(
+    'div',
+    { class: 'rule' },
+    h('code', {}, text),
+    hasAuthor && h('div', {}, prose(evidence === undefined ? 'Written by a person' : `Generated: ${evidence}`)),
+    h('div', { class: 'muted' }, `${file}:${line}${remark}`),
+  );
+}
+
+export function because({ reason, rule }: Ruling): Child[] {
+  return [h('p', { class: 'muted' }, prose(reason)), rule && ruleCard(rule)];
 }

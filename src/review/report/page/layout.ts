@@ -3,7 +3,7 @@ distribute this software for any purpose with or without fee is hereby granted, 
 notice and this permission notice appear in all copies. */
 import { type HierarchyRectangularNode, hierarchy, treemap, treemapSquarify } from 'd3-hierarchy';
 import { sumOf } from '../../../util/collections.ts';
-import type { Item } from './tree.ts';
+import type { Item } from './data.ts';
 
 /** One item, or several small ones folded together. */
 export interface Tile {

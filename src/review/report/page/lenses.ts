@@ -1,4 +1,4 @@
-// The ways to colour a file. Each shade has a sign and a texture too, so that none rests on colour alone.
+// The ways to colour a file. Each shade has a sign and a texture too, so that it can be told apart without colour.
 
 import { isLooser, type Verdict } from '../../../model/verdict.ts';
 import { groupBy } from '../../../util/collections.ts';

@@ -1,10 +1,10 @@
+// The script of the report's page. It is bundled for the browser, and inlined in the HTML.
 import { digits } from '../../../util/words.ts';
 import { changesView } from './changes-view.ts';
 import { commandsView } from './commands-view.ts';
 import { data } from './data.ts';
 import { h, prose, refill } from './dom.ts';
-import { drawFiles, filesView } from './files-view.ts';
-import { matchingItems } from './panel.ts';
+import { drawFiles, filesView, matchingItems } from './files-view.ts';
 import { onChange, reveal, state, TABS, update, zoomTo } from './state.ts';
 
 const { files, commands, review } = data;

@@ -1,8 +1,7 @@
-// What is on show. The address holds it, so that a view can be linked to and Back works.
+// What the page is showing. It is kept in the URL, so that a view can be linked to and Back works.
 import type { ReportFile } from '../types.ts';
-import { data } from './data.ts';
+import { data, type Item, itemAt, root } from './data.ts';
 import { LENSES, type Lens, type Shade } from './lenses.ts';
-import { type Item, itemAt, root } from './tree.ts';
 
 export const TABS = ['files', 'commands', ...(data.review ? ['changes'] : [])];
 
@@ -69,7 +68,7 @@ export function reveal(item: Item): void {
   else zoomTo(item);
 }
 
-/** Whether a text holds every word of the search, in any case. */
+/** Whether a text contains every word of the search, in any case. */
 export function queryMatcher(): (text: string) => boolean {
   const words = state.query.toLowerCase().split(/\s+/).filter(Boolean);
   return (text) => words.every((word) => text.toLowerCase().includes(word));
