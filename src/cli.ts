@@ -50,7 +50,7 @@ async function parse(): Promise<void> {
 }
 
 async function explainFailure(error: unknown): Promise<void> {
-  const { withoutSecrets } = await import('./commands/shared/mask.ts');
+  const { withoutSecrets } = await import('./catalog/credentials.ts');
   tell('error', withoutSecrets(error instanceof Error ? error.message : String(error)));
   if (error instanceof PermsError && error.help) tell('help', withoutSecrets(error.help));
   if (process.env.PERMS_DEBUG && error instanceof Error) tell('help', error.stack ?? '');

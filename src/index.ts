@@ -1,5 +1,5 @@
 // The library. lib/index.js loads its bundle, and lib/index.d.ts declares it.
-import { withoutSecrets } from './commands/shared/mask.ts';
+import { withoutSecrets } from './catalog/credentials.ts';
 import type { DiffOptions, DiffResult, ExplainOptions, ExplainResult, LintOptions, LintResult } from './model/api.d.ts';
 import { PermsError } from './util/errors.ts';
 

@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { withoutSecrets } from '../catalog/credentials.ts';
 import { workflowCommand } from '../commands/lint/github.ts';
 import { diffThresholds, LINT_LEVELS, type LintLevel } from '../commands/shared/fail-on.ts';
-import { withoutSecrets } from '../commands/shared/mask.ts';
 import { inert, print } from '../commands/shared/terminal.ts';
 import { PermsError } from '../util/errors.ts';
 import { listed } from '../util/words.ts';

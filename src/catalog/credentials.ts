@@ -1,3 +1,4 @@
+import { mapStrings } from '../util/collections.ts';
 import type { Range } from '../util/source-file.ts';
 
 const SECRET_WORD =
@@ -92,4 +93,9 @@ export function maskCredentials(text: string): string {
       masked.slice(0, offset) + '*'.repeat(length) + masked.slice(offset + length),
     text,
   );
+}
+
+/** Every result and every error passes through here on its way out. */
+export function withoutSecrets<Result>(result: Result): Result {
+  return mapStrings(result, maskCredentials);
 }

@@ -2,14 +2,14 @@
 
 import type { Cause, Change, Effect } from '../model/api.d.ts';
 import { type CallKind, callToJson, isPathKind } from '../model/call.ts';
-import type { CallDifference, Difference, SettingChange, SettingSource } from '../model/changes.ts';
+import type { CallDifference, Difference, SettingChange } from '../model/changes.ts';
 import type { Session } from '../model/session.ts';
 import type { Rule } from '../model/settings.ts';
 import { VERDICTS } from '../model/verdict.ts';
 import { cachedFor, groupBy, uniqueBy } from '../util/collections.ts';
 import { count } from '../util/words.ts';
 import { clauseFor, countUntested, targetsOf } from './clauses.ts';
-import { causeAt, EFFECTS, entryOf, type Review } from './side.ts';
+import { causeAt, EFFECTS, entryOf, type Review, settingCause } from './side.ts';
 
 type Similar = [CallDifference, ...CallDifference[]];
 
@@ -17,6 +17,8 @@ type Similar = [CallDifference, ...CallDifference[]];
 const CALL_ORDER: readonly CallKind[] = ['read', 'edit', 'write', 'script', 'bash', 'tool', 'fetch'];
 const MOST_CLAUSES = 3;
 const MOST_SINGLE_FILES = 3;
+/** The most changed rules that are removed in turn, to find one that acts without being the deciding rule. */
+const MOST_SUSPECTS = 50;
 
 const hasCall = (difference: Difference): difference is CallDifference => difference.call !== undefined;
 const isFile = ({ call, exists }: CallDifference): boolean => exists === true && isPathKind(call.kind);
@@ -43,22 +45,22 @@ function similarSets(differences: readonly Difference[]): Similar[] {
   return [...groupBy(once, keyOf).values()] as Similar[];
 }
 
-async function untestedAmong(review: Review, shown: readonly CallDifference[]): Promise<number | undefined> {
-  const edits = shown.filter((each) => isFile(each) && each.call.kind === 'edit' && each.effect !== 'narrows');
+async function untestedAmong(review: Review, differences: readonly CallDifference[]): Promise<number | undefined> {
+  const edits = differences.filter((each) => isFile(each) && each.call.kind === 'edit' && each.effect !== 'narrows');
   return edits.length === 0 ? undefined : countUntested(review, targetsOf(edits));
 }
 
 /** The fields that let a reviewer check a change: an example call, its verdicts, and the files affected. */
-async function proofOf(review: Review, shown: readonly CallDifference[]): Promise<Partial<Change>> {
-  const [first] = shown;
+async function proofOf(review: Review, differences: readonly CallDifference[]): Promise<Partial<Change>> {
+  const [first] = differences;
   if (!first) return {};
   const { before, after, call } = first;
   const isSure = before.certain && after.certain && before.verdict !== after.verdict;
-  const files = targetsOf(shown.filter(isFile)).sort();
+  const files = targetsOf(differences.filter(isFile)).sort();
   return {
     ...(isSure && { from: before.verdict, to: after.verdict }),
     example: callToJson(call),
-    ...(files.length > 0 && { files, untested: await untestedAmong(review, shown) }),
+    ...(files.length > 0 && { files, untested: await untestedAmong(review, differences) }),
   };
 }
 
@@ -89,18 +91,15 @@ async function ruleChanges(review: Review, causes: ReadonlyMap<Difference, Cause
       set === leading ||
       (set[0].exists && set[0].effect === leading[0].effect && kindOf(set[0]) === kindOf(leading[0])),
   );
+  const { disk, root } = review.after.context;
   return Promise.all(
     reported.map(async (set): Promise<Change> => {
       const proof = await proofOf(review, set);
       const kind = kindOf(set[0]);
-      const isAbsent =
-        kind === 'pattern' && !review.after.context.disk.kindOf(`${review.after.context.root}/${set[0].call.target}`);
-      const rules = kind === 'files' ? new Set(set.map((each) => causes.get(each))).size : 1;
-      const note = isAbsent
-        ? '; no such file is in the repository'
-        : rules > 1
-          ? `; by ${rules} generated rules like this one`
-          : '';
+      const rules = new Set(set.map((each) => causes.get(each))).size;
+      const isAbsent = kind === 'pattern' && !disk.kindOf(`${root}/${set[0].call.target}`);
+      const byRules = kind === 'files' && rules > 1 ? `; by ${rules} generated rules like this one` : '';
+      const note = isAbsent ? '; no such file is in the repository' : byRules;
       const summary = capitalised(clauseFor(set, proof.untested)) + note;
       return { effect: set[0].effect, kind, summary, cause: causes.get(set[0]), ...proof };
     }),
@@ -132,19 +131,8 @@ async function settingChange(
     ...(others > 0 ? [`this also affects ${count(others, 'hook or other setting', 'hooks or other settings')}`] : []),
   ];
   const summary = reported.length > 0 ? `${title}: ${reported.join('; ')}` : title;
-  return [
-    { effect, kind: 'setting', summary, cause: settingCause(review, source), ...(await proofOf(review, sets.flat())) },
-  ];
-}
-
-/** The most changed rules that are removed in turn, to find one that acts without being the deciding rule. */
-const MOST_SUSPECTS = 50;
-
-function settingCause(review: Review, { side, place, name, value }: SettingSource): Cause {
-  const entry = review[side].lock?.entries.find(
-    (each) => each.kind === 'key' && each.file === place.file.path && each.at === name && each.value === value,
-  );
-  return causeAt(side, place, name, entry?.evidence);
+  const cause = settingCause(review, source);
+  return [{ effect, kind: 'setting', summary, cause, ...(await proofOf(review, sets.flat())) }];
 }
 
 /** Makes the function that finds the rule responsible for a difference. One rule always gives the same object. */

@@ -9,8 +9,8 @@ import { foldersAbove, isInside } from '../util/paths.ts';
 import { codeSpan, count, digits, sample } from '../util/words.ts';
 import { configOf, type Review } from './side.ts';
 
-export function targetsOf(shown: readonly CallDifference[]): string[] {
-  return [...new Set(shown.map(({ call }) => call.target))];
+export function targetsOf(differences: readonly CallDifference[]): string[] {
+  return [...new Set(differences.map(({ call }) => call.target))];
 }
 
 function filesNamed(paths: readonly string[]): string {
@@ -56,12 +56,12 @@ function commandClause(first: CallDifference, targets: readonly string[]): strin
 }
 
 /** One clause for differences that share their kind of call and their verdicts. */
-export function clauseFor(shown: readonly [CallDifference, ...CallDifference[]], untested?: number): string {
-  const [first] = shown;
+export function clauseFor(differences: readonly [CallDifference, ...CallDifference[]], untested?: number): string {
+  const [first] = differences;
   const { call, before, after, doubt } = first;
   if (doubt && before.verdict === after.verdict)
     return doubt.reason.includes(call.target) ? doubt.reason : `for ${codeSpan(call.target)}, ${doubt.reason}`;
-  const targets = targetsOf(shown);
+  const targets = targetsOf(differences);
   const why = first.effect === 'may-widen' ? ` (${after.reason})` : '';
   if (isPathKind(call.kind)) return pathClause(first, targets, untested) + why;
   if (call.kind === 'fetch') return `fetching ${sample(targets.map(codeSpan), 2)} ${transition(first, false)}${why}`;

@@ -1,8 +1,9 @@
 // One side of a review: the repository as the whole team has it, before a change (the base) or after it (the head).
+
 import { AGENTS } from '../agents/index.ts';
 import type { Agent, Context } from '../model/agent.ts';
 import type { Cause, Effect } from '../model/api.d.ts';
-import type { Revision, Update } from '../model/changes.ts';
+import type { Revision, SettingSource, Update } from '../model/changes.ts';
 import { type Entry, entryOfRule } from '../model/entry.ts';
 import { Session } from '../model/session.ts';
 import { type Place, positionOf, type Rule, type Scope, type SourceFile } from '../model/settings.ts';
@@ -10,7 +11,7 @@ import type { Snapshot } from '../model/snapshot.ts';
 import { type Thresholds, thresholdsOf } from '../policy/grades.ts';
 import { CONFIG_FILE, type Config, parseConfig } from '../project/config.ts';
 import { type Lock, readLock } from '../project/lock.ts';
-import { cachedFor } from '../util/collections.ts';
+import { cachedFor, groupBy } from '../util/collections.ts';
 import { PermsError } from '../util/errors.ts';
 
 /** In the order in which a reviewer should read them. */
@@ -72,11 +73,20 @@ export const configOf = cachedFor(async ({ snapshot }: Side): Promise<StoredConf
   }
 });
 
-const entryFinder = cachedFor(({ lock }: Side) => cachedFor((rule: Rule) => entryOfRule(rule, lock?.entries ?? [])));
+/** Rules by their text and settings by their key. A lock may have thousands, and each is looked up. */
+const entryIndex = cachedFor(({ lock }: Side) =>
+  groupBy(lock?.entries ?? [], (entry) => (entry.kind === 'rule' ? entry.text : entry.at)),
+);
 
 /** The lock's entry for a rule, if `init` wrote it. */
 export function entryOf(side: Side, rule: Rule | undefined): Entry | undefined {
-  return rule && entryFinder(side)(rule);
+  return rule && entryOfRule(rule, entryIndex(side).get(rule.text) ?? []);
+}
+
+export function settingCause(review: Review, { side, place, name, value }: SettingSource): Cause {
+  const entries = entryIndex(review[side]).get(name);
+  const entry = entries?.find((each) => each.kind === 'key' && each.file === place.file.path && each.value === value);
+  return causeAt(side, place, name, entry?.evidence);
 }
 
 export function causeAt(side: Cause['side'], place: Place, text: string, evidence: string | undefined): Cause {

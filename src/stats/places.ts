@@ -13,9 +13,8 @@ import { type SimpleCommand, splitShell } from '../shell/split.ts';
 import { compareText, getOrCreate } from '../util/collections.ts';
 import { PermsError } from '../util/errors.ts';
 import { foldersAbove, isAbsolute } from '../util/paths.ts';
-import { countsOf, noOutcomes, type Outcomes, stopsIn } from './counts.ts';
+import { countsOf, noOutcomes, type Outcomes, type PlaceRow, stopsIn } from './counts.ts';
 import { remember } from './session.ts';
-import type { PlaceRow } from './types.ts';
 
 const OUTSIDE = '(outside the repository)';
 const OTHER_TOOL = '(other tools)';

@@ -1,6 +1,5 @@
 // Suggests what to do about repeated prompts and denials, and about allows that no call used.
 // It never suggests allowing something that is gated or protected.
-
 import { AGENTS } from '../agents/index.ts';
 import { CHECK_TOOLS, NOT_A_CHECK } from '../catalog/daily-commands.ts';
 import { follow } from '../facts/tasks/index.ts';
@@ -21,9 +20,9 @@ import { filesIn } from '../repo/listing.ts';
 import { cachedFor, groupBy, sumOf } from '../util/collections.ts';
 import { nameOf, parentOf, resolvePath } from '../util/paths.ts';
 import { count, listed, percent, sample } from '../util/words.ts';
+import type { Suggestion } from './counts.ts';
 import { type Place, taskLines } from './places.ts';
 import type { Tally } from './tally.ts';
-import type { Suggestion } from './types.ts';
 
 /** The repository as it is today, which is what a suggestion has to fit. */
 export interface Facts {

@@ -6,6 +6,7 @@ import { refuseUnsafeCommand } from '../../cap/command.ts';
 import { freeze, isExecutable, isFile, isScript, scriptsOf } from '../../cap/frozen.ts';
 import { type Approval, Job, jobNames } from '../../cap/job.ts';
 import { isTableFile, readTargets } from '../../cap/targets.ts';
+import { withoutSecrets } from '../../catalog/credentials.ts';
 import { Session } from '../../model/session.ts';
 import { SCOPES } from '../../model/settings.ts';
 import { commandLine } from '../../shell/word.ts';
@@ -13,7 +14,6 @@ import { groupBy } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
 import { isAbsolute, relativeInside, resolvePath } from '../../util/paths.ts';
 import { count, sample } from '../../util/words.ts';
-import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace, userPath, type Workspace } from '../shared/workspace.ts';
 import { type JobOptions, readGiven, refuseNested } from './open.ts';
 

@@ -5,11 +5,11 @@ import { AGENTS } from '../../agents/index.ts';
 import { isRunning } from '../../cap/ledger.ts';
 import { actOn, commandBreach, fileBreach, listBreach, type Stop, totalBreach, unapproved } from '../../cap/run.ts';
 import { isTableFile, readTargets } from '../../cap/targets.ts';
+import { withoutSecrets } from '../../catalog/credentials.ts';
 import { secretKind } from '../../catalog/secrets.ts';
 import { SCOPES } from '../../model/settings.ts';
 import { PermsError } from '../../util/errors.ts';
 import { relativeInside, resolvePath } from '../../util/paths.ts';
-import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace, userPath } from '../shared/workspace.ts';
 import { type JobOptions, openJob, readGiven } from './open.ts';
 

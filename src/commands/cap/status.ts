@@ -2,11 +2,11 @@
 import { changedFile } from '../../cap/frozen.ts';
 import { type Approval, Job, jobNames } from '../../cap/job.ts';
 import { isRunning } from '../../cap/ledger.ts';
+import { withoutSecrets } from '../../catalog/credentials.ts';
 import type { CommonOptions } from '../../model/api.d.ts';
 import { commandLine } from '../../shell/word.ts';
 import { PermsError } from '../../util/errors.ts';
 import { sample } from '../../util/words.ts';
-import { withoutSecrets } from '../shared/mask.ts';
 import { type JobOptions, openJob, rootOf } from './open.ts';
 
 export interface JobStatus {

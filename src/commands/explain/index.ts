@@ -1,6 +1,7 @@
 // `perms explain`: each agent's decision on a call, the rule behind it, and how to lift that rule.
 
 import { AGENTS, chooseAgents } from '../../agents/index.ts';
+import { withoutSecrets } from '../../catalog/credentials.ts';
 import type { ExplainOptions, ExplainResult, Explanation } from '../../model/api.d.ts';
 import type { Need } from '../../model/builds.ts';
 import { type Call, callToJson, isPathKind } from '../../model/call.ts';
@@ -16,7 +17,6 @@ import { readLocks } from '../../project/store.ts';
 import { filesIn } from '../../repo/listing.ts';
 import { isAbsolute, relativeInside } from '../../util/paths.ts';
 import { callOf, requireStart } from '../shared/decisions.ts';
-import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace, userPath, type Workspace } from '../shared/workspace.ts';
 
 const ALWAYS_DENIED_MATCHERS = alwaysDenied(AGENTS).map(({ pattern }) => patternMatcher(pattern));

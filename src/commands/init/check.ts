@@ -3,6 +3,7 @@
 import { AGENTS } from '../../agents/index.ts';
 import type { Generated } from '../../agents/shared/generate/index.ts';
 import { defeats, withinPolicy } from '../../agents/shared/generate/verify.ts';
+import { withoutSecrets } from '../../catalog/credentials.ts';
 import { isMode } from '../../model/entry.ts';
 import type { Policy } from '../../model/policy.ts';
 import { type Grade, gradeOf } from '../../policy/grades.ts';
@@ -13,7 +14,6 @@ import { ignoredAmong } from '../../repo/git.ts';
 import { withoutIgnored } from '../../repo/working-tree.ts';
 import { PermsError } from '../../util/errors.ts';
 import { percent } from '../../util/words.ts';
-import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace, type Workspace } from '../shared/workspace.ts';
 import { type Proposal, propose } from './index.ts';
 import { type InitOptions, type Run, runIn } from './run.ts';

@@ -2,6 +2,7 @@
 
 import { AGENTS } from '../../agents/index.ts';
 import { type Compilation, compilePolicy } from '../../agents/shared/generate/index.ts';
+import { withoutSecrets } from '../../catalog/credentials.ts';
 import { type Facts, findReportPlaces, gatherFacts } from '../../facts/index.ts';
 import type { PathPattern } from '../../patterns/path-pattern.ts';
 import { type Thresholds, thresholdsOf } from '../../policy/grades.ts';
@@ -15,7 +16,6 @@ import { ignoredAmong } from '../../repo/git.ts';
 import { withChanges } from '../../repo/overlay.ts';
 import { listed } from '../../util/words.ts';
 import { changeJson } from '../shared/file-diff.ts';
-import { withoutSecrets } from '../shared/mask.ts';
 import { userPath } from '../shared/workspace.ts';
 import { type InitOptions, localFilesOf, openRun, type Run, saveFeatureScope } from './run.ts';
 import { seedTests } from './seed-tests.ts';

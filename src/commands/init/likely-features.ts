@@ -1,6 +1,7 @@
 // `perms init --by-feature` with no name lists the features that it could be given. It writes nothing.
 
 import { AGENTS } from '../../agents/index.ts';
+import { withoutSecrets } from '../../catalog/credentials.ts';
 import { findReports } from '../../facts/coverage/find.ts';
 import { measureCoverage } from '../../facts/coverage/measure.ts';
 import { discoverFiles } from '../../facts/features/discover.ts';
@@ -16,7 +17,6 @@ import { CONFIG_FILE, type Config, configuredFeatures, teamConfig } from '../../
 import { type LockedCoverage, readLock } from '../../project/lock.ts';
 import { sumOf, uniqueBy } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
-import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace, userPath } from '../shared/workspace.ts';
 import type { InitOptions } from './run.ts';
 

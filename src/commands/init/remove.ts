@@ -1,6 +1,7 @@
 // `perms init --remove` takes out all that `init` added, and nothing that a person wrote.
 
 import { AGENTS } from '../../agents/index.ts';
+import { withoutSecrets } from '../../catalog/credentials.ts';
 import { ChangeSet } from '../../project/change-set.ts';
 import { stopIgnoring } from '../../project/git-exclude.ts';
 import { JsonDraft } from '../../project/json-draft.ts';
@@ -8,7 +9,6 @@ import { formatLock, readLock } from '../../project/lock.ts';
 import { mergeEntries } from '../../project/merge.ts';
 import { storeFor } from '../../project/store.ts';
 import { changeJson } from '../shared/file-diff.ts';
-import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace } from '../shared/workspace.ts';
 import type { InitOptions } from './run.ts';
 import type { InitResult } from './types.ts';

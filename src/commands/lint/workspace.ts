@@ -1,6 +1,6 @@
 // Lints a workspace: chooses the files, runs the checks, applies the fixes and builds the JSON result.
 import { AGENTS } from '../../agents/index.ts';
-import { maskCredentials } from '../../catalog/credentials.ts';
+import { maskCredentials, withoutSecrets } from '../../catalog/credentials.ts';
 import type { Linted } from '../../lint/fix.ts';
 import { fixAll } from '../../lint/fix.ts';
 import { lintedPaths, loadLinters, loadProject } from '../../lint/project.ts';
@@ -21,7 +21,6 @@ import { PermsError } from '../../util/errors.ts';
 import { isAbsolute, nameOf, relativeInside } from '../../util/paths.ts';
 import type { SourceFile } from '../../util/source-file.ts';
 import { listed } from '../../util/words.ts';
-import { withoutSecrets } from '../shared/mask.ts';
 import type { Workspace } from '../shared/workspace.ts';
 import { userPath } from '../shared/workspace.ts';
 

@@ -1,5 +1,6 @@
 // `perms report`: works out every verdict that the page shows.
 import { AGENTS, type AgentChoice, chooseAgents } from '../../agents/index.ts';
+import { withoutSecrets } from '../../catalog/credentials.ts';
 import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
 import { fileKinds } from '../../facts/file-kind.ts';
 import { follow, listTasks } from '../../facts/tasks/index.ts';
@@ -22,7 +23,6 @@ import { nameOf, resolvePath } from '../../util/paths.ts';
 import { percent } from '../../util/words.ts';
 import { diffOfSides, openSides } from '../diff/index.ts';
 import { refusalText } from '../shared/decisions.ts';
-import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace, userPath } from '../shared/workspace.ts';
 
 export interface ReportOptions extends CommonOptions {
@@ -38,8 +38,8 @@ class RulingTable {
   readonly rulings: Ruling[] = [];
   private readonly indexes = new Map<string, number>();
 
-  askerFor(sessions: readonly Session[], { lock }: Side): (call: Call) => Rulings {
-    const describe = cachedFor((rule: Rule) => ruleJson(rule, lock?.entries ?? []));
+  askerFor(sessions: readonly Session[], side: Side): (call: Call) => Rulings {
+    const describe = cachedFor((rule: Rule) => ruleJson(rule, side.lock?.entries ?? []));
     return (call) =>
       sessions.map((session) => {
         const { verdict, certain, reason, isConfined, rule } = session.decide(call);

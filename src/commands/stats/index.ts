@@ -1,26 +1,24 @@
 // `perms stats`: how often a person had to step in, from the agents' logs.
-
 import { minimatch } from 'minimatch';
 import { AGENTS, chooseAgents } from '../../agents/index.ts';
+import { withoutSecrets } from '../../catalog/credentials.ts';
 import { listTasks } from '../../facts/tasks/index.ts';
 import type { CommonOptions } from '../../model/api.d.ts';
 import type { LogReader } from '../../model/log.ts';
 import { SCOPES } from '../../model/settings.ts';
 import { teamConfig } from '../../project/config.ts';
 import { readLocks } from '../../project/store.ts';
-import { summariesOf } from '../../stats/counts.ts';
+import { type StatsResult, summariesOf } from '../../stats/counts.ts';
 import { rowsOf } from '../../stats/places.ts';
 import { LogSession, remember } from '../../stats/session.ts';
 import { type SourceOptions, sourcesOf } from '../../stats/sources.ts';
 import { suggest, watchedAllows } from '../../stats/suggest.ts';
 import { Tally } from '../../stats/tally.ts';
 import { parseSince } from '../../stats/time.ts';
-import type { StatsResult } from '../../stats/types.ts';
 import { PermsError } from '../../util/errors.ts';
 import { refuseCostlyGlob } from '../../util/limits.ts';
 import { count } from '../../util/words.ts';
 import { requireStart } from '../shared/decisions.ts';
-import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace } from '../shared/workspace.ts';
 
 export interface StatsOptions extends CommonOptions, SourceOptions {

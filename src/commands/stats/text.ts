@@ -1,5 +1,5 @@
 import { titleOf } from '../../agents/index.ts';
-import type { Counts, PlaceRow, Replay, StatsResult, Suggestion, Summary } from '../../stats/types.ts';
+import type { Counts, PlaceRow, Replay, StatsResult, Suggestion, Summary } from '../../stats/counts.ts';
 import { groupBy } from '../../util/collections.ts';
 import { count, digits, listed, percent } from '../../util/words.ts';
 import { paint, section } from '../shared/terminal.ts';

@@ -1,6 +1,7 @@
 // `perms test`: runs the config's boundary tests against `decide`, and with `live` against the installed agents too.
 
 import { AGENTS, type AgentChoice, chooseAgents } from '../../agents/index.ts';
+import { withoutSecrets } from '../../catalog/credentials.ts';
 import type { Agent } from '../../model/agent.ts';
 import type { AgentId, CommonOptions } from '../../model/api.d.ts';
 import { callToJson } from '../../model/call.ts';
@@ -17,7 +18,6 @@ import { examplesOf, probesOf, ruleProbes, samplesOf, targetsOf } from '../../re
 import { atTest, type PlacedTest, readTests } from '../../review/tests/read.ts';
 import { PermsError } from '../../util/errors.ts';
 import { requireStart } from '../shared/decisions.ts';
-import { withoutSecrets } from '../shared/mask.ts';
 import { openWorkspace } from '../shared/workspace.ts';
 
 export interface TestOptions extends CommonOptions {
