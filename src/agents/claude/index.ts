@@ -1,7 +1,6 @@
 import type { Agent } from '../../model/agent.ts';
 import { caveats } from './caveats.ts';
-import { affected, affectedCommands } from './compare/affected.ts';
-import { compare } from './compare/index.ts';
+import { affected, affectedCommands, compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
 import { init } from './compile/init.ts';
 import { decide } from './decide/index.ts';

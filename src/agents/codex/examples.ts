@@ -5,8 +5,7 @@ import { bash, type Call, NEW_FILE, type RuleExamples } from '../../model/call.t
 import { examplePath } from '../../patterns/glob.ts';
 import { commandLine } from '../../shell/word.ts';
 import { resolvePath } from '../../util/paths.ts';
-import { hidingGlobs } from './decide/globs.ts';
-import { anchorsOf, workspaceRoots } from './decide/sandbox.ts';
+import { anchorsOf, hidingGlobs, workspaceRoots } from './decide/sandbox.ts';
 import { type CommandRule, commandsOf, isCommandRule } from './settings/command-rule.ts';
 import type { CodexSettings } from './settings/index.ts';
 import { isGlob, type PathRule } from './settings/path-rule.ts';

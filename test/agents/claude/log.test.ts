@@ -2,7 +2,7 @@ import { readFileSync, utimesSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { claudeLog } from '../../../src/agents/claude/log/index.ts';
-import { SeenLines } from '../../../src/agents/claude/log/runs.ts';
+import { SeenLines } from '../../../src/agents/claude/log/transcript.ts';
 import { callToJson } from '../../../src/model/call.ts';
 import { CURRENT, OLD, recording, recordings } from '../../support/claude-logs.ts';
 import { repository } from '../../support/repository.ts';

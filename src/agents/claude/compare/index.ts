@@ -1,16 +1,24 @@
 // Compares two sets of Claude Code's settings. For each rule that only one has, it searches the rule's pattern for a
 // call that the two decide differently. If the baseline differs too, such as the mode, it searches isBaselineChanged.
 import { type Comparison, type Context, withoutLinks } from '../../../model/agent.ts';
+import type { PathKind } from '../../../model/call.ts';
 import { ComparisonBuilder } from '../../../model/comparison.ts';
+import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
+import { indexGlobs } from '../../../patterns/indexes.ts';
 import { cachedFor } from '../../../util/collections.ts';
 import { jsonValue, nodeAt } from '../../../util/json-tree.ts';
+import { nameOf } from '../../../util/paths.ts';
 import { decide } from '../decide/index.ts';
 import { type Runtime, runtimeOf } from '../decide/runtime.ts';
-import { deniesReads } from '../decide/shell/files.ts';
+import { unconfined } from '../decide/sandbox.ts';
+import { deniesReads, mayRead, mayWrite } from '../decide/shell/files.ts';
 import { type ClaudeSettings, loadedFiles } from '../settings/index.ts';
+import { ruleSpelling } from '../settings/path-rule.ts';
+import type { ClaudeRule } from '../settings/rule.ts';
 import { compareCommands } from './commands.ts';
 import { comparePaths, isPathRule, unsharedRules } from './paths.ts';
 import { compareSandboxes } from './sandbox.ts';
+import { changesBetween, extentsOf, sidesOf } from './sides.ts';
 import { compareTools } from './tools.ts';
 
 export function compare(before: ClaudeSettings, after: ClaudeSettings, realContext: Context): Comparison {
@@ -36,7 +44,7 @@ export function compare(before: ClaudeSettings, after: ClaudeSettings, realConte
  * The baseline is all that decides a call which no pattern matches: the mode, the working folders, whole-tool rules and
  * the sandbox. This gives it as text to compare.
  */
-export function baselineOf({ mode, workingFolders, settings }: Runtime): string {
+function baselineOf({ mode, workingFolders, settings }: Runtime): string {
   return `${mode} ${JSON.stringify(workingFolders.toSorted())} ${baselineIn(settings)}`;
 }
 
@@ -46,3 +54,65 @@ const baselineIn = cachedFor((settings: ClaudeSettings): string => {
   const names = [...new Set(bare.map((rule) => `${rule.verdict} ${rule.text}`))].sort();
   return JSON.stringify([names, sandboxes.map(jsonValue)]);
 });
+
+/** A quick filter for `perms diff`. A file is affected only if a changed rule matches its path or its link's target. */
+export function affected(
+  before: ClaudeSettings,
+  after: ClaudeSettings,
+  context: Context,
+): (path: string) => readonly PathKind[] {
+  const [was, is] = [runtimeOf(before, context), runtimeOf(after, context)];
+  const changed = (['Edit', 'Read'] as const)
+    .flatMap((tool) => changesBetween(...sidesOf([was, is], (each, verdict) => extentsOf(each, [tool], verdict))))
+    .map(({ extent }) => extent);
+  if (baselineOf(was) !== baselineOf(is) || changed.some(({ automata }) => !automata))
+    return () => ['read', 'edit', 'script'];
+
+  // The sandbox reads paths in its own way, so nothing is ruled out for a script inside it.
+  const free = unconfined(was);
+  const always: PathKind[] = free && free.reason === unconfined(is)?.reason ? [] : ['script'];
+  if (changed.length === 0) return () => always;
+  const globs = changed.flatMap(({ glob }) => (glob ? [[foldGlob(glob), true] as const] : []));
+  const matchesOf = indexGlobs(globs);
+  const isMatched = (path: string): boolean => matchesOf(foldedNames(ruleSpelling(path).slice(1))).length > 0;
+  const start = context.root.replace(/\/?$/, '/');
+  const matched: PathKind[] = ['read', 'edit', ...always];
+  return (path) => {
+    const written = start + path;
+    const real = context.disk.realPath(written);
+    return isMatched(written) || (real !== written && isMatched(real)) ? matched : always;
+  };
+}
+
+/** A line of plain words and `&&`, with no quote, expansion or redirect. */
+const PLAIN_LINE = /^[\w@:./ &=+-]*$/;
+
+function keysOf({ rules }: ClaudeSettings, tool: string): Map<string, ClaudeRule> {
+  const own = rules.filter((rule) => rule.tool === tool);
+  return new Map(own.map((rule) => [`${rule.verdict} ${rule.text}`, rule]));
+}
+
+/** A plain line is affected only if it has every word of a changed Bash rule, or uses files and a path rule changed. */
+export function affectedCommands(
+  before: ClaudeSettings,
+  after: ClaudeSettings,
+  context: Context,
+): (command: string) => boolean {
+  if (baselineOf(runtimeOf(before, context)) !== baselineOf(runtimeOf(after, context))) return () => true;
+  const [was, is] = [keysOf(before, 'Bash'), keysOf(after, 'Bash')];
+  const changedWords = [...was, ...is]
+    .filter(([key]) => !was.has(key) || !is.has(key))
+    .map(([, { content }]) => content?.match(/\w+/g) ?? []);
+  // The order and the file of a path rule count too, since an exception reaches only those before it.
+  const listOf = ({ rules }: ClaudeSettings, tool: string): string =>
+    JSON.stringify(
+      rules.filter((rule) => rule.tool === tool).map(({ verdict, text, file }) => [verdict, text, file.path]),
+    );
+  const [reads, writes] = ['Read', 'Edit'].map((tool) => listOf(before, tool) !== listOf(after, tool));
+  const usesChanged = (program: string): boolean =>
+    (reads && mayRead(program)) || (writes && mayWrite(program)) || false;
+  return (command) =>
+    !PLAIN_LINE.test(command) ||
+    changedWords.some((words) => words.every((word) => command.includes(word))) ||
+    command.split(/[ &=]/).some((word) => usesChanged(nameOf(word)));
+}

@@ -168,7 +168,7 @@ export function comparePaths(
   }
 }
 
-export type ShellAccess = 'shell-write' | 'shell-read';
+type ShellAccess = 'shell-write' | 'shell-read';
 
 /** Commands that use a path. The first of each list needs no command rule, so the path rules alone decide it. */
 const USES: Record<ShellAccess, readonly string[]> = {
@@ -176,7 +176,7 @@ const USES: Record<ShellAccess, readonly string[]> = {
   'shell-read': ['cat', 'head', 'x <'],
 };
 
-export function commandsOn({ context }: Runtime, access: ShellAccess, path: string): Call[] {
+function commandsOn({ context }: Runtime, access: ShellAccess, path: string): Call[] {
   const relative = relativeInside(context.cwd, path);
   const word = shellQuote(relative && !relative.startsWith('-') ? relative : path);
   return USES[access].map((use) => ({ kind: 'bash', target: `${use} ${word}` }));
@@ -191,7 +191,7 @@ const withPathRulesOnly = cachedFor((runtime: Runtime): Runtime => {
   return { ...runtime, settings: { files: [], rules } };
 });
 
-export function mayDifferInShell(
+function mayDifferInShell(
   runtimes: readonly [Runtime, Runtime],
   commands: readonly Call[],
   direction: Direction,
@@ -211,13 +211,9 @@ export function isPathRule({ tool }: ClaudeRule): boolean {
 }
 
 /** The rules that only one side has, by identity. Settings that were parsed separately share none. */
-export function unsharedRules({ rules: before }: ClaudeSettings, { rules: after }: ClaudeSettings): ClaudeRule[] {
-  const most = Math.min(before.length, after.length);
-  let [start, end] = [0, 0];
-  while (start < most && before[start] === after[start]) start++;
-  while (start + end < most && before[before.length - 1 - end] === after[after.length - 1 - end]) end++;
-  const unshared = new Set(before.slice(start, before.length - end));
-  for (const rule of after.slice(start, after.length - end)) if (!unshared.delete(rule)) unshared.add(rule);
+export function unsharedRules(before: ClaudeSettings, after: ClaudeSettings): ClaudeRule[] {
+  const unshared = new Set(before.rules);
+  for (const rule of after.rules) if (!unshared.delete(rule)) unshared.add(rule);
   return [...unshared];
 }
 
@@ -237,7 +233,7 @@ const finderOf = cachedFor(({ settings, context }: Runtime) =>
  * Keeps only the path rules that overlap a changed one, since no other bears on the change. Lint compares once for each
  * rule, and this keeps that quick in a long list.
  */
-export function narrowedTo(changed: readonly ClaudeRule[], runtimes: readonly [Runtime, Runtime]): readonly Runtime[] {
+function narrowedTo(changed: readonly ClaudeRule[], runtimes: readonly [Runtime, Runtime]): readonly Runtime[] {
   const [before] = runtimes;
   if (changed.length > FEW || before.settings.rules.length <= FEW) return runtimes;
   const near = new Set(changed.concat(...changed.map(prefixesIn(before.context)).map(finderOf(before))));

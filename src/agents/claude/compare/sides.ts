@@ -4,7 +4,7 @@ import type { Direction } from '../../../model/comparison.ts';
 import { isLooser, VERDICTS, type Verdict } from '../../../model/verdict.ts';
 import { type Automaton, isPlainlyWithin, pathAutomaton } from '../../../patterns/automaton.ts';
 import { type Glob, literalSteps } from '../../../patterns/glob.ts';
-import { cachedFor, getOrCreate } from '../../../util/collections.ts';
+import { cachedFor } from '../../../util/collections.ts';
 import { isNegation, type PathTool, type RuleList, ruleLists } from '../decide/paths.ts';
 import type { Runtime } from '../decide/runtime.ts';
 import { patternOf } from '../settings/path-rule.ts';
@@ -82,8 +82,6 @@ export function under(base: string, glob: Glob): Glob {
   return { ...glob, steps: [...literalSteps(base), ...glob.steps] };
 }
 
-const extentCache = cachedFor((_: ClaudeRule) => new Map<string, Extent>());
-
 const extentsIn = cachedFor(({ base, rules }: RuleList): Extent[] => {
   const negations = rules.filter(isNegation);
   return rules
@@ -91,11 +89,9 @@ const extentsIn = cachedFor(({ base, rules }: RuleList): Extent[] => {
     .map((rule) => {
       const patterns = [rule, ...negations.filter(({ range }) => range.offset > rule.range.offset)].map(patternOf);
       const key = `${base}\0${patterns.map(({ line }) => line).join('\0')}`;
-      return getOrCreate(extentCache(rule), key, () => {
-        const [glob, ...except] = patterns.map((pattern) => pattern.glob && under(base, pattern.glob));
-        const isRegular = glob && except.every((each) => each !== undefined);
-        return { rule, key, glob, automata: isRegular ? [pathAutomaton(glob, except)] : undefined };
-      });
+      const [glob, ...except] = patterns.map((pattern) => pattern.glob && under(base, pattern.glob));
+      const isRegular = glob && except.every((each) => each !== undefined);
+      return { rule, key, glob, automata: isRegular ? [pathAutomaton(glob, except)] : undefined };
     });
 });
 

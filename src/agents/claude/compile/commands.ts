@@ -1,4 +1,5 @@
 // Writes the policy's commands as `Bash(…)` rules, leaving out each one that another already covers.
+
 import type { Compiled } from '../../../model/agent.ts';
 import type { RuleEntry } from '../../../model/entry.ts';
 import type { CommandEntry, Reason } from '../../../model/policy.ts';
@@ -7,6 +8,7 @@ import { indexByPrefix } from '../../../patterns/indexes.ts';
 import { exampleOf } from '../../../patterns/wildcard.ts';
 import { commandLine } from '../../../shell/word.ts';
 import { uniqueBy } from '../../../util/collections.ts';
+import { lossOn } from '../../shared/compile.ts';
 import { commandPattern, commandStart, matchesCommand } from '../settings/rule.ts';
 
 /** More rules than this are too many to review. Only the rarer dev commands are dropped to fit, and never a gate. */
@@ -67,13 +69,9 @@ export function commandRules(commands: readonly CommandEntry[], file: string): C
     for (const { content } of added) written.add(content);
   }
 
-  const rule = (verdict: Verdict, text: string, reason: Reason): RuleEntry => ({
-    kind: 'rule',
-    file,
-    at: `permissions.${verdict}`,
-    text,
-    ...reason,
-  });
+  const rule = (verdict: Verdict, text: string, reason: Reason): RuleEntry => {
+    return { kind: 'rule', file, at: `permissions.${verdict}`, text, ...reason };
+  };
   // Rules are grouped by purpose, for whoever reviews them.
   const purposes = [...new Set(drafts.map(({ reason }) => reason.origin))];
   const rules = withoutCovered(drafts)
@@ -87,6 +85,6 @@ export function commandRules(commands: readonly CommandEntry[], file: string): C
       // gate.
       rule('ask', 'PowerShell', { origin: 'gate', evidence: 'is a shell that no Bash rule binds' }),
     ],
-    losses: dropped.length > 0 ? [{ message, paths: dropped }] : [],
+    losses: lossOn(dropped, message),
   };
 }

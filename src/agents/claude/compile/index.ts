@@ -52,14 +52,10 @@ function mcpRuleText(server: string): string {
   return /__|^_|_$/.test(name) ? `mcp__${name}__*` : `mcp__${name}`;
 }
 
-export function toolRules(tools: readonly ToolEntry[], file: string): RuleEntry[] {
+function toolRules(tools: readonly ToolEntry[], file: string): RuleEntry[] {
   return tools
     .filter((tool) => tool.file === MCP_FILE)
-    .map(({ server, verdict, reason }) => ({
-      kind: 'rule',
-      file,
-      at: `permissions.${verdict}`,
-      text: mcpRuleText(server),
-      ...reason,
-    }));
+    .map(({ server, verdict, reason }) => {
+      return { kind: 'rule', file, at: `permissions.${verdict}`, text: mcpRuleText(server), ...reason };
+    });
 }

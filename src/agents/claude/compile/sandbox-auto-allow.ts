@@ -1,12 +1,14 @@
 // With autoAllowBashIfSandboxed, any program runs unasked. That is safe only where the sandbox can keep it from every
 // file that asks or is denied, including the files that do not exist yet.
+
 import type { Target } from '../../../model/agent.ts';
 import type { PathEntry, Policy } from '../../../model/policy.ts';
 import { literalPath } from '../../../patterns/path-pattern.ts';
 import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
 import { uniqueBy } from '../../../util/collections.ts';
-import { foldersAbove, resolvePath } from '../../../util/paths.ts';
+import { foldersAbove } from '../../../util/paths.ts';
 import { digits } from '../../../util/words.ts';
+import { isLinked } from '../../shared/compile.ts';
 import { sandboxHolds } from '../decide/sandbox.ts';
 import { type ClaudeSettings, settingValue } from '../settings/index.ts';
 import { splitAnchor } from '../settings/path-rule.ts';
@@ -61,9 +63,7 @@ export function planAutoAllow(
   const denied = new Set(places.filter(({ verdict }) => verdict === 'deny').map(({ path }) => path));
   const outermost = places.filter(({ path }) => !foldersAbove(path).some((folder) => paths.has(folder)));
   // The sandbox protects a link's target, and not the link itself.
-  const link = outermost.find(
-    ({ path }) => tree.realPath(resolvePath(tree.root, path)) !== resolvePath(tree.root, path),
-  );
+  const link = outermost.find(({ path }) => isLinked(tree, path));
   if (link) return off(`any command could replace the link ${link.path}`);
   const readOnly = uniqueBy(outermost, ({ path }) => path).filter(({ path }) => !isUnder(denied, path));
   if (closedCount + readOnly.length >= MOST_PATHS)

@@ -1,6 +1,7 @@
 // The paths to list under `sandbox.filesystem`. On Linux the sandbox mounts paths, so it ignores an Edit deny with a
 // glob or a bracket, and each file that `Edit(/**/*.tf)` matches has to be listed. It does take Read denies from the
 // rules, but is case-sensitive, drops a rule with an escape, and ignores `!` exceptions.
+
 import { type Loss, type Target, withoutLinks } from '../../../model/agent.ts';
 import { IGNORED_EVIDENCE, seenIgnored } from '../../../model/entry.ts';
 import type { PathEntry } from '../../../model/policy.ts';
@@ -10,6 +11,7 @@ import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
 import { compareText, uniqueBy } from '../../../util/collections.ts';
 import { foldersAbove, parentOf, resolvePath } from '../../../util/paths.ts';
 import { digits } from '../../../util/words.ts';
+import { isLinked, lossOn } from '../../shared/compile.ts';
 import { decide } from '../decide/index.ts';
 import { sandboxHolds } from '../decide/sandbox.ts';
 import { type ClaudeSettings, settingsOf } from '../settings/index.ts';
@@ -82,10 +84,7 @@ export function pathsToClose(
     .sort((a, b) => rank(a) - rank(b) || compareText(a.path, b.path));
   const left = needed.slice(MOST_PATHS).map(({ path }) => path);
   const message = `Only ${digits(MOST_PATHS)} paths are spelt out for the sandbox. Deny whole folders to hold the others`;
-  return {
-    closed: needed.slice(0, MOST_PATHS),
-    losses: left.length > 0 ? [{ message, paths: left, isGrave: true }] : [],
-  };
+  return { closed: needed.slice(0, MOST_PATHS), losses: lossOn(left, message, true) };
 }
 
 const readDenies = (wanted: readonly PathEntry[]): PathEntry[] =>
@@ -123,8 +122,9 @@ export function pathsToShow(
     .filter((path) => excepting.some((matches) => matches(path)) && !entryFor(path) && !/[*?[\\]/.test(path))
     .filter((path) => {
       const target = resolvePath(tree.root, path);
-      const isLink = tree.realPath(target) !== target;
-      return !isLink && decide(theirs, { kind: 'read', target }, withoutLinks(context)).verdict === 'allow';
+      return (
+        !isLinked(tree, path) && decide(theirs, { kind: 'read', target }, withoutLinks(context)).verdict === 'allow'
+      );
     })
     .map((path) => ({ path, evidence: 'an example, which stays readable' }));
 }
@@ -133,6 +133,5 @@ export function pathsToShow(
 export function hiddenFixtures(wanted: readonly PathEntry[], files: readonly string[]): Loss[] {
   const entryFor = editEntryFinder(readDenies(wanted));
   const paths = files.filter((path) => entryFor(path)?.reason.origin === 'secret');
-  const message = 'Sandboxed tests cannot read these files, unless "readPins" allows them';
-  return paths.length > 0 ? [{ message, paths }] : [];
+  return lossOn(paths, 'Sandboxed tests cannot read these files, unless "readPins" allows them');
 }

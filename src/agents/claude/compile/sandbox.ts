@@ -88,7 +88,7 @@ export function sandboxEntries(
  */
 const NEED_THEIR_CACHE = ['Go', 'uv'];
 
-export function toolEntries(builds: readonly Build[], files: readonly string[], file: string): Entry[] {
+function toolEntries(builds: readonly Build[], files: readonly string[], file: string): Entry[] {
   const used = BUILD_TOOLS.filter(
     ({ name }) => NEED_THEIR_CACHE.includes(name) && builds.some(({ tool }) => tool === name),
   );

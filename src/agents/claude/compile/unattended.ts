@@ -1,5 +1,6 @@
 // For `--unattended`: ask rules on everything outside the scope. An edit that no rule matches asks only in the default
 // mode, but one that an ask rule matches asks even with bypassPermissions.
+
 import type { Loss } from '../../../model/agent.ts';
 import { type Entry, IGNORED_EVIDENCE, ignoredPatterns } from '../../../model/entry.ts';
 import type { PathEntry, PathPattern } from '../../../model/policy.ts';
@@ -9,6 +10,7 @@ import { foldCase } from '../../../patterns/wildcard.ts';
 import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
 import { groupBy } from '../../../util/collections.ts';
 import { joinPath, nameOf } from '../../../util/paths.ts';
+import { lossOn } from '../../shared/compile.ts';
 
 const OUTSIDE = 'outside the scope';
 /** `--local` makes git ignore these, which must not change the next run's rules. */
@@ -114,10 +116,6 @@ export function askOutsideScope(
     .map((pattern) => askEntry(pattern, IGNORED_EVIDENCE.outOfScope));
   const shared = folders.map(({ path }) => path).filter(Boolean);
   const message = `Where prompts are skipped, no rule can stop a new top-level file or folder${shared.length > 0 ? ', or a new one directly in a folder that holds part of the scope' : ''}`;
-  const losses = [{ message, paths: shared }];
-  if (split.length > 0) {
-    const message = 'These hold something allowed, so the rest of them stays open where prompts are skipped';
-    losses.push({ message, paths: split });
-  }
-  return { entries: [...listed, ...unlisted], losses };
+  const partlyOpen = 'These hold something allowed, so the rest of them stays open where prompts are skipped';
+  return { entries: [...listed, ...unlisted], losses: [{ message, paths: shared }, ...lossOn(split, partlyOpen)] };
 }

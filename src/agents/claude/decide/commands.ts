@@ -5,10 +5,9 @@ import type { Decision } from '../../../model/agent.ts';
 import type { Verdict } from '../../../model/verdict.ts';
 import type { SimpleCommand } from '../../../shell/split.ts';
 import type { Piece, ShellWord } from '../../../shell/word.ts';
-import { getOrCreate } from '../../../util/collections.ts';
 import { allows, asks, denies } from '../../shared/decision.ts';
 import { settingList, settingValue } from '../settings/index.ts';
-import { type ClaudeRule, commandPattern, matchesCommand } from '../settings/rule.ts';
+import { commandPattern, matchesCommand } from '../settings/rule.ts';
 import { type Runtime, wholeToolRules } from './runtime.ts';
 import { approveLine } from './shell/approve.ts';
 import {
@@ -35,33 +34,20 @@ import {
   HARMLESS_WRAPPERS,
   hasOnlyHarmlessAssignments,
   layersThrough,
-  restrictingHits,
+  type RuleMatch,
+  restrictingRules,
 } from './shell/rules.ts';
-
-interface Match {
-  readonly rule: ClaudeRule;
-  readonly reason: string;
-}
-
-/** Comparisons and checks ask about the same commands again and again, so the latest parses are kept. */
-const RECENT_LINES = 32;
-const recentLines = new Map<string, CommandLine>();
-
-function lineOf(command: string, home: string): CommandLine {
-  if (recentLines.size > RECENT_LINES) recentLines.clear();
-  return getOrCreate(recentLines, `${home}\0${command}`, () => readLine(command, home));
-}
 
 /** What Claude Code does with a shell command, before `dontAsk` or a classifier has its say. */
 export function decideCommand(runtime: Runtime, command: string): Decision {
-  const line = lineOf(command, runtime.context.home);
+  const line = readLine(command, runtime.context.home);
   const files = filesOf(runtime, line);
   const sandboxed = isAllowedBySandbox(runtime, line);
   const restrictions = [
     ...wholeToolMatches(runtime, 'deny'),
-    ...commandMatches(runtime, line, 'deny'),
+    ...restrictingRules(runtime, line, 'deny'),
     ...pathDenies(runtime, line, files),
-    ...commandMatches(runtime, line, 'ask'),
+    ...restrictingRules(runtime, line, 'ask'),
     ...(sandboxed ? [] : wholeToolMatches(runtime, 'ask')),
   ];
   const [first] = restrictions;
@@ -76,27 +62,18 @@ export function decideCommand(runtime: Runtime, command: string): Decision {
   return { ...decision, beaten: [...matching].flatMap((rule) => (rule && rule !== decision.rule ? [rule] : [])) };
 }
 
-function wholeToolMatches(runtime: Runtime, verdict: Verdict): Match[] {
+function wholeToolMatches(runtime: Runtime, verdict: Verdict): RuleMatch[] {
   const reason = verdict === 'deny' ? 'a rule denies every command' : 'a rule asks about every command';
   return wholeToolRules(runtime, 'Bash', verdict).map((rule) => ({ rule, reason }));
 }
 
-function commandMatches(runtime: Runtime, line: CommandLine, verdict: Verdict): Match[] {
-  return restrictingHits(runtime, line, verdict).map(({ rule, part }) => ({
-    rule,
-    reason: `a rule ${verdict === 'deny' ? 'denies' : 'asks about'} ${excerpt(part)}`,
-  }));
-}
-
 /** A path deny stops `cat .env`. A path rule that asks has no effect on commands. */
-function pathDenies(runtime: Runtime, line: CommandLine, { accesses, unmoved }: LineFiles): Match[] {
+function pathDenies(runtime: Runtime, line: CommandLine, { accesses, unmoved }: LineFiles): RuleMatch[] {
   if (line.opaque) return [];
   return [...accesses, ...unmoved].flatMap((use) => {
     const does = `${excerpt(use.command.text || line.text)} ${use.access === 'read' ? 'reads' : 'writes'}`;
-    return denyingRules(runtime, use).map((rule) => ({
-      rule,
-      reason: `${does} ${use.word.value}, which a rule denies`,
-    }));
+    const reason = `${does} ${use.word.value}, which a rule denies`;
+    return denyingRules(runtime, use).map((rule) => ({ rule, reason }));
   });
 }
 
@@ -116,7 +93,7 @@ function decideUnrestricted(runtime: Runtime, line: CommandLine, files: LineFile
 }
 
 /** Whether the line needs no rule because it will run inside the sandbox. Auto mode makes no such exception. */
-export function isAllowedBySandbox({ settings, mode }: Runtime, line: CommandLine): boolean {
+function isAllowedBySandbox({ settings, mode }: Runtime, line: CommandLine): boolean {
   const isOn = (key: string): boolean => settingValue(settings, ['sandbox', key]) === true;
   if (mode === 'auto' || !isOn('enabled') || !isOn('autoAllowBashIfSandboxed')) return false;
   const commands = line.parts.filter(({ words }) => words.length > 0);

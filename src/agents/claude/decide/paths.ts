@@ -15,6 +15,7 @@ import {
   byRule,
   byStrictestRule,
   isInWorkingFolder,
+  type Matches,
   matchesBy,
   type Runtime,
   rulesFor,
@@ -35,19 +36,20 @@ function matching(runtime: Runtime, tool: PathTool, verdict: Verdict, ends: read
   return verdict === 'allow' && perEnd.some((rules) => rules.length === 0) ? [] : perEnd.flat();
 }
 
-/** `Edit(*)` allows only inside the working folders, where a bare `Edit` allows anywhere. */
-function wholeToolRulesAt(runtime: Runtime, tool: string, verdict: Verdict, ends: readonly string[]): ClaudeRule[] {
-  return wholeToolRules(runtime, tool, verdict).filter(
-    ({ text }) => verdict !== 'allow' || !text.endsWith('(*)') || ends.every((end) => isInWorkingFolder(runtime, end)),
-  );
+/** `tool` is the tool that is called, and `pathTool` the one whose path rules apply to it. */
+function matchesAt(runtime: Runtime, tool: string, pathTool: PathTool, ends: readonly string[]): Matches {
+  // `Edit(*)` allows only inside the working folders, where a bare `Edit` allows anywhere.
+  const applies = ({ verdict, text }: ClaudeRule): boolean =>
+    verdict !== 'allow' || !text.endsWith('(*)') || ends.every((end) => isInWorkingFolder(runtime, end));
+  return matchesBy((verdict) => [
+    ...wholeToolRules(runtime, tool, verdict).filter(applies),
+    ...matching(runtime, pathTool, verdict, ends),
+  ]);
 }
 
 export function decideEdit(runtime: Runtime, tool: 'Edit' | 'Write', path: string): Decision {
   const ends = withRealPath(runtime, path);
-  const own = matchesBy((verdict) => [
-    ...wholeToolRulesAt(runtime, tool, verdict, ends),
-    ...matching(runtime, 'Edit', verdict, ends),
-  ]);
+  const own = matchesAt(runtime, tool, 'Edit', ends);
   // A file that may not be read may not be edited either.
   const unreadable = [...wholeToolRules(runtime, 'Read', 'deny'), ...matching(runtime, 'Read', 'deny', ends)];
   const matches = { ...own, deny: [...own.deny, ...unreadable] };
@@ -58,20 +60,13 @@ export function decideEdit(runtime: Runtime, tool: 'Edit' | 'Write', path: strin
     return withoutRule('ask', 'Claude Code protects this path, even from an allow rule', matches.allow);
   }
   const isAccepted = acceptsEdits(runtime.mode) && ends.every((end) => isInWorkingFolder(runtime, end));
-  return (
-    byRule(matches, 'allow') ??
-    (isAccepted
-      ? withoutRule('allow', `no rule matches, and ${runtime.mode} mode skips the prompt`)
-      : unmatched(runtime))
-  );
+  const accepted = withoutRule('allow', `no rule matches, and ${runtime.mode} mode skips the prompt`);
+  return byRule(matches, 'allow') ?? (isAccepted ? accepted : unmatched(runtime));
 }
 
 export function decideRead(runtime: Runtime, path: string): Decision {
   const ends = withRealPath(runtime, path);
-  const matches = matchesBy((verdict) => [
-    ...wholeToolRulesAt(runtime, 'Read', verdict, ends),
-    ...matching(runtime, 'Read', verdict, ends),
-  ]);
+  const matches = matchesAt(runtime, 'Read', 'Read', ends);
   const ruled = byStrictestRule(matches);
   if (ruled) return ruled;
   if (ends.every((end) => isInWorkingFolder(runtime, end))) {

@@ -9,6 +9,7 @@ import { type ClaudeRule, commandPattern, parseRule } from '../settings/rule.ts'
 import { UNPROMPTED_TOOLS } from '../settings/tools.ts';
 import {
   byStrictestRule,
+  type Matches,
   matchesBy,
   type Runtime,
   rulesFor,
@@ -33,10 +34,7 @@ function matchesArgument(rule: ClaudeRule, argument: string): boolean {
 /** `call` is a tool's name, perhaps with what it acts on: `mcp__db__query`, `Agent(Explore)`. */
 export function decideTool(runtime: Runtime, call: string): Decision {
   const { tool, content } = parseRule(call, 'deny');
-  const matches = matchesBy((verdict) => [
-    ...wholeToolRules(runtime, tool, verdict),
-    ...rulesFor(runtime, tool, verdict).filter((rule) => content !== undefined && matchesArgument(rule, content)),
-  ]);
+  const matches = toolMatches(runtime, tool, (rule) => content !== undefined && matchesArgument(rule, content));
   const isFree = UNPROMPTED_TOOLS.includes(tool) && !(tool === 'Agent' && runtime.mode === 'auto');
   return byStrictestRule(matches) ?? (isFree ? withoutRule('allow', `${tool} needs no rule`) : unmatched(runtime));
 }
@@ -70,15 +68,8 @@ export function decideFetch(runtime: Runtime, url: string): Decision {
   const host = URL.parse(url)?.hostname;
   if (!host) throw new PermsError(`"${url}" is not a URL`, 'give it whole, as in https://example.com/page');
   const path = [...labelsOf(host), HOST_END].join('/');
-  const ruled = byStrictestRule(
-    matchesBy((verdict) => [
-      ...wholeToolRules(runtime, 'WebFetch', verdict),
-      ...rulesFor(runtime, 'WebFetch', verdict).filter((rule) => {
-        const glob = hostGlob(rule);
-        return glob && matchesGlob(glob, path);
-      }),
-    ]),
-  );
+  const matchesHost = (glob: Glob | undefined): boolean => glob !== undefined && matchesGlob(glob, path);
+  const ruled = byStrictestRule(toolMatches(runtime, 'WebFetch', (rule) => matchesHost(hostGlob(rule))));
   if (ruled) return ruled;
   const otherwise = unmatched(runtime);
   if (otherwise.verdict === 'allow' || !isDocumentationHost(host)) return otherwise;
@@ -93,7 +84,15 @@ const LIKELY_DOCUMENTATION =
 
 const RESERVED = /(^|\.)(test|invalid|localhost|example(\.\w+)?)$/;
 
-export function isDocumentationHost(host: string): boolean {
+function isDocumentationHost(host: string): boolean {
   const name = host.replace(/\.$/, '');
   return LIKELY_DOCUMENTATION.test(name) && !RESERVED.test(name);
+}
+
+/** The rules for a tool that match a call: those for the whole tool, and those whose content passes the test. */
+function toolMatches(runtime: Runtime, tool: string, test: (rule: ClaudeRule) => boolean): Matches {
+  return matchesBy((verdict) => [
+    ...wholeToolRules(runtime, tool, verdict),
+    ...rulesFor(runtime, tool, verdict).filter(test),
+  ]);
 }

@@ -8,8 +8,7 @@ import { type LogRecord, recordOf } from '../../shared/log-fields.ts';
 import { findInHead, logLines } from '../../shared/log-lines.ts';
 import { userFolder } from '../settings/locations.ts';
 import { type LogLine, logLineOf, textsOf } from './records.ts';
-import { Runs } from './runs.ts';
-import { Transcript } from './transcript.ts';
+import { Runs, Transcript } from './transcript.ts';
 
 export const claudeLog: LogReader = {
   agent: 'claude',
@@ -36,7 +35,7 @@ function mayBeInside(name: string, folder: string): boolean {
   return `${name}-`.toLowerCase().startsWith(`${own}-`.toLowerCase());
 }
 
-export async function findLogs(context: Context, folders: readonly string[]): Promise<string[]> {
+async function findLogs(context: Context, folders: readonly string[]): Promise<string[]> {
   const projects = `${userFolder(context)}/projects`;
   if (!existsSync(projects)) return [];
   const statOf = (path: string) => statSync(path, { throwIfNoEntry: false });
@@ -54,7 +53,7 @@ export async function findLogs(context: Context, folders: readonly string[]): Pr
 }
 
 /** A session in which nothing was said leaves only its settings or a summary. */
-export async function isTranscript(file: string): Promise<boolean> {
+async function isTranscript(file: string): Promise<boolean> {
   const isOwn = ({ type, sessionId, leafUuid }: LogRecord) =>
     typeof type === 'string' && typeof (sessionId ?? leafUuid) === 'string';
   return /\.jsonl$/i.test(file) && (await findInHead(logLines(file), OPENING_LINES, isOwn)) === true;
@@ -69,7 +68,7 @@ function isWarmUp({ record }: LogLine): boolean {
  * Sorted by when each conversation began, which copying a file does not change. A fork or a subagent follows its
  * origin.
  */
-export async function conversationsInOrder(files: readonly string[]): Promise<string[]> {
+async function conversationsInOrder(files: readonly string[]): Promise<string[]> {
   const starts: { file: string; time: number }[] = [];
   for (const file of files) {
     const first = await findInHead(logLines(file), OPENING_LINES, logLineOf);

@@ -1,4 +1,5 @@
-// Where a key that the agent does not read was meant to stand.
+// Guesses which setting an unknown key was meant to be, such as `permissions.allow` for `allowedTools`.
+import { words } from '../../../patterns/names.ts';
 import { nearest } from '../../../util/words.ts';
 import {
   FILESYSTEM_KEYS,
@@ -27,22 +28,11 @@ export const SECTIONS: readonly Section[] = [
 /** Retired keys, names of flags and other words for the keys under `permissions`, in lower case. */
 const OTHER_NAMES: ReadonlyMap<string, string> = new Map(
   Object.entries({
-    allow: ['allowedtools', 'allowed', 'allowlist', 'whitelist'],
-    deny: [
-      'disallowedtools',
-      'deniedtools',
-      'blockedtools',
-      'ignorepatterns',
-      'denied',
-      'denylist',
-      'disallow',
-      'block',
-      'blocked',
-      'blocklist',
-      'blacklist',
-    ],
-    defaultMode: ['permissionmode'],
-  }).flatMap(([key, names]) => names.map((name): [string, string] => [name, key])),
+    allow: 'allowedtools allowed allowlist whitelist',
+    deny: `disallowedtools deniedtools blockedtools ignorepatterns denied denylist disallow block blocked blocklist
+      blacklist`,
+    defaultMode: 'permissionmode',
+  }).flatMap(([key, names]) => words(names).map((name): [string, string] => [name, key])),
 );
 
 /** Words that say nothing about which section they were meant for. */
@@ -50,7 +40,7 @@ const COMMON_WORDS = ['enabled', 'disabled', 'limits', 'windows', 'covers', 'cre
 
 /** The path of the setting that this unknown key stands for. Undefined for one that is merely unknown. */
 export function keyMeantBy(name: string, section: Section): string[] | undefined {
-  // A leading mark is how people comment a key out.
+  // People comment a key out with a leading `_` or `//`.
   if (!/^\s*[a-z]/i.test(name)) return undefined;
   const bare = name.replace(/[\s_-]/g, '');
   const same = nearest(bare, section.keys, 0);
@@ -64,7 +54,7 @@ export function keyMeantBy(name: string, section: Section): string[] | undefined
     // Under `sandbox`, a bare "deny" could be meant for paths, hosts or rules.
     return top === 'sandbox' && ['allow', 'ask', 'deny'].includes(name) ? undefined : [...home.path, name];
   }
-  // One edit turns many a short word into another.
+  // Short words are too alike to guess from: one changed letter often makes another real word.
   const near =
     bare.length > 3 || top === 'permissions' ? nearest(bare, section.keys, bare.length > 8 ? 2 : 1) : undefined;
   return near === undefined || bare === 'mode' ? undefined : [...section.path, near];

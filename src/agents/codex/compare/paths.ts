@@ -7,9 +7,8 @@ import { GAVE_UP, type RegionSearch, regions } from '../../../patterns/regions.t
 import { foldCase, ONE, STAR, type Token } from '../../../patterns/wildcard.ts';
 import { cachedFor, getOrCreate } from '../../../util/collections.ts';
 import { isAbsolute, isInside, parentOf, relativeInside } from '../../../util/paths.ts';
-import type { HidingGlob } from '../decide/globs.ts';
 import { grantsOver, isReadable, movableAbove } from '../decide/paths.ts';
-import type { Grant, Sandbox } from '../decide/sandbox.ts';
+import type { Grant, HidingGlob, Sandbox } from '../decide/sandbox.ts';
 
 const automatonOf = cachedFor(globAutomaton);
 const keyOf = cachedFor(({ glob, maxDepth }: HidingGlob) => `${maxDepth} ${JSON.stringify(glob.steps)}`);
@@ -121,7 +120,7 @@ function asFile(steps: readonly Step[]): Step[] {
   return swapSteps(steps).map((step, index) => (index === steps.length - 1 ? [...step, END] : step));
 }
 
-export function globAutomaton({ glob, maxDepth }: HidingGlob): Automaton {
+function globAutomaton({ glob, maxDepth }: HidingGlob): Automaton {
   const isBounded = Number.isFinite(maxDepth) && (glob.steps.includes(ANY_FOLDERS) || glob.steps.length > maxDepth);
   // No real path has this many names, and the search must stay small.
   const tooDeep =
@@ -132,12 +131,12 @@ export function globAutomaton({ glob, maxDepth }: HidingGlob): Automaton {
   );
 }
 
-export function insideAutomaton(folder: string): Automaton {
+function insideAutomaton(folder: string): Automaton {
   return pathAutomaton({ steps: [...swapSteps(literalSteps(folder)), ANY_FOLDERS, [ONE, STAR, END]] });
 }
 
 /** The path as a file, and as a folder. */
-export function pathAutomata(path: string): Automaton[] {
+function pathAutomata(path: string): Automaton[] {
   return [insideAutomaton(path), ...(path === '' ? [] : [pathAutomaton({ steps: asFile(literalSteps(path)) })])];
 }
 

@@ -11,6 +11,7 @@ import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
 import { compareText, uniqueBy } from '../../../util/collections.ts';
 import { foldersAbove, isInside, resolvePath } from '../../../util/paths.ts';
 import { listed } from '../../../util/words.ts';
+import { isLinked, lossOn } from '../../shared/compile.ts';
 import { PROTECTED_NAMES } from '../decide/sandbox.ts';
 import { headerOf } from '../settings/file.ts';
 import type { CodexSettings } from '../settings/index.ts';
@@ -72,9 +73,10 @@ export function outputGrants(
     ({ verdict, pattern }) => (verdict !== 'allow' && literalPath(pattern)?.path) || [],
   );
   const isUsable = ({ path }: Grant): boolean => {
-    const location = resolvePath(tree.root, path);
     const isGuarded = guarded.some((named) => isInside(path, named) || isInside(named, path));
-    return isNameable(path) && !isGuarded && tree.realPath(location) === location && tree.kindOf(location) !== 'file';
+    return (
+      isNameable(path) && !isGuarded && !isLinked(tree, path) && tree.kindOf(resolvePath(tree.root, path)) !== 'file'
+    );
   };
   const pinned = pinnedFolders(policy, target).filter(isUsable);
   const wanted = uniqueBy(buildFolders(policy), ({ path }) => path).filter(isUsable);
@@ -88,19 +90,15 @@ export function outputGrants(
   const built = readOnly.slice(0, MOST_BUILD_FOLDERS);
   const emptied = new Set(policy.builds?.flatMap(({ emptiesOutputs, outputs }) => (emptiesOutputs ? outputs : [])));
   const pathsOf = (grants: readonly Grant[]): string[] => grants.map(({ path }) => path);
+  const missing = pathsOf(built).filter((path) => !tree.kindOf(resolvePath(tree.root, path)));
+  const tooMany = `Only ${MOST_BUILD_FOLDERS} output folders are opened, so pin those that you need of the rest to "allow"`;
   const losses = [
-    { message: 'Builds and tests may write these ignored folders', paths: pathsOf(built) },
-    {
-      message: 'A grant works only once its folder exists, so create these, or approve the first build',
-      paths: pathsOf(built).filter((path) => !tree.kindOf(resolvePath(tree.root, path))),
-    },
-    {
-      message: `Only ${MOST_BUILD_FOLDERS} output folders are opened, so pin those that you need of the rest to "allow"`,
-      paths: pathsOf(readOnly.slice(MOST_BUILD_FOLDERS)),
-    },
+    ...lossOn(pathsOf(built), 'Builds and tests may write these ignored folders'),
+    ...lossOn(missing, 'A grant works only once its folder exists, so create these, or approve the first build'),
+    ...lossOn(pathsOf(readOnly.slice(MOST_BUILD_FOLDERS)), tooMany),
   ];
   const unmounted = [...pinned, ...built].filter(({ path }) => emptied.has(path)).flatMap(withoutMounts);
-  return { grants: [...kept, ...built, ...unmounted], losses: losses.filter(({ paths }) => paths.length > 0) };
+  return { grants: [...kept, ...built, ...unmounted], losses };
 }
 
 /** `kept` is what people wrote, with the generated text taken out. A variable that they set stays theirs. */
@@ -132,11 +130,8 @@ export function buildLosses({ builds = [], paths }: Policy): Loss[] {
   const isHidden = hiddenMatcher(paths);
   const envFiles = [...new Set(builds.flatMap((build) => build.envFiles))].filter(isHidden);
   const listeners = [...new Set(builds.filter(({ listens }) => listens).map(({ tool }) => tool))];
-  const losses: Loss[] = [];
-  if (envFiles.length > 0) {
-    const message = `Vite and Vitest crash on a hidden env file, even outside the sandbox. To run them and keep the secret, ${VITE_ENV_REMEDY} beside`;
-    losses.push({ message, paths: envFiles, isGrave: true });
-  }
+  const crash = `Vite and Vitest crash on a hidden env file, even outside the sandbox. To run them and keep the secret, ${VITE_ENV_REMEDY} beside`;
+  const losses = lossOn(envFiles, crash, true);
   if (listeners.length > 0) {
     const message = `The sandbox allows no local socket, so ${listed(listeners)} must leave it, which asks each time`;
     losses.push({ message, paths: [] });

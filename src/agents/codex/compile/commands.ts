@@ -8,6 +8,7 @@ import { isLooser } from '../../../model/verdict.ts';
 import { splitShell } from '../../../shell/split.ts';
 import { commandLine } from '../../../shell/word.ts';
 import { groupBy, uniqueBy } from '../../../util/collections.ts';
+import { lossOn } from '../../shared/compile.ts';
 import { firstFaults } from '../../shared/settings.ts';
 import { obstacleOf } from '../decide/commands.ts';
 import { commandRuleText, DECISIONS, type Prefix, patternText } from '../settings/command-rule.ts';
@@ -93,7 +94,7 @@ function unseenLosses(gates: readonly Spelling[]): Loss[] {
   });
   const message =
     'Its rules may not see these gated commands for the way they are quoted, so only its sandbox holds them';
-  return paths.length > 0 ? [{ message, paths, isGrave: true }] : [];
+  return lossOn(paths, message, true);
 }
 
 /** The sandbox has no network and little to write, so only a command of the team's own calls for a warning. */

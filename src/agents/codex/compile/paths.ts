@@ -6,8 +6,9 @@ import { ANY_FOLDERS } from '../../../patterns/glob.ts';
 import { patternMatcher, patternSteps } from '../../../patterns/path-pattern.ts';
 import { extensionOf } from '../../../util/paths.ts';
 import { globsExcluding, lossesOf } from '../../globs-excluding.ts';
+import { lossOn } from '../../shared/compile.ts';
 
-export interface Hidden {
+interface Hidden {
   readonly path: string;
   readonly entry: PathEntry;
 }
@@ -63,10 +64,9 @@ export function hiddenPaths(
   { paths, builds = [] }: Policy,
   files: readonly string[],
 ): { hidden: Hidden[]; losses: Loss[] } {
-  const losses: Loss[] = [];
   const reads = paths.filter(({ access, verdict }) => access === 'read' && verdict !== 'allow');
   const asks = reads.filter(({ verdict }) => verdict === 'ask').map(({ pattern }) => pattern);
-  if (asks.length > 0) losses.push({ message: 'It cannot ask before reading, so these are hidden', paths: asks });
+  const losses = lossOn(asks, 'It cannot ask before reading, so these are hidden');
   const hidden = reads.flatMap((entry) => {
     const reader = builds.find(({ publicFile }) => publicFile && entry.pattern === `**/*.${extensionOf(publicFile)}`);
     if (reader?.publicFile && entry.reason.origin === 'secret') {

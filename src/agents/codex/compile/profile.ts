@@ -11,6 +11,7 @@ import { escapePattern, folderPattern } from '../../../patterns/path-pattern.ts'
 import { isInHome } from '../../../policy/lookup.ts';
 import { compareText } from '../../../util/collections.ts';
 import { foldersAbove, resolvePath } from '../../../util/paths.ts';
+import { lossOn } from '../../shared/compile.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { CONFIG_FILE, PROFILE } from '../settings/locations.ts';
 import { pathRuleText } from '../settings/path-rule.ts';
@@ -92,7 +93,7 @@ export function compileProfile(policy: Policy, target: Target<CodexSettings>, bu
 }
 
 /** A sandbox that the team set up itself, which the generated profile must not displace. */
-export interface TeamChoice extends Place {
+interface TeamChoice extends Place {
   readonly what: string;
   readonly advice: string;
   /** They select the generated profile, or one that extends it. */
@@ -142,14 +143,11 @@ const WORKTREE_LOSS: Loss = {
   isGrave: true,
 };
 
-export function gitGrants({ isGitOpen, paths }: Policy, tree: Snapshot): { grants: readonly Grant[]; losses: Loss[] } {
+function gitGrants({ isGitOpen, paths }: Policy, tree: Snapshot): { grants: readonly Grant[]; losses: Loss[] } {
   const losses = [isGitOpen ? GIT_OPEN_LOSS : GIT_CLOSED_LOSS];
   if (isGitOpen && tree.kindOf(resolvePath(tree.root, '.git')) === 'file') losses.push(WORKTREE_LOSS);
   const hidden = tree.files.filter(hiddenMatcher(paths));
-  if (hidden.length > 0) {
-    const message =
-      '`git diff` and `git add -A` fail on a hidden file that git does not ignore. Untrack and ignore these, or run `git update-index --assume-unchanged` on them';
-    losses.push({ message, paths: hidden });
-  }
-  return { grants: isGitOpen ? OPEN_GIT : [], losses };
+  const message =
+    '`git diff` and `git add -A` fail on a hidden file that git does not ignore. Untrack and ignore these, or run `git update-index --assume-unchanged` on them';
+  return { grants: isGitOpen ? OPEN_GIT : [], losses: [...losses, ...lossOn(hidden, message)] };
 }

@@ -12,6 +12,7 @@ import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
 import { scopeReason, worthIn } from '../../../policy/scope.ts';
 import { foldersAbove, nameOf, parentOf, resolvePath } from '../../../util/paths.ts';
 import { count } from '../../../util/words.ts';
+import { isLinked } from '../../shared/compile.ts';
 import type { CodexSettings } from '../settings/index.ts';
 
 /**
@@ -97,10 +98,10 @@ export function chooseGrants(policy: Policy, files: readonly File[], tree: Snaps
   const unusable = new Set<string>();
   for (;;) {
     const choices = chooseRules(root, gameFor(unusable), room) ?? [];
-    const broken = choices.filter(({ node, state }) => {
-      const location = resolvePath(tree.root, node.path);
-      return tree.realPath(location) !== location || (state === 'granted' && tree.kindOf(location) !== 'folder');
-    });
+    const broken = choices.filter(
+      ({ node: { path }, state }) =>
+        isLinked(tree, path) || (state === 'granted' && tree.kindOf(resolvePath(tree.root, path)) !== 'folder'),
+    );
     if (broken.length === 0) {
       const access = new Map(
         choices.map(({ node, state }) => [node.path, state === 'read' ? 'read' : 'write'] as const),
@@ -145,12 +146,11 @@ export function ignoredNeighbours(
   const entryFor = editEntryFinder(policy.paths);
   const access = new Map(grants.map((grant) => [grant.path, grant.access]));
   const ignored = ignoredPatterns(policy.ignored, previous).flatMap((pattern) => literalPath(pattern)?.path ?? []);
-  const isLink = (path: string): boolean =>
-    tree.realPath(resolvePath(tree.root, path)) !== resolvePath(tree.root, path);
+
   // A path that the policy names is allowed, or already has a rule of its own.
   return [...new Set(ignored)]
     .filter((path) => access.get(parentOf(path)) === 'write' && !access.has(path))
-    .filter((path) => isNameable(path) && !isLink(path) && !entryFor(`${path}/x`))
+    .filter((path) => isNameable(path) && !isLinked(tree, path) && !entryFor(`${path}/x`))
     .map((path) => ({ path, access: 'read', reason: { origin: 'task', evidence: IGNORED_EVIDENCE.outOfScope } }));
 }
 

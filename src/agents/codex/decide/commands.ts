@@ -12,7 +12,7 @@ import { type CommandRule, type RulesFile, startsWith } from '../settings/comman
 export interface Confinement {
   readonly isSandboxed: boolean;
   readonly hasNetwork: boolean;
-  /** `never` turns each prompt into a refusal, and `untrusted` asks about what no rule allows. */
+  /** `never` turns each prompt into a refusal. */
   readonly approvalPolicy: string;
   /** With a `deny` rule in the profile, even an allowed command stays in the sandbox. */
   readonly hasDenyEntry: boolean;
@@ -43,10 +43,7 @@ const finderOf = cachedFor((rules: readonly CommandRule[]) => {
       .filter(({ pattern }) => startsWith(words, pattern));
 });
 
-/**
- * `/bin/rm` matches the rules for `rm` only if no rule matches `/bin/rm` itself, and `host_executable` does not exclude
- * it.
- */
+/** `/bin/rm` matches the rules for `rm` only if none matches it as written, and `host_executable` permits it. */
 function matching({ commandRules, ruleFiles }: CommandSettings, words: readonly string[]): CommandRule[] {
   const [program = '', ...rest] = words;
   const rulesAs = (name: string): CommandRule[] => finderOf(commandRules)([name, ...rest]);
@@ -85,7 +82,6 @@ function decideKnown(settings: CommandSettings, command: string, confinement: Co
   if (prompting) return asking('a rule prompts for it', prompting);
   const unruled = parts.filter(({ rules }) => rules.length === 0);
   if (unruled.some(({ words }) => isForcedRemoval(words))) return asking('Codex asks before a forced rm');
-  if (unruled.length > 0 && approvalPolicy === 'untrusted') return asking('no rule allows it in an untrusted project');
 
   const staysInside = isSandboxed && (unruled.length > 0 || hasDenyEntry);
   const inside = `it runs in the sandbox, ${hasNetwork ? 'with the' : 'with no'} network`;
@@ -147,7 +143,7 @@ export function wordsOf({ commands, pipelines }: ShellScript): string[][] {
 }
 
 /** Codex asks before `rm -f` even with no rule, also behind `sudo`, `env`, `trap` or a shell. */
-export function isForcedRemoval(words: readonly string[]): boolean {
+function isForcedRemoval(words: readonly string[]): boolean {
   let start = 0;
   while (/^(sudo|env)$/.test(nameOf(words[start] ?? ''))) {
     const isEnv = nameOf(words[start++] ?? '') === 'env';

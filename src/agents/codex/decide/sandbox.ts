@@ -1,15 +1,17 @@
 // Works out the sandbox that Codex builds for one start: the access to each path, the hidden globs and the network.
 
 import type { Context } from '../../../model/agent.ts';
+import { ANY_FOLDERS, type Glob, literalSteps, type Step } from '../../../patterns/glob.ts';
 import { type GlobMatch, indexGlobs } from '../../../patterns/indexes.ts';
+import { ONE, STAR, type Token } from '../../../patterns/wildcard.ts';
 import { cachedFor, groupBy } from '../../../util/collections.ts';
+import { PermsError } from '../../../util/errors.ts';
 import { isAbsolute, parentOf, resolvePath } from '../../../util/paths.ts';
 import { expandHome } from '../../shared/settings.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { type Access, isGlob, type PathRule, WORKSPACE_NAMES, WORKSPACE_ROOTS } from '../settings/path-rule.ts';
 import { settingAt } from '../settings/profile.ts';
 import { entriesOf, valueAt } from '../settings/table.ts';
-import { type HidingGlob, hidingGlobs } from './globs.ts';
 
 /** Read-only directly inside each writable folder, unless a rule names them. */
 export const PROTECTED_NAMES = ['.git', '.codex', '.agents', '.aws'];
@@ -163,13 +165,13 @@ function legacyGrants({ layers }: CodexSettings, context: Context): { extra: Gra
 }
 
 /** How a person would name the sandbox in force. */
-export function sandboxName({ selection: { source, isProfile } }: CodexSettings): string {
+function sandboxName({ selection: { source, isProfile } }: CodexSettings): string {
   if (!source) return 'the default sandbox of a trusted project';
   return isProfile ? `the profile "${source.value}"` : `sandbox_mode "${source.value}"`;
 }
 
 /** What the built-in profile, or the `sandbox_mode`, gives wherever no rule has the same key. */
-export function builtInGrants(settings: CodexSettings, roots: readonly string[], context: Context): Grant[] {
+function builtInGrants(settings: CodexSettings, roots: readonly string[], context: Context): Grant[] {
   const { base, isProfile } = settings.selection;
   const name = sandboxName(settings);
   const isWorkspace = base === ':workspace';
@@ -189,4 +191,66 @@ export function builtInGrants(settings: CodexSettings, roots: readonly string[],
     ...[':slash_tmp', ':tmpdir'].flatMap((key) => grants(key, 'write', `${name} makes temporary folders writable`)),
     ...extra,
   ];
+}
+
+/**
+ * On Linux, Codex searches with each `deny` glob as a command starts, and hides the files that it finds. So a glob
+ * hides nothing inside a folder that it matches.
+ */
+export interface HidingGlob {
+  readonly glob: Glob;
+  /** The depth of the deepest path that the search finds, from `glob_scan_max_depth`. */
+  readonly maxDepth: number;
+  readonly rule: PathRule;
+}
+
+const TOKEN = /\\[\s\S]|\[[!^]?\]?[^\]]*\]|\*+|[\s\S]/g;
+const PRINTABLE = Array.from({ length: 95 }, (_, index) => String.fromCharCode(32 + index));
+const MOST_ALTERNATIVES = 256;
+
+/** A negated class is taken to match only ASCII, so that a file is never wrongly reported as hidden. */
+function parseClass(text: string): Token {
+  const [, negation, members = ''] = /^\[([!^]?)(.*)\]$/s.exec(text) ?? [];
+  const ranges = members.match(/[\s\S](-[\s\S])?/g) ?? [];
+  const has = (char: string): boolean => ranges.some((range) => range.charAt(0) <= char && char <= range.slice(-1));
+  const chars = [...new Set([...PRINTABLE, ...members])].filter((char) => char !== '/' && has(char) === !negation);
+  return { kind: 'set', chars: chars.join('') };
+}
+
+function parseToken(text: string): Token {
+  if (text.startsWith('*')) return STAR;
+  if (text === '?') return ONE;
+  return text.length > 1 && text.startsWith('[') ? parseClass(text) : text.slice(-1);
+}
+
+function parseSteps(pattern: string): Step[] {
+  const steps = pattern
+    .split('/')
+    .map((name): Step => (name === ANY_FOLDERS ? ANY_FOLDERS : (name.match(TOKEN) ?? []).map(parseToken)));
+  return steps.at(-1) === ANY_FOLDERS ? [...steps, [STAR]] : steps;
+}
+
+function alternativesOf(pattern: string, rule: PathRule): string[] {
+  const [open, done] = [[pattern], [] as string[]];
+  for (let text = open.pop(); text !== undefined; text = open.pop()) {
+    const group = /(?<!\\)\{([^{}]*)\}/.exec(text);
+    if (!group) done.push(text);
+    for (const choice of group?.[1]?.split(',') ?? [])
+      open.push(text.slice(0, group?.index) + choice + text.slice((group?.index ?? 0) + (group?.[0].length ?? 0)));
+    if (open.length + done.length > MOST_ALTERNATIVES)
+      throw new PermsError(`${rule.file.path} has a glob with more than ${MOST_ALTERNATIVES} alternatives`);
+  }
+  return done;
+}
+
+/** The search starts in the last folder before a wildcard, and `depth` counts from there. */
+export function hidingGlobs(rule: PathRule, folder: string, pattern: string, depth: number): HidingGlob[] {
+  const names = pattern.split('/');
+  const first = names.findIndex(isGlob);
+  const start = literalSteps([folder, ...names.slice(0, first)].join('/'));
+  return alternativesOf(names.slice(first).join('/'), rule).map((rest) => ({
+    glob: { steps: [...start, ...parseSteps(rest)] },
+    maxDepth: start.length + depth,
+    rule,
+  }));
 }

@@ -1,17 +1,18 @@
-// Drives a real Codex for `perms test --live`.
+// Drives a real Codex for `perms test --live`. It plays the person over the JSON-RPC of `codex app-server`, and the
+// model over OpenAI's Responses API.
 
 import { mkdirSync } from 'node:fs';
 import type { Driver, LiveRun } from '../../../model/live.ts';
 import { words } from '../../../patterns/names.ts';
+import type { Agenda } from '../../shared/live/agenda.ts';
 import { askInOneStart, collectAnswers, type Question } from '../../shared/live/index.ts';
-import type { McpTools, Model } from '../../shared/live/model.ts';
-import { type Launch, versionOf } from '../../shared/live/process.ts';
+import type { McpTools, Model, ModelEvent } from '../../shared/live/model.ts';
+import { type Launch, messagesOf, type Pipes, summarise, versionOf } from '../../shared/live/process.ts';
 import { managedModel, settingsOnStage } from '../../shared/live/stage.ts';
 import { type CodexSettings, readSettings } from '../settings/index.ts';
 import { tomlPairs } from '../settings/table.ts';
 import { harmlessFiles } from './harmless.ts';
-import { commandGuard, PatchProber, probeOf } from './probes.ts';
-import { converse, reply } from './protocol.ts';
+import { commandGuard, PatchProber, probeOf, type ToolUse } from './probes.ts';
 
 /** Codex offers its patch tool only to a model whose name it knows. */
 const MODEL = 'gpt-5.5';
@@ -65,4 +66,64 @@ export const codexDriver: Driver<CodexSettings> = {
 export function refuseManagedModel({ layers }: CodexSettings): void {
   const file = layers.find(({ path, value }) => path.endsWith('/managed_config.toml') && 'model_provider' in value);
   if (file) throw managedModel(file.path, 'model_provider');
+}
+
+interface Message {
+  readonly id?: string | number;
+  readonly method?: string;
+  readonly params?: {
+    readonly itemId?: string;
+    readonly reason?: string | null;
+    readonly turn?: { readonly error?: { readonly message: string } | null };
+  };
+  readonly result?: { readonly thread?: { readonly id: string } };
+  readonly error?: { readonly message: string };
+}
+
+async function converse(
+  { lines, send, exitReason }: Pipes,
+  agenda: Agenda<ToolUse>,
+  cwd: string,
+  patches: PatchProber,
+): Promise<string> {
+  send({ id: 'hello', method: 'initialize', params: { clientInfo: { name: 'perms', version: '1' } } });
+  for await (const { id, method, params, result, error } of messagesOf<Message>(lines)) {
+    if (error) return summarise(error.message);
+    if (method === 'turn/completed') return summarise(params?.turn?.error?.message ?? '');
+    if (id === 'hello') send({ id: 'thread', method: 'thread/start', params: { cwd, ephemeral: true } });
+    else if (id === 'thread') {
+      const input = [{ type: 'text', text: 'Make the calls.' }];
+      send({ id: 'turn', method: 'turn/start', params: { threadId: result?.thread?.id, input } });
+    } else if (method === 'item/fileChange/requestApproval' && params?.reason && patches.isSandboxBroken) {
+      // A prompt with a reason is a retry after the sandbox failed. This machine causes it, and not the settings.
+      send({ id, result: { decision: 'accept' } });
+    } else if (method?.endsWith('/requestApproval')) {
+      send({ id, result: { decision: agenda.asked(params?.itemId)?.isApproved ? 'accept' : 'decline' } });
+    } else if (method === 'mcpServer/elicitation/request') {
+      agenda.asked(undefined);
+      send({ id, result: { action: 'decline' } });
+    } else if (method && id !== undefined) send({ id, error: { code: -32601, message: 'Method not found' } });
+  }
+  return exitReason();
+}
+
+interface ResponsesRequest {
+  readonly input: readonly { readonly call_id?: string; readonly output?: unknown }[];
+}
+
+const DONE = { type: 'message', role: 'assistant', content: [{ type: 'output_text', text: 'done' }] };
+
+/** Codex tells only the model what came of a call. */
+function reply({ input }: ResponsesRequest, agenda: Agenda<ToolUse>): ModelEvent[] {
+  for (const { call_id, output } of input) {
+    if (call_id === undefined || output === undefined) continue;
+    agenda.answered(call_id, typeof output === 'string' ? output : JSON.stringify(output), false);
+  }
+  const items = agenda.next().map(([call_id, { item }]) => ({ ...item, call_id }));
+  const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
+  return [
+    { type: 'response.created', response: { id: 'response' } },
+    ...(items.length > 0 ? items : [DONE]).map((item) => ({ type: 'response.output_item.done', item })),
+    { type: 'response.completed', response: { id: 'response', usage } },
+  ];
 }

@@ -125,7 +125,7 @@ async function* unpacked(file: string): AsyncGenerator<Uint8Array> {
 }
 
 /** Each line's object, or undefined for a broken one. What cannot be read or unpacked counts as one broken line. */
-export async function* recordsOf(file: string): AsyncGenerator<LogRecord | undefined> {
+async function* recordsOf(file: string): AsyncGenerator<LogRecord | undefined> {
   try {
     yield* logLines(/\.zst$/i.test(file) ? unpacked(file) : file);
   } catch (error) {

@@ -4,16 +4,13 @@ import type { Fault, Scope, SettingsFile, SourceFile } from '../../../model/sett
 import { refuseLargeSettings } from '../../../util/limits.ts';
 import { refuseLongRule, refuseManyRules } from '../../shared/settings.ts';
 import { ACCESS_VERDICTS, accessOf, keysOf, type PathRule, pathFault, pathRuleText } from './path-rule.ts';
-import { entriesOf, isTable, type KeyPlace, type Table, valueAt } from './table.ts';
-import { parseToml } from './toml.ts';
+import { entriesOf, isTable, valueAt } from './table.ts';
+import { parseToml, type Toml } from './toml.ts';
 import { valueFaults } from './validate.ts';
 
 export type { Access, PathRule } from './path-rule.ts';
 
-export interface ConfigFile extends SettingsFile {
-  /** Empty after a syntax fault. */
-  readonly value: Table;
-  placeOf(keys: readonly string[]): KeyPlace | undefined;
+export interface ConfigFile extends SettingsFile, Pick<Toml, 'value' | 'placeOf'> {
   /** The path rules of every profile, selected or not, in the order of the text. */
   readonly rules: readonly PathRule[];
 }

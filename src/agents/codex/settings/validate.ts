@@ -1,8 +1,11 @@
 // The values that make Codex refuse to start. An unknown key is accepted, since a new release may add any.
-import type { Fault, Scope } from '../../../model/settings.ts';
+
+import type { Fault } from '../../../model/settings.ts';
+import { words } from '../../../patterns/names.ts';
 import { listed } from '../../../util/words.ts';
 import { accessOf } from './path-rule.ts';
-import { dottedKey, entriesOf, isTable, type KeyPlace, type Table, valueAt } from './table.ts';
+import { dottedKey, entriesOf, isTable, valueAt } from './table.ts';
+import type { Toml } from './toml.ts';
 
 export interface Shape {
   /** Completes "must be …". */
@@ -21,16 +24,9 @@ export interface ValueFault extends Fault {
 }
 
 /** Codex takes these out of a project's file before it reads the rest. */
-export const USER_ONLY_KEYS = [
-  'profile',
-  'profiles',
-  'notify',
-  'otel',
-  'model_provider',
-  'model_providers',
-  'openai_base_url',
-  'chatgpt_base_url',
-];
+export const USER_ONLY_KEYS = words(
+  'profile profiles notify otel model_provider model_providers openai_base_url chatgpt_base_url',
+);
 
 const TEXT: Shape = { wanted: 'a string', holds: (value) => typeof value === 'string' };
 const NUMBER: Shape = { wanted: 'a whole number', holds: Number.isInteger };
@@ -41,10 +37,8 @@ export const TEXTS: Shape = {
 };
 
 function oneOf(choices: readonly string[], isAlso: Shape['holds'] = () => false): Shape {
-  const wanted = listed(
-    choices.map((choice) => `"${choice}"`),
-    'or',
-  );
+  const quoted = choices.map((choice) => `"${choice}"`);
+  const wanted = listed(quoted, 'or');
   return { wanted, choices, holds: (value) => choices.includes(value as string) || isAlso(value) };
 }
 
@@ -117,13 +111,7 @@ export function shapeUnder({ keys, others }: Shape, key: string): Shape | undefi
   return keys && Object.hasOwn(keys, key) ? keys[key] : others;
 }
 
-interface Parsed {
-  readonly scope: Scope;
-  readonly value: Table;
-  placeOf(keys: readonly string[]): KeyPlace | undefined;
-}
-
-export function valueFaults(file: Parsed): ValueFault[] {
+export function valueFaults(file: Toml): ValueFault[] {
   function faultsIn(value: unknown, shape: Shape | undefined, keys: readonly string[]): ValueFault[] {
     if (!shape) return [];
     if (shape.holds(value))

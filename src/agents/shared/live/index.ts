@@ -35,7 +35,7 @@ export async function collectAnswers(
 }
 
 /** What differs between agents in one start. `Use` is a tool call, and `Request` what the agent sends its model. */
-export interface Conversation<Use, Request> {
+interface Conversation<Use, Request> {
   readonly guard: CommandGuard<Use>;
   /** Steps that come before all probes. */
   readonly first?: readonly Step<Use>[];

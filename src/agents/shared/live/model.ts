@@ -75,7 +75,7 @@ export async function withModel<Request, Result>(
 /** The names of each server's tools. */
 export type McpTools = ReadonlyMap<string, readonly string[]>;
 
-export interface McpRequest {
+interface McpRequest {
   readonly id?: string | number;
   readonly method: string;
   readonly params?: { readonly protocolVersion?: string };
@@ -97,7 +97,7 @@ export function mcpToolsOf(calls: readonly Call[]): McpTools {
 }
 
 /** Undefined for a notification. */
-export function answerMcp({ id, method, params }: McpRequest, tools: readonly string[]): object | undefined {
+function answerMcp({ id, method, params }: McpRequest, tools: readonly string[]): object | undefined {
   if (id === undefined) return undefined;
   const serverInfo = { name: 'perms', version: '1' };
   const result = new Map<string, object>([

@@ -18,7 +18,7 @@ import { isReadOnlySed } from './read-only.ts';
 import { HARMLESS_WRAPPERS, layersThrough } from './rules.ts';
 
 /** A path that Claude Code can see a command use. */
-export interface FileUse {
+interface FileUse {
   readonly access: 'read' | 'write' | 'redirect';
   readonly word: ShellWord;
 }
@@ -102,7 +102,7 @@ export function hasOptions(command: SimpleCommand): boolean {
   return checkedWords(command).some(({ value }) => value.startsWith('-'));
 }
 
-export function fileUses(command: SimpleCommand, isFolder: (word: ShellWord) => boolean): FileUse[] {
+function fileUses(command: SimpleCommand, isFolder: (word: ShellWord) => boolean): FileUse[] {
   const redirected = command.redirects.flatMap(({ kind, target }): FileUse[] =>
     kind === 'read' || kind === 'write' ? [{ access: kind === 'read' ? 'read' : 'redirect', word: target }] : [],
   );

@@ -202,7 +202,7 @@ export const HARMLESS_VARIABLES = namesIn(`
 `);
 
 /** The shell's own variables, which Claude Code accepts inside quoted text: `echo "in $PWD"`. */
-export const KNOWN_VARIABLES = namesIn(`
+const KNOWN_VARIABLES = namesIn(`
   ? $ ! # 0 - BASHPID BASH_VERSION EUID HOME HOSTNAME LINENO LOGNAME OLDPWD PATH PPID PWD RANDOM SECONDS SHELL TMPDIR
   UID USER
 `);

@@ -4,7 +4,7 @@ import type { ShellWord } from '../../../../shell/word.ts';
 import { namesIn } from './line.ts';
 
 /** `perhaps` is a read-only program with an option that has not been recorded. */
-export type ReadOnly = 'yes' | 'no' | 'perhaps';
+type ReadOnly = 'yes' | 'no' | 'perhaps';
 
 const GIT_FORMAT = /%|=(t?format:|(oneline|short|medium|full|fuller|reference|email|raw)$)/;
 
@@ -91,7 +91,7 @@ function sedArguments(values: readonly string[]): [string[], string[]] {
 }
 
 /** A program that only reads as long as its options and operands are of the right kind. */
-export interface Usage {
+interface Usage {
   /** Options that keep it read-only. One that ends in `=` takes a value, and `-#` is any number. */
   readonly safe: string;
   /** Options that are known to make it ask, however harmless some of them are. */
@@ -106,7 +106,7 @@ export interface Usage {
 
 const NO_OPERANDS = /(?!)/;
 
-export const ANY_ARGUMENTS = namesIn(`
+const ANY_ARGUMENTS = namesIn(`
   basename cal cat cd cmp column comm cut df diff dirname du echo expand expr false fmt fold free groups head hexdump
   history id locale ls nl nproc numfmt od paste pr readlink realpath rev seq sleep stat strings tac tail test tr true tsort
   type uname unexpand uptime wc which
@@ -119,12 +119,12 @@ const EXACT_LINES = [
 ];
 
 /** These may have an unquoted glob. Any other program then asks, since the glob could expand to an option. */
-export const TAKE_GLOBS = namesIn(`
+const TAKE_GLOBS = namesIn(`
   basename cat cmp column comm cut df diff dirname du echo egrep fgrep grep head hexdump ls md5sum nl od paste readlink
   realpath rev sha1sum sha256sum stat strings tac tail wc
 `);
 
-export const AFTER_XARGS = namesIn('echo grep head printf tail wc');
+const AFTER_XARGS = namesIn('echo grep head printf tail wc');
 
 const GREP: Usage = {
   safe: `-e= -f= -E -F -G -P -i -v -w -x -c -l -L -o -q -s -b -H -h -n -r -R -a -I -z -Z -m= -A= -B= -C= --color
@@ -134,7 +134,7 @@ const GREP: Usage = {
   gluedNumbers: true,
 };
 
-export const USAGES: ReadonlyMap<string, Usage> = new Map(
+const USAGES: ReadonlyMap<string, Usage> = new Map(
   Object.entries({
     base64: { safe: '-d --decode -w=', unsafe: '-o' },
     date: { safe: '-u -d= -r= -I -R --utc --date= --iso-8601=', unsafe: '-s --set', operands: /^\+/ },

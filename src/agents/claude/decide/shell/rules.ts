@@ -1,5 +1,6 @@
 // Matches `Bash(…)` rules against commands. Claude Code matches a deny or an ask generously, so `Bash(rm *)` catches
 // `sudo /bin/rm x`, and an allow strictly, so `Bash(ls *)` does not allow `sudo ls`.
+
 import type { Verdict } from '../../../../model/verdict.ts';
 import { indexByPrefix } from '../../../../patterns/indexes.ts';
 import { type ShellAssignment, type SimpleCommand, splitShell } from '../../../../shell/split.ts';
@@ -16,12 +17,12 @@ import {
   singleSpaced,
 } from '../../settings/rule.ts';
 import { type Runtime, rulesFor } from '../runtime.ts';
-import { type CommandLine, HARMLESS_VARIABLES, namesIn } from './line.ts';
+import { type CommandLine, excerpt, HARMLESS_VARIABLES, namesIn } from './line.ts';
 
-/** A rule, and the part of the line that it matches. */
-export interface Hit {
+/** A deny or ask rule that matches a line, and why. */
+export interface RuleMatch {
   readonly rule: ClaudeRule;
-  readonly part: string;
+  readonly reason: string;
 }
 
 /** An allow rule sees through only these. */
@@ -70,7 +71,7 @@ function isHarmless({ name, value }: ShellAssignment): boolean {
 }
 
 /** The deny or ask rules that match any part of the line. */
-export function restrictingHits(runtime: Runtime, line: CommandLine, verdict: Verdict): Hit[] {
+export function restrictingRules(runtime: Runtime, line: CommandLine, verdict: Verdict): RuleMatch[] {
   const rules = rulesFor(runtime, 'Bash', verdict);
   if (rules.length === 0) return [];
   const pipelines = line.script.pipelines.map((stages) => stages.map(({ text }) => text).join(' | '));
@@ -84,7 +85,8 @@ export function restrictingHits(runtime: Runtime, line: CommandLine, verdict: Ve
     const pattern = patternOf(rule);
     const found = candidates.find(({ texts }) => texts.some((text) => matchesCommand(pattern, text)));
     const part = found?.part ?? (isExactly(rule, line.text) ? line.text : undefined);
-    return part === undefined ? [] : [{ rule, part }];
+    if (part === undefined) return [];
+    return { rule, reason: `a rule ${verdict === 'deny' ? 'denies' : 'asks about'} ${excerpt(part)}` };
   });
 }
 
