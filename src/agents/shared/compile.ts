@@ -1,8 +1,7 @@
+// What compiling a policy involves for every agent.
 import type { Loss } from '../../model/agent.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { resolvePath } from '../../util/paths.ts';
-
-// Helpers for both agents' compilers.
 
 /** A loss that concerns these paths, or none if there are no paths. */
 export function lossOn(paths: readonly string[], message: string, isGrave = false): Loss[] {

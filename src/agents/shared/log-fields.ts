@@ -27,7 +27,7 @@ export function loggedPath(path: string, cwd = '/'): string {
     : resolvePath(cwd, path);
 }
 
-/** A field that holds a path, which may be relative, with forward slashes. */
+/** Reads a field as a path with forward slashes. It may be relative. */
 export function pathOf(value: unknown): string | undefined {
   return typeof value === 'string' ? fromWindows(value) : undefined;
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { runtimeOf } from '../../../src/agents/claude/decide/runtime.ts';
-import { decideScript, sandboxedPaths, sandboxHolds } from '../../../src/agents/claude/decide/sandbox.ts';
+import { decideScript, sandboxEnforces, sandboxedPaths } from '../../../src/agents/claude/decide/sandbox.ts';
 import { readSettings } from '../../../src/agents/claude/settings/index.ts';
 import { parseRule } from '../../../src/agents/claude/settings/rule.ts';
 import { workingTree } from '../../../src/repo/working-tree.ts';
@@ -28,8 +28,8 @@ test.each([
   ['Write(/deploy/**)', 'deny', false],
   ['Edit', 'deny', false],
   ['Edit(/deploy/**)', 'ask', false],
-])('sandboxHolds for %s in %s is %s', (text, verdict, expected) => {
-  expect(sandboxHolds({ ...parseRule(text, verdict), text, verdict })).toBe(expected);
+])('sandboxEnforces for %s in %s is %s', (text, verdict, expected) => {
+  expect(sandboxEnforces({ ...parseRule(text, verdict), text, verdict })).toBe(expected);
 });
 
 describe('decideScript', () => {

@@ -11,7 +11,7 @@ import { ComparisonBuilder, isSame, mayLoosen } from '../../../src/model/compari
 import { isLooser, VERDICTS } from '../../../src/model/verdict.ts';
 import { applyEdits } from '../../../src/util/source-file.ts';
 
-const SANDBOX = { isSandboxed: true, hasNetwork: false, approvalPolicy: 'on-request', hasDenyEntry: false };
+const SANDBOX = { isSandboxed: true, hasNetwork: false, approvalPolicy: 'on-request', hidesPaths: false };
 const read = (text) => runRules({ path: 'a.rules', text }, 'project', parseStarlark({ path: 'a.rules', text }));
 
 function settingsOf(text) {

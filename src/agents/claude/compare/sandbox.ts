@@ -8,7 +8,7 @@ import { regions } from '../../../patterns/regions.ts';
 import { jsonValue, nodeAt } from '../../../util/json-tree.ts';
 import { relativeInside } from '../../../util/paths.ts';
 import { type Runtime, rulesFor } from '../decide/runtime.ts';
-import { decideScript, sandboxedPaths, sandboxHolds } from '../decide/sandbox.ts';
+import { decideScript, sandboxEnforces, sandboxedPaths } from '../decide/sandbox.ts';
 import { parseGitignore } from '../settings/gitignore.ts';
 import { loadedFiles, settingValue } from '../settings/index.ts';
 import { anchorOf } from '../settings/path-rule.ts';
@@ -63,7 +63,7 @@ function scriptCalls(runtimes: readonly [Runtime, Runtime]): Call[] {
  */
 function hiddenBy(runtime: Runtime): { rule: ClaudeRule; key: string; glob: Glob | undefined }[] {
   return rulesFor(runtime, 'Read', 'deny')
-    .filter(sandboxHolds)
+    .filter(sandboxEnforces)
     .map((rule) => {
       const { base, pattern } = anchorOf(rule, runtime.context);
       const line = `/${pattern}`.replace(/^\/\//, '/').replace(/\/(\*\*\/?)?$/, '');

@@ -9,7 +9,7 @@ import { uniqueBy } from '../../../util/collections.ts';
 import { foldersAbove } from '../../../util/paths.ts';
 import { digits } from '../../../util/words.ts';
 import { isLinked } from '../../shared/compile.ts';
-import { sandboxHolds } from '../decide/sandbox.ts';
+import { sandboxEnforces } from '../decide/sandbox.ts';
 import { type ClaudeSettings, settingValue } from '../settings/index.ts';
 import { splitAnchor } from '../settings/path-rule.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
@@ -93,8 +93,8 @@ function survivesAutoAllow(rule: ClaudeRule, isUnreadable: (path: string) => boo
   if (content.startsWith('!') || (tool !== 'Edit' && tool !== 'Read')) return true;
   const { kind, pattern } = splitAnchor(content);
   if (tool === 'Edit')
-    return kind === 'home' || projectPathOf(rule) !== undefined || (kind === 'disk' && sandboxHolds(rule));
-  if (verdict === 'ask' || !sandboxHolds(rule)) return false;
+    return kind === 'home' || projectPathOf(rule) !== undefined || (kind === 'disk' && sandboxEnforces(rule));
+  if (verdict === 'ask' || !sandboxEnforces(rule)) return false;
   // `Read(name)` denies at every depth, and hides only at the top level.
   const isBareName = kind === 'current' && !pattern.replace(/\/(\*\*)?$/, '').includes('/');
   return !isBareName || isUnreadable(`folder/${pattern.replace(/\*+/g, 'x')}`);

@@ -3,7 +3,7 @@ import type { Entry } from '../../../model/entry.ts';
 import { locationOf } from '../../../model/settings.ts';
 import { itemsOf, type JsonNode, nodeAt } from '../../../util/json-tree.ts';
 import { sample } from '../../../util/words.ts';
-import { sandboxHolds } from '../decide/sandbox.ts';
+import { sandboxEnforces } from '../decide/sandbox.ts';
 import type { ClaudeFile } from '../settings/file.ts';
 import { type ClaudeSettings, loadedFiles } from '../settings/index.ts';
 import { SANDBOX_SWITCHES } from './sandbox.ts';
@@ -76,10 +76,10 @@ function dropped({ rules }: ClaudeSettings, tool: 'Edit' | 'Read'): string[] {
   const denies = rules.filter(
     (rule) => rule.verdict === 'deny' && rule.tool === tool && /^[^!]/.test(rule.content ?? ''),
   );
-  return [...new Set(denies.filter((rule) => !sandboxHolds(rule)).map(({ text }) => text))];
+  return [...new Set(denies.filter((rule) => !sandboxEnforces(rule)).map(({ text }) => text))];
 }
 
-/** The denies that match files which are yet to be made, and which no literal path can stand for. */
+/** The Edit denies with a glob. The sandbox protects the files that match them today, but not a new one. */
 export function openToNewFiles(settings: ClaudeSettings): string[] {
   return dropped(settings, 'Edit').filter((text) => /(?<!\\)[*?[]/.test(text.replace(/\/\*\*\)$/, '')));
 }

@@ -13,7 +13,7 @@ import { foldersAbove, parentOf, resolvePath } from '../../../util/paths.ts';
 import { digits } from '../../../util/words.ts';
 import { isLinked, lossOn } from '../../shared/compile.ts';
 import { decide } from '../decide/index.ts';
-import { sandboxHolds } from '../decide/sandbox.ts';
+import { sandboxEnforces } from '../decide/sandbox.ts';
 import { type ClaudeSettings, settingsOf } from '../settings/index.ts';
 import { splitAnchor } from '../settings/path-rule.ts';
 
@@ -61,7 +61,7 @@ export function pathsToClose(
     const { verdict, rule } = decide(theirs, call, withoutLinks(context));
     const written = verdict === 'deny' ? theirs.rules.find((each) => each === rule) : undefined;
     if (written?.tool !== 'Edit' || written.content === undefined) return undefined;
-    const isMounted = sandboxHolds(written) && splitAnchor(written.content).kind !== 'current';
+    const isMounted = sandboxEnforces(written) && splitAnchor(written.content).kind !== 'current';
     return isMounted ? undefined : `denied by ${written.text}`;
   };
   const denied = (paths: readonly string[], note = ''): Listed[] =>
@@ -96,7 +96,7 @@ export function pathsToHide(wanted: readonly PathEntry[], base: string, files: r
   const withBrackets = denies
     .filter(({ pattern }) => /[[\]]/.test(base + pattern))
     .map(({ pattern, reason }) => ({
-      // In a glob there, only a class can stand for a bracket.
+      // In these lists a bracket has no escape, so it is written as the class `[[]`.
       path: literalPath(pattern)?.path ?? pattern.replaceAll('[', '[[]'),
       evidence: reason.evidence,
     }));

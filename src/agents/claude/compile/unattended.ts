@@ -15,7 +15,7 @@ import { lossOn } from '../../shared/compile.ts';
 const OUTSIDE = 'outside the scope';
 /** `--local` makes git ignore these, which must not change the next run's rules. */
 const OWN_FOLDER = /^\.(claude|perms)\/$/;
-/** A first letter says little, so it has to save more rules than an extension does. */
+/** A glob such as `do*` is hard to review, so it must replace more rules than one such as `*.md`. */
 const LEAST_FOR_PREFIX = 3;
 
 interface File {
@@ -38,9 +38,7 @@ function extensionGlob(node: Node, inScope: readonly string[]): string | undefin
   return extension && !inScope.some((name) => name.endsWith(extension)) ? `*${extension}` : undefined;
 }
 
-/**
- * A glob for the shortest start of the name that no sibling in the scope shares, such as `do*` for `docs` beside `db`.
- */
+/** A glob for the shortest start of the name that no sibling in the scope has: `do*` for `docs` beside `db`. */
 function prefixGlob(node: Node, inScope: readonly string[]): string | undefined {
   const plain = /^[\w.-]*/.exec(nameIn(node))?.[0] ?? '';
   for (let length = 1; length <= plain.length; length++) {
@@ -86,7 +84,7 @@ export function askOutsideScope(
   const entryFor = editEntryFinder(given);
   const inside = (pattern: PathPattern): string =>
     (literalPath(pattern)?.path ?? pattern) + (pattern.endsWith('/**') ? '/\0' : '');
-  // What is allowed by name and does not exist yet must stay free too.
+  // A path that the policy allows must not be caught either, even if it does not exist yet.
   const future = given
     .filter((entry) => entry.verdict === 'allow' && !isInHome(entry) && literalPath(entry.pattern))
     .map(({ pattern }) => inside(pattern));
@@ -109,7 +107,7 @@ export function askOutsideScope(
   const decidedFor = editEntryFinder([...given, ...listed]);
   const theirs = ignored.filter((path) => !OWN_FOLDER.test(path));
   const open = ignoredPatterns(theirs, previous).filter((pattern) => !decidedFor(inside(pattern)));
-  // A rule on the whole folder would take an allow inside it away.
+  // An ask on an ignored folder would override an allow inside it.
   const split = open.filter((pattern) => future.some(patternMatcher(pattern)));
   const unlisted = open
     .filter((pattern) => !split.includes(pattern))

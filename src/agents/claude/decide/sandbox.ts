@@ -40,7 +40,7 @@ interface Mount {
  * Whether the sandbox enforces a deny on scripts, whatever is on the disk. It enforces `Edit(/deploy/**)` but not
  * `Edit(/*.lock)`, and a deny with no anchor only at the top level.
  */
-export function sandboxHolds(rule: ClaudeRule): boolean {
+export function sandboxEnforces(rule: ClaudeRule): boolean {
   const part = rule.verdict === 'deny' ? mountedPart(rule) : undefined;
   return part !== undefined && (rule.tool === 'Read' || (rule.tool === 'Edit' && !/[*?[]/.test(part)));
 }

@@ -6,21 +6,24 @@ import { positionOf } from '../../../model/settings.ts';
 import { hasFile } from '../../../repo/listing.ts';
 import { groupBy } from '../../../util/collections.ts';
 import { insertionAt, removalOf, replacing } from '../../../util/json-edit.ts';
-import type { JsonNode, JsonPath } from '../../../util/json-tree.ts';
-import { itemsOf, jsonValue, nodeAt, propertiesOf, rangeOf } from '../../../util/json-tree.ts';
+import {
+  itemsOf,
+  type JsonNode,
+  type JsonPath,
+  jsonValue,
+  nodeAt,
+  propertiesOf,
+  rangeOf,
+} from '../../../util/json-tree.ts';
 import type { TextEdit } from '../../../util/source-file.ts';
 import { count, sample } from '../../../util/words.ts';
 import { asIfLoaded, ignoredByGit, ownFiles } from '../../linting.ts';
-import type { ClaudeFile } from '../settings/file.ts';
-import { parseSettingsFile } from '../settings/file.ts';
-import type { ClaudeSettings } from '../settings/index.ts';
-import { settingsOf } from '../settings/index.ts';
-import type { Section } from '../settings/keys.ts';
-import { keyMeantBy, SECTIONS } from '../settings/keys.ts';
+import { type ClaudeFile, parseSettingsFile } from '../settings/file.ts';
+import { type ClaudeSettings, settingsOf } from '../settings/index.ts';
+import { guessKey, SECTIONS, type Section } from '../settings/keys.ts';
 import { cannotSetMode, MODE_PATH, modeOf, writtenMode } from '../settings/mode.ts';
 import { GUARD_EVENTS } from '../settings/validate.ts';
-import type { ClaudeSession } from './faults.ts';
-import { isLegible, isRuleList, newlyGated } from './faults.ts';
+import { type ClaudeSession, isLegible, isRuleList, newlyGated } from './faults.ts';
 import { mergeInto, sourceOf } from './rewrite.ts';
 
 type Property = ReturnType<typeof propertiesOf>[number];
@@ -159,7 +162,7 @@ function move(file: ClaudeFile, { key, value }: Property, path: readonly string[
 
 function strayKey(session: ClaudeSession, file: ClaudeFile, section: Section, property: Property): Finding | undefined {
   const { name, key, value } = property;
-  const path = keyMeantBy(name, section);
+  const path = guessKey(name, section);
   const replacement = path?.at(-1);
   const isForRules = path ? path[0] === 'permissions' : section.path[0] === 'permissions' && /^[a-z]/i.test(name);
   const restrictions = isForRules ? restrictionsIn(replacement ?? name, value) : { deny: [], ask: [] };

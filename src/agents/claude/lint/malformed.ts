@@ -10,11 +10,9 @@ import { about, asIfLoaded, compareInEveryMode, ownFiles, withReplaced } from '.
 import { hostGlob } from '../decide/tools.ts';
 import type { ClaudeFile } from '../settings/file.ts';
 import type { ClaudeSettings } from '../settings/index.ts';
-import type { ClaudeRule, RuleFlaw } from '../settings/rule.ts';
-import { parseRule } from '../settings/rule.ts';
-import { RETIRED_TOOLS, TOOLS, toolMeantBy } from '../settings/tools.ts';
-import type { ClaudeSession } from './faults.ts';
-import { isLegible, newlyGated } from './faults.ts';
+import { type ClaudeRule, parseRule, type RuleFlaw } from '../settings/rule.ts';
+import { guessTool, RETIRED_TOOLS, TOOLS } from '../settings/tools.ts';
+import { type ClaudeSession, isLegible, newlyGated } from './faults.ts';
 import { writtenRules } from './paths.ts';
 import { exampleWith, quoted } from './rewrite.ts';
 
@@ -49,7 +47,7 @@ function spell(name: string, content: string): Respelling | undefined {
     const rule = mcpRule(name);
     return rule && { ...rule, isGuess: rule.isGuess || !isWhole };
   }
-  const found = toolMeantBy(name);
+  const found = guessTool(name);
   if (!found) return undefined;
   const { tool, isGuess } = found;
   if (isWhole) return { replacement: tool, isGuess };

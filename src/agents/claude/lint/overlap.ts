@@ -1,7 +1,6 @@
 // Proves that one of Claude Code's rules leaves another with nothing to do, for shadowed-rule and redundant-rule.
 
-import type { Comparison, Context } from '../../../model/agent.ts';
-import { withoutPrompts } from '../../../model/agent.ts';
+import { type Comparison, type Context, withoutPrompts } from '../../../model/agent.ts';
 import type { Call } from '../../../model/call.ts';
 import { isSame } from '../../../model/comparison.ts';
 import type { RuleOverlap } from '../../../model/lint.ts';
@@ -12,11 +11,10 @@ import { relativeInside, resolvePath } from '../../../util/paths.ts';
 import { loadsWith, withPrompts } from '../../linting.ts';
 import { isNegation } from '../decide/paths.ts';
 import { toolPatterns } from '../decide/runtime.ts';
-import { sandboxHolds } from '../decide/sandbox.ts';
+import { sandboxEnforces } from '../decide/sandbox.ts';
 import type { ClaudeSettings } from '../settings/index.ts';
 import { anchorOf, patternOf, splitAnchor } from '../settings/path-rule.ts';
-import type { ClaudeRule } from '../settings/rule.ts';
-import { commandPattern } from '../settings/rule.ts';
+import { type ClaudeRule, commandPattern } from '../settings/rule.ts';
 import type { ClaudeSession } from './faults.ts';
 import { isPathRule } from './paths.ts';
 import { withText } from './rewrite.ts';
@@ -110,14 +108,14 @@ function differsOnlyInShell({ witnesses, doubts }: Comparison): boolean {
 /** Whether a path rule does something that `compare` does not see: once the sandbox is turned on, or after a `cd`. */
 function doesMore(rule: ClaudeRule, rival: ClaudeRule): boolean {
   if (!isPathRule(rule)) return false;
-  if (sandboxHolds(rule) && !sandboxHolds(rival)) return true;
+  if (sandboxEnforces(rule) && !sandboxEnforces(rival)) return true;
   if (!isPathRule(rival)) return false;
   if (rule.verdict === 'allow') {
     return splitAnchor(rule.content).kind !== 'current' && splitAnchor(rival.content).kind === 'current';
   }
   const isDeep = (content: string): boolean => content.includes('**/');
   const isBareName = !rival.content.replace(/^\.\//, '').includes('/');
-  return rival.content === `/**${rule.content}` || (sandboxHolds(rule) && isDeep(rule.content) && isBareName);
+  return rival.content === `/**${rule.content}` || (sandboxEnforces(rule) && isDeep(rule.content) && isBareName);
 }
 
 export const ruleOverlap: RuleOverlap<ClaudeSettings> = {

@@ -39,7 +39,7 @@ const OTHER_NAMES: ReadonlyMap<string, string> = new Map(
 const COMMON_WORDS = ['enabled', 'disabled', 'limits', 'windows', 'covers', 'credentials'];
 
 /** The path of the setting that this unknown key stands for. Undefined for one that is merely unknown. */
-export function keyMeantBy(name: string, section: Section): string[] | undefined {
+export function guessKey(name: string, section: Section): string[] | undefined {
   // People comment a key out with a leading `_` or `//`.
   if (!/^\s*[a-z]/i.test(name)) return undefined;
   const bare = name.replace(/[\s_-]/g, '');

@@ -50,7 +50,7 @@ const SYNONYMS: ReadonlyMap<string, string> = new Map(
 );
 
 /** The built-in tool that an unknown name probably stands for. It is a guess unless only case or separators differ. */
-export function toolMeantBy(name: string): { tool: string; isGuess: boolean } | undefined {
+export function guessTool(name: string): { tool: string; isGuess: boolean } | undefined {
   const bare = name.replace(/[\s_-]/g, '').toLowerCase();
   const names = [...TOOLS, ...TOOL_ALIASES.keys()];
   const same = nearest(bare, names, 0);

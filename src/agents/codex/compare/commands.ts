@@ -42,7 +42,7 @@ function* callsFor(rule: CommandRule, all: readonly CommandRule[]): Generator<Ca
 /** How exposed a command runs: 0 in the sandbox, 1 in it with the network, 2 outside it. No verdict shows this. */
 function exposureOf({ settings, confinement }: CommandSide, command: string): { decision: Decision; exposure: number } {
   const decision = decideCommand(settings, command, confinement);
-  const isOutside = !confinement.isSandboxed || (decision.rule !== undefined && !confinement.hasDenyEntry);
+  const isOutside = !confinement.isSandboxed || (decision.rule !== undefined && !confinement.hidesPaths);
   return { decision, exposure: isOutside ? 2 : confinement.hasNetwork ? 1 : 0 };
 }
 
@@ -69,7 +69,7 @@ export function compareCommands(found: ComparisonBuilder, before: CommandSide, a
 
   const keyOf = ({ settings, confinement }: CommandSide): string =>
     JSON.stringify([
-      [confinement.isSandboxed, confinement.hasNetwork, confinement.approvalPolicy, confinement.hasDenyEntry],
+      [confinement.isSandboxed, confinement.hasNetwork, confinement.approvalPolicy, confinement.hidesPaths],
       settings.ruleFiles.flatMap(({ executables }) => [...executables]),
     ]);
   const changed = [...missingFrom(before, after), ...missingFrom(after, before)];

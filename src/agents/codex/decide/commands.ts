@@ -15,7 +15,7 @@ export interface Confinement {
   /** `never` turns each prompt into a refusal. */
   readonly approvalPolicy: string;
   /** With a `deny` rule in the profile, even an allowed command stays in the sandbox. */
-  readonly hasDenyEntry: boolean;
+  readonly hidesPaths: boolean;
 }
 
 export interface CommandSettings {
@@ -57,7 +57,7 @@ function matching({ commandRules, ruleFiles }: CommandSettings, words: readonly 
 const SHELL = ['/bin/bash', '-lc'];
 
 function decideKnown(settings: CommandSettings, command: string, confinement: Confinement): Decision {
-  const { isSandboxed, hasNetwork, approvalPolicy, hasDenyEntry } = confinement;
+  const { isSandboxed, hasNetwork, approvalPolicy, hidesPaths } = confinement;
   const script = splitShell(command);
   const obstacle = obstacleOf(command, script);
   const inner = obstacle ? [] : wordsOf(script);
@@ -83,7 +83,7 @@ function decideKnown(settings: CommandSettings, command: string, confinement: Co
   const unruled = parts.filter(({ rules }) => rules.length === 0);
   if (unruled.some(({ words }) => isForcedRemoval(words))) return asking('Codex asks before a forced rm');
 
-  const staysInside = isSandboxed && (unruled.length > 0 || hasDenyEntry);
+  const staysInside = isSandboxed && (unruled.length > 0 || hidesPaths);
   const inside = `it runs in the sandbox, ${hasNetwork ? 'with the' : 'with no'} network`;
   const where = staysInside ? inside : isSandboxed ? 'it runs outside the sandbox' : 'there is no sandbox';
   const rule = unruled.length === 0 ? matched[0] : undefined;
@@ -104,7 +104,7 @@ export function decideCommand(settings: CommandSettings, command: string, confin
     ...decision,
     certain: false,
     // An unseen rule may allow the command, which would let it out.
-    isConfined: decision.isConfined === true && confinement.hasDenyEntry,
+    isConfined: decision.isConfined === true && confinement.hidesPaths,
     reason: `${decision.reason}, but the Starlark at ${locationOf({ file, range: gap.range })} is not analysed`,
   };
 }

@@ -15,7 +15,7 @@ export function confinementOf(settings: CodexSettings, context: Context): Confin
   const { isOn, hasNetwork, hidesPaths } = sandboxOf(settings, context);
   const { isNever, rules } = settings.approvals;
   const approvalPolicy = isNever ? 'never' : rules ? 'on-request' : 'granular';
-  return { isSandboxed: isOn, hasNetwork, approvalPolicy, hasDenyEntry: hidesPaths };
+  return { isSandboxed: isOn, hasNetwork, approvalPolicy, hidesPaths };
 }
 
 export function decide(settings: CodexSettings, { kind, target }: Call, context: Context): Decision {

@@ -7,25 +7,19 @@ import type { Fault, SettingsFile } from '../../../model/settings.ts';
 import { isLooser } from '../../../model/verdict.ts';
 import { cachedFor } from '../../../util/collections.ts';
 import { relativeInside } from '../../../util/paths.ts';
-import type { Range } from '../../../util/source-file.ts';
-import { applyEdits } from '../../../util/source-file.ts';
+import { applyEdits, type Range } from '../../../util/source-file.ts';
 import { count, listed, nearest } from '../../../util/words.ts';
 import { HOME_VARIABLE, SYSTEM_PATH } from '../../foreign-paths.ts';
 import { decideLine, ownFiles } from '../../linting.ts';
-import type { RulesFault } from '../settings/command-rule.ts';
-import { DECISIONS } from '../settings/command-rule.ts';
+import { DECISIONS, type RulesFault } from '../settings/command-rule.ts';
 import type { ConfigFile } from '../settings/file.ts';
-import type { CodexSettings } from '../settings/index.ts';
-import { isConfigFile } from '../settings/index.ts';
-import type { PathRule } from '../settings/path-rule.ts';
-import { isGlob, pathFault, WORKSPACE_ROOTS } from '../settings/path-rule.ts';
+import { type CodexSettings, isConfigFile } from '../settings/index.ts';
+import { isGlob, type PathRule, pathFault, WORKSPACE_ROOTS } from '../settings/path-rule.ts';
 import { dottedKey, entriesOf, tomlString } from '../settings/table.ts';
 import { parseToml, REPEATED_KEY } from '../settings/toml.ts';
-import type { ValueFault } from '../settings/validate.ts';
-import { FLAG, TEXTS } from '../settings/validate.ts';
+import { FLAG, TEXTS, type ValueFault } from '../settings/validate.ts';
 import { firstLineOf } from './commands.ts';
-import type { CodexSession } from './paths.ts';
-import { configFiles, respelling } from './paths.ts';
+import { type CodexSession, configFiles, respelling } from './paths.ts';
 import { removalOf } from './rewrite.ts';
 import { singleFileGrants, singleFileRoots } from './sandbox.ts';
 
@@ -88,14 +82,14 @@ const SYNONYMS = new Map([
 ]);
 
 /** The TOML that a value was most likely meant to be. */
-function valueMeant({ shape, value }: ValueFault): string | undefined {
+function valueMeant({ schema, value }: ValueFault): string | undefined {
   if (typeof value === 'object') return undefined;
   const word = String(value);
-  if (shape === TEXTS) return `[${tomlString(word)}]`;
-  if (shape.wanted === FLAG.wanted) return /^(true|false)$/i.exec(word)?.[0].toLowerCase();
-  if (shape.holds(word)) return tomlString(word);
-  if (/^[1-9]\d*$/.test(word) && shape.holds(Number(word))) return word;
-  const choices = shape.choices ?? [];
+  if (schema === TEXTS) return `[${tomlString(word)}]`;
+  if (schema.wanted === FLAG.wanted) return /^(true|false)$/i.exec(word)?.[0].toLowerCase();
+  if (schema.accepts(word)) return tomlString(word);
+  if (/^[1-9]\d*$/.test(word) && schema.accepts(Number(word))) return word;
+  const choices = schema.choices ?? [];
   const choice = SYNONYMS.get(word)?.find((each) => choices.includes(each)) ?? nearest(word, choices);
   return choice && tomlString(choice);
 }
@@ -144,7 +138,7 @@ function describeConfigFault(session: CodexSession, file: ConfigFile, fault: Fau
   return {
     message: `Codex refuses to start, because ${fault.message}`,
     help: 'rename it',
-    ...('shape' in fault ? mendValue(fault as ValueFault) : rule && mendPath(rule, session)),
+    ...('schema' in fault ? mendValue(fault as ValueFault) : rule && mendPath(rule, session)),
   };
 }
 

@@ -1,7 +1,6 @@
 // Keys of config.toml that Codex silently ignores: misplaced, misspelt, overridden, or not allowed in that file.
 import type { AgentCheck, Finding } from '../../../model/lint.ts';
-import type { TextEdit } from '../../../util/source-file.ts';
-import { lineEndOf } from '../../../util/source-file.ts';
+import { lineEndOf, type TextEdit } from '../../../util/source-file.ts';
 import { nearest } from '../../../util/words.ts';
 import { ignoredByGit, ownFiles } from '../../linting.ts';
 import type { ConfigFile } from '../settings/file.ts';
@@ -9,10 +8,8 @@ import type { CodexSettings } from '../settings/index.ts';
 import { accessOf, SPECIAL_PATHS, WORKSPACE_ROOTS } from '../settings/path-rule.ts';
 import { select } from '../settings/profile.ts';
 import { dottedKey, entriesOf, isTable, tomlString, valueAt } from '../settings/table.ts';
-import type { Shape } from '../settings/validate.ts';
-import { CONFIG, shapeUnder, USER_ONLY_KEYS } from '../settings/validate.ts';
-import type { CodexSession } from './paths.ts';
-import { configFiles, placeIn } from './paths.ts';
+import { CONFIG, type Schema, schemaUnder, USER_ONLY_KEYS } from '../settings/validate.ts';
+import { type CodexSession, configFiles, placeIn } from './paths.ts';
 import { removalOf } from './rewrite.ts';
 
 const SELECTORS = ['approval_policy', 'sandbox_mode', 'default_permissions'];
@@ -38,11 +35,11 @@ function isProtective(value: unknown): boolean {
 }
 
 /** Where a key that Codex does not read belongs. */
-function keysMeant(keys: readonly string[], value: unknown, holder: Shape | undefined): string[] | undefined {
+function keysMeant(keys: readonly string[], value: unknown, holder: Schema | undefined): string[] | undefined {
   const [above, key = ''] = [keys.slice(0, -1), keys.at(-1)];
   const isTop = above.length === 0;
   if (!isTop && SELECTORS.includes(key)) return [key];
-  if (isTop && CONFIG.keys?.sandbox_workspace_write?.keys?.[key]?.holds?.(value))
+  if (isTop && CONFIG.keys?.sandbox_workspace_write?.keys?.[key]?.accepts?.(value))
     return ['sandbox_workspace_write', key];
   if (!isTop && keys[0] !== 'permissions' && keys[0] !== 'sandbox_workspace_write') return undefined;
   const known = isTop ? TOP_KEYS : Object.keys(holder?.keys ?? {});
@@ -86,7 +83,7 @@ function findingFor(file: ConfigFile, keys: readonly string[], replacement: read
 function* strayKeys(
   file: ConfigFile,
   above: readonly string[] = [],
-  holder: Shape | null = CONFIG,
+  holder: Schema | null = CONFIG,
 ): Generator<Finding> {
   for (const [key, value] of entriesOf(valueAt(file.value, above))) {
     const keys = [...above, key];
@@ -97,10 +94,10 @@ function* strayKeys(
       yield findingFor(file, keys, near ? [...above, near] : undefined);
       continue;
     }
-    const shape = (holder && shapeUnder(holder, key)) ?? null;
-    const replacement = shape ? undefined : keysMeant(keys, value, holder ?? undefined);
+    const schema = (holder && schemaUnder(holder, key)) ?? null;
+    const replacement = schema ? undefined : keysMeant(keys, value, holder ?? undefined);
     if (replacement) yield findingFor(file, keys, replacement);
-    else yield* strayKeys(file, keys, shape);
+    else yield* strayKeys(file, keys, schema);
   }
 }
 

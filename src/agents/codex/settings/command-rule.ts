@@ -13,7 +13,7 @@ export type Prefix = readonly (readonly string[])[];
  * Where a rule's arguments are written, for rewriting it. Only for a call that is a statement of its own and runs once.
  */
 export interface Written {
-  /** Only where the pattern is spelt out, with no variable or comment in it, and no example depends on it. */
+  /** Only if the pattern is a literal with no comment in it, and no `match` example depends on it. */
   readonly pattern: Range | undefined;
   readonly decision: Range | undefined;
 }

@@ -7,19 +7,19 @@ import { accessOf } from './path-rule.ts';
 import { dottedKey, entriesOf, isTable, valueAt } from './table.ts';
 import type { Toml } from './toml.ts';
 
-export interface Shape {
+export interface Schema {
   /** Completes "must be …". */
   readonly wanted: string;
-  holds(value: unknown): boolean;
+  accepts(value: unknown): boolean;
   readonly choices?: readonly string[];
-  readonly keys?: Readonly<Record<string, Shape>>;
-  /** The shape under any key that `keys` does not name. */
-  readonly others?: Shape | undefined;
+  readonly keys?: Readonly<Record<string, Schema>>;
+  /** The schema under any key that `keys` does not name. */
+  readonly others?: Schema | undefined;
 }
 
 export interface ValueFault extends Fault {
   readonly keys: readonly string[];
-  readonly shape: Shape;
+  readonly schema: Schema;
   readonly value: unknown;
 }
 
@@ -28,22 +28,22 @@ export const USER_ONLY_KEYS = words(
   'profile profiles notify otel model_provider model_providers openai_base_url chatgpt_base_url',
 );
 
-const TEXT: Shape = { wanted: 'a string', holds: (value) => typeof value === 'string' };
-const NUMBER: Shape = { wanted: 'a whole number', holds: Number.isInteger };
-export const FLAG: Shape = { wanted: 'true or false', holds: (value) => typeof value === 'boolean' };
-export const TEXTS: Shape = {
+const TEXT: Schema = { wanted: 'a string', accepts: (value) => typeof value === 'string' };
+const NUMBER: Schema = { wanted: 'a whole number', accepts: Number.isInteger };
+export const FLAG: Schema = { wanted: 'true or false', accepts: (value) => typeof value === 'boolean' };
+export const TEXTS: Schema = {
   wanted: 'a list of strings',
-  holds: (value) => Array.isArray(value) && value.every(TEXT.holds),
+  accepts: (value) => Array.isArray(value) && value.every(TEXT.accepts),
 };
 
-function oneOf(choices: readonly string[], isAlso: Shape['holds'] = () => false): Shape {
+function oneOf(choices: readonly string[], isAlso: Schema['accepts'] = () => false): Schema {
   const quoted = choices.map((choice) => `"${choice}"`);
   const wanted = listed(quoted, 'or');
-  return { wanted, choices, holds: (value) => choices.includes(value as string) || isAlso(value) };
+  return { wanted, choices, accepts: (value) => choices.includes(value as string) || isAlso(value) };
 }
 
-function table(keys: Readonly<Record<string, Shape>>, others?: Shape): Shape {
-  return { wanted: 'a table', holds: isTable, keys, others };
+function table(keys: Readonly<Record<string, Schema>>, others?: Schema): Schema {
+  return { wanted: 'a table', accepts: isTable, keys, others };
 }
 
 const ACCESS = oneOf(['read', 'write', 'deny'], (value) => accessOf(value) !== undefined);
@@ -53,25 +53,26 @@ const PROFILE = table({
   extends: TEXT,
   workspace_roots: table({}, FLAG),
   filesystem: table(
-    { glob_scan_max_depth: { wanted: 'a whole number from 1', holds: (n) => Number.isInteger(n) && Number(n) > 0 } },
-    { ...ACCESS, holds: (value) => isTable(value) || ACCESS.holds(value), others: ACCESS },
+    { glob_scan_max_depth: { wanted: 'a whole number from 1', accepts: (n) => Number.isInteger(n) && Number(n) > 0 } },
+    { ...ACCESS, accepts: (value) => isTable(value) || ACCESS.accepts(value), others: ACCESS },
   ),
   network: table({ enabled: FLAG, mode: oneOf(['limited', 'full']), domains: table({}, oneOf(['allow', 'deny'])) }),
 });
 
 const GRANULAR_KEYS = ['sandbox_approval', 'rules', 'mcp_elicitations'];
-const GRANULAR: Shape = {
+const GRANULAR: Schema = {
   wanted: `a table that sets ${listed(GRANULAR_KEYS)} to true or false`,
-  holds: (value) => GRANULAR_KEYS.every((key) => FLAG.holds(valueAt(value, [key]))),
+  accepts: (value) => GRANULAR_KEYS.every((key) => FLAG.accepts(valueAt(value, [key]))),
 };
 
-const HOOK_GROUPS: Shape = {
+const HOOK_GROUPS: Schema = {
   wanted: 'a list of tables, each with a list of hooks',
-  holds: (value) => Array.isArray(value) && value.every((group) => isTable(group) && Array.isArray(group.hooks ?? [])),
+  accepts: (value) =>
+    Array.isArray(value) && value.every((group) => isTable(group) && Array.isArray(group.hooks ?? [])),
 };
 
 /** Under `[agents]` an unknown key names a role and must be a table, so a top-level key that slips there is fatal. */
-const MISPLACED: Shape = { wanted: 'moved above the first table', holds: isTable };
+const MISPLACED: Schema = { wanted: 'moved above the first table', accepts: isTable };
 
 export const CONFIG = table({
   approval_policy: {
@@ -94,7 +95,7 @@ export const CONFIG = table({
   projects: table({}, table({ trust_level: oneOf(['trusted', 'untrusted']) })),
   hooks: table({ PreToolUse: HOOK_GROUPS }),
   // A few features take a table of options.
-  features: table({ hooks: FLAG }, { ...FLAG, holds: (value) => isTable(value) || FLAG.holds(value) }),
+  features: table({ hooks: FLAG }, { ...FLAG, accepts: (value) => isTable(value) || FLAG.accepts(value) }),
   mcp_servers: table({}, table({ command: TEXT, args: TEXTS, env: table({}, TEXT) })),
   agents: table({ approval_policy: MISPLACED, sandbox_mode: MISPLACED, default_permissions: MISPLACED }),
   model: TEXT,
@@ -107,17 +108,17 @@ export const CONFIG = table({
   project_doc_max_bytes: NUMBER,
 });
 
-export function shapeUnder({ keys, others }: Shape, key: string): Shape | undefined {
+export function schemaUnder({ keys, others }: Schema, key: string): Schema | undefined {
   return keys && Object.hasOwn(keys, key) ? keys[key] : others;
 }
 
 export function valueFaults(file: Toml): ValueFault[] {
-  function faultsIn(value: unknown, shape: Shape | undefined, keys: readonly string[]): ValueFault[] {
-    if (!shape) return [];
-    if (shape.holds(value))
-      return entriesOf(value).flatMap(([key, inner]) => faultsIn(inner, shapeUnder(shape, key), [...keys, key]));
+  function faultsIn(value: unknown, schema: Schema | undefined, keys: readonly string[]): ValueFault[] {
+    if (!schema) return [];
+    if (schema.accepts(value))
+      return entriesOf(value).flatMap(([key, inner]) => faultsIn(inner, schemaUnder(schema, key), [...keys, key]));
     const range = file.placeOf(keys)?.value ?? { offset: 0, length: 0 };
-    return [{ kind: 'value', range, message: `${dottedKey(keys)} must be ${shape.wanted}`, keys, shape, value }];
+    return [{ kind: 'value', range, message: `${dottedKey(keys)} must be ${schema.wanted}`, keys, schema, value }];
   }
   return faultsIn(file.value, CONFIG, []);
 }

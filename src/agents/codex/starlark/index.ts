@@ -26,7 +26,6 @@ export async function readRulesFile(source: SourceFile, scope: Scope): Promise<R
   // The grammar is slow to load and to run, so it is used only for a file that needs it.
   return runRules(source, scope, parsePlainCalls(source.text) ?? (await import('./syntax.ts')).parseStarlark(source));
 }
-// Runs a file's statements, and collects the rules that they make.
 
 function literalRange(argument: Argument | undefined): Range | undefined {
   if (!argument || argument.node.text.includes('#')) return undefined;

@@ -1,3 +1,4 @@
+// The order of a live test: which tool calls the scripted model makes in each reply, and what came of them.
 import type { Answer } from '../../../model/live.ts';
 import { isInside } from '../../../util/paths.ts';
 import { summarise } from './process.ts';

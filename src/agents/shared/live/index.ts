@@ -1,3 +1,5 @@
+// Puts calls to a real agent, for `perms test --live`. A scripted model asks the agent to make each call, and the
+// agent's prompt or result shows its verdict. Each agent's live/ folder supplies the protocol and the probes.
 import type { Call } from '../../../model/call.ts';
 import type { Answer, LiveRun, Stage } from '../../../model/live.ts';
 import { PermsError } from '../../../util/errors.ts';
@@ -5,9 +7,6 @@ import { Agenda, type CommandGuard, type Probe, type Step, stepOf } from './agen
 import { type McpTools, type Model, type ModelEvent, mcpToolsOf, withModel } from './model.ts';
 import { type Launch, type Pipes, withAgent } from './process.ts';
 import { pathObstacle } from './stage.ts';
-
-// Puts calls to a real agent, for `perms test --live`. A scripted model asks the agent to make each call, and the
-// agent's prompt or result shows its verdict. Each agent's live/ folder supplies the protocol and the probes.
 
 export interface Question {
   readonly call: Call;

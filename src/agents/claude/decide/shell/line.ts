@@ -1,3 +1,4 @@
+// Parses a command line as Claude Code does, and notes the syntax that limits which rules can allow it.
 import {
   type Construct,
   type ShellRedirect,
@@ -7,7 +8,6 @@ import {
 } from '../../../../shell/split.ts';
 import type { Piece, ShellWord } from '../../../../shell/word.ts';
 
-/** A command line as Claude Code reads it. */
 export interface CommandLine {
   readonly text: string;
   readonly script: ShellScript;
