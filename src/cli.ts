@@ -28,7 +28,10 @@ const COMMANDS = [
 ];
 
 async function parse(): Promise<void> {
-  await COMMANDS.reduce((parser, add) => add(parser), yargs(process.argv.slice(2)))
+  const args = process.argv.slice(2);
+  // A command's flags depend on the agents. With no command, as in `perms --help`, loading them would only cost time.
+  const agents = args.every((word) => word.startsWith('-')) ? [] : (await import('./agents/index.ts')).AGENTS;
+  await COMMANDS.reduce((parser, add) => add(parser, agents), yargs(args))
     .scriptName('perms')
     .usage('Limits what coding agents may do in a repository.\n\nUsage: $0 <command> [options]')
     .example('$0 init --by-coverage', 'Write rules that follow the coverage report')

@@ -14,9 +14,6 @@ export const AGENTS: readonly Agent[] = [claude, codex];
 
 export type AgentChoice = AgentId | 'all';
 
-/** What `--agent` takes. */
-export const AGENT_CHOICES: readonly AgentChoice[] = [...AGENTS.map(({ id }) => id), 'all'];
-
 /** Such as "Claude Code". */
 export function titleOf(id: AgentId): string {
   return AGENTS.find((agent) => agent.id === id)?.title ?? id;
@@ -38,7 +35,11 @@ export function agentWithModes(named: AgentId | undefined): Agent | undefined {
 export function chooseAgents(choice: AgentChoice | undefined, snapshot: Snapshot): readonly Agent[] {
   if (choice) {
     const chosen = AGENTS.filter(({ id }) => choice === 'all' || choice === id);
-    if (chosen.length === 0) throw new PermsError(`unknown agent "${choice}"`, `choose ${listed(AGENT_CHOICES, 'or')}`);
+    if (chosen.length === 0)
+      throw new PermsError(
+        `unknown agent "${choice}"`,
+        `choose ${listed([...AGENTS.map(({ id }) => id), 'all'], 'or')}`,
+      );
     return chosen;
   }
   const present = AGENTS.filter(({ manifest }) => snapshot.kindOf(`${snapshot.root}/${manifest.folder}`) === 'folder');

@@ -125,10 +125,10 @@ const settle = command({
   },
 });
 
-export const capCommand: Command = (parser) =>
+export const capCommand: Command = (parser, agents) =>
   parser.command('cap', 'Repeat an action within what a person approved', (inner) =>
     [approve, run, status, settle]
-      .reduce((each, add) => add(each), inner)
+      .reduce((each, add) => add(each, agents), inner)
       .demandCommand(1, 'name a step: approve, run, status or settle')
       .example('$0 cap approve mail merchants.txt -- ./send-mail {}', 'A person approves the list and the command')
       .example('$0 cap run mail merchants.txt', 'The agent runs it'),

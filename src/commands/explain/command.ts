@@ -1,13 +1,14 @@
 import { readFileSync } from 'node:fs';
-import { AGENTS } from '../../agents/index.ts';
+import type { Agent } from '../../model/agent.ts';
 import type { CallJson } from '../../model/call.ts';
 import { PermsError } from '../../util/errors.ts';
 import { listed } from '../../util/words.ts';
-import { AGENT, command, EXIT, FORMAT, last, TEXT } from '../shared/flags.ts';
+import { agentFlag, command, EXIT, FORMAT, last, TEXT } from '../shared/flags.ts';
 import { inert, print, printJson, tell, withProgress } from '../shared/terminal.ts';
 
 const REPEATABLE = { type: 'string', array: true, nargs: 1 } as const;
-const WITH_MODES = AGENTS.filter(({ modes }) => modes).map(({ title }) => title);
+const titlesWithModes = (agents: readonly Agent[]): string[] =>
+  agents.filter(({ modes }) => modes).map(({ title }) => title);
 
 async function callsIn(path: string): Promise<CallJson[]> {
   const { parseCalls } = await import('../shared/decisions.ts');
@@ -22,7 +23,7 @@ async function callsIn(path: string): Promise<CallJson[]> {
 export const explainCommand = command({
   usage: 'explain [paths..]',
   summary: 'Say what an agent may do with a path or command, and why',
-  flags: (parser) =>
+  flags: (parser, agents) =>
     parser
       .positional('paths', { type: 'string', array: true, describe: 'Files or folders to edit' })
       .options({
@@ -36,8 +37,8 @@ export const explainCommand = command({
           coerce: last<string>,
           describe: 'A JSON list of calls, or - for standard input',
         },
-        agent: AGENT,
-        mode: { ...TEXT, describe: `${listed(WITH_MODES, 'or')}'s permission mode` },
+        agent: agentFlag(agents),
+        mode: { ...TEXT, describe: `${listed(titlesWithModes(agents), 'or')}'s permission mode` },
         format: FORMAT,
       })
       .example('$0 explain deploy/prod.sh', 'May the agent edit this file?')

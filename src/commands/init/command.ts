@@ -1,8 +1,8 @@
 // The flags of `perms init`, and which of its four jobs they ask for: write, check, remove or list features.
 
-import { AGENTS } from '../../agents/index.ts';
+import type { Agent } from '../../model/agent.ts';
 import { listed } from '../../util/words.ts';
-import { AGENT, command, EXIT, FORMAT, last, numeric } from '../shared/flags.ts';
+import { agentFlag, command, EXIT, FORMAT, last, numeric } from '../shared/flags.ts';
 import { inert, print, printJson, tell, withProgress } from '../shared/terminal.ts';
 
 const SAVED_FLAGS = [
@@ -18,7 +18,8 @@ const SAVED_FLAGS = [
   'max-rules',
 ];
 
-const SANDBOX_OWNERS = AGENTS.filter(({ manifest }) => manifest.sandboxKey).map(({ title }) => `${title}'s`);
+const sandboxOwners = (agents: readonly Agent[]): string[] =>
+  agents.filter(({ manifest }) => manifest.sandboxKey).map(({ title }) => `${title}'s`);
 
 /** A list flag: its values, or false after `--no-…`. */
 function strategy(given: readonly (string | number | boolean)[]): string[] | false {
@@ -28,7 +29,7 @@ function strategy(given: readonly (string | number | boolean)[]): string[] | fal
 export const initCommand = command({
   usage: 'init',
   summary: 'Write permission rules for this repository',
-  flags: (parser) =>
+  flags: (parser, agents) =>
     parser
       .options({
         'by-coverage': {
@@ -52,13 +53,13 @@ export const initCommand = command({
         unattended: { type: 'boolean', describe: 'Keep the scope in acceptEdits, and where prompts are skipped' },
         sandbox: {
           type: 'boolean',
-          describe: `Turn on ${listed(SANDBOX_OWNERS)} sandbox, so that scripts are held too`,
+          describe: `Turn on ${listed(sandboxOwners(agents))} sandbox, so that scripts are held too`,
         },
         local: { type: 'boolean', describe: "Write your own scope, and leave the team's files alone" },
         'allow-at': numeric('Coverage from which a file may be allowed (default 80)'),
         'deny-below': numeric('Coverage below which a file is denied (default 50)'),
         'max-rules': numeric('The most rules on top of the baseline (default 60)'),
-        agent: AGENT,
+        agent: agentFlag(agents),
         'dry-run': { type: 'boolean', describe: 'Show the diff and write nothing' },
         check: {
           type: 'boolean',

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { count } from '../../util/words.ts';
-import { AGENT, command, EXIT, last } from '../shared/flags.ts';
+import { agentFlag, command, EXIT, last } from '../shared/flags.ts';
 import { inert, print, tell, withProgress } from '../shared/terminal.ts';
 
 const TEXT = { type: 'string', nargs: 1, coerce: last<string> } as const;
@@ -9,12 +9,12 @@ const TEXT = { type: 'string', nargs: 1, coerce: last<string> } as const;
 export const reportCommand = command({
   usage: 'report',
   summary: 'Draw what the agents may touch, as one offline HTML file',
-  flags: (parser) =>
+  flags: (parser, agents) =>
     parser
       .options({
         base: { ...TEXT, describe: 'Also show what changed since this branch or commit' },
         output: { ...TEXT, alias: 'o', default: 'perms-report.html', describe: 'A file, or - for standard output' },
-        agent: AGENT,
+        agent: agentFlag(agents),
       })
       .example('$0 report --base main', 'The map, and what this branch changes'),
   async run({ base, output, agent }) {

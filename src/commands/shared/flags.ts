@@ -1,6 +1,7 @@
 // Declares a command to yargs, with the flags that several commands share.
 import type { ArgumentsCamelCase, Argv } from 'yargs';
-import { AGENT_CHOICES, type AgentChoice } from '../../agents/index.ts';
+import type { AgentChoice } from '../../agents/index.ts';
+import type { Agent } from '../../model/agent.ts';
 
 export const EXIT = { fine: 0, found: 1, failed: 2 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
@@ -8,18 +9,21 @@ export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
 interface Definition<Flags> {
   readonly usage: string;
   readonly summary: string;
-  flags(parser: Argv): Argv<Flags>;
+  /** `agents` are passed in, since importing them here would slow `perms --help`. */
+  flags(parser: Argv, agents: readonly Agent[]): Argv<Flags>;
   /** Imports the command's code, so that no other command spends time loading it. */
-  run(flags: ArgumentsCamelCase<Flags>): Promise<ExitCode>;
+  run(flags: ArgumentsCamelCase<Flags>, agents: readonly Agent[]): Promise<ExitCode>;
 }
 
-export type Command = (parser: Argv) => Argv;
+export type Command = (parser: Argv, agents: readonly Agent[]) => Argv;
 
 export function command<Flags>({ usage, summary, flags, run }: Definition<Flags>): Command {
-  return (parser) =>
-    parser.command(usage, summary, flags, async (given) => {
-      process.exitCode = await run(given);
+  return (parser, agents) => {
+    const declare = (own: Argv): Argv<Flags> => flags(own, agents);
+    return parser.command(usage, summary, declare, async (given) => {
+      process.exitCode = await run(given, agents);
     });
+  };
 }
 
 /** yargs makes a list of a flag that is given twice. The last one counts. */
@@ -53,13 +57,15 @@ export const TEXT = { type: 'string', requiresArg: true, coerce: last<string> } 
 
 export const FORMAT = choice(['text', 'json'], 'How to print the result');
 
-/** `--agent claude --agent codex` means both. An unknown name is passed on, for yargs to refuse. */
-function agentsNamed(given: AgentChoice | AgentChoice[]): AgentChoice {
-  const names = [...new Set([given].flat())];
-  return names.find((name) => !AGENT_CHOICES.includes(name)) ?? (names.length === 1 ? last(names) : 'all');
+/** Naming two agents means all. An unknown name is passed on, for yargs to refuse. */
+export function agentFlag(
+  agents: readonly Agent[],
+  describe = 'By default, the agents whose folders the repository has',
+): ReturnType<typeof choice<AgentChoice[]>> {
+  const choices: AgentChoice[] = [...agents.map(({ id }) => id), 'all'];
+  const coerce = (given: AgentChoice | AgentChoice[]): AgentChoice => {
+    const names = [...new Set([given].flat())];
+    return names.find((name) => !choices.includes(name)) ?? (names.length === 1 ? last(names) : 'all');
+  };
+  return { ...choice(choices, describe), coerce };
 }
-
-export const AGENT = {
-  ...choice(AGENT_CHOICES, 'By default, the agents whose folders the repository has'),
-  coerce: agentsNamed,
-};

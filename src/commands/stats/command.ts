@@ -1,4 +1,4 @@
-import { AGENT, command, EXIT, FORMAT, TEXT } from '../shared/flags.ts';
+import { agentFlag, command, EXIT, FORMAT, TEXT } from '../shared/flags.ts';
 import { inert, print, printJson, tell, withProgress } from '../shared/terminal.ts';
 
 const PATHS = { type: 'string', array: true, requiresArg: true } as const;
@@ -6,12 +6,12 @@ const PATHS = { type: 'string', array: true, requiresArg: true } as const;
 export const statsCommand = command({
   usage: 'stats',
   summary: "Show how often a person had to step in, from the agents' logs",
-  flags: (parser) =>
+  flags: (parser, agents) =>
     parser
       .options({
         since: { ...TEXT, describe: 'Only from this date (2026-03-01), or in this span (10d, 4w, 3mo)' },
         branch: { ...TEXT, describe: 'Only on this branch, or on those that match a glob' },
-        agent: { ...AGENT, describe: 'Whose logs to read. By default all' },
+        agent: agentFlag(agents, 'Whose logs to read. By default all'),
         replay: { type: 'boolean', describe: "Judge the logged calls under today's rules" },
         logs: { ...PATHS, describe: "Read copies of logs, as from CI, instead of this machine's" },
         checkout: { ...PATHS, describe: 'Another path at which the repository lay when the logs were written' },
