@@ -1,3 +1,4 @@
+// The repository's recent commits, which show how often files change and which change together.
 import { gitFields, isShallowClone, renameOption, resolveCommit, unfilteredFields } from '../repo/git.ts';
 
 export interface Commit {
@@ -15,7 +16,7 @@ export interface Rename {
 }
 
 export interface History {
-  /** The newest first. Merges are left out, and so are first commits, which only bring a tree in. */
+  /** The newest first. Merges are left out, and so are root commits, which only import a tree. */
   readonly commits: readonly Commit[];
   readonly isShallow: boolean;
 }
@@ -27,21 +28,12 @@ export async function readHistory(root: string, most: number): Promise<History> 
     renameOption(root),
   ]);
   if (!head) return { commits: [], isShallow };
-  const options = [
-    '--no-merges',
-    '--min-parents=1',
-    '--no-show-signature',
-    '--name-status',
-    renames,
-    '--format=%ct',
-    '-z',
-  ];
-  return {
-    commits: parseLog(await gitFields(root, ['log', `--max-count=${most}`, ...options, head, '--'])),
-    isShallow,
-  };
+  const commits = [`--max-count=${most}`, '--no-merges', '--min-parents=1'];
+  const format = ['--no-show-signature', '--name-status', renames, '--format=%ct', '-z'];
+  return { commits: parseLog(await gitFields(root, ['log', ...commits, ...format, head, '--'])), isShallow };
 }
 
+/** Each commit is its time, then a status and one or two paths for each file. */
 function parseLog(fields: readonly string[]): Commit[] {
   const commits: { time: number; files: string[]; renames: Rename[] }[] = [];
   const renamedTo = new Map<string, string>();
@@ -64,14 +56,7 @@ function parseLog(fields: readonly string[]): Commit[] {
 
 /** Files whose text in the working tree is not what was last committed. */
 export async function uncommittedFiles(root: string): Promise<string[]> {
-  const lines = await unfilteredFields(root, [
-    '--no-optional-locks',
-    'status',
-    '--porcelain',
-    '-z',
-    '--no-renames',
-    '--ignore-submodules=dirty',
-    '--untracked-files=all',
-  ]);
+  const options = ['--porcelain', '-z', '--no-renames', '--ignore-submodules=dirty', '--untracked-files=all'];
+  const lines = await unfilteredFields(root, ['--no-optional-locks', 'status', ...options]);
   return lines.map((line) => line.slice('XY '.length));
 }

@@ -1,8 +1,9 @@
+// A list of paths as a tree: built whole for choosing rules (`buildTree`), or lazily for a few look-ups (`NameTree`).
 import { getOrCreate, lowerBound } from '../util/collections.ts';
 import { joinPath } from '../util/paths.ts';
 import { escapePattern, folderPattern, type PathPattern } from './path-pattern.ts';
 
-/** A folder or a file. Where names fold together, one node stands for several, and may be both. */
+/** A folder or a file. With a `fold` that ignores case, `Docs/` and `docs` share a node, which is then both. */
 export interface TreeNode<File> {
   readonly path: string;
   readonly children: ReadonlyMap<string, TreeNode<File>>;
@@ -10,8 +11,7 @@ export interface TreeNode<File> {
   readonly files: readonly File[];
 }
 
-interface GrowingNode<File> {
-  readonly path: string;
+interface GrowingNode<File> extends TreeNode<File> {
   children: Map<string, GrowingNode<File>>;
   files: readonly File[];
 }
@@ -31,16 +31,9 @@ export function buildTree<File extends { readonly path: string }>(
       files: [],
     }));
   };
-  // Files of one folder mostly come together.
-  let [folder, parent] = ['', root];
   for (const file of files) {
-    const start = file.path.lastIndexOf('/') + 1;
-    if (start !== folder.length || !file.path.startsWith(folder)) {
-      folder = file.path.slice(0, start);
-      parent = folder.split('/').slice(0, -1).reduce(childOf, root);
-    }
-    const node = childOf(parent, file.path.slice(start));
-    node.files = node.files.length === 0 ? [file] : [...node.files, file];
+    const node = file.path.split('/').reduce(childOf, root);
+    node.files = [...node.files, file];
   }
   return root;
 }
@@ -51,7 +44,7 @@ export function filesUnder<File>(node: TreeNode<File>, found: File[] = []): File
   return found;
 }
 
-/** The pattern for all that a node stands for. */
+/** The pattern for a node's file, or for everything in its folder. */
 export function nodePattern({ path, children }: TreeNode<unknown>): PathPattern {
   return children.size > 0 ? folderPattern(path) : escapePattern(path);
 }
@@ -90,7 +83,7 @@ export class NameTree {
         const create = (): NameTree => new NameTree([], this.fold, joinPath(this.path, name));
         const child = getOrCreate(children, this.fold(name), create);
         if (end < 0) continue;
-        // `0` is the character after `/`.
+        // Skip to the end of this child's paths. `0` is the character after `/`.
         const next = lowerBound(list, `${member.slice(0, end)}0`);
         child.lists.push(list.slice(at, next));
         at = next - 1;

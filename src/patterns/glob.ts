@@ -1,3 +1,4 @@
+// A parsed path pattern. Each agent's own glob syntax is read into this form, and matched here.
 import { cachedFor } from '../util/collections.ts';
 import { exampleOf, foldCase, foldWildcard, literal, matchesWildcard, type Wildcard } from './wildcard.ts';
 
@@ -5,7 +6,7 @@ import { exampleOf, foldCase, foldWildcard, literal, matchesWildcard, type Wildc
 export const ANY_FOLDERS = '**';
 export type Step = Wildcard | typeof ANY_FOLDERS;
 
-/** A path pattern in no particular dialect. Where it matches a folder, it takes everything inside. */
+/** One step for each name of a path. A glob that matches a folder also matches everything inside it. */
 export interface Glob {
   readonly steps: readonly Step[];
   readonly foldersOnly?: boolean;
@@ -15,28 +16,23 @@ export function literalSteps(path: string): Step[] {
   return path.split('/').filter(Boolean).map(literal);
 }
 
+/** The glob with its letter case folded, to match against `foldedNames`. */
 export const foldGlob = cachedFor((glob: Glob): Glob => {
   const steps = glob.steps.map((step) => (step === ANY_FOLDERS ? step : foldWildcard(step)));
   return { steps, foldersOnly: glob.foldersOnly };
 });
 
-const latest = { path: '', names: [''], folder: '', folderNames: [] as string[] };
+let latest = { path: '', names: [''] };
 
-/** A path's names, for a folded glob. One path is mostly asked about several times, and then its neighbour is. */
+/** A path's names with their case folded. The last answer is kept, as many globs in a row are tried on one path. */
 export function foldedNames(path: string): readonly string[] {
-  if (path === latest.path) return latest.names;
-  const start = path.lastIndexOf('/') + 1;
-  const folder = path.slice(0, start);
-  if (folder !== latest.folder) {
-    latest.folder = folder;
-    latest.folderNames = foldCase(folder).split('/').slice(0, -1);
-  }
-  latest.path = path;
-  latest.names = [...latest.folderNames, foldCase(path.slice(start))];
+  if (path !== latest.path) latest = { path, names: foldCase(path).split('/') };
   return latest.names;
 }
 
-/** Each count of leading names that the glob matches exactly, in rising order. */
+/**
+ * How many leading names of a path the glob matches: `[2]` for `src/*` on `src/a/b.ts`. Empty where it does not match.
+ */
 export function matchDepths({ steps, foldersOnly }: Glob, names: readonly string[]): number[] {
   let depths = [0];
   for (const step of steps) {

@@ -1,3 +1,4 @@
+// The path syntax of a policy. It is small enough that every agent's compiler can translate it.
 import { ANY_FOLDERS, foldedNames, foldGlob, type Glob, matchDepths, type Step } from './glob.ts';
 import { STAR } from './wildcard.ts';
 

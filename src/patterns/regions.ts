@@ -1,6 +1,6 @@
-// Patterns cut all possible paths, or texts, into a finite number of regions in which every member is matched by
-// the same sets of patterns. One example from each region then stands for all of it, which is what lets `compare`
-// speak of files and commands that do not exist yet.
+// To compare two sets of rules, `compare` must cover files and commands that do not exist yet. Patterns cut all
+// possible texts into a finite number of regions, in which every text is matched by the same patterns: `git *` and `*
+// push` make four. This finds one example of each region, by walking all the automata together.
 import { getOrCreate } from '../util/collections.ts';
 import { type Automaton, isPlainlyWithin, mayOverlap, type State } from './automaton.ts';
 import { foldCase, STAR } from './wildcard.ts';
@@ -25,19 +25,19 @@ export function* regions(search: RegionSearch): Generator<string | typeof GAVE_U
   if (search.within.some((automaton) => isPlainlyWithin(automaton, search.avoid))) return;
   const isNear = (automaton: Automaton): boolean => search.within.every((each) => mayOverlap(each, automaton));
   const candidates = search.avoid.filter(isNear);
-  // A set that holds all or nothing of what is searched tells no regions apart.
+  // A set that contains all or nothing of what is searched tells no regions apart.
   const split = search.split
     .map((set) => set.filter(isNear))
     .filter((set) => set.length > 0 && !search.within.some((automaton) => isPlainlyWithin(automaton, set)));
-  // Most automata to avoid are never in the way, so each joins the automaton only once an example falls into it.
+  // Most automata to avoid are never in the way, so each joins the search only once an example falls into it.
   const avoid: Automaton[] = [];
   const budget = { steps: MOST_STEPS };
   for (let isSettled = false; !isSettled; ) {
     isSettled = true;
     for (const example of walk({ ...search, avoid, split }, budget)) {
-      const obstacle = candidates.find((automaton) => automaton.has(example));
-      if (obstacle) {
-        avoid.push(obstacle);
+      const hit = candidates.find((automaton) => automaton.has(example));
+      if (hit) {
+        avoid.push(hit);
         isSettled = false;
         break;
       }
@@ -47,13 +47,14 @@ export function* regions(search: RegionSearch): Generator<string | typeof GAVE_U
   if (budget.steps <= 0) yield GAVE_UP;
 }
 
-interface Walk {
+interface Progress {
   readonly text: string;
   readonly states: readonly State[];
-  /** The sets that hold this text however it goes on. */
-  readonly taken: readonly number[];
+  /** The indexes of the sets that match this text however it goes on, as `git *` does after `git `. */
+  readonly matched: readonly number[];
 }
 
+/** A breadth-first search over texts, which adds one character at a time. So the shortest examples come first. */
 function* walk({ of, within, avoid, split }: RegionSearch, budget: { steps: number }): Generator<string> {
   const sets = [...within.map((automaton) => [automaton]), avoid, ...split];
   const avoided = within.length;
@@ -61,31 +62,31 @@ function* walk({ of, within, avoid, split }: RegionSearch, budget: { steps: numb
   for (const [index, set] of sets.entries())
     for (const automaton of set) getOrCreate(setsOf, automaton, () => []).push(index);
   const fold = of === 'paths' ? foldCase : (char: string): string => char;
-  const withSetsOf = (taken: readonly number[], states: readonly State[]): number[] =>
-    [...new Set([...taken, ...states.flatMap(({ automaton }) => setsOf.get(automaton) ?? [])])].sort();
+  const withSetsOf = (matched: readonly number[], states: readonly State[]): number[] =>
+    [...new Set([...matched, ...states.flatMap(({ automaton }) => setsOf.get(automaton) ?? [])])].sort();
 
-  function advance({ text, states, taken }: Walk, char: string): Walk | undefined {
+  function advance({ text, states, matched }: Progress, char: string): Progress | undefined {
     const key = fold(char);
     const reached = new Set<State>();
-    for (const state of states) if (takes(state, key, fold)) for (const next of state.next) reached.add(next);
+    for (const state of states) if (accepts(state, key, fold)) for (const next of state.next) reached.add(next);
     const moved = [...reached];
-    const closed = of === 'texts' ? moved.filter(isLastStar) : char === '/' ? endsReached(states, true) : [];
-    const nowTaken = closed.length > 0 ? withSetsOf(taken, closed) : taken;
+    const closed = of === 'texts' ? moved.filter(isLastStar) : char === '/' ? finalStates(states, true) : [];
+    const nowMatched = closed.length > 0 ? withSetsOf(matched, closed) : matched;
     const live =
-      nowTaken.length === 0
+      nowMatched.length === 0
         ? moved
-        : moved.filter(({ automaton }) => setsOf.get(automaton)?.some((set) => !nowTaken.includes(set)));
+        : moved.filter(({ automaton }) => setsOf.get(automaton)?.some((set) => !nowMatched.includes(set)));
     const isOpen = (automaton: Automaton, set: number): boolean =>
-      nowTaken.includes(set) || live.some((state) => state.automaton === automaton);
-    return !nowTaken.includes(avoided) && within.every(isOpen)
-      ? { text: text + char, states: live, taken: nowTaken }
+      nowMatched.includes(set) || live.some((state) => state.automaton === automaton);
+    return !nowMatched.includes(avoided) && within.every(isOpen)
+      ? { text: text + char, states: live, matched: nowMatched }
       : undefined;
   }
 
   /** Follows the plain characters with which every example starts, where there is no choice to make. */
-  function pastPrefix(start: Walk): Walk[] {
+  function pastPrefix(start: Progress): Progress[] {
     const [lead] = within;
-    let current: Walk | undefined = start;
+    let current: Progress | undefined = start;
     while (current && lead && current.text.length < lead.prefix.length - 1) {
       const own: State[] = current.states.filter(({ automaton }) => automaton === lead);
       const char = own.length === 1 ? own[0]?.token : undefined;
@@ -98,13 +99,13 @@ function* walk({ of, within, avoid, split }: RegionSearch, budget: { steps: numb
   const queue = pastPrefix({
     text: '',
     states: [...setsOf.keys()].flatMap((automaton) => automaton.start()),
-    taken: [],
+    matched: [],
   });
   const seen = new Set<string>();
   let regionsLeft = 2 ** split.length;
   for (const current of queue) {
     if (endingOf(of, current.text) === 'whole') {
-      const member = withSetsOf(current.taken, endsReached(current.states, false));
+      const member = withSetsOf(current.matched, finalStates(current.states, false));
       const isWanted = within.every((_, set) => member.includes(set)) && !member.includes(avoided);
       if (isWanted && seen.size < seen.add(`region ${member}`).size) {
         yield current.text;
@@ -116,13 +117,13 @@ function* walk({ of, within, avoid, split }: RegionSearch, budget: { steps: numb
       budget.steps -= current.states.length + 1;
       if (budget.steps <= 0) return;
       const next = advance(current, char);
-      const key = next && `${endingOf(of, next.text)} ${next.taken} ${next.states.map(({ id }) => id).sort()}`;
+      const key = next && `${endingOf(of, next.text)} ${next.matched} ${next.states.map(({ id }) => id).sort()}`;
       if (key && seen.size < seen.add(key).size) queue.push(next);
     }
   }
 }
 
-/** `whole` where the text could end here; otherwise what stands in the way. */
+/** `whole` where an example could end here. Otherwise the ending that forbids it: a blank, or a name of `.` or `..`. */
 function endingOf(of: RegionSearch['of'], text: string): string {
   if (of === 'texts') return text === '' || text.endsWith(' ') ? 'blank' : 'whole';
   const name = text.slice(text.lastIndexOf('/') + 1);
@@ -133,7 +134,7 @@ function mayFollow(of: RegionSearch['of'], text: string, char: string): boolean 
   return of === 'paths' ? char !== '/' || endingOf(of, text) === 'whole' : char !== ' ' || text !== '';
 }
 
-function takes({ token, crossesFolders }: State, char: string, fold: (text: string) => string): boolean {
+function accepts({ token, crossesFolders }: State, char: string, fold: (text: string) => string): boolean {
   if (token === undefined) return false;
   if (typeof token === 'string') return token === char || fold(token) === char;
   return (crossesFolders || char !== '/') && (token.kind !== 'set' || fold(token.chars).includes(char));
@@ -143,12 +144,12 @@ function isLastStar({ token, next }: State): boolean {
   return token === STAR && next.some((state) => state.token === undefined);
 }
 
-function endsReached(states: readonly State[], isFolder: boolean): State[] {
+function finalStates(states: readonly State[], isFolder: boolean): State[] {
   const ends = states.filter(({ token, foldersOnly }) => token === undefined && (isFolder || !foldersOnly));
-  return ends.filter((end) => !ends.some(({ automaton, spares }) => spares && automaton === end.automaton));
+  return ends.filter((end) => !ends.some(({ automaton, isException }) => isException && automaton === end.automaton));
 }
 
-/** The characters that the states tell apart, after one that stands for all the others. */
+/** The characters worth trying next: one that no state names, to stand for all such, and then each that one does. */
 function alphabet(states: readonly State[], fold: (text: string) => string, separator: string): string[] {
   const named = new Map([[separator, separator]]);
   for (const { token } of states) {

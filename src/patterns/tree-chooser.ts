@@ -2,6 +2,7 @@
 // below it, each file is worth something in each state, and the best total within the budget wins.
 import type { TreeNode } from './file-tree.ts';
 
+/** A rule that could be put on a node. */
 export interface Move<State> {
   readonly to: State;
   /** How much of the budget the rule takes: a whole number. */
@@ -10,6 +11,7 @@ export interface Move<State> {
   readonly bonus: number;
 }
 
+/** The problem to solve. A state is what the rules above a node leave in force there, such as a verdict. */
 export interface Game<File, State> {
   readonly start: State;
   /** The rules that the agent can put on this node. */
@@ -25,13 +27,8 @@ export interface Choice<File, State> {
   readonly state: State;
 }
 
+/** A tree of choices, so that joining two options copies nothing. */
 type Choices<File, State> = Choice<File, State> | readonly [Choices<File, State>, Choices<File, State>] | undefined;
-
-interface Option<File, State> {
-  readonly cost: number;
-  readonly worth: number;
-  readonly choices: Choices<File, State>;
-}
 
 const NO_OPTIONS: readonly never[] = [];
 
@@ -41,22 +38,23 @@ export function chooseRules<File, State>(
   game: Game<File, State>,
   budget: number,
 ): Choice<File, State>[] | undefined {
-  /** By rising cost, each worth more than the one before. */
-  type Options = readonly Option<File, State>[];
+  interface Option {
+    readonly cost: number;
+    readonly worth: number;
+    readonly choices: Choices<File, State>;
+  }
+  /** A Pareto front: the options by rising cost, each worth more than the one before. */
+  type Options = readonly Option[];
 
   /** Whether a dearer option is worth keeping after these. */
   function improves(kept: Options, worth: number): boolean {
-    return kept.length === 0 || worth > (kept[kept.length - 1] as Option<File, State>).worth + 1e-9;
+    return kept.length === 0 || worth > (kept[kept.length - 1] as Option).worth + 1e-9;
   }
 
-  function trimmed(kept: Options): Options {
-    return budget === Infinity && kept.length > 1 ? kept.slice(-1) : kept;
-  }
-
-  /** Goes on through `options` until one comes after this cost and worth, and returns its index. */
-  function keepUpTo(cost: number, worth: number, options: Options, start: number, kept: Option<File, State>[]): number {
+  /** Copies `options` from `start` to `kept` while they sort before this cost and worth. Returns the index reached. */
+  function keepUpTo(cost: number, worth: number, options: Options, start: number, kept: Option[]): number {
     for (let index = start; index < options.length; index++) {
-      const option = options[index] as Option<File, State>;
+      const option = options[index] as Option;
       if (option.cost > cost || (option.cost === cost && option.worth < worth)) return index;
       if (improves(kept, option.worth)) kept.push(option);
     }
@@ -68,7 +66,7 @@ export function chooseRules<File, State>(
     const best = second[second.length - 1];
     // Most rules on a file gain nothing over what it has for free.
     if (!best || (first[0] && first[0].cost < move.cost && first[0].worth >= best.worth + move.bonus)) return first;
-    const kept: Option<File, State>[] = [];
+    const kept: Option[] = [];
     const choice = { node, state: move.to };
     let index = 0;
     for (const option of second) {
@@ -83,50 +81,26 @@ export function chooseRules<File, State>(
     return kept;
   }
 
-  function joined(a: Option<File, State>, b: Option<File, State>): Option<File, State> {
+  function joined(a: Option, b: Option): Option {
     const choices = a.choices && b.choices ? ([a.choices, b.choices] as const) : (a.choices ?? b.choices);
     return { cost: a.cost + b.cost, worth: a.worth + b.worth, choices };
   }
 
-  // The best pair at each cost, which `combine` finds before it builds any option.
-  const worthAt: number[] = [];
-  const firstAt: number[] = [];
-  const secondAt: number[] = [];
-
+  /** The best ways to split the budget between two subtrees. */
   function combine(first: Options, second: Options): Options {
-    const a = first[first.length - 1];
-    const b = second[second.length - 1];
+    const [a, b] = [first.at(-1), second.at(-1)];
     if (!a || !b) return NO_OPTIONS;
-    if (budget === Infinity || first.length + second.length === 2)
-      return a.cost + b.cost > budget ? [] : [joined(a, b)];
-    const most = Math.min(budget, a.cost + b.cost);
-    for (let at = 0; at <= most; at++) {
-      worthAt[at] = -Infinity;
-      firstAt[at] = 0;
-      secondAt[at] = 0;
-    }
-    for (let i = 0; i < first.length; i++) {
-      const { cost, worth } = first[i] as Option<File, State>;
-      for (let j = 0; j < second.length; j++) {
-        const other = second[j] as Option<File, State>;
-        const at = cost + other.cost;
-        if (at > most) break;
-        if (worth + other.worth <= (worthAt[at] as number)) continue;
-        worthAt[at] = worth + other.worth;
-        firstAt[at] = i;
-        secondAt[at] = j;
+    if (budget === Infinity) return [joined(a, b)];
+    const bestByCost = new Array<Option | undefined>(Math.min(budget, a.cost + b.cost) + 1);
+    for (const one of first) {
+      for (const other of second) {
+        const cost = one.cost + other.cost;
+        if (cost > budget) break;
+        if (one.worth + other.worth > (bestByCost[cost]?.worth ?? -Infinity)) bestByCost[cost] = joined(one, other);
       }
     }
-    const kept: Option<File, State>[] = [];
-    for (let at = 0; at <= most; at++) {
-      if (worthAt[at] === -Infinity || !improves(kept, worthAt[at] as number)) continue;
-      kept.push(
-        joined(
-          first[firstAt[at] as number] as Option<File, State>,
-          second[secondAt[at] as number] as Option<File, State>,
-        ),
-      );
-    }
+    const kept: Option[] = [];
+    for (const option of bestByCost) if (option && improves(kept, option.worth)) kept.push(option);
     return kept;
   }
 
@@ -147,21 +121,18 @@ export function chooseRules<File, State>(
     for (const state of unruled) consider(state);
     for (const each of moves) for (const { to } of each) consider(to);
 
-    const children: Options[][] = [];
-    for (const child of node.children.values()) children.push(solve(child, states));
+    const children = Array.from(node.children.values(), (child) => solve(child, states));
     const below = worths.map((worth, index): Options => {
       if (budget < 0 || children.some((child) => child[index]?.length === 0)) return NO_OPTIONS;
       const own = [{ cost: 0, worth, choices: undefined }];
-      return children.length === 0
-        ? own
-        : combineAll([own, ...children.map((child) => child[index] as Options)], combine);
+      return combineAll([own, ...children.map((child) => child[index] as Options)], combine);
     });
     const optionsBelow = (state: State): Options =>
       states.includes(state) ? (below[states.indexOf(state)] as Options) : NO_OPTIONS;
     return moves.map((each, index) => {
       let options = optionsBelow(unruled[index] as State);
       for (const move of each) options = withMove(options, optionsBelow(move.to), node, move);
-      return trimmed(options);
+      return budget === Infinity ? options.slice(-1) : options;
     });
   }
 
@@ -169,16 +140,11 @@ export function chooseRules<File, State>(
   return winner && flatten(winner.choices);
 }
 
-/** In halves, so that a folder of many files builds no long chain. */
-function combineAll<Part>(
-  parts: readonly Part[],
-  combine: (first: Part, second: Part) => Part,
-  start = 0,
-  end = parts.length,
-): Part {
-  if (end - start === 1) return parts[start] as Part;
-  const middle = (start + end) >> 1;
-  return combine(combineAll(parts, combine, start, middle), combineAll(parts, combine, middle, end));
+/** Combines by halves, so that a folder of many files builds no long chain of choices. */
+function combineAll<Part>(parts: readonly Part[], combine: (first: Part, second: Part) => Part): Part {
+  if (parts.length === 1) return parts[0] as Part;
+  const middle = parts.length >> 1;
+  return combine(combineAll(parts.slice(0, middle), combine), combineAll(parts.slice(middle), combine));
 }
 
 function flatten<File, State>(choices: Choices<File, State>, found: Choice<File, State>[] = []): Choice<File, State>[] {
@@ -188,15 +154,16 @@ function flatten<File, State>(choices: Choices<File, State>, found: Choice<File,
 }
 
 /**
- * Every rule costs a little, so that none is written for nothing. A folder beats a file, since its new files match
- * too, and a higher folder a lower one. A grant does not climb into a folder that holds nothing else, and two
- * separate rules beat one with an exception cut out of it.
+ * The tie-breaker for a rule on a node. It is always negative, so that no rule is written for nothing. A folder beats a
+ * file, since its new files match too, and a higher folder beats a lower one. But an allow gains nothing by moving up
+ * to a folder whose only child is another folder, and two separate rules beat one with an exception.
  */
 export function placementBonus(node: TreeNode<unknown>, isGrant: boolean, isException: boolean): number {
   const exception = isException ? 0.25 : 0;
   if (node.children.size === 0) return -0.5 - exception;
-  const isCorridor = node.children.size === 1 && [...node.children.values()].every(({ children }) => children.size > 0);
+  const hasOnlyOneFolder =
+    node.children.size === 1 && [...node.children.values()].every(({ children }) => children.size > 0);
   const depth = Math.min(node.path.split('/').length, 10);
-  const place = isGrant && isCorridor ? 0.5 : 0.25 + 0.02 * depth;
+  const place = isGrant && hasOnlyOneFolder ? 0.5 : 0.25 + 0.02 * depth;
   return -place - exception;
 }

@@ -1,3 +1,5 @@
+// A parsed wildcard pattern for one text. Each agent's own syntax is read into this form, and matched here.
+
 /** One character, any one character, one of a set, or any run of characters. */
 export type Token = string | { readonly kind: 'star' | 'one' } | { readonly kind: 'set'; readonly chars: string };
 
@@ -11,7 +13,7 @@ export function literal(text: string): Wildcard {
   return text.split('');
 }
 
-/** Every `*` is any text, and all else stands for itself. */
+/** Parses a pattern in which `*` is any text and every other character is literal. */
 export function starPattern(text: string): Wildcard {
   return text.split('').map((char) => (char === '*' ? STAR : char));
 }
@@ -22,7 +24,7 @@ export function literalText(wildcard: Wildcard): string | undefined {
   return wildcard.join('');
 }
 
-/** What every text that the wildcard matches starts with. */
+/** The literal text before the first wildcard. */
 export function plainStart(wildcard: Wildcard): string {
   const end = wildcard.findIndex((token) => typeof token !== 'string');
   return (end < 0 ? wildcard : wildcard.slice(0, end)).join('');
@@ -35,11 +37,11 @@ export function exampleOf(wildcard: Wildcard, filler = 'x'): string {
   return wildcard.map(example).join('');
 }
 
-export function acceptsChar(token: Token, char: string): boolean {
+function acceptsChar(token: Token, char: string): boolean {
   return typeof token === 'string' ? token === char : token.kind !== 'set' || token.chars.includes(char);
 }
 
-/** Goes back only to the last star, so no pattern can make it hang. */
+/** It backtracks only to the last star, so no pattern can make it hang. */
 export function matchesWildcard(wildcard: Wildcard, text: string): boolean {
   let token = 0;
   let char = 0;

@@ -1,4 +1,5 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
+// Reads the disk. A path that does not exist gives `undefined`, not an error.
+import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { sep } from 'node:path';
 import type { FileView } from '../model/snapshot.ts';
 import { getOrCreate } from '../util/collections.ts';
@@ -6,13 +7,18 @@ import { PermsError, systemErrorCode } from '../util/errors.ts';
 import { LIMITS } from '../util/limits.ts';
 import { isAbsolute, isInside, parentOf } from '../util/paths.ts';
 
-const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG', 'EINVAL', 'ERR_INVALID_ARG_VALUE']);
+const ABSENT = ['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG', 'EINVAL', 'ERR_INVALID_ARG_VALUE'];
+/** For a question about a path, such as one in another user's home. A file that we must read may not be skipped. */
+const ABSENT_OR_FORBIDDEN = [...ABSENT, 'EACCES', 'EPERM'];
+/** As many as Linux follows before it reports a loop. */
+const MOST_LINKS = 40;
 
-function unlessAbsent<Result>(look: () => Result): Result | undefined {
+/** The result of `look`, or undefined where it fails with one of these codes. */
+function unless<Result>(codes: readonly string[], look: () => Result): Result | undefined {
   try {
     return look();
   } catch (error) {
-    if (ABSENT.has(systemErrorCode(error) ?? '')) return undefined;
+    if (codes.includes(systemErrorCode(error) ?? '')) return undefined;
     throw error;
   }
 }
@@ -23,44 +29,24 @@ export function portablePath(path: string): string {
 }
 
 export function realFolder(path: string): string {
-  return portablePath(unlessAbsent(() => realpathSync.native(path)) ?? path);
-}
-
-function statOf(path: string): Stats | undefined {
-  return unlessAbsent(() => statSync(path, { throwIfNoEntry: false }));
-}
-
-/** What cannot be looked into, such as another user's home, holds nothing that we could know of. */
-function unlessForbidden<Result>(look: () => Result): Result | undefined {
-  try {
-    return look();
-  } catch (error) {
-    if (systemErrorCode(error) === 'EACCES' || systemErrorCode(error) === 'EPERM') return undefined;
-    throw error;
-  }
+  return portablePath(unless(ABSENT, () => realpathSync.native(path)) ?? path);
 }
 
 export function diskKind(path: string): ReturnType<FileView['kindOf']> {
-  const stats = unlessForbidden(() => statOf(path));
+  const stats = unless(ABSENT_OR_FORBIDDEN, () => statSync(path, { throwIfNoEntry: false }));
   return stats && (stats.isDirectory() ? 'folder' : 'file');
 }
 
 export function diskSize(path: string): number {
-  return unlessForbidden(() => unlessAbsent(() => lstatSync(path, { throwIfNoEntry: false })?.size)) ?? 0;
+  return unless(ABSENT_OR_FORBIDDEN, () => lstatSync(path, { throwIfNoEntry: false })?.size) ?? 0;
 }
 
 export function diskLink(path: string): string | undefined {
-  // Asking first is quicker than the error for what is no link.
+  // `readlink` throws for anything but a link, which is slower than asking first.
   const read = (): string | undefined =>
     lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
-  const target = unlessForbidden(() => unlessAbsent(read));
+  const target = unless(ABSENT_OR_FORBIDDEN, read);
   return target && portablePath(target);
-}
-
-/** False also where the folder cannot be listed. */
-export function holdsNoLink(folder: string): boolean {
-  const entries = unlessForbidden(() => unlessAbsent(() => readdirSync(folder, { withFileTypes: true })));
-  return entries?.every((entry) => !entry.isSymbolicLink()) ?? false;
 }
 
 export function diskRealPath(path: string): string {
@@ -68,22 +54,19 @@ export function diskRealPath(path: string): string {
 }
 
 export function readDiskFile(path: string): string | undefined {
-  const stats = statOf(path);
+  const stats = unless(ABSENT, () => statSync(path, { throwIfNoEntry: false }));
   if (!stats?.isFile()) return undefined;
   refuseOversize(path, stats.size);
   return readFileSync(path, 'utf8');
 }
 
 export function listDiskFolder(path: string): string[] {
-  return (unlessAbsent(() => readdirSync(path)) ?? []).sort();
+  return (unless(ABSENT, () => readdirSync(path)) ?? []).sort();
 }
 
 export function refuseOversize(path: string, bytes: number): void {
   if (bytes > LIMITS.fileBytes) throw new PermsError(`${path} is larger than ${LIMITS.fileBytes / 2 ** 20} MB`);
 }
-
-/** As many as Linux follows before it reports a loop. */
-const MOST_LINKS = 40;
 
 /** Resolves an absolute path name by name, so that a link to something that does not exist yet is followed too. */
 export function followLinks(path: string, targetOf: (path: string) => string | undefined): string {
@@ -105,16 +88,22 @@ export function followLinks(path: string, targetOf: (path: string) => string | u
   return resolved || '/';
 }
 
-/** Follows links on disk. One listing clears a whole folder of the repository, where asking costs a call per file. */
+/**
+ * `diskRealPath` for many paths of a repository. One listing shows that a folder has no links, and saves a call a file.
+ */
 export function realPathsIn(root: string): (path: string) => string {
   const links = new Map<string, string | undefined>();
   const follow = (path: string): string => followLinks(path, (step) => getOrCreate(links, step, () => diskLink(step)));
-  const plainFolders = new Map<string, boolean>();
-  const isPlain = (folder: string): boolean =>
-    getOrCreate(plainFolders, folder, () => isInside(root, folder) && follow(folder) === folder && holdsNoLink(folder));
+  const linkFree = new Map<string, boolean>();
+  const isLinkFree = (folder: string): boolean =>
+    getOrCreate(linkFree, folder, () => {
+      if (!isInside(root, folder) || follow(folder) !== folder) return false;
+      const entries = unless(ABSENT_OR_FORBIDDEN, () => readdirSync(folder, { withFileTypes: true }));
+      return entries?.every((entry) => !entry.isSymbolicLink()) ?? false;
+    });
   return (path) => {
     const slash = path.lastIndexOf('/');
     const isName = slash > 0 && !/^\.{0,2}$/.test(path.slice(slash + 1));
-    return isName && isPlain(path.slice(0, slash)) ? path : follow(path);
+    return isName && isLinkFree(path.slice(0, slash)) ? path : follow(path);
   };
 }

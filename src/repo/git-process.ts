@@ -1,3 +1,5 @@
+// Runs git on a repository that may be someone else's pull request. Git runs the programs that its config names and
+// can hang on a crafted `.gitignore`, so every call switches those programs off and has a time limit.
 import { type SimpleGitOptions, simpleGit } from 'simple-git';
 import { PermsError } from '../util/errors.ts';
 import { LIMITS } from '../util/limits.ts';
@@ -7,29 +9,102 @@ import { diskLink, readDiskFile } from './disk.ts';
 // Windows would otherwise look for git.exe in the repository before the PATH.
 if (process.platform === 'win32') process.env.NoDefaultCurrentDirectoryInExePath = '1';
 
-export interface GitRun {
-  readonly input?: string;
-  /** Sees how many bytes git has printed so far, and stops it by throwing. */
-  readonly onOutput?: (bytes: number) => void;
-  /** Gets the means to stop git with an error. */
-  readonly onStart?: (stop: (error: unknown) => void) => void;
+const SAFE_CONFIG = [
+  // A folder with HEAD, objects and a config can be committed, and git would take it for a repository.
+  'safe.bareRepository=explicit',
+  'core.fsmonitor=',
+  // `git diff` refreshes the index, which runs a hook; husky and its like keep hooks in the working tree.
+  'core.hooksPath=/dev/null',
+];
+/** After this long, the `.gitignore` and `.gitattributes` files are searched for a pattern that git is stuck on. */
+const SLOW_SECONDS = 1;
+const LONGEST_SILENCE_SECONDS = 60;
+const LONGEST_MESSAGE = 1000;
+
+/** A part of git's message, then ours, then what to do about it. */
+const KNOWN_FAILURES: readonly (readonly [sign: string, message: string, help?: string])[] = [
+  ['spawn git ENOENT', 'git is not installed, or not on the PATH'],
+  ['directory that does not exist', 'this folder does not exist'],
+  ['not a git repository', 'this folder is not in a git repository', 'change to your repository, or run `git init`'],
+  [
+    'cannot use bare repository',
+    'this folder is a bare git repository, or poses as one',
+    'change to the root of your checkout',
+  ],
+  [
+    'from promisor remote',
+    'this partial clone lacks a file, and git could not fetch it',
+    'check that `git fetch` works',
+  ],
+];
+
+/** What git prints, undecoded. `checkSize` is told the number of bytes so far, and stops git by throwing. */
+export async function gitBytes(
+  folder: string,
+  args: readonly string[],
+  input?: string,
+  checkSize?: (bytes: number) => void,
+): Promise<Buffer> {
+  const controller = new AbortController();
+  const stop = (error: unknown): void => controller.abort(error);
+  const slow = setTimeout(() => {
+    // If the search itself fails, git may still finish.
+    refuseCostlyPatterns(folder).catch((error) => error instanceof PermsError && stop(error));
+  }, 1000 * SLOW_SECONDS);
+  const silence = setTimeout(() => {
+    const help = 'look for a pattern with many `**` in a .gitattributes or .gitignore';
+    stop(new PermsError(`git gave no answer for ${LONGEST_SILENCE_SECONDS} seconds`, help));
+  }, 1000 * LONGEST_SILENCE_SECONDS);
+  try {
+    return await runGit(folder, args, controller, input, (bytes) => {
+      silence.refresh();
+      checkSize?.(bytes);
+    });
+  } catch (error) {
+    throw error instanceof PermsError ? error : describeFailure(error, args);
+  } finally {
+    clearTimeout(slow);
+    clearTimeout(silence);
+  }
 }
 
-/** simple-git's own rule takes any silent failure for success, and so would accept the output of a killed git. */
+function describeFailure(error: unknown, args: readonly string[]): PermsError {
+  const message = error instanceof Error ? error.message.trim() : String(error);
+  const known = KNOWN_FAILURES.find(([sign]) => message.includes(sign));
+  if (known) return new PermsError(known[1], known[2]);
+  // Warnings may come first.
+  const cause = message.slice(Math.max(0, message.lastIndexOf('fatal: '))).replace(/^fatal: /, '');
+  const subcommand = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
+  return new PermsError(`git ${subcommand} failed: ${cause.slice(-LONGEST_MESSAGE)}`);
+}
+
+/**
+ * Exit code 1 with no message is a search that found nothing, and so a success. simple-git's own rule takes any silent
+ * failure for success, and would accept the output of a killed git.
+ */
 const failureOf: SimpleGitOptions['errors'] = (_, { exitCode, stdErr }) => {
   const message = Buffer.concat(stdErr).toString();
   if (exitCode === 0 || (exitCode === 1 && message === '')) return undefined;
   return Buffer.from(message || `it ended with ${exitCode === null ? 'a signal' : `code ${exitCode}`}`);
 };
 
-/** What git prints. An exit with code 1 and no message counts as success, as for a search that finds nothing. */
-export function runGit(cwd: string, args: readonly string[], run: GitRun = {}): Promise<Buffer> {
+/** `GIT_` variables could redirect git. The one that stays names the index that a commit hook is about to commit. */
+function safeEnvironment(): NodeJS.ProcessEnv {
+  const kept = Object.entries(process.env).filter(([name]) => !/^GIT_(?!INDEX_FILE$)/i.test(name));
+  // We recognise git's messages in English, and `grep -i` folds letters beyond ASCII only in a UTF-8 locale.
+  return { ...Object.fromEntries(kept), LC_ALL: 'C.UTF-8', LANGUAGE: 'C' };
+}
+
+/** Aborting `controller` kills git, and rejects at once with the reason. */
+function runGit(
+  folder: string,
+  args: readonly string[],
+  controller = new AbortController(),
+  input?: string,
+  onOutput?: (bytes: number) => void,
+): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const controller = new AbortController();
-    const stop = (error: unknown): void => {
-      controller.abort();
-      reject(error);
-    };
+    controller.signal.addEventListener('abort', () => reject(controller.signal.reason));
     // simple-git gives only text, and sizes in git's output count bytes.
     const output: Buffer[] = [];
     let bytes = 0;
@@ -37,22 +112,23 @@ export function runGit(cwd: string, args: readonly string[], run: GitRun = {}): 
       output.push(chunk);
       bytes += chunk.length;
       try {
-        run.onOutput?.(bytes);
+        onOutput?.(bytes);
       } catch (error) {
-        stop(error);
+        controller.abort(error);
       }
     };
-    const environment = safeEnvironment(process.env);
+    const environment = safeEnvironment();
     simpleGit({
-      baseDir: cwd,
+      baseDir: folder,
       config: SAFE_CONFIG,
-      allowConfig: SWITCHED_OFF_KEYS,
+      // simple-git refuses to set these keys unless told that it may. We only ever switch them off.
+      allowConfig: [...SAFE_CONFIG.map((setting) => setting.replace(/=.*/, '')), 'filter.*'],
       // simple-git would refuse to run with such common variables as EDITOR, PAGER and SSH_ASKPASS.
       allowEnvironment: Object.keys(environment),
       // Its ban on abbreviated options would also reach the programs that git starts, such as git-lfs.
       unsafe: { allowAbbreviatedOptions: true },
       abort: controller.signal,
-      input: () => run.input,
+      input: () => input,
       errors: failureOf,
       // Waiting for `exit` as well keeps the process alive for another 50 ms.
       completion: { onClose: true, onExit: false },
@@ -65,60 +141,23 @@ export function runGit(cwd: string, args: readonly string[], run: GitRun = {}): 
       })
       .raw([...args])
       .then(() => resolve(Buffer.concat(output)), reject);
-    run.onStart?.(stop);
   });
 }
-// Git runs programs that its config names. In someone else's pull request, those may be their files.
 
-/** For every call. */
-export const SAFE_CONFIG = [
-  // A folder with HEAD, objects and a config can be committed, and git would take it for a repository.
-  'safe.bareRepository=explicit',
-  'core.fsmonitor=',
-  // `git diff` refreshes the index, which runs a hook; husky and its like keep hooks in the working tree.
-  'core.hooksPath=/dev/null',
-];
-
-/** simple-git refuses to set these unless told that it may. We only ever switch them off. */
-export const SWITCHED_OFF_KEYS = [...SAFE_CONFIG.map((setting) => setting.replace(/=.*/, '')), 'filter.*'];
-
-/** A commit hook names the index that is about to be committed. Other `GIT_` variables could redirect git. */
-export function safeEnvironment(environment: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  const kept = Object.entries(environment).filter(([name]) => !/^GIT_(?!INDEX_FILE$)/i.test(name));
-  // Its messages are told apart by their English, and `grep -i` folds letters beyond ASCII only in a UTF-8 locale.
-  return { ...Object.fromEntries(kept), LC_ALL: 'C.UTF-8', LANGUAGE: 'C' };
-}
-
-/** Installed programs that run nothing from the repository. Without them, their files could look changed. */
-const KNOWN_FILTER = /^(\S*\/)?"?git-(lfs|crypt)"? /;
-
-export const FILTER_QUERY = ['config', '-z', '--get-regexp', '^filter\\..*\\.(clean|process)$'];
-
-/** Options that switch off the filters that `FILTER_QUERY` found. */
-export function withoutFilters(entries: readonly string[]): string[] {
-  return entries.flatMap((entry) => {
-    const [key = '', command = ''] = entry.split('\n');
-    return KNOWN_FILTER.test(command) ? [] : ['-c', `${key}=`, '-c', `${key.replace(/\w+$/, 'required')}=false`];
-  });
-}
-// Git's matcher takes exponential time on a pattern with many stars, which a pull request can bring.
-
-const PATTERN_FILES = ['.gitignore', '.gitattributes'];
-
-/** Lists the tracked files that hold patterns. Git matches none of their patterns for it. */
-export const PATTERN_FILE_QUERY = ['ls-files', '-z', '--', ...PATTERN_FILES.map((name) => `*/${name}`)];
-
+/** Whether a line of `.gitignore` or `.gitattributes` has so many stars that git could take exponential time on it. */
 export function isCostly(line: string): boolean {
   if (line.startsWith('#')) return false;
   const runs = line.match(/\*+/g) ?? [];
   return runs.length > LIMITS.gitStars || runs.filter((run) => run !== '*').length > LIMITS.gitDoubleStars;
 }
 
-/** `nested` is the answer to `PATTERN_FILE_QUERY`. */
-export function refuseCostlyPatterns(root: string, nested: readonly string[]): void {
-  for (const path of [...PATTERN_FILES, ...nested]) {
+async function refuseCostlyPatterns(root: string): Promise<void> {
+  const names = ['.gitignore', '.gitattributes'];
+  // Git applies none of their patterns to list tracked files, so this cannot get stuck too.
+  const nested = await runGit(root, ['ls-files', '-z', '--', ...names.map((name) => `*/${name}`)]);
+  for (const path of [...names, ...nested.toString().split('\0').slice(0, -1)]) {
     const location = resolvePath(root, path);
-    // Git follows no link here.
+    // Git does not read one that is a link.
     const text = diskLink(location) === undefined ? readDiskFile(location) : undefined;
     const index = text?.split('\n').findIndex(isCostly) ?? -1;
     if (index === -1) continue;

@@ -1,98 +1,36 @@
+// The small questions that several parts of `perms` ask git.
 import { realInside, type Snapshot } from '../model/snapshot.ts';
-import { PermsError } from '../util/errors.ts';
-import { FILTER_QUERY, PATTERN_FILE_QUERY, refuseCostlyPatterns, runGit, withoutFilters } from './git-process.ts';
+import { gitBytes } from './git-process.ts';
 
-const LONGEST_CAUSE = 1000;
-/** After this long, git is stopped if a pattern explains the wait. A quick run pays nothing for the look. */
-const PATIENCE_SECONDS = 1;
-const LONGEST_SILENCE_SECONDS = 60;
-
-function explain(error: unknown, args: readonly string[]): PermsError {
-  if (error instanceof PermsError) return error;
-  const message = error instanceof Error ? error.message.trim() : String(error);
-  if (message.includes('spawn git ENOENT')) return new PermsError('git is not installed, or not on the PATH');
-  if (message.includes('directory that does not exist')) return new PermsError('this folder does not exist');
-  if (message.includes('not a git repository')) {
-    return new PermsError('this folder is not in a git repository', 'change to your repository, or run `git init`');
-  }
-  if (message.includes('cannot use bare repository')) {
-    return new PermsError(
-      'this folder is a bare git repository, or poses as one',
-      'change to the root of your checkout',
-    );
-  }
-  if (message.includes('from promisor remote')) {
-    return new PermsError(
-      'this partial clone lacks a file, and git could not fetch it',
-      'check that `git fetch` works',
-    );
-  }
-  // Warnings may come first.
-  const cause = message.slice(Math.max(0, message.lastIndexOf('fatal: '))).replace(/^fatal: /, '');
-  return new PermsError(`git ${args.find((arg) => /^[a-z][a-z-]*$/.test(arg))} failed: ${cause.slice(-LONGEST_CAUSE)}`);
-}
-
-/** Git's answer to `input`, undecoded. `checkSize` sees the bytes so far, and stops git by throwing. */
-export async function gitBytes(
-  folder: string,
-  args: readonly string[],
-  input?: string,
-  checkSize?: (bytes: number) => void,
-): Promise<Buffer> {
-  let patience: NodeJS.Timeout | undefined;
-  let silence: NodeJS.Timeout | undefined;
-  try {
-    return await runGit(folder, args, {
-      input,
-      onStart(stop) {
-        patience = setTimeout(() => stopIfStuck(folder, stop), 1000 * PATIENCE_SECONDS);
-        silence = setTimeout(() => stop(silenceError()), 1000 * LONGEST_SILENCE_SECONDS);
-      },
-      onOutput(bytes) {
-        silence?.refresh();
-        checkSize?.(bytes);
-      },
-    });
-  } catch (error) {
-    throw explain(error, args);
-  } finally {
-    clearTimeout(patience);
-    clearTimeout(silence);
-  }
-}
-
-function silenceError(): PermsError {
-  return new PermsError(
-    `git gave no answer for ${LONGEST_SILENCE_SECONDS} seconds`,
-    'look for a pattern with many `**` in a .gitattributes or .gitignore',
-  );
-}
-
-async function stopIfStuck(folder: string, stop: (error: unknown) => void): Promise<void> {
-  try {
-    refuseCostlyPatterns(folder, fieldsOf(await runGit(folder, PATTERN_FILE_QUERY)));
-  } catch (error) {
-    // A look that fails is no reason to stop the work itself.
-    if (error instanceof PermsError) stop(error);
-  }
-}
+/** Installed filters that run nothing from the repository. Without them, the files they manage could look changed. */
+const TRUSTED_FILTER = /^(\S*\/)?"?git-(lfs|crypt)"? /;
 
 export async function git(folder: string, args: readonly string[]): Promise<string> {
   return (await gitBytes(folder, args)).toString();
 }
 
-function fieldsOf(output: Buffer): string[] {
-  return output.toString().split('\0').slice(0, -1);
-}
-
 /** The fields of an output that `-z` separates. */
 export async function gitFields(folder: string, args: readonly string[]): Promise<string[]> {
-  return fieldsOf(await gitBytes(folder, args));
+  return (await git(folder, args)).split('\0').slice(0, -1);
 }
 
-/** For a command that compares the working tree, which git would pipe through the filters in `.gitattributes`. */
+/** `gitFields` with content filters off. To compare the working tree, git would run those that `.gitattributes` names. */
 export async function unfilteredFields(root: string, args: readonly string[]): Promise<string[]> {
-  return gitFields(root, [...withoutFilters(await gitFields(root, FILTER_QUERY)), ...args]);
+  const filters = await gitFields(root, ['config', '-z', '--get-regexp', '^filter\\..*\\.(clean|process)$']);
+  const options = filters.flatMap((filter) => {
+    const [key = '', command = ''] = filter.split('\n');
+    return TRUSTED_FILTER.test(command) ? [] : ['-c', `${key}=`, '-c', `${key.replace(/\w+$/, 'required')}=false`];
+  });
+  return gitFields(root, [...options, ...args]);
+}
+
+/** Reads the fields of `--name-status -z`: a status letter, then a path, or for a rename (`R`) the old and new ones. */
+export function* nameStatuses(fields: readonly string[]): Generator<{ status: string; from: string; path: string }> {
+  for (let index = 0; index < fields.length; ) {
+    const status = (fields[index++] ?? '').trim().charAt(0);
+    const from = fields[index++] ?? '';
+    yield { status, from, path: status === 'R' ? (fields[index++] ?? '') : from };
+  }
 }
 
 export async function repositoryRoot(folder: string): Promise<string> {
@@ -124,7 +62,7 @@ export async function isShallowClone(root: string): Promise<boolean> {
   return (await git(root, ['rev-parse', '--is-shallow-repository'])).trim() === 'true';
 }
 
-/** To find an inexact rename, a partial clone would fetch file contents over the network. */
+/** The option that finds renames. A partial clone gets exact ones only, or git would fetch files over the network. */
 export async function renameOption(root: string): Promise<string> {
   return (await git(root, ['config', '--get-regexp', '^remote\\..*\\.promisor$'])) === '' ? '-M' : '-M100%';
 }

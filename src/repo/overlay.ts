@@ -1,6 +1,6 @@
 import type { Snapshot } from '../model/snapshot.ts';
 import { relativeInside } from '../util/paths.ts';
-import { hasFolder, namesIn } from './listing.ts';
+import { hasFolder, namesIn, sortedUnique } from './listing.ts';
 
 /** A snapshot with unwritten changes on top. A text of undefined removes the file. */
 export function withChanges(base: Snapshot, changes: ReadonlyMap<string, string | undefined>): Snapshot {
@@ -24,7 +24,7 @@ export function withChanges(base: Snapshot, changes: ReadonlyMap<string, string 
     read: async (path) => (changes.has(path) ? changes.get(path) : base.read(path)),
     async list(folder) {
       const kept = (await base.list(folder)).filter((name) => !isRemoved(`${folder}/${name}`));
-      return [...new Set([...kept, ...namesIn(written, folder)])].sort();
+      return sortedUnique([...kept, ...namesIn(written, folder)]);
     },
   };
 }

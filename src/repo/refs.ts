@@ -1,7 +1,8 @@
+// Finds the commits that `perms diff` compares, and the files that differ between them.
 import type { ChangedFile } from '../model/api.d.ts';
 import { compareText } from '../util/collections.ts';
 import { PermsError } from '../util/errors.ts';
-import { git, gitFields, isShallowClone, renameOption, resolveCommit, unfilteredFields } from './git.ts';
+import { git, gitFields, isShallowClone, nameStatuses, renameOption, resolveCommit, unfilteredFields } from './git.ts';
 
 const MAIN_BRANCHES = ['origin/main', 'main', 'origin/master', 'master', 'origin/trunk', 'trunk'];
 const FETCH_ALL = 'in GitHub Actions, give actions/checkout `fetch-depth: 0`';
@@ -14,7 +15,7 @@ export async function requireCommit(root: string, ref: string): Promise<string> 
     throw new PermsError(`"${ref}" is a range, not one commit`, 'give its ends as --base and --head');
   const isShallow = await isShallowClone(root);
   const branch = ref.replace(/^origin\//, '');
-  // A commit, or a step back such as `HEAD~3`, is no branch to fetch.
+  // A commit id, or an expression such as `HEAD~3`, cannot be fetched by name.
   const wanted = /^[a-f\d]{7,64}$|[~^@:\s]/.test(ref) ? '' : ` ${branch}:refs/remotes/origin/${branch}`;
   const fetch = `git fetch ${isShallow ? '--unshallow ' : ''}origin${wanted}`;
   throw new PermsError(
@@ -40,7 +41,7 @@ async function mainBranch(root: string): Promise<string> {
   );
 }
 
-/** Where `head` left the base. A branch that only the remote has counts too, as in most CI checkouts. */
+/** The commit where `head` branched off `base`. `origin/BASE` is tried too, as most CI checkouts have only that. */
 export async function mergeBase(
   root: string,
   base: string | undefined,
@@ -58,7 +59,7 @@ export async function mergeBase(
     : new PermsError(`the change has no history in common with ${ref}`, 'name another with --base');
 }
 
-const STATUSES = { A: 'added', D: 'deleted', R: 'renamed' } as const;
+const STATUSES: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted', R: 'renamed' };
 
 /** What differs between two commits. Without `head`, between one and the tracked files on disk. */
 export async function changedFiles(root: string, base: string, head: string | undefined): Promise<ChangedFile[]> {
@@ -67,17 +68,19 @@ export async function changedFiles(root: string, base: string, head: string | un
   const fields = await (head
     ? gitFields(root, ['diff', ...options, base, head, '--'])
     : unfilteredFields(root, ['diff', ...options, base, '--']));
-  const files = new Map<string, ChangedFile>();
-  for (let at = 0; at < fields.length; ) {
-    const status = STATUSES[fields[at++]?.[0] as keyof typeof STATUSES] ?? 'modified';
-    const oldPath = status === 'renamed' ? fields[at++] : undefined;
-    const path = fields[at++] ?? '';
-    files.set(path, { path, status, oldPath });
-  }
-  return [...files.values()];
+  const files = Array.from(
+    nameStatuses(fields),
+    ({ status, from, path }): ChangedFile => ({
+      path,
+      status: STATUSES[status] ?? 'modified',
+      oldPath: status === 'R' ? from : undefined,
+    }),
+  );
+  // A file in conflict is listed twice.
+  return [...new Map(files.map((file) => [file.path, file])).values()];
 }
 
-/** Adds the untracked files, and sorts. One that git took for deleted has only left the index. */
+/** Adds the untracked files, and sorts. One that git lists as deleted is still on disk, and so counts as modified. */
 export function withUntracked(changed: readonly ChangedFile[], untracked: readonly string[]): ChangedFile[] {
   const files = new Map(changed.map((file) => [file.path, file]));
   for (const path of untracked) files.set(path, { path, status: files.has(path) ? 'modified' : 'added' });

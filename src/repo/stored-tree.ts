@@ -4,7 +4,8 @@ import { getOrCreate } from '../util/collections.ts';
 import { PermsError } from '../util/errors.ts';
 import { foldersAbove, resolvePath } from '../util/paths.ts';
 import { followLinks, refuseOversize } from './disk.ts';
-import { gitBytes, gitFields } from './git.ts';
+import { gitFields } from './git.ts';
+import { gitBytes } from './git-process.ts';
 import { hasFile, hasFolder, namesIn } from './listing.ts';
 
 const LINK_MODE = '120000';

@@ -1,3 +1,4 @@
+// Parses a shell command line into its simple commands, which are what agents match their rules against.
 import { type Assignment, type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
 import { PermsError } from '../util/errors.ts';
 import { LIMITS } from '../util/limits.ts';
@@ -39,7 +40,7 @@ export interface ShellRedirect {
   readonly target: ShellWord;
 }
 
-/** A bare assignment has no words. Nor have the redirects of a compound command, which come before its body. */
+/** One program with its arguments. `words` is empty for a bare `A=1`, and for the redirects of `{ …; } > file`. */
 export interface SimpleCommand {
   /** The assignments and words as written, without the redirects. */
   readonly text: string;
@@ -58,7 +59,7 @@ export interface ShellScript {
   /** Each `for` loop's variable and what it ranges over. */
   readonly loops: readonly { readonly name: string; readonly words: readonly ShellWord[] }[];
   readonly constructs: ReadonlySet<Construct>;
-  /** The first syntax error. The rest then holds as much as could be read. */
+  /** The first syntax error. The other fields then have as much as could be read. */
   readonly error: string | undefined;
 }
 

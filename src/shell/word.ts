@@ -1,6 +1,7 @@
+// One word of a shell command, split into its literal text and its expansions.
 import type { Word, WordPart } from 'unbash';
 
-/** A stretch of a word. `variable` is a plain `$NAME` or `${NAME}`, and `computed` any cleverer expansion. */
+/** A part of a word. `variable` is a plain `$NAME` or `${NAME}`; `computed` is `${A:-b}`, `$((1+2))` and the like. */
 export interface Piece {
   readonly kind: 'text' | 'home' | 'glob' | 'braces' | 'variable' | 'substitution' | 'process' | 'computed';
   /** The characters of text, the name of a variable, and the source of anything else. */

@@ -1,3 +1,4 @@
+// Reads a command's arguments: its options, and the command that a wrapper such as `sudo` or `timeout` runs.
 import { PermsError } from '../util/errors.ts';
 import { LIMITS } from '../util/limits.ts';
 import { nameOf } from '../util/paths.ts';
@@ -13,7 +14,7 @@ interface Wrapper {
   readonly inert?: string;
 }
 
-/** Programs that run the command in their remaining arguments. */
+/** Programs that run the command in their remaining arguments. To add one, list the options that take a value. */
 const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map(
   Object.entries({
     builtin: {},
@@ -119,6 +120,7 @@ export function allOptions(args: readonly string[], valued = ''): Arguments {
   return { options, rest };
 }
 
+/** The values given to any of the options in `names`, which has spaces between them: `-C --dir`. */
 export function valuesOf({ options }: Arguments, names: string): string[] {
   return options.filter(([name]) => names.split(' ').includes(name)).map(([, value]) => value);
 }

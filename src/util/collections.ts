@@ -4,7 +4,14 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
-export function getOrCreate<Key, Value>(map: Map<Key, Value>, key: Key, create: () => NoInfer<Value>): Value {
+/** A `Map` or a `WeakMap`. */
+type Store<Key, Value> = {
+  get(key: Key): Value | undefined;
+  has(key: Key): boolean;
+  set(key: Key, value: Value): void;
+};
+
+export function getOrCreate<Key, Value>(map: Store<Key, Value>, key: Key, create: () => NoInfer<Value>): Value {
   const known = map.get(key);
   if (known !== undefined || map.has(key)) return known as Value;
   const value = create();
@@ -22,23 +29,23 @@ export function sumOf<Item>(items: Iterable<Item>, amountOf: (item: Item) => num
   return sum;
 }
 
-/** By code unit, so that the order is the same in every locale. */
+/** Compares by code unit, so that the order is the same in every locale. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
-/** The index of the first text that is not before `path`. */
-export function lowerBound(sorted: readonly string[], path: string): number {
+/** Binary search: the index of the first item that is not less than `value`. */
+export function lowerBound<Item extends string | number>(sorted: readonly Item[], value: Item): number {
   let [low, high] = [0, sorted.length];
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if ((sorted[middle] ?? '') < path) low = middle + 1;
+    if ((sorted[middle] as Item) < value) low = middle + 1;
     else high = middle;
   }
   return low;
 }
 
-/** Computes a value that belongs to an immutable object once. */
+/** Memoises a function of one immutable object, for as long as that object lives. */
 export function cachedFor<Owner extends object, Value>(compute: (owner: Owner) => Value): (owner: Owner) => Value {
   const cache = new WeakMap<Owner, Value>();
   return (owner) => {

@@ -3,7 +3,7 @@ import type { JsonNode } from './json-tree.ts';
 import { applyEdits, lineEndOf, type TextEdit } from './source-file.ts';
 
 /** A comment that ends the line, with the comma before it. */
-const REMARK = /^(,?)[ \t]*\/\/.*/;
+const TRAILING_COMMENT = /^(,?)[ \t]*\/\/.*/;
 
 function endOf(node: JsonNode): number {
   return node.offset + node.length;
@@ -18,7 +18,7 @@ function rootOf(node: JsonNode): JsonNode {
   return node.parent ? rootOf(node.parent) : node;
 }
 
-/** Whether the file that holds this node is one line with no space after its commas and colons. */
+/** Whether the node's file is one line, with no space after its colons. */
 export function isMinified(text: string, node: JsonNode): boolean {
   const root = rootOf(node);
   const first = root.children?.[0]?.children;
@@ -26,7 +26,7 @@ export function isMinified(text: string, node: JsonNode): boolean {
   return isTight && !/[\r\n]/.test(text.slice(root.offset, endOf(root)));
 }
 
-/** What goes before an item of the container, and before its closing bracket. */
+/** The whitespace that goes before an item of the container, and before its closing bracket. */
 function layoutOf(text: string, container: JsonNode): { item: string; close: string } {
   const root = rootOf(container);
   const body = text.slice(root.offset, endOf(root));
@@ -48,12 +48,12 @@ export function innerBlank(text: string, container: JsonNode): string | undefine
 export function insertionAt(text: string, container: JsonNode, index: number, items: readonly string[]): TextEdit {
   const { item, close } = layoutOf(text, container);
   const [previous, first] = [container.children?.[index - 1], container.children?.[0]];
-  const remark = previous && /^[\r\n]/.test(item) && REMARK.exec(text.slice(endOf(previous)));
-  if (remark) {
+  const comment = previous && /^[\r\n]/.test(item) && TRAILING_COMMENT.exec(text.slice(endOf(previous)));
+  if (comment) {
     // The comment stays on the line that it is about.
     const lines = items.map((each) => item + each).join(',');
-    const written = remark[1] ? `${remark[0]}${lines},` : `,${remark[0]}${lines}`;
-    return { offset: endOf(previous), length: remark[0].length, text: written };
+    const written = comment[1] ? `${comment[0]}${lines},` : `,${comment[0]}${lines}`;
+    return { offset: endOf(previous), length: comment[0].length, text: written };
   }
   if (previous) return { offset: endOf(previous), length: 0, text: items.map((each) => `,${item}${each}`).join('') };
   if (first) return { offset: first.offset, length: 0, text: items.map((each) => `${each},${item}`).join('') };
@@ -67,18 +67,18 @@ export function insertionAt(text: string, container: JsonNode, index: number, it
 }
 
 /** Removes items or properties of one container, with their commas. Comments stay. */
-export function removalOf(text: string, container: JsonNode, doomed: ReadonlySet<JsonNode>): TextEdit[] {
+export function removalOf(text: string, container: JsonNode, removed: ReadonlySet<JsonNode>): TextEdit[] {
   const children = container.children ?? [];
-  const firstKept = children.findIndex((child) => !doomed.has(child));
+  const firstKept = children.findIndex((child) => !removed.has(child));
   const cut = (from: number, child: JsonNode, to: number): TextEdit => {
     const around = text.slice(from, child.offset) + text.slice(endOf(child), to);
     const comments = around.replace(/("(?:[^"\\]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\/)|,/g, '$1');
     return { offset: from, length: to - from, text: comments.trim() === '' ? '' : comments };
   };
-  const places = doomed.size === 1 ? [...doomed].map((child) => children.indexOf(child)) : [...children.keys()];
+  const places = removed.size === 1 ? [...removed].map((child) => children.indexOf(child)) : [...children.keys()];
   return places.flatMap((index) => {
     const child = children[index];
-    if (!child || !doomed.has(child)) return [];
+    if (!child || !removed.has(child)) return [];
     const [previous, next] = [children[index - 1], children[index + 1]];
     if (firstKept >= 0 && index > firstKept && previous) return cut(endOf(previous), child, endOf(child));
     const from = index === 0 && firstKept < 0 ? container.offset + 1 : child.offset;
@@ -86,6 +86,7 @@ export function removalOf(text: string, container: JsonNode, doomed: ReadonlySet
   });
 }
 
+/** Removes one item or property, and its whole line if it has one to itself. */
 export function withoutNode(text: string, node: JsonNode): string {
   const child = node.parent?.type === 'property' ? node.parent : node;
   if (!child.parent) return text;

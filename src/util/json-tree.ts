@@ -1,3 +1,4 @@
+// Reads JSON as a syntax tree, so that a finding can point at a value and an edit can keep the formatting.
 import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { PermsError } from './errors.ts';
 import { LIMITS } from './limits.ts';
@@ -52,7 +53,7 @@ export function parseJson(file: SourceFile, dialect: 'json' | 'jsonc'): ParsedJs
   };
 }
 
-/** Finds what JSONC adds to JSON, and refuses nesting that would overflow the parser's stack. */
+/** Finds comments and trailing commas, and refuses nesting that would overflow the parser's stack. */
 function scanExtras(text: string, path: string): JsonSyntaxError[] {
   const extras: JsonSyntaxError[] = [];
   const scanner = createScanner(text);

@@ -7,7 +7,7 @@ export const LIMITS = {
   fileBytes: 64 * 2 ** 20,
   yamlBytes: 2 ** 20,
   yamlAliases: 1000,
-  /** With every alias filled in. */
+  /** The values in a YAML file once its aliases are expanded. */
   yamlValues: 200_000,
   nesting: 100,
   rules: 20_000,
@@ -15,7 +15,7 @@ export const LIMITS = {
   commandLength: 100_000,
   globAlternatives: 200,
   starsInName: 4,
-  /** In a line of `.gitignore` or `.gitattributes`. These count only once git is slow. */
+  /** Stars in a line of `.gitignore` or `.gitattributes`. Checked only when git turns out to be slow. */
   gitStars: 8,
   gitDoubleStars: 4,
 } as const;
@@ -25,7 +25,7 @@ export function refuseLargeSettings({ path, text }: { path: string; text: string
     throw new PermsError(`${path} is larger than ${LIMITS.settingsBytes / 2 ** 20} MB`);
 }
 
-/** A repeated group such as `+(js|ts)` takes exponential time unless each choice is plain and starts no other. */
+/** A repeated group such as `+(a|ab)` takes exponential time if a choice has a wildcard or is a prefix of another. */
 function isAmbiguous(group: string): boolean {
   const choices = group.split('|').sort();
   return /[*?[(\\]/.test(group) || choices.some((choice, index) => choices[index + 1]?.startsWith(choice));
@@ -39,7 +39,7 @@ function isCostlyName(name: string): boolean {
   );
 }
 
-/** `alternatives` are the choices in the glob's braces. */
+/** Refuses a glob that could take very long to match. `alternatives` is the glob with its braces expanded. */
 export function refuseCostlyGlob(written: string, alternatives: readonly string[]): void {
   if (
     alternatives.length > LIMITS.globAlternatives ||

@@ -48,5 +48,5 @@ export function foldersAbove(path: string): string[] {
   return folders;
 }
 
-/** Ends the name of a file that is still being written. */
+/** The suffix of the temporary file that is written first, and then renamed over the real one. */
 export const DRAFT_SUFFIX = '.perms-tmp';

@@ -1,4 +1,5 @@
 // The text of a file, positions in it, and edits to it.
+import { lowerBound } from './collections.ts';
 
 export interface SourceFile {
   /** From the repository's root, or absolute for a file outside it. */
@@ -23,13 +24,8 @@ export function positionFinder(text: string): (offset: number) => Position {
   const starts = [text.startsWith('\uFEFF') ? 1 : 0];
   for (const match of text.matchAll(/\r\n?|\n/g)) starts.push(match.index + match[0].length);
   return (offset) => {
-    let [low, high] = [0, starts.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if ((starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low + 1, column: Math.max(1, offset - (starts[low] ?? 0) + 1) };
+    const line = Math.max(1, lowerBound(starts, offset + 1));
+    return { line, column: Math.max(1, offset - (starts[line - 1] ?? 0) + 1) };
   };
 }
 

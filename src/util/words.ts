@@ -1,3 +1,5 @@
+// Helpers for the text of messages: counts, lists, Markdown and "did you mean".
+
 /** `count(1200, 'file')` is "1,200 files". */
 export function count(amount: number, singular: string, plural = `${singular}s`): string {
   return `${digits(amount)} ${amount === 1 ? singular : plural}`;
@@ -22,7 +24,7 @@ export function sample(items: readonly string[], shown = 3): string {
 export function percent(part: number, whole: number): number {
   return whole === 0 ? 0 : Math.floor((100 * part) / whole);
 }
-/** Edits between two texts, a swap of neighbours counting as one. Gives up with Infinity past `most`. */
+/** The edit distance, in which swapping two neighbours is one edit. Infinity where it is more than `most`. */
 export function editDistance(a: string, b: string, most: number): number {
   if (Math.abs(a.length - b.length) > most) return Infinity;
   let older: number[] = [];

@@ -1,3 +1,4 @@
+// Parses YAML from a repository, within limits that a crafted file cannot get round.
 import { type Document, isAlias, isCollection, isPair, Lexer, Parser, parseDocument } from 'yaml';
 import { PermsError } from './errors.ts';
 import { LIMITS } from './limits.ts';
@@ -13,7 +14,7 @@ function refuseDeep(text: string, name: string): void {
 }
 
 /** The library's own limit on aliases misses those under a merge key. */
-function refuseSwollen(document: Document, name: string): void {
+function refuseAliasBomb(document: Document, name: string): void {
   const anchored = new Map<string, number>();
   let [values, aliases] = [0, 0];
   const count = (node: unknown): void => {
@@ -45,6 +46,6 @@ export function parseYaml(text: string, name: string, schema: 'core' | 'failsafe
     prettyErrors: false,
     logLevel: 'error',
   });
-  refuseSwollen(document, name);
+  refuseAliasBomb(document, name);
   return document;
 }
