@@ -1,12 +1,13 @@
-// What tests and builds write, read and open. A sandbox stops them unless it makes room for that.
-// Lists are words, as in the catalog of deploy tools. Lists of commands are separated by commas.
-
+// What tests and builds write, read and open. A sandbox stops them unless `init` allows for it.
+//
+// To add a tool, copy an entry of `BUILD_TOOLS`, such as webpack's. Lists of names are written as in deploy.ts, and
+// lists of commands have commas between.
 export interface Cache {
   /** The environment variable that moves it. */
   readonly variable: string;
   /** Its folder under `CACHE_ROOT`. */
   readonly name: string;
-  /** Where it is otherwise, on Linux and on macOS. A relative path counts from the project's folder. */
+  /** Its default places, on Linux and on macOS. A relative path counts from the project's folder. */
   readonly usual?: string;
 }
 
@@ -24,7 +25,7 @@ export interface BuildTool {
   readonly caches?: readonly Cache[];
   /** The folders that it writes, from the project's folder. */
   readonly outputs?: string;
-  /** Where the sign can name the output folder, this captures it. */
+  /** Captures the output folder from the sign's text, where that is a setting. */
   readonly outputSetting?: RegExp;
   /** It deletes everything in its output folders before it writes them. */
   readonly emptiesOutputs?: true;
@@ -40,7 +41,9 @@ export interface BuildTool {
   readonly listens?: true;
 }
 
-/** Neither a variable nor `~` is expanded in these values, and this is the one folder that every Unix has. */
+/**
+ * Agents expand neither variables nor `~` in an environment value, and `/tmp` is the one folder that every Unix has.
+ */
 export const CACHE_ROOT = '/tmp/perms-cache';
 
 const VITE_CONFIG = 'vite{,st}.config';
@@ -210,7 +213,7 @@ export const NETWORK_COMMANDS = `curl, wget, ssh, scp, sftp, gh, glab, git fetch
 /** Servers, and clients of a local daemon. */
 export const SOCKET_COMMANDS = 'docker, vite dev, vite preview, next dev, next start, rails server, rails s';
 
-/** They change files wherever the work takes them, so a read-only folder may or may not be in their way. */
+/** They may write any file, so a read-only folder may or may not stop them. */
 export const REWRITING_COMMANDS = `prettier --write, eslint --fix, biome --write, ruff check --fix, ruff format, black,
   gofmt -w, go fmt, cargo fmt, go mod tidy, git merge, git rebase, git cherry-pick, git revert, git stash pop,
   git stash apply, git switch, git checkout, git restore`;

@@ -1,3 +1,5 @@
+// Finds tokens and passwords in a text, so that `lint` can report them and nothing prints them.
+// To add a kind, copy a line of `CREDENTIALS`. Give every repeat an upper bound, as the text is untrusted.
 import { mapStrings } from '../util/collections.ts';
 import type { Range } from '../util/source-file.ts';
 
@@ -6,7 +8,7 @@ const SECRET_WORD =
 /** A value in quotes, which JSON may have escaped, or up to the next space. */
 const VALUE = String.raw`(?:\\?"([^"\\\n]{1,4096})|'([^'\n]{1,4096})|([^\s"'\\&;)]{1,4096}))`;
 
-/** In each, the group that takes part in a match is the secret. */
+/** The secret is the first group of the pattern that matched. */
 const CREDENTIALS: readonly { what: string; pattern: RegExp }[] = [
   { what: 'a GitHub token', pattern: /\b(gh[pousr]_[A-Za-z0-9]{20,255}|github_pat_\w{20,255})/dg },
   { what: 'a GitLab token', pattern: /\b(glpat-[\w-]{16,255})/dg },
@@ -43,10 +45,10 @@ const CREDENTIALS: readonly { what: string; pattern: RegExp }[] = [
   },
 ];
 
-/** Nearly every text has none, which one search tells sooner than a search for each. */
+/** Most texts contain none, and one search shows that faster than one for each kind. */
 const ANY_CREDENTIAL = new RegExp(CREDENTIALS.map(({ pattern }) => pattern.source).join('|'), 'i');
 
-/** Variables, wildcards and stand-ins, which give nothing away. */
+/** Variables, wildcards and placeholders, which give nothing away. */
 const NO_SECRET =
   /^[$*<{%`(]|^:\*$|^(true|false|null|none|deny|read|write|[01]|x+|\.{3})(:\*)?$|^(your|my|example|dummy|fake|test)[_-]/i;
 
@@ -67,7 +69,7 @@ function credentialsIn(text: string): Credential[] {
 
 const WORD_GAP = /["'],\s{0,80}["']/g;
 
-/** A Codex rule lists a command word by word, so a flag and its secret are read as one line too. */
+/** Reads `["mysql", "-phunter2"]` as one command line, since a rule may list a command word by word. */
 function credentialsInWords(text: string): Credential[] {
   if (!ANY_CREDENTIAL.test(text.replace(WORD_GAP, ' '))) return [];
   const origins: number[] = [];
@@ -86,7 +88,7 @@ export function findCredentials(text: string): Credential[] {
   return [...credentialsIn(text), ...(/prefix_rule\b/.test(text) ? credentialsInWords(text) : [])];
 }
 
-/** The text with its credentials starred out. Its length stays, so that positions in it still hold. */
+/** The text with its credentials starred out. Its length is unchanged, so positions in it stay valid. */
 export function maskCredentials(text: string): string {
   return findCredentials(text).reduce(
     (masked, { range: { offset, length } }) =>

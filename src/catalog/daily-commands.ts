@@ -1,12 +1,13 @@
-// The commands of daily work, which run unasked: local git, reading from GitHub, and the tools that check code.
-
+// The commands of daily work, which `init` allows: local git, reading from GitHub, and test runners, linters and the
+// like.
+// To add such a tool, copy a line of `ENTRIES`, and list under `unsafe` its options that can run another program.
 import { splitWords, words } from '../patterns/names.ts';
 import type { Ecosystem } from './launchers.ts';
 
 export interface CommandGroup {
   /** A final ` *` stands for any arguments, or none. */
   readonly allow: readonly string[];
-  /** Patterns for the options with which one of them would do harm. What destroys work has a gate besides. */
+  /** The harmful options of those commands, which still ask. Those that destroy work also have a gate of their own. */
   readonly except: readonly string[];
 }
 
@@ -39,14 +40,14 @@ interface Entry {
   readonly commands: string;
   /** A project installs it for itself, and starts it through this ecosystem's launcher. */
   readonly via?: Ecosystem;
-  /** Signs, as for a risky command. A tool with none is known only as what a task runs. */
+  /** Signs that it is used, as in risky-commands.ts. A tool with none is allowed only through a task that runs it. */
   readonly files?: string;
   readonly dependencies?: string;
   /** Options that run another program or empty a folder. A leading `*` finds one inside another's value. */
   readonly unsafe?: string;
-  /** Further words name further goals, and one with a colon is any plugin's. */
+  /** Its arguments are more goals, as in `mvn test deploy`. One with a colon can run any plugin. */
   readonly takesGoals?: true;
-  /** Further words name tasks that `perms` cannot read, so it takes no arguments. */
+  /** Its arguments would be tasks that `perms` cannot read, so it is allowed only without any. */
   readonly exact?: true;
   /** `npx` would fetch a stranger's package of this name, where the tool is not installed. */
   readonly avoidsNpx?: true;
@@ -130,9 +131,8 @@ export const CHECK_TOOLS: readonly CheckTool[] = ENTRIES.flatMap(({ commands, fi
     unsafe: splitWords(unsafe),
   })),
 );
-// What is known of a repository's tasks: where they are written, and what their names say.
 
-/** Files that say what a task runs. An edit to one can make an allowed check do what a gate would have stopped. */
+/** Files that define tasks. An edit to one can make an allowed task do what a gate would have stopped. */
 export const TASK_FILE =
   /(^|\/)(package\.json|composer\.json|mvnw|gradlew|(GNU)?makefile|\.?justfile|taskfile(\.dist)?\.ya?ml|\.?mise(\/config)?\.toml|\.?mise[-/]tasks\/.+)$/i;
 
@@ -144,13 +144,12 @@ export const CHECK_NAME =
 export const NOT_A_CHECK =
   /(^|[:_-])(update|watch|dev|serve|ui|open|debug|headed|prod|production|staging|live|remote|deploy|publish|release|push|upload|migrate|seed|reset)($|[:_-])/;
 
-/** What a build or a test makes again, so that nothing is lost with it. */
+/** Names of build output, which can be deleted without loss. */
 export const BUILD_OUTPUT =
   /^(dist|build|out|target|obj|coverage|htmlcov|node_modules|__pycache__|.*\.(egg-info|tsbuildinfo|pyc|pyo|o)|\.(coverage|next|nuxt|svelte-kit|turbo|cache|tox|nyc_output|pytest_cache|mypy_cache|ruff_cache))$/;
 
 /** The script that a repository runs in place of an installed build tool, where it has one. */
 export const WRAPPER_SCRIPTS: Readonly<Record<string, string>> = { mvn: 'mvnw', gradle: 'gradlew' };
-// Common commands beside the risky ones. Their words are the tool's own, so showing them gives nothing away.
 
 const PACKAGES = 'audit build exec info init link list ls outdated pack remove run start test uninstall update why';
 
@@ -177,6 +176,7 @@ const SUBCOMMANDS: Readonly<Record<string, string>> = {
   ruff: 'check format',
 };
 
+/** Commands that `perms stats` may show by name, since these words cannot be anything private from a log. */
 export const EVERYDAY_COMMANDS: readonly string[] = [
   ...words('black eslint jest mocha mypy playwright prettier pytest rspec rubocop tsc vitest'),
   ...Object.entries(SUBCOMMANDS).flatMap(([program, names]) => words(names).map((name) => `${program} ${name}`)),

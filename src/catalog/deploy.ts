@@ -1,19 +1,23 @@
+// The files of deploy, CI and infrastructure tools. `init` denies edits to those that a repository has.
+//
+// To add a tool, copy a line of `DEPLOY_TOOLS`, such as Netlify's. Then add its commands to risky-commands.ts.
+// A list is written as names with spaces between, in any letter case. `*` is any text, and `{a,b}` is `a` or `b`.
 import { words } from '../patterns/names.ts';
 
-/** Lists are words, in any case. `*` is any text and `{a,b}` is either. */
 export interface DeployTool {
+  /** The tool's name, shown as the reason for the rule. */
   readonly what: string;
   /** Folders that belong to the tool: from the root after a leading `/`, else at any depth. */
   readonly folders?: string;
   /** File names, at any depth. One may name the folder that it has to be in, as `config/deploy.rb`. */
   readonly files?: string;
-  /** File names that also make their folder count. */
+  /** File names that make their whole folder a deploy folder, as `Chart.yaml` does. */
   readonly markers?: string;
-  /** File names that count only where the text matches. A leading `/` ties one to the root. */
-  readonly suspects?: { readonly files: string; readonly text: RegExp };
-  /** For infrastructure written as a program: how to tell its code from the application's, below a marker. */
+  /** Ambiguous file names, which count only where the file's text matches. A leading `/` ties one to the root. */
+  readonly ambiguous?: { readonly files: string; readonly text: RegExp };
+  /** For infrastructure as code, such as CDK: a source file below a marker counts if its text matches this. */
   readonly imports?: RegExp;
-  /** It also publishes documentation sites, so its files count at the top of a docs folder. */
+  /** It also hosts documentation sites, so its files count at the top of `docs/`, which is otherwise skipped. */
   readonly servesDocs?: true;
 }
 
@@ -85,7 +89,7 @@ export const DEPLOY_TOOLS: readonly DeployTool[] = [
   {
     what: 'CloudFormation',
     files: `samconfig.{toml,yml,yaml} *.cfn.{yml,yaml,json} *cloudformation*.${YAML}`,
-    suspects: {
+    ambiguous: {
       files: `*.${YAML} template.json *.template.json`,
       text: /^[ \t]*"?AWSTemplateFormatVersion"?:|^[ \t]+"?Type"?: *["']?AWS::/m,
     },
@@ -98,7 +102,7 @@ export const DEPLOY_TOOLS: readonly DeployTool[] = [
   {
     what: 'Kubernetes',
     files: `{,*-,*.}{deployment,statefulset,daemonset,ingress,configmap,k8s}.${YAML}`,
-    suspects: {
+    ambiguous: {
       files: `*.${YAML}`,
       text: /^apiVersion: *["']?(v1["']?\r?\nkind:|(?!backstage)[\w.-]+\/v\d)|^kind: \w+\r?\napiVersion: v1/m,
     },
@@ -108,7 +112,7 @@ export const DEPLOY_TOOLS: readonly DeployTool[] = [
     folders: 'group_vars host_vars',
     markers: `ansible.cfg tasks/main.${YAML}`,
     files: `playbook.${YAML}`,
-    suspects: { files: `*.${YAML}`, text: /^- (hosts|import_playbook):|^- name:.*\r?\n {2}hosts:/m },
+    ambiguous: { files: `*.${YAML}`, text: /^- (hosts|import_playbook):|^- name:.*\r?\n {2}hosts:/m },
   },
 
   { what: 'Fly', files: 'fly.toml fly{.,-}*.toml', servesDocs: true },
@@ -121,15 +125,15 @@ export const DEPLOY_TOOLS: readonly DeployTool[] = [
   {
     what: 'Serverless',
     files: `serverless.${YAML} serverless{.,-}*.${YAML} sst.config.ts zappa_settings.json`,
-    suspects: { files: 'serverless.{ts,js,json}', text: /\bprovider"?: *\{/ },
+    ambiguous: { files: 'serverless.{ts,js,json}', text: /\bprovider"?: *\{/ },
   },
   {
     what: 'Heroku',
     files: 'Procfile heroku.yml',
     // Heroku requires no key, so the other users of this name are ruled out: Expo, React Native and mini programs.
-    suspects: { files: '/app.json', text: /^(?![\s\S]*"(expo|slug|displayName|pages)" *:)/ },
+    ambiguous: { files: '/app.json', text: /^(?![\s\S]*"(expo|slug|displayName|pages)" *:)/ },
   },
-  { what: 'App Engine', suspects: { files: `app.${YAML}`, text: /^runtime:/m } },
+  { what: 'App Engine', ambiguous: { files: `app.${YAML}`, text: /^runtime:/m } },
   { what: 'Elastic Beanstalk', folders: '.ebextensions .elasticbeanstalk', files: 'Dockerrun.aws.json' },
   { what: 'hosting', folders: '/.{do,platform,upsun}', files: '.platform.app.yaml amplify.yml apprunner.yaml' },
   { what: 'Kamal', folders: '.kamal', files: 'config/deploy.yml config/deploy.*.yml' },
@@ -152,24 +156,24 @@ export const DEPLOY_TOOLS: readonly DeployTool[] = [
       deploy {pre,post}{-,_,}deploy fabfile.py {bin,script,scripts}/{release,publish,rollback}
       {script,scripts,hack}/{deploy,release,publish,rollback}.{js,mjs,cjs,ts,mts,py,rb}
       {script,scripts,hack}/deploy{-,_}*.{js,mjs,cjs,ts,mts,py,rb}`,
-    suspects: {
+    ambiguous: {
       files: '*.{sh,bash}',
       text: /^[ \t]*(docker push|kubectl (apply|rollout)|helm (upgrade|install)|terraform apply|(npm|cargo) publish|twine upload|gem push|(fly|flyctl|cdk|sam|serverless|kamal|gcloud (run|app)) deploy)\b/m,
     },
   },
 ];
 
-/** Folders that count whole when they hold deploy files, or only YAML and shell scripts. */
+/** A folder of this name is denied whole when it contains deploy files, or only YAML and shell scripts. */
 export const DEPLOY_FOLDERS = new Set(
   words(`deploy deploys deployment deployments infra infrastructure iac devops gitops provisioning terraform tofu
     terragrunt pulumi cdk cloudformation cfn bicep k8s kube kubernetes {k8s,kubernetes}-manifests kustomize helm
     helm-chart helm-charts argocd ansible playbooks docker .docker dockerfiles podman systemd nginx ci cicd`),
 );
 
-/** Folders that count whole only when they hold deploy files, since their names have other meanings. */
+/** These names have other meanings too, so the folder is denied whole only when it contains deploy files. */
 export const POSSIBLE_DEPLOY_FOLDERS = new Set(words('chart charts manifests ops release packaging roles compose'));
 
-/** Folders for whatever a project has. They never count whole, however little else they hold today. */
+/** General-purpose folders. They are never denied whole, even if today they contain only deploy files. */
 export const GENERAL_FOLDERS = new Set(
   words(`src main java kotlin resources lib app apps pkg internal cmd packages services server web
     bin script scripts tools config .github`),
@@ -178,7 +182,7 @@ export const GENERAL_FOLDERS = new Set(
 /** Below these, a folder called `scripts` or `infra` is part of the application. */
 export const APPLICATION_FOLDERS = new Set(words('src lib app pkg internal cmd static public assets'));
 
-/** Folders whose files borrow the names of deploy files: a form, a schema, a translation, a scaffold. */
+/** Files here may be named like deploy files and are not: `ISSUE_TEMPLATE/deployment.yml` is a form. */
 export const LOOK_ALIKE_FOLDERS = new Set(
   words(`issue_template discussion_template meta-inf openapi schemas locale locales i18n translations .devcontainer
     templates generators scaffold scaffolds stubs`),
@@ -187,5 +191,5 @@ export const LOOK_ALIKE_FOLDERS = new Set(
 /** In these, a folder called `test` is an environment. */
 export const ENVIRONMENT_FOLDERS = new Set(words('env envs environments overlays stages clusters inventories live'));
 
-/** Not programs, yet part of an application. */
+/** Files that count as application code, although they are not in a programming language. */
 export const CONTENT_EXTENSIONS = new Set(words('html css scss sql proto ipynb'));

@@ -1,3 +1,5 @@
+// The names by which facts/file-kind.ts tells source from tests, docs, generated and vendored code.
+// To add a name, put it in its list. Lists are written as in deploy.ts.
 import { words } from '../patterns/names.ts';
 
 export const SHELL_EXTENSIONS = new Set(words('sh bash zsh ksh fish ps1 bat cmd'));
@@ -11,7 +13,7 @@ export const PROGRAM_EXTENSIONS = new Set(
 
 export const DOC_EXTENSIONS = new Set(words('md mdx markdown rst adoc asciidoc rdoc textile'));
 
-/** What is known not to be code. Any other extension counts as source, which is the safe side. */
+/** Extensions that are known not to be code. Any other counts as source, which is the safe side. */
 export const INERT_EXTENSIONS = new Set([
   ...DOC_EXTENSIONS,
   ...words(`txt rtf pdf doc docx xls xlsx ppt pptx log css scss sass less styl pcss html htm map snap

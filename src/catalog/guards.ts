@@ -1,10 +1,11 @@
+// Migrations, git hooks and coverage settings, which an agent should not edit unasked.
+// To add a tool, copy a line of its list. Lists of names are written as in deploy.ts.
 import { words } from '../patterns/names.ts';
 
-/** Lists are words, in any case, as in the catalog of deploy tools. */
 export const MIGRATION_FOLDERS = words(`migrations db_migrations db-migrations db/{migrate,post_migrate,migration}
   db/*_migrate db/changelog {database,store,sql,resources}/migration alembic/versions conf/evolutions liquibase flyway`);
 
-/** Folders with other meanings too, which count only when they hold SQL or numbered files. */
+/** These names have other meanings too, so the folder counts only when it contains SQL or numbered files. */
 export const POSSIBLE_MIGRATION_FOLDERS = words('migration migrate drizzle');
 
 export const GIT_HOOK_TOOLS: readonly { what: string; folders?: string; files?: string }[] = [

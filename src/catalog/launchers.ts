@@ -1,9 +1,10 @@
-// Programs that start other programs, as `npx prisma` and `uv run pytest` do.
+// Programs that start other programs, as `npx prisma` does, or that run any code, as `python -c` does.
+// To add one, copy a line of `LAUNCHERS` or of `INTERPRETERS`.
 import { nameOf } from '../util/paths.ts';
 
 export type Ecosystem = 'node' | 'python' | 'ruby' | 'php';
 
-/** Words that run the program named after them, each with its options that take the next word. */
+/** Each launcher, with those of its options that take a value. */
 export const LAUNCHERS: Readonly<Record<string, string>> = {
   npx: '-p --package -w --workspace',
   pnpx: '',
@@ -44,13 +45,12 @@ export const PACKAGE_PROGRAMS: Readonly<Record<string, string>> = {
   '@changesets/cli': 'changeset',
   django: 'django-admin',
 };
-// Programs that run whatever they are given.
 
 export interface Interpreter {
   readonly program: string;
   /** What stands between the program and the code. */
   readonly lead: string;
-  /** The code that runs a shell command, given as a string in double quotes. Without it, the command is the code. */
+  /** Wraps a double-quoted shell command in code that runs it. Absent for a shell, which takes the command itself. */
   readonly code?: ((command: string) => string) | undefined;
 }
 
@@ -58,6 +58,7 @@ const javascript = (command: string): string => `require("child_process").execSy
 const system = (command: string): string => `system(${command})`;
 const python = (command: string): string => `__import__("os").system(${command})`;
 
+/** `programs` has spaces between its items, and `leads` has `|`. */
 function each(programs: string, leads: string, code?: Interpreter['code']): Interpreter[] {
   return programs.split(' ').flatMap((program) => leads.split('|').map((lead) => ({ program, lead, code })));
 }

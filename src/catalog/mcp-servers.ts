@@ -1,4 +1,4 @@
-// Services whose MCP servers can send or pay.
+// Services whose MCP servers can send or pay, and so get a gate. To add one, put its name in a list of `signs`.
 import { words } from '../patterns/names.ts';
 import type { Category } from './risky-commands.ts';
 

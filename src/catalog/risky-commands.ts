@@ -1,5 +1,9 @@
-// Commands whose effect cannot be undone by checking out a commit.
-
+// Commands whose effect cannot be undone by checking out a commit. `init` gates them, and the tasks that run them.
+//
+// To add a tool, copy a line of `ENTRIES`. This one gates `fly deploy` and `fly apps destroy` where there is a
+// fly.toml:
+//   { programs: 'fly flyctl', files: 'fly.toml', deploy: 'deploy', delete: 'apps destroy' }
+// Lists have spaces between their items, unless a field says otherwise.
 import { splitWords } from '../patterns/names.ts';
 import type { Ecosystem } from './launchers.ts';
 
@@ -17,7 +21,7 @@ export const CATEGORIES = [
 ] as const;
 export type Category = (typeof CATEGORIES)[number];
 
-/** What a category does, unless a tool says it better. */
+/** What a category's commands do, for a gate's reason. An entry's `does` overrides it. */
 const EFFECTS: Readonly<Record<Category, string>> = {
   deploy: 'changes a live system',
   publish: 'publishes a release',
@@ -30,15 +34,17 @@ const EFFECTS: Readonly<Record<Category, string>> = {
   shell: 'hides a command from every rule',
 };
 
-/** Each category lists subcommands, with commas between. `a|b` is either word, and an empty text is the bare program. */
+/**
+ * A key such as `deploy` lists subcommands, with commas between. `a|b` is either word, and `''` is the bare program.
+ */
 interface Entry extends Partial<Record<Category, string>> {
   readonly programs: string;
   readonly does?: string;
-  /** It is gated in every repository. Any other entry needs a sign, so that the rules stay few enough to review. */
+  /** Gated in every repository. Other entries need a sign that the tool is used, which keeps the rules few. */
   readonly always?: true;
-  /** Signs: names of files or folders, at any depth, in which a `*` is any text. */
+  /** Signs that it is used: names of files or folders, at any depth. `*` is any text, but braces do not expand. */
   readonly files?: string;
-  /** Signs: packages that a manifest names. */
+  /** Signs that it is used: packages that a manifest depends on. */
   readonly dependencies?: string;
   /** It is usually started through this ecosystem's launchers, such as `npx` or `uv run`. */
   readonly via?: Ecosystem;
@@ -49,15 +55,15 @@ interface Entry extends Partial<Record<Category, string>> {
   /** It is risky only with an argument that matches, as the `example` arguments do. */
   readonly argument?: RegExp;
   readonly example?: readonly string[];
-  /** Words with which it changes nothing, beside `--help` and `--dry-run`. */
+  /** Arguments that make it harmless, besides `--help` and `--dry-run`. */
   readonly unless?: string;
   /** It is risky only where an operand names another machine. */
   readonly remote?: 'host' | 'path';
   /** The subcommand exists only where the project defines it. */
   readonly optional?: boolean;
-  /** When an agent types it, it is gated with or without `flags`. They still decide whether a task is. */
+  /** The gate covers the command even without `flags`. A task that runs it is still gated only with them. */
   readonly gatedWhole?: true;
-  /** The gate's patterns, with commas between, where fewer or better ones exist than those derived from the words. */
+  /** The gate's patterns, with commas between. Usually left out, and then derived from the subcommands. */
   readonly patterns?: string;
 }
 
@@ -67,10 +73,10 @@ const KUBERNETES = 'kustomization.y*ml Chart.yaml skaffold.y*ml';
 const AWS = 'samconfig.* cdk.json buildspec.y*ml appspec.y*ml';
 const GIT = { programs: 'git', always: true, valued: '-C -c --git-dir --work-tree --namespace' } as const;
 const DISCARDS = { ...GIT, does: 'discards uncommitted work' } as const;
-const FORGETS = { ...GIT, does: 'can lose commits for good' } as const;
+const LOSES_COMMITS = { ...GIT, does: 'can lose commits for good' } as const;
 const DESTRUCTIVE_SQL = { delete: '', argument: /\b(drop|truncate|delete\s+from)\s/i } as const;
 
-/** A pattern cannot ignore letter case, so each keyword takes two. */
+/** Patterns are case-sensitive, so each keyword gets one in upper case and one in lower. */
 function sqlPatterns(start: string, keywords = 'DROP ,TRUNCATE ,DELETE FROM'): string {
   return [keywords, keywords.toLowerCase()]
     .flatMap((list) => list.split(',').map((keyword) => `${start} *${keyword}*`))
@@ -90,11 +96,11 @@ const ENTRIES: readonly Entry[] = [
   { ...DISCARDS, delete: 'switch', flags: '-f --force --discard-changes', patterns: 'git switch* -f*, git switch* -qf*, git switch* --f*, git switch* --di*' },
   { ...DISCARDS, delete: 'stash drop|clear' },
   { ...DISCARDS, delete: 'rm, worktree remove', flags: '-f --force', patterns: 'git rm* -f*, git rm* -rf*, git rm* --f*, git worktree remove* -*' },
-  { ...FORGETS, delete: 'branch', flags: '-D -f --force', patterns: 'git branch* -D*, git branch* -f*, git branch* --forc*, git -* branch* -D*' },
-  { ...FORGETS, delete: 'tag', flags: '-d --delete', patterns: 'git tag* -d*, git tag* --d*' },
-  { ...FORGETS, delete: 'reflog expire|delete, filter-branch, filter-repo', patterns: 'git reflog expire*, git reflog delete*, git filter-*' },
-  { ...FORGETS, delete: 'gc', flags: '--prune', patterns: 'git gc *--prune*' },
-  { ...FORGETS, delete: 'update-ref', flags: '-d', patterns: 'git update-ref -d*' },
+  { ...LOSES_COMMITS, delete: 'branch', flags: '-D -f --force', patterns: 'git branch* -D*, git branch* -f*, git branch* --forc*, git -* branch* -D*' },
+  { ...LOSES_COMMITS, delete: 'tag', flags: '-d --delete', patterns: 'git tag* -d*, git tag* --d*' },
+  { ...LOSES_COMMITS, delete: 'reflog expire|delete, filter-branch, filter-repo', patterns: 'git reflog expire*, git reflog delete*, git filter-*' },
+  { ...LOSES_COMMITS, delete: 'gc', flags: '--prune', patterns: 'git gc *--prune*' },
+  { ...LOSES_COMMITS, delete: 'update-ref', flags: '-d', patterns: 'git update-ref -d*' },
   { programs: 'rm', always: true, does: 'deletes files', delete: '', flags: '-r -R --recursive', gatedWhole: true },
   { programs: 'find', always: true, does: 'deletes files', delete: '', argument: /^(-delete|rm)$/, example: ['.', '-delete'], patterns: 'find* -delete*, find* -exec* rm *' },
 
@@ -225,12 +231,13 @@ const ENTRIES: readonly Entry[] = [
   { programs: 'pwsh powershell', always: true, shell: '', argument: /^-c(ommand)?$/i, example: ['-Command'], patterns: 'pwsh* -*, powershell* -*' },
 ];
 
+/** One program and subcommand of an entry. */
 export interface RiskyCommand
   extends Pick<Entry, 'always' | 'via' | 'argument' | 'remote' | 'optional' | 'gatedWhole'> {
   readonly category: Category;
   /** The program, then its subcommand. */
   readonly words: readonly string[];
-  /** The words, with what else it takes to be risky. */
+  /** A whole command that is risky, such as `git reset --hard`. */
   readonly example: readonly string[];
   /** The programs that share its subcommands and signs, itself included. */
   readonly programs: readonly string[];

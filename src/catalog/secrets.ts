@@ -1,3 +1,5 @@
+// Files that contain secrets. To have one denied in every repository, add a line to `SECRET_PATTERNS`. To have it
+// denied only where it exists, add its name to `SECRET_NAMES`.
 import type { PathPattern } from '../model/policy.ts';
 import { nameIndex, words } from '../patterns/names.ts';
 import { extensionOf, nameOf } from '../util/paths.ts';
@@ -6,7 +8,7 @@ import { DOC_EXTENSIONS, PROGRAM_EXTENSIONS } from './file-kinds.ts';
 
 export interface SecretPattern {
   readonly pattern: PathPattern;
-  /** File names that the pattern spares. They may hold a star. */
+  /** File names that stay readable. A `*` is any text. */
   readonly except?: string[];
   readonly what: string;
   /** The tool that also reads the file in an ordinary build, and the file names that show a project using it. */
@@ -115,7 +117,7 @@ const INDIRECT_VALUE = /=["']?(?:[$`~/]|\.\.?\/)\S*/g;
 const SECRET_ASSIGNMENT =
   /(?:key|token|secret|pass(?:word|wd|phrase)?|credentials?|auth|dsn)(?:_\w{1,40})?=["']?[^\s"']/i;
 
-/** Many an `.envrc` only sets up tools, as with `use flake` or `PATH_add bin`. */
+/** Many `.envrc` files only set up tools, as with `use flake` or `PATH_add bin`. */
 export function envrcHoldsSecret(text: string): boolean {
   const literal = text.replace(INDIRECT_VALUE, '');
   return SECRET_ASSIGNMENT.test(literal) || findCredentials(literal).length > 0;

@@ -1,4 +1,5 @@
-// The ordinary other ways to write a command: what a person or a model types without meaning to get round a rule.
+// The ordinary other ways to write a command, such as `rm -fr` for `rm -rf`, which a rule should also cover. These are
+// what a person or a model types without meaning to evade a rule. To add one, copy a line of its table.
 import { splitWords } from '../patterns/names.ts';
 
 type Words = readonly string[];
@@ -100,7 +101,7 @@ const SYNTAX: ReadonlyMap<string, Syntax> = new Map(
 
 const SCRIPT_RUNNERS = choices('npm run | npm run-script | pnpm run | yarn run | bun run | pnpm | yarn | bun');
 
-/** What `pnpm NAME`, `yarn NAME` and `bun NAME` take for a command of their own. */
+/** In `pnpm NAME`, `yarn NAME` and `bun NAME`, these names are subcommands and not scripts. */
 const MANAGER_COMMANDS = new Set(
   splitWords(`add audit config create dlx exec global i info init install link list login ls npm outdated pack patch prune
     publish rebuild remove rm run store uninstall unlink up update upgrade version view why workspace workspaces x`),
@@ -212,7 +213,7 @@ function runnerSpellings(words: Words): Words[] {
   });
 }
 
-/** Commands that do what this one does, each one step away from it, and the likeliest first. */
+/** Commands that do what this one does, each with one thing changed. The likeliest come first. */
 export function otherSpellings(words: Words): Spelling[] {
   const seen = new Set([words.join(' ')]);
   const found: [Spelling['kind'], Words[]][] = [

@@ -1,4 +1,4 @@
-// Finds the projects of the build tools in the catalog.
+// Finds the repository's projects for each build tool of the catalog, with the paths that a sandbox must open for them.
 import { posix } from 'node:path';
 import { BUILD_TOOLS, type BuildTool } from '../catalog/build-tools.ts';
 import type { Snapshot } from '../model/snapshot.ts';
@@ -13,7 +13,7 @@ export interface ToolProject {
   readonly tool: BuildTool;
   readonly folder: string;
   readonly outputs: readonly string[];
-  /** Those that exist. */
+  /** The env files that exist. */
   readonly envFiles: readonly string[];
 }
 
@@ -22,8 +22,9 @@ export function foldersUpFrom(folder: string): string[] {
   return ['', ...foldersAbove(`${folder}/`)].reverse();
 }
 
+/** Vite reads none from the project's folder if its config sets `envDir`. */
 async function envFilesOf(snapshot: Snapshot, tool: BuildTool, folder: string): Promise<string[]> {
-  const present = words(tool.envFiles ?? '')
+  const present = words(tool.envFiles)
     .map((name) => joinPath(folder, name))
     .filter((path) => snapshot.kindOf(resolvePath(snapshot.root, path)) === 'file');
   if (present.length === 0) return [];
@@ -39,7 +40,7 @@ async function projectAt(snapshot: Snapshot, tool: BuildTool, sign: string): Pro
   if (tool.packageText && !tool.packageText.test(await telltaleText(snapshot, joinPath(folder, 'package.json'))))
     return [];
   const named = tool.outputSetting?.exec(text)?.[1];
-  const outputs = (named ? [named] : words(tool.outputs ?? ''))
+  const outputs = (named ? [named] : words(tool.outputs))
     .filter((path) => !isAbsolute(path))
     .map((path) => posix.join(folder, path).replace(/\/$/, ''))
     .filter((path) => !/^\.\.?(\/|$)/.test(path));

@@ -24,7 +24,7 @@ function operandsOf(argv: readonly string[]): string[] {
   return argv.filter((word, index) => index > 0 && !/^[-+]/.test(word) && !isValue(index));
 }
 
-/** The command in a comma-separated list that `argv` runs. Its options may stand anywhere. */
+/** The first command of a comma-separated list that `argv` runs. Its options may stand anywhere in `argv`. */
 function commandAmong(list: string, argv: readonly string[]): string | undefined {
   const operands = operandsOf(argv);
   return list.split(/,\s+/).find((command) => {
@@ -38,12 +38,10 @@ function commandAmong(list: string, argv: readonly string[]): string | undefined
 function gitWrite(argv: readonly string[]): string | undefined {
   const [subcommand = '', first, second] = operandsOf(argv);
   switch (subcommand) {
-    case 'config':
-      return (second || hasOption(argv, '--unset')) &&
-        !/^(get|list)$/.test(first ?? '') &&
-        !argv.some((word) => word.startsWith('--get'))
-        ? '.git/config'
-        : undefined;
+    case 'config': {
+      const isRead = /^(get|list)$/.test(first ?? '') || argv.some((word) => word.startsWith('--get'));
+      return (second || hasOption(argv, '--unset')) && !isRead ? '.git/config' : undefined;
+    }
     case 'remote':
       return /^(add|remove|rm|rename|set-url)$/.test(first ?? '') ? '.git/config' : undefined;
     case 'branch':
@@ -121,7 +119,7 @@ function isPlainPath(word: string): boolean {
   return !/^~|[$`*?{]|^\/dev\//.test(word);
 }
 
-/** Only those before the line first changes its folder. */
+/** The files that a line redirects to. After a `cd` their folder is unknown, so later ones are left out. */
 function redirectNeeds({ root }: Snapshot, line: string, folder: string): Need[] {
   const { commands } = splitShell(line);
   const moved = commands.findIndex((command) => /^(cd|pushd)$/.test(command.words[0]?.value ?? ''));
@@ -142,7 +140,7 @@ function fileNeeds({ root, kindOf }: Snapshot, { argv, folder }: PlacedCommand):
   const remover = commandAmong('rm, rimraf', argv);
   if (remover) {
     const paths = operandsOf(argv).map((path) => resolvePath(here, path));
-    // Deleting a name writes the folder that holds it.
+    // Deleting a file needs write access to its folder.
     return paths.filter((path) => kindOf(path)).map((path) => files(remover, resolvePath(path, '..'), true));
   }
   const maker = commandAmong('touch, mkdir, tee', argv);

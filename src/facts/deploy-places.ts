@@ -1,5 +1,7 @@
+// Finds a repository's deploy files. The first pass goes by name, with the catalog. The second reads the files whose
+// names are ambiguous. Then each folder that is mostly deploy files is taken whole, so that its new files are covered
+// too.
 import * as catalog from '../catalog/deploy.ts';
-import { DEPLOY_TOOLS, type DeployTool } from '../catalog/deploy.ts';
 import {
   DOC_EXTENSIONS,
   DOC_FOLDERS,
@@ -10,17 +12,18 @@ import {
 import type { Snapshot } from '../model/snapshot.ts';
 import { nameIndex, nameSet, words } from '../patterns/names.ts';
 import { filesIn, filesNamed } from '../repo/listing.ts';
-import { groupBy } from '../util/collections.ts';
+import { getOrCreate, groupBy } from '../util/collections.ts';
 import { extensionOf, nameOf, parentOf } from '../util/paths.ts';
 import { isAsideFolder, isTestName, telltaleText } from './file-kind.ts';
-import { type Find, type GuardedPlace, placesOf, plainName } from './guard-places.ts';
-
-export type { GuardedPlace };
+import { type GuardedPlace, type Match, placesOf, plainName } from './guard-places.ts';
 
 /** How many files of ambiguous name are read, likeliest first. */
 const MAX_READS = 80;
-/** What tells such a file apart comes early. */
+/** Only this much of each is searched. */
 const HEAD_LENGTH = 16_384;
+
+/** All files, the application's code, docs, YAML and shell scripts, and deploy files. */
+const COUNTED = ['all', 'code', 'prose', 'config', 'deploy'] as const;
 
 interface Folder {
   readonly path: string;
@@ -31,88 +34,109 @@ interface Folder {
   /** In tests, docs, examples or the like. */
   readonly isAside: boolean;
   readonly isInApplication: boolean;
-  readonly soundsLikeDeploy: boolean;
-  /** The tool that owns it, and the one whose marker it holds. */
+  readonly hasDeployName: boolean;
+  /** The tool that lists it under `folders`, and the tool whose marker file is in it. */
   readonly owner: catalog.DeployTool | undefined;
   marker?: catalog.DeployTool;
-  /** At any depth: all files, the application's, prose, YAML and shell scripts, and deploy files. */
-  readonly count: Record<'all' | 'code' | 'prose' | 'config' | 'deploy', number>;
+  /** The files in it, at any depth. */
+  readonly count: Record<(typeof COUNTED)[number], number>;
   readonly programs: string[];
 }
 
-interface Suspect {
+/** A file that has to be read. `program` is the tool, such as CDK, whose code it may be. */
+interface Ambiguous {
   readonly path: string;
   readonly folder: Folder;
   readonly program?: catalog.DeployTool;
 }
 
+interface DeployName {
+  readonly tool: catalog.DeployTool;
+  /** As the catalog has it. It may include a folder, as `config/deploy.rb` does. */
+  readonly glob: string;
+  readonly isMarker: boolean;
+}
+
+const NAMES = catalog.DEPLOY_TOOLS.flatMap((tool): DeployName[] => [
+  ...words(tool.markers).map((glob) => ({ tool, glob, isMarker: true })),
+  ...words(tool.files).map((glob) => ({ tool, glob, isMarker: false })),
+]);
+const NAMES_BY_FOLDER = new Map(
+  Array.from(
+    groupBy(NAMES, ({ glob }) => parentOf(glob)),
+    ([folder, group]) => [folder, nameIndex(group.map((entry) => [nameOf(entry.glob), entry]))],
+  ),
+);
+const OWNERS = new Map(catalog.DEPLOY_TOOLS.flatMap((tool) => words(tool.folders).map((folder) => [folder, tool])));
+const AMBIGUOUS = catalog.DEPLOY_TOOLS.flatMap(({ what, ambiguous }) =>
+  ambiguous ? { what, ...ambiguous, hasName: nameSet(words(ambiguous.files)) } : [],
+);
+const ALL_NAMES = [...NAMES.map(({ glob }) => glob), ...AMBIGUOUS.flatMap(({ files }) => words(files))].map(nameOf);
+
+/** The catalog's entry for a file name, in a folder whose name is given in lower case. */
+export function deployName(folderName: string, name: string): DeployName | undefined {
+  return NAMES_BY_FOLDER.get(folderName)?.(name) ?? NAMES_BY_FOLDER.get('')?.(name);
+}
+
+/** The tool that a file of ambiguous name belongs to, going by its text. */
+export function toolByText(path: string, text: string): string | undefined {
+  return AMBIGUOUS.find((tool) => (tool.hasName(nameOf(path)) || tool.hasName(`/${path}`)) && tool.text.test(text))
+    ?.what;
+}
+
 /** The deploy, CI and infrastructure files of a repository, in few patterns. */
 export async function findDeployPlaces(snapshot: Snapshot): Promise<GuardedPlace[]> {
-  const { folders, finds, suspects } = survey(snapshot.files);
-  const isOpen = ({ folder }: Suspect): boolean => !nearest(folder, isWhole);
-  const likeliest = [...suspects, ...programSuspects([...folders.values()])]
+  const { folders, matches, ambiguous } = survey(snapshot.files);
+  const isOpen = ({ folder }: Ambiguous): boolean => !nearest(folder, isDeployFolder);
+  const likeliest = [...ambiguous, ...codeBelowMarkers([...folders.values()])]
     .filter(isOpen)
-    .sort((a, b) => +b.folder.soundsLikeDeploy - +a.folder.soundsLikeDeploy || a.folder.depth - b.folder.depth)
+    .sort((a, b) => +b.folder.hasDeployName - +a.folder.hasDeployName || a.folder.depth - b.folder.depth)
     .slice(0, MAX_READS);
   const texts = await Promise.all(likeliest.map(({ path }) => telltaleText(snapshot, path)));
   for (const [index, { path, folder, program }] of likeliest.entries()) {
     const head = (texts[index] ?? '').slice(0, HEAD_LENGTH);
     const what = program?.imports?.test(head) ? program.what : toolByText(path, head);
-    if (what === undefined || finds.has(path)) continue;
-    finds.set(path, { path, what });
-    tally(folder, 'deploy', 1);
-    if (program) tally(folder, 'code', -1);
+    if (what === undefined || matches.has(path)) continue;
+    matches.set(path, { path, what });
+    addToCounts(folder, 'deploy', 1);
+    if (program) addToCounts(folder, 'code', -1);
   }
 
-  const wholes = [...folders.values()].filter(isWhole).map(({ path, name, owner, marker }): Find => {
-    const what = (owner ?? marker)?.what ?? commonestTool(filesIn(snapshot.files, path), finds);
-    return { path, what, isFolder: true, recursAs: catalog.DEPLOY_FOLDERS.has(name) ? plainName(path) : undefined };
+  const wholeFolders = [...folders.values()].filter(isDeployFolder).map(({ path, name, owner, marker }): Match => {
+    const what = (owner ?? marker)?.what ?? commonestTool(filesIn(snapshot.files, path), matches);
+    return { path, what, isFolder: true, namePattern: catalog.DEPLOY_FOLDERS.has(name) ? plainName(path) : undefined };
   });
-  return placesOf([...wholes, ...finds.values()], snapshot.files);
+  return placesOf([...wholeFolders, ...matches.values()], snapshot.files);
 }
 
 /** The one pass over all files, by name alone. */
 function survey(files: readonly string[]): {
   folders: Map<string, Folder>;
-  finds: Map<string, Find>;
-  suspects: Suspect[];
+  matches: Map<string, Match>;
+  ambiguous: Ambiguous[];
 } {
   const folders = new Map<string, Folder>();
-  const finds = new Map<string, Find>();
-  const suspects: Suspect[] = [];
-  const folderAt = (path: string): Folder => {
-    const known = folders.get(path);
-    if (known) return known;
-    const folder = describeFolder(path, path === '' ? undefined : folderAt(parentOf(path)));
-    folders.set(path, folder);
-    return folder;
-  };
-
-  const candidates = filesNamed(files, DEPLOY_FILE_NAMES).reverse();
-  let folder = folderAt('');
-  let [extension, isProgram, isProse] = ['', false, false];
+  const matches = new Map<string, Match>();
+  const ambiguous: Ambiguous[] = [];
+  const folderAt = (path: string): Folder =>
+    getOrCreate(folders, path, () => describeFolder(path, path === '' ? undefined : folderAt(parentOf(path))));
+  const candidates = new Set(filesNamed(files, ALL_NAMES));
   for (const path of files) {
-    const slash = path.lastIndexOf('/');
-    const parent = slash < 0 ? '' : path.slice(0, slash);
-    if (parent !== folder.path) folder = folderAt(parent);
-    const name = path.slice(slash + 1);
-    // Neighbours mostly share their extension.
-    const dot = name.length - extension.length - 1;
-    if (dot < 1 || name[dot] !== '.' || extension === '' || !name.endsWith(extension)) {
-      extension = extensionOf(name);
-      isProgram = PROGRAM_EXTENSIONS.has(extension);
-      isProse = !isProgram && DOC_EXTENSIONS.has(extension);
-    }
-    const isCandidate = path === candidates[candidates.length - 1];
-    if (isCandidate) candidates.pop();
-    const isPlain = isProse || !isCandidate;
-    const known = isPlain ? undefined : deployName(folder.name, name);
+    const [folder, name] = [folderAt(parentOf(path)), nameOf(path)];
+    const extension = extensionOf(name);
+    const [isProgram, isProse] = [PROGRAM_EXTENSIONS.has(extension), DOC_EXTENSIONS.has(extension)];
+    const isCandidate = !isProse && candidates.has(path);
+    const known = isCandidate ? deployName(folder.name, name) : undefined;
     folder.count.all++;
     // `Dockerfile.*` is not meant to take `dockerfile.go`.
-    if (known && !(isProgram && known.glob.endsWith('*')) && isLive(name, folder, known)) {
-      const recursAs =
+    if (known && !(isProgram && known.glob.endsWith('*')) && isDeployFile(name, folder, known)) {
+      const namePattern =
         extension && /^\*\.\w+$/.test(known.glob) ? `*${name.slice(name.lastIndexOf('.'))}` : plainName(name);
-      finds.set(path, { path, what: known.tool.what, recursAs: known.glob.includes('/') ? undefined : recursAs });
+      matches.set(path, {
+        path,
+        what: known.tool.what,
+        namePattern: known.glob.includes('/') ? undefined : namePattern,
+      });
       folder.count.deploy++;
       if (known.isMarker) markedBy(folder, known).marker ??= known.tool;
       continue;
@@ -122,26 +146,23 @@ function survey(files: readonly string[]): {
     else if (!folder.isAside && (/^ya?ml$/.test(extension) || SHELL_EXTENSIONS.has(extension))) folder.count.config++;
     if (folder.isAside) continue;
     if (isProgram) folder.programs.push(path);
-    if (!isPlain && isSuspect(path, name) && name[0] !== '.' && !isTest(name)) suspects.push({ path, folder });
+    const isAmbiguous =
+      isCandidate && AMBIGUOUS.some(({ hasName }) => hasName(name) || (path === name && hasName(`/${name}`)));
+    if (isAmbiguous && name[0] !== '.' && !isTest(name)) ambiguous.push({ path, folder });
   }
 
   for (const { parent, count } of [...folders.values()].reverse()) {
-    if (!parent) continue;
-    parent.count.all += count.all;
-    parent.count.code += count.code;
-    parent.count.prose += count.prose;
-    parent.count.config += count.config;
-    parent.count.deploy += count.deploy;
+    if (parent) for (const kind of COUNTED) parent.count[kind] += count[kind];
   }
-  return { folders, finds, suspects };
+  return { folders, matches, ambiguous };
 }
 
 function describeFolder(path: string, parent: Folder | undefined): Folder {
   const written = nameOf(path);
   const name = written.toLowerCase();
   const isEnvironment = name === 'test' && catalog.ENVIRONMENT_FOLDERS.has(parent?.name ?? '');
-  // Beside deploy files, `templates` holds theirs; elsewhere, those of projects that this one generates.
-  const isLookAlike = catalog.LOOK_ALIKE_FOLDERS.has(name) && !parent?.soundsLikeDeploy;
+  // `deploy/templates` has deploy files. A `templates` elsewhere has those of projects that this one generates.
+  const isLookAlike = catalog.LOOK_ALIKE_FOLDERS.has(name) && !parent?.hasDeployName;
   const isAside = parent?.isAside === true || isLookAlike || (isAsideFolder(written) && !isEnvironment);
   return {
     path,
@@ -150,8 +171,10 @@ function describeFolder(path: string, parent: Folder | undefined): Folder {
     depth: parent ? parent.depth + 1 : 0,
     isAside,
     isInApplication: parent !== undefined && (parent.isInApplication || catalog.APPLICATION_FOLDERS.has(parent.name)),
-    soundsLikeDeploy: parent?.soundsLikeDeploy === true || catalog.DEPLOY_FOLDERS.has(name),
-    owner: isAside ? undefined : ownerOf(path, name),
+    hasDeployName: parent?.hasDeployName === true || catalog.DEPLOY_FOLDERS.has(name),
+    owner: isAside
+      ? undefined
+      : (OWNERS.get(`/${path.toLowerCase()}`) ?? OWNERS.get(name) ?? OWNERS.get(`${parent?.name}/${name}`)),
     count: { all: 0, code: 0, prose: 0, config: 0, deploy: 0 },
     programs: [],
   };
@@ -162,7 +185,7 @@ function isTest(name: string): boolean {
 }
 
 /** Whether a file with a deploy file's name is one, given where it is. */
-function isLive(name: string, folder: Folder, { tool, glob }: DeployName): boolean {
+function isDeployFile(name: string, folder: Folder, { tool, glob }: DeployName): boolean {
   if (folder.isAside) {
     const site = glob.includes('/') ? folder.parent : folder;
     return tool.servesDocs === true && DOC_FOLDERS.has(site?.name ?? '') && !site?.parent?.isAside;
@@ -172,12 +195,13 @@ function isLive(name: string, folder: Folder, { tool, glob }: DeployName): boole
   return !(SHELL_EXTENSIONS.has(extension) && isTest(name));
 }
 
-/** An Ansible role is marked from its `tasks` folder. */
+/** The folder that a marker marks. For Ansible's `tasks/main.yml` that is the role, one folder up. */
 function markedBy(folder: Folder, { glob }: DeployName): Folder {
   return (glob.startsWith('tasks/') && folder.parent) || folder;
 }
 
-function isWhole({ name, depth, count, owner, marker, isAside, isInApplication }: Folder): boolean {
+/** Whether the folder is denied whole, and not file by file. */
+function isDeployFolder({ name, depth, count, owner, marker, isAside, isInApplication }: Folder): boolean {
   // A nested `config/deploy` may be a package of the application.
   if (owner) return !isInApplication || count.code === 0;
   if (depth === 0 || (isAside && !marker) || catalog.GENERAL_FOLDERS.has(name)) return false;
@@ -201,12 +225,12 @@ function nearest(start: Folder, test: (folder: Folder) => boolean): Folder | und
   return folder;
 }
 
-function tally(start: Folder, key: keyof Folder['count'], amount: number): void {
+function addToCounts(start: Folder, key: keyof Folder['count'], amount: number): void {
   for (let folder: Folder | undefined = start; folder; folder = folder.parent) folder.count[key] += amount;
 }
 
 /** The code below the marker of a tool such as CDK, which may be the tool's or the application's. */
-function programSuspects(folders: readonly Folder[]): Suspect[] {
+function codeBelowMarkers(folders: readonly Folder[]): Ambiguous[] {
   if (!folders.some(({ marker }) => marker?.imports)) return [];
   return folders.flatMap((folder) => {
     const program = nearest(folder, ({ marker }) => marker?.imports !== undefined)?.marker;
@@ -216,67 +240,10 @@ function programSuspects(folders: readonly Folder[]): Suspect[] {
   });
 }
 
-function commonestTool(files: readonly string[], finds: ReadonlyMap<string, Find>): string {
+function commonestTool(files: readonly string[], matches: ReadonlyMap<string, Match>): string {
   const tools = groupBy(
-    files.flatMap((path) => finds.get(path)?.what ?? []),
+    files.flatMap((path) => matches.get(path)?.what ?? []),
     (what) => what,
   );
   return [...tools.values()].sort((a, b) => b.length - a.length)[0]?.[0] ?? 'deployment';
 }
-
-export interface DeployName {
-  readonly tool: DeployTool;
-  /** As the catalog has it. */
-  readonly glob: string;
-  readonly isMarker: boolean;
-}
-
-const names = DEPLOY_TOOLS.flatMap((tool) => [
-  ...words(tool.markers ?? '').map((glob) => ({ tool, glob, isMarker: true })),
-  ...words(tool.files ?? '').map((glob) => ({ tool, glob, isMarker: false })),
-]);
-const byFolder = new Map(
-  [...groupBy(names, ({ glob }) => parentOf(glob))].map(([folder, group]) => [
-    folder,
-    nameIndex<DeployName>(group.map((entry) => [nameOf(entry.glob), entry])),
-  ]),
-);
-const anywhere = byFolder.get('');
-
-/** What a file is by its name, and by the name of its folder in lower case. */
-export function deployName(folderName: string, name: string): DeployName | undefined {
-  return byFolder.get(folderName)?.(name) ?? anywhere?.(name);
-}
-
-const owners = new Map(DEPLOY_TOOLS.flatMap((tool) => words(tool.folders ?? '').map((folder) => [folder, tool])));
-
-const ownedNames = new Set([...owners.keys()].map(nameOf));
-
-/** The tool that a folder belongs to, given its path and its name in lower case. */
-export function ownerOf(path: string, name: string): DeployTool | undefined {
-  if (!ownedNames.has(name)) return undefined;
-  const folder = path.toLowerCase();
-  return owners.get(`/${folder}`) ?? owners.get(name) ?? owners.get(`${nameOf(parentOf(folder))}/${name}`);
-}
-
-const suspects = DEPLOY_TOOLS.flatMap(({ what, suspects }) =>
-  suspects ? { what, text: suspects.text, names: words(suspects.files) } : [],
-).map((entry) => ({ ...entry, hasName: nameSet(entry.names) }));
-
-const hasSuspectName = nameSet(suspects.flatMap((entry) => entry.names));
-
-/** Whether only its text can tell if this is a deploy file. */
-export function isSuspect(path: string, name: string): boolean {
-  return hasSuspectName(name) || (path === name && hasSuspectName(`/${name}`));
-}
-
-export function toolByText(path: string, text: string): string | undefined {
-  return suspects.find(({ hasName, text: sign }) => (hasName(nameOf(path)) || hasName(`/${path}`)) && sign.test(text))
-    ?.what;
-}
-
-/** Every name that `deployName` or `isSuspect` knows, without its folder. */
-export const DEPLOY_FILE_NAMES: readonly string[] = [
-  ...names.map(({ glob }) => glob),
-  ...suspects.flatMap((entry) => entry.names),
-].map(nameOf);

@@ -1,3 +1,5 @@
+// Tells what a file is from its path: source, a test, generated or vendored code, docs and so on.
+import { Minimatch } from 'minimatch';
 import * as catalog from '../catalog/file-kinds.ts';
 import type { PathPattern } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
@@ -29,14 +31,14 @@ export function isTestName(name: string): boolean {
   return hasTestName(name) || catalog.TEST_INFIX.test(name);
 }
 
-/** Whether a folder of this name holds tests, examples, docs or other people's code, and so nothing that is live. */
+/** Whether a folder of this name is for tests, examples, docs or vendored code, and so has nothing that is deployed. */
 export function isAsideFolder(name: string): boolean {
   const lower = name.toLowerCase();
-  const isShown = catalog.DOC_FOLDERS.has(lower) || catalog.EXAMPLE_FOLDERS.has(lower);
-  return isShown || isTestFolder(name) || catalog.VENDORED_FOLDERS.has(name);
+  const isForReaders = catalog.DOC_FOLDERS.has(lower) || catalog.EXAMPLE_FOLDERS.has(lower);
+  return isForReaders || isTestFolder(name) || catalog.VENDORED_FOLDERS.has(name);
 }
 
-/** The text of a file that is read only to tell what it is. One that is refused, such as a huge one, tells nothing. */
+/** Reads a file only to see what kind it is. One that cannot be read, such as a huge one, gives an empty text. */
 export async function telltaleText(snapshot: Snapshot, path: string): Promise<string> {
   try {
     return ((await snapshot.read(path)) ?? '').trimStart();
@@ -46,11 +48,11 @@ export async function telltaleText(snapshot: Snapshot, path: string): Promise<st
   }
 }
 
-/** In doubt a file is source, since only source has to earn its verdict. */
+/** A file of unknown kind counts as source. That is the safe side, since source is allowed only if it is covered. */
 export async function fileKinds(snapshot: Snapshot): Promise<(path: string) => FileKind> {
   const attributes = (await snapshot.read('.gitattributes')) ?? '';
-  const markedVendored = await attributeReader(attributes, 'linguist-vendored');
-  const markedGenerated = await attributeReader(attributes, 'linguist-generated');
+  const markedVendored = attributeReader(attributes, 'linguist-vendored');
+  const markedGenerated = attributeReader(attributes, 'linguist-generated');
   const testsItsNeighbour = (path: string): boolean =>
     catalog.TEST_SUFFIX.test(path) && hasFile(snapshot.files, path.replace(catalog.TEST_SUFFIX, '$1'));
 
@@ -71,9 +73,7 @@ function isInert(name: string): boolean {
 }
 
 /** Whether `.gitattributes` sets an attribute for a path; undefined where it does not say. The last line wins. */
-async function attributeReader(text: string, attribute: string): Promise<(path: string) => boolean | undefined> {
-  if (!text.includes(attribute)) return () => undefined;
-  const { Minimatch } = await import('minimatch');
+function attributeReader(text: string, attribute: string): (path: string) => boolean | undefined {
   const values = new Map([
     [attribute, true],
     [`${attribute}=true`, true],

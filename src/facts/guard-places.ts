@@ -1,16 +1,19 @@
+// Finds the migrations, git hooks, coverage settings and secrets to guard, and covers them with few patterns.
 import { DOC_EXTENSIONS, INERT_EXTENSIONS } from '../catalog/file-kinds.ts';
 import * as catalog from '../catalog/guards.ts';
-import { SECRET_PATTERNS, secretKind } from '../catalog/secrets.ts';
+import { SECRET_FILE_NAMES, SECRET_PATTERNS, secretKind } from '../catalog/secrets.ts';
 import type { PathPattern } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { nameIndex, nameSet, words } from '../patterns/names.ts';
 import { escapePattern, patternMatcher } from '../patterns/path-pattern.ts';
 import { filesIn, filesNamed, foldersOf } from '../repo/listing.ts';
-import { compareText, getOrCreate, groupBy } from '../util/collections.ts';
+import { compareText, groupBy } from '../util/collections.ts';
 import { extensionOf, foldersAbove, isInside, joinPath, nameOf, parentOf } from '../util/paths.ts';
 import { isAsideFolder, isTestFolder, isTestName, telltaleText } from './file-kind.ts';
 
-/** Not in tests, docs, examples or vendored code. Below `java/` or the like, `example` is just a package. */
+/**
+ * Whether a file is outside tests, docs, examples and vendored code. In `com/example/`, `example` is a Java package.
+ */
 export function isLive(path: string): boolean {
   const steps = parentOf(path).split('/');
   return !steps.some((step, at) => isAsideFolder(step) && !/^(com|org)$/.test(steps[at - 1] ?? ''));
@@ -20,22 +23,22 @@ export function findMigrations({ files }: Snapshot): GuardedPlace[] {
   const usual = catalog.MIGRATION_FOLDERS.map((folder) => patternMatcher(`**/${folder}`));
   const hasUsualName = nameSet(catalog.MIGRATION_FOLDERS.map(nameOf).filter((name) => !name.includes('*')));
   const hasPossibleName = nameSet(catalog.POSSIBLE_MIGRATION_FOLDERS);
-  const holdsMigrations = (folder: string): boolean => {
+  const hasMigrations = (folder: string): boolean => {
     const name = nameOf(folder);
     if (!(hasUsualName(name) || hasPossibleName(name) || nameOf(parentOf(folder)) === 'db')) return false;
     const tail = folder.toLowerCase().split('/').slice(-2).join('/');
     const isUsual = usual.some((matches) => matches(tail));
     if (!isLive(folder) || !(isUsual || hasPossibleName(name))) return false;
-    return filesIn(files, folder).some((path) => isStep(path.slice(folder.length + 1), isUsual));
+    return filesIn(files, folder).some((path) => isMigration(path.slice(folder.length + 1), isUsual));
   };
-  const finds = foldersOf(files)
-    .filter(holdsMigrations)
-    .map((path) => ({ path, what: 'database migrations', isFolder: true, recursAs: plainName(path) }));
-  return placesOf(finds, files);
+  const matched = foldersOf(files)
+    .filter(hasMigrations)
+    .map((path) => ({ path, what: 'database migrations', isFolder: true, namePattern: plainName(path) }));
+  return placesOf(matched, files);
 }
 
 /** Whether a file, as seen from a folder named for migrations, is one and not a guide or a page about them. */
-function isStep(path: string, isUsualFolder: boolean): boolean {
+function isMigration(path: string, isUsualFolder: boolean): boolean {
   const name = nameOf(path);
   const extension = extensionOf(name);
   if (DOC_EXTENSIONS.has(extension) || isTestName(name)) return false;
@@ -47,38 +50,34 @@ function isStep(path: string, isUsualFolder: boolean): boolean {
 
 export function findGitHooks({ files }: Snapshot): GuardedPlace[] {
   const toolBy = (list: 'folders' | 'files'): ((name: string) => string | undefined) =>
-    nameIndex(
-      catalog.GIT_HOOK_TOOLS.flatMap((tool) => words(tool[list] ?? '').map((name) => [name, tool.what] as const)),
-    );
+    nameIndex(catalog.GIT_HOOK_TOOLS.flatMap((tool) => words(tool[list]).map((name) => [name, tool.what] as const)));
   const [toolOfFolder, toolOfFile] = [toolBy('folders'), toolBy('files')];
   const hasHookName = nameSet(catalog.GIT_HOOK_NAMES);
   const isHook = (path: string): boolean => /hooks\/[^/]*$/i.test(path) && hasHookName(nameOf(path));
   const folders = foldersOf(files)
     .filter((path) => toolOfFolder(nameOf(path)) && isLive(path))
-    .map((path): Find => ({ path, what: toolOfFolder(nameOf(path)) as string, isFolder: true }));
-  const names = [...catalog.GIT_HOOK_NAMES, ...catalog.GIT_HOOK_TOOLS.flatMap((tool) => words(tool.files ?? ''))];
-  const single = filesNamed(files, names).flatMap((path): Find[] => {
+    .map((path): Match => ({ path, what: toolOfFolder(nameOf(path)) as string, isFolder: true }));
+  const names = [...catalog.GIT_HOOK_NAMES, ...catalog.GIT_HOOK_TOOLS.flatMap((tool) => words(tool.files))];
+  const single = filesNamed(files, names).flatMap((path): Match[] => {
     const what = toolOfFile(nameOf(path)) ?? (isHook(path) ? 'git hooks' : undefined);
-    return what && isLive(path) ? [{ path, what, recursAs: plainName(path) }] : [];
+    return what && isLive(path) ? [{ path, what, namePattern: plainName(path) }] : [];
   });
   return placesOf([...folders, ...single], files);
 }
 
 export async function findCoverageThresholds(snapshot: Snapshot): Promise<GuardedPlace[]> {
   const settings = catalog.COVERAGE_SETTINGS.map((entry) => ({ ...entry, hasName: nameSet(words(entry.files)) }));
-  const isCandidate = nameSet(settings.flatMap((entry) => words(entry.files)));
-  const finds: Find[] = [];
-  for (const path of snapshot.files) {
-    const name = nameOf(path);
-    if (!isCandidate(name)) continue;
+  const names = settings.flatMap((entry) => words(entry.files));
+  const matched: Match[] = [];
+  for (const path of filesNamed(snapshot.files, names)) {
     // A test runner's own settings may sit at the top of its test folder.
     if (!isLive(isTestFolder(nameOf(parentOf(path))) ? parentOf(path) : path)) continue;
-    const named = settings.filter((entry) => entry.hasName(name));
+    const named = settings.filter((entry) => entry.hasName(nameOf(path)));
     const text = named.some((entry) => entry.text) ? await telltaleText(snapshot, path) : '';
     const entry = named.find((each) => each.text?.every((sign) => sign.test(text)) ?? true);
-    if (entry) finds.push({ path, what: `${entry.what} coverage settings`, recursAs: plainName(path) });
+    if (entry) matched.push({ path, what: `${entry.what} coverage settings`, namePattern: plainName(path) });
   }
-  return placesOf(finds, snapshot.files);
+  return placesOf(matched, snapshot.files);
 }
 
 /** The secrets among a repository's files that `SECRET_PATTERNS` leave readable. */
@@ -89,11 +88,11 @@ export function findSecrets({ files }: Snapshot): GuardedPlace[] {
   }));
   const isCovered = (path: string): boolean =>
     standard.some(({ matches, spared }) => matches(path) && !spared.some((spares) => spares(nameOf(path))));
-  const finds = files.flatMap((path): Find[] => {
+  const matched = filesNamed(files, SECRET_FILE_NAMES).flatMap((path): Match[] => {
     const what = secretKind(path);
-    return what && !isCovered(path) ? [{ path, what, recursAs: plainName(path) }] : [];
+    return what && !isCovered(path) ? [{ path, what, namePattern: plainName(path) }] : [];
   });
-  return placesOf(finds, files);
+  return placesOf(matched, files);
 }
 
 export interface GuardedPlace {
@@ -105,79 +104,72 @@ export interface GuardedPlace {
 }
 
 /** A file, or a whole folder, that is to be guarded. */
-export interface Find {
+export interface Match {
   readonly path: string;
   readonly what: string;
   readonly isFolder?: boolean;
-  /** Its name, or a glob such as `*.tf`, where that would mean the same in other folders too. */
-  readonly recursAs?: PathPattern | undefined;
+  /** Its name, or a glob such as `*.tf`, where one pattern could cover its like in other folders too. */
+  readonly namePattern?: PathPattern | undefined;
 }
 
-/** Fewer finds than this keep their literal paths, which are the only ones that a sandbox enforces. */
-const WIDELY = 5;
-const CASE_BIT = 0x20;
+/** Fewer matches than this keep their literal paths, since a sandbox enforces only those. */
+const LEAST_FOR_GLOB = 5;
 
-/** Few sorted patterns that take the finds and no other existing file, even when case is ignored. */
-export function placesOf(finds: readonly Find[], files: readonly string[]): GuardedPlace[] {
-  const folders = new Set(finds.filter((find) => find.isFolder).map((find) => find.path));
-  const outermost = finds.filter(({ path }) => !foldersAbove(path).some((folder) => folders.has(folder)));
-  const filesOf = (find: Find): readonly string[] => (find.isFolder ? filesIn(files, find.path) : [find.path]);
-  const place = (pattern: string, group: readonly Find[]): GuardedPlace => ({
+/** A short, sorted list of patterns that cover the matches and no other existing file, even when case is ignored. */
+export function placesOf(matched: readonly Match[], files: readonly string[]): GuardedPlace[] {
+  const folders = new Set(matched.filter((match) => match.isFolder).map((match) => match.path));
+  const outermost = matched.filter(({ path }) => !foldersAbove(path).some((folder) => folders.has(folder)));
+  const filesOf = (match: Match): readonly string[] => (match.isFolder ? filesIn(files, match.path) : [match.path]);
+  const place = (pattern: string, group: readonly Match[]): GuardedPlace => ({
     pattern: group[0]?.isFolder ? `${pattern}/**` : pattern,
-    what: (group[0] as Find).what,
+    what: (group[0] as Match).what,
     files: group.flatMap(filesOf).sort(),
   });
 
-  const groups = [...groupBy(outermost, (find) => `${find.isFolder}/${find.what}/${find.recursAs ?? ''}`).values()];
-  const recurs = (group: readonly Find[]): boolean => group.length >= WIDELY && group[0]?.recursAs !== undefined;
-  const globs = groups.filter(recurs).map((group) => group[0]?.recursAs as string);
-  const strangers = strangersTo(globs, files, new Set(outermost.flatMap(filesOf)));
+  const groups = [
+    ...groupBy(outermost, (match) => `${match.isFolder}/${match.what}/${match.namePattern ?? ''}`).values(),
+  ];
+  const recurs = (group: readonly Match[]): boolean =>
+    group.length >= LEAST_FOR_GLOB && group[0]?.namePattern !== undefined;
+  const globs = groups.filter(recurs).map((group) => group[0]?.namePattern as string);
+  const unwanted = otherMatches(globs, files, new Set(outermost.flatMap(filesOf)));
 
-  const cover = (group: Find[], folder: string, others: readonly string[]): GuardedPlace[] => {
-    if (!recurs(group)) return group.map((find) => place(escapePattern(find.path), [find]));
-    const glob = group[0]?.recursAs as string;
+  /** One glob for the group from `folder` down if nothing unwanted is in the way, or else the same for each subfolder. */
+  const cover = (group: Match[], folder: string, others: readonly string[]): GuardedPlace[] => {
+    if (!recurs(group)) return group.map((match) => place(escapePattern(match.path), [match]));
+    const glob = group[0]?.namePattern as string;
     const scope = folder.toLowerCase();
     const near = others.filter((path) => isInside(scope, path));
-    const stepOf = ({ path }: Find): string => foldersAbove(path).find((above) => above.length > folder.length) ?? '';
+    const stepOf = ({ path }: Match): string => foldersAbove(path).find((above) => above.length > folder.length) ?? '';
     const bySubfolder = groupBy(group, stepOf);
     const isFlat = bySubfolder.size === 1 && bySubfolder.has('');
     if (near.length === 0 && bySubfolder.size > 1) return [place(joinPath(escapePattern(folder), `**/${glob}`), group)];
     if (isFlat && !near.some((path) => parentOf(path) === scope)) {
       return [place(joinPath(escapePattern(folder), glob), group)];
     }
-    if (isFlat) return group.map((find) => place(escapePattern(find.path), [find]));
+    if (isFlat) return group.map((match) => place(escapePattern(match.path), [match]));
     return [...bySubfolder].flatMap(([subfolder, part]) => cover(part, subfolder || folder, near));
   };
   return groups
-    .flatMap((group) => cover(group, '', [...(strangers.get(group[0]?.recursAs?.toLowerCase() ?? '') ?? [])]))
+    .flatMap((group) => cover(group, '', unwanted.get(group[0]?.namePattern?.toLowerCase() ?? '') ?? []))
     .sort((a, b) => compareText(a.pattern, b.pattern));
 }
 
-/** For each glob, the files and folders that it would take although they were not found. All in lower case. */
-function strangersTo(globs: string[], files: readonly string[], found: ReadonlySet<string>): Map<string, Set<string>> {
-  const strangers = new Map<string, Set<string>>();
-  if (globs.length === 0) return strangers;
-  const wanted = new Set(globs.map((glob) => glob.toLowerCase()));
-  // Few names end as a wanted one does, so most are passed over without being copied.
-  const endingAt = (text: string, end: number): number =>
-    ((text.charCodeAt(end - 2) | CASE_BIT) << 16) | text.charCodeAt(end - 1) | CASE_BIT;
-  const endings = new Set(globs.map((glob) => endingAt(glob, glob.length)));
-  const note = (path: string, end: number): void => {
-    if (!endings.has(endingAt(path, end)) || found.has(path)) return;
-    const stranger = path.slice(0, end).toLowerCase();
-    const name = nameOf(stranger);
-    for (const glob of [name, `*${name.slice(name.lastIndexOf('.'))}`]) {
-      if (wanted.has(glob)) getOrCreate(strangers, glob, () => new Set()).add(stranger);
-    }
-  };
-  for (const path of files) {
-    note(path, path.length);
-    for (let end = path.indexOf('/'); end > 0; end = path.indexOf('/', end + 1)) note(path, end);
+/** For each glob, the files and folders that it would cover but should not. All in lower case. */
+function otherMatches(globs: string[], files: readonly string[], found: ReadonlySet<string>): Map<string, string[]> {
+  const unwanted = new Map(globs.map((glob): [string, string[]] => [glob.toLowerCase(), []]));
+  if (globs.length === 0) return unwanted;
+  const rest = files.filter((path) => !found.has(path));
+  for (const path of [...rest, ...foldersOf(rest)].map((each) => each.toLowerCase())) {
+    const name = nameOf(path);
+    for (const glob of [name, `*${name.slice(name.lastIndexOf('.'))}`]) unwanted.get(glob)?.push(path);
   }
-  return strangers;
+  return unwanted;
 }
 
-/** A name that can recur as a pattern as it stands: in ASCII, whose cases every agent folds alike. */
+/**
+ * A name that is safe in a pattern as it stands. It is ASCII, since agents fold the case of other letters differently.
+ */
 export function plainName(path: string): PathPattern | undefined {
   const name = nameOf(path);
   return /^[\w.-]{2,}$/.test(name) ? name : undefined;

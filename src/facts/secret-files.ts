@@ -1,3 +1,4 @@
+// Finds the files with secrets that a repository has now, by their names.
 import { GENERATED_FOLDERS } from '../catalog/file-kinds.ts';
 import {
   ENVRC,
@@ -24,7 +25,7 @@ export interface SecretFile {
   readonly isIgnored: boolean;
 }
 
-/** The secrets that are there now, ignored ones too. Those of tests and examples are no secrets. */
+/** Ignored files count too. Those in tests and examples do not. */
 export async function secretFiles(snapshot: Snapshot): Promise<SecretFile[]> {
   const ignored = await snapshot.ignored();
   const folders = ignored
@@ -35,26 +36,25 @@ export async function secretFiles(snapshot: Snapshot): Promise<SecretFile[]> {
   const inside = await Promise.all(
     folders.map(async (folder) => (await snapshot.list(folder)).map((name) => `${folder}/${name}`)),
   );
+  const candidates = [
+    ...filesNamed(snapshot.files, SECRET_FILE_NAMES).map((path) => ({ path, isIgnored: false })),
+    ...[...ignored, ...inside.flat()].map((path) => ({ path, isIgnored: true })),
+  ];
   const found: SecretFile[] = [];
-  for (const [paths, isIgnored] of [
-    [filesNamed(snapshot.files, SECRET_FILE_NAMES), false],
-    [[...ignored, ...inside.flat()], true],
-  ] as const) {
-    for (const path of paths) {
-      const what = secretKind(path);
-      if (!what || !isLive(path) || snapshot.kindOf(`${snapshot.root}/${path}`) !== 'file') continue;
-      if (nameOf(path) === ENVRC && !envrcHoldsSecret(await telltaleText(snapshot, path))) continue;
-      const text = what === 'private key' ? await telltaleText(snapshot, path) : '';
-      const isPublic = /BEGIN (CERTIFICATE|[A-Z ]*PUBLIC KEY)/.test(text) && !text.includes('PRIVATE KEY');
-      if (!isPublic) found.push({ path, what, isIgnored });
-    }
+  for (const { path, isIgnored } of candidates) {
+    const what = secretKind(path);
+    if (!what || !isLive(path) || snapshot.kindOf(`${snapshot.root}/${path}`) !== 'file') continue;
+    if (nameOf(path) === ENVRC && !envrcHoldsSecret(await telltaleText(snapshot, path))) continue;
+    const text = what === 'private key' ? await telltaleText(snapshot, path) : '';
+    const isPublic = /BEGIN (CERTIFICATE|[A-Z ]*PUBLIC KEY)/.test(text) && !text.includes('PRIVATE KEY');
+    if (!isPublic) found.push({ path, what, isIgnored });
   }
   return found;
 }
 
 /**
- * What is denied by name, whether or not it is there. A sandbox that hides a tracked file breaks `git diff` and
- * `git add`, so where git tracks a harmless `.envrc`, the other ones are named in place of the glob.
+ * The secrets that are denied whether or not they exist. Hiding a tracked file in a sandbox breaks `git diff` and `git
+ * add`, so if git tracks a harmless `.envrc`, the other `.envrc` files are listed in place of the glob.
  */
 export async function standardSecrets(snapshot: Snapshot): Promise<readonly SecretPattern[]> {
   const present = filesNamed(snapshot.files, [ENVRC]).filter((path) => nameOf(path) === ENVRC);

@@ -48,13 +48,7 @@ export function lowerBound<Item extends string | number>(sorted: readonly Item[]
 /** Memoises a function of one immutable object, for as long as that object lives. */
 export function cachedFor<Owner extends object, Value>(compute: (owner: Owner) => Value): (owner: Owner) => Value {
   const cache = new WeakMap<Owner, Value>();
-  return (owner) => {
-    const known = cache.get(owner);
-    if (known !== undefined || cache.has(owner)) return known as Value;
-    const value = compute(owner);
-    cache.set(owner, value);
-    return value;
-  };
+  return (owner) => getOrCreate(cache, owner, () => compute(owner));
 }
 /** A copy of plain data with every string in it, keys aside, passed through `change`. */
 export function mapStrings<Data>(data: Data, change: (text: string) => string): Data {

@@ -1,3 +1,4 @@
+// Looks for coverage reports where test tools usually write them, which is mostly in folders that git ignores.
 import { readdirSync, statSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import type { PathPattern } from '../../model/policy.ts';
@@ -8,7 +9,7 @@ import { systemErrorCode } from '../../util/errors.ts';
 import { joinPath, nameOf, parentOf, resolvePath } from '../../util/paths.ts';
 import { isForeign, isInDependency, OUTPUT_FOLDER, passesThrough, rawDataAdvice } from './stacks.ts';
 
-/** Nothing but a report has one of these names, so a damaged one is still found, and is then an error. */
+/** Only a report has one of these names, so a damaged one is still found, and is then reported as an error. */
 const CERTAIN_NAME =
   /^(lcov\.info|coverage-(final|summary)\.json|\.resultset\.json|clover\.xml|cobertura(-coverage)?\.xml|jacoco(TestReport)?\.xml)$|\.(lcov|coverprofile|cobertura\.xml)$/i;
 const LIKELY_NAME = /\.(info|out|cov)$|^(?=.*(cov|cobertura|clover|jacoco|report)).*\.(xml|json|txt|dat|profile)$/i;
@@ -104,8 +105,8 @@ export function syntaxOf(head: string): Syntax | undefined {
   return /^(TN|SF):/m.test(head) ? 'lcov' : undefined;
 }
 
-/** For a file whose name leaves it open. */
-export function looksLikeReport(head: string): boolean {
+/** For a file whose name may or may not be a report's. */
+function looksLikeReport(head: string): boolean {
   const syntax = syntaxOf(head);
   if (syntax === 'xml') return /<coverage\s[^<>]*(line-rate|generated|clover)=|JACOCO|<sessioninfo\s/.test(head);
   if (syntax !== 'json') return syntax !== undefined;

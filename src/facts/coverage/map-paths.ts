@@ -1,9 +1,11 @@
+// Finds the repository's file for each path in a report. A report may have been made in a container, in another
+// checkout or in a package's folder, and Go and JaCoCo write package names in place of paths.
 import { posix } from 'node:path';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { getOrCreate } from '../../util/collections.ts';
 import { foldersAbove, isAbsolute, joinPath, nameOf, parentOf, relativeInside } from '../../util/paths.ts';
 import type { Report, ReportedFile } from './report.ts';
-import { inferMapping, type Origin, onlyOne, originOf, type Spellings, type Tree, treeOf } from './shift.ts';
+import { inferPaths, type Origin, onlyOne, originOf, type Spellings, type Tree, treeOf } from './shift.ts';
 import { isInDependency } from './stacks.ts';
 
 /** The repository path of each of a report's files, in order: undefined where it has none, or more than one. */
@@ -31,29 +33,19 @@ export async function mapPaths(
       return isAbsolute(file) || folders.length === 0 ? [file] : folders.map((folder) => posix.join(folder, file));
     });
   let mapped = mapSpellings(snapshot, spell(sources), origin);
-  // A container's folder may stand for any package, so the relative paths alone can say more than with it.
+  // A source folder such as a container's `/app` could be any package, so try the relative paths without it.
   const isElsewhere = (folder: string): boolean =>
     isAbsolute(folder) && relativeInside(snapshot.root, folder) === undefined && !isInDependency(folder);
   if (sources.length === 1 && sources.every(isElsewhere) && !mapped.some(Boolean)) {
-    mapped = mapSpellings(
-      snapshot,
-      spell([]).map((file) => file.filter((name) => name.includes('/'))),
-      origin,
-    );
+    const withFolders = spell([]).map((file) => file.filter((name) => name.includes('/')));
+    mapped = mapSpellings(snapshot, withFolders, origin);
   }
   return mapped.map((file, index) => imported[index] ?? file);
 }
 
 function mapSpellings(snapshot: Snapshot, files: readonly Spellings[], origin: Origin): (string | undefined)[] {
   const tree = treeOf(snapshot);
-  const infer = (parts: readonly Spellings[]): (string | undefined)[] =>
-    parts.map(
-      inferMapping(
-        parts.filter((file) => file.length > 0),
-        tree,
-        origin,
-      ),
-    );
+  const infer = (parts: readonly Spellings[]): (string | undefined)[] => inferPaths(parts, tree, origin);
   const isRelative = (path: string): boolean => !isAbsolute(path);
   if (files.every((file) => file.every(isRelative))) return infer(files);
   const absolute = files.map((file) => file.filter(isAbsolute));
@@ -81,7 +73,7 @@ function decodeUrlPath(path: string): string {
 const MAJOR_VERSION = /\/v\d+$/;
 
 /** Maps import paths by the repository's go.mod files. Undefined where none of them names a module. */
-export async function goModuleMapping(snapshot: Snapshot): Promise<((path: string) => string | undefined) | undefined> {
+async function goModuleMapping(snapshot: Snapshot): Promise<((path: string) => string | undefined) | undefined> {
   const tree = treeOf(snapshot);
   const exact = new Map<string, string[]>();
   const anyVersion = new Map<string, string[]>();
@@ -114,7 +106,7 @@ interface Source {
 }
 
 /** Maps `package/File.java`, which names neither its module nor its source root. */
-export function mapJvmPackages(files: readonly ReportedFile[], tree: Tree, origin: Origin): (string | undefined)[] {
+function mapJvmPackages(files: readonly ReportedFile[], tree: Tree, origin: Origin): (string | undefined)[] {
   if (origin.orphaned) return files.map(() => undefined);
   const sources = sourcesByPackagePath(new Set(files.map(({ path }) => nameOf(path))), tree, origin.owner);
   const inOwner = ({ module }: Source): boolean => module === origin.owner;

@@ -1,11 +1,13 @@
+// From report files to one figure for each source file: find the reports, read them, map their paths and merge them.
 import { stat } from 'node:fs/promises';
 import type { Snapshot } from '../../model/snapshot.ts';
+import { getOrCreate } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
 import { relativeInside, resolvePath } from '../../util/paths.ts';
 import { count, sample } from '../../util/words.ts';
 import { findRawData, findReports } from './find.ts';
 import { mapPaths } from './map-paths.ts';
-import { append, type MappedReport, mergeReports } from './merge.ts';
+import { type MappedReport, mergeReports } from './merge.ts';
 import { readReport } from './read.ts';
 import type { Counts, Tally } from './report.ts';
 import { coverageCommands, rawDataAdvice } from './stacks.ts';
@@ -56,7 +58,7 @@ export async function measureCoverage(
     report.files.forEach((file, index) => {
       const target = targets[index];
       if (target === undefined) unmapped.add(file.path);
-      else append(tallies, target, file.tally);
+      else getOrCreate(tallies, target, () => []).push(file.tally);
     });
     const about = { path, format: report.format, madeAt: report.madeAt ?? (await stat(location)).mtimeMs };
     mapped.push({ ...about, tallies });

@@ -1,3 +1,5 @@
+// Merges several reports. Test suites and shards of one run add up. Where reports disagree the lower figure counts, so
+// that a stale report never makes a file look better tested than it is.
 import { compareText, getOrCreate, groupBy } from '../../util/collections.ts';
 import { parentOf } from '../../util/paths.ts';
 import { count, sample } from '../../util/words.ts';
@@ -22,22 +24,18 @@ const SAME_RUN = 60_000;
 /** Formats count a little differently, which is not worth a warning. */
 const SMALL_GAP = 0.02;
 
-/** Most files have one figure, and a list that grows from empty reserves room for many. */
-export function append<Item>(lists: Map<string, Item[]>, path: string, item: Item): void {
-  if (!lists.get(path)?.push(item)) lists.set(path, [item]);
-}
-
-/** The figures of each file, without those that a later run has left behind. */
-function currentFigures(reports: readonly MappedReport[], warnings: string[]): Map<string, Figure[]> {
+/** Each file's figures, except those from a report that a newer one in the same folder replaces. */
+function currentFigures(reports: readonly MappedReport[]): { figures: Map<string, Figure[]>; warnings: string[] } {
+  const warnings: string[] = [];
   const figures = new Map<string, Figure[]>();
   for (const siblings of groupBy(reports, ({ path }) => parentOf(path)).values()) {
     for (const report of siblings) {
       const successors = siblings.filter((other) => replaces(other, report));
       const dropped: string[] = [];
       for (const [path, tallies] of report.tallies) {
-        // A file leaves a report when its last test is deleted, so only the newer run can vouch for it.
+        // A file leaves a report when its last test is deleted, so it counts only if the newer report still lists it.
         if (successors.length > 0 && !successors.some((other) => other.tallies.has(path))) dropped.push(path);
-        else for (const tally of tallies) append(figures, path, { tally, report });
+        else for (const tally of tallies) getOrCreate(figures, path, () => []).push({ tally, report });
       }
       if (dropped.length === 0) continue;
       warnings.push(
@@ -46,14 +44,14 @@ function currentFigures(reports: readonly MappedReport[], warnings: string[]): M
       );
     }
   }
-  return figures;
+  return { figures, warnings };
 }
 
 export function mergeReports(reports: readonly MappedReport[]): { files: Map<string, Counts>; warnings: string[] } {
-  const warnings: string[] = [];
+  const { figures, warnings } = currentFigures(reports);
   const files = new Map<string, Counts>();
   const disputes = new Map<string, Set<string>>();
-  for (const [path, all] of currentFigures(reports, warnings)) {
+  for (const [path, all] of figures) {
     const { covered, total } = mergeFigures(all, (kept, passedOver) => {
       const names = new Set([kept.report.path, passedOver.report.path].sort());
       const subject = names.size === 1 ? `entries of ${kept.report.path}` : [...names].join(' and ');
@@ -78,7 +76,7 @@ function replaces(newer: MappedReport, older: MappedReport): boolean {
 
 type OnDispute = (kept: Figure, passedOver: Figure) => void;
 
-/** The formats in one folder tell of one run, so they never add up. Suites and shards do. */
+/** Different formats in one folder describe the same run, so they never add up. Suites and shards do. */
 function mergeFigures(figures: readonly Figure[], onDispute: OnDispute): Figure {
   if (figures.length === 1) return figures[0] as Figure;
   const byFolder = [...groupBy(figures, ({ report }) => parentOf(report.path)).values()].map((siblings) => {

@@ -1,3 +1,4 @@
+// What every format's reader returns, and the helpers with which it counts lines.
 export type Format =
   | 'lcov'
   | 'istanbul-final'
@@ -24,7 +25,7 @@ export interface Report {
   readonly sources?: readonly string[];
   /** In milliseconds, where the report says. */
   readonly madeAt?: number | undefined;
-  /** Clauses on parts of the report that were left out. */
+  /** What was left out of the report, each as a clause that follows its name. */
   readonly notes?: readonly string[];
 }
 
@@ -42,7 +43,7 @@ export interface Counts {
   readonly total: number;
 }
 
-/** Lines fit the smaller kind, which halves the memory that a large report takes. */
+/** Line numbers fit the smaller type, which halves the memory of a large report. Go's blocks need the larger. */
 type Places = Int32Array | Float64Array;
 
 /** One file's coverage, with the detail that merging needs where the format has it. */
@@ -71,13 +72,9 @@ export function wholeNumber(value: unknown, what: string): number {
   return number;
 }
 
-/** Counted from 1, since a line 0, which some tools write, could carry no sign. */
-export function placeOf(line: number): number {
-  return line + 1;
-}
-
 export function addLine(hits: Hits, line: unknown, runs: unknown): void {
-  const place = placeOf(wholeNumber(line, 'a line number'));
+  // Some tools write a line 0, which could not be negated.
+  const place = wholeNumber(line, 'a line number') + 1;
   const count = numberIn(runs);
   // V8 and gcov write negative counts when a counter goes wrong. They prove no run.
   const ran = !(Number(count) < 0) && wholeNumber(count, 'a hit count') > 0;
@@ -97,12 +94,12 @@ export function tallyOfCounts(covered: unknown, total: unknown): Tally {
   return counts;
 }
 
-/** A report's own summary holds. Its lines are kept where they agree with that. */
+/** A report's stated totals win. Its listed lines are kept only where they agree with those. */
 export function confirmedBy(stated: Tally, listed: Tally): Tally {
   return stated.total === listed.total && stated.covered === listed.covered ? listed : stated;
 }
 
-export function tallyOfPlaces(places: Places, weights?: readonly number[]): Tally {
+function tallyOfPlaces(places: Places, weights?: readonly number[]): Tally {
   let covered = 0;
   let total = 0;
   for (let index = 0; index < places.length; index++) {

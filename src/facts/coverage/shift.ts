@@ -1,5 +1,6 @@
-// A report's paths differ from the repository's in one way for all of them. Finding that one shift, rather than a
-// match for each path, is what keeps a deleted file or a dependency from landing on a namesake.
+// All of a report's paths differ from the repository's in the same way: `/app/src/a.ts` may be `packages/api/src/a.ts`.
+// Finding that one shift, and not a match for each path, keeps a deleted file or a dependency from being mistaken for
+// another file of the same name.
 import { posix } from 'node:path';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { foldersOf } from '../../repo/listing.ts';
@@ -26,17 +27,13 @@ const SAMPLE = 400;
 const CLUES = 20;
 const MOST_NAMESAKES = 2000;
 
-/** Returns the mapping that explains these files, which are all absolute or all relative. */
-export function inferMapping(
-  files: readonly Spellings[],
-  tree: Tree,
-  origin: Origin,
-): (file: Spellings) => string | undefined {
+/** The repository's path for each of these files, whose paths are all absolute or all relative. */
+export function inferPaths(files: readonly Spellings[], tree: Tree, origin: Origin): (string | undefined)[] {
   const own = files.filter((file) => !file.every(isInDependency));
-  const pool = own.length > 0 ? own : files;
+  const pool = own.length > 0 ? own : files.filter((file) => file.length > 0);
   const sample = pool.filter((_, index) => index % Math.ceil(pool.length / SAMPLE) === 0);
   const shift = sample.length > 0 ? chooseShift(sample, tree, origin) : undefined;
-  return (file) => shift && onlyOne(file.map((path) => apply(shift, path, tree)));
+  return files.map((file) => shift && onlyOne(file.map((path) => apply(shift, path, tree))));
 }
 
 function apply({ prefix, base }: Shift, path: string, tree: Tree): string | undefined {
@@ -45,28 +42,30 @@ function apply({ prefix, base }: Shift, path: string, tree: Tree): string | unde
   return tree.find(rest.startsWith('../') ? posix.join(base, rest) : joinPath(base, rest));
 }
 
+/** Tries the paths as they are from each start folder, and then other shifts. Undefined where none clearly wins. */
 function chooseShift(sample: readonly Spellings[], tree: Tree, origin: Origin): Shift | undefined {
-  const { homes, owner, orphaned } = origin;
+  const { startFolders, owner, orphaned } = origin;
   if (orphaned) return undefined;
   const absolute = isAbsolute(sample[0]?.[0] ?? '');
   const attempt = (shift: Shift): Trial => ({
     ...shift,
-    found: sample.flatMap((file) => onlyOne(file.map((path) => vote(shift, path, tree, homes))) ?? []),
+    found: sample.flatMap((file) => onlyOne(file.map((path) => vote(shift, path, tree, startFolders))) ?? []),
   });
   const explainsMost = ({ found }: Trial): boolean => found.length * 2 >= sample.length;
   // A package's relative paths are about that package, even where another has files of the same names.
-  const staysHome = ({ found, base }: Trial): boolean =>
+  const staysInPackage = ({ found, base }: Trial): boolean =>
     absolute || !tree.projects.has(owner) || base === owner || found.some((path) => isInside(owner, path));
 
-  const plain = absolute ? [] : homes.map((base) => attempt({ prefix: '', base })).filter(staysHome);
+  const plain = absolute ? [] : startFolders.map((base) => attempt({ prefix: '', base })).filter(staysInPackage);
   const evident = plain.find(explainsMost);
   if (evident) return evident;
 
-  const distance = ({ found }: Trial): number => homes.findIndex((home) => found.every((path) => isInside(home, path)));
+  const distance = ({ found }: Trial): number =>
+    startFolders.findIndex((start) => found.every((path) => isInside(start, path)));
   const rank = (a: Trial, b: Trial): number =>
     distance(a) - distance(b) || b.found.length - a.found.length || Number(a.base !== '') - Number(b.base !== '');
-  const trials = candidates(sample, tree, homes).map(attempt).filter(staysHome);
-  const [best, second] = trials.filter((trial) => explainsMost(trial) && isTelling(trial, tree)).sort(rank);
+  const trials = candidates(sample, tree, startFolders).map(attempt).filter(staysInPackage);
+  const [best, second] = trials.filter((trial) => explainsMost(trial) && isConvincing(trial, tree)).sort(rank);
   const partial = plain.find(({ found }) => found.length > 0);
   if (best) {
     const contested = (second && rank(best, second) === 0) || best.found.length <= 3 * (partial?.found.length ?? 0);
@@ -76,10 +75,10 @@ function chooseShift(sample: readonly Spellings[], tree: Tree, origin: Origin): 
   return partial && trials.every(({ found }) => found.length <= partial.found.length) ? partial : undefined;
 }
 
-/** A match counts for a shift unless the path reads more plainly as a file that is gone from a folder that is not. */
-function vote(shift: Shift, path: string, tree: Tree, homes: readonly string[]): string | undefined {
+/** The file that a shift finds, unless the path is more likely a deleted file in a folder that still exists. */
+function vote(shift: Shift, path: string, tree: Tree, startFolders: readonly string[]): string | undefined {
   const file = apply(shift, path, tree);
-  if (!file || (shift.prefix === '' && homes.includes(shift.base))) return file;
+  if (!file || (shift.prefix === '' && startFolders.includes(shift.base))) return file;
   const folder = parentOf(path);
   if (shift.prefix === '') return tree.folders.has(folder) ? undefined : file;
   const steps = folder.split('/');
@@ -87,8 +86,8 @@ function vote(shift: Shift, path: string, tree: Tree, homes: readonly string[]):
   return longer.some((other) => other !== parentOf(file) && tree.folders.has(other)) ? undefined : file;
 }
 
-/** One bare file name proves nothing, and nor do the files of a package that was deleted. */
-function isTelling({ prefix, base, found }: Trial, tree: Tree): boolean {
+/** One match of a bare file name proves nothing. Nor do matches for a package that has been deleted. */
+function isConvincing({ prefix, base, found }: Trial, tree: Tree): boolean {
   if (prefix !== '' && !isAbsolute(prefix) && tree.folders.has(prefix)) return false;
   const above = nameOf(parentOf(prefix));
   const wasPackage = WORKSPACE_FOLDER.test(above) && tree.folders.has(above);
@@ -96,8 +95,8 @@ function isTelling({ prefix, base, found }: Trial, tree: Tree): boolean {
   return found.length > 1 || found.some((path) => parentOf(path) !== base);
 }
 
-/** The shifts that would lead from the sample's rarest names to their namesakes. */
-function candidates(sample: readonly Spellings[], tree: Tree, homes: readonly string[]): Shift[] {
+/** The shifts that would map the sample's rarest names to the repository's files of the same name. */
+function candidates(sample: readonly Spellings[], tree: Tree, startFolders: readonly string[]): Shift[] {
   const clues = sample
     .map((file) => ({ file, namesakes: tree.byName.get(nameOf(file[0] ?? '')) ?? [] }))
     .filter(({ namesakes }) => namesakes.length > 0 && namesakes.length <= MOST_NAMESAKES)
@@ -110,7 +109,7 @@ function candidates(sample: readonly Spellings[], tree: Tree, homes: readonly st
   return uniqueBy(
     shifts.filter(
       ({ prefix, base }) =>
-        (prefix === '' || homes.includes(base) || (isGo && tree.find(joinPath(base, 'go.mod')))) &&
+        (prefix === '' || startFolders.includes(base) || (isGo && tree.find(joinPath(base, 'go.mod')))) &&
         !prefix.startsWith('..') &&
         ![prefix, base].some(isInDependency),
     ),
@@ -130,7 +129,7 @@ function shiftBetween(path: string, file: string): Shift {
 /** What a report's place says about the folder in which its tests ran. */
 export interface Origin {
   /** The folders that its paths may start from, nearest first and ending with the root. */
-  readonly homes: readonly string[];
+  readonly startFolders: readonly string[];
   /** The folder that it was written for. */
   readonly owner: string;
   /** That folder has no files any more: the report outlived its package. */
@@ -139,12 +138,12 @@ export interface Origin {
 
 /** `named` says that a person chose the report, who may have downloaded it to any folder. */
 export function originOf(report: string, tree: Tree, named: boolean): Origin {
-  if (isAbsolute(report)) return { homes: [''], owner: '', orphaned: false };
+  if (isAbsolute(report)) return { startFolders: [''], owner: '', orphaned: false };
   // Nx and its like mirror the packages below one folder: coverage/packages/api/lcov.info.
   const mirrored = foldersAbove(report.replace(/^coverage\//, '')).filter((folder) => tree.projects.has(folder));
-  const homes = [...new Set([...mirrored.reverse(), ...foldersAbove(report).reverse(), ''])];
+  const startFolders = [...new Set([...mirrored.reverse(), ...foldersAbove(report).reverse(), ''])];
   const owner = ownerOf(report);
-  return { homes, owner, orphaned: !named && owner !== '' && !tree.folders.has(owner) };
+  return { startFolders, owner, orphaned: !named && owner !== '' && !tree.folders.has(owner) };
 }
 
 /** The repository's files, indexed for mapping. */
@@ -159,13 +158,8 @@ export interface Tree {
 
 export const treeOf = cachedFor(({ files }: Snapshot): Tree => {
   const known = new Set(files);
-  let byName: Tree['byName'] | undefined;
   return {
-    // Few reports need it.
-    get byName() {
-      byName ??= groupBy(files, nameOf);
-      return byName;
-    },
+    byName: groupBy(files, nameOf),
     folders: new Set(foldersOf(files)),
     projects: new Set(files.filter(isManifest).map(parentOf)),
     // macOS reports accented names decomposed, and git stores them composed.
@@ -173,6 +167,7 @@ export const treeOf = cachedFor(({ files }: Snapshot): Tree => {
   };
 });
 
+/** The path, if all that are defined are the same one. */
 export function onlyOne(paths: readonly (string | undefined)[]): string | undefined {
   if (paths.length <= 1) return paths[0];
   const distinct = new Set(paths);

@@ -1,3 +1,5 @@
+// How each language's projects measure coverage, so that a missing report comes with the command that makes one.
+// To add a language, copy an entry of `STACKS`.
 import type { Snapshot } from '../../model/snapshot.ts';
 import { groupBy } from '../../util/collections.ts';
 import { foldersAbove, nameOf, parentOf } from '../../util/paths.ts';
@@ -6,7 +8,7 @@ interface Stack {
   /** File names that make their folder a project of this stack. */
   readonly manifest: RegExp;
   readonly source: RegExp;
-  /** The first whose word is in the manifest applies. */
+  /** Commands for particular test runners. The first whose word is in the manifest replaces `command`. */
   readonly runners?: readonly (readonly [word: RegExp, command: string])[];
   readonly command: string;
   /** One run at the top measures the projects below it too. */
@@ -15,7 +17,7 @@ interface Stack {
 
 const JVM_SOURCE = /\.(java|kt|groovy|scala)$/;
 
-export const STACKS: readonly Stack[] = [
+const STACKS: readonly Stack[] = [
   {
     manifest: /^package\.json$/,
     source: /\.([cm]?[jt]sx?|vue|svelte)$/,
@@ -101,7 +103,7 @@ export async function coverageCommands(snapshot: Snapshot, forFiles?: readonly s
     };
     const sources = (forFiles ?? snapshot.files).filter((path) => source.test(path) && !isForeign(path));
     const projects = groupBy(sources, projectOf);
-    // With no manifest the stack is still plain from the sources, and with no sources from the manifest.
+    // Sources alone show the language where there is no manifest, and a manifest alone where there are no sources.
     if (manifests.size > 0) projects.delete(undefined);
     if (!forFiles && sources.length === 0) for (const folder of manifests.keys()) projects.set(folder, []);
     for (const [folder = '', files] of projects) {
@@ -131,7 +133,7 @@ export function isInDependency(path: string): boolean {
   return DEPENDENCY_STEP.test(path);
 }
 
-/** Its reports and manifests are samples, which say nothing about this repository. */
+/** Reports and manifests in such a folder are test data, and say nothing about this repository. */
 const SAMPLE_FOLDER =
   /^(_*(test[-_]?)?fixtures?_*|test[-_]?(data|files|assets)|_*(mocks|snapshots)_*|resources|samples?|_?examples?)$/i;
 

@@ -1,6 +1,6 @@
-// Replays a feature's past commits against a scope.
+// What a feature's past commits show: whether they would have fitted a scope, and which other files they changed.
 import type { Verdicts } from '../../model/policy.ts';
-import { compareText, getOrCreate } from '../../util/collections.ts';
+import { compareText, getOrCreate, groupBy } from '../../util/collections.ts';
 import { routineKind } from '../file-kind.ts';
 import type { Commit } from '../history.ts';
 
@@ -27,10 +27,8 @@ export function backtest(commits: readonly Commit[], own: ReadonlySet<string>, v
   const outside = commits
     .filter((commit) => isMainlyAbout(commit, (path) => own.has(path)))
     .map(({ files }) => [...new Set(files)].filter((path) => (verdicts.get(path) ?? 'allow') !== 'allow'));
-  const counts = new Map<string, number>();
-  for (const path of outside.flat()) counts.set(path, (counts.get(path) ?? 0) + 1);
-  const needed = [...counts]
-    .map(([path, commits]) => ({ path, commits }))
+  const needed = [...groupBy(outside.flat(), (path) => path)]
+    .map(([path, { length }]) => ({ path, commits: length }))
     .sort((a, b) => b.commits - a.commits || compareText(a.path, b.path));
   return {
     commits: outside.length,
@@ -38,11 +36,10 @@ export function backtest(commits: readonly Commit[], own: ReadonlySet<string>, v
     needed: needed.slice(0, MOST_NEEDED),
   };
 }
-// What a feature's commits changed beside it.
 
 /** A commit of more files is a reformatting, an upgrade or a move, and says nothing of what belongs together. */
 const BULK_FILES = 30;
-/** A commit counts for half once the feature has had this many later ones. */
+/** A commit's weight halves with every this many later commits to the feature. */
 const HALF_LIFE = 40;
 
 export interface CoChange {
@@ -63,6 +60,7 @@ export function tellingFiles({ files }: Commit): string[] {
   return telling.length > BULK_FILES ? [] : telling;
 }
 
+/** For each file outside the feature, the commits that changed it together with the feature's `own` files. */
 export function coChanges(commits: readonly Commit[], own: ReadonlySet<string>): Map<string, CoChange> {
   const isOwn = (path: string): boolean => own.has(path);
   const changes = commits

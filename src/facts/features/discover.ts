@@ -1,4 +1,5 @@
-// Finds a feature from whole words in paths, and spells it as config globs that its new files match too.
+// Finds a feature's files by its name: `billing` finds `app/billing/**` and `BillingService.java`. The result is globs
+// for the config, wide enough that the feature's future files match too.
 import { foldCase, matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
 import { filesIn, hasFile, hasFolder } from '../../repo/listing.ts';
 import { cachedFor, getOrCreate, groupBy } from '../../util/collections.ts';
@@ -11,28 +12,32 @@ const SYNTAX = /^~(?:\/|$)|[*\\]|\{.*(?:,|\.\.).*\}/s;
 /** No config glob can name such a path. */
 const UNSPELLABLE = /^[!\s]|\s$/;
 
-interface FeatureNaming extends Naming {
+interface Naming {
+  /** The outermost folder of the path that is named after the feature. */
+  folderOf(path: string): string | undefined;
+  isNamed(path: string): boolean;
+  /** Where the feature's name is in a file's name. */
   spanIn(fileName: string): Span | undefined;
-  /** A quick test of squashed text, which every name with the feature's word passes. */
-  mayHold(text: string): boolean;
+  /** A quick test of `squashed` text. False means that the feature's name is not in it. */
+  mayContain(text: string): boolean;
 }
 
 interface Found {
-  readonly naming: FeatureNaming;
+  readonly naming: Naming;
   readonly own: string[];
-  /** Those of `own` that have lost the name. */
+  /** Those of `own` that no longer have the name, and were found through git's renames. */
   readonly renamed: ReadonlySet<string>;
 }
 
-function namingOf(terms: readonly string[]): FeatureNaming {
+function namingOf(terms: readonly string[]): Naming {
   const keys = terms.map(featureKey);
   const roots = keys.map(rootOf);
-  const mayHold = (text: string): boolean => roots.some((root) => text.includes(root));
+  const mayContain = (text: string): boolean => roots.some((root) => text.includes(root));
   const spans = new Map<string, Span | undefined>();
   const find = (name: string): Span | undefined => getOrCreate(spans, name, () => findWords(name, keys));
   const spanIn = (fileName: string): Span | undefined => find(withoutExtension(fileName));
   const folderOf = (path: string): string | undefined => foldersAbove(path).find((folder) => find(nameOf(folder)));
-  return { spanIn, mayHold, folderOf, isNamed: (path) => Boolean(spanIn(nameOf(path)) ?? folderOf(path)) };
+  return { spanIn, mayContain, folderOf, isNamed: (path) => Boolean(spanIn(nameOf(path)) ?? folderOf(path)) };
 }
 
 const squashedPaths = cachedFor((files: readonly string[]) => files.map(squashed));
@@ -41,17 +46,17 @@ function search(terms: readonly string[], files: readonly string[], history: His
   const naming = namingOf(terms);
   // Splitting every path into words would be slow, and most cannot match.
   const texts = squashedPaths(files);
-  const named = files.filter((path, at) => naming.mayHold(texts[at] ?? '') && naming.isNamed(path));
+  const named = files.filter((path, at) => naming.mayContain(texts[at] ?? '') && naming.isNamed(path));
   const renamed = new Set(renamedFiles(files, named, history, naming));
   return { naming, renamed, own: [...named, ...renamed].filter((path) => !UNSPELLABLE.test(path)).sort() };
 }
 
-/** The files that `discoverGlobs` stands for. */
+/** The files that the globs of `discoverGlobs` match. */
 export function discoverFiles(terms: readonly string[], files: readonly string[], history: History): string[] {
   return search(terms, files, history).own;
 }
 
-/** `files` is sorted. No glob takes an existing file outside the feature. */
+/** `files` is sorted. No glob matches an existing file outside the feature. */
 export function discoverGlobs(terms: readonly string[], files: readonly string[], history: History): string[] {
   const { naming, renamed, own } = search(terms, files, history);
   const ownSet = new Set(own);
@@ -64,7 +69,7 @@ export function discoverGlobs(terms: readonly string[], files: readonly string[]
     else if (renamed.has(path) || SYNTAX.test(path)) globs.add(path);
     else loose.push(path);
   }
-  // One file a layer, named just after the feature, is a convention that leaves no room for more.
+  // If every file is named exactly after the feature, as `api/user.go` and `db/user.go` are, no others are expected.
   const isBare = (path: string): boolean => {
     const span = naming.spanIn(nameOf(path));
     return span?.start === 0 && span.end === withoutExtension(nameOf(path)).length;
@@ -76,8 +81,8 @@ export function discoverGlobs(terms: readonly string[], files: readonly string[]
   ].sort();
 }
 
-/** A folder name that a feature uses in several places of one area will come back when the code moves or grows. */
-function folderGlobs(folders: readonly string[], naming: FeatureNaming): string[] {
+/** Where several folders under one top folder have the feature's name, one glob covers them and any future ones. */
+function folderGlobs(folders: readonly string[], naming: Naming): string[] {
   const areaOf = (folder: string): string => foldersAbove(folder)[0] ?? '';
   return [...groupBy(folders, (folder) => `${areaOf(folder)}/${foldCase(nameOf(folder))}`).values()].flatMap(
     (alike) => {
@@ -90,41 +95,38 @@ function folderGlobs(folders: readonly string[], naming: FeatureNaming): string[
   );
 }
 
-interface Reach {
+interface PatternMatches {
   /** The files whose own name matches the pattern as it is written. */
-  readonly meant: readonly string[];
-  /** What a rule takes besides, since it ignores case and takes whole folders. A glob with any is not kept as a rule. */
-  readonly besides: readonly string[];
+  readonly intended: readonly string[];
+  /**
+   * What a rule would also match, since rules ignore case and cover whole folders. A glob with any of these is not
+   * used.
+   */
+  readonly unintended: readonly string[];
 }
 
 /** Undefined for a pattern that matches a name without the feature's word, anywhere in the tree. */
-function reachFinder(files: readonly string[], naming: FeatureNaming): (pattern: string) => Reach | undefined {
+function matchFinder(files: readonly string[], naming: Naming): (pattern: string) => PatternMatches | undefined {
   const byName = new Map<string, string[]>();
   for (const path of files) for (const name of path.split('/')) getOrCreate(byName, name, () => []).push(path);
   const names = [...byName]
-    .filter(([name]) => naming.mayHold(squashed(name)))
+    .filter(([name]) => naming.mayContain(squashed(name)))
     .map(([name, paths]) => ({ name, folded: foldCase(name), paths }));
-  const known = new Map<string, Reach | undefined>();
+  const known = new Map<string, PatternMatches | undefined>();
   return (pattern) =>
     getOrCreate(known, pattern, () => {
       const [exact, anyCase] = [starPattern(pattern), starPattern(foldCase(pattern))];
-      const pieces = foldCase(pattern).split('*');
-      const hits = names.filter(
-        ({ folded }) =>
-          folded.startsWith(pieces[0] ?? '') &&
-          pieces.every((piece) => folded.includes(piece)) &&
-          matchesWildcard(anyCase, folded),
-      );
+      const hits = names.filter(({ folded }) => matchesWildcard(anyCase, folded));
       if (hits.some(({ name }) => !naming.spanIn(name))) return undefined;
       const taken = [...new Set(hits.flatMap(({ paths }) => paths))].sort();
-      const isMeant = (path: string): boolean => matchesWildcard(exact, nameOf(path));
-      return { meant: taken.filter(isMeant), besides: taken.filter((path) => !isMeant(path)) };
+      const isIntended = (path: string): boolean => matchesWildcard(exact, nameOf(path));
+      return { intended: taken.filter(isIntended), unintended: taken.filter((path) => !isIntended(path)) };
     });
 }
 
-/** For each file that is still left, the glob that takes most of the others with it. */
-function generalise(loose: readonly string[], files: readonly string[], naming: FeatureNaming): string[] {
-  const reachOf = reachFinder(files, naming);
+/** A greedy set cover: for each file still left, picks the glob that matches it and the most others. */
+function generalise(loose: readonly string[], files: readonly string[], naming: Naming): string[] {
+  const matchesOf = matchFinder(files, naming);
   const left = new Set(loose);
   const chosen: { glob: string; taken: readonly string[] }[] = [];
   for (const path of left) {
@@ -135,27 +137,27 @@ function generalise(loose: readonly string[], files: readonly string[], naming: 
       if (gain > best.gain) best = { glob, taken, gain };
     };
     for (const pattern of namePatterns(name, naming.spanIn(name) as Span)) {
-      const reach = reachOf(pattern);
-      if (!reach) continue;
+      const matches = matchesOf(pattern);
+      if (!matches) continue;
       const step = (each: string): string | undefined => each.split('/')[folder === '' ? 0 : folder.split('/').length];
       const anyCase = starPattern(foldCase(pattern));
       const isBeside = (each: string): boolean => matchesWildcard(anyCase, foldCase(step(each) ?? ''));
-      const here = filesIn(reach.meant, folder).filter(isBeside);
+      const here = filesIn(matches.intended, folder).filter(isBeside);
       const isFlat = here.every((each) => parentOf(each) === folder);
-      const below = filesIn(reach.meant, folder);
-      if (folder !== '' && below.includes(path) && filesIn(reach.besides, folder).length === 0) {
+      const below = filesIn(matches.intended, folder);
+      if (folder !== '' && below.includes(path) && filesIn(matches.unintended, folder).length === 0) {
         consider(`${folder}/**/${pattern}`, below);
-      } else if (here.includes(path) && isFlat && !filesIn(reach.besides, folder).some(isBeside)) {
+      } else if (here.includes(path) && isFlat && !filesIn(matches.unintended, folder).some(isBeside)) {
         consider(joinPath(folder, pattern), here);
       }
-      const area = foldersAbove(path).find((each) => filesIn(reach.besides, each).length === 0);
-      const inArea = area === undefined ? [] : filesIn(reach.meant, area);
+      const area = foldersAbove(path).find((each) => filesIn(matches.unintended, each).length === 0);
+      const inArea = area === undefined ? [] : filesIn(matches.intended, area);
       if (inArea.includes(path)) consider(`${area}/**/${pattern}`, inArea);
     }
     chosen.push(best);
     for (const each of best.taken) left.delete(each);
   }
-  // A later glob may take all that an earlier one did.
+  // A later glob may match all that an earlier one did.
   const covered = new Set<string>();
   return chosen.reverse().flatMap(({ glob, taken }) => {
     const isNeeded = taken.some((each) => !covered.has(each));
@@ -164,17 +166,11 @@ function generalise(loose: readonly string[], files: readonly string[], naming: 
   });
 }
 
-export interface Naming {
-  /** The outermost folder of the path that is named after the feature. */
-  folderOf(path: string): string | undefined;
-  isNamed(path: string): boolean;
-}
-
 /**
- * Files that had the feature's name until it was renamed. Where the name lives on in the old place, the file has left
- * the feature instead, as one does that becomes a shared helper.
+ * Files that had the feature's name before a rename. If other files in the old place still have the name, the feature
+ * was not renamed: the file left it, perhaps to become a shared helper.
  */
-export function renamedFiles(
+function renamedFiles(
   files: readonly string[],
   named: readonly string[],
   history: History,
@@ -193,20 +189,20 @@ export function renamedFiles(
   return [...new Set(followed.map(({ to }) => to))].sort();
 }
 
-/** The folder that a file shares only with other chosen files, if it has company there. */
-export function wholeFolder(path: string, files: readonly string[], chosen: ReadonlySet<string>): string | undefined {
+/** A file's folder, if that has several files and all of them are chosen. */
+function wholeFolder(path: string, files: readonly string[], chosen: ReadonlySet<string>): string | undefined {
   const folder = parentOf(path);
   const inside = filesIn(files, folder);
   return folder !== '' && inside.length > 1 && inside.every((each) => chosen.has(each)) ? folder : undefined;
 }
 
-/** Shorter words begin others too often: `car` and `card`. */
+/** A `*` goes only after a word this long, since `car*` would match `card`. */
 const OPEN_END_FROM = 4;
-/** Shorter words end others too often: `board` and `dashboard`, `review` and `preview`. */
+/** A `*` goes only before a word this long, since `*board` would match `dashboard`. */
 const OPEN_START_FROM = 7;
 
 /** Patterns for names like this one, which has a feature's word at the span. The widest comes first. */
-export function namePatterns(name: string, { start, end }: Span): string[] {
+function namePatterns(name: string, { start, end }: Span): string[] {
   const written = name.slice(start, end);
   const singular = [written.replace(/es$/i, ''), written.replace(/s$/i, '')].findLast(
     (each) => each !== written && featureKey(each) === featureKey(written),

@@ -1,4 +1,4 @@
-// Guesses a repository's features: the names that come back in several of its folders.
+// Suggests feature names: those that recur in several of a repository's folders, and those close to a mistyped one.
 import { words } from '../../patterns/names.ts';
 import { compareText, getOrCreate, uniqueBy } from '../../util/collections.ts';
 import { nameOf, parentOf } from '../../util/paths.ts';
@@ -20,27 +20,27 @@ const GENERIC = new Set(
   configuration decorator management initial auto name value field property stats nav home`).map(featureKey),
 );
 
-/** Generic in company, as in `TaskRunner`, but often a feature's whole name. */
+/** Generic as part of a name, as in `TaskRunner`, but often a feature's whole name. */
 const ALSO_FEATURES = new Set(words('task event job setting admin filter').map(featureKey));
 const MOST_WORDS = 3;
-/** A name that more folders repeat letter for letter, such as each plugin's `transport.py`, is a role. */
+/** An identical name in more folders than this, such as each plugin's `transport.py`, is a role and not a feature. */
 const MOST_REPEATS = 7;
 
 export interface LikelyName {
   readonly name: string;
-  /** How many folders hold a file or folder of this name. */
+  /** How many folders contain a file or folder of this name. */
   readonly places: number;
 }
 
 /** What a name is about, without the generic words round it: `access-key` for `AccessKeyServiceTest`. */
 function subjectOf(name: string): string | undefined {
   const all = wordsOf(name.replace(/(?<=.)\..*/s, ''));
-  const isTelling = ({ text }: { text: string }): boolean => !GENERIC.has(featureKey(text)) && !/^\d+$/.test(text);
-  const first = all.findIndex(isTelling);
+  const isSpecific = ({ text }: { text: string }): boolean => !GENERIC.has(featureKey(text)) && !/^\d+$/.test(text);
+  const first = all.findIndex(isSpecific);
   const kept =
     first < 0
       ? all.slice(0, 1).filter(({ text }) => ALSO_FEATURES.has(featureKey(text)))
-      : all.slice(first, all.findLastIndex(isTelling) + 1);
+      : all.slice(first, all.findLastIndex(isSpecific) + 1);
   const isCased = /\p{Ll}|\p{Lu}/u.test(name);
   const subject = kept
     .map(({ text }) => text)
@@ -53,6 +53,7 @@ function subjectOf(name: string): string | undefined {
 export function likelyNames(files: readonly string[]): LikelyName[] {
   const subjects = new Map<string, string | undefined>();
   const found = new Map<string, { spellings: Set<string>; names: Set<string>; places: Set<string> }>();
+  const set = (): Set<string> => new Set();
   for (const path of files) {
     const names = path.split('/');
     if (names.some((name) => name.startsWith('.'))) continue;
@@ -64,11 +65,7 @@ export function likelyNames(files: readonly string[]): LikelyName[] {
       const key = featureKey(subject);
       if (seen.has(key)) continue;
       seen.add(key);
-      const entry = getOrCreate(found, key, () => ({
-        spellings: new Set<string>(),
-        names: new Set<string>(),
-        places: new Set<string>(),
-      }));
+      const entry = getOrCreate(found, key, () => ({ spellings: set(), names: set(), places: set() }));
       entry.spellings.add(subject);
       entry.names.add(name);
       entry.places.add(names.slice(0, depth).join('/'));
@@ -88,23 +85,23 @@ function plainest(spellings: string[]): string {
 
 const MOST_NEAR = 5;
 
-/** Names that would match something, and that look like this one or hold it. `known` names come first. */
+/** Names that would match something, and that look like this one or contain it. `known` names come first. */
 export function nearNames(name: string, files: readonly string[], known: readonly string[]): string[] {
   const key = featureKey(name);
   const parts = wordsOf(name).map(({ text }) => featureKey(text));
   const names = new Set(files.flatMap((path) => [...parentOf(path).split('/'), withoutExtension(nameOf(path))]));
   const split = [...names].map((each) => wordsOf(each).map(({ text }) => text));
   const pairs = split.flatMap((each) => each.slice(1).map((text, at) => `${each[at]}-${text}`));
-  const isSlip = (pair: string): boolean => editDistance(key, featureKey(pair), key.length > 7 ? 2 : 1) !== Infinity;
+  const isTypo = (pair: string): boolean => editDistance(key, featureKey(pair), key.length > 7 ? 2 : 1) !== Infinity;
   const likely = likelyNames(files).map((each) => each.name);
   const candidates = uniqueBy(
-    [...known, ...likely, ...new Set(split.flat()), ...[...new Set(pairs)].filter(isSlip)],
+    [...known, ...likely, ...new Set(split.flat()), ...[...new Set(pairs)].filter(isTypo)],
     featureKey,
   );
   const distanceOf = (other: string): number => {
     if (GENERIC.has(other) && other.length < 5) return Infinity;
-    const slips = editDistance(key, other, key.length > 5 ? 2 : 1);
-    if (slips !== Infinity) return slips;
+    const typos = editDistance(key, other, key.length > 5 ? 2 : 1);
+    if (typos !== Infinity) return typos;
     if (GENERIC.has(other) || Math.min(key.length, other.length) < 3) return Infinity;
     const isPart =
       other.includes(key) ||

@@ -1,7 +1,8 @@
-// The shared files that work on a feature tends to need: routes, schemas, registries.
+// Ranks the shared files that work on a feature tends to need, such as routes and schemas. The evidence is commits that
+// changed both, and lines that mention the feature.
 import type { Snapshot } from '../../model/snapshot.ts';
 import { gitFields } from '../../repo/git.ts';
-import { compareText, getOrCreate } from '../../util/collections.ts';
+import { compareText, getOrCreate, groupBy } from '../../util/collections.ts';
 import { count } from '../../util/words.ts';
 import { type FileKind, fileKinds, routineKind, telltaleText } from '../file-kind.ts';
 import type { History } from '../history.ts';
@@ -58,9 +59,8 @@ export async function relatedFiles(
     .slice(0, MOST_RELATED)
     .map(({ file }) => file);
 }
-// Finds the files whose text names a feature.
 
-export interface Mentions {
+interface Mentions {
   /** How many lines name the feature, and how many there are. */
   readonly lines: number;
   readonly outOf: number;
@@ -68,9 +68,9 @@ export interface Mentions {
   readonly name: string;
 }
 
-/** A name is the feature's if at least this share of the paths that hold it are. */
+/** A name is the feature's if at least this share of the paths that contain it belong to the feature… */
 const OWNED_SHARE = 2 / 3;
-/** And if at least this share of the feature's paths hold it and no better name. */
+/** …and at least this share of the feature's paths contain it and no better name. */
 const LEAST_COVER = 0.1;
 const MOST_FILES_READ = 2000;
 /** A longer line is minified code or data. */
@@ -83,7 +83,7 @@ function namesIn(text: string): Map<string, string[]> {
   return new Map(runs.map((run) => [featureKey(run.join('-')), run]));
 }
 
-/** What the spellings of a name hold: `categor` for both `categories` and `Category`. */
+/** The text to search for, which all spellings of a name contain: `categor` for `categories` and `Category`. */
 function needlesOf(key: string, words: readonly string[]): string[] {
   const [first = ''] = words;
   const word = words.length > 1 ? first : key;
@@ -92,30 +92,32 @@ function needlesOf(key: string, words: readonly string[]): string[] {
 }
 
 /** Far quicker than splitting a text into words. */
-function holdsAny(text: string, needles: readonly string[]): boolean {
+function containsAny(text: string, needles: readonly string[]): boolean {
   const lower = text.toLowerCase();
   return needles.some((needle) => lower.includes(needle));
 }
 
-/** What the code calls the feature, read from its paths: a team's map may give it any label. Needles, by key. */
+/**
+ * The names that the feature's paths use, each with its search texts. A team's label for it may not appear in the code.
+ */
 function ownNames(files: readonly string[], own: ReadonlySet<string>): Map<string, string[]> {
   const bySegment = new Map<string, Map<string, string[]>>();
   const namesOfPath = (path: string, needles = ['']): Map<string, string[]> => {
     const segments = path
       .split('/')
-      .filter((each) => holdsAny(each, needles))
+      .filter((each) => containsAny(each, needles))
       .map(withoutExtension);
     return new Map(segments.flatMap((segment) => [...getOrCreate(bySegment, segment, () => namesIn(segment))]));
   };
-  const names = new Map<string, { words: string[]; holders: string[]; others: number }>();
+  const names = new Map<string, { words: string[]; paths: string[]; others: number }>();
   for (const path of own) {
     for (const [key, words] of namesOfPath(path)) {
-      const name = getOrCreate(names, key, () => ({ words, holders: [], others: 0 }));
-      name.holders.push(path);
+      const name = getOrCreate(names, key, () => ({ words, paths: [], others: 0 }));
+      name.paths.push(path);
       if (words.length > name.words.length) name.words = words;
     }
   }
-  for (const [key, { holders }] of names) if (holders.length < LEAST_COVER * own.size) names.delete(key);
+  for (const [key, { paths }] of names) if (paths.length < LEAST_COVER * own.size) names.delete(key);
   const needles = [...new Set([...names].flatMap(([key, { words }]) => needlesOf(key, words)))];
   for (const path of files.filter((each) => !own.has(each))) {
     for (const key of namesOfPath(path, needles).keys()) {
@@ -124,22 +126,20 @@ function ownNames(files: readonly string[], own: ReadonlySet<string>): Map<strin
     }
   }
   const ranked = [...names]
-    .filter(
-      ([key, { holders, others }]) => /\p{L}./u.test(key) && holders.length >= OWNED_SHARE * (holders.length + others),
-    )
-    .sort(([a, x], [b, y]) => y.holders.length - x.holders.length || a.length - b.length || compareText(a, b));
+    .filter(([key, { paths, others }]) => /\p{L}./u.test(key) && paths.length >= OWNED_SHARE * (paths.length + others))
+    .sort(([a, x], [b, y]) => y.paths.length - x.paths.length || a.length - b.length || compareText(a, b));
   const covered = new Set<string>();
   const chosen = new Map<string, string[]>();
-  for (const [key, { words, holders }] of ranked) {
-    if (holders.filter((path) => !covered.has(path)).length < LEAST_COVER * own.size) continue;
-    for (const path of holders) covered.add(path);
+  for (const [key, { words, paths }] of ranked) {
+    if (paths.filter((path) => !covered.has(path)).length < LEAST_COVER * own.size) continue;
+    for (const path of paths) covered.add(path);
     chosen.set(key, needlesOf(key, words));
   }
   return chosen;
 }
 
 /** `rank` picks the files to read: the highest go first where there are too many, and undefined ones never. */
-export async function findMentions(
+async function findMentions(
   snapshot: Snapshot,
   own: ReadonlySet<string>,
   rank: (path: string) => number | undefined,
@@ -149,15 +149,15 @@ export async function findMentions(
   if (names.size === 0) return found;
   const needles = [...new Set([...names.values()].flat())];
   const options = ['--untracked', '--no-recurse-submodules', '--no-color', '-l', '-z', '-I', '-i', '-F'];
-  const holders = await gitFields(snapshot.root, ['grep', ...options, ...needles.flatMap((each) => ['-e', each])]);
-  const candidates = holders
+  const paths = await gitFields(snapshot.root, ['grep', ...options, ...needles.flatMap((each) => ['-e', each])]);
+  const candidates = paths
     .flatMap((path) => {
       const place = rank(path);
       return place === undefined ? [] : { path, place };
     })
     .sort((a, b) => b.place - a.place);
 
-  const hasNeedle = (text: string): boolean => holdsAny(text, needles);
+  const hasNeedle = (text: string): boolean => containsAny(text, needles);
   const known = new Map<string, boolean>();
   const isNaming = (token: string): boolean =>
     getOrCreate(known, token, () => hasNeedle(token) && findWords(token, [...names.keys()]) !== undefined);
@@ -167,9 +167,7 @@ export async function findMentions(
       .filter((line) => line.length <= LONGEST_LINE && hasNeedle(line))
       .map((line) => (line.match(/[\p{L}\p{M}\p{N}_-]+/gu) ?? []).filter(isNaming))
       .filter((tokens) => tokens.length > 0);
-    const uses = new Map<string, number>();
-    for (const token of naming.flat()) uses.set(token, (uses.get(token) ?? 0) + 1);
-    const [commonest] = [...uses].sort((a, b) => b[1] - a[1]);
+    const [commonest] = [...groupBy(naming.flat(), (token) => token)].sort((a, b) => b[1].length - a[1].length);
     if (commonest) found.set(path, { lines: naming.length, outOf: lines.length, name: commonest[0] });
   }
   return found;

@@ -1,3 +1,4 @@
+// Splits names into words and compares them, so that `access-keys`, `AccessKey` and `ACCESS_KEY` are one feature.
 import { words } from '../../patterns/names.ts';
 
 export interface Span {
@@ -33,7 +34,7 @@ export function wordsOf(name: string): Word[] {
   }));
 }
 
-/** Through upper case, so that `ß` meets `SS` and both forms of sigma meet. */
+/** Goes through upper case, so that `ß` equals `SS` and the two forms of sigma are equal. */
 function fold(text: string): string {
   return text.toUpperCase().toLowerCase().replaceAll('ς', 'σ').normalize();
 }
@@ -43,7 +44,7 @@ export function squashed(text: string): string {
   return fold(text.replace(/[^\p{L}\p{M}\p{N}]/gu, ''));
 }
 
-/** What a key has in common with each of its spellings, even `person` with `people`. */
+/** The start of a key, which every spelling of it shares: `pe` for `person` and `people`. */
 export function rootOf(key: string): string {
   return key.slice(0, Math.max(2, key.length - 4));
 }
@@ -76,12 +77,12 @@ export function findWords(name: string, keys: readonly string[]): Span | undefin
   return undefined;
 }
 
-/** Not the plural of what is left without the `s`. */
+/** Words that end in `s` and are no plural. */
 const NOT_PLURAL = new Set(
   words('news https ios aws dns cms sms tls cors sass less rss ops its has was this macos redis'),
 );
 
-/** The singular is the first group, also at the end of a compound. */
+/** Singulars that end in `s`. The first group is the singular, also at the end of a compound word. */
 const SINGULAR_IN_S = /(alias|status|canvas|campus|bonus|virus|census|corpus|focus|^bus|^gas|^lens|ss)(?:es)?$/;
 
 const ENDINGS: readonly (readonly [RegExp, string])[] = [
@@ -101,7 +102,7 @@ const ENDINGS: readonly (readonly [RegExp, string])[] = [
 ];
 
 /** The same text for an English word in lower case and its plural. It need not be a word. */
-export function foldPlural(word: string): string {
+function foldPlural(word: string): string {
   if (!/(?:[sea]|ren)$/.test(word) || NOT_PLURAL.has(word)) return word;
   if (SINGULAR_IN_S.test(word)) return word.replace(SINGULAR_IN_S, '$1');
   const ending = ENDINGS.find(([pattern]) => pattern.test(word));

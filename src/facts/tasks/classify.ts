@@ -1,3 +1,4 @@
+// Looks a command up in the catalog of risky ones, seeing through wrappers and launchers such as `sudo npx`.
 import { LAUNCHERS, PACKAGE_PROGRAMS } from '../../catalog/launchers.ts';
 import { type Category, RISKY_COMMANDS, type RiskyCommand } from '../../catalog/risky-commands.ts';
 import { leadingOptions, wrappedAt } from '../../shell/wrappers.ts';
@@ -81,7 +82,7 @@ function matches(command: RiskyCommand, args: readonly string[]): boolean {
   );
 }
 
-function onlyPretends(args: readonly string[]): boolean {
+function isDryRunOrHelp(args: readonly string[]): boolean {
   const own = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   return (
     own.some((word) => /^--(help|dry-run(=(true|client|server))?)$/.test(word)) ||
@@ -90,11 +91,11 @@ function onlyPretends(args: readonly string[]): boolean {
   );
 }
 
-/** What a split command does that cannot be undone. A script that reaches another machine is taken to deploy. */
+/** The command's risk, if it has one. In a script, `ssh` or `rsync` to another machine is taken to be a deploy. */
 export function classify(argv: readonly string[], { inScript = false } = {}): Risk | undefined {
   for (const [program, ...args] of launchedBy(argv)) {
     const command = BY_PROGRAM.get(programOf(program))?.find((each) => matches(each, args));
-    if (command && !onlyPretends(args)) {
+    if (command && !isDryRunOrHelp(args)) {
       return { command, category: inScript && command.remote ? 'deploy' : command.category };
     }
   }

@@ -1,4 +1,5 @@
-// The repository's named tasks, and what a command line reaches through them. Nothing is ever run.
+// Lists a repository's tasks, and follows a command line through them: `npm run release` may run a script that runs
+// `npm publish`. Nothing is ever run. To add a kind of task file, write a `Runner` and list it in `RUNNERS`.
 import type { Snapshot } from '../../model/snapshot.ts';
 import { type SimpleCommand, splitShell } from '../../shell/split.ts';
 import type { ShellWord } from '../../shell/word.ts';
@@ -24,6 +25,7 @@ export interface TracedRisk extends Risk {
   readonly chain: readonly Link[];
 }
 
+/** All that a command line may run. */
 export interface Trace {
   /** The nearest first. */
   readonly risks: readonly TracedRisk[];
@@ -37,13 +39,15 @@ export interface Trace {
   readonly files: readonly string[];
 }
 
+/** What one task runs itself, and the tasks that it calls. */
 interface Step {
   readonly risks: readonly Omit<TracedRisk, 'chain'>[];
-  readonly commands: Trace['placed'];
+  readonly commands: readonly PlacedCommand[];
   readonly next: readonly Body[];
   readonly unread: readonly string[];
 }
 
+/** A task, linked to the task that called it. */
 interface Trail {
   readonly body: Body;
   readonly from?: Trail;
@@ -74,13 +78,13 @@ async function stepOf(files: TaskFiles, body: Body): Promise<Step> {
       for (const { argv, folder } of commands) {
         ran.push({ argv, folder });
         const risk = classify(argv, { inScript: body.name !== '' });
-        // What is given to `sh -c` is followed like the rest, so here it hides nothing.
+        // The text given to `sh -c` is followed below, so here it is no risk in itself.
         if (risk && risk.category !== 'shell') risks.push({ ...risk, argv });
         for (const layer of launchedBy(argv)) {
           if (/[$`]/.test(layer[0] ?? ''))
             unread.push(`${body.file || 'the command'} runs a program that it names only at run time`);
           for (const runner of RUNNERS) {
-            // Text that a command runs in passing, as `sh -c` does, belongs to the task that holds it.
+            // Text that a command runs directly, as `sh -c` does, belongs to the calling task.
             for (const each of await runner.resolve(files, layer, folder)) {
               next.push(each.name === '' ? { ...each, name: body.name, file: body.file } : each);
             }
@@ -107,7 +111,7 @@ function chainOf(end: Trail): Link[] {
 /** Every risky command that a command line may run, on any branch, when it is typed in `folder`. */
 export async function follow(snapshot: Snapshot, line: string, folder = ''): Promise<Trace> {
   const risks: TracedRisk[] = [];
-  const commands: Trace['placed'][] = [];
+  const commands: (readonly PlacedCommand[])[] = [];
   const unread = new Set<string>();
   const seen = new Map<string, Set<string>>();
   const queue: Trail[] = [{ body: { name: '', file: '', folder, lines: [line] } }];
@@ -142,7 +146,7 @@ export interface PlacedCommand {
 const MAX_VALUE_LENGTH = 2000;
 
 /** The commands in one piece of shell text, with plain variables filled in and `cd` followed. */
-export function commandsIn(
+function commandsIn(
   files: TaskFiles,
   body: Body,
   line: string,

@@ -203,7 +203,7 @@ export function parseManifest(text: string, path: string): Manifest {
 }
 
 /** What each task of a `turbo.json` depends on, in whichever package. */
-export function parseTurbo(text: string, path: string): Map<string, string[]> {
+function parseTurbo(text: string, path: string): Map<string, string[]> {
   const tree = treeOf(text, path);
   const bare = (task: string): string => task.replace(/^\^|^.*#/, '');
   const needs = new Map<string, string[]>();

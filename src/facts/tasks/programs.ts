@@ -54,7 +54,7 @@ export const programFiles: Runner = {
 
   async resolve(files, argv, folder): Promise<Body[]> {
     const program = programOf(argv[0]);
-    // Their makers generate these to fetch the build tool, so they stand for that tool and are no task of the project's.
+    // `mvnw` and `gradlew` are generated to fetch the build tool, so they count as that tool and not as a task.
     if (Object.values(WRAPPER_SCRIPTS).includes(program)) return [];
     const byShell = SHELL.test(program);
     const { options, rest } = leadingOptions(argv.slice(1), '-o -eo -euo -r --require --import --loader');

@@ -1,5 +1,4 @@
-// Files of named recipes, read as far as that is possible without running anything.
-
+// Parses Makefiles, justfiles, Taskfiles and Composer's scripts, as far as is possible without running anything.
 import { splitWords } from '../../patterns/names.ts';
 import { getOrCreate } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
@@ -46,7 +45,7 @@ export function expand(text: string, reference: RegExp, lookUp: (name: string) =
 
 export const MAKE_VARIABLE = /(?<!\$)\$[({]([\w.-]+)[)}]/g;
 
-/** Many targets can share one recipe, so a short file can hold many steps. */
+/** Many targets can share one recipe, so a short file can have many steps. */
 const MAX_STEPS = 200_000;
 
 export function parseMakefile(text: string, path: string): Recipes {

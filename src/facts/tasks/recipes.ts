@@ -1,5 +1,4 @@
-// Make, just, Task and Composer, which differ only in what this table says.
-
+// The runners for Make, just, Task and Composer, which differ only in their entry in `TOOLS`.
 import { matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
 import { commandLine, shellQuote } from '../../shell/word.ts';
 import { allOptions, hasOption, valuesOf } from '../../shell/wrappers.ts';
@@ -171,7 +170,7 @@ function runnerOf(tool: Tool): Runner {
         );
       const again = [program, fileOptions.split(' ')[0] ?? '', joinPath(files.snapshot.root, file)];
       const operands = parsed.rest.filter((each) => !each.includes('='));
-      return tool.goals(operands, found).flatMap((name): Body[] => {
+      return tool.goals(operands, found).flatMap((name): Body | [] => {
         const key = found.recipes.has(name)
           ? name
           : patternsOf(found).find((each) => matchesWildcard(starPattern(each.replace('%', '*')), name));
@@ -179,18 +178,15 @@ function runnerOf(tool: Tool): Runner {
         if (!recipe) return [];
         const needs = recipe.needs.flatMap((need) => filled(need).match(/[^\s|]+/g) ?? []);
         const lines = recipe.lines.map((line) => filled(line).replace(/^[\s@+-]+/, ''));
-        return [
-          {
-            name,
-            file,
-            folder: files.locate(folder, filled(recipe.folder ?? '.')) ?? folder,
-            lines: [
-              ...needs.map((need) => commandLine([...again, need, ...settings])),
-              // What is left of Make's own variables must not read as a command substitution.
-              ...(isMake ? lines.map((line) => line.replace(MAKE_VARIABLE, '$$$1').replaceAll('$$', '$')) : lines),
-            ],
-          },
-        ];
+        const calls = needs.map((need) => commandLine([...again, need, ...settings]));
+        // What is left of Make's own variables must not read as a command substitution.
+        const own = isMake ? lines.map((line) => line.replace(MAKE_VARIABLE, '$$$1').replaceAll('$$', '$')) : lines;
+        return {
+          name,
+          file,
+          folder: files.locate(folder, filled(recipe.folder ?? '.')) ?? folder,
+          lines: [...calls, ...own],
+        };
       });
     },
   };

@@ -1,3 +1,4 @@
+// What the readers of each kind of task file share: the `Runner` interface, and cached access to the files.
 import { posix } from 'node:path';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { filesNamed, hasFile } from '../../repo/listing.ts';
@@ -37,14 +38,13 @@ export interface Runner {
 
 export const MAX_SCRIPT_LENGTH = 2 ** 20;
 
-/** A file that is missing is `undefined`, and one that cannot be read is the reason. */
+/** `undefined` for a missing file, and the error for one that cannot be read. */
 export type Parsed<Value> = Value | PermsError | undefined;
 
 /** Reads and parses each file at most once, and only when it is asked for. */
 export class TaskFiles {
   readonly snapshot: Snapshot;
   private readonly parsed = new Map<unknown, Map<string, Promise<unknown>>>();
-  private readonly byName = new Map<string, readonly string[]>();
 
   constructor(snapshot: Snapshot) {
     this.snapshot = snapshot;
@@ -55,9 +55,7 @@ export class TaskFiles {
   }
 
   named(name: string): readonly string[] {
-    return getOrCreate(this.byName, name, () =>
-      filesNamed(this.snapshot.files, [name]).filter((path) => nameOf(path) === name),
-    );
+    return filesNamed(this.snapshot.files, [name]).filter((path) => nameOf(path) === name);
   }
 
   /** The first of these names in `folder`, or in the nearest folder above that has one. */
@@ -93,13 +91,13 @@ export function unreadBody(file: string, { message }: PermsError): Body {
   return { name: file, file, folder: parentOf(file), lines: [], unread: message };
 }
 
-/** In or below `folder`, and no sample, test data or dependency. */
+/** Whether a file is in or below `folder`, and not in examples, tests or dependencies. */
 export function isOwnFile(folder: string, path: string): boolean {
   const steps = parentOf(relativeInside(folder, path) ?? '').split('/');
-  return isInside(folder, path) && !steps.some((step) => step === 'node_modules' || isAsideFolder(step));
+  return isInside(folder, path) && !steps.some(isAsideFolder);
 }
 
-/** The way from `folder` down to the folder of `file`, as a shell word. Empty where they are the same. */
+/** The relative path from `folder` to the folder of `file`, as a shell word. Empty where they are the same. */
 export function wayTo(folder: string, file: string): string {
   const way = relativeInside(folder, parentOf(file));
   return way ? shellQuote(way) : '';

@@ -1,3 +1,4 @@
+// Reads the profile that `go test -coverprofile` writes, which counts statements in blocks, not lines.
 import { getOrCreate } from '../../../util/collections.ts';
 import type { Report } from '../report.ts';
 import { type Hits, Malformed, tallyOfHits } from '../report.ts';

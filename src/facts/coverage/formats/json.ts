@@ -1,3 +1,4 @@
+// Reads the JSON reports of Istanbul, coverage.py and SimpleCov, which are told apart by their keys.
 import { readFile, stat } from 'node:fs/promises';
 import { getOrCreate, groupBy } from '../../../util/collections.ts';
 import { PermsError } from '../../../util/errors.ts';
@@ -23,7 +24,7 @@ export async function readJsonReport(path: string): Promise<Report | undefined> 
   }
   const json = parse(await readFile(path, 'utf8'));
   if (isObject(json.meta) && isObject(json.files)) return readCoveragePy(json);
-  // Jest's --json output holds the same data under one key.
+  // Jest's --json output has the same data under one key.
   if (isObject(json.coverageMap)) return readIstanbulFinal(json.coverageMap);
   if (isObject(json.meta) && isObject(json.coverage)) return readSimpleCov({ all: json });
   const values = Object.values(json);
@@ -42,23 +43,23 @@ function parse(text: string): JsonObject {
   }
 }
 
-export type JsonObject = Readonly<Record<string, unknown>>;
+type JsonObject = Readonly<Record<string, unknown>>;
 
-export function isObject(value: unknown): value is JsonObject {
+function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-export function objectOf(value: unknown, what: string): JsonObject {
+function objectOf(value: unknown, what: string): JsonObject {
   if (!isObject(value)) throw new Malformed(`${what} is not an object`);
   return value;
 }
 
-export function arrayOf(value: unknown, what: string): readonly unknown[] {
+function arrayOf(value: unknown, what: string): readonly unknown[] {
   if (!Array.isArray(value)) throw new Malformed(`${what} is not a list`);
   return value;
 }
 
-export function readCoveragePy(json: JsonObject): Report {
+function readCoveragePy(json: JsonObject): Report {
   const files = Object.entries(objectOf(json.files, '"files"')).map(([path, value]) => {
     const file = objectOf(value, `the entry of ${path}`);
     const hits: Hits = new Map();
@@ -76,7 +77,7 @@ export function readCoveragePy(json: JsonObject): Report {
 }
 
 /** Counts lines as Istanbul does: each line on which a statement starts, covered where one of them ran. */
-export function readIstanbulFinal(json: JsonObject): Report {
+function readIstanbulFinal(json: JsonObject): Report {
   const files = Object.entries(json).map(([path, value]) => {
     const entry = objectOf(value, `the entry of ${path}`);
     const file = objectOf(entry.data ?? entry, `the data of ${path}`);
@@ -90,7 +91,7 @@ export function readIstanbulFinal(json: JsonObject): Report {
   return { format: 'istanbul-final', files };
 }
 
-export function readIstanbulSummary({ total: _, ...entries }: JsonObject): Report {
+function readIstanbulSummary({ total: _, ...entries }: JsonObject): Report {
   const files = Object.entries(entries).map(([path, value]) => {
     const { covered, total } = objectOf(objectOf(value, `the entry of ${path}`).lines, `"lines" of ${path}`);
     return { path, tally: tallyOfCounts(covered, total) };
@@ -98,11 +99,11 @@ export function readIstanbulSummary({ total: _, ...entries }: JsonObject): Repor
   return { format: 'istanbul-summary', files };
 }
 
-/** The runs of each line of a file. A line that holds no code has null or "ignored". */
+/** The runs of each line of a file. A line with no code has null or "ignored". */
 type Lines = readonly unknown[];
 
 /** A result set keeps the last run of every suite, however long ago that was. */
-export function readSimpleCov(json: JsonObject): Report {
+function readSimpleCov(json: JsonObject): Report {
   const suites = Object.entries(json).map(([name, value]) => {
     const { coverage, timestamp } = objectOf(value, `the suite ${name}`);
     return { name, coverage: objectOf(coverage, `"coverage" of ${name}`), madeAt: timeOf(timestamp) ?? 0 };

@@ -1,3 +1,4 @@
+// Streams the XML reports of Clover, Cobertura and JaCoCo.
 import { createReadStream } from 'node:fs';
 import { SaxesParser } from 'saxes';
 import { getOrCreate } from '../../../util/collections.ts';
@@ -55,22 +56,22 @@ function readerFor(start: string, root: Attributes): XmlReader | undefined {
   return /^report\/(sessioninfo|group|package)$/.test(start) ? jacocoReader() : undefined;
 }
 
-export type Attributes = Readonly<Record<string, string>>;
+type Attributes = Readonly<Record<string, string>>;
 
 /** Receives the elements below the root, in order. */
-export interface XmlReader {
+interface XmlReader {
   open(name: string, attributes: Attributes, parent: string): void;
   close?(name: string): void;
   text?(text: string, parent: string): void;
   finish(): Report;
 }
 
-export function required(value: string | undefined, what: string): string {
+function required(value: string | undefined, what: string): string {
   if (!value) throw new Malformed(`${what} is missing`);
   return value;
 }
 
-export function cloverReader(root: Attributes): XmlReader {
+function cloverReader(root: Attributes): XmlReader {
   const files: ReportedFile[] = [];
   let file: { path: string; hits: Hits; stated?: Tally } | undefined;
   return {
@@ -87,7 +88,7 @@ export function cloverReader(root: Attributes): XmlReader {
       if (name !== 'file' || !file) return;
       const listed = tallyOfHits(file.hits);
       const { stated = listed } = file;
-      // Java's Clover counts statements, of which a line can hold several, and may list no lines at all.
+      // Java's Clover counts statements, of which a line can have several, and may list no lines at all.
       files.push({ path: file.path, tally: confirmedBy(stated, listed) });
       file = undefined;
     },
@@ -95,7 +96,7 @@ export function cloverReader(root: Attributes): XmlReader {
   };
 }
 
-export function coberturaReader(root: Attributes): XmlReader {
+function coberturaReader(root: Attributes): XmlReader {
   const sources: string[] = [];
   // One file can be spread over several classes.
   const files = new Map<string, Hits>();
@@ -124,7 +125,7 @@ export function coberturaReader(root: Attributes): XmlReader {
   };
 }
 
-export function jacocoReader(): XmlReader {
+function jacocoReader(): XmlReader {
   const files: ReportedFile[] = [];
   const groups: string[] = [];
   let folder = '';

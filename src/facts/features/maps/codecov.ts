@@ -1,5 +1,5 @@
-import { createContext, runInContext } from 'node:vm';
 // Codecov's components and flags. It guesses whether each path is a prefix, a glob or a regular expression.
+import { createContext, runInContext } from 'node:vm';
 import { escape as escapeGlob } from 'minimatch';
 import { PermsError } from '../../../util/errors.ts';
 import { LIMITS } from '../../../util/limits.ts';
@@ -32,7 +32,7 @@ function entry([name = '', ...aliases]: readonly string[], paths: unknown, ignor
     const deep = written.find((path) => /^(?!!)(?:.*\/)?\*\*\/./.test(path));
     if (deep) warn(`to Codecov "**/" is at least one folder, so "${deep}" does not take "${deep.replace('**/', '')}".`);
     const left = [...written.filter((path) => path.startsWith('!')), ...textsOf(ignored, 'ignore')];
-    return selectionOf(written.filter((path) => !path.startsWith('!')).map(taking), left.map(leaving));
+    return selectionOf(written.filter((path) => !path.startsWith('!')).map(inclusion), left.map(exclusion));
   };
   return [{ name, aliases, select }];
 }
@@ -46,8 +46,8 @@ function kindOf(path: string): 'prefix' | 'glob' | 'regex' {
   return /[*/]\*/.test(path) || (path.includes('*') && !/[\].]\*/.test(path)) ? 'glob' : 'regex';
 }
 
-/** Codecov lets a path run on, so that `api` takes `apiary`. Here it ends where a name ends. */
-function taking(text: string): Selector {
+/** To Codecov a path is a prefix, so `api` matches `apiary`. To grant less, here it must end where a name ends. */
+function inclusion(text: string): Selector {
   const path = bare(text);
   const kind = kindOf(path);
   const folder = kind === 'regex' ? /^\^?([\w/-]+\/)\.\*\$?$/.exec(path)?.[1] : undefined;
@@ -59,10 +59,10 @@ function taking(text: string): Selector {
   return globSelector(text, globs, { nobrace: true, noext: true });
 }
 
-/** An exclusion runs on as far as Codecov lets it. */
-function leaving(text: string): Selector {
+/** An exclusion matches as much as it does in Codecov, which is the safe side. */
+function exclusion(text: string): Selector {
   const path = bare(text);
-  if (kindOf(path) === 'regex') return taking(text);
+  if (kindOf(path) === 'regex') return inclusion(text);
   const tokens: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '.', '[!': '[^' };
   const source =
     kindOf(path) === 'prefix'
@@ -70,23 +70,23 @@ function leaving(text: string): Selector {
       : path.replace(/\*\*\/?|\[!|[*?.+^$(){}|\\]/g, (token) => tokens[token] ?? `\\${token}`);
   const asCodecov = regexSelector(text, /(?<!\*)\*$/.test(path) ? `${source}$` : source);
   // To Codecov `(admin)` is a group, but a folder of that name is surely meant too.
-  const asWritten = taking(text);
+  const asWritten = inclusion(text);
   return { ...asWritten, matches: (file) => asCodecov.matches(file) || asWritten.matches(file) };
 }
 
 const MOST_STEPS = 1e7;
 const PATIENCE_SECONDS = 1;
-const timed = createContext();
+const timedContext = createContext();
 
-/** The ways in which the repeats of an expression can share a path among them. */
+/** Estimates the backtracking: the ways in which an expression's repeats can divide a path among them. */
 function stepsFor(length: number, repeats: number): number {
   return repeats === 0 ? 1 : (stepsFor(length, repeats - 1) * length) / repeats;
 }
 
-/** Only a timeout can stop an expression that goes back over a long path. */
+/** Only a timeout can stop an expression that backtracks over a long path. */
 function testInTime(text: string, expression: RegExp, path: string): boolean {
   try {
-    return runInContext('expression.test(path)', Object.assign(timed, { expression, path }), {
+    return runInContext('expression.test(path)', Object.assign(timedContext, { expression, path }), {
       timeout: 1000 * PATIENCE_SECONDS,
     });
   } catch {

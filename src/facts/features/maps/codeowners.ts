@@ -24,7 +24,7 @@ export function codeownersEntries(text: string, isOnGitLab: boolean): MapEntry[]
   const selectorOf = (line: Line): Selector =>
     (line.selector ??= (isGitLab ? gitLabSelector : gitHubSelector)(line.pattern));
 
-  /** In a section the last line that matches wins, but an exclusion holds wherever it stands. */
+  /** In a section the last line that matches wins, but an exclusion applies wherever it stands. */
   function selection({ lines }: Section, isOwn: (line: Line) => boolean): Selection[] {
     const isTaken = (line: Line): boolean => !line.isExclusion && isOwn(line);
     const first = lines.findIndex(isTaken);
@@ -42,27 +42,15 @@ export function codeownersEntries(text: string, isOnGitLab: boolean): MapEntry[]
     return [{ taken, left: deciding.filter((line) => !isTaken(line)).map(selectorOf), has }];
   }
 
+  const entry = (names: Omit<MapEntry, 'select'>, from: Section[], isOwn: (line: Line) => boolean): MapEntry => {
+    const parts = (): Selection[] => from.flatMap((section) => selection(section, isOwn));
+    return { ...names, select: () => combined(parts(), 'some') };
+  };
+  const named = sections.filter(({ name, lines }) => name !== '' && lines.length > 0);
   const owners = new Set(sections.flatMap(({ lines }) => lines.flatMap((line) => line.owners)));
   return [
-    ...sections
-      .filter(({ name, lines }) => name !== '' && lines.length > 0)
-      .map((section) => ({
-        name: section.name,
-        aliases: [],
-        select: () =>
-          combined(
-            selection(section, () => true),
-            'some',
-          ),
-      })),
-    ...[...owners].map((owner) => ({
-      ...namesOf(owner),
-      select: () =>
-        combined(
-          sections.flatMap((section) => selection(section, (line) => line.owners.includes(owner))),
-          'some',
-        ),
-    })),
+    ...named.map((section) => entry({ name: section.name, aliases: [] }, [section], () => true)),
+    ...[...owners].map((owner) => entry(namesOf(owner), sections, (line) => line.owners.includes(owner))),
   ];
 }
 

@@ -1,5 +1,5 @@
-// The maps that teams keep for other tools, and where each tool looks for its own.
-
+// Reads features from the maps of paths that teams already keep for actions/labeler, Codecov and CODEOWNERS.
+// To add a kind of map, write its reader beside this file and list it in `KINDS`.
 import type { Snapshot } from '../../../model/snapshot.ts';
 import { hasFile, hasFolder } from '../../../repo/listing.ts';
 import { PermsError } from '../../../util/errors.ts';
@@ -58,16 +58,9 @@ export async function readMaps(
       if (text === undefined) throw new PermsError('git tracks it, but it is not on the disk');
       refuseLargeSettings({ path, text });
       if (text.includes('\0')) throw new PermsError('it is not UTF-8 text');
-      return (
-        await entries(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'), {
-          path,
-          files: snapshot.files,
-          warn: (message) => warn(`${path}: ${message}`),
-        })
-      ).map((entry) => ({
-        ...entry,
-        source: path,
-      }));
+      const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+      const found = await entries(plain, { path, files: snapshot.files, warn: (note) => warn(`${path}: ${note}`) });
+      return found.map((entry) => ({ ...entry, source: path }));
     } catch (error) {
       throw mapFault(error, path);
     }

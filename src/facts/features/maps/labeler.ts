@@ -28,6 +28,10 @@ export function labelerEntries(text: string, warn: Warn): MapEntry[] {
     });
 }
 
+function plainGlobs(items: readonly unknown[], key: string): string[] {
+  return items.flatMap((item) => (isMapping(item) ? [] : textsOf(item, key)));
+}
+
 function hasPaths(value: unknown, depth = 0): boolean {
   const isAboutPaths = ([key, inner]: [string, unknown]): boolean =>
     depth === 0 && (key === 'any' || key === 'all') ? hasPaths(inner, 1) : !BRANCH_KEYS.includes(key);
@@ -36,19 +40,15 @@ function hasPaths(value: unknown, depth = 0): boolean {
 
 function labelSelection(items: readonly unknown[], warn: Warn): Selection {
   const pairs = items.filter(isMapping).flatMap((item) => [...item]);
-  const isOld = pairs.every(([key, value]) => (key === 'any' || key === 'all') && !listOf(value).some(isMapping));
-  if (isOld) {
+  const isVersion4 = pairs.every(([key, value]) => (key === 'any' || key === 'all') && !listOf(value).some(isMapping));
+  if (isVersion4) {
     const groups = items
       .filter(isMapping)
       .map((item) => allGlobs([...item].flatMap(([key, value]) => textsOf(value, key))));
-    const globs = textsOf(
-      items.filter((item) => !isMapping(item)),
-      'the label',
-    );
-    return combined([...anyGlob(globs, warn), ...groups.flat()], 'some');
+    return combined([...anyGlob(plainGlobs(items, 'the label'), warn), ...groups.flat()], 'some');
   }
   if (!items.every(isMapping)) throw new PermsError('it mixes plain globs with the format of version 5');
-  // Every group must hold. Conditions outside a group join the `any` before them, or start one.
+  // Every group must match. Conditions outside a group join the `any` before them, or start one.
   const groups: { need: 'some' | 'every'; parts: Selection[] }[] = [];
   for (const [key, value] of pairs) {
     if (key === 'any' || key === 'all') {
@@ -88,10 +88,7 @@ function conditions([key, value]: [string, unknown], group: 'any' | 'all', warn:
       if (ALL_GLOBS_KEYS.includes(kind)) return allGlobs(textsOf(globs, kind));
       throw unknownKey(kind, [...ANY_GLOB_KEYS, ...ALL_GLOBS_KEYS]);
     });
-  const plain = textsOf(
-    items.filter((item) => !isMapping(item)),
-    key,
-  );
+  const plain = plainGlobs(items, key);
   return [...(group === 'all' ? allGlobs(plain) : anyGlob(plain, warn)), ...keyed];
 }
 

@@ -16,11 +16,11 @@ export interface Selector {
 }
 
 export interface Selection {
-  /** Every path of the feature matches one of these. */
+  /** The inclusions. Every path of the feature matches one. */
   readonly taken: readonly Selector[];
-  /** What may take a path away again. */
+  /** The exclusions. */
   readonly left: readonly Selector[];
-  /** A path must match several of `taken`, so none of them holds on its own. */
+  /** A path must match several of `taken`, so none of them is enough on its own. */
   readonly isIntersection?: boolean;
   has(path: string): boolean;
 }
@@ -35,16 +35,10 @@ export interface MapEntry {
 export function globSelector(text: string, written: readonly string[], options: MinimatchOptions = {}): Selector {
   if (text.length > LIMITS.ruleLength) throw new PermsError(`a path is longer than ${LIMITS.ruleLength} characters`);
   const globs = expandBraces(text, written, options.nobrace);
+  const settings = { dot: true, nobrace: true, nocomment: true, nonegate: true, platform: 'linux' } as const;
   const matchers = globs.map((glob) => ({
     start: plainStart(glob),
-    glob: new Minimatch(glob, {
-      dot: true,
-      nobrace: true,
-      nocomment: true,
-      nonegate: true,
-      platform: 'linux',
-      ...options,
-    }),
+    glob: new Minimatch(glob, { ...settings, ...options }),
   }));
   return {
     text,
@@ -66,7 +60,7 @@ export function selectionOf(taken: readonly Selector[], left: readonly Selector[
 }
 
 export function combined(parts: readonly Selection[], need: 'some' | 'every'): Selection {
-  // Where every part must hold, one that only excludes adds no place.
+  // Where every part must match, a part with only exclusions includes nothing of its own.
   const placing = parts.filter(({ taken }) => taken.some((selector) => selector !== EVERYTHING));
   const giving = need === 'every' && placing.length > 0 ? placing : parts;
   return {

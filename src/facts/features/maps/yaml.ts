@@ -1,4 +1,5 @@
-import { type Document, isScalar, visit } from 'yaml';
+// Reads the YAML of a map strictly, since a misread glob would give a scope that the team did not draw.
+import { isScalar, visit } from 'yaml';
 import { PermsError } from '../../../util/errors.ts';
 import { positionFinder } from '../../../util/source-file.ts';
 import { parseYaml } from '../../../util/yaml.ts';
@@ -9,34 +10,26 @@ export function isMapping(value: unknown): value is Mapping {
   return value instanceof Map;
 }
 
-function refuseRepeatedKeys(document: Document, text: string): void {
+/** Every scalar stays text, so that a label such as `1.10` or `no` keeps its spelling. */
+export function readMapping(text: string): Mapping {
+  const document = parseYaml(text, 'it', 'failsafe');
+  const refuse = (offset: number, problem: string): never => {
+    throw new PermsError(`line ${positionFinder(text)(offset).line} ${problem}`);
+  };
+  const [error] = document.errors;
+  if (error) refuse(error.pos[0], `is not valid YAML: ${error.message}`);
   visit(document, {
     Map(_, { items }) {
       const seen = new Set<unknown>();
       for (const { value, range } of items.map(({ key }) => key).filter(isScalar)) {
-        if (seen.has(value))
-          throw new PermsError(
-            `line ${positionFinder(text)(range?.[0] ?? 0).line} is not valid YAML: a key is given twice`,
-          );
+        if (seen.has(value)) refuse(range?.[0] ?? 0, 'is not valid YAML: a key is given twice');
         seen.add(value);
       }
     },
   });
-}
-
-/** Every scalar stays text, so that a label such as `1.10` or `no` keeps its spelling. */
-export function readMapping(text: string): Mapping {
-  const document = parseYaml(text, 'it', 'failsafe');
-  const [error] = document.errors;
-  if (error)
-    throw new PermsError(`line ${positionFinder(text)(error.pos[0]).line} is not valid YAML: ${error.message}`);
-  refuseRepeatedKeys(document, text);
   // Unquoted, `!docs/**` is a tag, and the exclusion would be lost.
   const tag = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
-  if (tag)
-    throw new PermsError(
-      `line ${positionFinder(text)(tag.pos[0]).line} has a value that starts with "!" and needs quotes`,
-    );
+  if (tag) refuse(tag.pos[0], 'has a value that starts with "!" and needs quotes');
   let value: unknown;
   try {
     value = document.toJS({ mapAsMap: true, maxAliasCount: -1 }) || new Map();
