@@ -121,8 +121,10 @@ function survey(files: readonly string[]): {
   const folderAt = (path: string): Folder =>
     getOrCreate(folders, path, () => describeFolder(path, path === '' ? undefined : folderAt(parentOf(path))));
   const candidates = new Set(filesNamed(files, ALL_NAMES));
+  let folder = folderAt('');
   for (const path of files) {
-    const [folder, name] = [folderAt(parentOf(path)), nameOf(path)];
+    if (parentOf(path) !== folder.path) folder = folderAt(parentOf(path));
+    const name = nameOf(path);
     const extension = extensionOf(name);
     const [isProgram, isProse] = [PROGRAM_EXTENSIONS.has(extension), DOC_EXTENSIONS.has(extension)];
     const isCandidate = !isProse && candidates.has(path);

@@ -22,11 +22,16 @@ export const foldGlob = cachedFor((glob: Glob): Glob => {
   return { steps, foldersOnly: glob.foldersOnly };
 });
 
-let latest = { path: '', names: [''] };
+const latest = { path: '', names: [''], folder: '', folderNames: [] as string[] };
 
-/** A path's names with their case folded. The last answer is kept, as many globs in a row are tried on one path. */
+/** A path's names with their case folded. Callers go through sorted files, so the last path and folder are cached. */
 export function foldedNames(path: string): readonly string[] {
-  if (path !== latest.path) latest = { path, names: foldCase(path).split('/') };
+  if (path === latest.path) return latest.names;
+  const folder = path.slice(0, path.lastIndexOf('/') + 1);
+  if (folder !== latest.folder) latest.folderNames = foldCase(folder).split('/').slice(0, -1);
+  latest.folder = folder;
+  latest.path = path;
+  latest.names = [...latest.folderNames, foldCase(path.slice(folder.length))];
   return latest.names;
 }
 

@@ -4,34 +4,39 @@ import { compareText, getOrCreate, groupBy, lowerBound } from '../util/collectio
 import { ANY_FOLDERS, type Glob, matchDepths, type Step } from './glob.ts';
 import { literalText, type Wildcard } from './wildcard.ts';
 
-/** A wildcard's value, with the longest literal text in the wildcard: `.config.` for `*.config.*`. */
-type Filed<Value> = readonly [literal: string, value: Value];
+/** A wildcard's value, with the literal text that the wildcard starts with, ends with, and its longest. */
+type Filed<Value> = Readonly<{ start: string; end: string; longest: string; value: Value }>;
+
+function collect<Value>(list: readonly Filed<Value>[] | undefined, name: string, found: Value[]): void {
+  if (!list) return;
+  for (const { start, end, longest, value } of list)
+    if (name.includes(longest) && name.startsWith(start) && name.endsWith(end)) found.push(value);
+}
 
 /** Files each wildcard under its whole text, its first character or its last one, whichever is literal. */
 export class WildcardIndex<Value> {
   readonly #byName = new Map<string, Filed<Value>[]>();
-  readonly #byFirstChar = new Map<string, Filed<Value>[]>();
-  /** Under the empty text are the wildcards with a star at both ends. */
-  readonly #byLastChar = new Map<string, Filed<Value>[]>();
+  readonly #byFirstChar = new Map<number, Filed<Value>[]>();
+  readonly #byLastChar = new Map<number, Filed<Value>[]>();
+  readonly #others: Filed<Value>[] = [];
 
   add(wildcard: Wildcard, value: Value): void {
     const runs = [''];
     for (const token of wildcard) runs.push(typeof token === 'string' ? runs.pop() + token : '');
     const [start = '', end = ''] = [runs[0], runs.at(-1)];
-    const map = runs.length === 1 ? this.#byName : start ? this.#byFirstChar : this.#byLastChar;
-    const key = runs.length === 1 ? start : start.charAt(0) || end.slice(-1);
-    getOrCreate(map, key, () => []).push([runs.reduce((a, b) => (b.length > a.length ? b : a)), value]);
+    const filed = { start, end, longest: runs.reduce((a, b) => (b.length > a.length ? b : a)), value };
+    if (runs.length === 1) getOrCreate(this.#byName, start, () => []).push(filed);
+    else if (start) getOrCreate(this.#byFirstChar, start.charCodeAt(0), () => []).push(filed);
+    else if (end) getOrCreate(this.#byLastChar, end.charCodeAt(end.length - 1), () => []).push(filed);
+    else this.#others.push(filed);
   }
 
   /** Adds to `found` the value of every wildcard that matches the name, and of some that do not. */
   candidates(name: string, found: Value[] = []): Value[] {
-    const lists = [
-      this.#byName.get(name),
-      this.#byFirstChar.get(name.charAt(0)),
-      this.#byLastChar.get(name.slice(-1)),
-      this.#byLastChar.get(''),
-    ];
-    for (const list of lists) if (list) for (const filed of list) if (name.includes(filed[0])) found.push(filed[1]);
+    collect(this.#byName.get(name), name, found);
+    collect(this.#byFirstChar.get(name.charCodeAt(0)), name, found);
+    collect(this.#byLastChar.get(name.charCodeAt(name.length - 1)), name, found);
+    collect(this.#others, name, found);
     return found;
   }
 }
@@ -57,6 +62,21 @@ function mostSelective(steps: readonly Step[]): Wildcard | undefined {
   return steps.filter((step) => step !== ANY_FOLDERS).sort((a, b) => literals(b) - literals(a))[0];
 }
 
+/** How far some names lead into the trie, the indexes passed on the way, and the globs that may match so far. */
+interface Descent {
+  readonly branch: Branch | undefined;
+  readonly indexes: readonly WildcardIndex<number>[];
+  readonly candidates: number[];
+}
+
+function descend(from: Descent, name: string): Descent {
+  const indexes = from.branch?.continuing ? [...from.indexes, from.branch.continuing] : from.indexes;
+  const branch = from.branch?.children.get(name);
+  const candidates = branch ? from.candidates.concat(branch.ending) : from.candidates.slice();
+  for (const index of indexes) index.candidates(name, candidates);
+  return { branch, indexes, candidates };
+}
+
 /** Returns a function from the names of a path to the globs that match it, in their given order. */
 export function indexGlobs<Value>(
   globs: readonly (readonly [Glob, Value])[],
@@ -77,16 +97,15 @@ export function indexGlobs<Value>(
       branch.continuing.add(step, position);
     } else branch.ending.push(position);
   }
+  const start: Descent = { branch: root, indexes: [], candidates: root.ending };
+  // Callers go through sorted files, so the descent through the last path's folders is kept.
+  let [folders, inFolder] = [[] as readonly string[], start];
   return (names) => {
-    const candidates = [...root.ending];
-    const passed: WildcardIndex<number>[] = [];
-    let branch: Branch | undefined = root;
-    for (const name of names) {
-      if (branch?.continuing) passed.push(branch.continuing);
-      for (const index of passed) index.candidates(name, candidates);
-      branch = branch?.children.get(name);
-      if (branch) for (const position of branch.ending) candidates.push(position);
+    if (folders.length !== names.length - 1 || folders.some((folder, depth) => folder !== names[depth])) {
+      folders = names.slice(0, -1);
+      inFolder = folders.reduce(descend, start);
     }
+    const { candidates } = names.length === 0 ? start : descend(inFolder, names.at(-1) as string);
     const matches: GlobMatch<Value>[] = [];
     for (const position of ascending(candidates)) {
       const [glob, value] = globs[position] as readonly [Glob, Value];

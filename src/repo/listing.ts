@@ -3,7 +3,9 @@ import { nameSet } from '../patterns/names.ts';
 import { cachedFor, groupBy, lowerBound } from '../util/collections.ts';
 import { foldersAbove, nameOf, parentOf, relativeInside } from '../util/paths.ts';
 
-export function sortedUnique(paths: readonly string[]): string[] {
+/** Git's listings mostly are sorted and unique already, and are then returned as they are. */
+export function sortedUnique(paths: string[]): string[] {
+  if (paths.every((path, index) => index === 0 || (paths[index - 1] as string) < path)) return paths;
   return paths.toSorted().filter((path, index, all) => path !== all[index - 1]);
 }
 
@@ -28,15 +30,39 @@ export function namesIn(sorted: readonly string[], folder: string): string[] {
 
 /** Every folder but the root, each after its parent. */
 export const foldersOf = cachedFor((files: readonly string[]): readonly string[] => {
-  const parents = [...new Set(files.map(parentOf))];
+  const parents = files.map(parentOf).filter((folder, index, all) => folder !== all[index - 1]);
   return [...new Set(parents.flatMap((folder) => foldersAbove(`${folder}/`)))];
 });
 
-const byName = cachedFor((files: readonly string[]) => groupBy(files, (path) => nameOf(path).toLowerCase()));
+/** The key of a name with a character there that is not ASCII, since its other case may be. */
+const NOT_ASCII = -1;
+const LOWER_CASE_BITS = 0x20 * (1 + 2 ** 7 + 2 ** 14 + 2 ** 21);
+
+/** The first two and last two characters of a path's name as one number. Unlike a string key, it allocates nothing. */
+function keyOf(path: string): number {
+  const start = path.lastIndexOf('/') + 1;
+  const [a, b] = [path.charCodeAt(start), path.charCodeAt(start + 1)];
+  const [y, z] = [path.charCodeAt(path.length - 2), path.charCodeAt(path.length - 1)];
+  return (a | b | y | z) > 127 ? NOT_ASCII : (a << 21) | (b << 14) | (y << 7) | z | LOWER_CASE_BITS;
+}
+
+/** The bits of a key that a name fixes: only those of `ml` for `*.yml`. */
+function maskOf(name: string): number {
+  const isFixed = [/^[^*]/, /^[^*]{2}/, /[^*]{2}$/, /[^*]$/].map((place) => place.test(name));
+  return keyOf(name) === NOT_ASCII ? 0 : isFixed.reduce((mask, each) => (mask << 7) | (each ? 127 : 0), 0);
+}
+
+const filesByKey = cachedFor((files: readonly string[]) => [...groupBy(files, keyOf)]);
 
 /** The files that have one of these names, in any letter case and any folder. A `*` in a name is any text. */
 export function filesNamed(files: readonly string[], names: readonly string[]): string[] {
-  const index = byName(files);
-  const keys = names.some((name) => name.includes('*')) ? [...index.keys()].filter(nameSet(names)) : names;
-  return sortedUnique(keys.flatMap((name) => index.get(name.toLowerCase()) ?? []));
+  const wanted = Array.from(groupBy(names, maskOf), ([mask, group]) => ({
+    mask,
+    keys: new Set(group.map((name) => keyOf(name) & mask)),
+  }));
+  const isNamed = nameSet(names);
+  return filesByKey(files)
+    .filter(([key]) => key === NOT_ASCII || wanted.some(({ mask, keys }) => keys.has(key & mask)))
+    .flatMap(([, paths]) => paths.filter((path) => isNamed(nameOf(path))))
+    .sort();
 }

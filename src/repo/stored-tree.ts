@@ -1,12 +1,12 @@
 // Snapshots of what git has stored: a commit, or the index. Files are read from git's objects, never from the disk.
 import { realInside, type Snapshot } from '../model/snapshot.ts';
-import { getOrCreate } from '../util/collections.ts';
+import { getOrCreate, lowerBound } from '../util/collections.ts';
 import { PermsError } from '../util/errors.ts';
 import { foldersAbove, resolvePath } from '../util/paths.ts';
 import { followLinks, refuseOversize } from './disk.ts';
 import { gitFields } from './git.ts';
 import { gitBytes } from './git-process.ts';
-import { hasFile, hasFolder, namesIn } from './listing.ts';
+import { hasFile, hasFolder, namesIn, sortedUnique } from './listing.ts';
 
 const LINK_MODE = '120000';
 const SUBMODULE_MODE = '160000';
@@ -45,16 +45,18 @@ function parseLine(line: string): StoredFile {
 }
 
 async function storedTree(root: string, lines: readonly string[], isSettingsPath: SettingsTest): Promise<StoredTree> {
+  const listed = lines.map((line) => line.slice(line.indexOf('\t') + 1));
+  const files = sortedUnique(listed);
   // A file in conflict is listed once for each stage, and the last counts.
-  const byPath = new Map(lines.map((line) => [line.slice(line.indexOf('\t') + 1), line]));
-  const files = [...byPath.keys()].sort();
+  const byPath = files === listed ? undefined : new Map(listed.map((path, index) => [path, lines[index] as string]));
+  const rows = byPath ? files.map((path) => byPath.get(path) as string) : lines;
   const storedAt = (path: string): StoredFile | undefined =>
-    byPath.has(path) ? parseLine(byPath.get(path) as string) : undefined;
+    hasFile(files, path) ? parseLine(rows[lowerBound(files, path)] as string) : undefined;
   const texts = new Map<string, Promise<string | undefined>>();
   const textOf = (stored: StoredFile): Promise<string | undefined> =>
     getOrCreate(texts, stored.id, async () => (await readBlobs(root, [stored]))[0]);
 
-  const linkFiles = [...byPath.values()].filter((line) => line.startsWith(LINK_MODE)).map(parseLine);
+  const linkFiles = rows.filter((line) => line.startsWith(LINK_MODE)).map(parseLine);
   const targets = await readBlobs(root, linkFiles);
   const links = new Map(linkFiles.map(({ path }, index) => [resolvePath(root, path), targets[index]]));
   const realPath = (path: string): string => (links.size === 0 ? path : followLinks(path, (step) => links.get(step)));
@@ -81,7 +83,7 @@ async function storedTree(root: string, lines: readonly string[], isSettingsPath
   return {
     root,
     files,
-    links: linkFiles.map(({ path }) => path).sort(),
+    links: linkFiles.map(({ path }) => path),
     realPath,
     kindOf(path) {
       const relative = inside(path);

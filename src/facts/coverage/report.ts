@@ -72,9 +72,13 @@ export function wholeNumber(value: unknown, what: string): number {
   return number;
 }
 
+/** One more than the line, since some tools write a line 0, which could not be negated. */
+export function placeOf(line: number): number {
+  return line + 1;
+}
+
 export function addLine(hits: Hits, line: unknown, runs: unknown): void {
-  // Some tools write a line 0, which could not be negated.
-  const place = wholeNumber(line, 'a line number') + 1;
+  const place = placeOf(wholeNumber(line, 'a line number'));
   const count = numberIn(runs);
   // V8 and gcov write negative counts when a counter goes wrong. They prove no run.
   const ran = !(Number(count) < 0) && wholeNumber(count, 'a hit count') > 0;
@@ -99,7 +103,7 @@ export function confirmedBy(stated: Tally, listed: Tally): Tally {
   return stated.total === listed.total && stated.covered === listed.covered ? listed : stated;
 }
 
-function tallyOfPlaces(places: Places, weights?: readonly number[]): Tally {
+export function tallyOfPlaces(places: Places, weights?: readonly number[]): Tally {
   let covered = 0;
   let total = 0;
   for (let index = 0; index < places.length; index++) {

@@ -45,6 +45,7 @@ export type Parsed<Value> = Value | PermsError | undefined;
 export class TaskFiles {
   readonly snapshot: Snapshot;
   private readonly parsed = new Map<unknown, Map<string, Promise<unknown>>>();
+  private readonly byName = new Map<string, readonly string[]>();
 
   constructor(snapshot: Snapshot) {
     this.snapshot = snapshot;
@@ -55,7 +56,8 @@ export class TaskFiles {
   }
 
   named(name: string): readonly string[] {
-    return filesNamed(this.snapshot.files, [name]).filter((path) => nameOf(path) === name);
+    const find = (): string[] => filesNamed(this.snapshot.files, [name]).filter((path) => nameOf(path) === name);
+    return getOrCreate(this.byName, name, find);
   }
 
   /** The first of these names in `folder`, or in the nearest folder above that has one. */

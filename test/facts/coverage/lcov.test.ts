@@ -14,12 +14,13 @@ function read(lines: readonly string[], end: string): Promise<unknown> {
   return readLcov(path).catch((error: Error) => error.message);
 }
 
+/** An indented line is never read in place. */
 async function expectSameIndented(lines: readonly string[], end: string): Promise<void> {
   const indented = lines.map((line) => ` ${line}`);
   expect(await read(lines, end)).toEqual(await read(indented, end));
 }
 
-test('indenting the lines changes nothing', async () => {
+test('lines that are read in place give what the general reader gives', async () => {
   const number = fc.constantFrom('0', '1', '2', '3', '07', '40', '4294967296');
   const runs = fc.constantFrom('0', '0', '00', '1', '12', '-1', '1e3', '1,abc');
   const line = fc.oneof(
