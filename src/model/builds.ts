@@ -15,8 +15,9 @@ export interface Build {
   readonly listens: boolean;
 }
 
+/** Something that a command needs, and that a sandbox may refuse it. */
 export type Need = {
-  /** The command that has the need, in words that hold no secret. */
+  /** The command that has the need, in words that contain no secret. */
   readonly command: string;
   /** False where it depends on what the command finds. */
   readonly certain: boolean;

@@ -1,3 +1,4 @@
+// A call is one thing that an agent might do. Every question that `perms` asks about settings is a call.
 import type { CallJson } from './api.d.ts';
 import type { Rule } from './settings.ts';
 
@@ -32,7 +33,7 @@ export function bash(target: string): Call {
 /** The name given to a file that does not exist yet. */
 export const NEW_FILE = 'new-file.txt';
 
-/** Calls that a rule is written about, whether or not it holds. The most natural comes first. */
+/** Calls that a rule is written about, whether or not it really matches them. The most natural comes first. */
 export interface RuleExamples {
   readonly rule: Rule;
   /** Empty where no call can be made from the rule. */

@@ -1,3 +1,5 @@
+// Helpers for an agent's `compare`. A difference between two settings is proven by a witness: a call that they decide
+// differently. A difference that can be neither proven nor ruled out is a doubt.
 import { GAVE_UP } from '../patterns/regions.ts';
 import { uniqueBy } from '../util/collections.ts';
 import type { Comparison, Decision, Doubt, Witness } from './agent.ts';
@@ -12,7 +14,9 @@ export function directionOf({ before, after }: Pick<Witness, 'before' | 'after'>
   return isLooser(after.verdict, before.verdict) ? 'looser' : 'stricter';
 }
 
-/** An uncertain verdict is the loosest possible one, so the real one may lie anywhere stricter. */
+/**
+ * Whether two decisions could differ in this direction. The real verdict behind an uncertain one may be any stricter.
+ */
 export function mayDiffer(before: Decision, after: Decision, direction: Direction): boolean {
   const [from, to] = direction === 'looser' ? [before, after] : [after, before];
   return isLooser(to.verdict, from.certain ? from.verdict : 'deny') && before.reason !== after.reason;
@@ -27,15 +31,16 @@ export function mayLoosen({ witnesses, doubts }: Comparison): boolean {
   return witnesses.some((witness) => directionOf(witness) === 'looser') || doubts.some((doubt) => doubt.mayLoosen);
 }
 
+/** One search for a witness. */
 export interface Inquiry {
   readonly direction: Direction;
-  /** The rule whose coming or going is in question. */
+  /** The added or removed rule that the search is about. */
   readonly rule?: Rule;
-  /** Calls to try, lazily, from the most natural on. */
+  /** The calls to try, the most natural first. */
   readonly calls: Iterable<Call | typeof GAVE_UP>;
-  /** Asked when no call showed a difference: why that proves nothing, if it does not. */
+  /** Called if no call is a witness. It returns the reason why there may still be a difference, if there is one. */
   readonly gap?: () => string | undefined;
-  /** The call that the gap is about. */
+  /** The call to show with that reason. */
   readonly suspect?: Call | undefined;
 }
 
@@ -73,7 +78,7 @@ export class ComparisonBuilder {
     if (doubt !== undefined) this.doubt({ reason: doubt, rule, call: doubted, mayLoosen: direction === 'looser' });
   }
 
-  /** Keeps a difference in each direction among calls that are all there is to try. */
+  /** Looks for a witness in each direction, where these calls cover every case. */
   probe(calls: readonly Call[]): void {
     for (const direction of ['looser', 'stricter'] as const) this.inquire({ direction, calls });
   }
@@ -83,7 +88,9 @@ export class ComparisonBuilder {
     this.settled[doubt.mayLoosen ? 'looser' : 'stricter'].add(doubt.rule);
   }
 
-  /** Whether a rule, or the change apart from its rules, already has a witness or a doubt in this direction. */
+  /**
+   * Whether a rule already has a witness or a doubt in this direction. `undefined` is the settings other than rules.
+   */
   has(rule: Rule | undefined, direction: Direction): boolean {
     return this.settled[direction].has(rule);
   }

@@ -1,10 +1,11 @@
+// What `perms test --live` needs from an agent, to check our verdicts against the real program's.
 import type { Call } from './call.ts';
 import type { Settings, SourceFile } from './settings.ts';
 import type { Verdict } from './verdict.ts';
 
 /** A throwaway place in which a real agent runs. Paths are absolute, with no link in them. */
 export interface Stage {
-  /** Holds all the others. A call on a path outside it is not made, and the driver keeps its own files here. */
+  /** Contains all the others. A call on a path outside it is not made, and the driver keeps its own files here. */
   readonly folder: string;
   /** The copy of the repository, which is a git repository too. */
   readonly root: string;

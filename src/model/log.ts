@@ -1,4 +1,4 @@
-// What an agent's own logs say about its runs. No event holds a prompt or a file's content.
+// What an agent's own logs say about its runs. No event contains a prompt or a file's content.
 
 import type { Context } from './agent.ts';
 import type { Call } from './call.ts';

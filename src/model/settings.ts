@@ -1,3 +1,4 @@
+// An agent's settings as loaded, in the terms that all agents share: files, rules and their places in the text.
 import { cachedFor } from '../util/collections.ts';
 import { type Position, positionFinder, type Range, type SourceFile } from '../util/source-file.ts';
 import type { AgentId } from './api.d.ts';
@@ -5,7 +6,7 @@ import type { Verdict } from './verdict.ts';
 
 export type { AgentId, SourceFile };
 
-/** `project` is the team's shared file, and `local` one person's file in the repository. */
+/** The levels of settings. `project` is the team's shared file, and `local` one person's file in the repository. */
 export const SCOPES = ['user', 'project', 'local', 'managed'] as const;
 export type Scope = (typeof SCOPES)[number];
 
@@ -61,7 +62,7 @@ export interface McpServer {
   readonly name: string;
   /** The file that defines it. */
   readonly file: string;
-  /** Its command and arguments, or its address. They may hold secrets, so they are never shown. */
+  /** Its command and arguments, or its address. They may contain secrets, so they are never shown. */
   readonly launch: readonly string[];
 }
 

@@ -1,3 +1,4 @@
+// All reading of a repository goes through a snapshot, so the same code works on the disk, a commit or memory.
 import { relativeInside, resolvePath } from '../util/paths.ts';
 
 /** What `decide` may ask about the disk. Paths are absolute. */

@@ -1,3 +1,4 @@
+// The two ordered scales: the verdict on a call, and the severity of a finding.
 import type { Severity, Verdict } from './api.d.ts';
 
 export type { Verdict };

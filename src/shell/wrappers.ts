@@ -105,7 +105,7 @@ export function leadingOptions(args: readonly string[], valued = ''): Arguments 
   return { options, rest: args.slice(index) };
 }
 
-/** Reads options wherever they stand before a `--`, so that `rest` holds only operands. */
+/** Reads options wherever they stand before a `--`, so that `rest` has only operands. */
 export function allOptions(args: readonly string[], valued = ''): Arguments {
   const takesValue = valued.split(' ');
   const options: [string, string][] = [];

@@ -14,7 +14,7 @@ const CERTAIN_NAME =
   /^(lcov\.info|coverage-(final|summary)\.json|\.resultset\.json|clover\.xml|cobertura(-coverage)?\.xml|jacoco(TestReport)?\.xml)$|\.(lcov|coverprofile|cobertura\.xml)$/i;
 const LIKELY_NAME = /\.(info|out|cov)$|^(?=.*(cov|cobertura|clover|jacoco|report)).*\.(xml|json|txt|dat|profile)$/i;
 
-/** Large folders inside build output that hold no report. */
+/** Large folders inside build output that contain no report. */
 const BULK_FOLDER =
   /^(\.git|classes|test-classes|lcov-report|html|htmlcov|assets|static|intermediates|generated.*|debug|release|deps|cache|CMakeFiles|In)$/;
 const TEST_FOLDER = /^(tests?|specs?|__tests__)$/;

@@ -14,7 +14,7 @@ export interface ReportedFile {
   /** As the report spells it. One path may come more than once. */
   readonly path: string;
   readonly tally: Tally;
-  /** The module that holds the file, in a report on several. */
+  /** The module that contains the file, in a report on several. */
   readonly module?: string | undefined;
 }
 

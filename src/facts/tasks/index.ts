@@ -19,7 +19,7 @@ export interface Link {
 }
 
 export interface TracedRisk extends Risk {
-  /** The risky command's words, which may hold a secret. */
+  /** The risky command's words, which may contain a secret. */
   readonly argv: readonly string[];
   /** The tasks and files on a shortest way to it. Empty where the command line runs it itself. */
   readonly chain: readonly Link[];
@@ -29,7 +29,7 @@ export interface TracedRisk extends Risk {
 export interface Trace {
   /** The nearest first. */
   readonly risks: readonly TracedRisk[];
-  /** The words of every command on the way, risky or not, the typed ones first. They may hold a secret. */
+  /** The words of every command on the way, risky or not, the typed ones first. They may contain a secret. */
   readonly commands: readonly (readonly string[])[];
   /** The same commands, each with the folder that it runs in. */
   readonly placed: readonly PlacedCommand[];
@@ -61,7 +61,7 @@ const filesOf = cachedFor((snapshot: Snapshot) => new TaskFiles(snapshot));
 const stepsOf = cachedFor((_: Snapshot) => new Map<string, Promise<Step>>());
 const keyOf = cachedFor(({ file, name, folder, lines }: Body) => JSON.stringify([file, name, folder, lines]));
 
-/** The tasks in and below `folder`, spelt as they are run from there. */
+/** The tasks in and below `folder`, with the command lines that run them from there. */
 export async function listTasks(snapshot: Snapshot, folder = ''): Promise<Task[]> {
   return (await Promise.all(RUNNERS.map((runner) => runner.list(filesOf(snapshot), folder)))).flat();
 }

@@ -30,7 +30,7 @@ export interface Body {
 
 /** One family of task files, such as Makefiles. */
 export interface Runner {
-  /** The tasks in and below `folder`, spelt as they are run from there. */
+  /** The tasks in and below `folder`, with the command lines that run them from there. */
   list(files: TaskFiles, folder: string): Promise<Task[]>;
   /** What a command runs when it is typed in `folder`. */
   resolve(files: TaskFiles, argv: readonly string[], folder: string): Promise<Body[]>;
