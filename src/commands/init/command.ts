@@ -80,28 +80,29 @@ export const initCommand = command({
       .example('$0 init --check --by-coverage', 'In CI, after the tests: are the rules still true?')
       .example('$0 init --no-by-coverage', 'Stop following coverage'),
   async run(flags) {
+    function show<Result extends { warnings: readonly string[] }>(
+      result: Result,
+      render: (result: Result) => string[],
+    ): void {
+      if (flags.format === 'json') printJson(result);
+      else print(render(inert(result)));
+      for (const warning of result.warnings) tell('warning', warning);
+    }
     if (flags.check) {
-      const checked = await withProgress(async (onProgress) =>
-        (await import('./check.ts')).checkInit({ ...flags, onProgress }),
-      );
-      if (flags.format === 'json') printJson(checked);
-      else print((await import('./text/check.ts')).renderCheck(inert(checked)));
-      for (const warning of checked.warnings) tell('warning', warning);
-      return checked.drift.length > 0 ? EXIT.found : EXIT.fine;
+      const { checkInit } = await import('./check.ts');
+      const result = await withProgress((onProgress) => checkInit({ ...flags, onProgress }));
+      show(result, (await import('./text/check.ts')).renderCheck);
+      return result.drift.length > 0 ? EXIT.found : EXIT.fine;
     }
     if (flags.byFeature && !/[^\s,]/.test(flags.byFeature.join(''))) {
-      const list = await (await import('./likely-features.ts')).likelyFeatures(flags);
-      if (flags.format === 'json') printJson(list);
-      else print((await import('./text/scope.ts')).renderLikelyFeatures(inert(list)));
-      for (const warning of list.warnings) tell('warning', warning);
+      const { likelyFeatures } = await import('./likely-features.ts');
+      show(await likelyFeatures(flags), (await import('./text/scope.ts')).renderLikelyFeatures);
       return EXIT.fine;
     }
     const result = flags.remove
       ? await (await import('./remove.ts')).remove(flags)
       : await withProgress(async (onProgress) => (await import('./index.ts')).init({ ...flags, onProgress }));
-    if (flags.format === 'json') printJson(result);
-    else print((await import('./text/index.ts')).renderInit(inert(result)));
-    for (const warning of result.warnings) tell('warning', warning);
+    show(result, (await import('./text/index.ts')).renderInit);
     return EXIT.fine;
   },
 });
