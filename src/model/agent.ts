@@ -123,8 +123,8 @@ export interface Agent<Loaded extends Settings = Settings> {
   readonly modes?: { readonly names: readonly string[]; parse(name: string): string };
   read(snapshot: Snapshot, context: Context, scopes: readonly Scope[]): Promise<Loaded>;
   /** The settings as if every file loaded, with rules replaced. A rule is known by its place. */
-  amend(settings: Loaded, replacements: ReadonlyMap<Rule, readonly string[]>): Loaded;
-  hooks(settings: Loaded): Hook[];
+  amend?(settings: Loaded, replacements: ReadonlyMap<Rule, readonly string[]>): Loaded;
+  hooks?(settings: Loaded): Hook[];
   /** What a person should know before trusting a verdict, such as a file that does not load. */
   caveats?(settings: Loaded, context: Context): string[];
   /** Pure, and the only place that matches rules. */

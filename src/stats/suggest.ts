@@ -50,7 +50,7 @@ function isAlwaysApproved({ outcomes }: Place): boolean {
 }
 
 const standingsIn = cachedFor(async ({ snapshot, config, lock, sessions }: Facts): Promise<Map<string, GradedFile>> => {
-  const hooks = sessions.flatMap(({ agent, settings }) => agent.hooks(settings));
+  const hooks = sessions.flatMap(({ agent, settings }) => agent.hooks?.(settings) ?? []);
   const guards = await baseline(snapshot, AGENTS, lock?.reports ?? [], hooks);
   // A guard counts even where a pin has lifted it.
   const fixed = [...guards, ...applyPins([], config, snapshot, AGENTS).entries];
