@@ -30,7 +30,7 @@ function isAgentPath(path: string): boolean {
 }
 
 export interface Copy extends Stage {
-  /** The place in the copy of a real absolute path. No path leads out, whatever `..` it holds. */
+  /** Where a real absolute path is in the copy. No path leads out of it, even with `..`. */
   relocate(path: string): string;
 }
 
