@@ -13,7 +13,7 @@ import { type Config, configuredFeatures, type FeatureConfig } from '../project/
 import { PermsError } from '../util/errors.ts';
 import { count, listed, percent } from '../util/words.ts';
 import { placesOfRange } from './by-commits.ts';
-import { type TaskPart, taskEntries } from './by-task.ts';
+import { featureEntries, type ScopePart } from './by-feature.ts';
 import { editEntry } from './guards.ts';
 import { editEntryFinder } from './lookup.ts';
 import { mappedFeatures } from './mapped-features.ts';
@@ -159,7 +159,7 @@ export async function featureScope(
 
   const warnings = [...(fresh?.warnings ?? [])];
   const fixedFor = editEntryFinder(fixed);
-  const parts: TaskPart[] = [];
+  const parts: ScopePart[] = [];
   const features: FeatureScope['features'][number][] = [];
   for (const name of names) {
     const feature = await findFeature(name, aliasesOf(name, names, aliases), facts, choices);
@@ -188,7 +188,7 @@ export async function featureScope(
   const places = globs && { globs, ...translateAll(globs, snapshot.files), ...(fresh && { commits: fresh.commits }) };
   if (places) parts.push({ patterns: places.patterns, evidence: 'touched by the sample commits' });
 
-  const entries = taskEntries(parts);
+  const entries = featureEntries(parts);
   const isInScope = editEntryFinder(entries);
   const maps = [...new Set(features.map(({ source }) => source))].filter((path) => path !== configFile);
   const asks = (paths: readonly string[], evidence: string): PathEntry[] =>

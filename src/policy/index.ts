@@ -12,7 +12,7 @@ import type { LockedCoverage } from '../project/lock.ts';
 import { groupBy } from '../util/collections.ts';
 import { baseline } from './baseline.ts';
 import { coverageScope } from './by-coverage.ts';
-import { withTask } from './by-task.ts';
+import { withFeatureScope } from './by-feature.ts';
 import { planCommands } from './commands/index.ts';
 import { type FeatureScope, featureScope, type ScopeChoices } from './features.ts';
 import { coverageFigures, type GradedFile, gradeFiles, thresholdsOf } from './grades.ts';
@@ -121,7 +121,7 @@ export async function planPolicy(facts: Facts, choices: Choices): Promise<Plan> 
     ignored: facts.ignored,
   };
   return {
-    policy: features ? withTask(policy, features.entries, snapshot.files) : policy,
+    policy: features ? withFeatureScope(policy, features.entries, snapshot.files) : policy,
     figures,
     gradedFiles,
     featureScope: features,

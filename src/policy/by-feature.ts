@@ -1,4 +1,4 @@
-// A task is the features and places that the agent is to work on.
+// A feature scope as part of the policy: the allows for the features and places that the agent is to work on.
 
 import type { PathEntry, PathPattern, Policy } from '../model/policy.ts';
 import { uniqueBy } from '../util/collections.ts';
@@ -6,13 +6,14 @@ import { editEntry } from './guards.ts';
 import { editEntryFinder, filesMatching } from './lookup.ts';
 import { ANY_FILE } from './scope.ts';
 
-export interface TaskPart {
+export interface ScopePart {
   readonly patterns: readonly PathPattern[];
   /** Such as "the feature tasklists". */
   readonly evidence: string;
 }
 
-export function taskEntries(parts: readonly TaskPart[]): PathEntry[] {
+/** One allow for each pattern that no other's folder already contains. The lock knows their origin as `task`. */
+export function featureEntries(parts: readonly ScopePart[]): PathEntry[] {
   const entries = parts.flatMap(({ patterns, evidence }) =>
     patterns.map((pattern) => editEntry('allow', 'task', pattern, evidence)),
   );
@@ -23,18 +24,18 @@ export function taskEntries(parts: readonly TaskPart[]): PathEntry[] {
 }
 
 /** Leaves out a pattern whose every file the baseline or a pin has decided, since its rule would do nothing. */
-function stillOpen(task: readonly PathEntry[], fixed: readonly PathEntry[], files: readonly string[]): PathEntry[] {
-  const [fixedFor, taskFor] = [editEntryFinder(fixed), editEntryFinder(task)];
-  const inTask = files.filter(taskFor);
-  return task.filter(({ pattern }) => {
-    const matched = filesMatching(pattern, inTask);
+function stillOpen(features: readonly PathEntry[], fixed: readonly PathEntry[], files: readonly string[]): PathEntry[] {
+  const [fixedFor, featureFor] = [editEntryFinder(fixed), editEntryFinder(features)];
+  const inScope = files.filter(featureFor);
+  return features.filter(({ pattern }) => {
+    const matched = filesMatching(pattern, inScope);
     return matched.length > 0 ? matched.some((path) => !fixedFor(path)) : !fixedFor(pattern.replaceAll('*', ANY_FILE));
   });
 }
 
-/** On its own a task is allowed whole. With coverage, only what is in both. */
-export function withTask(policy: Policy, task: readonly PathEntry[], files: readonly string[]): Policy {
+/** With no coverage, the whole feature scope is allowed. With coverage, only its well-tested files are. */
+export function withFeatureScope(policy: Policy, features: readonly PathEntry[], files: readonly string[]): Policy {
   return policy.scope
-    ? { ...policy, scope: { ...policy.scope, features: task } }
-    : { ...policy, paths: [...stillOpen(task, policy.paths, files), ...policy.paths] };
+    ? { ...policy, scope: { ...policy.scope, features } }
+    : { ...policy, paths: [...stillOpen(features, policy.paths, files), ...policy.paths] };
 }
