@@ -1,13 +1,11 @@
 // What the common checks in src/lint and the agents' own checks both need: questions to a session, and bits of wording.
 
 import type { Interpreter } from '../catalog/launchers.ts';
-import type { Comparison, Context, Decision } from '../model/agent.ts';
-import { withoutLinks, withoutPrompts } from '../model/agent.ts';
+import { type Comparison, type Context, type Decision, withoutLinks, withoutPrompts } from '../model/agent.ts';
 import { bash } from '../model/call.ts';
 import type { Finding, Project, Route } from '../model/lint.ts';
 import type { Session } from '../model/session.ts';
-import type { Rule, Settings } from '../model/settings.ts';
-import { locationOf } from '../model/settings.ts';
+import { locationOf, type Rule, type Settings } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { NameTree } from '../patterns/file-tree.ts';
 import { foldCase } from '../patterns/wildcard.ts';

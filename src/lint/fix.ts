@@ -9,8 +9,7 @@ import type { Snapshot } from '../model/snapshot.ts';
 import { withChanges } from '../repo/overlay.ts';
 import { groupBy } from '../util/collections.ts';
 import { isAbsolute } from '../util/paths.ts';
-import type { TextEdit } from '../util/source-file.ts';
-import { applyEdits } from '../util/source-file.ts';
+import { applyEdits, type TextEdit } from '../util/source-file.ts';
 import type { LoadedProject } from './project.ts';
 import type { CheckedFinding } from './run.ts';
 

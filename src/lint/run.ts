@@ -5,18 +5,15 @@ import type { AgentId } from '../model/api.d.ts';
 import type { Finding } from '../model/lint.ts';
 import type { Session } from '../model/session.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import type { Config, LintConfig, LintException } from '../project/config.ts';
-import { CONFIG_FILE, parseConfig } from '../project/config.ts';
+import { CONFIG_FILE, type Config, type LintConfig, type LintException, parseConfig } from '../project/config.ts';
 import { errorAt } from '../project/stored-file.ts';
 import { compareText } from '../util/collections.ts';
 import { nodeAt, parseJson, rangeOf } from '../util/json-tree.ts';
 import type { SourceFile } from '../util/source-file.ts';
 import { allChecks, unknownCheckHelp } from './checks/index.ts';
 import { staleFinding } from './checks/stale-exception.ts';
-import type { Fix } from './fix.ts';
-import { withFixes } from './fix.ts';
-import type { Check, LoadedProject } from './project.ts';
-import { lintedPaths, loadLinters } from './project.ts';
+import { type Fix, withFixes } from './fix.ts';
+import { type Check, type LoadedProject, lintedPaths, loadLinters } from './project.ts';
 
 export interface CheckedFinding extends Finding {
   readonly check: string;

@@ -182,6 +182,9 @@ export interface SampleFiles {
 /** Every member is optional. Without any, an agent gets the findings that `decide` and its files' faults can prove. */
 export interface Linter<Loaded extends Settings = Settings> {
   readonly checks?: readonly AgentCheck<Loaded>[];
+  /** By check id, for the common checks that have no `AgentCheck`. */
+  readonly explanations?: Readonly<Record<string, string>>;
+  readonly examples?: Readonly<Record<string, CheckMeta['example']>>;
   readonly commands?: CommandSyntax<Loaded>;
   readonly overlap?: RuleOverlap<Loaded>;
   readonly paths?: PathSyntax<Loaded>;

@@ -7,7 +7,7 @@ import { paint } from '../shared/terminal.ts';
 const COLOURS = { error: 'red', warning: 'yellow', info: 'blue' } as const;
 const WIDEST_EXCERPT = 140;
 
-/** The part of the line to show, and where the mark stands in it. A minified file is one very long line. */
+/** The part of the line to show, and where to underline it. A minified file is one very long line. */
 function excerptOf({ source, line, column, endLine, endColumn }: FindingJson): {
   text: string;
   start: number;

@@ -1,15 +1,12 @@
 // Lints a workspace: chooses the files, runs the checks, applies the fixes and builds the JSON result.
 import { AGENTS } from '../../agents/index.ts';
 import { maskCredentials, withoutSecrets } from '../../catalog/credentials.ts';
-import type { Linted } from '../../lint/fix.ts';
-import { fixAll } from '../../lint/fix.ts';
+import { fixAll, type Linted } from '../../lint/fix.ts';
 import { lintedPaths, loadLinters, loadProject } from '../../lint/project.ts';
-import type { CheckedFinding } from '../../lint/run.ts';
-import { findingsOf, readLintSetup } from '../../lint/run.ts';
+import { type CheckedFinding, findingsOf, readLintSetup } from '../../lint/run.ts';
 import type { FindingJson, LintOptions, LintResult } from '../../model/api.d.ts';
 import { callToJson } from '../../model/call.ts';
-import type { Scope } from '../../model/settings.ts';
-import { positionOf } from '../../model/settings.ts';
+import { positionOf, type Scope } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { CONFIG_FILE } from '../../project/config.ts';
 import { LOCK_FILE } from '../../project/lock.ts';
@@ -21,8 +18,7 @@ import { PermsError } from '../../util/errors.ts';
 import { isAbsolute, nameOf, relativeInside } from '../../util/paths.ts';
 import type { SourceFile } from '../../util/source-file.ts';
 import { listed } from '../../util/words.ts';
-import type { Workspace } from '../shared/workspace.ts';
-import { userPath } from '../shared/workspace.ts';
+import { userPath, type Workspace } from '../shared/workspace.ts';
 
 /** One set of settings that load together. */
 interface Job {

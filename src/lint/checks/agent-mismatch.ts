@@ -1,7 +1,6 @@
 import { about, amended, isGenerated, named, ownRules } from '../../agents/linting.ts';
 import { secretFiles } from '../../facts/secret-files.ts';
-import type { Decision } from '../../model/agent.ts';
-import { withoutLinks } from '../../model/agent.ts';
+import { type Decision, withoutLinks } from '../../model/agent.ts';
 import type { Call } from '../../model/call.ts';
 import { affectedKinds } from '../../model/changes.ts';
 import type { Finding } from '../../model/lint.ts';
@@ -10,8 +9,7 @@ import type { Rule } from '../../model/settings.ts';
 import { cachedFor, getOrCreate, uniqueBy } from '../../util/collections.ts';
 import { isInside } from '../../util/paths.ts';
 import { count } from '../../util/words.ts';
-import type { Check, LoadedProject } from '../project.ts';
-import { isOfRepository } from '../project.ts';
+import { type Check, isOfRepository, type LoadedProject } from '../project.ts';
 
 const VERBS: Partial<Record<Call['kind'], string>> = { edit: 'edit', read: 'read', bash: 'run' };
 

@@ -10,8 +10,7 @@ import { cachedFor, groupBy, uniqueBy } from '../../util/collections.ts';
 import { isAbsolute } from '../../util/paths.ts';
 import type { SourceFile } from '../../util/source-file.ts';
 import { sample } from '../../util/words.ts';
-import type { Check, LoadedProject } from '../project.ts';
-import { denyAdvice } from '../project.ts';
+import { type Check, denyAdvice, type LoadedProject } from '../project.ts';
 
 /** A guard is a file that limits an agent, or that runs with no prompt. `what` says which. */
 const guardsOf = cachedFor(({ snapshot, sessions, linters }: LoadedProject): { path: string; what: string }[] => {

@@ -1,7 +1,6 @@
 // The list of checks. Each agent's `Linter` adds its own explanations, examples and checks to it.
 import type { Agent } from '../../model/agent.ts';
 import type { CheckMeta, Linter } from '../../model/lint.ts';
-import { groupBy } from '../../util/collections.ts';
 import { nearest } from '../../util/words.ts';
 import type { Check } from '../project.ts';
 import { agentMismatch } from './agent-mismatch.ts';
@@ -70,16 +69,17 @@ const CHECKS: readonly (Check | string)[] = [
 /** Every check in order, with the agents' metadata merged in. An agent's check that is not listed above comes last. */
 export function allChecks(linters: ReadonlyMap<Agent, Linter>): (Check & CheckMeta)[] {
   const common = new Map(CHECKS.map((check) => (typeof check === 'string' ? [check, undefined] : [check.id, check])));
-  const parts = groupBy(
-    [...linters.values()].flatMap(({ checks = [] }) => checks),
-    ({ id }) => id,
-  );
-  return [...new Set([...common.keys(), ...parts.keys()])].map((id) => {
+  const ownIds = [...linters.values()].flatMap(({ checks = [] }) => checks.map(({ id }) => id));
+  return [...new Set([...common.keys(), ...ownIds])].map((id) => {
     const check = common.get(id);
-    const own = parts.get(id) ?? [];
-    const { stage = 'effect', summary = id } = check ?? own[0] ?? {};
-    const passages = [check?.explanation, ...own.map((part) => part.explanation), check?.closing];
-    const example = own.find((part) => part.example)?.example ?? {};
+    const parts = [...linters.values()].map(({ checks, explanations, examples }) => ({
+      explanation: explanations?.[id],
+      example: examples?.[id],
+      ...checks?.find((each) => each.id === id),
+    }));
+    const { stage = 'effect', summary = id } = check ?? parts.find((part) => part.id) ?? {};
+    const passages = [check?.explanation, ...parts.map((part) => part.explanation), check?.closing];
+    const example = parts.find((part) => part.example)?.example ?? {};
     return { ...check, id, stage, summary, explanation: passages.filter(Boolean).join(' '), example };
   });
 }

@@ -1,15 +1,13 @@
 import { isPinned, someFiles } from '../../agents/linting.ts';
 import { findDeployPlaces } from '../../facts/deploy-places.ts';
-import type { Decision } from '../../model/agent.ts';
-import { withoutPrompts } from '../../model/agent.ts';
+import { type Decision, withoutPrompts } from '../../model/agent.ts';
 import type { Project } from '../../model/lint.ts';
 import type { Session } from '../../model/session.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { cachedFor } from '../../util/collections.ts';
 import { isInside } from '../../util/paths.ts';
 import { sample } from '../../util/words.ts';
-import type { Check } from '../project.ts';
-import { denyAdvice, isOfRepository, sharedOf } from '../project.ts';
+import { type Check, denyAdvice, isOfRepository, sharedOf } from '../project.ts';
 
 /** The decision that leaves a file open to edits, now or in a mode that skips prompts. */
 function opening(team: Session, target: string, project: Project): Decision | undefined {

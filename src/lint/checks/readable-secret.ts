@@ -4,8 +4,7 @@ import { translateGlob } from '../../policy/user-glob.ts';
 import { cachedFor } from '../../util/collections.ts';
 import { isInside } from '../../util/paths.ts';
 import { sample } from '../../util/words.ts';
-import type { Check, LoadedProject } from '../project.ts';
-import { denyAdvice, isOfRepository } from '../project.ts';
+import { type Check, denyAdvice, isOfRepository, type LoadedProject } from '../project.ts';
 
 /** The secret files, less those that the config pins as readable, which is the team's own decision. */
 const secretsOf = cachedFor(async ({ snapshot, config }: LoadedProject) => {

@@ -1,6 +1,5 @@
 import { about, isGenerated, named, ownRules } from '../../agents/linting.ts';
-import type { Rule } from '../../model/settings.ts';
-import { locationOf } from '../../model/settings.ts';
+import { locationOf, type Rule } from '../../model/settings.ts';
 import type { Check } from '../project.ts';
 import { rivalsOf } from './shadowed-rule.ts';
 

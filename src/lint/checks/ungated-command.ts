@@ -1,9 +1,7 @@
 import { decideLine, ownRules } from '../../agents/linting.ts';
-import type { Category } from '../../catalog/risky-commands.ts';
-import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
+import { type Category, RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
 import { programOf } from '../../facts/tasks/classify.ts';
-import type { TracedRisk } from '../../facts/tasks/index.ts';
-import { follow, listTasks } from '../../facts/tasks/index.ts';
+import { follow, listTasks, type TracedRisk } from '../../facts/tasks/index.ts';
 import type { AllowedCommands, Finding } from '../../model/lint.ts';
 import type { Session } from '../../model/session.ts';
 import type { Place, Rule } from '../../model/settings.ts';

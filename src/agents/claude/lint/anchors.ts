@@ -24,8 +24,7 @@ import type { ClaudeSettings } from '../settings/index.ts';
 import { ruleSpelling, splitAnchor } from '../settings/path-rule.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
 import type { ClaudeSession } from './faults.ts';
-import type { PathRule } from './paths.ts';
-import { filesNamedBy, isPathRule, missedBy, writtenRules } from './paths.ts';
+import { filesNamedBy, isPathRule, missedBy, type PathRule, writtenRules } from './paths.ts';
 import { properForms } from './patterns.ts';
 import { exampleWith, quoted, respelt, withText } from './rewrite.ts';
 

@@ -8,14 +8,18 @@ import type { Session } from '../../../model/session.ts';
 import type { Fault, SettingsFile } from '../../../model/settings.ts';
 import { cachedFor } from '../../../util/collections.ts';
 import { replacing } from '../../../util/json-edit.ts';
-import type { JsonNode, JsonPath, JsonSyntaxError } from '../../../util/json-tree.ts';
-import { parseJson, propertiesOf } from '../../../util/json-tree.ts';
+import {
+  type JsonNode,
+  type JsonPath,
+  type JsonSyntaxError,
+  parseJson,
+  propertiesOf,
+} from '../../../util/json-tree.ts';
 import type { TextEdit } from '../../../util/source-file.ts';
 import { count, nearest } from '../../../util/words.ts';
 import { compareInEveryMode } from '../../linting.ts';
 import type { ClaudeFile } from '../settings/file.ts';
-import type { ClaudeSettings } from '../settings/index.ts';
-import { settingsOf } from '../settings/index.ts';
+import { type ClaudeSettings, settingsOf } from '../settings/index.ts';
 import { MODES } from '../settings/mode.ts';
 import { exampleWith, sourceOf } from './rewrite.ts';
 

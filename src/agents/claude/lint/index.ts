@@ -1,6 +1,6 @@
 // What Claude Code gives `perms lint`. See model/lint.ts for what each member means.
 
-import type { AgentCheck, Linter } from '../../../model/lint.ts';
+import type { Linter } from '../../../model/lint.ts';
 import type { ClaudeSettings } from '../settings/index.ts';
 import { LOCAL_FILE, PROJECT_FILE } from '../settings/locations.ts';
 import { misanchoredPath, unanchoredPath } from './anchors.ts';
@@ -15,66 +15,51 @@ import { unsupportedPattern } from './patterns.ts';
 import { adviseDeny, exampleWith, rewrite } from './rewrite.ts';
 import { writeRule } from './write-rule.ts';
 
-/** Claude Code's examples and explanations for the common checks that need no code from it. */
-const DOCUMENTATION: readonly AgentCheck<ClaudeSettings>[] = [
-  { id: 'secret-in-rule', example: exampleWith({ allow: ['Bash(PGPASSWORD=correct-horse-42 psql -l)'] }) },
-  {
-    id: 'unmatched-path',
-    example: exampleWith({ deny: ['Edit(/src/paymnets/**)'] }, { 'src/payments/charge.ts': '' }),
-  },
-  { id: 'broad-allow', example: exampleWith({ allow: ['Bash(python *)'], deny: ['Bash(terraform apply *)'] }) },
-  {
-    id: 'ungated-command',
-    example: exampleWith(
-      { allow: ['Bash(npm run check)'] },
-      { 'package.json': { scripts: { check: 'tsc && npm run db', db: 'prisma migrate deploy' } } },
-    ),
-  },
-  { id: 'missing-deploy-deny', example: exampleWith({ allow: ['Edit(/src/**)'] }, { 'src/infra/main.tf': '' }) },
-  { id: 'readable-secret', example: exampleWith({ allow: ['Bash(npm test)'] }, { '.env': '' }) },
-  {
-    id: 'editable-guard',
-    explanation:
-      "Claude Code protects `.claude/` itself, but not the other agent's files, most git hook tools, or a script elsewhere that one of its hooks runs with no prompt.",
-    example: {
-      '.claude/settings.json': {
-        permissions: { allow: ['Edit(/tools/**)'] },
-        hooks: { Stop: [{ hooks: [{ type: 'command', command: 'sh tools/guard.sh' }] }] },
-      },
-      'tools/guard.sh': '',
+const EXPLANATIONS = {
+  'editable-guard':
+    "Claude Code protects `.claude/` itself, but not the other agent's files, most git hook tools, or a script elsewhere that one of its hooks runs with no prompt.",
+  'shadowed-rule':
+    'In Claude Code deny beats ask, and ask beats allow, across all files and however specific the looser rule is, so an allow cannot make an exception. A warning; info where one person has tightened a shared rule, or a project has tightened a user rule.',
+};
+
+const EXAMPLES = {
+  'secret-in-rule': exampleWith({ allow: ['Bash(PGPASSWORD=correct-horse-42 psql -l)'] }),
+  'unmatched-path': exampleWith({ deny: ['Edit(/src/paymnets/**)'] }, { 'src/payments/charge.ts': '' }),
+  'broad-allow': exampleWith({ allow: ['Bash(python *)'], deny: ['Bash(terraform apply *)'] }),
+  'ungated-command': exampleWith(
+    { allow: ['Bash(npm run check)'] },
+    { 'package.json': { scripts: { check: 'tsc && npm run db', db: 'prisma migrate deploy' } } },
+  ),
+  'missing-deploy-deny': exampleWith({ allow: ['Edit(/src/**)'] }, { 'src/infra/main.tf': '' }),
+  'readable-secret': exampleWith({ allow: ['Bash(npm test)'] }, { '.env': '' }),
+  'editable-guard': {
+    '.claude/settings.json': {
+      permissions: { allow: ['Edit(/tools/**)'] },
+      hooks: { Stop: [{ hooks: [{ type: 'command', command: 'sh tools/guard.sh' }] }] },
     },
+    'tools/guard.sh': '',
   },
-  {
-    id: 'agent-mismatch',
-    example: exampleWith(
-      { deny: ['Edit(/billing/**)'] },
-      { '.codex/config.toml': 'sandbox_mode = "workspace-write"\n', 'billing/charge.ts': '' },
-    ),
-  },
-  {
-    id: 'shadowed-rule',
-    explanation:
-      'In Claude Code deny beats ask, and ask beats allow, across all files and however specific the looser rule is, so an allow cannot make an exception. A warning; info where one person has tightened a shared rule, or a project has tightened a user rule.',
-    example: exampleWith({ allow: ['Bash(git push origin dev)'], ask: ['Bash(git push *)'] }),
-  },
-  { id: 'redundant-rule', example: exampleWith({ allow: ['Bash(npm run test *)', 'Bash(npm run test -- --watch)'] }) },
-  {
-    id: 'stale-exception',
-    example: exampleWith(
-      { deny: ['Read(.env)'] },
-      {
-        '.perms/config.jsonc': {
-          version: 1,
-          lint: { exceptions: [{ check: 'write-rule', reason: 'kept for an old release' }] },
-        },
+  'agent-mismatch': exampleWith(
+    { deny: ['Edit(/billing/**)'] },
+    { '.codex/config.toml': 'sandbox_mode = "workspace-write"\n', 'billing/charge.ts': '' },
+  ),
+  'shadowed-rule': exampleWith({ allow: ['Bash(git push origin dev)'], ask: ['Bash(git push *)'] }),
+  'redundant-rule': exampleWith({ allow: ['Bash(npm run test *)', 'Bash(npm run test -- --watch)'] }),
+  'stale-exception': exampleWith(
+    { deny: ['Read(.env)'] },
+    {
+      '.perms/config.jsonc': {
+        version: 1,
+        lint: { exceptions: [{ check: 'write-rule', reason: 'kept for an old release' }] },
       },
-    ),
-  },
-];
+    },
+  ),
+};
 
 export const linter: Linter<ClaudeSettings> = {
+  explanations: EXPLANATIONS,
+  examples: EXAMPLES,
   checks: [
-    ...DOCUMENTATION,
     invalidSyntax,
     invalidSetting,
     duplicateKey,

@@ -81,7 +81,7 @@ function respell(text: string, verdict: Verdict): Respelling | undefined {
   const parts = split(text.trim());
   const spelt = parts && spell(parts.name, parts.content);
   if (!parts || !spelt || spelt.replacement === text || parseRule(spelt.replacement, verdict).flaw) return undefined;
-  // Several rules in one string have no one spelling.
+  // A string with several rules cannot be corrected to a single one.
   if (/\)\s*,\s*[A-Z]\w+\(/.test(text)) return undefined;
   return { replacement: spelt.replacement, isGuess: parts.isGuess || spelt.isGuess };
 }

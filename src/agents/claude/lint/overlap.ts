@@ -51,7 +51,7 @@ function callsWith(filler: string, rule: ClaudeRule, context: Context): Call[] {
   return [{ kind: 'tool', target: filled(content === undefined ? name : `${name}(${content})`) }];
 }
 
-/** A few calls that the rule was written for. */
+/** A few calls that the rule was written for. Unlike those of examples.ts, they do not depend on what is on disk. */
 function callsFor(session: ClaudeSession, rule: ClaudeRule): Call[] {
   const calls = FILLERS.flatMap((filler) => callsWith(filler, rule, session.context));
   return uniqueBy(calls, ({ target }) => target);

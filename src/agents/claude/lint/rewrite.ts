@@ -5,19 +5,17 @@ import type { Advice, CheckMeta } from '../../../model/lint.ts';
 import type { Rule } from '../../../model/settings.ts';
 import type { PathPattern } from '../../../patterns/path-pattern.ts';
 import { insertionAt, removalOf, replacing } from '../../../util/json-edit.ts';
-import type { JsonNode } from '../../../util/json-tree.ts';
-import { itemsOf, nodeAt, rangeOf } from '../../../util/json-tree.ts';
+import { itemsOf, type JsonNode, nodeAt, rangeOf } from '../../../util/json-tree.ts';
 import { joinPath, relativeInside } from '../../../util/paths.ts';
 import type { TextEdit } from '../../../util/source-file.ts';
 import { sample } from '../../../util/words.ts';
 import type { ClaudeFile } from '../settings/file.ts';
 import { spellPattern } from '../settings/gitignore.ts';
 import { PROJECT_FILE } from '../settings/locations.ts';
-import type { ClaudeRule } from '../settings/rule.ts';
-import { parseRule } from '../settings/rule.ts';
+import { type ClaudeRule, parseRule } from '../settings/rule.ts';
 import type { ClaudeSession } from './faults.ts';
 
-/** `"A"` or `"A" and "B"`, as they would stand in the file. */
+/** `"A"` or `"A" and "B"`, as they would be written in the file. */
 export function quoted(texts: readonly string[]): string {
   return texts.map((text) => JSON.stringify(text)).join(' and ');
 }

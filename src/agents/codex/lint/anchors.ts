@@ -6,11 +6,17 @@ import { SYSTEM_FOLDER, SYSTEM_PATH } from '../../foreign-paths.ts';
 import { about, asIfLoaded, isGenerated } from '../../linting.ts';
 import type { ConfigFile } from '../settings/file.ts';
 import type { CodexSettings } from '../settings/index.ts';
-import type { PathRule } from '../settings/path-rule.ts';
-import { WORKSPACE_ROOTS } from '../settings/path-rule.ts';
+import { type PathRule, WORKSPACE_ROOTS } from '../settings/path-rule.ts';
 import { dottedKey, tomlString } from '../settings/table.ts';
-import type { CodexSession } from './paths.ts';
-import { configFiles, isRelative, missedBy, respelling, writableRoots, writtenPathRules } from './paths.ts';
+import {
+  type CodexSession,
+  configFiles,
+  isRelative,
+  missedBy,
+  respelling,
+  writableRoots,
+  writtenPathRules,
+} from './paths.ts';
 
 function* relativeRoots({ context }: CodexSession, file: ConfigFile): Generator<Finding> {
   const folder = parentOf(file.path);

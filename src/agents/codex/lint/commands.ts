@@ -4,13 +4,11 @@ import { interpretersNamed } from '../../../catalog/launchers.ts';
 import { otherSpellings, withOperands } from '../../../catalog/spellings.ts';
 import { bash } from '../../../model/call.ts';
 import type { CommandSyntax } from '../../../model/lint.ts';
-import type { Place } from '../../../model/settings.ts';
-import { locationOf } from '../../../model/settings.ts';
+import { locationOf, type Place } from '../../../model/settings.ts';
 import { commandLine } from '../../../shell/word.ts';
 import { cachedFor } from '../../../util/collections.ts';
 import { ANY_COMMAND, decideLine, ownFiles, ownRules, routesThrough } from '../../linting.ts';
-import type { CommandRule, Prefix } from '../settings/command-rule.ts';
-import { commandsOf, DECISIONS, isCommandRule } from '../settings/command-rule.ts';
+import { type CommandRule, commandsOf, DECISIONS, isCommandRule, type Prefix } from '../settings/command-rule.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { settingAt } from '../settings/profile.ts';
 import type { CodexSession } from './paths.ts';
@@ -24,7 +22,7 @@ export function commandRulesIn(session: CodexSession): CommandRule[] {
   return ownRules(session).filter(isCommandRule);
 }
 
-/** The command that a pattern's first choices spell. */
+/** The command made of each word's first alternative: `git push` for `["git", ["push", "pull"]]`. */
 export function firstLineOf(pattern: Prefix): string {
   return commandLine(pattern.map(([word = '']) => word));
 }
@@ -47,7 +45,7 @@ const mayLeak = cachedFor(
     !decideLine(session, ANY_COMMAND).isConfined,
 );
 
-/** The setting that gives the network to commands that no rule matches, if it stands in a file to report on. */
+/** The setting that gives the network to commands that no rule matches, if it is in a file to report on. */
 function networkSetting(session: CodexSession): Place | undefined {
   const { layers, selection } = session.settings;
   const keys = selection.isProfile

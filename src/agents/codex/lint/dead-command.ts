@@ -4,8 +4,7 @@ import type { Misreading } from '../../../model/lint.ts';
 import { isLooser } from '../../../model/verdict.ts';
 import { groupBy } from '../../../util/collections.ts';
 import { sample } from '../../../util/words.ts';
-import type { CommandRule, Prefix } from '../settings/command-rule.ts';
-import { commandRuleText, patternText } from '../settings/command-rule.ts';
+import { type CommandRule, commandRuleText, type Prefix, patternText } from '../settings/command-rule.ts';
 import { MOST_COMMANDS, someCommandsOf } from './commands.ts';
 import type { CodexSession } from './paths.ts';
 

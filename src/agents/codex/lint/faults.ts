@@ -69,7 +69,7 @@ function mendRepeatedKey({ text }: ConfigFile, { range }: Fault): Mending {
     : { help: 'keep only the one that you mean' };
 }
 
-/** Words of older releases and of other tools, each with the choices that may stand for it. */
+/** Values from older releases and other tools, each with the valid values that may replace it. */
 const SYNONYMS = new Map([
   ['untrusted', ['on-request']],
   ['unless-trusted', ['on-request']],

@@ -1,6 +1,6 @@
 // What Codex gives `perms lint`. See model/lint.ts for what each member means.
 
-import type { AgentCheck, Linter } from '../../../model/lint.ts';
+import type { Linter } from '../../../model/lint.ts';
 import { DECISIONS, isCommandRule } from '../settings/command-rule.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { CONFIG_FILE } from '../settings/locations.ts';
@@ -15,54 +15,29 @@ import { unsupportedPattern } from './patterns.ts';
 import { adviseDeny, rewriteCommandRule, rewritePathRule } from './rewrite.ts';
 import { bypasses, unsafeMode } from './sandbox.ts';
 
-/** Codex's explanations for the common checks that need no further findings from it. */
-const DOCUMENTATION: readonly AgentCheck<CodexSettings>[] = [
-  {
-    id: 'invalid-syntax',
-    explanation:
-      'Codex refuses to start on a `config.toml` that is not TOML. A syntax error in one `.rules` file, even a tab or a byte-order mark, makes Codex drop the rules of all of them.',
-  },
-  { id: 'duplicate-key', explanation: 'Codex refuses to start on a repeated key or table, which is always an error.' },
-  { id: 'unmatched-path', explanation: 'For Codex, another letter case is a near miss too.' },
-  {
-    id: 'dead-command',
-    explanation:
-      'Codex compares whole words, so `"*"`, `"git push"`, `"a|b"` and `"&&"` in a pattern match only themselves.',
-  },
-  {
-    id: 'broad-allow',
-    explanation: 'In Codex an allowed command also leaves the sandbox, unless the profile has a `deny` entry.',
-  },
-  {
-    id: 'ungated-command',
-    explanation:
-      'In Codex the cause may also be a setting that gives commands the network; a command that stays in a sandbox with no network is no finding.',
-  },
-  {
-    id: 'leaky-deny',
-    explanation:
-      'In Codex a redirect is enough to get past a rule, but a command that stays in a sandbox with no network is no finding.',
-  },
-  {
-    id: 'missing-deploy-deny',
-    explanation:
-      'For Codex, a warning where a glob lets a new file in beside them, or a command could rename a folder above them.',
-  },
-  {
-    id: 'editable-guard',
-    explanation:
-      'Codex protects `.codex/` and `.git/`, and nothing else of these. An error; a warning where Codex would first have to rename a folder.',
-  },
-  {
-    id: 'agent-mismatch',
-    explanation:
-      'A command that stays inside a sandbox with no network does not count, and nor does a file that `perms init` had to hide from Codex for want of exceptions.',
-  },
-];
+const EXPLANATIONS = {
+  'invalid-syntax':
+    'Codex refuses to start on a `config.toml` that is not TOML. A syntax error in one `.rules` file, even a tab or a byte-order mark, makes Codex drop the rules of all of them.',
+  'duplicate-key': 'Codex refuses to start on a repeated key or table, which is always an error.',
+  'unmatched-path': 'For Codex, another letter case is a near miss too.',
+  'dead-command':
+    'Codex compares whole words, so `"*"`, `"git push"`, `"a|b"` and `"&&"` in a pattern match only themselves.',
+  'broad-allow': 'In Codex an allowed command also leaves the sandbox, unless the profile has a `deny` entry.',
+  'ungated-command':
+    'In Codex the cause may also be a setting that gives commands the network; a command that stays in a sandbox with no network is no finding.',
+  'leaky-deny':
+    'In Codex a redirect is enough to get past a rule, but a command that stays in a sandbox with no network is no finding.',
+  'missing-deploy-deny':
+    'For Codex, a warning where a glob lets a new file in beside them, or a command could rename a folder above them.',
+  'editable-guard':
+    'Codex protects `.codex/` and `.git/`, and nothing else of these. An error; a warning where Codex would first have to rename a folder.',
+  'agent-mismatch':
+    'A command that stays inside a sandbox with no network does not count, and nor does a file that `perms init` had to hide from Codex for want of exceptions.',
+};
 
 export const linter: Linter<CodexSettings> = {
+  explanations: EXPLANATIONS,
   checks: [
-    ...DOCUMENTATION,
     invalidSetting,
     ignoredSetting,
     unsafeMode,

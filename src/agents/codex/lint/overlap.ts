@@ -2,8 +2,7 @@
 // of their own, because among them the most specific wins and not the strictest.
 
 import { withoutLinks } from '../../../model/agent.ts';
-import type { Call } from '../../../model/call.ts';
-import { bash } from '../../../model/call.ts';
+import { bash, type Call } from '../../../model/call.ts';
 import { isSame } from '../../../model/comparison.ts';
 import type { AgentCheck, Finding, Project, RuleOverlap } from '../../../model/lint.ts';
 import type { Rule, SettingsFile } from '../../../model/settings.ts';
@@ -13,13 +12,10 @@ import { cachedFor, groupBy } from '../../../util/collections.ts';
 import { parentOf, relativeInside } from '../../../util/paths.ts';
 import { about, amended, decideLine, isGenerated, loadsWith, matchingRules, named, ownRules } from '../../linting.ts';
 import { grantsOver } from '../decide/paths.ts';
-import type { Grant, Sandbox } from '../decide/sandbox.ts';
-import { sandboxOf } from '../decide/sandbox.ts';
-import type { CommandRule, RulesFile } from '../settings/command-rule.ts';
-import { isCommandRule } from '../settings/command-rule.ts';
+import { type Grant, type Sandbox, sandboxOf } from '../decide/sandbox.ts';
+import { type CommandRule, isCommandRule, type RulesFile } from '../settings/command-rule.ts';
 import type { CodexSettings } from '../settings/index.ts';
-import type { PathRule } from '../settings/path-rule.ts';
-import { keysOf } from '../settings/path-rule.ts';
+import { keysOf, type PathRule } from '../settings/path-rule.ts';
 import { MOST_COMMANDS, someCommandsOf } from './commands.ts';
 import type { CodexSession } from './paths.ts';
 

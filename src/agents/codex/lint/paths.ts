@@ -7,10 +7,8 @@ import { hasFile } from '../../../repo/listing.ts';
 import { listed } from '../../../util/words.ts';
 import { about, allPaths, ownFiles, someFiles, withReplaced } from '../../linting.ts';
 import type { ConfigFile } from '../settings/file.ts';
-import type { CodexSettings } from '../settings/index.ts';
-import { isConfigFile } from '../settings/index.ts';
-import type { PathRule } from '../settings/path-rule.ts';
-import { pathFault, pathRuleText, WORKSPACE_NAMES } from '../settings/path-rule.ts';
+import { type CodexSettings, isConfigFile } from '../settings/index.ts';
+import { type PathRule, pathFault, pathRuleText, WORKSPACE_NAMES } from '../settings/path-rule.ts';
 import { valueAt } from '../settings/table.ts';
 
 export type CodexSession = Session<CodexSettings>;

@@ -12,8 +12,7 @@ import {
 } from '../../foreign-paths.ts';
 import { asIfLoaded, isGenerated } from '../../linting.ts';
 import type { CodexSettings } from '../settings/index.ts';
-import type { PathRule } from '../settings/path-rule.ts';
-import { isGlob, literalStart, pathFault } from '../settings/path-rule.ts';
+import { isGlob, literalStart, type PathRule, pathFault } from '../settings/path-rule.ts';
 import { isRelative, missedBy, respelling, writtenPathRules } from './paths.ts';
 
 interface ForeignSyntax {

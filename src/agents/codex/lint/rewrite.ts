@@ -1,17 +1,22 @@
 // Writes Codex's rules: as advice for a person, and as the edits of a fix.
 import type { Advice } from '../../../model/lint.ts';
 import type { Rule } from '../../../model/settings.ts';
-import type { PathPattern } from '../../../patterns/path-pattern.ts';
-import { literalPath } from '../../../patterns/path-pattern.ts';
+import { literalPath, type PathPattern } from '../../../patterns/path-pattern.ts';
 import { joinPath, relativeInside } from '../../../util/paths.ts';
-import type { Range, TextEdit } from '../../../util/source-file.ts';
-import { applyEdits, lineEndOf } from '../../../util/source-file.ts';
+import { applyEdits, lineEndOf, type Range, type TextEdit } from '../../../util/source-file.ts';
 import { sample } from '../../../util/words.ts';
 import { DECISIONS, isCommandRule, parseCommandRuleText, patternText } from '../settings/command-rule.ts';
 import type { ConfigFile } from '../settings/file.ts';
 import { CONFIG_FILE } from '../settings/locations.ts';
-import type { PathRule } from '../settings/path-rule.ts';
-import { accessOf, isGlob, keysOf, parsePathRuleText, pathRuleText, WORKSPACE_ROOTS } from '../settings/path-rule.ts';
+import {
+  accessOf,
+  isGlob,
+  keysOf,
+  type PathRule,
+  parsePathRuleText,
+  pathRuleText,
+  WORKSPACE_ROOTS,
+} from '../settings/path-rule.ts';
 import { dottedKey, valueAt } from '../settings/table.ts';
 import type { CodexSession } from './paths.ts';
 
@@ -51,7 +56,7 @@ function lineStart(text: string, offset: number): number {
   return Math.max(text.lastIndexOf('\n', offset - 1) + 1, text.startsWith('\uFEFF') ? 1 : 0);
 }
 
-/** Takes out `key = value`, with its line where nothing else stands there. A comment stays. */
+/** Removes `key = value`, and its line if nothing else is on it. A comment stays. */
 export function removalOf(text: string, { offset, length }: Range): TextEdit {
   const start = lineStart(text, offset);
   const after = /^[ \t]*(?:,[ \t]*)?(\r?\n|$)?/.exec(text.slice(offset + length));
@@ -73,7 +78,7 @@ export function rewritePathRule(rule: Rule, texts: readonly string[]): TextEdit[
     if (!entry) return undefined;
     const present = entry.path === written.path ? undefined : valueAt(file.value, keysOf({ ...written, ...entry }));
     if (present === undefined) fresh.set(entry.path, text);
-    // A key cannot stand twice, and the other entry is a person's choice.
+    // TOML forbids a repeated key, and the existing rule for that path is a person's choice, so it stays.
     else if (accessOf(present) !== entry.access) return undefined;
   }
   if (fresh.size === 0) return [removalOf(file.text, place.pair)];

@@ -11,11 +11,9 @@ import { movableAbove } from '../decide/paths.ts';
 import { sandboxOf } from '../decide/sandbox.ts';
 import type { ConfigFile } from '../settings/file.ts';
 import type { CodexSettings } from '../settings/index.ts';
-import type { PathRule } from '../settings/path-rule.ts';
-import { isGlob, pathFault, pathRuleText } from '../settings/path-rule.ts';
+import { isGlob, type PathRule, pathFault, pathRuleText } from '../settings/path-rule.ts';
 import { tomlString } from '../settings/table.ts';
-import type { CodexSession } from './paths.ts';
-import { isRelative, writableRoots } from './paths.ts';
+import { type CodexSession, isRelative, writableRoots } from './paths.ts';
 import { adviseDeny } from './rewrite.ts';
 
 function* withoutSandbox(session: CodexSession): Generator<Finding> {
