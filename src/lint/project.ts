@@ -1,7 +1,7 @@
 // Loads what the checks look at: one session for each agent and each folder that has settings for it.
 import { AGENTS } from '../agents/index.ts';
 import { ownFiles } from '../agents/linting.ts';
-import { isAsideFolder } from '../facts/file-kind.ts';
+import { startFolders } from '../facts/start-folders.ts';
 import type { Agent, Context } from '../model/agent.ts';
 import type { Advice, CheckMeta, Findings, Linter, Project } from '../model/lint.ts';
 import { Session } from '../model/session.ts';
@@ -9,7 +9,6 @@ import type { Scope } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import type { PathPattern } from '../patterns/path-pattern.ts';
 import type { Config } from '../project/config.ts';
-import { foldersOf } from '../repo/listing.ts';
 import { joinPath, resolvePath } from '../util/paths.ts';
 import { sample } from '../util/words.ts';
 
@@ -32,19 +31,6 @@ export interface Check extends Pick<CheckMeta, 'id' | 'stage' | 'summary'> {
 
 export async function loadLinters(): Promise<Map<Agent, Linter>> {
   return new Map(await Promise.all(AGENTS.map(async (agent) => [agent, (await agent.linter?.()) ?? {}] as const)));
-}
-
-/** The root, and each subfolder that has a folder called `name` and is no example or test data. `others` are more paths to search. */
-export function startFolders(snapshot: Snapshot, others: readonly string[], name: string): string[] {
-  const marker = `/${name}/`;
-  const shared = foldersOf(snapshot.files).filter((folder) => folder.endsWith(`/${name}`));
-  const nested = [...shared.map((folder) => `${folder}/`), ...others.filter((path) => path.includes(marker))].map(
-    (path) => path.slice(0, path.indexOf(marker)),
-  );
-  return [
-    '',
-    ...new Set(nested.filter((folder) => !folder.split('/').some((step) => isAsideFolder(step) || step === name))),
-  ];
 }
 
 export async function loadProject(

@@ -3,7 +3,7 @@
 
 import { AGENTS } from '../agents/index.ts';
 import { hookChanges } from '../agents/shared/hook-changes.ts';
-import { startFolders } from '../lint/project.ts';
+import { startFolders } from '../facts/start-folders.ts';
 import type { Agent } from '../model/agent.ts';
 import type { Change } from '../model/api.d.ts';
 import type { SettingChange, Update } from '../model/changes.ts';

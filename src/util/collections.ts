@@ -57,3 +57,8 @@ export function mapStrings<Data>(data: Data, change: (text: string) => string): 
   if (typeof data !== 'object' || data === null) return data;
   return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, mapStrings(value, change)])) as Data;
 }
+
+/** Whether a parsed value is an object with keys. A list is not, nor is a date, which TOML and YAML can give. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date);
+}

@@ -1,11 +1,8 @@
 // Reads the fields of a log record. A log may contain anything, so a field of the wrong type reads as missing.
+import { isRecord } from '../../util/collections.ts';
 import { resolvePath } from '../../util/paths.ts';
 
 export type LogRecord = Record<string, unknown>;
-
-export function isRecord(value: unknown): value is LogRecord {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 export const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 export const recordOf = (value: unknown): LogRecord => (isRecord(value) ? value : {});

@@ -1,6 +1,8 @@
 // Streams the JSON lines of an agent's log. Memory stays bounded, however long the file or one of its lines.
+
 import { open as openFile } from 'node:fs/promises';
-import { isRecord, type LogRecord } from './log-fields.ts';
+import { isRecord } from '../../util/collections.ts';
+import type { LogRecord } from './log-fields.ts';
 
 type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 

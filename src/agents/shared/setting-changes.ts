@@ -4,9 +4,8 @@ import type { Effect } from '../../model/api.d.ts';
 import type { Difference, SettingChange, SettingSource, Update } from '../../model/changes.ts';
 import type { Session } from '../../model/session.ts';
 import type { Place, Settings } from '../../model/settings.ts';
-import { compareText } from '../../util/collections.ts';
+import { compareText, isRecord } from '../../util/collections.ts';
 import { codeSpan, listed, sample } from '../../util/words.ts';
-import { isRecord } from './log-fields.ts';
 
 export interface SettingValue extends Place {
   readonly value: unknown;
@@ -19,21 +18,16 @@ export interface SettingVersions {
   readonly now: SettingValue | undefined;
 }
 
-/** An object of JSON or a table of TOML. A TOML date is a single value. */
-export function isTable(value: unknown): value is Record<string, unknown> {
-  return isRecord(value) && !(value instanceof Date);
-}
-
 /** A text that is equal for values that differ only in the order of their keys. */
 export function canonical(value: unknown): string {
   return JSON.stringify(value ?? null, (_, each: unknown) =>
-    isTable(each) ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => compareText(a, b))) : each,
+    isRecord(each) ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => compareText(a, b))) : each,
   );
 }
 
 /** The path of keys to each value. For `{ a: { b: 1 }, c: [2] }` that is `[['a', 'b'], ['c']]`. */
 export function leafKeys(value: unknown, keys: readonly string[] = []): string[][] {
-  if (isTable(value)) return Object.entries(value).flatMap(([name, inner]) => leafKeys(inner, [...keys, name]));
+  if (isRecord(value)) return Object.entries(value).flatMap(([name, inner]) => leafKeys(inner, [...keys, name]));
   return value === undefined ? [] : [[...keys]];
 }
 

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { count } from '../../util/words.ts';
 import { agentFlag, command, EXIT, last } from '../shared/flags.ts';
-import { inert, print, tell, withProgress } from '../shared/terminal.ts';
+import { inert, print, printFile, tell, withProgress } from '../shared/terminal.ts';
 
 const TEXT = { type: 'string', nargs: 1, coerce: last<string> } as const;
 
@@ -21,7 +21,7 @@ export const reportCommand = command({
     const { report } = await import('./index.ts');
     const { reportHtml, writeReport } = await import('./html.ts');
     const data = inert(await withProgress((onProgress) => report({ base, output, agent, onProgress })));
-    if (output === '-') process.stdout.write(reportHtml(data));
+    if (output === '-') printFile(reportHtml(data));
     else {
       await writeReport(output, reportHtml(data));
       const parts = [count(data.files.length, 'file'), count(data.commands.length, 'command')];

@@ -29,6 +29,11 @@ export function print(lines: readonly string[]): void {
   if (lines.length > 0) process.stdout.write(`${lines.join('\n')}\n`);
 }
 
+/** For a whole file, such as the report's page, which goes out as it is. */
+export function printFile(text: string): void {
+  process.stdout.write(text);
+}
+
 export function printJson(data: unknown): void {
   print([JSON.stringify(data, null, 2).replace(UNSAFE_CHARS, (char) => (char === '\n' ? char : escaped(char)))]);
 }

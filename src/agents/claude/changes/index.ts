@@ -1,9 +1,8 @@
 import type { Revision, SettingChange, Update } from '../../../model/changes.ts';
-import { uniqueBy } from '../../../util/collections.ts';
+import { isRecord, uniqueBy } from '../../../util/collections.ts';
 import { jsonValue, nodeAt, parseJson, propertiesOf, rangeOf } from '../../../util/json-tree.ts';
 import { refuseLargeSettings } from '../../../util/limits.ts';
 import { joinPath } from '../../../util/paths.ts';
-import { isTable } from '../../codex/settings/table.ts';
 import { effectOfLosing, hookChanges } from '../../shared/hook-changes.ts';
 import {
   describeChange,
@@ -55,7 +54,7 @@ function versionsAt({ before, after }: ClaudeUpdate, keys: readonly string[]): S
 
 function withValue(json: unknown, [key, ...rest]: readonly string[], value: unknown): unknown {
   if (key === undefined) return value;
-  const table = isTable(json) ? json : {};
+  const table = isRecord(json) ? json : {};
   return { ...table, [key]: withValue(table[key], rest, value) };
 }
 

@@ -1,7 +1,9 @@
 // Reads one line of a transcript: when and where it was written, the call that it makes, and that call's outcome.
+
 import type { Call, CallKind } from '../../../model/call.ts';
 import type { Outcome } from '../../../model/log.ts';
-import { isRecord, type LogRecord, loggedPath, recordOf } from '../../shared/log-fields.ts';
+import { isRecord } from '../../../util/collections.ts';
+import { type LogRecord, loggedPath, recordOf } from '../../shared/log-fields.ts';
 import { TOOL_ALIASES } from '../settings/tools.ts';
 
 export interface LogLine {

@@ -1,5 +1,7 @@
 // Keys of config.toml that Codex silently ignores: misplaced, misspelt, overridden, or not allowed in that file.
+
 import type { AgentCheck, Finding } from '../../../model/lint.ts';
+import { isRecord } from '../../../util/collections.ts';
 import { lineEndOf, type TextEdit } from '../../../util/source-file.ts';
 import { nearest } from '../../../util/words.ts';
 import { ignoredByGit, ownFiles } from '../../linting.ts';
@@ -7,7 +9,7 @@ import type { ConfigFile } from '../settings/file.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { accessOf, SPECIAL_PATHS, WORKSPACE_ROOTS } from '../settings/path-rule.ts';
 import { select } from '../settings/profile.ts';
-import { dottedKey, entriesOf, isTable, tomlString, valueAt } from '../settings/table.ts';
+import { dottedKey, entriesOf, tomlString, valueAt } from '../settings/table.ts';
 import { CONFIG, type Schema, schemaUnder, USER_ONLY_KEYS } from '../settings/validate.ts';
 import { type CodexSession, configFiles, placeIn } from './paths.ts';
 import { removalOf } from './rewrite.ts';
@@ -43,7 +45,7 @@ function keysMeant(keys: readonly string[], value: unknown, holder: Schema | und
     return ['sandbox_workspace_write', key];
   if (!isTop && keys[0] !== 'permissions' && keys[0] !== 'sandbox_workspace_write') return undefined;
   const known = isTop ? TOP_KEYS : Object.keys(holder?.keys ?? {});
-  const near = (isTop && !isTable(value) && FLAG_NAMES.get(key)) || nearest(key, known);
+  const near = (isTop && !isRecord(value) && FLAG_NAMES.get(key)) || nearest(key, known);
   if (near) return [...above, near];
   if (keys[0] !== 'permissions' || above.length !== 2) return undefined;
   if (SPECIAL_PATHS.includes(key) || (accessOf(value) && /^[/~]/.test(key))) return [...above, 'filesystem', key];

@@ -1,11 +1,13 @@
 // Copies of the settings that are safe to load in a live test: they keep what decides a verdict, and drop what could
 // run a program, such as an MCP server's command.
+
 import type { SourceFile } from '../../../model/settings.ts';
 import { words } from '../../../patterns/names.ts';
+import { isRecord } from '../../../util/collections.ts';
 import type { Relocate } from '../../shared/live/stage.ts';
 import { type ConfigFile, readConfigFile } from '../settings/file.ts';
 import type { CodexSettings } from '../settings/index.ts';
-import { entriesOf, isTable, type Table, tomlPairs } from '../settings/table.ts';
+import { entriesOf, type Table, tomlPairs } from '../settings/table.ts';
 
 const TOP_KEYS = words('approval_policy default_permissions profile sandbox_mode');
 const SERVER_KEYS = words('default_tools_approval_mode disabled_tools enabled enabled_tools tools');
@@ -16,7 +18,7 @@ const NOWHERE = 'http://perms.invalid/';
 
 /** Anything but a table stays as it is, for Codex to refuse. */
 function mapTable(table: unknown, change: (key: string, value: unknown) => [string, unknown] | undefined): unknown {
-  if (!isTable(table)) return table;
+  if (!isRecord(table)) return table;
   const pairs = entriesOf(table).map(([key, value]) => change(key, value));
   return Object.fromEntries(pairs.filter((pair) => pair !== undefined));
 }
@@ -44,7 +46,7 @@ function keptOf(value: Table, relocate: Relocate): Table {
     ]),
     mcp_servers: mapTable(value.mcp_servers, (name, server) => [
       name,
-      isTable(server) ? { ...(pick(server, SERVER_KEYS) as Table), url: NOWHERE } : false,
+      isRecord(server) ? { ...(pick(server, SERVER_KEYS) as Table), url: NOWHERE } : false,
     ]),
   };
 }

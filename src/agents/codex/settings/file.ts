@@ -1,10 +1,11 @@
 // Parses one config.toml. It is imported on demand, so that a repository without one never loads the TOML parser.
 
 import type { Fault, Scope, SettingsFile, SourceFile } from '../../../model/settings.ts';
+import { isRecord } from '../../../util/collections.ts';
 import { refuseLargeSettings } from '../../../util/limits.ts';
 import { refuseLongRule, refuseManyRules } from '../../shared/settings.ts';
 import { ACCESS_VERDICTS, accessOf, keysOf, type PathRule, pathFault, pathRuleText } from './path-rule.ts';
-import { entriesOf, isTable, valueAt } from './table.ts';
+import { entriesOf, valueAt } from './table.ts';
 import { parseToml, type Toml } from './toml.ts';
 import { valueFaults } from './validate.ts';
 
@@ -18,8 +19,8 @@ export interface ConfigFile extends SettingsFile, Pick<Toml, 'value' | 'placeOf'
 function* rulesIn(file: ConfigFile): Generator<PathRule> {
   for (const [profile, table] of entriesOf(file.value.permissions)) {
     for (const [name, content] of entriesOf(valueAt(table, ['filesystem']))) {
-      const root = isTable(content) ? name : undefined;
-      for (const [path, value] of isTable(content) ? entriesOf(content) : [[name, content] as const]) {
+      const root = isRecord(content) ? name : undefined;
+      for (const [path, value] of isRecord(content) ? entriesOf(content) : [[name, content] as const]) {
         const access = accessOf(value);
         const place = file.placeOf(keysOf({ profile, root, path }));
         if (!access || !place) continue;

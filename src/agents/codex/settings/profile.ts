@@ -1,8 +1,10 @@
 // Combines the layers of config.toml: which sandbox they select, which path rules are in force, and when Codex may ask.
+
 import type { Place, Refusal } from '../../../model/settings.ts';
+import { isRecord } from '../../../util/collections.ts';
 import type { ConfigFile } from './file.ts';
 import type { PathRule } from './path-rule.ts';
-import { entriesOf, isTable, valueAt } from './table.ts';
+import { entriesOf, valueAt } from './table.ts';
 
 /** A value, and where it is written. */
 export interface Setting extends Place {
@@ -110,6 +112,6 @@ export interface Approvals {
 export function approvalsOf(layers: readonly ConfigFile[]): Approvals {
   const policy = settingAt(layers, ['approval_policy'])?.value;
   const mayAsk = (key: string): boolean =>
-    isTable(policy) ? settingAt(layers, ['approval_policy', 'granular', key])?.value !== false : policy !== 'never';
+    isRecord(policy) ? settingAt(layers, ['approval_policy', 'granular', key])?.value !== false : policy !== 'never';
   return { isNever: policy === 'never', sandbox: mayAsk('sandbox_approval'), rules: mayAsk('rules') };
 }

@@ -1,4 +1,5 @@
 // TOML as plain data, and as text. No parser is imported here, so any module can use this at no cost.
+import { isRecord } from '../../../util/collections.ts';
 import type { Range } from '../../../util/source-file.ts';
 
 /** A table has no prototype, so `constructor` is a key like any other. */
@@ -15,17 +16,13 @@ export interface KeyPlace {
   readonly isInline?: boolean;
 }
 
-export function isTable(value: unknown): value is Table {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date);
-}
-
 /** Empty for anything but a table. */
 export function entriesOf(value: unknown): [string, unknown][] {
-  return isTable(value) ? Object.entries(value) : [];
+  return isRecord(value) ? Object.entries(value) : [];
 }
 
 export function valueAt(value: unknown, keys: readonly string[]): unknown {
-  return keys.reduce((table, key) => (isTable(table) && Object.hasOwn(table, key) ? table[key] : undefined), value);
+  return keys.reduce((table, key) => (isRecord(table) && Object.hasOwn(table, key) ? table[key] : undefined), value);
 }
 
 export function tomlString(text: string): string {
@@ -42,7 +39,7 @@ function tomlValue(value: unknown): string {
   if (typeof value === 'string') return tomlString(value);
   if (value instanceof Date) return value.toISOString();
   if (Array.isArray(value)) return `[${value.map(tomlValue).join(', ')}]`;
-  if (isTable(value)) return `{ ${tomlPairs(value).join(', ')} }`;
+  if (isRecord(value)) return `{ ${tomlPairs(value).join(', ')} }`;
   return String(value).replace('Infinity', 'inf').replace('NaN', 'nan');
 }
 

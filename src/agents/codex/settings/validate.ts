@@ -2,9 +2,10 @@
 
 import type { Fault } from '../../../model/settings.ts';
 import { words } from '../../../patterns/names.ts';
+import { isRecord } from '../../../util/collections.ts';
 import { listed } from '../../../util/words.ts';
 import { accessOf } from './path-rule.ts';
-import { dottedKey, entriesOf, isTable, valueAt } from './table.ts';
+import { dottedKey, entriesOf, valueAt } from './table.ts';
 import type { Toml } from './toml.ts';
 
 export interface Schema {
@@ -43,7 +44,7 @@ function oneOf(choices: readonly string[], isAlso: Schema['accepts'] = () => fal
 }
 
 function table(keys: Readonly<Record<string, Schema>>, others?: Schema): Schema {
-  return { wanted: 'a table', accepts: isTable, keys, others };
+  return { wanted: 'a table', accepts: isRecord, keys, others };
 }
 
 const ACCESS = oneOf(['read', 'write', 'deny'], (value) => accessOf(value) !== undefined);
@@ -54,7 +55,7 @@ const PROFILE = table({
   workspace_roots: table({}, FLAG),
   filesystem: table(
     { glob_scan_max_depth: { wanted: 'a whole number from 1', accepts: (n) => Number.isInteger(n) && Number(n) > 0 } },
-    { ...ACCESS, accepts: (value) => isTable(value) || ACCESS.accepts(value), others: ACCESS },
+    { ...ACCESS, accepts: (value) => isRecord(value) || ACCESS.accepts(value), others: ACCESS },
   ),
   network: table({ enabled: FLAG, mode: oneOf(['limited', 'full']), domains: table({}, oneOf(['allow', 'deny'])) }),
 });
@@ -68,11 +69,11 @@ const GRANULAR: Schema = {
 const HOOK_GROUPS: Schema = {
   wanted: 'a list of tables, each with a list of hooks',
   accepts: (value) =>
-    Array.isArray(value) && value.every((group) => isTable(group) && Array.isArray(group.hooks ?? [])),
+    Array.isArray(value) && value.every((group) => isRecord(group) && Array.isArray(group.hooks ?? [])),
 };
 
 /** Under `[agents]` an unknown key names a role and must be a table, so a top-level key that slips there is fatal. */
-const MISPLACED: Schema = { wanted: 'moved above the first table', accepts: isTable };
+const MISPLACED: Schema = { wanted: 'moved above the first table', accepts: isRecord };
 
 export const CONFIG = table({
   approval_policy: {
@@ -95,7 +96,7 @@ export const CONFIG = table({
   projects: table({}, table({ trust_level: oneOf(['trusted', 'untrusted']) })),
   hooks: table({ PreToolUse: HOOK_GROUPS }),
   // A few features take a table of options.
-  features: table({ hooks: FLAG }, { ...FLAG, accepts: (value) => isTable(value) || FLAG.accepts(value) }),
+  features: table({ hooks: FLAG }, { ...FLAG, accepts: (value) => isRecord(value) || FLAG.accepts(value) }),
   mcp_servers: table({}, table({ command: TEXT, args: TEXTS, env: table({}, TEXT) })),
   agents: table({ approval_policy: MISPLACED, sandbox_mode: MISPLACED, default_permissions: MISPLACED }),
   model: TEXT,

@@ -1,6 +1,7 @@
 // Reads the JSON reports of Istanbul, coverage.py and SimpleCov, which are told apart by their keys.
+
 import { readFile, stat } from 'node:fs/promises';
-import { getOrCreate, groupBy } from '../../../util/collections.ts';
+import { getOrCreate, groupBy, isRecord } from '../../../util/collections.ts';
 import { PermsError } from '../../../util/errors.ts';
 import {
   addLine,
@@ -23,12 +24,12 @@ export async function readJsonReport(path: string): Promise<Report | undefined> 
     throw new PermsError(`${path} is larger than ${LARGEST_MIB} MiB`, 'write the report as lcov, which has no limit');
   }
   const json = parse(await readFile(path, 'utf8'));
-  if (isObject(json.meta) && isObject(json.files)) return readCoveragePy(json);
+  if (isRecord(json.meta) && isRecord(json.files)) return readCoveragePy(json);
   // Jest's --json output has the same data under one key.
-  if (isObject(json.coverageMap)) return readIstanbulFinal(json.coverageMap);
-  if (isObject(json.meta) && isObject(json.coverage)) return readSimpleCov({ all: json });
+  if (isRecord(json.coverageMap)) return readIstanbulFinal(json.coverageMap);
+  if (isRecord(json.meta) && isRecord(json.coverage)) return readSimpleCov({ all: json });
   const values = Object.values(json);
-  const some = (key: string): boolean => values.some((value) => isObject(value) && isObject(value[key]));
+  const some = (key: string): boolean => values.some((value) => isRecord(value) && isRecord(value[key]));
   if (values.length === 0 || some('statementMap') || some('data')) return readIstanbulFinal(json);
   if (some('lines')) return readIstanbulSummary(json);
   return some('coverage') ? readSimpleCov(json) : undefined;
@@ -45,12 +46,8 @@ function parse(text: string): JsonObject {
 
 type JsonObject = Readonly<Record<string, unknown>>;
 
-function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 function objectOf(value: unknown, what: string): JsonObject {
-  if (!isObject(value)) throw new Malformed(`${what} is not an object`);
+  if (!isRecord(value)) throw new Malformed(`${what} is not an object`);
   return value;
 }
 
@@ -117,7 +114,7 @@ function readSimpleCov(json: JsonObject): Report {
       continue;
     }
     for (const [path, file] of Object.entries(coverage)) {
-      getOrCreate(runs, path, () => []).push(arrayOf(isObject(file) ? file.lines : file, `the lines of ${path}`));
+      getOrCreate(runs, path, () => []).push(arrayOf(isRecord(file) ? file.lines : file, `the lines of ${path}`));
     }
   }
   // Runs of different lengths saw different versions of the file.
