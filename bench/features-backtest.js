@@ -19,7 +19,7 @@ if (positionals.length === 0 || !(wanted >= 1)) fail('usage: features-backtest.j
 const { patternMatcher, isMainlyAbout, tellingFiles, likelyNames, findWords, featureKey, withoutExtension } =
   await fromSource(
     'patterns/path-pattern.ts',
-    ...['backtest', 'co-change', 'likely', 'words'].map((name) => `facts/features/${name}.ts`),
+    ...['backtest', 'likely', 'words'].map((name) => `facts/features/${name}.ts`),
   );
 
 /** The newest commit of the main line that has at most 70% of the history behind it. */
