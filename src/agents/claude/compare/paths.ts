@@ -211,9 +211,14 @@ export function isPathRule({ tool }: ClaudeRule): boolean {
 }
 
 /** The rules that only one side has, by identity. Settings that were parsed separately share none. */
-export function unsharedRules(before: ClaudeSettings, after: ClaudeSettings): ClaudeRule[] {
-  const unshared = new Set(before.rules);
-  for (const rule of after.rules) if (!unshared.delete(rule)) unshared.add(rule);
+export function unsharedRules({ rules: before }: ClaudeSettings, { rules: after }: ClaudeSettings): ClaudeRule[] {
+  // Lint changes one rule of a long list, so the common start and end are skipped first.
+  const most = Math.min(before.length, after.length);
+  let [start, end] = [0, 0];
+  while (start < most && before[start] === after[start]) start++;
+  while (start + end < most && before[before.length - 1 - end] === after[after.length - 1 - end]) end++;
+  const unshared = new Set(before.slice(start, before.length - end));
+  for (const rule of after.slice(start, after.length - end)) if (!unshared.delete(rule)) unshared.add(rule);
   return [...unshared];
 }
 

@@ -45,7 +45,11 @@ export function sidesOf(
   })) as [Side, Side];
 }
 
-export const automataOf = cachedFor((extents: readonly Extent[]) => extents.flatMap(({ automata }) => automata ?? []));
+export const automataOf = cachedFor((extents: readonly Extent[]): Automaton[] => {
+  const all: Automaton[] = [];
+  for (const { automata } of extents) if (automata) all.push(...automata);
+  return all;
+});
 
 export function changesBetween(before: Side, after: Side): Change[] {
   return [...onlyIn(before, after, false), ...onlyIn(after, before, true)];

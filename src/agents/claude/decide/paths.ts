@@ -32,6 +32,7 @@ export function withRealPath(runtime: Runtime, path: string): string[] {
 
 /** For a symbolic link, a deny or an ask applies if it matches the link or its target. An allow must match both. */
 function matching(runtime: Runtime, tool: PathTool, verdict: Verdict, ends: readonly string[]): ClaudeRule[] {
+  if (ends.length === 1) return pathRulesMatching(runtime, tool, verdict, ends[0] as string);
   const perEnd = ends.map((end) => pathRulesMatching(runtime, tool, verdict, end));
   return verdict === 'allow' && perEnd.some((rules) => rules.length === 0) ? [] : perEnd.flat();
 }
@@ -128,10 +129,13 @@ const matcherOf = cachedFor(({ rules }: RuleList) => {
 
 /** The `Edit(…)` or `Read(…)` rules of one verdict that match an absolute path. */
 export function pathRulesMatching(runtime: Runtime, tool: PathTool, verdict: Verdict, path: string): ClaudeRule[] {
-  return ruleLists(runtime, tool, verdict).flatMap((list) => {
+  // This runs for every file of a repository, so it builds no arrays that it can do without.
+  const found: ClaudeRule[] = [];
+  for (const list of ruleLists(runtime, tool, verdict)) {
     const relative = relativeInside(list.base, ruleSpelling(path));
-    return relative ? afterNegations(matcherOf(list)(foldedNames(relative))) : [];
-  });
+    if (relative) found.push(...afterNegations(matcherOf(list)(foldedNames(relative))));
+  }
+  return found;
 }
 
 /**

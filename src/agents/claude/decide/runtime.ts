@@ -4,7 +4,7 @@
 import type { Context, Decision } from '../../../model/agent.ts';
 import type { Verdict } from '../../../model/verdict.ts';
 import { matchesWildcard, starPattern } from '../../../patterns/wildcard.ts';
-import { cachedFor, getOrCreate, groupBy } from '../../../util/collections.ts';
+import { cachedFor, getOrCreate } from '../../../util/collections.ts';
 import { isInside, resolvePath } from '../../../util/paths.ts';
 import { expandHome } from '../../shared/settings.ts';
 import { type ClaudeSettings, settingList } from '../settings/index.ts';
@@ -50,9 +50,18 @@ function reused(rules: ClaudeRule[]): ClaudeRule[] {
 }
 
 const ruleIndex = cachedFor(({ rules }: ClaudeSettings) => {
-  const groups = groupBy(rules, ({ verdict, tool, content }) => (content === undefined ? '' : `${verdict} ${tool}`));
-  const withContent = new Map([...groups].map(([key, list]) => [key, reused(list)]));
-  return { withContent, bare: groups.get('') ?? [], bareByTool: new Map<string, ClaudeRule[]>() };
+  const withContent = {
+    allow: new Map<string, ClaudeRule[]>(),
+    ask: new Map<string, ClaudeRule[]>(),
+    deny: new Map<string, ClaudeRule[]>(),
+  };
+  const bare: ClaudeRule[] = [];
+  for (const rule of rules) {
+    if (rule.content === undefined) bare.push(rule);
+    else getOrCreate(withContent[rule.verdict], rule.tool, () => []).push(rule);
+  }
+  for (const lists of Object.values(withContent)) for (const [tool, list] of lists) lists.set(tool, reused(list));
+  return { withContent, bare, bareByTool: new Map<string, ClaudeRule[]>() };
 });
 
 const NONE: readonly ClaudeRule[] = [];
@@ -65,7 +74,7 @@ function inForce({ mode }: Runtime, rules: readonly ClaudeRule[]): readonly Clau
 
 /** The rules for a tool that have something in their parentheses. The same list is returned every time. */
 export function rulesFor(runtime: Runtime, tool: string, verdict: Verdict): readonly ClaudeRule[] {
-  return inForce(runtime, ruleIndex(runtime.settings).withContent.get(`${verdict} ${tool}`) ?? NONE);
+  return inForce(runtime, ruleIndex(runtime.settings).withContent[verdict].get(tool) ?? NONE);
 }
 
 /** The rules that match every use of a tool: by its name, by a pattern, or by its MCP server. */
