@@ -1,6 +1,6 @@
 // Turns findings into edits, and proves which are safe: `--fix` writes only edits that loosen no verdict.
 
-import { amended, asIfLoaded, compareInEveryMode, isGenerated } from '../agents/linting.ts';
+import { amended, asIfLoaded, compareInEveryMode, isGenerated } from '../agents/shared/linting.ts';
 import { mayLoosen } from '../model/comparison.ts';
 import type { Finding } from '../model/lint.ts';
 import { Session } from '../model/session.ts';

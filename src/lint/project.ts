@@ -1,6 +1,6 @@
 // Loads what the checks look at: one session for each agent and each folder that has settings for it.
 import { AGENTS } from '../agents/index.ts';
-import { ownFiles } from '../agents/linting.ts';
+import { ownFiles } from '../agents/shared/linting.ts';
 import { startFolders } from '../facts/start-folders.ts';
 import type { Agent, Context } from '../model/agent.ts';
 import type { Advice, CheckMeta, Findings, Linter, Project } from '../model/lint.ts';

@@ -1,6 +1,6 @@
 // Runs the checks, and applies what the team's config says about them: their severity, and the accepted findings.
 import { AGENTS } from '../agents/index.ts';
-import { amended } from '../agents/linting.ts';
+import { amended } from '../agents/shared/linting.ts';
 import type { AgentId } from '../model/api.d.ts';
 import type { Finding } from '../model/lint.ts';
 import type { Session } from '../model/session.ts';

@@ -1,4 +1,4 @@
-import { about, amended, isGenerated, named, ownRules } from '../../agents/linting.ts';
+import { about, amended, isGenerated, named, ownRules } from '../../agents/shared/linting.ts';
 import { secretFiles } from '../../facts/secret-files.ts';
 import { type Decision, withoutLinks } from '../../model/agent.ts';
 import type { Call } from '../../model/call.ts';

@@ -1,4 +1,4 @@
-import { ANY_COMMAND, about, decideLine, matchingRules, ownRules, routesThrough } from '../../agents/linting.ts';
+import { ANY_COMMAND, about, decideLine, matchingRules, ownRules, routesThrough } from '../../agents/shared/linting.ts';
 import { INTERPRETERS } from '../../catalog/launchers.ts';
 import { bash } from '../../model/call.ts';
 import type { Linter, Route } from '../../model/lint.ts';

@@ -1,4 +1,4 @@
-import { about, asIfLoaded, decideLine, matchingRules, ownRules } from '../../agents/linting.ts';
+import { about, asIfLoaded, decideLine, matchingRules, ownRules } from '../../agents/shared/linting.ts';
 import type { Decision } from '../../model/agent.ts';
 import { bash } from '../../model/call.ts';
 import type { Check } from '../project.ts';

@@ -1,5 +1,5 @@
 import { AGENTS } from '../../agents/index.ts';
-import { isPinned } from '../../agents/linting.ts';
+import { isPinned } from '../../agents/shared/linting.ts';
 import { findGitHooks } from '../../facts/guard-places.ts';
 import { scriptsRunBy } from '../../facts/hook-scripts.ts';
 import { escapePattern } from '../../patterns/path-pattern.ts';

@@ -1,6 +1,6 @@
 // Four checks with one algorithm. Each reports the faults of one kind that keep a settings file from loading.
 
-import { ownFiles } from '../../agents/linting.ts';
+import { ownFiles } from '../../agents/shared/linting.ts';
 import type { Finding, Linter } from '../../model/lint.ts';
 import type { Session } from '../../model/session.ts';
 import type { Check } from '../project.ts';

@@ -1,4 +1,4 @@
-import { about, decideLine, isGenerated, matchingRules, ownRules } from '../../agents/linting.ts';
+import { about, decideLine, isGenerated, matchingRules, ownRules } from '../../agents/shared/linting.ts';
 import { bash } from '../../model/call.ts';
 import type { CommandSyntax, Leak, Project } from '../../model/lint.ts';
 import type { Session } from '../../model/session.ts';

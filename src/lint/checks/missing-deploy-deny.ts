@@ -1,4 +1,4 @@
-import { isPinned, someFiles } from '../../agents/linting.ts';
+import { isPinned, someFiles } from '../../agents/shared/linting.ts';
 import { findDeployPlaces } from '../../facts/deploy-places.ts';
 import { type Decision, withoutPrompts } from '../../model/agent.ts';
 import type { Project } from '../../model/lint.ts';

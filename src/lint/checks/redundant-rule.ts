@@ -1,4 +1,4 @@
-import { about, isGenerated, named, ownRules } from '../../agents/linting.ts';
+import { about, isGenerated, named, ownRules } from '../../agents/shared/linting.ts';
 import { locationOf, type Rule } from '../../model/settings.ts';
 import type { Check } from '../project.ts';
 import { rivalsOf } from './shadowed-rule.ts';

@@ -1,4 +1,4 @@
-import { about, asIfLoaded, ownRules } from '../../agents/linting.ts';
+import { about, asIfLoaded, ownRules } from '../../agents/shared/linting.ts';
 import { findCredentials } from '../../catalog/credentials.ts';
 import { hasFile } from '../../repo/listing.ts';
 import type { Check } from '../project.ts';

@@ -1,4 +1,4 @@
-import { about, isGenerated, matchingRules, named, ownRules, withPrompts } from '../../agents/linting.ts';
+import { about, isGenerated, matchingRules, named, ownRules, withPrompts } from '../../agents/shared/linting.ts';
 import type { RuleOverlap } from '../../model/lint.ts';
 import type { Session } from '../../model/session.ts';
 import type { Rule } from '../../model/settings.ts';

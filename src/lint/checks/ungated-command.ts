@@ -1,4 +1,4 @@
-import { decideLine, ownRules } from '../../agents/linting.ts';
+import { decideLine, ownRules } from '../../agents/shared/linting.ts';
 import { type Category, RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
 import { programOf } from '../../facts/tasks/classify.ts';
 import { follow, listTasks, type TracedRisk } from '../../facts/tasks/index.ts';

@@ -1,5 +1,5 @@
 import { AGENTS } from '../../agents/index.ts';
-import { asIfLoaded, caselessTree, exactTree, isGenerated, nodeUnder } from '../../agents/linting.ts';
+import { asIfLoaded, caselessTree, exactTree, isGenerated, nodeUnder } from '../../agents/shared/linting.ts';
 import type { NameTree } from '../../patterns/file-tree.ts';
 import { words } from '../../patterns/names.ts';
 import { foldCase } from '../../patterns/wildcard.ts';

@@ -9,7 +9,7 @@ import { regions } from '../../../patterns/regions.ts';
 import { isInHome } from '../../../policy/lookup.ts';
 import { PermsError } from '../../../util/errors.ts';
 import { count } from '../../../util/words.ts';
-import { globsExcluding, lossesOf } from '../../globs-excluding.ts';
+import { globsExcluding, lossesOf } from '../../shared/globs-excluding.ts';
 import { spellPattern } from '../settings/gitignore.ts';
 import { patternOf, ruleSpelling, splitAnchor } from '../settings/path-rule.ts';
 import type { ClaudeRule } from '../settings/rule.ts';

@@ -6,7 +6,7 @@ import type { AgentCheck } from '../../../model/lint.ts';
 import type { NameTree } from '../../../patterns/file-tree.ts';
 import { words } from '../../../patterns/names.ts';
 import { isInside, relativeInside } from '../../../util/paths.ts';
-import { SYSTEM_FOLDER, SYSTEM_PATH } from '../../foreign-paths.ts';
+import { SYSTEM_FOLDER, SYSTEM_PATH } from '../../shared/foreign-paths.ts';
 import {
   about,
   allPaths,
@@ -17,7 +17,7 @@ import {
   nodeUnder,
   ownRules,
   withReplaced,
-} from '../../linting.ts';
+} from '../../shared/linting.ts';
 import { isNegation } from '../decide/paths.ts';
 import { isProtected } from '../decide/protected.ts';
 import type { ClaudeSettings } from '../settings/index.ts';

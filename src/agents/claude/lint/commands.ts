@@ -9,7 +9,7 @@ import { exampleOf } from '../../../patterns/wildcard.ts';
 import { literalWord, shellQuote } from '../../../shell/word.ts';
 import { cachedFor } from '../../../util/collections.ts';
 import { joinPath } from '../../../util/paths.ts';
-import { about, decideLine, ownRules, routesThrough } from '../../linting.ts';
+import { about, decideLine, ownRules, routesThrough } from '../../shared/linting.ts';
 import { readOnlyStatus } from '../decide/shell/read-only.ts';
 import { type ClaudeSettings, settingValue } from '../settings/index.ts';
 import { type ClaudeRule, commandPattern, commandStart } from '../settings/rule.ts';

@@ -17,7 +17,7 @@ import {
 } from '../../../util/json-tree.ts';
 import type { TextEdit } from '../../../util/source-file.ts';
 import { count, nearest } from '../../../util/words.ts';
-import { compareInEveryMode } from '../../linting.ts';
+import { compareInEveryMode } from '../../shared/linting.ts';
 import type { ClaudeFile } from '../settings/file.ts';
 import { type ClaudeSettings, settingsOf } from '../settings/index.ts';
 import { MODES } from '../settings/mode.ts';

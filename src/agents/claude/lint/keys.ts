@@ -17,7 +17,7 @@ import {
 } from '../../../util/json-tree.ts';
 import type { TextEdit } from '../../../util/source-file.ts';
 import { count, sample } from '../../../util/words.ts';
-import { asIfLoaded, ignoredByGit, ownFiles } from '../../linting.ts';
+import { asIfLoaded, ignoredByGit, ownFiles } from '../../shared/linting.ts';
 import { type ClaudeFile, parseSettingsFile } from '../settings/file.ts';
 import { type ClaudeSettings, settingsOf } from '../settings/index.ts';
 import { guessKey, SECTIONS, type Section } from '../settings/keys.ts';

@@ -6,7 +6,7 @@ import type { AgentCheck, Finding } from '../../../model/lint.ts';
 import { VERDICTS } from '../../../model/verdict.ts';
 import { matchesWildcard, starPattern } from '../../../patterns/wildcard.ts';
 import { itemsOf, nodeAt, rangeOf } from '../../../util/json-tree.ts';
-import { about, asIfLoaded, compareInEveryMode, ownFiles, withReplaced } from '../../linting.ts';
+import { about, asIfLoaded, compareInEveryMode, ownFiles, withReplaced } from '../../shared/linting.ts';
 import { hostGlob } from '../decide/tools.ts';
 import type { ClaudeFile } from '../settings/file.ts';
 import type { ClaudeSettings } from '../settings/index.ts';

@@ -8,7 +8,7 @@ import { ANY_FOLDERS } from '../../../patterns/glob.ts';
 import { exampleOf } from '../../../patterns/wildcard.ts';
 import { cachedFor, groupBy, uniqueBy } from '../../../util/collections.ts';
 import { relativeInside, resolvePath } from '../../../util/paths.ts';
-import { loadsWith, withPrompts } from '../../linting.ts';
+import { loadsWith, withPrompts } from '../../shared/linting.ts';
 import { isNegation } from '../decide/paths.ts';
 import { toolPatterns } from '../decide/runtime.ts';
 import { sandboxEnforces } from '../decide/sandbox.ts';

@@ -6,7 +6,7 @@ import { ANY_FOLDERS, foldGlob, matchesGlob } from '../../../patterns/glob.ts';
 import { foldCase, literalText } from '../../../patterns/wildcard.ts';
 import { cachedFor } from '../../../util/collections.ts';
 import { relativeInside } from '../../../util/paths.ts';
-import { about, allPaths, ownFiles, someFiles } from '../../linting.ts';
+import { about, allPaths, ownFiles, someFiles } from '../../shared/linting.ts';
 import { isNegation } from '../decide/paths.ts';
 import type { ClaudeSettings } from '../settings/index.ts';
 import { anchorOf, patternOf, splitAnchor } from '../settings/path-rule.ts';

@@ -14,8 +14,8 @@ import {
   PROJECT_VARIABLE,
   ROUTE,
   SEPARATOR,
-} from '../../foreign-paths.ts';
-import { allPaths, asIfLoaded, isGenerated } from '../../linting.ts';
+} from '../../shared/foreign-paths.ts';
+import { allPaths, asIfLoaded, isGenerated } from '../../shared/linting.ts';
 import { isNegation } from '../decide/paths.ts';
 import type { ClaudeSettings } from '../settings/index.ts';
 import { patternOf, splitAnchor } from '../settings/path-rule.ts';

@@ -1,7 +1,7 @@
 import { isSame } from '../../../model/comparison.ts';
 import type { AgentCheck, Finding } from '../../../model/lint.ts';
 import { listed } from '../../../util/words.ts';
-import { about, asIfLoaded, caselessTree, compareInEveryMode, someFiles, withReplaced } from '../../linting.ts';
+import { about, asIfLoaded, caselessTree, compareInEveryMode, someFiles, withReplaced } from '../../shared/linting.ts';
 import type { ClaudeSettings } from '../settings/index.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
 import { reanchored } from './anchors.ts';

@@ -5,8 +5,8 @@ import type { PathEntry, PathPattern, Policy } from '../../../model/policy.ts';
 import { ANY_FOLDERS } from '../../../patterns/glob.ts';
 import { patternMatcher, patternSteps } from '../../../patterns/path-pattern.ts';
 import { extensionOf } from '../../../util/paths.ts';
-import { globsExcluding, lossesOf } from '../../globs-excluding.ts';
 import { lossOn } from '../../shared/compile.ts';
+import { globsExcluding, lossesOf } from '../../shared/globs-excluding.ts';
 
 interface Hidden {
   readonly path: string;

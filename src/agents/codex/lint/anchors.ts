@@ -2,8 +2,8 @@
 // from the start folder, and a writable root from the folder of its config.toml.
 import type { AgentCheck, Finding } from '../../../model/lint.ts';
 import { isInside, joinPath, parentOf, relativeInside, resolvePath } from '../../../util/paths.ts';
-import { SYSTEM_FOLDER, SYSTEM_PATH } from '../../foreign-paths.ts';
-import { about, asIfLoaded, isGenerated } from '../../linting.ts';
+import { SYSTEM_FOLDER, SYSTEM_PATH } from '../../shared/foreign-paths.ts';
+import { about, asIfLoaded, isGenerated } from '../../shared/linting.ts';
 import type { ConfigFile } from '../settings/file.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { type PathRule, WORKSPACE_ROOTS } from '../settings/path-rule.ts';

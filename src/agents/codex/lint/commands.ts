@@ -7,7 +7,7 @@ import type { CommandSyntax } from '../../../model/lint.ts';
 import { locationOf, type Place } from '../../../model/settings.ts';
 import { commandLine } from '../../../shell/word.ts';
 import { cachedFor } from '../../../util/collections.ts';
-import { ANY_COMMAND, decideLine, ownFiles, ownRules, routesThrough } from '../../linting.ts';
+import { ANY_COMMAND, decideLine, ownFiles, ownRules, routesThrough } from '../../shared/linting.ts';
 import { type CommandRule, commandsOf, DECISIONS, isCommandRule, type Prefix } from '../settings/command-rule.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { settingAt } from '../settings/profile.ts';

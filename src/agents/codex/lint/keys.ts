@@ -4,7 +4,7 @@ import type { AgentCheck, Finding } from '../../../model/lint.ts';
 import { isRecord } from '../../../util/collections.ts';
 import { lineEndOf, type TextEdit } from '../../../util/source-file.ts';
 import { nearest } from '../../../util/words.ts';
-import { ignoredByGit, ownFiles } from '../../linting.ts';
+import { ignoredByGit, ownFiles } from '../../shared/linting.ts';
 import type { ConfigFile } from '../settings/file.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { accessOf, SPECIAL_PATHS, WORKSPACE_ROOTS } from '../settings/path-rule.ts';

@@ -10,7 +10,16 @@ import { examplePath } from '../../../patterns/glob.ts';
 import { commandLine } from '../../../shell/word.ts';
 import { cachedFor, groupBy } from '../../../util/collections.ts';
 import { parentOf, relativeInside } from '../../../util/paths.ts';
-import { about, amended, decideLine, isGenerated, loadsWith, matchingRules, named, ownRules } from '../../linting.ts';
+import {
+  about,
+  amended,
+  decideLine,
+  isGenerated,
+  loadsWith,
+  matchingRules,
+  named,
+  ownRules,
+} from '../../shared/linting.ts';
 import { grantsOver } from '../decide/paths.ts';
 import { type Grant, type Sandbox, sandboxOf } from '../decide/sandbox.ts';
 import { type CommandRule, isCommandRule, type RulesFile } from '../settings/command-rule.ts';

@@ -5,7 +5,7 @@ import type { Session } from '../../../model/session.ts';
 import type { Place } from '../../../model/settings.ts';
 import { hasFile } from '../../../repo/listing.ts';
 import { listed } from '../../../util/words.ts';
-import { about, allPaths, ownFiles, someFiles, withReplaced } from '../../linting.ts';
+import { about, allPaths, ownFiles, someFiles, withReplaced } from '../../shared/linting.ts';
 import type { ConfigFile } from '../settings/file.ts';
 import { type CodexSettings, isConfigFile } from '../settings/index.ts';
 import { type PathRule, pathFault, pathRuleText, WORKSPACE_NAMES } from '../settings/path-rule.ts';

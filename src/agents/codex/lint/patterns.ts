@@ -9,8 +9,8 @@ import {
   PROJECT_VARIABLE,
   ROUTE,
   SEPARATOR,
-} from '../../foreign-paths.ts';
-import { asIfLoaded, isGenerated } from '../../linting.ts';
+} from '../../shared/foreign-paths.ts';
+import { asIfLoaded, isGenerated } from '../../shared/linting.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { isGlob, literalStart, type PathRule, pathFault } from '../settings/path-rule.ts';
 import { isRelative, missedBy, respelling, writtenPathRules } from './paths.ts';

@@ -6,7 +6,7 @@ import { literalPath } from '../../../patterns/path-pattern.ts';
 import { uniqueBy } from '../../../util/collections.ts';
 import { foldersAbove, isInside, parentOf, resolvePath } from '../../../util/paths.ts';
 import { listed } from '../../../util/words.ts';
-import { about, asIfLoaded, isGenerated, isPinned, ownFiles, ownRules } from '../../linting.ts';
+import { about, asIfLoaded, isGenerated, isPinned, ownFiles, ownRules } from '../../shared/linting.ts';
 import { movableAbove } from '../decide/paths.ts';
 import { sandboxOf } from '../decide/sandbox.ts';
 import type { ConfigFile } from '../settings/file.ts';

@@ -1,9 +1,9 @@
 // Where a deny can take no exception, it is spelt as several globs that leave the example files out.
-import type { Loss } from '../model/agent.ts';
-import type { PathEntry } from '../model/policy.ts';
-import { patternMatcher } from '../patterns/path-pattern.ts';
-import { nameOf } from '../util/paths.ts';
-import { listed } from '../util/words.ts';
+import type { Loss } from '../../model/agent.ts';
+import type { PathEntry } from '../../model/policy.ts';
+import { patternMatcher } from '../../patterns/path-pattern.ts';
+import { nameOf } from '../../util/paths.ts';
+import { listed } from '../../util/words.ts';
 
 /** How many letters of a spared name are spelt out. Each takes a glob. */
 const SPARED_LETTERS = 5;

@@ -1,18 +1,18 @@
 // What the common checks in src/lint and the agents' own checks both need: questions to a session, and bits of wording.
 
-import type { Interpreter } from '../catalog/launchers.ts';
-import { type Comparison, type Context, type Decision, withoutLinks, withoutPrompts } from '../model/agent.ts';
-import { bash } from '../model/call.ts';
-import type { Finding, Project, Route } from '../model/lint.ts';
-import type { Session } from '../model/session.ts';
-import { locationOf, type Rule, type Settings } from '../model/settings.ts';
-import type { Snapshot } from '../model/snapshot.ts';
-import { NameTree } from '../patterns/file-tree.ts';
-import { foldCase } from '../patterns/wildcard.ts';
-import { shellQuote } from '../shell/word.ts';
-import { cachedFor, getOrCreate } from '../util/collections.ts';
-import type { SourceFile } from '../util/source-file.ts';
-import { count } from '../util/words.ts';
+import type { Interpreter } from '../../catalog/launchers.ts';
+import { type Comparison, type Context, type Decision, withoutLinks, withoutPrompts } from '../../model/agent.ts';
+import { bash } from '../../model/call.ts';
+import type { Finding, Project, Route } from '../../model/lint.ts';
+import type { Session } from '../../model/session.ts';
+import { locationOf, type Rule, type Settings } from '../../model/settings.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
+import { NameTree } from '../../patterns/file-tree.ts';
+import { foldCase } from '../../patterns/wildcard.ts';
+import { shellQuote } from '../../shell/word.ts';
+import { cachedFor, getOrCreate } from '../../util/collections.ts';
+import type { SourceFile } from '../../util/source-file.ts';
+import { count } from '../../util/words.ts';
 
 /** The files to report on. A file that also loads in a subfolder is reported once, for the session at the root. */
 export function ownFiles<Loaded extends Settings>({ settings, folder }: Session<Loaded>): Loaded['files'][number][] {
