@@ -20,11 +20,11 @@ export interface State {
 
 /** The set of paths or texts that a pattern matches. */
 export interface Automaton {
-  /** What every member starts with, which rules most pairs of automata out at once. */
+  /** The literal start of every match. Comparing prefixes shows quickly that most pairs cannot overlap. */
   readonly prefix: string;
   /** It has only literal characters and stars, and no exceptions. */
   readonly isPlain: boolean;
-  /** The pattern with `PLACEHOLDER` for each wildcard. A plain automaton that accepts this accepts every member. */
+  /** The pattern with `PLACEHOLDER` for each wildcard. A plain automaton that accepts it contains this one. */
   readonly sample: string;
   has(member: string): boolean;
   start(): readonly State[];
@@ -104,7 +104,7 @@ export function mayOverlap(a: Automaton, b: Automaton): boolean {
   return a.prefix.length < b.prefix.length ? b.prefix.startsWith(a.prefix) : a.prefix.startsWith(b.prefix);
 }
 
-const plainAmong = cachedFor((automata: readonly Automaton[]) =>
+const indexOfPlain = cachedFor((automata: readonly Automaton[]) =>
   indexByPrefix(
     automata.filter((automaton) => automaton.isPlain),
     ({ prefix }) => prefix,
@@ -113,5 +113,5 @@ const plainAmong = cachedFor((automata: readonly Automaton[]) =>
 
 /** A quick test that one of `others` contains all of an automaton. False proves nothing. */
 export function isPlainlyWithin({ prefix, sample }: Automaton, others: readonly Automaton[]): boolean {
-  return plainAmong(others)([prefix]).some((other) => other.has(sample));
+  return indexOfPlain(others)([prefix]).some((other) => other.has(sample));
 }

@@ -11,8 +11,8 @@ export interface TreeNode<File> {
   readonly files: readonly File[];
 }
 
-interface GrowingNode<File> extends TreeNode<File> {
-  children: Map<string, GrowingNode<File>>;
+interface MutableNode<File> extends TreeNode<File> {
+  children: Map<string, MutableNode<File>>;
   files: readonly File[];
 }
 
@@ -21,9 +21,9 @@ export function buildTree<File extends { readonly path: string }>(
   fold: (name: string) => string = (name) => name,
 ): TreeNode<File> {
   // Most nodes are files, and an empty map for each would be most of the tree's memory.
-  const noChildren = new Map<string, GrowingNode<File>>();
-  const root: GrowingNode<File> = { path: '', children: noChildren, files: [] };
-  const childOf = (parent: GrowingNode<File>, name: string): GrowingNode<File> => {
+  const noChildren = new Map<string, MutableNode<File>>();
+  const root: MutableNode<File> = { path: '', children: noChildren, files: [] };
+  const childOf = (parent: MutableNode<File>, name: string): MutableNode<File> => {
     if (parent.children === noChildren) parent.children = new Map();
     return getOrCreate(parent.children, fold(name), () => ({
       path: joinPath(parent.path, name),
@@ -51,7 +51,7 @@ export function nodePattern({ path, children }: TreeNode<unknown>): PathPattern 
 
 type Sorted = readonly string[];
 
-/** A file or a folder among some paths. A folder is opened only when someone looks into it. */
+/** A file or a folder among some paths. A folder's children are computed on first use. */
 export class NameTree {
   readonly path: string;
   /** The paths below this one. */

@@ -22,17 +22,17 @@ export const foldGlob = cachedFor((glob: Glob): Glob => {
   return { steps, foldersOnly: glob.foldersOnly };
 });
 
-const latest = { path: '', names: [''], folder: '', folderNames: [] as string[] };
+const lastFolded = { path: '', names: [''], folder: '', folderNames: [] as string[] };
 
 /** A path's names with their case folded. Callers go through sorted files, so the last path and folder are cached. */
 export function foldedNames(path: string): readonly string[] {
-  if (path === latest.path) return latest.names;
+  if (path === lastFolded.path) return lastFolded.names;
   const folder = path.slice(0, path.lastIndexOf('/') + 1);
-  if (folder !== latest.folder) latest.folderNames = foldCase(folder).split('/').slice(0, -1);
-  latest.folder = folder;
-  latest.path = path;
-  latest.names = [...latest.folderNames, foldCase(path.slice(folder.length))];
-  return latest.names;
+  if (folder !== lastFolded.folder) lastFolded.folderNames = foldCase(folder).split('/').slice(0, -1);
+  lastFolded.folder = folder;
+  lastFolded.path = path;
+  lastFolded.names = [...lastFolded.folderNames, foldCase(path.slice(folder.length))];
+  return lastFolded.names;
 }
 
 /**

@@ -4,31 +4,31 @@ import { compareText, getOrCreate, groupBy, lowerBound } from '../util/collectio
 import { ANY_FOLDERS, type Glob, matchDepths, type Step } from './glob.ts';
 import { literalText, type Wildcard } from './wildcard.ts';
 
-/** A wildcard's value, with the literal text that the wildcard starts with, ends with, and its longest. */
-type Filed<Value> = Readonly<{ start: string; end: string; longest: string; value: Value }>;
+/** A wildcard's value, with its first, last and longest runs of literal text. */
+type IndexedWildcard<Value> = Readonly<{ start: string; end: string; longest: string; value: Value }>;
 
-function collect<Value>(list: readonly Filed<Value>[] | undefined, name: string, found: Value[]): void {
+function collect<Value>(list: readonly IndexedWildcard<Value>[] | undefined, name: string, found: Value[]): void {
   if (!list) return;
   for (const { start, end, longest, value } of list)
     if (name.includes(longest) && name.startsWith(start) && name.endsWith(end)) found.push(value);
 }
 
-/** Files each wildcard under its whole text, its first character or its last one, whichever is literal. */
+/** Indexes each wildcard by its whole text, its first character or its last one, whichever is literal. */
 export class WildcardIndex<Value> {
-  readonly #byName = new Map<string, Filed<Value>[]>();
-  readonly #byFirstChar = new Map<number, Filed<Value>[]>();
-  readonly #byLastChar = new Map<number, Filed<Value>[]>();
-  readonly #others: Filed<Value>[] = [];
+  readonly #byName = new Map<string, IndexedWildcard<Value>[]>();
+  readonly #byFirstChar = new Map<number, IndexedWildcard<Value>[]>();
+  readonly #byLastChar = new Map<number, IndexedWildcard<Value>[]>();
+  readonly #others: IndexedWildcard<Value>[] = [];
 
   add(wildcard: Wildcard, value: Value): void {
     const runs = [''];
     for (const token of wildcard) runs.push(typeof token === 'string' ? runs.pop() + token : '');
     const [start = '', end = ''] = [runs[0], runs.at(-1)];
-    const filed = { start, end, longest: runs.reduce((a, b) => (b.length > a.length ? b : a)), value };
-    if (runs.length === 1) getOrCreate(this.#byName, start, () => []).push(filed);
-    else if (start) getOrCreate(this.#byFirstChar, start.charCodeAt(0), () => []).push(filed);
-    else if (end) getOrCreate(this.#byLastChar, end.charCodeAt(end.length - 1), () => []).push(filed);
-    else this.#others.push(filed);
+    const indexed = { start, end, longest: runs.reduce((a, b) => (b.length > a.length ? b : a)), value };
+    if (runs.length === 1) getOrCreate(this.#byName, start, () => []).push(indexed);
+    else if (start) getOrCreate(this.#byFirstChar, start.charCodeAt(0), () => []).push(indexed);
+    else if (end) getOrCreate(this.#byLastChar, end.charCodeAt(end.length - 1), () => []).push(indexed);
+    else this.#others.push(indexed);
   }
 
   /** Adds to `found` the value of every wildcard that matches the name, and of some that do not. */
@@ -42,11 +42,11 @@ export class WildcardIndex<Value> {
 }
 
 /** A node in the trie of the globs' leading literal names. It refers to a glob by its position in the list. */
-interface Branch {
-  readonly children: Map<string, Branch>;
+interface TrieNode {
+  readonly children: Map<string, TrieNode>;
   /** The globs that end here. */
   readonly ending: number[];
-  /** The globs that go on with a wildcard or `**`, each filed under one of its remaining steps. */
+  /** The globs that go on with a wildcard or `**`, each indexed by one of its remaining steps. */
   continuing?: WildcardIndex<number>;
 }
 
@@ -64,7 +64,7 @@ function mostSelective(steps: readonly Step[]): Wildcard | undefined {
 
 /** How far some names lead into the trie, the indexes passed on the way, and the globs that may match so far. */
 interface Descent {
-  readonly branch: Branch | undefined;
+  readonly branch: TrieNode | undefined;
   readonly indexes: readonly WildcardIndex<number>[];
   readonly candidates: number[];
 }
@@ -81,14 +81,14 @@ function descend(from: Descent, name: string): Descent {
 export function indexGlobs<Value>(
   globs: readonly (readonly [Glob, Value])[],
 ): (names: readonly string[]) => GlobMatch<Value>[] {
-  const newBranch = (): Branch => ({ children: new Map(), ending: [] });
-  const root = newBranch();
+  const newNode = (): TrieNode => ({ children: new Map(), ending: [] });
+  const root = newNode();
   for (const [position, [{ steps }]] of globs.entries()) {
     let [branch, depth] = [root, 0];
     for (const step of steps) {
       const name = step === ANY_FOLDERS ? undefined : literalText(step);
       if (name === undefined) break;
-      branch = getOrCreate(branch.children, name, newBranch);
+      branch = getOrCreate(branch.children, name, newNode);
       depth++;
     }
     const step = mostSelective(steps.slice(depth));

@@ -28,8 +28,8 @@ export function nameIndex<Value>(entries: readonly (readonly [string, Value])[])
   const index = new WildcardIndex<{ wildcard: Wildcard; value: Value; rank: number }>();
   for (const [position, [name, value]] of entries.entries()) {
     const wildcard = starPattern(name.toLowerCase());
-    const looseness = Number(name.includes('*')) + Number(/\*[^.]*$/.test(name));
-    index.add(wildcard, { wildcard, value, rank: looseness * entries.length + position });
+    const tier = Number(name.includes('*')) + Number(/\*[^.]*$/.test(name));
+    index.add(wildcard, { wildcard, value, rank: tier * entries.length + position });
   }
   return (written) => {
     const name = written.toLowerCase();

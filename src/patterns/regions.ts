@@ -19,17 +19,17 @@ export interface RegionSearch {
 /** Ends a search that grew too large, so that some regions may have no example. */
 export const GAVE_UP = Symbol('gave up');
 const MOST_STEPS = 3_000_000;
-const FILLERS = 'xyzqjkwvgfbhmnpdcltsruoiea0123456789_-';
+const FILLER_CHARS = 'xyzqjkwvgfbhmnpdcltsruoiea0123456789_-';
 
 export function* regions(search: RegionSearch): Generator<string | typeof GAVE_UP> {
   if (search.within.some((automaton) => isPlainlyWithin(automaton, search.avoid))) return;
-  const isNear = (automaton: Automaton): boolean => search.within.every((each) => mayOverlap(each, automaton));
-  const candidates = search.avoid.filter(isNear);
-  // A set that contains all or nothing of what is searched tells no regions apart.
+  const canOverlap = (automaton: Automaton): boolean => search.within.every((each) => mayOverlap(each, automaton));
+  const candidates = search.avoid.filter(canOverlap);
+  // A set that contains all of the searched texts, or none, cannot split them.
   const split = search.split
-    .map((set) => set.filter(isNear))
+    .map((set) => set.filter(canOverlap))
     .filter((set) => set.length > 0 && !search.within.some((automaton) => isPlainlyWithin(automaton, set)));
-  // Most automata to avoid are never in the way, so each joins the search only once an example falls into it.
+  // Most automata in `avoid` never matter, so each is added to the search only once it matches an example.
   const avoid: Automaton[] = [];
   const budget = { steps: MOST_STEPS };
   for (let isSettled = false; !isSettled; ) {
@@ -47,7 +47,7 @@ export function* regions(search: RegionSearch): Generator<string | typeof GAVE_U
   if (budget.steps <= 0) yield GAVE_UP;
 }
 
-interface Progress {
+interface SearchNode {
   readonly text: string;
   readonly states: readonly State[];
   /** The indexes of the sets that match this text however it goes on, as `git *` does after `git `. */
@@ -65,28 +65,28 @@ function* walk({ of, within, avoid, split }: RegionSearch, budget: { steps: numb
   const withSetsOf = (matched: readonly number[], states: readonly State[]): number[] =>
     [...new Set([...matched, ...states.flatMap(({ automaton }) => setsOf.get(automaton) ?? [])])].sort();
 
-  function advance({ text, states, matched }: Progress, char: string): Progress | undefined {
+  function advance({ text, states, matched }: SearchNode, char: string): SearchNode | undefined {
     const key = fold(char);
     const reached = new Set<State>();
     for (const state of states) if (accepts(state, key, fold)) for (const next of state.next) reached.add(next);
     const moved = [...reached];
-    const closed = of === 'texts' ? moved.filter(isLastStar) : char === '/' ? finalStates(states, true) : [];
+    const closed = of === 'texts' ? moved.filter(isTrailingStar) : char === '/' ? finalStates(states, true) : [];
     const nowMatched = closed.length > 0 ? withSetsOf(matched, closed) : matched;
     const live =
       nowMatched.length === 0
         ? moved
         : moved.filter(({ automaton }) => setsOf.get(automaton)?.some((set) => !nowMatched.includes(set)));
-    const isOpen = (automaton: Automaton, set: number): boolean =>
+    const canStillMatch = (automaton: Automaton, set: number): boolean =>
       nowMatched.includes(set) || live.some((state) => state.automaton === automaton);
-    return !nowMatched.includes(avoided) && within.every(isOpen)
+    return !nowMatched.includes(avoided) && within.every(canStillMatch)
       ? { text: text + char, states: live, matched: nowMatched }
       : undefined;
   }
 
   /** Follows the plain characters with which every example starts, where there is no choice to make. */
-  function pastPrefix(start: Progress): Progress[] {
+  function skipPrefix(start: SearchNode): SearchNode[] {
     const [lead] = within;
-    let current: Progress | undefined = start;
+    let current: SearchNode | undefined = start;
     while (current && lead && current.text.length < lead.prefix.length - 1) {
       const own: State[] = current.states.filter(({ automaton }) => automaton === lead);
       const char = own.length === 1 ? own[0]?.token : undefined;
@@ -96,7 +96,7 @@ function* walk({ of, within, avoid, split }: RegionSearch, budget: { steps: numb
     return current ? [current] : [];
   }
 
-  const queue = pastPrefix({
+  const queue = skipPrefix({
     text: '',
     states: [...setsOf.keys()].flatMap((automaton) => automaton.start()),
     matched: [],
@@ -140,7 +140,7 @@ function accepts({ token, crossesFolders }: State, char: string, fold: (text: st
   return (crossesFolders || char !== '/') && (token.kind !== 'set' || fold(token.chars).includes(char));
 }
 
-function isLastStar({ token, next }: State): boolean {
+function isTrailingStar({ token, next }: State): boolean {
   return token === STAR && next.some((state) => state.token === undefined);
 }
 
@@ -149,14 +149,14 @@ function finalStates(states: readonly State[], isFolder: boolean): State[] {
   return ends.filter((end) => !ends.some(({ automaton, isException }) => isException && automaton === end.automaton));
 }
 
-/** The characters worth trying next: one that no state names, to stand for all such, and then each that one does. */
+/** The characters to try next: one that represents all that no state mentions, then each that is mentioned. */
 function alphabet(states: readonly State[], fold: (text: string) => string, separator: string): string[] {
   const named = new Map([[separator, separator]]);
   for (const { token } of states) {
     const chars = typeof token === 'string' ? token : token?.kind === 'set' ? token.chars : '';
     for (const char of chars.split('')) getOrCreate(named, fold(char), () => char);
   }
-  let filler = [...FILLERS].find((char) => !named.has(char));
+  let filler = [...FILLER_CHARS].find((char) => !named.has(char));
   for (let code = 0x4e00; filler === undefined || named.has(filler); code++) filler = String.fromCharCode(code);
   return [filler, ...named.values()];
 }

@@ -11,8 +11,8 @@ export interface Move<State> {
   readonly bonus: number;
 }
 
-/** The problem to solve. A state is what the rules above a node leave in force there, such as a verdict. */
-export interface Game<File, State> {
+/** A state is what the rules above a node leave in force there, such as a verdict. */
+export interface PlacementProblem<File, State> {
   readonly start: State;
   /** The rules that the agent can put on this node. */
   moves(node: TreeNode<File>, state: State): readonly Move<State>[];
@@ -35,7 +35,7 @@ const NO_OPTIONS: readonly never[] = [];
 /** Outer rules come first. Undefined where no choice within the budget gives every file a state that it may have. */
 export function chooseRules<File, State>(
   root: TreeNode<File>,
-  game: Game<File, State>,
+  problem: PlacementProblem<File, State>,
   budget: number,
 ): Choice<File, State>[] | undefined {
   interface Option {
@@ -46,13 +46,13 @@ export function chooseRules<File, State>(
   /** A Pareto front: the options by rising cost, each worth more than the one before. */
   type Options = readonly Option[];
 
-  /** Whether a dearer option is worth keeping after these. */
+  /** Whether a costlier option is worth more than all that are kept so far. */
   function improves(kept: Options, worth: number): boolean {
     return kept.length === 0 || worth > (kept[kept.length - 1] as Option).worth + 1e-9;
   }
 
   /** Copies `options` from `start` to `kept` while they sort before this cost and worth. Returns the index reached. */
-  function keepUpTo(cost: number, worth: number, options: Options, start: number, kept: Option[]): number {
+  function copyUpTo(cost: number, worth: number, options: Options, start: number, kept: Option[]): number {
     for (let index = start; index < options.length; index++) {
       const option = options[index] as Option;
       if (option.cost > cost || (option.cost === cost && option.worth < worth)) return index;
@@ -64,7 +64,7 @@ export function chooseRules<File, State>(
   /** The best of two lists, where the second one's options all take a rule on the node. At a tie the first wins. */
   function withMove(first: Options, second: Options, node: TreeNode<File>, move: Move<State>): Options {
     const best = second[second.length - 1];
-    // Most rules on a file gain nothing over what it has for free.
+    // Shortcut: most rules on a file are worth no more than leaving it without one.
     if (!best || (first[0] && first[0].cost < move.cost && first[0].worth >= best.worth + move.bonus)) return first;
     const kept: Option[] = [];
     const choice = { node, state: move.to };
@@ -73,11 +73,11 @@ export function chooseRules<File, State>(
       const cost = option.cost + move.cost;
       const worth = option.worth + move.bonus;
       if (cost > budget) break;
-      index = keepUpTo(cost, worth, first, index, kept);
+      index = copyUpTo(cost, worth, first, index, kept);
       if (improves(kept, worth))
         kept.push({ cost, worth, choices: option.choices ? [choice, option.choices] : choice });
     }
-    keepUpTo(Infinity, 0, first, index, kept);
+    copyUpTo(Infinity, 0, first, index, kept);
     return kept;
   }
 
@@ -106,19 +106,19 @@ export function chooseRules<File, State>(
 
   /** The node's options in each of the states that it may inherit. Those below it are worked out once for each state. */
   function solve(node: TreeNode<File>, inherited: readonly State[]): Options[] {
-    const moves = inherited.map((state) => game.moves(node, state));
+    const moves = inherited.map((state) => problem.moves(node, state));
     const states: State[] = [];
     const worths: number[] = [];
     const consider = (state: State): void => {
       if (states.includes(state)) return;
       let worth = 0;
-      for (const file of node.files) worth += game.worth(file, state) ?? -Infinity;
+      for (const file of node.files) worth += problem.worth(file, state) ?? -Infinity;
       if (worth === -Infinity) return;
       states.push(state);
       worths.push(worth);
     };
-    const unruled = game.inherit ? inherited.map((state) => game.inherit?.(state) ?? state) : inherited;
-    for (const state of unruled) consider(state);
+    const withoutRule = problem.inherit ? inherited.map((state) => problem.inherit?.(state) ?? state) : inherited;
+    for (const state of withoutRule) consider(state);
     for (const each of moves) for (const { to } of each) consider(to);
 
     const children = Array.from(node.children.values(), (child) => solve(child, states));
@@ -130,13 +130,13 @@ export function chooseRules<File, State>(
     const optionsBelow = (state: State): Options =>
       states.includes(state) ? (below[states.indexOf(state)] as Options) : NO_OPTIONS;
     return moves.map((each, index) => {
-      let options = optionsBelow(unruled[index] as State);
+      let options = optionsBelow(withoutRule[index] as State);
       for (const move of each) options = withMove(options, optionsBelow(move.to), node, move);
       return budget === Infinity ? options.slice(-1) : options;
     });
   }
 
-  const winner = solve(root, [game.start])[0]?.at(-1);
+  const winner = solve(root, [problem.start])[0]?.at(-1);
   return winner && flatten(winner.choices);
 }
 

@@ -1,4 +1,4 @@
-/** A job that cannot be done. The message says what and where; `help` says what to do about it. */
+/** An error for the user, and not a bug. The message says what and where; `help` says what to do about it. */
 export class PermsError extends Error {
   readonly help: string | undefined;
 

@@ -22,8 +22,8 @@ function rootOf(node: JsonNode): JsonNode {
 export function isMinified(text: string, node: JsonNode): boolean {
   const root = rootOf(node);
   const first = root.children?.[0]?.children;
-  const isTight = first?.[0] !== undefined && first[1]?.offset === endOf(first[0]) + 1;
-  return isTight && !/[\r\n]/.test(text.slice(root.offset, endOf(root)));
+  const hasNoSpace = first?.[0] !== undefined && first[1]?.offset === endOf(first[0]) + 1;
+  return hasNoSpace && !/[\r\n]/.test(text.slice(root.offset, endOf(root)));
 }
 
 /** The whitespace that goes before an item of the container, and before its closing bracket. */
@@ -34,8 +34,8 @@ function layoutOf(text: string, container: JsonNode): { item: string; close: str
   const close = lineEndOf(text) + indentAt(text, container.offset);
   const last = container.children?.at(-1);
   const isOnOwnLine = last && /[\r\n]/.test(text.slice(container.offset, last.offset));
-  const step = /[\r\n]([ \t]+)\S/.exec(body)?.[1] ?? '  ';
-  return { item: isOnOwnLine ? lineEndOf(text) + indentAt(text, last.offset) : close + step, close };
+  const indentUnit = /[\r\n]([ \t]+)\S/.exec(body)?.[1] ?? '  ';
+  return { item: isOnOwnLine ? lineEndOf(text) + indentAt(text, last.offset) : close + indentUnit, close };
 }
 
 /** The blank text between the brackets of an empty container, which an insertion replaces. */
@@ -75,8 +75,8 @@ export function removalOf(text: string, container: JsonNode, removed: ReadonlySe
     const comments = around.replace(/("(?:[^"\\]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\/)|,/g, '$1');
     return { offset: from, length: to - from, text: comments.trim() === '' ? '' : comments };
   };
-  const places = removed.size === 1 ? [...removed].map((child) => children.indexOf(child)) : [...children.keys()];
-  return places.flatMap((index) => {
+  const indexes = removed.size === 1 ? [...removed].map((child) => children.indexOf(child)) : [...children.keys()];
+  return indexes.flatMap((index) => {
     const child = children[index];
     if (!child || !removed.has(child)) return [];
     const [previous, next] = [children[index - 1], children[index + 1]];

@@ -13,7 +13,7 @@ export interface JsonSyntaxError {
   readonly message: string;
 }
 
-export interface ParsedJson {
+interface ParsedJson {
   /** Undefined for a blank text. After an error, as much as could be read. */
   readonly tree: JsonNode | undefined;
   readonly errors: readonly JsonSyntaxError[];
@@ -37,7 +37,7 @@ const MESSAGES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> 
 /** Parses strict JSON, or with `jsonc` also comments and trailing commas. Offsets count a byte-order mark. */
 export function parseJson(file: SourceFile, dialect: 'json' | 'jsonc'): ParsedJson {
   const text = file.text.replace(/^\uFEFF/, ' ');
-  const extras = scanExtras(text, file.path);
+  const jsoncSyntax = findJsoncSyntax(text, file.path);
   const found: ParseError[] = [];
   const tree = parseTree(text, found, { allowTrailingComma: true, allowEmptyContent: true });
   const errors = found.map(
@@ -49,13 +49,13 @@ export function parseJson(file: SourceFile, dialect: 'json' | 'jsonc'): ParsedJs
   );
   return {
     tree,
-    errors: [...errors, ...(dialect === 'json' ? extras : [])].sort((a, b) => a.range.offset - b.range.offset),
+    errors: [...errors, ...(dialect === 'json' ? jsoncSyntax : [])].sort((a, b) => a.range.offset - b.range.offset),
   };
 }
 
 /** Finds comments and trailing commas, and refuses nesting that would overflow the parser's stack. */
-function scanExtras(text: string, path: string): JsonSyntaxError[] {
-  const extras: JsonSyntaxError[] = [];
+function findJsoncSyntax(text: string, path: string): JsonSyntaxError[] {
+  const jsoncSyntax: JsonSyntaxError[] = [];
   const scanner = createScanner(text);
   const open: string[] = [];
   let comma: number | undefined;
@@ -64,19 +64,23 @@ function scanExtras(text: string, path: string): JsonSyntaxError[] {
     const [offset, length] = [scanner.getTokenOffset(), scanner.getTokenLength()];
     const first = text.charAt(offset);
     if (text.startsWith('//', offset) || text.startsWith('/*', offset)) {
-      extras.push({ range: { offset, length }, cause: 'comment', message: 'a comment' });
+      jsoncSyntax.push({ range: { offset, length }, cause: 'comment', message: 'a comment' });
     } else if (first.trim() !== '') {
       if (first === '{' || first === '[') open.push(first === '{' ? '}' : ']');
       if (open.length > LIMITS.nesting) throw new PermsError(`${path} nests deeper than ${LIMITS.nesting} levels`);
       if (first === open.at(-1)) {
         open.pop();
         if (comma)
-          extras.push({ range: { offset: comma, length: 1 }, cause: 'trailing-comma', message: 'a trailing comma' });
+          jsoncSyntax.push({
+            range: { offset: comma, length: 1 },
+            cause: 'trailing-comma',
+            message: 'a trailing comma',
+          });
       }
       comma = first === ',' ? offset : undefined;
     }
   }
-  return extras;
+  return jsoncSyntax;
 }
 
 /** The keys of an object, repeated ones too. Empty for anything else. */
@@ -92,7 +96,7 @@ export function itemsOf(node: JsonNode | undefined): JsonNode[] {
   return node?.type === 'array' ? (node.children ?? []) : [];
 }
 
-/** Of a repeated key the last counts, as it does for `JSON.parse`. */
+/** The node at a path. Where a key is repeated the last one wins, as in `JSON.parse`. */
 export function nodeAt(tree: JsonNode | undefined, path: JsonPath): JsonNode | undefined {
   let node = tree;
   for (const step of path) node = node?.type === 'array' ? node.children?.[Number(step)] : valueAt(node, step);

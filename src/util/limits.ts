@@ -1,6 +1,6 @@
 import { PermsError } from './errors.ts';
 
-/** Input past these is refused. Each is far above real use. */
+/** Input that exceeds a limit is refused. Each limit is far above real use. */
 export const LIMITS = {
   settingsBytes: 8 * 2 ** 20,
   /** Any other file that is read whole, such as the lock or a script. */

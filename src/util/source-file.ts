@@ -13,7 +13,7 @@ export interface Range {
   readonly length: number;
 }
 
-/** Both count from 1. */
+/** Lines and columns start at 1. */
 export interface Position {
   readonly line: number;
   readonly column: number;

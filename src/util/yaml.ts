@@ -4,7 +4,7 @@ import { PermsError } from './errors.ts';
 import { LIMITS } from './limits.ts';
 
 /** The parser recurses, and near the end of the stack Node aborts instead of throwing. */
-function refuseDeep(text: string, name: string): void {
+function refuseDeepNesting(text: string, name: string): void {
   const parser = new Parser();
   for (const token of new Lexer().lex(text)) {
     Array.from(parser.next(token));
@@ -15,19 +15,19 @@ function refuseDeep(text: string, name: string): void {
 
 /** The library's own limit on aliases misses those under a merge key. */
 function refuseAliasBomb(document: Document, name: string): void {
-  const anchored = new Map<string, number>();
+  const sizeByAnchor = new Map<string, number>();
   let [values, aliases] = [0, 0];
   const count = (node: unknown): void => {
     const start = values++;
     if (isAlias(node)) {
       aliases++;
-      values += anchored.get(node.source) ?? 0;
+      values += sizeByAnchor.get(node.source) ?? 0;
     } else if (isPair(node)) [node.key, node.value].forEach(count);
     else if (isCollection(node)) {
       // An alias within its own anchor never ends.
-      if (node.anchor) anchored.set(node.anchor, Infinity);
+      if (node.anchor) sizeByAnchor.set(node.anchor, Infinity);
       node.items.forEach(count);
-      if (node.anchor) anchored.set(node.anchor, values - start);
+      if (node.anchor) sizeByAnchor.set(node.anchor, values - start);
     }
     if (aliases > LIMITS.yamlAliases || values > LIMITS.yamlValues)
       throw new PermsError(`${name} has too many aliases, or too many values once they are filled in`);
@@ -35,10 +35,10 @@ function refuseAliasBomb(document: Document, name: string): void {
   count(document.contents);
 }
 
-/** Repeated keys are the caller's to find, since the library takes quadratic time over them. */
+/** The caller has to check for repeated keys, since the library's check takes quadratic time. */
 export function parseYaml(text: string, name: string, schema: 'core' | 'failsafe'): Document {
   if (text.length > LIMITS.yamlBytes) throw new PermsError(`${name} is larger than ${LIMITS.yamlBytes / 2 ** 20} MB`);
-  refuseDeep(text, name);
+  refuseDeepNesting(text, name);
   const document = parseDocument(text, {
     schema,
     merge: true,

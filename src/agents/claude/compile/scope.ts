@@ -6,7 +6,7 @@ import { buildTree, filesUnder, nodePattern, type TreeNode } from '../../../patt
 import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
 import { indexGlobs } from '../../../patterns/indexes.ts';
 import { escapePattern, patternGlob, patternMatcher } from '../../../patterns/path-pattern.ts';
-import { chooseRules, type Game, type Move, placementBonus } from '../../../patterns/tree-chooser.ts';
+import { chooseRules, type Move, type PlacementProblem, placementBonus } from '../../../patterns/tree-chooser.ts';
 import { foldCase } from '../../../patterns/wildcard.ts';
 import { editEntryFinder } from '../../../policy/lookup.ts';
 import { isInFeatures, scopeReason, worthIn } from '../../../policy/scope.ts';
@@ -32,7 +32,7 @@ const REACHABLE = new Map<State, readonly Verdict[]>([
   ...VERDICTS.map((state) => [state, VERDICTS.filter((to) => isLooser(state, to))] as const),
 ]);
 
-function gameFor(tree: TreeNode<File>, files: readonly File[], scope: PolicyScope): Game<File, State> {
+function problemFor(tree: TreeNode<File>, files: readonly File[], scope: PolicyScope): PlacementProblem<File, State> {
   const inexact = new Set(inexactNodes(tree));
   const undeniable = undeniableNodes([...inexact], files);
   const isLegal = (node: TreeNode<File>, to: Verdict): boolean => {
@@ -94,7 +94,7 @@ function chooseEntries(scope: PolicyScope, fixed: readonly PathEntry[], budget: 
   const tree = buildTree(files, foldCase);
   // If no choice fits the budget, none is made and every file asks, which is safe. `init` checks the result before
   // writing.
-  const choices = chooseRules(tree, gameFor(tree, files, scope), budget - testPatterns.length) ?? [];
+  const choices = chooseRules(tree, problemFor(tree, files, scope), budget - testPatterns.length) ?? [];
 
   const reached = new Map<string, Verdict>();
   for (const { node, state } of choices)

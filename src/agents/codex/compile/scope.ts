@@ -7,7 +7,7 @@ import type { Policy, Reason } from '../../../model/policy.ts';
 import type { Snapshot } from '../../../model/snapshot.ts';
 import { buildTree, filesUnder, type TreeNode } from '../../../patterns/file-tree.ts';
 import { literalPath, patternMatcher } from '../../../patterns/path-pattern.ts';
-import { chooseRules, type Game, type Move, placementBonus } from '../../../patterns/tree-chooser.ts';
+import { chooseRules, type Move, type PlacementProblem, placementBonus } from '../../../patterns/tree-chooser.ts';
 import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
 import { scopeReason, worthIn } from '../../../policy/scope.ts';
 import { foldersAbove, nameOf, parentOf, resolvePath } from '../../../util/paths.ts';
@@ -68,7 +68,7 @@ function unlistedFiles({ paths }: Policy, files: readonly File[]): File[] {
   });
 }
 
-function gameFor(unusable: ReadonlySet<string>): Game<File, State> {
+function problemFor(unusable: ReadonlySet<string>): PlacementProblem<File, State> {
   return {
     start: 'read',
     inherit: (state) => (state === 'granted' ? 'inherited' : state),
@@ -97,7 +97,7 @@ export function chooseGrants(policy: Policy, files: readonly File[], tree: Snaps
   // was chosen is looked up on the disk.
   const unusable = new Set<string>();
   for (;;) {
-    const choices = chooseRules(root, gameFor(unusable), room) ?? [];
+    const choices = chooseRules(root, problemFor(unusable), room) ?? [];
     const broken = choices.filter(
       ({ node: { path }, state }) =>
         isLinked(tree, path) || (state === 'granted' && tree.kindOf(resolvePath(tree.root, path)) !== 'folder'),
