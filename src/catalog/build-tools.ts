@@ -1,8 +1,8 @@
-// What tests and builds write, read and open. A sandbox stops them unless `init` allows for it.
+// What tests and builds write, read and open. They fail in a sandbox unless `init` grants it.
 //
 // To add a tool, copy an entry of `BUILD_TOOLS`, such as webpack's. Lists of names are written as in deploy.ts, and
 // lists of commands have commas between.
-export interface Cache {
+interface Cache {
   /** The environment variable that moves it. */
   readonly variable: string;
   /** Its folder under `CACHE_ROOT`. */
@@ -29,7 +29,7 @@ export interface BuildTool {
   readonly outputSetting?: RegExp;
   /** It deletes everything in its output folders before it writes them. */
   readonly emptiesOutputs?: true;
-  /** It creates this where neither the project's folder nor one above has it. */
+  /** A file or folder that it creates, unless the project's folder or one above already has it. */
   readonly creates?: string;
   /** The files that it reads where they exist. It fails if one of them is unreadable. */
   readonly envFiles?: string;
@@ -171,7 +171,7 @@ export const BUILD_TOOLS: readonly BuildTool[] = [
     outputs: 'target',
     buildsSubfolders: true,
   },
-  // These two have to leave a sandbox with no network, so opening their folders would gain nothing.
+  // These two need a socket, so they must run outside the sandbox and need no writable folders in it.
   { name: 'Gradle', signs: '{build,settings}.gradle{,.kts}', commands: 'gradle, gradlew', listens: true },
   { name: 'dotnet test', signs: '*.{cs,fs,vb}proj *.{sln,slnx}', commands: 'dotnet test', listens: true },
   {

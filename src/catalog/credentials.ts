@@ -49,10 +49,10 @@ const CREDENTIALS: readonly { what: string; pattern: RegExp }[] = [
 const ANY_CREDENTIAL = new RegExp(CREDENTIALS.map(({ pattern }) => pattern.source).join('|'), 'i');
 
 /** Variables, wildcards and placeholders, which give nothing away. */
-const NO_SECRET =
+const NOT_A_SECRET =
   /^[$*<{%`(]|^:\*$|^(true|false|null|none|deny|read|write|[01]|x+|\.{3})(:\*)?$|^(your|my|example|dummy|fake|test)[_-]/i;
 
-export interface Credential {
+interface Credential {
   readonly what: string;
   readonly range: Range;
 }
@@ -62,7 +62,7 @@ function credentialsIn(text: string): Credential[] {
   return CREDENTIALS.flatMap(({ what, pattern }) =>
     [...text.matchAll(pattern)].flatMap((match) => {
       const [start, end] = match.indices?.slice(1).find(Boolean) ?? [0, 0];
-      return NO_SECRET.test(text.slice(start, end)) ? [] : [{ what, range: { offset: start, length: end - start } }];
+      return NOT_A_SECRET.test(text.slice(start, end)) ? [] : [{ what, range: { offset: start, length: end - start } }];
     }),
   );
 }
@@ -72,15 +72,15 @@ const WORD_GAP = /["'],\s{0,80}["']/g;
 /** Reads `["mysql", "-phunter2"]` as one command line, since a rule may list a command word by word. */
 function credentialsInWords(text: string): Credential[] {
   if (!ANY_CREDENTIAL.test(text.replace(WORD_GAP, ' '))) return [];
-  const origins: number[] = [];
+  const sourceOffsets: number[] = [];
   let line = '';
   for (const { 0: piece, index } of text.matchAll(new RegExp(`${WORD_GAP.source}|.`, 'gs'))) {
     line += piece.length > 1 ? ' ' : piece;
-    origins.push(index);
+    sourceOffsets.push(index);
   }
   return credentialsIn(line).map(({ what, range }) => {
-    const offset = origins[range.offset] ?? 0;
-    return { what, range: { offset, length: (origins[range.offset + range.length] ?? text.length) - offset } };
+    const offset = sourceOffsets[range.offset] ?? 0;
+    return { what, range: { offset, length: (sourceOffsets[range.offset + range.length] ?? text.length) - offset } };
   });
 }
 
@@ -97,7 +97,7 @@ export function maskCredentials(text: string): string {
   );
 }
 
-/** Every result and every error passes through here on its way out. */
+/** Masks the credentials in every string of a result or an error, before it is returned or printed. */
 export function withoutSecrets<Result>(result: Result): Result {
   return mapStrings(result, maskCredentials);
 }

@@ -4,7 +4,7 @@
 import { splitWords, words } from '../patterns/names.ts';
 import type { Ecosystem } from './launchers.ts';
 
-export interface CommandGroup {
+interface CommandGroup {
   /** A final ` *` stands for any arguments, or none. */
   readonly allow: readonly string[];
   /** The harmful options of those commands, which still ask. Those that destroy work also have a gate of their own. */
@@ -22,7 +22,7 @@ export const LOCAL_GIT: readonly CommandGroup[] = [
     except: list('git commit* --no-v*, git commit* -n*, git * --pathspec-fr*'),
   },
   { allow: list('git checkout -b *, git switch *'), except: [] },
-  // `--all` takes ignored files away, `.env` among them.
+  // `--all` also stashes ignored files, `.env` among them.
   { allow: list('git stash, git stash push *, git stash pop'), except: list('git stash* -a*, git stash* --a*') },
   { allow: list('git reset HEAD *, git reset --soft *'), except: ['git * --pathspec-fr*'] },
   // `+main:main` overwrites a local branch.
@@ -43,13 +43,13 @@ interface Entry {
   /** Signs that it is used, as in risky-commands.ts. A tool with none is allowed only through a task that runs it. */
   readonly files?: string;
   readonly dependencies?: string;
-  /** Options that run another program or empty a folder. A leading `*` finds one inside another's value. */
+  /** Options that run another program or empty a folder. A leading `*` also matches inside an option's value. */
   readonly unsafe?: string;
   /** Its arguments are more goals, as in `mvn test deploy`. One with a colon can run any plugin. */
   readonly takesGoals?: true;
   /** Its arguments would be tasks that `perms` cannot read, so it is allowed only without any. */
   readonly exact?: true;
-  /** `npx` would fetch a stranger's package of this name, where the tool is not installed. */
+  /** `npx` would fetch an unrelated package of this name if the tool is not installed. */
   readonly avoidsNpx?: true;
 }
 
@@ -140,7 +140,7 @@ export const TASK_FILE =
 export const CHECK_NAME =
   /^(tests?|lint|type-?check|tsc|check|vet|clippy|format|fmt|build|compile|verify|coverage)([:_-][\w:-]+)?$/;
 
-/** A part of such a name which says that the task never ends, rewrites what tests expect, or leaves this machine. */
+/** A word in such a name which suggests that the task never exits, updates snapshots, or acts on another machine. */
 export const NOT_A_CHECK =
   /(^|[:_-])(update|watch|dev|serve|ui|open|debug|headed|prod|production|staging|live|remote|deploy|publish|release|push|upload|migrate|seed|reset)($|[:_-])/;
 
@@ -151,16 +151,17 @@ export const BUILD_OUTPUT =
 /** The script that a repository runs in place of an installed build tool, where it has one. */
 export const WRAPPER_SCRIPTS: Readonly<Record<string, string>> = { mvn: 'mvnw', gradle: 'gradlew' };
 
-const PACKAGES = 'audit build exec info init link list ls outdated pack remove run start test uninstall update why';
+const PACKAGE_SUBCOMMANDS =
+  'audit build exec info init link list ls outdated pack remove run start test uninstall update why';
 
 const SUBCOMMANDS: Readonly<Record<string, string>> = {
   git: `add am apply bisect blame branch checkout cherry-pick clean clone commit config diff fetch grep init log merge
     mv pull rebase remote reset restore revert rm show stash status submodule switch tag worktree`,
   gh: 'api auth issue pr release repo run search workflow',
-  npm: PACKAGES,
-  pnpm: PACKAGES,
-  yarn: PACKAGES,
-  bun: PACKAGES,
+  npm: PACKAGE_SUBCOMMANDS,
+  pnpm: PACKAGE_SUBCOMMANDS,
+  yarn: PACKAGE_SUBCOMMANDS,
+  bun: PACKAGE_SUBCOMMANDS,
   cargo: 'bench build check clean clippy doc fmt run test tree update',
   go: 'build doc env fmt generate list mod run test vet',
   docker: 'build compose exec images inspect logs ps pull run start stop',

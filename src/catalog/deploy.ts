@@ -130,7 +130,7 @@ export const DEPLOY_TOOLS: readonly DeployTool[] = [
   {
     what: 'Heroku',
     files: 'Procfile heroku.yml',
-    // Heroku requires no key, so the other users of this name are ruled out: Expo, React Native and mini programs.
+    // Heroku's app.json has no required key, so exclude those of Expo, React Native and WeChat mini programs.
     ambiguous: { files: '/app.json', text: /^(?![\s\S]*"(expo|slug|displayName|pages)" *:)/ },
   },
   { what: 'App Engine', ambiguous: { files: `app.${YAML}`, text: /^runtime:/m } },

@@ -14,7 +14,7 @@ export const PROGRAM_EXTENSIONS = new Set(
 export const DOC_EXTENSIONS = new Set(words('md mdx markdown rst adoc asciidoc rdoc textile'));
 
 /** Extensions that are known not to be code. Any other counts as source, which is the safe side. */
-export const INERT_EXTENSIONS = new Set([
+export const NON_CODE_EXTENSIONS = new Set([
   ...DOC_EXTENSIONS,
   ...words(`txt rtf pdf doc docx xls xlsx ppt pptx log css scss sass less styl pcss html htm map snap
     json jsonc json5 jsonl ndjson geojson yaml yml toml xml csv tsv ini cfg conf properties plist lock sum mod
@@ -23,7 +23,7 @@ export const INERT_EXTENSIONS = new Set([
     woff woff2 ttf otf eot mp3 mp4 wav ogg webm mov zip gz tgz tar`),
 ]);
 
-export const INERT_NAMES = words(`*.d.{ts,mts,cts} *.pyi py.typed LICENSE LICENCE LICENSE-{MIT,APACHE} COPYING NOTICE
+export const NON_CODE_NAMES = words(`*.d.{ts,mts,cts} *.pyi py.typed LICENSE LICENCE LICENSE-{MIT,APACHE} COPYING NOTICE
   README AUTHORS CONTRIBUTORS MAINTAINERS OWNERS CODEOWNERS CHANGELOG CHANGES NEWS VERSION CNAME
   .{git,docker,npm,prettier,eslint,stylelint,helm}ignore .gitattributes .gitkeep .keep .editorconfig .mailmap
   .{nvm,prettier,eslint,stylelint,babel,browserslist}rc .{node,python,ruby}-version .tool-versions`);
@@ -42,7 +42,7 @@ export const TEST_FOLDERS = new Set(
 /** A .NET test project. */
 export const TEST_PROJECT_FOLDER = /\.(Unit|Integration|Functional)?Tests?$/;
 
-/** Names that are tests in any case and any folder. `*Test.java` is not one: it would take `Contest.java`. */
+/** Names that are tests in any case and any folder. `*Test.java` is not one: it would match `Contest.java`. */
 export const TEST_NAMES = words(`*_test.{go,exs,dart} *.{test,spec}.{ts,tsx,js,jsx,mjs,cjs,mts,cts} test_*.py
   conftest.py *.{cy,e2e-spec}.{ts,tsx,js,jsx} *.bats`);
 

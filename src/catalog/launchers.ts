@@ -48,7 +48,7 @@ export const PACKAGE_PROGRAMS: Readonly<Record<string, string>> = {
 
 export interface Interpreter {
   readonly program: string;
-  /** What stands between the program and the code. */
+  /** The arguments between the program and the code, such as `-c`. */
   readonly lead: string;
   /** Wraps a double-quoted shell command in code that runs it. Absent for a shell, which takes the command itself. */
   readonly code?: ((command: string) => string) | undefined;
@@ -96,7 +96,7 @@ export const INTERPRETERS: readonly Interpreter[] = [
   ...each('docker podman', 'run -v .:/repo -w /repo alpine sh -c'),
 ];
 
-/** The ways in which a program runs anything, also where it is named by its path or with a version. */
+/** The ways in which a program runs arbitrary code. It may have a path or a version, as `/bin/python3.12` does. */
 export function interpretersNamed(program: string): Interpreter[] {
   const name = nameOf(program.replace(/^["']|["']$/g, '')).replace(/(\.\d+)*(\.exe)?$/, '');
   return INTERPRETERS.filter((interpreter) => interpreter.program === name).map((each) => ({ ...each, program }));

@@ -2,7 +2,7 @@
 import { words } from '../patterns/names.ts';
 import type { Category } from './risky-commands.ts';
 
-export interface McpService {
+interface McpService {
   readonly category: Extract<Category, 'send' | 'pay'>;
   readonly does: string;
   /** Whole words of a server's name, package, image or host. */

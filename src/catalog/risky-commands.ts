@@ -7,7 +7,7 @@
 import { splitWords } from '../patterns/names.ts';
 import type { Ecosystem } from './launchers.ts';
 
-/** The gravest comes first. */
+/** The most dangerous comes first. */
 export const CATEGORIES = [
   'deploy',
   'publish',
@@ -220,7 +220,7 @@ const ENTRIES: readonly Entry[] = [
   { programs: 'glab', files: '.gitlab-ci.yml', publish: 'release create', send: 'mr create|merge|note, issue create|note' },
   { programs: 'sendmail mail mutt', does: 'sends mail', send: '' },
   { programs: 'stripe', dependencies: 'stripe', pay: 'charges|refunds|payouts|transfers|payment_intents|subscriptions create, post' },
-  // Short options come bundled. A lone `d` ends too many other words, so it goes with the letters that usually precede it.
+  // Short options can be bundled, as in `-sd`. `*d ` would match too much, so only the usual bundles are listed.
   { programs: 'curl', always: true, network: '', flags: '-d -F -T -X --data --data-binary --data-raw --data-urlencode --form --json --upload-file --request -sd -sSd -fsSLd -sF -sT -sX -sSX -sXPOST', unless: 'GET HEAD', patterns: 'curl* -d*, curl* -F*, curl* -T*, curl* -X*, curl* --data*, curl* --form*, curl* --json*, curl* --upload*, curl* --request*, curl *-*sd *, curl *-*Sd *, curl *-*Ld *, curl *-*F *, curl *-*T *, curl *-*X *, curl *-*XP*' },
   { programs: 'wget', always: true, network: '', flags: '--post-data --post-file --body-data --body-file', patterns: 'wget *--post-*, wget *--body-*' },
   { programs: 'rsync', always: true, does: 'copies files to another machine', network: '', remote: 'path', unless: '-n --list-only', patterns: 'rsync *:*' },

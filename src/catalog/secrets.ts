@@ -20,7 +20,7 @@ export const ENVRC = '.envrc';
 const MAVEN = { tool: 'Maven', signs: 'pom.xml' };
 const COMPOSER = { tool: 'Composer', signs: 'composer.json' };
 
-/** Denied in every project, so each one has to be worth a line of its settings. */
+/** Denied in every project, so each one adds a rule to everyone's settings. Keep the list short. */
 export const SECRET_PATTERNS: readonly SecretPattern[] = [
   { pattern: '**/.env', what: 'env file' },
   { pattern: '**/.env.*', except: ['.env*.example', '.env*.sample', '.env*.template'], what: 'env file' },
@@ -97,13 +97,13 @@ const EXAMPLE = /(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults?|schem
 const PUBLIC =
   /(^|[._-])(pub|public|pubkey|publickey|certs?|certificates?|cacerts?|ca|crt|csr|chain|fullchain|dhparams?)[._-]/i;
 const PRIVATE = /priv|secret|(^|[._-])(ca|cert)([_-]key\.pem|\.key)$/i;
-const TRANSLATED = /(^|\/)(locales?|i18n|lang|translations)\//;
+const TRANSLATION_FOLDER = /(^|\/)(locales?|i18n|lang|translations)\//;
 
 /** What kind of secret a file of the repository is, going by its name. */
 export function secretKind(path: string): string | undefined {
   const name = nameOf(path);
   const kind = kindOfName(name);
-  if (kind === undefined || TRANSLATED.test(path)) return undefined;
+  if (kind === undefined || TRANSLATION_FOLDER.test(path)) return undefined;
   const extension = extensionOf(name);
   if (PROGRAM_EXTENSIONS.has(extension) || DOC_EXTENSIONS.has(extension)) return undefined;
   if (kind !== 'private key') return EXAMPLE.test(name) ? undefined : kind;
@@ -118,7 +118,7 @@ const SECRET_ASSIGNMENT =
   /(?:key|token|secret|pass(?:word|wd|phrase)?|credentials?|auth|dsn)(?:_\w{1,40})?=["']?[^\s"']/i;
 
 /** Many `.envrc` files only set up tools, as with `use flake` or `PATH_add bin`. */
-export function envrcHoldsSecret(text: string): boolean {
+export function envrcContainsSecret(text: string): boolean {
   const literal = text.replace(INDIRECT_VALUE, '');
   return SECRET_ASSIGNMENT.test(literal) || findCredentials(literal).length > 0;
 }

@@ -39,7 +39,7 @@ const LEADING_OPTIONS: ReadonlyMap<string, string> = new Map(
   }),
 );
 
-/** Beginnings of a command that mean the same. */
+/** Groups of command prefixes that mean the same. */
 const ALIASES: readonly Words[][] = [
   'npm install | npm i | npm add',
   'npm uninstall | npm remove | npm rm',
@@ -123,7 +123,7 @@ const RUNNERS: readonly { readonly programs: ReadonlySet<string>; readonly runne
   { programs: new Set(splitWords('cap fastlane kamal')), runners: choices('bundle exec') },
 ];
 
-function after(start: Words, words: Words): Words | undefined {
+function withoutPrefix(start: Words, words: Words): Words | undefined {
   return start.every((word, index) => words[index] === word) ? words.slice(start.length) : undefined;
 }
 
@@ -146,7 +146,7 @@ export function withOperands(words: Words): Words {
 /** The package script that a command would run, if there were one of that name. */
 export function scriptRunBy(words: Words): { name: string; rest: Words } | undefined {
   for (const runner of SCRIPT_RUNNERS) {
-    const [name, ...rest] = after(runner, words) ?? [];
+    const [name, ...rest] = withoutPrefix(runner, words) ?? [];
     if (name === undefined) continue;
     return isFlag(name) || (runner.length === 1 && MANAGER_COMMANDS.has(name)) ? undefined : { name, rest };
   }
@@ -180,7 +180,7 @@ function aliasSpellings(words: Words): Words[] {
   const paths = path === undefined ? [] : /^[/~]/.test(path) ? [path] : [path, `./${path}`];
   return [
     ...ALIASES.flatMap((group) => {
-      const tail = group.map((start) => after(start, words)).find(Boolean);
+      const tail = group.map((start) => withoutPrefix(start, words)).find(Boolean);
       return tail ? group.map((start) => [...start, ...tail]) : [];
     }),
     ...paths
@@ -208,7 +208,7 @@ function optionSpellings([program = '', ...rest]: Words): Words[] {
 function runnerSpellings(words: Words): Words[] {
   return RUNNERS.flatMap(({ programs, runners }) => {
     const starts = [[], ...runners];
-    const command = starts.map((start) => after(start, words)).find((rest) => programs.has(rest?.[0] ?? ''));
+    const command = starts.map((start) => withoutPrefix(start, words)).find((rest) => programs.has(rest?.[0] ?? ''));
     return command ? starts.map((start) => [...start, ...command]) : [];
   });
 }

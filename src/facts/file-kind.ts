@@ -18,7 +18,7 @@ export const TEST_NAME_PATTERNS: readonly PathPattern[] = catalog.TEST_NAMES.map
 
 const hasTestName = nameSet(catalog.TEST_NAMES);
 const hasGeneratedName = nameSet(catalog.GENERATED_NAMES);
-const hasInertName = nameSet(catalog.INERT_NAMES);
+const hasInertName = nameSet(catalog.NON_CODE_NAMES);
 const hasSourceName = nameSet(catalog.SOURCE_NAMES);
 const isLockfile = nameSet(catalog.LOCKFILE_NAMES);
 const isChangelog = nameSet(catalog.CHANGELOG_NAMES);
@@ -69,7 +69,7 @@ export async function fileKinds(snapshot: Snapshot): Promise<(path: string) => F
 }
 
 function isInert(name: string): boolean {
-  return hasInertName(name) || (catalog.INERT_EXTENSIONS.has(extensionOf(name)) && !hasSourceName(name));
+  return hasInertName(name) || (catalog.NON_CODE_EXTENSIONS.has(extensionOf(name)) && !hasSourceName(name));
 }
 
 /** Whether `.gitattributes` sets an attribute for a path; undefined where it does not say. The last line wins. */

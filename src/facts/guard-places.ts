@@ -1,5 +1,5 @@
 // Finds the migrations, git hooks, coverage settings and secrets to guard, and covers them with few patterns.
-import { DOC_EXTENSIONS, INERT_EXTENSIONS } from '../catalog/file-kinds.ts';
+import { DOC_EXTENSIONS, NON_CODE_EXTENSIONS } from '../catalog/file-kinds.ts';
 import * as catalog from '../catalog/guards.ts';
 import { SECRET_FILE_NAMES, SECRET_PATTERNS, secretKind } from '../catalog/secrets.ts';
 import type { PathPattern } from '../model/policy.ts';
@@ -43,7 +43,7 @@ function isMigration(path: string, isUsualFolder: boolean): boolean {
   const extension = extensionOf(name);
   if (DOC_EXTENSIONS.has(extension) || isTestName(name)) return false;
   const isData = /^(xml|ya?ml|json)$/.test(extension);
-  if (INERT_EXTENSIONS.has(extension) && !isData) return false;
+  if (NON_CODE_EXTENSIONS.has(extension) && !isData) return false;
   if (extension === 'sql' || /(^|\/)(v|m|version|migration)?_?\d/i.test(path)) return true;
   return isUsualFolder && !/^(tsx|jsx|vue|svelte|astro|erb)$/.test(extension);
 }

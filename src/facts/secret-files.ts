@@ -2,7 +2,7 @@
 import { GENERATED_FOLDERS } from '../catalog/file-kinds.ts';
 import {
   ENVRC,
-  envrcHoldsSecret,
+  envrcContainsSecret,
   SECRET_FILE_NAMES,
   SECRET_PATTERNS,
   type SecretPattern,
@@ -44,7 +44,7 @@ export async function secretFiles(snapshot: Snapshot): Promise<SecretFile[]> {
   for (const { path, isIgnored } of candidates) {
     const what = secretKind(path);
     if (!what || !isLive(path) || snapshot.kindOf(`${snapshot.root}/${path}`) !== 'file') continue;
-    if (nameOf(path) === ENVRC && !envrcHoldsSecret(await telltaleText(snapshot, path))) continue;
+    if (nameOf(path) === ENVRC && !envrcContainsSecret(await telltaleText(snapshot, path))) continue;
     const text = what === 'private key' ? await telltaleText(snapshot, path) : '';
     const isPublic = /BEGIN (CERTIFICATE|[A-Z ]*PUBLIC KEY)/.test(text) && !text.includes('PRIVATE KEY');
     if (!isPublic) found.push({ path, what, isIgnored });
@@ -62,7 +62,7 @@ export async function standardSecrets(snapshot: Snapshot): Promise<readonly Secr
   const tracked = new Set(await gitFields(snapshot.root, ['ls-files', '-z', '--', `*${ENVRC}`]));
   const denied: string[] = [];
   for (const path of present) {
-    if (!tracked.has(path) || envrcHoldsSecret(await telltaleText(snapshot, path))) denied.push(path);
+    if (!tracked.has(path) || envrcContainsSecret(await telltaleText(snapshot, path))) denied.push(path);
   }
   if (denied.length === present.length) return SECRET_PATTERNS;
   const named = present.includes(ENVRC) ? denied : [ENVRC, ...denied];

@@ -30,7 +30,7 @@ export interface Context {
 
 export interface Decision {
   readonly verdict: Verdict;
-  /** False where the model cannot know. The verdict is then the loosest that the agent might give. */
+  /** False where `perms` cannot know. The verdict is then the loosest that the agent might give. */
   readonly certain: boolean;
   /** One clause for a person, without a full stop. */
   readonly reason: string;
@@ -40,7 +40,7 @@ export interface Decision {
   readonly isConfined?: boolean;
   /** A command that needs no rule because it runs in a sandbox, which may still reach the network. */
   readonly isAutoAllowed?: boolean;
-  /** A model decides, and nobody is asked. The verdict is then an uncertain allow. */
+  /** The agent's classifier decides, with no prompt. The verdict is then an uncertain allow. */
   readonly isClassified?: boolean;
   /** Other rules that match and do not decide. */
   readonly beaten?: readonly Rule[];
@@ -57,9 +57,9 @@ export interface Witness {
 export interface Doubt {
   readonly reason: string;
   readonly rule?: Rule | undefined;
-  /** The call on which the doubt arose. */
+  /** The call that may be decided differently. */
   readonly call?: Call | undefined;
-  /** The key of the setting in question, where no rule is. */
+  /** The setting's key, for a doubt that is not about a rule. */
   readonly setting?: string;
   /** False only where the change is known to loosen nothing. */
   readonly mayLoosen: boolean;
@@ -71,17 +71,17 @@ export interface Comparison {
   readonly doubts: readonly Doubt[];
 }
 
-/** A way in which an agent's boundary differs from the policy. */
+/** Something that the policy wants and the agent's settings cannot express. */
 export interface Loss {
   readonly message: string;
   readonly paths: readonly string[];
-  /** It calls for a warning, and is not just the agent's way. */
+  /** Reported as a warning, and not only listed among the agent's usual limits. */
   readonly isGrave?: boolean;
 }
 
 export interface Compiled {
   readonly entries: readonly Entry[];
-  /** Left out because people have chosen for themselves. The policy holds only together with these. */
+  /** Not written, because people's own settings conflict. Without them the policy is not fully enforced. */
   readonly withheld?: readonly Entry[];
   readonly losses: readonly Loss[];
 }
@@ -94,7 +94,7 @@ export interface Target<Loaded extends Settings> {
   readonly kept: Loaded;
   /** What the last run wrote. */
   readonly previous: readonly Entry[];
-  /** For one person's file, whose rules have to hold wherever the agent starts. */
+  /** For one person's file, whose rules have to apply wherever the agent starts. */
   readonly isLocal?: boolean;
 }
 
@@ -102,7 +102,7 @@ export interface Target<Loaded extends Settings> {
 export interface Hook extends Place {
   readonly event: string;
   readonly command: string;
-  /** Its other options, such as when it runs. They may hold a secret. */
+  /** Its other options, such as when it runs. They may contain a secret. */
   readonly terms?: string | undefined;
 }
 
@@ -122,22 +122,22 @@ export interface Agent<Loaded extends Settings = Settings> {
   /** Its permission modes, if it has any. `parse` also takes an alias, and throws on an unknown name. */
   readonly modes?: { readonly names: readonly string[]; parse(name: string): string };
   read(snapshot: Snapshot, context: Context, scopes: readonly Scope[]): Promise<Loaded>;
-  /** The settings as if every file loaded, with rules replaced. A rule is known by its place. */
+  /** The settings as if every file loaded, with rules replaced. A rule is identified by its place. */
   amend?(settings: Loaded, replacements: ReadonlyMap<Rule, readonly string[]>): Loaded;
   hooks?(settings: Loaded): Hook[];
   /** What a person should know before trusting a verdict, such as a file that does not load. */
   caveats?(settings: Loaded, context: Context): string[];
   /** Pure, and the only place that matches rules. */
   decide(settings: Loaded, call: Call, context: Context): Decision;
-  /** Which needs of an allowed command its sandbox does not meet. */
+  /** Why the sandbox would make an allowed command fail, given what the command needs. */
   sandboxStops?(settings: Loaded, allowed: Decision, needs: readonly Need[], context: Context): SandboxStop[];
   /** Reasons about the patterns, so it also finds differences that touch no existing file. */
   compare(before: Loaded, after: Loaded, context: Context): Comparison;
-  /** Which of reading, editing and a script's write may be decided differently on a listed file. It errs towards more. */
+  /** The kinds of call on an existing file that may be decided differently. In doubt, it includes a kind. */
   affected?(before: Loaded, after: Loaded, context: Context): (path: string) => readonly PathKind[];
-  /** Whether a command line may be decided differently. It errs towards yes. */
+  /** Whether a command line may be decided differently. In doubt, true. */
   affectedCommands?(before: Loaded, after: Loaded, context: Context): (command: string) => boolean;
-  /** Calls that a person would recognise, and that together stand for what the rules match. */
+  /** Realistic example calls that together cover what the rules match. */
   sampleCalls?(settings: Loaded, context: Context): Call[];
   /** `budget` is the most rules that the policy's scope may take. */
   compile(policy: Policy, target: Target<Loaded>, budget: number): Compiled;
@@ -165,5 +165,5 @@ export const withoutLinks = cachedFor(
   (context: Context): Context => ({ ...context, disk: { kindOf: context.disk.kindOf, realPath: (path) => path } }),
 );
 
-/** The same context in the mode that leaves only the rules standing. An agent with no modes ignores it. */
+/** The same context in the mode where only an explicit rule asks or denies. An agent with no modes ignores it. */
 export const withoutPrompts = cachedFor((context: Context): Context => ({ ...context, mode: 'bypassPermissions' }));

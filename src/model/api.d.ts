@@ -12,7 +12,7 @@ export type CallJson = Partial<Record<'edit' | 'write' | 'read' | 'script' | 'ba
 export interface CommonOptions {
   /** Any folder of the repository. By default the current one. */
   readonly cwd?: string | undefined;
-  /** Is told each step as it begins, in a few words. */
+  /** Called with a short description as each step begins. */
   readonly onProgress?: ((text: string) => void) | undefined;
 }
 
@@ -36,7 +36,7 @@ export type Origin =
   | 'guidance';
 
 export interface LintOptions extends CommonOptions {
-  /** Report on these files only. One that no agent loads from its place is judged as the project's settings. */
+  /** Report on these files only. One at a path that no agent loads is linted as the project's settings. */
   readonly files?: readonly string[] | undefined;
   /** Read the index alone. */
   readonly staged?: boolean | undefined;
@@ -44,7 +44,7 @@ export interface LintOptions extends CommonOptions {
   readonly user?: boolean | undefined;
   /** Make the edits that loosen no verdict. */
   readonly fix?: boolean | undefined;
-  /** Make the others too. */
+  /** Also make the edits that may loosen a verdict. */
   readonly unsafeFixes?: boolean | undefined;
   /** Return the fixes as a diff, and write nothing. */
   readonly dryRun?: boolean | undefined;
@@ -110,11 +110,11 @@ export interface Explanation {
   readonly classified?: true | undefined;
   readonly rule: RuleJson | null;
   readonly beaten: readonly RuleJson[];
-  /** For a generated rule: the config text that would lift it for this path. */
+  /** For a generated rule: the config text that would override it for this path. */
   readonly lift?: string | undefined;
-  /** For a generated rule that no pin lifts. */
+  /** For a generated rule that no pin can override. */
   readonly permanent?: true | undefined;
-  /** The file's own figures in the lock. */
+  /** The file's coverage, as recorded in the lock. */
   readonly coverage?: { readonly covered: number; readonly total: number } | undefined;
   /** For an edit: whether a program that is already running could write there. */
   readonly script?: Pick<Explanation, 'verdict' | 'certain' | 'reason'> | undefined;
@@ -148,7 +148,7 @@ export interface RuleJson {
 }
 
 export interface RefOptions {
-  /** By default the main branch. The comparison starts where the head left it. */
+  /** By default the main branch. The comparison starts at its merge base with the head. */
   readonly base?: string | undefined;
   /** By default the working tree. */
   readonly head?: string | undefined;
@@ -158,7 +158,7 @@ export interface DiffOptions extends CommonOptions, RefOptions {}
 
 export interface DiffResult extends Strays {
   readonly version: 1;
-  /** The commit is where the head left the ref. */
+  /** `commit` is the merge base of `ref` and the head. */
   readonly base: { readonly ref: string; readonly commit: string };
   /** Null for the working tree. */
   readonly head: { readonly commit: string | null };
@@ -179,7 +179,7 @@ export interface Cause {
   readonly text: string;
   readonly file: string;
   readonly line: number;
-  /** Whether it stands in the new files, or only in the old. */
+  /** Whether it is in the new files, or only in the old. */
   readonly side: 'base' | 'head';
   /** The lock's reason for a generated rule. Absent where a person wrote it. */
   readonly evidence?: string | undefined;
@@ -191,7 +191,7 @@ export interface Change {
   readonly kind: 'files' | 'command' | 'tool' | 'pattern' | 'setting' | 'policy';
   /** Absent for the team's policy. */
   readonly agent?: AgentId | undefined;
-  /** One sentence for a reviewer, without a full stop. Repository text in it stands between backticks. */
+  /** One sentence for a reviewer, without a full stop. Repository text in it is between backticks. */
   readonly summary: string;
   readonly from?: Verdict | undefined;
   readonly to?: Verdict | undefined;
@@ -226,7 +226,7 @@ export interface Stray extends ChangedFile {
 
 export interface Unmeasured {
   readonly path: string;
-  /** The allow that other files earned. */
+  /** The allow that matches it, which was written for the coverage of other files. */
   readonly cause: Cause;
 }
 

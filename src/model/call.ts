@@ -1,10 +1,10 @@
-// A call is one thing that an agent might do. Every question that `perms` asks about settings is a call.
+// Every question that `perms` asks about settings is a call, such as an edit of `src/a.ts`.
 import type { CallJson } from './api.d.ts';
 import type { Rule } from './settings.ts';
 
 export type { CallJson };
 
-export const PATH_KINDS = ['edit', 'write', 'read', 'script'] as const;
+const PATH_KINDS = ['edit', 'write', 'read', 'script'] as const;
 export const CALL_KINDS = [...PATH_KINDS, 'bash', 'fetch', 'tool'] as const satisfies CallKind[];
 export type PathKind = (typeof PATH_KINDS)[number];
 export type CallKind = keyof CallJson;

@@ -1,5 +1,5 @@
-// How an agent serves `perms diff`. Its `decide` and `compare` show which verdicts change. With `settingChanges` it can
-// also name the setting behind them, and report what no verdict shows, such as a new MCP server.
+// What `perms diff` needs from an agent. Its `decide` and `compare` show which verdicts change. With `settingChanges`
+// it can also name the setting behind them, and report what no verdict shows, such as a new MCP server.
 
 import type { Agent, Context, Decision, Doubt } from './agent.ts';
 import type { Cause, Effect } from './api.d.ts';
@@ -46,7 +46,7 @@ export type Difference = CallDifference | { readonly effect: Effect; readonly ca
 export interface SettingSource {
   readonly side: Cause['side'];
   readonly place: Place;
-  /** Its key, or what else names it for a reviewer. With `value`, it finds the entry in the lock. */
+  /** Its key, or another name for a reviewer. With `value`, it identifies the entry in the lock. */
   readonly name: string;
   readonly value?: unknown;
 }
@@ -60,7 +60,7 @@ export interface SettingChange {
   readonly explains?: (difference: Difference) => boolean;
   /** An effect that no verdict shows. */
   readonly effect?: Effect | undefined;
-  /** The title says enough, so the differences that it explains are not listed. */
+  /** Show only the title, without the differences that the change explains. */
   readonly hidesDifferences?: boolean;
   /** A settings file that starts or stops loading. Every other change in that file is folded into this one. */
   readonly wholeFile?: string;

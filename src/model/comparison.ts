@@ -32,7 +32,7 @@ export function mayLoosen({ witnesses, doubts }: Comparison): boolean {
 }
 
 /** One search for a witness. */
-export interface Inquiry {
+interface WitnessSearch {
   readonly direction: Direction;
   /** The added or removed rule that the search is about. */
   readonly rule?: Rule;
@@ -55,8 +55,8 @@ export class ComparisonBuilder {
     this.decideBoth = decideBoth;
   }
 
-  /** Keeps the first call that differs in the inquiry's direction. */
-  inquire({ direction, rule, calls, gap, suspect }: Inquiry): void {
+  /** Records the first call that differs in `direction` as a witness, or else any doubt that remains. */
+  inquire({ direction, rule, calls, gap, suspect }: WitnessSearch): void {
     let doubt: string | undefined;
     let doubted = suspect;
     for (const call of calls) {
@@ -88,9 +88,7 @@ export class ComparisonBuilder {
     this.settled[doubt.mayLoosen ? 'looser' : 'stricter'].add(doubt.rule);
   }
 
-  /**
-   * Whether a rule already has a witness or a doubt in this direction. `undefined` is the settings other than rules.
-   */
+  /** Whether a rule already has a witness or a doubt in this direction. `undefined` means a setting. */
   has(rule: Rule | undefined, direction: Direction): boolean {
     return this.settled[direction].has(rule);
   }

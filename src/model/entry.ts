@@ -6,14 +6,14 @@ import type { PathPattern, Reason } from './policy.ts';
 import { positionOf, type Rule } from './settings.ts';
 import type { Verdict } from './verdict.ts';
 
-interface Written extends Reason {
+interface EntryBase extends Reason {
   /** From the repository's root. */
   readonly file: string;
   /** The keys that lead to the list or the value in a JSON file, joined by dots. In other files, a block's name. */
   readonly at: string;
 }
 
-export interface RuleEntry extends Written {
+export interface RuleEntry extends EntryBase {
   readonly kind: 'rule';
   readonly text: string;
   /** Absent where it is the last key of `at`, as in `permissions.deny`. */
@@ -21,25 +21,25 @@ export interface RuleEntry extends Written {
   /** What a pin would have to name to change this rule. */
   readonly edit?: PathPattern;
   readonly read?: PathPattern;
-  /** It has to stand before the rules that people wrote, or it would weaken them. */
+  /** It has to come before the rules that people wrote, or it would weaken them. */
   readonly leads?: boolean;
 }
 
 /** A single value, which is set only where a person has set none. */
-export interface KeyEntry extends Written {
+export interface KeyEntry extends EntryBase {
   readonly kind: 'key';
   readonly value: string | boolean;
 }
 
 /** Text between two markers. Each rule in it is an entry too, so that the lock has its evidence. */
-export interface BlockEntry extends Written {
+export interface BlockEntry extends EntryBase {
   readonly kind: 'block';
   /** The lock keeps only the digest. */
   readonly text?: string | undefined;
   readonly digest?: string;
   /** It goes to the top of the file. */
   readonly leads?: boolean;
-  /** It has to stand directly under this line. */
+  /** It has to be directly under this line. */
   readonly under?: string;
 }
 
@@ -71,7 +71,7 @@ export function isMode(entry: Entry): entry is KeyEntry {
   return entry.kind === 'key' && entry.origin === 'mode';
 }
 
-/** Equal for two entries that stand for the same thing in the same place. */
+/** A key that matches an entry across runs, even if its value or evidence has changed. */
 export function identityOf(entry: Entry): string {
   return [entry.file, entry.at, entry.kind, entry.kind === 'rule' ? entry.text : ''].join('\0');
 }

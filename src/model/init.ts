@@ -4,7 +4,7 @@ import type { Entry } from './entry.ts';
 import type { McpServer, Settings } from './settings.ts';
 import type { Snapshot } from './snapshot.ts';
 
-export interface GeneratedRule {
+interface GeneratedRule {
   readonly text: string;
   readonly verdict: Verdict;
   readonly origin: Origin;
@@ -21,7 +21,7 @@ export interface AgentSummary {
   /** The starting mode that `init` sets. Absent where it leaves that to people. */
   readonly mode?: string | undefined;
   readonly rules: readonly GeneratedRule[];
-  /** How this agent's boundary differs from the policy. */
+  /** What the policy wants and this agent cannot express. */
   readonly losses: readonly { readonly message: string; readonly paths: readonly string[] }[];
   /** Ignored folders that builds and tests probably need, and that a sandbox keeps them from writing. */
   readonly outputFolders: readonly string[];
@@ -38,7 +38,7 @@ export interface SandboxSummary {
   readonly openToNewFiles: readonly string[];
 }
 
-/** What the sentences about one agent in the summary depend on. */
+/** The input for one agent's text in the summary of `init`. */
 export interface InitOutcome extends AgentSummary {
   readonly isScoped: boolean;
   readonly isLocal?: boolean | undefined;
@@ -72,10 +72,10 @@ export interface InitSupport<Loaded extends Settings = Settings> {
   sandboxGaps?(settings: Loaded, generated: ReadonlySet<string>, wanted: readonly Entry[]): string[];
   /** The summary's section on what the rules cannot do. `losses` has a sentence for each loss. */
   limitsText?(outcome: InitOutcome, losses: readonly string[]): { title: string; lines: string[] };
-  /** What a script can get past. */
+  /** The summary's text on the limits that a script can bypass. */
   scriptsText?(outcome: InitOutcome): string;
-  /** What it means that `init` has set the starting mode. */
+  /** The summary's text when `init` sets the starting mode. */
   modeText?(outcome: InitOutcome): string;
-  /** What it means that `init` no longer sets it. */
+  /** The summary's text when `init` removes that setting. */
   readonly modeRemovedText?: string;
 }

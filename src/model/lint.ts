@@ -1,5 +1,5 @@
-// How an agent serves `perms lint`. The checks in src/lint are the same for every agent. An agent's `Linter` tells them
-// how its rules are spelt and what to say about them, and adds the checks that exist only for its own file format.
+// What `perms lint` needs from an agent. The checks in src/lint are the same for every agent. An agent's `Linter` tells
+// them how its rules are spelt and what to say about them, and adds the checks that exist only for its own file format.
 
 import type { PathPattern } from '../patterns/path-pattern.ts';
 import type { SourceFile, TextEdit } from '../util/source-file.ts';
@@ -96,9 +96,9 @@ export interface Leak {
 /** An agent's command rules, as the checks on commands need them. Every `rule` here is one that `isRule` accepts. */
 export interface CommandSyntax<Loaded extends Settings = Settings> {
   isRule(rule: Rule): boolean;
-  /** Whether any rule allows every command at once, as a bare `Bash` does. */
+  /** Whether this rule allows every command at once, as a bare `Bash` does. */
   allowsEverything?(rule: Rule): boolean;
-  /** For broad-allow: the routes to try on an allow. Return the same array for many rules, and it is tried once. */
+  /** For broad-allow: the routes to try on an allow. An array that several rules share is tried only once. */
   routes(session: Session<Loaded>, rule: Rule): readonly Route[];
   /** For broad-allow: the denies that arbitrary code gets past, by name, and a few commands that they refuse. */
   bypassedDenies(session: Session<Loaded>): { names: string[]; commands: string[] };
@@ -108,7 +108,7 @@ export interface CommandSyntax<Loaded extends Settings = Settings> {
   readonly trustsUncertainAllow?: boolean;
   /** For leaky-deny: each command that a gate was written for, with other ways to type it. */
   spellings(session: Session<Loaded>, rule: Rule): Iterable<{ gated: string; others: readonly string[] }>;
-  /** For leaky-deny. `others` have the same cause. Undefined where the finding on a broad allow says enough. */
+  /** For leaky-deny. `others` have the same cause. Undefined where broad-allow already reports it. */
   describeLeak(
     leak: Leak,
     others: readonly Leak[],
@@ -171,7 +171,7 @@ export interface Advice {
 }
 
 /** Lets `perms lint FILE` read a settings file that lies elsewhere, such as a template. */
-export interface SampleFiles {
+interface SampleFiles {
   readonly extensions: readonly string[];
   /** Where the agent would load a file of this lower-case name. */
   placeFor(name: string): string | undefined;
@@ -192,10 +192,10 @@ export interface Linter<Loaded extends Settings = Settings> {
   /** The agent's own word for each verdict, such as `forbidden` for a deny. */
   readonly verdictNames?: Readonly<Record<Verdict, string>>;
 
-  /** The id of the check that reports a fault. Undefined where another fault of the file says enough. */
+  /** The id of the check that reports a fault. Undefined where another fault of the file already covers it. */
   checkOfFault?(file: SettingsFile, fault: Fault): string | undefined;
   describeFault?(session: Session<Loaded>, file: SettingsFile, fault: Fault): Omit<Finding, 'severity' | 'place'>;
-  /** Nothing can be read from some file, so the `effect` checks would only guess. */
+  /** Whether a settings file could not be parsed at all, so that the `effect` checks would only guess. */
   isUnreadable?(settings: Loaded): boolean;
   /** For dead-command. The rule is one that `commands.isRule` accepts. */
   misreading?(session: Session<Loaded>, rule: Rule, project: Project): Promise<Misreading | undefined>;

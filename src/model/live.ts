@@ -3,7 +3,7 @@ import type { Call } from './call.ts';
 import type { Settings, SourceFile } from './settings.ts';
 import type { Verdict } from './verdict.ts';
 
-/** A throwaway place in which a real agent runs. Paths are absolute, with no link in them. */
+/** The temporary folders in which a real agent runs. Paths are absolute, with no link in them. */
 export interface Stage {
   /** Contains all the others. A call on a path outside it is not made, and the driver keeps its own files here. */
   readonly folder: string;
@@ -30,20 +30,20 @@ export type Answer =
   | { readonly verdict: Verdict; readonly unprobed?: undefined }
   | { readonly verdict?: undefined; readonly unprobed: string };
 
-/** Puts calls to a real agent through a scripted model on loopback. No probed command is ever run. */
+/** Makes a real agent attempt calls, through a scripted model on loopback. No probed command is ever run. */
 export interface Driver<Loaded extends Settings = Settings> {
   /** Such as `2.1.358`. Throws a `PermsError` where the program is missing or is not this agent. */
   version(run: LiveRun): Promise<string>;
   /**
-   * The only files of the agent's that may go into the stage, each under its original `path`. They keep what decides
-   * a verdict and nothing that runs a program, and load exactly where the originals do. Managed files are left out.
-   * `relocate` gives the place in the stage of an absolute path that a rule names; `~` needs none.
+   * Copies of the settings files for the stage, each with its original `path`. They keep what decides a verdict, drop
+   * whatever runs a program, and load only if the originals do. Managed files are left out. `relocate` gives the place
+   * in the stage of an absolute path that a rule names; `~` needs none.
    */
   harmlessFiles(settings: Loaded, relocate: (path: string) => string): SourceFile[];
   /**
-   * One answer for each call, in order, from one start of the agent where that can be. A path counts from
-   * `stage.root` or is absolute. The files that are probed may be made, emptied or removed.
-   * Throws a `PermsError` where the agent does not start.
+   * One answer for each call, in order, from a single run of the agent if possible. A path counts from `stage.root` or
+   * is absolute. The files that are probed may be made, emptied or removed. Throws a `PermsError` where the agent does
+   * not start.
    */
   ask(calls: readonly Call[], run: LiveRun): Promise<Answer[]>;
 }

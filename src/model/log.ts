@@ -5,12 +5,12 @@ import type { Call } from './call.ts';
 import type { AgentId, Rule } from './settings.ts';
 
 /**
- * `allowed` and `denied` are the settings' doing, `approved` and `refused` a person's. `unanswered` needed a person
- * where there was none. `ran` went through, and the log does not say whether someone was asked.
+ * `allowed` and `denied` were decided by the settings, `approved` and `refused` by a person. `unanswered` needed a
+ * prompt in an unattended run. `ran` went through, and the log does not say whether someone was asked.
  */
 export type Outcome = 'allowed' | 'approved' | 'refused' | 'denied' | 'unanswered' | 'ran';
 
-interface Happening {
+interface EventBase {
   /** The same for all of one conversation, with its subagents and however often it is resumed. */
   readonly run: string;
   /** In milliseconds. */
@@ -21,11 +21,11 @@ interface Happening {
 }
 
 export type LogEvent =
-  | (Happening & {
+  | (EventBase & {
       /** `prompt` is the message that starts a run, and `follow-up` each later one that a person typed. */
       readonly kind: 'prompt' | 'follow-up' | 'interruption';
     })
-  | (Happening & {
+  | (EventBase & {
       readonly kind: 'call';
       /** Several for a patch to several files. Paths are absolute. A command's arguments must never be shown. */
       readonly calls: readonly Call[];
@@ -43,6 +43,6 @@ export interface LogReader {
   find(context: Context, folders: readonly string[]): Promise<string[]>;
   /** Whether a file among copied logs is this agent's. */
   recognises(file: string): Promise<boolean>;
-  /** Streams the files. What one repeats from another, as after a fork, is told once. */
+  /** Streams the files. An event that is in several of them, as after a fork, is reported once. */
   read(files: readonly string[], onEvent: (event: LogEvent) => void): Promise<void>;
 }

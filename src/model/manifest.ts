@@ -17,7 +17,7 @@ export interface Manifest {
   readonly projectVariable?: string;
   /** Without it, `init` writes no guidance for the agent. */
   readonly guidance?: Guidance;
-  /** The files of its own in which people instruct it. */
+  /** Its own files of instructions, which people write. */
   readonly instructionFiles?: readonly string[];
   /** The file in which a repository configures its MCP servers. */
   readonly serversFile?: string;
@@ -42,7 +42,7 @@ export interface Manifest {
   readonly hasExactScope?: boolean;
 }
 
-/** As much of an `Agent` as code needs that reads no settings. */
+/** The part of an `Agent` that is known without reading its settings. */
 export interface AgentInfo {
   readonly id: AgentId;
   readonly title: string;
@@ -50,9 +50,9 @@ export interface AgentInfo {
 }
 
 /** Where an agent is told its limits in words. */
-export interface Guidance {
+interface Guidance {
   readonly file: string;
-  /** Where that text sends the agent for the full rules. */
+  /** The path that the guidance cites for the full rules. */
   readonly rulesIn: string;
   /** People write in the file too and may want an agent's help with it, so an edit asks instead of being denied. */
   readonly isShared?: boolean;

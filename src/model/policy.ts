@@ -18,7 +18,7 @@ export interface PathEntry {
   readonly verdict: Verdict;
   /** From the repository's root, or from home after `~/`. A last step of `**` means everything in a folder. */
   readonly pattern: PathPattern;
-  /** Files that the pattern spares. */
+  /** Exceptions to the pattern. */
   readonly except?: readonly PathPattern[];
   /** The tests write it, so a sandbox cannot make it read-only. */
   readonly isOutput?: boolean;
@@ -34,7 +34,7 @@ export interface ScopedFile {
   readonly total: number;
   /** One of the policy's `paths` has decided it already. */
   readonly isFixed: boolean;
-  /** The verdicts that a compiler may give it, and how much each is worth when rules are scarce. */
+  /** The verdicts that a compiler may give it, each with a score for choosing rules within the budget. */
   readonly worth: Readonly<Partial<Record<Verdict, number>>>;
 }
 
@@ -65,7 +65,7 @@ export interface CommandEntry {
   readonly prefixes: readonly (readonly string[])[];
   /** For an allow: the uses that ask all the same, such as an option that runs another program. */
   readonly except?: readonly CommandPattern[];
-  /** A list for people leaves it out, as another way to type an earlier entry or as too small to mention. */
+  /** Left out of lists for people: it is another spelling of an earlier entry, or too minor to mention. */
   readonly isSpelling?: boolean;
   /** What a gate is for, such as `deploy`. */
   readonly category?: string | undefined;
@@ -89,11 +89,11 @@ export interface Policy {
   /** Of the allows, the most useful come first. */
   readonly commands: readonly CommandEntry[];
   readonly tools: readonly ToolEntry[];
-  /** A strategy limits what may be edited, so every other edit has to ask. Otherwise that is each person's choice. */
+  /** Edits are limited to a scope, so every other edit has to ask. If false, each person's mode decides. */
   readonly isScoped: boolean;
   /** What is not allowed has to ask even where prompts are skipped. */
   readonly isUnattended: boolean;
-  /** The limits on paths have to bind scripts too. */
+  /** The limits on paths have to apply to scripts too. */
   readonly isSandboxed: boolean;
   /** Commands in a sandbox may write `.git`, apart from its hooks and config. */
   readonly isGitOpen?: boolean;

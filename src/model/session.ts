@@ -1,4 +1,4 @@
-// The one thing that a check, a diff or a replay asks about an agent.
+// Checks, diffs and replays get their verdicts from a session, so they need not know which agent it is.
 
 import { relativeInside } from '../util/paths.ts';
 import { type Agent, type Context, type Decision, withoutLinks } from './agent.ts';
@@ -57,7 +57,7 @@ export class Session<Loaded extends Settings = Settings> {
     return this.agent.caveats?.(this.settings, this.context) ?? [];
   }
 
-  /** The same start with other settings, such as those after a fix. */
+  /** The same agent and folder with other settings, such as those after a fix. */
   withSettings(settings: Loaded): Session<Loaded> {
     return settings === this.settings ? this : new Session(this.agent, settings, this.context);
   }

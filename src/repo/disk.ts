@@ -8,15 +8,15 @@ import { LIMITS } from '../util/limits.ts';
 import { isAbsolute, isInside, parentOf } from '../util/paths.ts';
 
 const ABSENT = ['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG', 'EINVAL', 'ERR_INVALID_ARG_VALUE'];
-/** For a question about a path, such as one in another user's home. A file that we must read may not be skipped. */
+/** For metadata only, as of a path in another user's home. Reading a forbidden file must still fail. */
 const ABSENT_OR_FORBIDDEN = [...ABSENT, 'EACCES', 'EPERM'];
 /** As many as Linux follows before it reports a loop. */
 const MOST_LINKS = 40;
 
-/** The result of `look`, or undefined where it fails with one of these codes. */
-function unless<Result>(codes: readonly string[], look: () => Result): Result | undefined {
+/** The result of `action`, or undefined where it fails with one of these codes. */
+function ignoringErrors<Result>(codes: readonly string[], action: () => Result): Result | undefined {
   try {
-    return look();
+    return action();
   } catch (error) {
     if (codes.includes(systemErrorCode(error) ?? '')) return undefined;
     throw error;
@@ -29,23 +29,23 @@ export function portablePath(path: string): string {
 }
 
 export function realFolder(path: string): string {
-  return portablePath(unless(ABSENT, () => realpathSync.native(path)) ?? path);
+  return portablePath(ignoringErrors(ABSENT, () => realpathSync.native(path)) ?? path);
 }
 
 export function diskKind(path: string): ReturnType<FileView['kindOf']> {
-  const stats = unless(ABSENT_OR_FORBIDDEN, () => statSync(path, { throwIfNoEntry: false }));
+  const stats = ignoringErrors(ABSENT_OR_FORBIDDEN, () => statSync(path, { throwIfNoEntry: false }));
   return stats && (stats.isDirectory() ? 'folder' : 'file');
 }
 
 export function diskSize(path: string): number {
-  return unless(ABSENT_OR_FORBIDDEN, () => lstatSync(path, { throwIfNoEntry: false })?.size) ?? 0;
+  return ignoringErrors(ABSENT_OR_FORBIDDEN, () => lstatSync(path, { throwIfNoEntry: false })?.size) ?? 0;
 }
 
 export function diskLink(path: string): string | undefined {
   // `readlink` throws for anything but a link, which is slower than asking first.
   const read = (): string | undefined =>
     lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
-  const target = unless(ABSENT_OR_FORBIDDEN, read);
+  const target = ignoringErrors(ABSENT_OR_FORBIDDEN, read);
   return target && portablePath(target);
 }
 
@@ -54,14 +54,14 @@ export function diskRealPath(path: string): string {
 }
 
 export function readDiskFile(path: string): string | undefined {
-  const stats = unless(ABSENT, () => statSync(path, { throwIfNoEntry: false }));
+  const stats = ignoringErrors(ABSENT, () => statSync(path, { throwIfNoEntry: false }));
   if (!stats?.isFile()) return undefined;
   refuseOversize(path, stats.size);
   return readFileSync(path, 'utf8');
 }
 
 export function listDiskFolder(path: string): string[] {
-  return (unless(ABSENT, () => readdirSync(path)) ?? []).sort();
+  return (ignoringErrors(ABSENT, () => readdirSync(path)) ?? []).sort();
 }
 
 export function refuseOversize(path: string, bytes: number): void {
@@ -88,9 +88,7 @@ export function followLinks(path: string, targetOf: (path: string) => string | u
   return resolved || '/';
 }
 
-/**
- * `diskRealPath` for many paths of a repository. One listing shows that a folder has no links, and saves a call a file.
- */
+/** `diskRealPath` for many paths of a repository. Listing a link-free folder once saves an `lstat` per file. */
 export function realPathsIn(root: string): (path: string) => string {
   const links = new Map<string, string | undefined>();
   const follow = (path: string): string => followLinks(path, (step) => getOrCreate(links, step, () => diskLink(step)));
@@ -98,7 +96,7 @@ export function realPathsIn(root: string): (path: string) => string {
   const isLinkFree = (folder: string): boolean =>
     getOrCreate(linkFree, folder, () => {
       if (!isInside(root, folder) || follow(folder) !== folder) return false;
-      const entries = unless(ABSENT_OR_FORBIDDEN, () => readdirSync(folder, { withFileTypes: true }));
+      const entries = ignoringErrors(ABSENT_OR_FORBIDDEN, () => readdirSync(folder, { withFileTypes: true }));
       return entries?.every((entry) => !entry.isSymbolicLink()) ?? false;
     });
   return (path) => {

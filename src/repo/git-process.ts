@@ -21,8 +21,8 @@ const SLOW_SECONDS = 1;
 const LONGEST_SILENCE_SECONDS = 60;
 const LONGEST_MESSAGE = 1000;
 
-/** A part of git's message, then ours, then what to do about it. */
-const KNOWN_FAILURES: readonly (readonly [sign: string, message: string, help?: string])[] = [
+/** Git's errors that get a message of our own, each found by a part of its text. */
+const KNOWN_FAILURES: readonly (readonly [fragment: string, message: string, help?: string])[] = [
   ['spawn git ENOENT', 'git is not installed, or not on the PATH'],
   ['directory that does not exist', 'this folder does not exist'],
   ['not a git repository', 'this folder is not in a git repository', 'change to your repository, or run `git init`'],
@@ -70,7 +70,7 @@ export async function gitBytes(
 
 function describeFailure(error: unknown, args: readonly string[]): PermsError {
   const message = error instanceof Error ? error.message.trim() : String(error);
-  const known = KNOWN_FAILURES.find(([sign]) => message.includes(sign));
+  const known = KNOWN_FAILURES.find(([fragment]) => message.includes(fragment));
   if (known) return new PermsError(known[1], known[2]);
   // Warnings may come first.
   const cause = message.slice(Math.max(0, message.lastIndexOf('fatal: '))).replace(/^fatal: /, '');

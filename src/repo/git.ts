@@ -1,4 +1,4 @@
-// The small questions that several parts of `perms` ask git.
+// Small git queries that several parts of `perms` share.
 import { realInside, type Snapshot } from '../model/snapshot.ts';
 import { gitBytes } from './git-process.ts';
 

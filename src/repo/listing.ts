@@ -34,7 +34,7 @@ export const foldersOf = cachedFor((files: readonly string[]): readonly string[]
   return [...new Set(parents.flatMap((folder) => foldersAbove(`${folder}/`)))];
 });
 
-/** The key of a name with a character there that is not ASCII, since its other case may be. */
+/** The key of a name that starts or ends outside ASCII. Its lower case may be ASCII, so it is always a candidate. */
 const NOT_ASCII = -1;
 const LOWER_CASE_BITS = 0x20 * (1 + 2 ** 7 + 2 ** 14 + 2 ** 21);
 
@@ -46,7 +46,7 @@ function keyOf(path: string): number {
   return (a | b | y | z) > 127 ? NOT_ASCII : (a << 21) | (b << 14) | (y << 7) | z | LOWER_CASE_BITS;
 }
 
-/** The bits of a key that a name fixes: only those of `ml` for `*.yml`. */
+/** The bits of a key that a name's literal characters determine: only those of `ml` for `*.yml`. */
 function maskOf(name: string): number {
   const isFixed = [/^[^*]/, /^[^*]{2}/, /[^*]{2}$/, /[^*]$/].map((place) => place.test(name));
   return keyOf(name) === NOT_ASCII ? 0 : isFixed.reduce((mask, each) => (mask << 7) | (each ? 127 : 0), 0);

@@ -5,8 +5,8 @@ import { git, gitFields, isShallowClone, nameStatuses, renameOption, resolveComm
 const MOST_COMMITS = 5000;
 /** `#123`, `!123`, a bare `123`, or the address of a pull request. */
 const PULL_REQUEST = /^(?:[#!]|https?:.*\/(?:pull|pull-requests|merge_requests)\/|(?=\d{1,6}$))(\d+)(?:\/\w*)?$/;
-const FORMS = 'give a range such as main..my-branch, one commit, or a merged pull request such as "#123"';
-const DEEPEN = 'this clone is shallow: run `git fetch --unshallow`, or in CI set fetch-depth to 0';
+const RANGE_HELP = 'give a range such as main..my-branch, one commit, or a merged pull request such as "#123"';
+const SHALLOW_HELP = 'this clone is shallow: run `git fetch --unshallow`, or in CI set fetch-depth to 0';
 
 export interface Changes {
   readonly commits: number;
@@ -16,8 +16,8 @@ export interface Changes {
 }
 
 /** In a shallow clone the likeliest cause is the missing history, so the help says that instead. */
-async function rangeError(root: string, message: string, help = FORMS): Promise<PermsError> {
-  return new PermsError(message, (await isShallowClone(root)) ? DEEPEN : help);
+async function rangeError(root: string, message: string, help = RANGE_HELP): Promise<PermsError> {
+  return new PermsError(message, (await isShallowClone(root)) ? SHALLOW_HELP : help);
 }
 
 async function commitOf(root: string, ref: string): Promise<string> {

@@ -17,14 +17,14 @@ interface StoredFile {
   readonly mode?: string;
 }
 
-export interface StoredTree extends Snapshot {
+interface StoredTree extends Snapshot {
   /** Those of the files that are symbolic links. */
   readonly links: readonly string[];
 }
 
 /**
- * Whether a path is one of the repository's settings files. Taking one for absent would hide its rules, so a snapshot
- * looks for these in submodules too, and fails where it cannot get at one.
+ * Whether a path is one of the repository's settings files. Treating one as absent would hide its rules, so a snapshot
+ * looks for these in submodules too, and throws if it cannot read one.
  */
 export type SettingsTest = (path: string) => boolean;
 

@@ -15,7 +15,7 @@ import { gitFields, isIgnoredByGit } from './git.ts';
 import { hasFile, hasFolder, namesIn, sortedUnique } from './listing.ts';
 import { type SettingsTest, stagedTree } from './stored-tree.ts';
 
-export interface WorkingTree extends Snapshot {
+interface WorkingTree extends Snapshot {
   /** Those of the files that git does not track. */
   readonly untracked: readonly string[];
 }

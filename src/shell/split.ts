@@ -81,16 +81,16 @@ export function splitShell(source: string, maxLength: number = LIMITS.commandLen
     if (outer.length > LIMITS.nesting || depth > NODES_PER_LEVEL * LIMITS.nesting) {
       throw new PermsError(`the shell text nests more than ${LIMITS.nesting} levels deep`, 'Simplify the command.');
     }
-    const own = constructsOf(node);
-    const within = own.length > 0 ? [...outer, ...own] : outer;
-    for (const construct of own) constructs.add(construct);
+    const opened = constructsOf(node);
+    const within = opened.length > 0 ? [...outer, ...opened] : outer;
+    for (const construct of opened) constructs.add(construct);
     if (node.type === 'Script') error ??= node.errors?.[0]?.message;
     if (node.type === 'For') loops.push({ name: node.name.value, words: (node.wordlist ?? []).map(wordOf) });
     if (node.type === 'Redirected') {
       commands.set(node, { text: '', assignments: [], words: [], redirects: node.redirects.map(redirectOf), within });
     }
-    const ownText = (node.type === 'Script' && node.source) || text;
-    forEachChild(node, (child) => visit(child, ownText, within, depth + 1));
+    const childSource = (node.type === 'Script' && node.source) || text;
+    forEachChild(node, (child) => visit(child, childSource, within, depth + 1));
     if (node.type === 'Command') commands.set(node, commandOf(node, text, within));
     if (node.type === 'Pipeline' && node.commands.length > 1) {
       pipelines.push(node.commands.flatMap((stage) => (stage.type === 'Command' && commands.get(stage)) || []));

@@ -4,7 +4,7 @@ import type { Word, WordPart } from 'unbash';
 /** A part of a word. `variable` is a plain `$NAME` or `${NAME}`; `computed` is `${A:-b}`, `$((1+2))` and the like. */
 export interface Piece {
   readonly kind: 'text' | 'home' | 'glob' | 'braces' | 'variable' | 'substitution' | 'process' | 'computed';
-  /** The characters of text, the name of a variable, and the source of anything else. */
+  /** For `text` its characters, for `variable` its name, and for any other kind its source. */
   readonly value: string;
   readonly quoted: boolean;
 }

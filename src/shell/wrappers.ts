@@ -9,9 +9,9 @@ interface Wrapper {
   /** How many operands come before the command. */
   readonly operands?: number;
   /** Whether `NAME=value` may come before the command. */
-  readonly assigns?: boolean;
+  readonly takesAssignments?: boolean;
   /** Options with which it runs nothing. */
-  readonly inert?: string;
+  readonly noRunOptions?: string;
 }
 
 /** Programs that run the command in their remaining arguments. To add one, list the options that take a value. */
@@ -22,9 +22,9 @@ const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map(
     caffeinate: { valued: '-t -w' },
     chroot: { valued: '--userspec --groups', operands: 1 },
     chrt: { operands: 1 },
-    command: { inert: '-v -V' },
+    command: { noRunOptions: '-v -V' },
     doas: { valued: '-u -C' },
-    env: { valued: '-u -C --unset --chdir', assigns: true },
+    env: { valued: '-u -C --unset --chdir', takesAssignments: true },
     exec: { valued: '-a' },
     flock: { valued: '-w -E --timeout --wait --conflict-exit-code', operands: 1 },
     ionice: { valued: '-c -n --class --classdata' },
@@ -38,7 +38,7 @@ const WRAPPERS: ReadonlyMap<string, Wrapper> = new Map(
     setsid: {},
     stdbuf: { valued: '-i -o -e --input --output --error' },
     strace: { valued: '-o -e -p -s -u -E -P' },
-    sudo: { valued: '-u -g -C -D -h -p -r -t -T -U --user --group --chdir --host --prompt', assigns: true },
+    sudo: { valued: '-u -g -C -D -h -p -r -t -T -U --user --group --chdir --host --prompt', takesAssignments: true },
     taskset: { operands: 1 },
     time: { valued: '-f -o --format --output' },
     timeout: { valued: '-k -s --kill-after --signal', operands: 1 },
@@ -58,13 +58,13 @@ export function wrappedAt(argv: readonly string[]): number | undefined {
   while (argv[index]?.startsWith('-')) {
     const option = argv[index++] as string;
     if (option === '--') break;
-    if (wrapper.inert?.split(' ').includes(option)) return undefined;
+    if (wrapper.noRunOptions?.split(' ').includes(option)) return undefined;
     // In a cluster such as `-Eu root`, only the last letter can take the next word.
     const cluster = /^-[A-Za-z]+$/.test(option) ? [...option.slice(1)].map((letter) => `-${letter}`) : [option];
     if (cluster.findIndex((flag) => valued.includes(flag)) === cluster.length - 1) index++;
   }
   index += wrapper.operands ?? 0;
-  while (wrapper.assigns && /^\w+=/.test(argv[index] ?? '')) index++;
+  while (wrapper.takesAssignments && /^\w+=/.test(argv[index] ?? '')) index++;
   return index < argv.length ? index : undefined;
 }
 

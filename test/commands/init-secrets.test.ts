@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { envrcHoldsSecret } from '../../src/catalog/secrets.ts';
+import { envrcContainsSecret } from '../../src/catalog/secrets.ts';
 import { repository } from '../support/repository.ts';
 
 const BOTH = ['init', '--agent', 'all', '--format', 'json'];
@@ -41,7 +41,7 @@ test.each([
   ['export AWS_SECRET_ACCESS_KEY=placeholder\r\n', true],
   ['export DATABASE_URL=postgres://app:correct-horse-42@db/app', true],
 ])('%j holds a secret: %s', (text, expected) => {
-  expect(envrcHoldsSecret(text)).toBe(expected);
+  expect(envrcContainsSecret(text)).toBe(expected);
 });
 
 test("a sandbox that hides Maven's settings is named, with a pin that works", () => {
