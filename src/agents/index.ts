@@ -9,7 +9,7 @@ import { listed } from '../util/words.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
 
-/** The first is the default, for a repository that has the folder of none. */
+/** The first is the default, for a repository that has no agent's folder. */
 export const AGENTS: readonly Agent[] = [claude, codex];
 
 export type AgentChoice = AgentId | 'all';

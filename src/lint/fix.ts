@@ -19,7 +19,7 @@ export interface Fix {
   readonly safe: boolean;
 }
 
-/** The sessions that load any of these files. A personal rule protects one person, so the shared settings count alone too. */
+/** The sessions that load any of these files, with and without personal settings, which protect only one person. */
 function affectedSessions(
   project: LoadedProject,
   paths: readonly string[],
@@ -34,20 +34,20 @@ function affectedSessions(
     ]);
 }
 
-function faultyFiles({ settings }: Session): number {
+function countFaultyFiles({ settings }: Session): number {
   return settings.files.filter(({ faults }) => faults.length > 0).length;
 }
 
-/** The one proof that a change is safe. */
 function loosensNothing(before: Session, after: Session): boolean {
-  if (faultyFiles(after) > faultyFiles(before) || compareInEveryMode(before, after).some(mayLoosen)) return false;
-  // A new hook can approve any call, and one that goes may have been refusing some.
+  if (countFaultyFiles(after) > countFaultyFiles(before) || compareInEveryMode(before, after).some(mayLoosen))
+    return false;
+  // A new hook can approve any call, and a removed one may have been refusing some.
   if (before.agent.hooks?.(before.settings).length !== after.agent.hooks?.(after.settings).length) return false;
-  // An edit to a file that does not load must also be safe on the day that it does.
-  return faultyFiles(after) === 0 || !compareInEveryMode(asIfLoaded(before), asIfLoaded(after)).some(mayLoosen);
+  // An edit to a file that does not load must still be safe once the file is fixed.
+  return countFaultyFiles(after) === 0 || !compareInEveryMode(asIfLoaded(before), asIfLoaded(after)).some(mayLoosen);
 }
 
-/** Reads the settings again with these new texts, and applies the proof. */
+/** Reads the settings again with these new texts, and checks that they loosen nothing. */
 async function areSafeTexts(project: LoadedProject, texts: ReadonlyMap<string, string>): Promise<boolean> {
   const changed = withChanges(project.snapshot, texts);
   for (const { before, scopes } of affectedSessions(project, [...texts.keys()])) {
@@ -56,24 +56,24 @@ async function areSafeTexts(project: LoadedProject, texts: ReadonlyMap<string, s
   return true;
 }
 
-/** Applies the proof without parsing a file, which is much faster. Undefined where a file does not load. */
+/** As `areSafeTexts`, but much faster, since no file is parsed. Undefined where a file does not load. */
 function areSafeReplacements(
   project: LoadedProject,
   rules: readonly Rule[],
   texts: readonly string[],
 ): boolean | undefined {
   const sessions = affectedSessions(project, [rules[0]?.file.path ?? '']).map(({ before }) => before);
-  if (sessions.some((session) => faultyFiles(session) > 0 || !session.agent.amend)) return undefined;
+  if (sessions.some((session) => countFaultyFiles(session) > 0 || !session.agent.amend)) return undefined;
   const replacements = new Map(rules.map((rule) => [rule, texts]));
   return sessions.every((session) => loosensNothing(session, amended(session, replacements)));
 }
 
 /** Below this, proving each removal on its own is quick enough. */
-const LEAST_BATCH = 4;
+const MIN_BATCH_SIZE = 4;
 
 /**
- * The removals that one proof shows safe together. If removing many rules of one verdict loosens nothing, removing one
- * of them does not either, unless an exception has that verdict too.
+ * The removals that can be proven safe in one batch. If removing many rules of one verdict loosens nothing, removing
+ * one of them does not either, unless that verdict also has a negated rule, such as `Read(!x)`.
  */
 function safeRemovals(project: LoadedProject, findings: readonly Finding[]): Set<Rule> {
   const rules = findings.flatMap(({ rule, replacement, edits }) =>
@@ -83,7 +83,9 @@ function safeRemovals(project: LoadedProject, findings: readonly Finding[]): Set
     settings.rules.filter((rule) => project.linters.get(agent)?.isException?.(rule)),
   );
   const groups = [...groupBy(rules, ({ file, verdict }) => `${verdict} ${file.path}`).values()]
-    .filter((group) => group.length >= LEAST_BATCH && !exceptions.some(({ verdict }) => verdict === group[0]?.verdict))
+    .filter(
+      (group) => group.length >= MIN_BATCH_SIZE && !exceptions.some(({ verdict }) => verdict === group[0]?.verdict),
+    )
     .filter((group) => areSafeReplacements(project, group, []));
   return new Set(groups.flat());
 }
@@ -122,13 +124,13 @@ export interface Linted {
   readonly findings: readonly CheckedFinding[];
 }
 
-export interface Fixed extends Linted {
+interface Fixed extends Linted {
   readonly texts: ReadonlyMap<string, string>;
   readonly fixedCount: number;
 }
 
 /** The findings whose edits neither overlap nor touch. Two neighbours in a list might both remove the comma between them. */
-function apart(findings: readonly CheckedFinding[]): CheckedFinding[] {
+function nonOverlapping(findings: readonly CheckedFinding[]): CheckedFinding[] {
   const ends = new Map<string, number>();
   return findings.filter(({ place: { file }, fix }) => {
     const edits: readonly TextEdit[] = fix?.edits ?? [];
@@ -138,7 +140,7 @@ function apart(findings: readonly CheckedFinding[]): CheckedFinding[] {
   });
 }
 
-function textsWith(findings: readonly CheckedFinding[]): Map<string, string> {
+function fixedTexts(findings: readonly CheckedFinding[]): Map<string, string> {
   return new Map(
     [...groupBy(findings, ({ place }) => place.file.path)].map(([path, group]) => [
       path,
@@ -162,12 +164,12 @@ export async function fixAll(
   for (;;) {
     const linted = await lintOn(withChanges(snapshot, new Map(texts)));
     const safe = linted.findings.filter(({ fix }) => fix?.safe);
-    let batch = apart(safe.length > 0 || !withUnsafe ? safe : linted.findings.filter(({ fix }) => fix));
-    // Each of two rules may be safe to remove only while the other stays. This also proves the very text to be written.
-    while (safe.length > 0 && batch.length > 0 && !(await areSafeTexts(linted.project, textsWith(batch)))) {
+    let batch = nonOverlapping(safe.length > 0 || !withUnsafe ? safe : linted.findings.filter(({ fix }) => fix));
+    // Two removals may each be safe alone but not together, so halve the batch until its result is proven safe.
+    while (safe.length > 0 && batch.length > 0 && !(await areSafeTexts(linted.project, fixedTexts(batch)))) {
       batch = batch.slice(0, batch.length >> 1);
     }
-    const next = textsWith(batch);
+    const next = fixedTexts(batch);
     const state = JSON.stringify([...next]);
     if (batch.length === 0 || seen.has(state)) return { ...linted, texts, fixedCount };
     seen.add(state);

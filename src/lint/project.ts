@@ -16,14 +16,14 @@ export interface LoadedProject extends Project {
   readonly config: Config | undefined;
   readonly scopes: readonly Scope[];
   readonly sessions: readonly Session[];
-  /** Each session as a teammate with no personal settings has it. The same object where that makes no difference. */
+  /** Maps each session to the same one without personal settings, or to itself if it loads none. */
   readonly shared: ReadonlyMap<Session, Session>;
   readonly linters: ReadonlyMap<Agent, Linter>;
 }
 
 /** A check that applies to every agent. It runs once for each session. */
 export interface Check extends Pick<CheckMeta, 'id' | 'stage' | 'summary'> {
-  /** The agents' own explanations follow it, and then `closing`. */
+  /** The full explanation is this, then each agent's own, then `closing`. */
   readonly explanation?: string;
   readonly closing?: string;
   run?(session: Session, linter: Linter, project: LoadedProject): Findings;
@@ -55,7 +55,7 @@ export async function loadProject(
   return { snapshot, entries, config, scopes, sessions: [...shared.keys()], shared, linters: await loadLinters() };
 }
 
-export function sharedOf(project: LoadedProject, session: Session): Session {
+export function teamSessionOf(project: LoadedProject, session: Session): Session {
   return project.shared.get(session) ?? session;
 }
 
@@ -64,12 +64,12 @@ export function lintedPaths({ sessions }: LoadedProject): string[] {
 }
 
 /** False where the only settings are the user's, which are not about this repository. */
-export function isOfRepository(session: Session): boolean {
+export function isAboutRepository(session: Session): boolean {
   const files = ownFiles(session);
   return files.length === 0 || files.some(({ scope }) => scope !== 'user');
 }
 
-/** The agent's advice on denying these paths, or else plain words at the top of its last settings file. */
+/** The agent's advice on denying these paths, or else generic advice at the top of its last settings file. */
 export function denyAdvice(
   session: Session,
   linter: Linter,

@@ -21,7 +21,7 @@ export interface CheckedFinding extends Finding {
   readonly fix?: Fix | undefined;
 }
 
-export interface LintSetup extends LintConfig {
+interface LintSetup extends LintConfig {
   readonly file: SourceFile;
   readonly config: Config | undefined;
 }
@@ -50,8 +50,8 @@ async function* runStage(
     onProgress?.(`Checking for ${check.id}`);
     for (const session of project.sessions) {
       const linter = project.linters.get(session.agent) ?? {};
-      const own = linter.checks?.find(({ id }) => id === check.id);
-      for (const findings of [check.run?.(session, linter, project), own?.run?.(session, project)]) {
+      const agentCheck = linter.checks?.find(({ id }) => id === check.id);
+      for (const findings of [check.run?.(session, linter, project), agentCheck?.run?.(session, project)]) {
         for await (const finding of findings ?? []) yield { ...finding, check: check.id, agent: session.agent.id };
       }
     }
@@ -95,19 +95,19 @@ async function runChecks(
   );
 }
 
-function fileOf({ file }: LintException): string | undefined {
+function exceptionPath({ file }: LintException): string | undefined {
   return file?.replaceAll('\\', '/').replace(/^\.?\/(?=\.)/, '');
 }
 
 function accepts(exception: LintException, { check, place, rule }: CheckedFinding): boolean {
   return (
     exception.check === check &&
-    (fileOf(exception) ?? place.file.path) === place.file.path &&
+    (exceptionPath(exception) ?? place.file.path) === place.file.path &&
     (exception.rule ?? rule?.text) === rule?.text
   );
 }
 
-/** The findings that the team wants to see, each with its fix. */
+/** The findings that the config neither turns off nor accepts, each with its fix. */
 export async function findingsOf(
   project: LoadedProject,
   setup: LintSetup,
@@ -117,8 +117,8 @@ export async function findingsOf(
   const enabled = allChecks(project.linters).filter(({ id }) => severity[id] !== 'off');
   const found = await runChecks(project, enabled, onProgress);
   const stale = exceptions.flatMap((exception, index) => {
-    const path = fileOf(exception);
-    // An exception for one person's file is not stale on a machine that lacks the file.
+    const path = exceptionPath(exception);
+    // An exception for a personal settings file is not stale on a machine that lacks the file.
     const isAbsent = path?.includes('.local.') && !lintedPaths(project).includes(path);
     if (isAbsent || severity[exception.check] === 'off' || found.some((each) => accepts(exception, each))) return [];
     const node = nodeAt(parseJson(file, 'jsonc').tree, ['lint', 'exceptions', index]);

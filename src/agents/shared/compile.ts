@@ -1,4 +1,4 @@
-// What compiling a policy involves for every agent.
+// Helpers for compiling a policy for any agent.
 import type { Loss } from '../../model/agent.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { resolvePath } from '../../util/paths.ts';

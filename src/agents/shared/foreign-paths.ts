@@ -13,14 +13,14 @@ export const ROUTE = /(^|\/)\[(\[?\.\.\.\w+\]?|id|slug|locale|lang|[a-z]+(Id|_id
 /** An absolute path. Names that a project may have too, such as `var`, count only with a well-known subfolder. */
 export const SYSTEM_PATH =
   /^\/(Users|Volumes|Applications|Library|System|home|root|etc|usr|tmp|opt|mnt|proc|sys|var\/(log|lib|run|tmp|www|folders)|private\/(tmp|var|etc)|dev\/(null|shm|sd\w*)|run\/(secrets|user)|[a-z]\/(Users|Windows))(\/|$)/;
-/** The names at the disk's root that `SYSTEM_PATH` does not accept alone. */
+/** Top-level system folders whose names a project may use too, so that `SYSTEM_PATH` leaves them out. */
 export const SYSTEM_FOLDER = /^(var|bin|lib|dev|srv|run|private|app)$/;
 
-/** More rules than this are no useful fix. */
+/** A fix with more rules than this is not worth offering. */
 const MOST_ALTERNATIVES = 32;
 
 /** `*.{pem,key}` becomes `*.pem` and `*.key`. */
-export function expand(content: string): string[] | undefined {
+export function expandAlternatives(content: string): string[] | undefined {
   const done: string[] = [];
   for (const pending = [content]; pending.length > 0; ) {
     const text = pending.shift() ?? '';

@@ -1,19 +1,19 @@
-// Where a deny can take no exception, it is spelt as several globs that leave the example files out.
+// For a deny that cannot have exceptions: `.env*` becomes several globs that together miss `.env.example`.
 import type { Loss } from '../../model/agent.ts';
 import type { PathEntry } from '../../model/policy.ts';
 import { patternMatcher } from '../../patterns/path-pattern.ts';
 import { nameOf } from '../../util/paths.ts';
 import { listed } from '../../util/words.ts';
 
-/** How many letters of a spared name are spelt out. Each takes a glob. */
-const SPARED_LETTERS = 5;
+/** The globs exclude only this many letters of `example`, since each letter takes one more glob. */
+const EXCEPTION_PREFIX_LENGTH = 5;
 
-export interface ExcludingGlobs {
-  /** Empty where no existing file can be spared, so the plain pattern will do. */
+interface ExcludingGlobs {
+  /** Empty where no existing file can be left out, so the plain pattern will do. */
   readonly globs: readonly string[];
-  /** What the globs leave open, along with its shorter beginnings. */
+  /** The names that stay readable, such as `.env.examp*`. So do their prefixes, such as `.env.ex`. */
   readonly open: readonly string[];
-  /** Existing files that the entry spares and the globs do not. */
+  /** Existing files that are exceptions in the entry, and that the globs hide anyway. */
   readonly lost: readonly string[];
 }
 
@@ -23,29 +23,32 @@ export function globsExcluding(
   files: readonly string[],
   anyBut: (letters: readonly string[]) => string,
 ): ExcludingGlobs {
-  const allBut = (lead: string, stems: readonly string[]): string[] => {
-    if (stems.includes('')) return [`${lead}*.*`];
+  const allBut = (prefix: string, stems: readonly string[]): string[] => {
+    if (stems.includes('')) return [`${prefix}*.*`];
     const letters = [...new Set(stems.map((stem) => stem.charAt(0)))].sort();
     const restsAfter = (letter: string): string[] =>
       stems.filter((stem) => stem.startsWith(letter)).map((stem) => stem.slice(1));
-    return [`${lead}${anyBut(letters)}*`, ...letters.flatMap((letter) => allBut(lead + letter, restsAfter(letter)))];
+    return [
+      `${prefix}${anyBut(letters)}*`,
+      ...letters.flatMap((letter) => allBut(prefix + letter, restsAfter(letter))),
+    ];
   };
-  const spares = (entry.except ?? []).map(patternMatcher);
+  const exceptions = (entry.except ?? []).map(patternMatcher);
   const start = /^\*\*\/([\w.-]+)\*$/.exec(entry.pattern)?.[1];
-  const spared =
-    spares.length === 0
+  const excepted =
+    exceptions.length === 0
       ? []
-      : files.filter(patternMatcher(entry.pattern)).filter((path) => spares.some((matches) => matches(path)));
-  // Only what is plainly an example: sparing `.env.prod*` for the sake of one file would open others.
+      : files.filter(patternMatcher(entry.pattern)).filter((path) => exceptions.some((matches) => matches(path)));
+  // Only obvious examples are left out: leaving out `.env.prod*` for the sake of one file would expose others.
   const stemOf = (path: string): string | undefined =>
     start && nameOf(path).startsWith(start)
-      ? /^(example|sample|template)$/.exec(nameOf(path).slice(start.length))?.[0].slice(0, SPARED_LETTERS)
+      ? /^(example|sample|template)$/.exec(nameOf(path).slice(start.length))?.[0].slice(0, EXCEPTION_PREFIX_LENGTH)
       : undefined;
-  const stems = [...new Set(spared.flatMap((path) => stemOf(path) ?? []))];
+  const stems = [...new Set(excepted.flatMap((path) => stemOf(path) ?? []))];
   return {
     globs: stems.length > 0 ? allBut(`**/${start}`, stems) : [],
     open: stems.map((stem) => `${start}${stem}*`),
-    lost: spared.filter((path) => !stemOf(path)),
+    lost: excepted.filter((path) => !stemOf(path)),
   };
 }
 

@@ -26,7 +26,7 @@ function onlyIn(hooks: readonly Hook[], others: readonly Hook[]): Hook[] {
   return uniqueBy(hooks, keyOf).filter((hook) => !known.has(keyOf(hook)));
 }
 
-export function effectOfLosing(hooks: readonly Hook[]): Effect {
+export function effectOfRemoving(hooks: readonly Hook[]): Effect {
   return hooks.some(({ event }) => BLOCKING_EVENTS.test(event)) ? 'may-widen' : 'narrows';
 }
 
@@ -64,7 +64,7 @@ export async function hookChanges(
   });
   // An added and a removed hook on the same event are reported as one hook that changed.
   const unpaired = groupBy(removed, ({ event }) => event.replace(/\(.*/s, ''));
-  const arrivals = added.map((hook) => {
+  const additions = added.map((hook) => {
     const old = unpaired.get(hook.event.replace(/\(.*/s, ''))?.shift();
     const [event, command] = [codeSpan(hook.event), commandOf(hook)];
     if (!old) return change('head', hook, 'may-widen', `A new ${event} hook runs ${command} unasked`);
@@ -74,9 +74,9 @@ export async function hookChanges(
         : `that runs ${command} ${old.event === hook.event ? 'has other options' : `becomes ${event}`}`;
     return change('head', hook, 'may-widen', `The ${codeSpan(old.event)} hook ${what}`);
   });
-  const departures = [...unpaired.values()].flat().map((hook) => {
+  const removals = [...unpaired.values()].flat().map((hook) => {
     const title = `The ${codeSpan(hook.event)} hook no longer runs ${commandOf(hook)}`;
-    return change('base', hook, effectOfLosing([hook]), title);
+    return change('base', hook, effectOfRemoving([hook]), title);
   });
-  return [...arrivals, ...departures, ...(await scriptChanges(update, onlyIn(after, added)))];
+  return [...additions, ...removals, ...(await scriptChanges(update, onlyIn(after, added)))];
 }

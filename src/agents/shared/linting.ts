@@ -14,7 +14,7 @@ import { cachedFor, getOrCreate } from '../../util/collections.ts';
 import type { SourceFile } from '../../util/source-file.ts';
 import { count } from '../../util/words.ts';
 
-/** The files to report on. A file that also loads in a subfolder is reported once, for the session at the root. */
+/** A session's own files are those to report on. A file that loads in subfolders too belongs to the root's session. */
 export function ownFiles<Loaded extends Settings>({ settings, folder }: Session<Loaded>): Loaded['files'][number][] {
   return settings.files.filter(({ path }) => folder === '' || path.startsWith(`${folder}/`));
 }
@@ -24,7 +24,7 @@ const rulesOfOwnFiles = cachedFor((session: Session) => {
   return session.settings.rules.filter((rule) => paths.includes(rule.file.path));
 });
 
-/** The rules in force in the files to report on. */
+/** The rules in force in `ownFiles`. */
 export function ownRules<Loaded extends Settings>(session: Session<Loaded>): readonly Loaded['rules'][number][] {
   return rulesOfOwnFiles(session);
 }
@@ -104,7 +104,7 @@ export function nodeUnder(node: NameTree | undefined, path: string, fold = foldC
     .reduce((at, name) => at?.children.get(fold(name)), node);
 }
 
-/** The mode in which every rule shows its own verdict, with no link followed. */
+/** The default mode, in which each rule gives its own verdict, with symbolic links not followed. */
 export const withPrompts = cachedFor((context: Context): Context => ({ ...withoutLinks(context), mode: 'default' }));
 
 /** No rule names this command, so a rule that lets it run lets anything run. */

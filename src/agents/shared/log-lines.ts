@@ -10,7 +10,7 @@ const CHUNK_BYTES = 2 ** 17;
 const [NEWLINE, QUOTE, BACKSLASH] = [0x0a, 0x22, 0x5c];
 /** A longer line contains an image or a file, and has its long strings cut. */
 const WHOLE_LINE_BYTES = 2 ** 20;
-/** Above the longest command that is judged, so a cut one is still seen to be too long. */
+/** More than the longest command that `perms` decides, so a cut command still counts as too long. */
 const KEPT_STRING_BYTES = 2 ** 18;
 /** A line that is longer even with its strings cut counts as broken. */
 const LINE_BYTES = 2 ** 23;
@@ -122,7 +122,7 @@ export async function* logLines(source: string | Chunks): AsyncGenerator<LogReco
   if (open) yield* parse(open.text());
 }
 
-/** The first thing that `pick` finds in a log's opening lines. */
+/** The first truthy result of `pick` among the first `mostLines` lines of a log. */
 export async function findInHead<Found>(
   records: AsyncIterable<LogRecord | undefined>,
   mostLines: number,

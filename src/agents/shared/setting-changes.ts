@@ -63,7 +63,7 @@ export function describeChange(versions: SettingVersions, more: Partial<SettingC
   return [{ title: titleOf(versions), source, ...more }];
 }
 
-/** A setting that no verdict shows, and that can still let an agent do more. */
+/** A setting that affects no verdict, but can still let an agent do more. */
 export interface WatchedSetting {
   readonly keys: RegExp;
   /** Whether having it permits or restricts. With `either`, any change may widen. */
@@ -97,7 +97,7 @@ export function serverChanges(name: string, versions: SettingVersions): SettingC
   return describeChange(versions, { title, effect: now ? 'may-widen' : 'narrows' });
 }
 
-/** Makes an `explains`: a change explains the differences that vanish in `reverted`, the new session without it. */
+/** Builds `SettingChange.explains`: true for the differences that vanish in `reverted`, where the change is undone. */
 export function undoneIn(reverted: Session): (difference: Difference) => boolean {
   return (difference) => {
     if (!difference.call) return false;
@@ -119,13 +119,13 @@ export function loadingChanges<Loaded extends Settings>(
     const now = after.settings.files.find(({ path }) => path === old.path);
     const [was, is] = [old.faults[0], now?.faults[0]];
     if (now && Boolean(was) === Boolean(is)) return [];
-    const fate = is ? `no longer loads (${is.message})` : now ? 'loads again' : 'is deleted';
+    const outcome = is ? `no longer loads (${is.message})` : now ? 'loads again' : 'is deleted';
     const fault = is ?? was;
     const place = { file: is && now ? now : old, range: fault?.range ?? { offset: 0, length: 0 } };
     const restored = withFile(old);
     const isUndone = undoneIn(after.withSettings(restored));
     return {
-      title: `${codeSpan(old.path)} ${fate}`,
+      title: `${codeSpan(old.path)} ${outcome}`,
       source: { side: is ? 'head' : 'base', place, name: fault?.message ?? old.path },
       wholeFile: old.path,
       explains: (each) => each.doubt?.rule?.file.path === old.path || (!restored.refusal && isUndone(each)),

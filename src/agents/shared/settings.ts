@@ -1,4 +1,4 @@
-// What reading settings involves for every agent.
+// Input limits and helpers for reading any agent's settings.
 
 import type { Refusal, SettingsFile } from '../../model/settings.ts';
 import { PermsError } from '../../util/errors.ts';

@@ -2,7 +2,7 @@
 
 import { AGENTS } from '../../agents/index.ts';
 import type { Generated } from '../../agents/shared/generate/index.ts';
-import { defeats, withinPolicy } from '../../agents/shared/generate/verify.ts';
+import { overrideWarnings, withinPolicy } from '../../agents/shared/generate/verify.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
 import { isMode } from '../../model/entry.ts';
 import type { Policy } from '../../model/policy.ts';
@@ -66,7 +66,7 @@ function remainingGaps(
   return [
     ...lossWarnings,
     // The team's allows nearly always reach beyond one person's scope.
-    ...(isLocal ? [] : defeats(agent, planned, allowed)),
+    ...(isLocal ? [] : overrideWarnings(agent, planned, allowed)),
     ...keys.map(
       ({ entry, value }) =>
         `"${entry.at}" is ${value} in ${entry.file}. It should be ${entry.value}, ${entry.evidence}.`,

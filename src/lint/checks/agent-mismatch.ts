@@ -9,7 +9,7 @@ import type { Rule } from '../../model/settings.ts';
 import { cachedFor, getOrCreate, uniqueBy } from '../../util/collections.ts';
 import { isInside } from '../../util/paths.ts';
 import { count } from '../../util/words.ts';
-import { type Check, isOfRepository, type LoadedProject } from '../project.ts';
+import { type Check, isAboutRepository, type LoadedProject } from '../project.ts';
 
 const VERBS: Partial<Record<Call['kind'], string>> = { edit: 'edit', read: 'read', bash: 'run' };
 
@@ -37,8 +37,8 @@ function gapsByRule(strict: Session, loose: Session, calls: readonly Call[]): Ma
     agent.decide(settings, call, withoutLinks(context));
   // Deciding every file is slow, so only those that the denies may affect are tried.
   const denies = strict.settings.rules.filter(({ verdict }) => verdict === 'deny');
-  const undenied = amended(strict, new Map(denies.map((rule) => [rule, []])));
-  const kindsAt = affectedKinds(strict.agent, undenied.settings, strict.settings, withoutLinks(strict.context));
+  const withoutDenies = amended(strict, new Map(denies.map((rule) => [rule, []])));
+  const kindsAt = affectedKinds(strict.agent, withoutDenies.settings, strict.settings, withoutLinks(strict.context));
   for (const call of calls) {
     if (call.kind !== 'bash' && !kindsAt(call.target).some((kind) => kind === call.kind)) continue;
     // A deny rule may give an ask, as when Codex patches a hidden path.
@@ -82,7 +82,7 @@ export const agentMismatch: Check = {
   closing: 'A warning.',
   async *run(strict, linter, project) {
     for (const loose of project.sessions) {
-      if (loose === strict || loose.folder !== strict.folder || ![strict, loose].every(isOfRepository)) continue;
+      if (loose === strict || loose.folder !== strict.folder || ![strict, loose].every(isAboutRepository)) continue;
       const { ignored, commands } = await targetsOf(project);
       const paths = [...project.snapshot.files, ...ignored].filter((path) => isInside(strict.folder, path));
       const pathCalls = (['edit', 'read'] as const).flatMap((kind) => paths.map((target) => ({ kind, target })));

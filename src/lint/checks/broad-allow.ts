@@ -12,7 +12,7 @@ const EVERY_ROUTE = INTERPRETERS.flatMap((interpreter) => routesThrough(interpre
 
 const knownRoutes = cachedFor((_: Session) => new Map<readonly Route[], Map<Rule, Route>>());
 
-/** A way in which the rule lets any command run with no prompt, if there is one. */
+/** A route, such as `sh -c COMMAND`, by which the rule lets any command run with no prompt. */
 export function routeOf(session: Session, { commands }: Linter, rule: Rule): Route | undefined {
   const routes = commands?.routes(session, rule) ?? EVERY_ROUTE;
   return getOrCreate(knownRoutes(session), routes, () => {
@@ -35,11 +35,11 @@ export const broadAllow: Check = {
   *run(session, linter) {
     const { commands } = linter;
     const denies = commands?.bypassedDenies(session) ?? { names: [], commands: [] };
-    const allowAlls = ownRules(session).filter((rule) => commands?.allowsEverything?.(rule));
+    const catchAlls = ownRules(session).filter((rule) => commands?.allowsEverything?.(rule));
     for (const rule of ownRules(session)) {
       const route = routeOf(session, linter, rule);
       // Beside a rule that allows everything, the narrower ones are not the cause.
-      const cause = allowAlls.find(({ file }) => file.path === rule.file.path) ?? rule;
+      const cause = catchAlls.find(({ file }) => file.path === rule.file.path) ?? rule;
       if (!route || cause !== rule) continue;
       const witness =
         denies.commands.map(route).find((line) => decideLine(session, line).verdict === 'allow') ?? route(ANY_COMMAND);

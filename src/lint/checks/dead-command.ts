@@ -19,9 +19,9 @@ export const deadCommand: Check = {
       const misreading = await linter.misreading?.(session, rule, project);
       if (!misreading) continue;
       const missed = misreading.commands.filter((line) => !matchingRules(decideLine(session, line)).includes(rule));
-      const open = missed.filter((line) => !misreading.isCovered(decideLine(session, line)));
-      const isHarmless = open.length === 0;
-      const shown = isHarmless ? missed : open;
+      const uncovered = missed.filter((line) => !misreading.isCovered(decideLine(session, line)));
+      const isHarmless = uncovered.length === 0;
+      const shown = isHarmless ? missed : uncovered;
       if (shown[0] === undefined || (misreading.isPartial && isHarmless)) continue;
       yield {
         ...about(rule),

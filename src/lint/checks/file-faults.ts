@@ -1,4 +1,4 @@
-// Four checks with one algorithm. Each reports the faults of one kind that keep a settings file from loading.
+// Four checks, each of which reports one kind of fault that keeps a settings file from loading.
 
 import { ownFiles } from '../../agents/shared/linting.ts';
 import type { Finding, Linter } from '../../model/lint.ts';

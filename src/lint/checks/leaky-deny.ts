@@ -20,7 +20,7 @@ function leakOf(session: Session, commands: CommandSyntax, rule: Rule): Leak | u
   return undefined;
 }
 
-/** `init --sandbox` lets any script run in the sandbox, so a rare spelling of one of its own ask rules opens nothing more. */
+/** After `init --sandbox` any script may run in the sandbox, so getting past a generated ask rule gains nothing. */
 function isLeftToSandbox(project: Project, { rule, decision }: Leak): boolean {
   return rule.verdict === 'ask' && decision.isAutoAllowed === true && isGenerated(project, rule);
 }

@@ -7,10 +7,10 @@ import type { Snapshot } from '../../model/snapshot.ts';
 import { cachedFor } from '../../util/collections.ts';
 import { isInside } from '../../util/paths.ts';
 import { sample } from '../../util/words.ts';
-import { type Check, denyAdvice, isOfRepository, sharedOf } from '../project.ts';
+import { type Check, denyAdvice, isAboutRepository, teamSessionOf } from '../project.ts';
 
 /** The decision that leaves a file open to edits, now or in a mode that skips prompts. */
-function opening(team: Session, target: string, project: Project): Decision | undefined {
+function unprotectedDecision(team: Session, target: string, project: Project): Decision | undefined {
   const [edit, write] = [team.decide({ kind: 'edit', target }), team.decide({ kind: 'write', target })];
   const unprompted = team.withContext(withoutPrompts(team.context)).decide({ kind: 'write', target });
   const open =
@@ -27,12 +27,12 @@ export const missingDeployDeny: Check = {
   explanation:
     'An edit to one of these files runs with production credentials once it is merged. Only the shared settings count, since a local file protects one person, and an ask rule is enough. An error where the files can be edited with no prompt; otherwise a warning, since they open up in any mode that skips prompts.',
   async *run(session, linter, project) {
-    if (!isOfRepository(session)) return;
-    const team = sharedOf(project, session);
+    if (!isAboutRepository(session)) return;
+    const team = teamSessionOf(project, session);
     const places = await deployPlacesOf(project.snapshot);
     const open = places.flatMap(({ pattern, files }) =>
       files.flatMap((path) => {
-        const decision = isInside(team.folder, path) && opening(team, path, project);
+        const decision = isInside(team.folder, path) && unprotectedDecision(team, path, project);
         return decision ? { pattern, path, decision } : [];
       }),
     );

@@ -4,7 +4,7 @@ import { translateGlob } from '../../policy/user-glob.ts';
 import { cachedFor } from '../../util/collections.ts';
 import { isInside } from '../../util/paths.ts';
 import { sample } from '../../util/words.ts';
-import { type Check, denyAdvice, isOfRepository, type LoadedProject } from '../project.ts';
+import { type Check, denyAdvice, isAboutRepository, type LoadedProject } from '../project.ts';
 
 /** The secret files, less those that the config pins as readable, which is the team's own decision. */
 const secretsOf = cachedFor(async ({ snapshot, config }: LoadedProject) => {
@@ -22,7 +22,7 @@ export const readableSecret: Check = {
   explanation:
     'Reading inside the project needs no permission, even for a file that git ignores, and what is read goes to the model. Files in tests and examples, and certificates, are not reported. A warning.',
   async *run(session, linter, project) {
-    if (!isOfRepository(session)) return;
+    if (!isAboutRepository(session)) return;
     const open = (await secretsOf(project)).filter(
       ({ path }) =>
         isInside(session.folder, path) && session.decide({ kind: 'read', target: path }).verdict === 'allow',

@@ -22,8 +22,8 @@ export const redundantRule: Check = {
       if (overlap.asWritten(rule) !== rule) continue;
       for (const rival of [...(overlap.duplicates?.(session, rule) ?? []), ...rivalsOf(session, overlap, rule)]) {
         if (rival.verdict !== rule.verdict || isSamePlace(rule, rival)) continue;
-        const isLasting = !removed.has(rival) && overlap.loadsWith(rule, rival) && !isGenerated(project, rival);
-        const cover = isLasting && overlap.covers(session, rule, rival);
+        const isReliable = !removed.has(rival) && overlap.loadsWith(rule, rival) && !isGenerated(project, rival);
+        const cover = isReliable && overlap.covers(session, rule, rival);
         if (!cover) continue;
         if (isGenerated(project, rule)) break;
         removed.add(rule);

@@ -8,7 +8,7 @@ import type { Check } from '../project.ts';
 
 const knownRivals = cachedFor((_: Session) => new Map<Rule, Rule[]>());
 
-/** The other rules that match all of a rule's example calls. This only narrows the search: the agent gives the proof. */
+/** A rule's rivals are the other rules that match all its example calls. `overlap` then proves if one covers it. */
 export function rivalsOf(session: Session, overlap: RuleOverlap, rule: Rule): Rule[] {
   return getOrCreate(knownRivals(session), rule, () => {
     let rivals: Rule[] | undefined;
@@ -38,19 +38,19 @@ export const shadowedRule: Check = {
         const shadow = overlap.shadows(session, rule, rival);
         if (!shadow) continue;
         if (isGenerated(project, rule)) break;
-        const isForAll = overlap.loadsWith(rule, rival);
+        const alwaysLoadsWith = overlap.loadsWith(rule, rival);
         const narrow = `narrow the ${verdictNames?.[rival.verdict] ?? rival.verdict} rule`;
         yield {
           ...about(rule),
-          severity: isForAll ? 'warning' : 'info',
+          severity: alwaysLoadsWith ? 'warning' : 'info',
           message: `${session.agent.title} ${rival.verdict === 'deny' ? 'refuses' : 'asks before'} ${shadow.what}, because ${named(rival)} beats it`,
           label: shadow.label ?? 'never decides',
-          help: isForAll
+          help: alwaysLoadsWith
             ? `${shadow.hint ?? ''}${narrow} to make an exception, or remove this one`
             : `${narrow} if that is not intended; this one still counts where that file is not loaded`,
           isLocal: rival.file.scope === 'local',
           witness: overlap.calls(session, rule)[0],
-          replacement: isForAll ? [] : undefined,
+          replacement: alwaysLoadsWith ? [] : undefined,
           // Which of the two rules is the mistake is a guess.
           isRisky: true,
         };

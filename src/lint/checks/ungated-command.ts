@@ -12,13 +12,13 @@ import { getOrCreate, uniqueBy } from '../../util/collections.ts';
 import { sample } from '../../util/words.ts';
 import type { Check } from '../project.ts';
 
-const GATED: readonly Category[] = ['deploy', 'publish', 'migrate'];
-const KNOWN = RISKY_COMMANDS.filter(({ category, optional }) => GATED.includes(category) && !optional).map(
-  ({ example }) => example,
-);
+const GATED_CATEGORIES: readonly Category[] = ['deploy', 'publish', 'migrate'];
+const RISKY_EXAMPLES = RISKY_COMMANDS.filter(
+  ({ category, optional }) => GATED_CATEGORIES.includes(category) && !optional,
+).map(({ example }) => example);
 
 /** A command line that runs with no prompt, and the risky command that it leads to. */
-interface Opening {
+interface Ungated {
   readonly line: string;
   readonly risk: TracedRisk;
 }
@@ -26,32 +26,32 @@ interface Opening {
 /** The risky commands that start like `stem`: `npx prisma` gives `npx prisma migrate deploy` and its siblings. */
 function completionsOf(stem: string): string[] {
   const written = stem.split(' ').map(programOf);
-  const family = KNOWN.filter(([program]) => written.includes(program as string));
-  // `gh release create` can no longer become `gh release upload`.
+  const family = RISKY_EXAMPLES.filter(([program]) => written.includes(program as string));
+  // A stem that is already complete, such as `gh release create`, is not extended to `gh release upload`.
   const chosen = family.find((words) => words.every((word) => written.includes(word))) ?? [];
   return family
     .filter((words) => chosen.every((word) => words.includes(word)))
     .map((words) => [stem, ...words.filter((word) => !written.includes(word))].join(' '));
 }
 
-/** The openings, by the rule or setting that allows them. */
-async function openingsOf(
+/** The ungated command lines, by the rule or setting that allows them. */
+async function findUngated(
   snapshot: Snapshot,
   session: Session,
   { stems, starts, setting }: AllowedCommands,
-): Promise<Map<Place, Opening[]>> {
-  const openings = new Map<Place, Opening[]>();
+): Promise<Map<Place, Ungated[]>> {
+  const ungated = new Map<Place, Ungated[]>();
   const own = new Set(ownRules(session));
   // A lesser risk counts only where a task hides it from a gate, as when the `test` script runs `git push`.
-  const passesRule = (risk: TracedRisk): boolean =>
+  const bypassesGate = (risk: TracedRisk): boolean =>
     risk.chain.length > 0 &&
     !onlyClearsOutput(risk) &&
     (decideLine(session, commandLine(risk.argv)).rule?.verdict ?? 'allow') !== 'allow';
   const riskOf = async (line: string): Promise<TracedRisk | undefined> => {
     const { risks } = await follow(snapshot, line, session.folder);
-    return risks.find(({ category }) => GATED.includes(category)) ?? risks.find(passesRule);
+    return risks.find(({ category }) => GATED_CATEGORIES.includes(category)) ?? risks.find(bypassesGate);
   };
-  async function consider(lines: readonly string[], otherwise?: Place): Promise<void> {
+  async function consider(lines: readonly string[], fallbackCause?: Place): Promise<void> {
     const found = new Set<Place>();
     for (const line of lines) {
       const risk = await riskOf(line);
@@ -60,35 +60,35 @@ async function openingsOf(
       if (verdict !== 'allow' || isConfined) continue;
       // In `cd web && make deploy`, a rule for the `cd` is not to blame.
       const { rule } = decideLine(session, line.replace(/^cd (\S+|'.*') && /, ''));
-      const cause = rule ?? otherwise;
+      const cause = rule ?? fallbackCause;
       if (!cause || (rule && !own.has(rule)) || found.has(cause)) continue;
       found.add(cause);
-      getOrCreate(openings, cause, () => []).push({ line, risk });
+      getOrCreate(ungated, cause, () => []).push({ line, risk });
     }
   }
   for (const { invocations } of await listTasks(snapshot, session.folder)) {
     if (!invocations.some((line) => starts.some((start) => line.includes(start)))) continue;
     if (await riskOf(invocations[0] as string)) await consider(invocations, setting);
   }
-  const known = KNOWN.map(commandLine).filter((line) => starts.some((start) => line.startsWith(start)));
+  const known = RISKY_EXAMPLES.map(commandLine).filter((line) => starts.some((start) => line.startsWith(start)));
   for (const line of new Set([...stems, ...stems.flatMap(completionsOf), ...known])) {
     await consider([line]);
   }
-  return openings;
+  return ungated;
 }
 
-function findingOf(session: Session, place: Place, openings: readonly Opening[], askName: string): Finding {
+function findingOf(session: Session, place: Place, ungated: readonly Ungated[], askName: string): Finding {
   const rule = ownRules(session).find((each) => each === place);
-  const gating = `${/^[aeiou]/.test(askName) ? 'an' : 'a'} ${askName}`;
-  const gateOf = ({ risk }: Opening): Rule | undefined => {
+  const askWithArticle = `${/^[aeiou]/.test(askName) ? 'an' : 'a'} ${askName}`;
+  const gateOf = ({ risk }: Ungated): Rule | undefined => {
     const decision = decideLine(session, commandLine(risk.argv));
     return risk.chain.length > 0 && decision.verdict !== 'allow' ? decision.rule : undefined;
   };
-  const opening = openings.find(gateOf) ?? (openings[0] as Opening);
-  const { line, risk } = opening;
-  const gate = gateOf(opening);
+  const shown = ungated.find(gateOf) ?? (ungated[0] as Ungated);
+  const { line, risk } = shown;
+  const gate = gateOf(shown);
   const links = risk.chain.map(({ name, file }) => (name === file ? file : `${name} (${file})`));
-  const others = uniqueBy(openings, (each) => each.line).filter((each) => each.line !== line);
+  const others = uniqueBy(ungated, (each) => each.line).filter((each) => each.line !== line);
   const lines = others.map((each) => `\`${each.line}\``);
   const also = others.length > 0 ? `; ${rule ? 'the rule' : 'this setting'} also allows ${sample(lines, 2)}` : '';
   return {
@@ -98,7 +98,7 @@ function findingOf(session: Session, place: Place, openings: readonly Opening[],
     message: `${session.agent.title} runs \`${line}\` with no prompt, which ${risk.command.does}${gate ? ` in spite of ${gate.text}` : ''}`,
     // Only the catalog's words are shown, since a script's arguments may contain a secret.
     label: links.length > 0 ? [...links, risk.command.words.join(' ')].join(' → ') : undefined,
-    help: `add ${gating} rule for that command, or ${rule ? 'allow only the harmless ones' : 'keep commands in a sandbox with no network'}${also}`,
+    help: `add ${askWithArticle} rule for that command, or ${rule ? 'allow only the harmless ones' : 'keep commands in a sandbox with no network'}${also}`,
     witness: { kind: 'bash', target: line },
   };
 }
@@ -112,8 +112,8 @@ export const ungatedCommand: Check = {
   async *run(session, { commands, verdictNames }, { snapshot }) {
     const allowed = commands?.allowed(session) ?? { stems: [], starts: [''] };
     if (commands && allowed.stems.length === 0 && !allowed.setting) return;
-    for (const [place, openings] of await openingsOf(snapshot, session, allowed)) {
-      yield findingOf(session, place, openings, verdictNames?.ask ?? 'ask');
+    for (const [place, ungated] of await findUngated(snapshot, session, allowed)) {
+      yield findingOf(session, place, ungated, verdictNames?.ask ?? 'ask');
     }
   },
 };

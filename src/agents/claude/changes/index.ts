@@ -3,7 +3,7 @@ import { isRecord, uniqueBy } from '../../../util/collections.ts';
 import { jsonValue, nodeAt, parseJson, propertiesOf, rangeOf } from '../../../util/json-tree.ts';
 import { refuseLargeSettings } from '../../../util/limits.ts';
 import { joinPath } from '../../../util/paths.ts';
-import { effectOfLosing, hookChanges } from '../../shared/hook-changes.ts';
+import { effectOfRemoving, hookChanges } from '../../shared/hook-changes.ts';
 import {
   describeChange,
   hasChanged,
@@ -100,7 +100,7 @@ async function allHookChanges(update: ClaudeUpdate): Promise<SettingChange[]> {
   const lost = was.filter((hook) => !isKept(hook));
   const title = '`disableAllHooks` turns every hook off';
   return [
-    ...describeChange(versionsAt(update, ['disableAllHooks']), { title, effect: lost[0] && effectOfLosing(lost) }),
+    ...describeChange(versionsAt(update, ['disableAllHooks']), { title, effect: lost[0] && effectOfRemoving(lost) }),
     ...(await hookChanges(update, was.filter(isKept), is)),
   ];
 }

@@ -9,7 +9,7 @@ import { joinPath } from '../../../util/paths.ts';
 import {
   ALTERNATIVES,
   ANY_VARIABLE,
-  expand,
+  expandAlternatives,
   HOME_VARIABLE,
   PROJECT_VARIABLE,
   ROUTE,
@@ -83,7 +83,7 @@ const MISREADINGS: readonly ForeignSyntax[] = [
   {
     finds: (content) => ALTERNATIVES.test(content),
     cause: 'takes alternatives in braces or parentheses as plain text',
-    mend: expand,
+    mend: expandAlternatives,
     advice: 'write one rule for each alternative',
   },
   {

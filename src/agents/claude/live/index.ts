@@ -5,10 +5,10 @@ import type { Driver, LiveRun, Stage } from '../../../model/live.ts';
 import { groupBy } from '../../../util/collections.ts';
 import { nodeAt, propertiesOf } from '../../../util/json-tree.ts';
 import type { Agenda } from '../../shared/live/agenda.ts';
-import { askInOneStart, collectAnswers, NotStarted, type Question } from '../../shared/live/index.ts';
+import { askInOneProcess, collectAnswers, NotStarted, type Question } from '../../shared/live/index.ts';
 import { type McpTools, type Model, type ModelEvent, NOT_RUN } from '../../shared/live/model.ts';
 import { type Launch, messagesOf, type Pipes, summarise, versionOf } from '../../shared/live/process.ts';
-import { managedModel, put, settingsOnStage } from '../../shared/live/stage.ts';
+import { managedModelError, put, settingsOnStage } from '../../shared/live/stage.ts';
 import { type ClaudeSettings, readSettings, settingValue } from '../settings/index.ts';
 import { parseMode } from '../settings/mode.ts';
 import { harmlessFiles } from './harmless.ts';
@@ -55,7 +55,7 @@ function askOnce(questions: readonly Question[], run: LiveRun, start: Start): Pr
   const guard = commandGuard();
   const projects = { [stage.root]: { hasTrustDialogAccepted: true } };
   put(`${stage.home}/.claude.json`, JSON.stringify({ hasCompletedOnboarding: true, projects }));
-  return askInOneStart(questions, run, {
+  return askInOneProcess(questions, run, {
     guard,
     endpoint: '/v1/messages',
     probeOf: (call) => probeOf(call, stage, guard),
@@ -105,9 +105,9 @@ const ROUTING =
 
 export function refuseManagedModel({ files }: ClaudeSettings): void {
   for (const { path, tree } of files.filter(({ scope }) => scope === 'managed')) {
-    if (nodeAt(tree, ['apiKeyHelper'])) throw managedModel(path, 'apiKeyHelper');
+    if (nodeAt(tree, ['apiKeyHelper'])) throw managedModelError(path, 'apiKeyHelper');
     const variable = propertiesOf(nodeAt(tree, ['env'])).find(({ name }) => ROUTING.test(name));
-    if (variable) throw managedModel(path, `env.${variable.name}`);
+    if (variable) throw managedModelError(path, `env.${variable.name}`);
   }
 }
 

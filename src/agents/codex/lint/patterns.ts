@@ -4,7 +4,7 @@ import type { AgentCheck } from '../../../model/lint.ts';
 import {
   ALTERNATIVES,
   ANY_VARIABLE,
-  expand,
+  expandAlternatives,
   HOME_VARIABLE,
   PROJECT_VARIABLE,
   ROUTE,
@@ -52,7 +52,7 @@ const MISREADINGS: readonly ForeignSyntax[] = [
   {
     finds: (path) => ALTERNATIVES.test(literalStart(path)) || ALTERNATIVES.test(path.replace(/[{}]/g, '')),
     cause: 'knows alternatives only in braces, and only from the first name that has a wildcard',
-    mend: (path) => expand(path) ?? 'write one entry for each alternative',
+    mend: (path) => expandAlternatives(path) ?? 'write one entry for each alternative',
   },
   {
     finds: (path) => /(?<![\\[])\[+[\w.]+\]/.test(path),

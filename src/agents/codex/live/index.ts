@@ -5,10 +5,10 @@ import { mkdirSync } from 'node:fs';
 import type { Driver, LiveRun } from '../../../model/live.ts';
 import { words } from '../../../patterns/names.ts';
 import type { Agenda } from '../../shared/live/agenda.ts';
-import { askInOneStart, collectAnswers, type Question } from '../../shared/live/index.ts';
+import { askInOneProcess, collectAnswers, type Question } from '../../shared/live/index.ts';
 import type { McpTools, Model, ModelEvent } from '../../shared/live/model.ts';
 import { type Launch, messagesOf, type Pipes, summarise, versionOf } from '../../shared/live/process.ts';
-import { managedModel, settingsOnStage } from '../../shared/live/stage.ts';
+import { managedModelError, settingsOnStage } from '../../shared/live/stage.ts';
 import { type CodexSettings, readSettings } from '../settings/index.ts';
 import { tomlPairs } from '../settings/table.ts';
 import { harmlessFiles } from './harmless.ts';
@@ -44,7 +44,7 @@ async function askAll(questions: readonly Question[], run: LiveRun): Promise<str
   const guard = commandGuard(stage);
   const patches = new PatchProber(staged);
   mkdirSync(`${stage.home}/.codex`, { recursive: true });
-  return askInOneStart(questions, run, {
+  return askInOneProcess(questions, run, {
     guard,
     first: questions.some(({ call }) => call.kind === 'edit' || call.kind === 'write') ? [patches.check] : [],
     endpoint: '/responses',
@@ -65,7 +65,7 @@ export const codexDriver: Driver<CodexSettings> = {
 /** Of the machine's files, only managed_config.toml overrides the command line. */
 export function refuseManagedModel({ layers }: CodexSettings): void {
   const file = layers.find(({ path, value }) => path.endsWith('/managed_config.toml') && 'model_provider' in value);
-  if (file) throw managedModel(file.path, 'model_provider');
+  if (file) throw managedModelError(file.path, 'model_provider');
 }
 
 interface Message {

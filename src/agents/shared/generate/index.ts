@@ -17,16 +17,16 @@ import { nameOf } from '../../../util/paths.ts';
 import { sample } from '../../../util/words.ts';
 import { AGENTS } from '../../index.ts';
 import {
-  defeats,
   hiddenBuildSettings,
-  localDefeats,
+  localOverrideWarnings,
+  overrideWarnings,
   restoredWarnings,
   verifyEdits,
   verifyGates,
   withinPolicy,
 } from './verify.ts';
 
-export interface Destination extends Repository {
+interface Destination extends Repository {
   readonly lock: Lock;
   /** The config file as it will be written, which a sandbox protects too. */
   readonly draft: JsonDraft;
@@ -44,21 +44,21 @@ export interface Generated {
   /** What the generated rules say alone, and together with what people wrote. */
   readonly planned: EditDecisions;
   readonly actual: EditDecisions;
-  /** The part of `warnings` that is about grave losses. */
+  /** The part of `warnings` that is about losses with `isGrave`. */
   readonly lossWarnings: readonly string[];
   readonly warnings: readonly string[];
 }
 
-const LEVELS = ['project', 'local'] as const;
+const REPOSITORY_SCOPES = ['project', 'local'] as const;
 
 /** The settings as they will be. A file that the agent would not load is refused. */
 async function openMerged(agent: Agent, { snapshot, context }: Destination, { texts }: Merged): Promise<Session> {
-  const session = await Session.open(agent, withChanges(snapshot, texts), context, LEVELS);
+  const session = await Session.open(agent, withChanges(snapshot, texts), context, REPOSITORY_SCOPES);
   const file = session.settings.files.find(({ path, faults }) => texts.has(path) && faults.length > 0);
   const fault = file?.faults[0];
   if (!file || !fault) return session;
-  // The place to name is the one in the file as it is now.
-  const present = (await agent.read(snapshot, context, LEVELS)).files.find(({ path }) => path === file.path);
+  // Report the fault's position in the file on disk, since the merged text is never written.
+  const present = (await agent.read(snapshot, context, REPOSITORY_SCOPES)).files.find(({ path }) => path === file.path);
   const shown = present?.faults.find(({ message }) => message === fault.message);
   throw new PermsError(
     `${present && shown ? locationOf({ file: present, range: shown.range }) : file.path}: ${fault.message}`,
@@ -82,11 +82,11 @@ async function openAlone(
 async function generateFor(agent: Agent, policy: Policy, destination: Destination): Promise<Generated> {
   const { snapshot, handWritten, context, isLocal, budget, onProgress } = destination;
   const lock = lockFor(agent, destination.lock);
-  const kept = await agent.read(handWritten, context, LEVELS);
+  const kept = await agent.read(handWritten, context, REPOSITORY_SCOPES);
 
   onProgress?.(`Choosing rules for ${agent.title}`);
   const compiled = agent.compile(policy, { tree: snapshot, context, kept, previous: lock.entries, isLocal }, budget);
-  // The files of the guidance are the team's, so one person's scope gets none.
+  // Guidance goes in files that the team shares, so `--local` writes none.
   const guidance = isLocal ? NO_GUIDANCE : await guidanceFor(agent, snapshot, policy, compiled);
   const wanted = [...compiled.entries, ...guidance.entries];
   const merged = await mergeEntries(snapshot, lock, wanted);
@@ -108,7 +108,7 @@ async function generateFor(agent: Agent, policy: Policy, destination: Destinatio
     ...guidance.warnings,
     ...lossWarnings,
     ...verifyEdits(agent, policy, planned),
-    ...(isLocal ? localDefeats : defeats)(agent, planned, withinPolicy(policy, planned, actual)),
+    ...(isLocal ? localOverrideWarnings : overrideWarnings)(agent, planned, withinPolicy(policy, planned, actual)),
     ...restoredWarnings(restored, kept.rules),
   ];
   return { session, wanted, losses, merged, planned, actual, lossWarnings, warnings };
@@ -129,7 +129,7 @@ function isOftenIgnored(name: string): boolean {
 async function placeholderLines(after: Snapshot, { agents, context, isLocal }: Destination): Promise<string[]> {
   const lines: string[] = [];
   for (const agent of agents) {
-    const settings = await agent.read(after, context, isLocal ? LEVELS : ['project']);
+    const settings = await agent.read(after, context, isLocal ? REPOSITORY_SCOPES : ['project']);
     for (const { path, isFolder } of agent.placeholders?.(settings, context, after.files) ?? []) {
       const line = `/${path.replace(/[\\*?[\] ]/g, '\\$&').replace(/\p{Cc}/gu, '?')}`;
       // A placeholder is never a folder, so a real folder of that name need not be ignored.
@@ -139,7 +139,7 @@ async function placeholderLines(after: Snapshot, { agents, context, isLocal }: D
   return lines;
 }
 
-/** The block leads the file, so that people's own lines win. */
+/** The block goes first in the file, so that people's own lines override it. */
 function mergeIgnoreBlock({ snapshot, lock }: Destination, lines: readonly string[]): Promise<Merged> {
   const note = '# The sandbox puts placeholders here. To commit a real file of such a name, use `git add -f`.';
   const block: BlockEntry = {
@@ -157,7 +157,7 @@ function mergeIgnoreBlock({ snapshot, lock }: Destination, lines: readonly strin
 
 export interface Compilation {
   readonly generated: readonly Generated[];
-  /** Also for .gitignore, and for the agents that the config has dropped, whose entries go. */
+  /** The merged files of each agent and .gitignore. An agent that the config no longer lists loses its entries. */
   readonly merged: readonly Merged[];
   /** The gitignore lines for a sandbox's placeholders. */
   readonly placeholders: readonly string[];

@@ -25,7 +25,7 @@ import { AGENTS } from '../../index.ts';
 /** `decisions` are those of the generated rules alone. Warns of files that are denied although the policy is looser. */
 export function verifyEdits(agent: Agent, policy: Policy, decisions: EditDecisions): string[] {
   const entryFor = editEntryFinder(policy.paths);
-  const overshot: string[] = [];
+  const overDenied: string[] = [];
   let index = 0;
   for (const [path, { verdict, rule }] of decisions) {
     const fixed = entryFor(path)?.verdict;
@@ -40,13 +40,13 @@ export function verifyEdits(agent: Agent, policy: Policy, decisions: EditDecisio
         'this is a fault in perms: please report it, with that path',
       );
     }
-    if (verdict === 'deny') overshot.push(path);
+    if (verdict === 'deny') overDenied.push(path);
   }
-  if (overshot.length === 0) return [];
-  return [`${agent.title} cannot tell ${sample(overshot)} from a similar name, so the stricter verdict holds.`];
+  if (overDenied.length === 0) return [];
+  return [`${agent.title} cannot tell ${sample(overDenied)} from a similar name, so the stricter verdict holds.`];
 }
 
-/** Each gate has to stop its own command, even where prompts are skipped, unless a loss names it. */
+/** Throws unless each gate stops its own command even where prompts are skipped. A reported loss is exempt. */
 export function verifyGates(
   { agent, settings, context }: Session,
   { commands }: Policy,
@@ -70,8 +70,8 @@ export function withinPolicy({ isScoped }: Policy, planned: EditDecisions, actua
   return isScoped ? actual : new Map([...actual].filter(([path]) => planned.get(path)?.rule));
 }
 
-/** Where a person's rules or mode give a file another verdict than the generated rules alone do. */
-export function defeats(agent: Agent, planned: EditDecisions, actual: EditDecisions): string[] {
+/** Warns where a person's rules or mode give a file another verdict than the generated rules alone do. */
+export function overrideWarnings(agent: Agent, planned: EditDecisions, actual: EditDecisions): string[] {
   const relevant = [...actual].filter(
     ([path, { verdict }]) => (verdict === 'allow') !== (planned.get(path)?.verdict === 'allow'),
   );
@@ -86,8 +86,8 @@ export function defeats(agent: Agent, planned: EditDecisions, actual: EditDecisi
   });
 }
 
-/** As `defeats`, for one person's scope. The team's allows usually reach beyond that, and get one warning together. */
-export function localDefeats(agent: Agent, planned: EditDecisions, actual: EditDecisions): string[] {
+/** As `overrideWarnings`, for `--local`. The team's allows usually exceed a personal scope, and share one warning. */
+export function localOverrideWarnings(agent: Agent, planned: EditDecisions, actual: EditDecisions): string[] {
   const beyond = new Map(
     [...actual].filter(
       ([path, { verdict, rule }]) =>
@@ -97,7 +97,7 @@ export function localDefeats(agent: Agent, planned: EditDecisions, actual: EditD
   const rules = [...groupBy(beyond.values(), ({ rule }) => rule?.text ?? '')]
     .sort((a, b) => b[1].length - a[1].length)
     .map(([text]) => text);
-  const others = defeats(agent, planned, new Map([...actual].filter(([path]) => !beyond.has(path))));
+  const others = overrideWarnings(agent, planned, new Map([...actual].filter(([path]) => !beyond.has(path))));
   if (beyond.size === 0) return others;
   return [
     `The team's ${sample(rules)} reach${rules.length === 1 ? 'es' : ''} beyond your task: started at the root, ${agent.title} may also edit ${count(beyond.size, 'file')} (${sample([...beyond.keys()], 2)}).`,
@@ -107,18 +107,18 @@ export function localDefeats(agent: Agent, planned: EditDecisions, actual: EditD
 
 const MOST_NAMED = 5;
 
-/** Names each generated rule that someone edited or deleted, with the pin that would make that last. */
-export function restoredWarnings(restored: readonly RuleEntry[], theirs: readonly Rule[]): string[] {
+/** Names each generated rule that someone edited or deleted, with the pin that would make their change permanent. */
+export function restoredWarnings(restored: readonly RuleEntry[], handWritten: readonly Rule[]): string[] {
   const named = restored.slice(0, MOST_NAMED).map((entry) => {
-    const beside = theirs.filter((rule) => rule.file.path === entry.file);
-    const moved = beside.find(({ text }) => text === entry.text);
+    const sameFile = handWritten.filter((rule) => rule.file.path === entry.file);
+    const moved = sameFile.find(({ text }) => text === entry.text);
     const similar = nearest(
       entry.text,
-      beside.filter(({ verdict }) => verdictOf(entry) === verdict).map(({ text }) => text),
+      sameFile.filter(({ verdict }) => verdictOf(entry) === verdict).map(({ text }) => text),
       Math.floor(entry.text.length / 4),
     );
-    const fate = moved ? `moved to ${moved.verdict}` : similar ? `deleted, or edited into ${similar}` : 'deleted';
-    const said = `The generated rule ${entry.text} was ${fate}. It is back`;
+    const outcome = moved ? `moved to ${moved.verdict}` : similar ? `deleted, or edited into ${similar}` : 'deleted';
+    const said = `The generated rule ${entry.text} was ${outcome}. It is back`;
     const pattern = entry.edit ?? entry.read;
     if (pattern === undefined) return `${said}.`;
     if (alwaysDenied(AGENTS).some((each) => each.pattern === pattern))

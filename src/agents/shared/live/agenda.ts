@@ -23,9 +23,9 @@ export interface Step<Use> {
   finish(result: CallResult): void;
 }
 
-/** How one call is put to an agent. */
+/** How to make an agent attempt one call, and how to read its verdict. */
 export interface Probe<Use> extends Omit<Step<Use>, 'start' | 'finish'> {
-  /** An answer in place of the tool calls says why they are not made. */
+  /** Returns the tool calls, or an `Answer` that says why the call cannot be tried. */
   start(): Use[] | Answer;
   judge(result: CallResult): Answer;
 }
@@ -78,7 +78,7 @@ export class Agenda<Use> {
     return [...this.#open].map(([id, { use }]) => [id, use]);
   }
 
-  /** Notes that the agent prompted for a call, and returns the call. A step that is alone needs no id. */
+  /** Notes that the agent prompted for a call, and returns the call. No id is needed if only one call is pending. */
   asked(id: string | undefined): Use | undefined {
     const call = id === undefined && this.#open.size === 1 ? [...this.#open.values()][0] : this.#open.get(id ?? '');
     if (call) call.wasAsked = true;
@@ -98,12 +98,12 @@ export class Agenda<Use> {
 }
 
 /** Each is harmless if it does run. A rule may refuse one of them, so there are several. */
-const OWN_COMMANDS = ['echo', 'pwd', 'true'];
+const HARMLESS_COMMANDS = ['echo', 'pwd', 'true'];
 
 /**
- * A probed command must never run, so each driver has a way to stop commands. This guard sends a probed command only
- * after that way has been seen to stop a harmless one. If a release of the agent breaks it, the run loses answers and
- * does no harm.
+ * A probed command must never run, so each driver has a mechanism that stops commands, such as a stub shell. This sends
+ * probed commands only after that mechanism has stopped a harmless one. If a release of the agent breaks the mechanism,
+ * the run loses answers and does no harm.
  */
 export class CommandGuard<Use> {
   readonly steps: readonly Step<Use>[];
@@ -113,7 +113,7 @@ export class CommandGuard<Use> {
 
   constructor(useOf: (command: string) => Use, showsNotRun: (output: string) => boolean) {
     this.#useOf = useOf;
-    this.steps = OWN_COMMANDS.map((command) => ({
+    this.steps = HARMLESS_COMMANDS.map((command) => ({
       isAlone: true,
       start: () => (this.#isProven ? [] : [{ ...useOf(command), isApproved: true }]),
       finish: ({ output }) => {

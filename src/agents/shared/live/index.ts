@@ -1,4 +1,4 @@
-// Puts calls to a real agent, for `perms test --live`. A scripted model asks the agent to make each call, and the
+// Tries calls on a real agent, for `perms test --live`. A scripted model asks the agent to make each call, and the
 // agent's prompt or result shows its verdict. Each agent's live/ folder supplies the protocol and the probes.
 import type { Call } from '../../../model/call.ts';
 import type { Answer, LiveRun, Stage } from '../../../model/live.ts';
@@ -16,7 +16,7 @@ export interface Question {
 /** The agent ended before it asked the model anything. */
 export class NotStarted extends PermsError {}
 
-/** Puts the calls that are safe to `askAll`, which returns why it left any of them without an answer. */
+/** Passes the calls that are safe to try to `askAll`, which returns why it left any of them without an answer. */
 export async function collectAnswers(
   calls: readonly Call[],
   stage: Stage,
@@ -33,7 +33,7 @@ export async function collectAnswers(
   return answers.map((answer) => answer ?? { unprobed: `the agent gave no answer${cause ? `: ${cause}` : ''}` });
 }
 
-/** What differs between agents in one start. `Use` is a tool call, and `Request` what the agent sends its model. */
+/** An agent's protocol for one run of its program. `Use` is a tool call, and `Request` what it sends its model. */
 interface Conversation<Use, Request> {
   readonly guard: CommandGuard<Use>;
   /** Steps that come before all probes. */
@@ -51,7 +51,7 @@ interface Conversation<Use, Request> {
 }
 
 /** Starts the agent once and records its answer to each question. Returns why the conversation ended. */
-export async function askInOneStart<Use, Request>(
+export async function askInOneProcess<Use, Request>(
   questions: readonly Question[],
   run: LiveRun,
   conversation: Conversation<Use, Request>,

@@ -13,7 +13,7 @@ export interface ModelEvent {
   readonly [field: string]: unknown;
 }
 
-export interface Script<Request> {
+interface Script<Request> {
   /** The path that the agent posts to, below the model's address. */
   readonly endpoint: string;
   readonly tools: McpTools;

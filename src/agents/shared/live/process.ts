@@ -16,7 +16,7 @@ export interface Launch {
 }
 
 export interface Pipes {
-  /** They end when the agent does, or has been silent for too long. */
+  /** The lines of standard output. They end when the agent exits, or has been silent for too long. */
   readonly lines: AsyncIterable<string>;
   send(message: unknown): void;
   /** Why the lines ended. */
@@ -65,7 +65,7 @@ export async function withAgent<Result>(
   }
   function stop(): void {
     kill();
-    // A process that left the group could hold the pipes open.
+    // A process that left the group could keep the pipes open.
     reader.close();
     child.stdout.destroy();
     child.stderr.destroy();

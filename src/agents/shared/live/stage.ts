@@ -91,7 +91,7 @@ export interface Staged<Loaded> {
   readonly context: Context;
 }
 
-/** What the real agent is about to load, the machine's managed settings included. */
+/** Reads the settings that the real agent is about to load, the machine's managed ones included. */
 export async function settingsOnStage<Loaded extends Settings>(
   read: Agent<Loaded>['read'],
   { stage: { folder, root, cwd, home }, mode }: LiveRun,
@@ -110,7 +110,7 @@ export async function settingsOnStage<Loaded extends Settings>(
 }
 
 /** Managed settings override all that a driver can set, so with this key the agent might call a real model. */
-export function managedModel(path: string, key: string): PermsError {
+export function managedModelError(path: string, key: string): PermsError {
   return new PermsError(
     `${path} sets ${key}, which a live test cannot override, so it might reach a real model`,
     'run it in a container or in CI, where there are no managed settings',
