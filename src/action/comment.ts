@@ -1,11 +1,11 @@
 // Keeps one comment on the pull request up to date.
 import { MARKER } from '../commands/diff/markdown.ts';
-import { annotate, errorLines, log, type PullRequest, runnerValue } from './runner.ts';
+import { annotate, errorLines, log, type PullRequest, requireEnv } from './runner.ts';
 
 const TIMEOUT_MS = 30_000;
 
 class ApiError extends Error {
-  /** The token lacks the right, as on a pull request from a fork. A rate limit also answers 403, and is not this. */
+  /** The token lacks permission, as on a pull request from a fork. False for a rate limit, which also answers 403. */
   readonly isForbidden: boolean;
 
   constructor({ status, headers }: Response, message: string) {
@@ -93,7 +93,7 @@ async function ownComment(github: GitHub, issue: string): Promise<Comment | unde
 }
 
 async function write(github: GitHub, { number, head }: PullRequest, { lines, isNews }: Post): Promise<string> {
-  const repository = `/repos/${runnerValue('GITHUB_REPOSITORY')}`;
+  const repository = `/repos/${requireEnv('GITHUB_REPOSITORY')}`;
   const issue = `${repository}/issues/${number}`;
   const body = [...lines, '', `<sub>For ${head.sha}. Each push updates this comment.</sub>`].join('\n');
   const earlier = await ownComment(github, issue);
@@ -107,9 +107,9 @@ async function write(github: GitHub, { number, head }: PullRequest, { lines, isN
 }
 
 /** Never fails the job: the summary has the same text. */
-export async function keepComment(token: string, pullRequest: PullRequest, post: Post): Promise<void> {
+export async function upsertComment(token: string, pullRequest: PullRequest, post: Post): Promise<void> {
   try {
-    log([await write(new GitHub(runnerValue('GITHUB_API_URL'), token), pullRequest, post)]);
+    log([await write(new GitHub(requireEnv('GITHUB_API_URL'), token), pullRequest, post)]);
   } catch (error) {
     if (error instanceof ApiError && error.isForbidden) {
       annotate('notice', [

@@ -14,7 +14,7 @@ import { git, resolveCommit } from '../repo/git.ts';
 import { groupBy } from '../util/collections.ts';
 import { PermsError } from '../util/errors.ts';
 import { count, listed } from '../util/words.ts';
-import { keepComment, type Post } from './comment.ts';
+import { type Post, upsertComment } from './comment.ts';
 import { annotate, errorLines, type Inputs, log, type PullRequest, readInputs, summarise } from './runner.ts';
 
 const MOST_DRIFT_LINES = 10;
@@ -45,7 +45,7 @@ async function checkStep({ cwd, check }: Inputs): Promise<boolean> {
 
 async function publish({ comment, token, pullRequest }: Inputs, post: Post): Promise<void> {
   summarise(post.lines);
-  if (comment && token && pullRequest) await keepComment(token, pullRequest, post);
+  if (comment && token && pullRequest) await upsertComment(token, pullRequest, post);
 }
 
 /** A shallow clone hides a commit's parents from everything but the object itself. */
@@ -76,7 +76,7 @@ async function baseOfCheckout(root: string, pullRequest: PullRequest): Promise<s
 }
 
 async function baseOf({ cwd, base, pullRequest }: Inputs): Promise<string | undefined> {
-  // Asked even where a base is given, since it refuses a checkout that lacks the change.
+  // Called even where a base is given, since it refuses a checkout that lacks the change.
   const own = pullRequest && (await baseOfCheckout(cwd, pullRequest));
   return base ?? own;
 }
@@ -95,7 +95,7 @@ async function diffStep(inputs: Inputs): Promise<boolean> {
     if (failed.length > 0) annotate('error', [`This job fails on ${listed(failed)}. ${headline(result)}`]);
     return failed.length === 0;
   } catch (error) {
-    // An earlier "no change" must not stand for a commit that nobody compared.
+    // Replace any earlier comment, whose "no change" would seem to apply to this commit.
     const why = inert(errorLines(error)).map((line) => `- ${inertMarkdown(line)}`);
     await publish(inputs, { lines: [MARKER, '**perms could not compare this change.**', '', ...why], isNews: false });
     throw error;

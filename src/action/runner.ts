@@ -32,7 +32,7 @@ export interface Inputs {
   readonly pullRequest: PullRequest | undefined;
 }
 
-export function runnerValue(name: string): string {
+export function requireEnv(name: string): string {
   const value = process.env[name];
   if (!value) throw new PermsError(`${name} is not set`, 'this runs only in GitHub Actions; elsewhere, run `perms`');
   return value;
@@ -50,7 +50,7 @@ function oneOf<Choice extends string>(name: string, choices: readonly Choice[]):
 
 /** In a subfolder, git could take committed files for a bare repository, and obey the config among them. */
 function checkoutRoot(): string {
-  const folder = resolve(runnerValue('GITHUB_WORKSPACE'), input('path'));
+  const folder = resolve(requireEnv('GITHUB_WORKSPACE'), input('path'));
   if (existsSync(join(folder, '.git'))) return folder;
   throw new PermsError(
     `"${input('path')}" is not the root of a git checkout`,
@@ -59,7 +59,7 @@ function checkoutRoot(): string {
 }
 
 export function readInputs(): Inputs {
-  const event: Event = JSON.parse(readFileSync(runnerValue('GITHUB_EVENT_PATH'), 'utf8'));
+  const event: Event = JSON.parse(readFileSync(requireEnv('GITHUB_EVENT_PATH'), 'utf8'));
   const token = input('token');
   // Otherwise every git process would inherit the token.
   delete process.env.INPUT_TOKEN;
@@ -91,7 +91,7 @@ export function log(lines: readonly string[]): void {
 }
 
 export function summarise(lines: readonly string[]): void {
-  appendFileSync(runnerValue('GITHUB_STEP_SUMMARY'), `${lines.join('\n')}\n\n`);
+  appendFileSync(requireEnv('GITHUB_STEP_SUMMARY'), `${lines.join('\n')}\n\n`);
 }
 
 export function errorLines(error: unknown): string[] {

@@ -18,7 +18,7 @@ function withTarget(command: readonly string[], target: string): string[] {
 }
 
 /** The index of the code that an interpreter gets on its command line, as in `sh -c CODE`. */
-function codeAt(command: readonly string[], isScript: (word: string) => boolean): number | undefined {
+function codeIndex(command: readonly string[], isScript: (word: string) => boolean): number | undefined {
   const interpreter = command.findIndex((word) => INTERPRETER.test(nameOf(word)));
   if (SHELL.test(nameOf(command[interpreter] ?? ''))) {
     // A shell's code is its first operand, wherever the `c` stands among its options.
@@ -35,17 +35,17 @@ export function refuseUnsafeCommand(
   targets: readonly string[],
   isScript: (word: string) => boolean,
 ): void {
-  const places = command.flatMap((word, index) => (word.includes(PLACEHOLDER) ? index : []));
-  if (places.length === 0)
+  const slots = command.flatMap((word, index) => (word.includes(PLACEHOLDER) ? index : []));
+  if (slots.length === 0)
     throw new PermsError('the command has no {} for the target', 'end it like this: -- ./send-mail {}');
-  const code = codeAt(command, isScript);
-  if (places.some((index) => index === 0 || index === code)) {
+  const code = codeIndex(command, isScript);
+  if (slots.some((index) => index === 0 || index === code)) {
     throw new PermsError(
       '{} stands where a target would be run as code',
       `pass it as an argument, as in: sh -c 'send "$1"' sh {}`,
     );
   }
-  const viaShell = command.slice(0, places[0]).find((word) => HANDS_TO_SHELL.test(nameOf(word)));
+  const viaShell = command.slice(0, slots[0]).find((word) => HANDS_TO_SHELL.test(nameOf(word)));
   const unsafe = viaShell && targets.find((target) => /[^\p{L}\p{N}@%+=:,./_-]/u.test(target));
   if (unsafe)
     throw new PermsError(
@@ -62,7 +62,7 @@ export function refuseUnsafeCommand(
   );
   if (
     dashed === undefined ||
-    places.every((index) => !command[index]?.startsWith(PLACEHOLDER) || (endOfOptions >= 0 && endOfOptions < index))
+    slots.every((index) => !command[index]?.startsWith(PLACEHOLDER) || (endOfOptions >= 0 && endOfOptions < index))
   )
     return;
   throw new PermsError(
@@ -72,13 +72,13 @@ export function refuseUnsafeCommand(
 }
 
 const KEPT_OUTPUT = 64 * 1024;
-const LINGER_MS = 1000;
+const PIPE_GRACE_MS = 1000;
 const SHORTEST_SECRET = 4;
 /** Whoever starts the run could load code into the command through these. */
 const LOADER_VARIABLE =
   /^(LD_|DYLD_|BASH_FUNC_|npm_config_|(NODE_(OPTIONS|PATH)|BASH_ENV|ENV|PYTHON(PATH|HOME|STARTUP)|RUBY(OPT|LIB)|PERL5(OPT|LIB)|JAVA_TOOL_OPTIONS)$)/i;
 
-export interface Execution {
+interface Execution {
   /** False where the command is known to have done nothing. */
   readonly hasStarted: boolean;
   /** Undefined on success. */
@@ -117,12 +117,12 @@ export function execute(
     child.on('error', ({ message }) =>
       resolve({ hasStarted: child.pid !== undefined, fault: `could not start (${message})`, output: '' }),
     );
-    // A helper that the command leaves behind may keep its pipes open for ever.
+    // A background process that the command leaves behind may keep its pipes open for ever.
     child.on('exit', () =>
-      setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), LINGER_MS).unref(),
+      setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), PIPE_GRACE_MS).unref(),
     );
     child.on('close', (code, signal) => {
-      // A line that was cut may end in half a key, which no mask would match.
+      // A line that was cut may end in half a secret, which would not be masked.
       const whole = printed
         .map(({ text, isCut }) => (isCut ? text.slice(0, text.lastIndexOf('\n') + 1) : text))
         .join('');

@@ -1,4 +1,4 @@
-// The files that decide what a command does. A change to any of them ends its approval.
+// Freezing: an approval records a hash of each file that decides what its command does, and a change to one ends it.
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { PROGRAM_EXTENSIONS } from '../catalog/file-kinds.ts';

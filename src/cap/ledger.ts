@@ -5,7 +5,7 @@ import { PermsError } from '../util/errors.ts';
 
 const CHUNK_BYTES = 2 ** 20;
 
-export interface Claim {
+interface Claim {
   readonly event: 'claim';
   readonly target: string;
   readonly run: string;
@@ -23,7 +23,7 @@ export interface Outcome {
   readonly run: string;
 }
 
-export interface Attempt {
+interface Attempt {
   readonly claim: Claim;
   readonly state: 'started' | 'done' | 'failed';
 }
@@ -41,7 +41,7 @@ export class Ledger {
     this.location = location;
     const flags = access === 'read' ? constants.O_RDONLY : constants.O_RDWR | constants.O_APPEND;
     this.descriptor = openSync(location, flags | constants.O_NOFOLLOW);
-    this.catchUp();
+    this.readNewLines();
   }
 
   /** The record is on the disk when this returns. The leading line break ends any line that a full disk cut short. */
@@ -50,14 +50,14 @@ export class Ledger {
     if (writeSync(this.descriptor, line) < line.length)
       throw new PermsError(`cannot write ${this.location}: the disk is full`);
     fdatasyncSync(this.descriptor);
-    this.catchUp();
+    this.readNewLines();
   }
 
   close(): void {
     closeSync(this.descriptor);
   }
 
-  private catchUp(): void {
+  private readNewLines(): void {
     for (;;) {
       const size = readSync(this.descriptor, this.chunk, 0, CHUNK_BYTES, this.position);
       if (size === 0) return;

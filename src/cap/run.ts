@@ -1,4 +1,4 @@
-// Runs a job within its limits. The whole list has to pass them before any target is acted on.
+// Runs a job within its limits. The whole list is checked against them before any target is acted on.
 import { randomUUID } from 'node:crypto';
 import { count, digits } from '../util/words.ts';
 import { execute } from './command.ts';
@@ -7,7 +7,7 @@ import type { Approval } from './job.ts';
 import type { Ledger } from './ledger.ts';
 
 /** A limit that stops a run: which one, what was tried, and what it would take. */
-export interface Breach {
+interface Breach {
   readonly limit: string;
   readonly tried: string;
   readonly needed: string;
@@ -66,7 +66,7 @@ export interface Stop {
   readonly failure?: { readonly target: string; readonly fault: string } | undefined;
 }
 
-interface Acting {
+interface ActOptions {
   /** The variables of the job's env file. */
   readonly secrets: Readonly<Record<string, string | undefined>>;
   onTarget(index: number): void;
@@ -78,12 +78,12 @@ export async function actOn(
   root: string,
   approval: Approval,
   ledger: Ledger,
-  fresh: readonly string[],
-  { secrets, onTarget, onOutput }: Acting,
+  todo: readonly string[],
+  { secrets, onTarget, onOutput }: ActOptions,
 ): Promise<Stop & { done: number }> {
   const run = randomUUID();
   let done = 0;
-  for (const [index, target] of fresh.entries()) {
+  for (const [index, target] of todo.entries()) {
     if (ledger.attempts.has(target)) continue;
     onTarget(index);
     // A long run must not carry on with a script that was edited meanwhile.
@@ -92,7 +92,7 @@ export async function actOn(
     // Another run may claim the same target, or the last of the total. The ledger then says who was first.
     ledger.append({ event: 'claim', target, run, pid: process.pid, time: Date.now(), max: approval.max });
     const claimant = ledger.attempts.get(target)?.claim.run;
-    if (claimant === undefined) return { done, breach: totalBreach(approval, ledger, fresh.length - index) };
+    if (claimant === undefined) return { done, breach: totalBreach(approval, ledger, todo.length - index) };
     if (claimant !== run) continue;
     const { hasStarted, fault, output } = await execute(root, approval, secrets, target);
     // A command that fails may have acted first, as when a provider times out.

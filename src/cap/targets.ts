@@ -8,7 +8,7 @@ const LONGEST_TARGET = 4096;
 /** The one that is rarest in ordinary text comes first. */
 const DELIMITERS = ['\t', ';', ','];
 
-export interface TargetList {
+interface TargetList {
   /** Each once, in the file's order. */
   readonly targets: readonly string[];
   readonly repeats: number;

@@ -25,9 +25,9 @@ const ORIGIN_ORDER: readonly Origin[] = ['task', 'pin', 'deploy', 'migration', '
 
 interface Audience {
   readonly title: string;
-  /** Where the full rules stand. */
+  /** The file or folder that has the full rules. */
   readonly rulesIn: string;
-  /** A command that no rule matches runs in a sandbox, and an edit outside the grants always asks. */
+  /** A command that no rule matches runs in a sandbox, and an edit that no rule allows always asks. */
   readonly isConfined: boolean;
 }
 
@@ -94,7 +94,7 @@ function serverLines({ tools }: Policy, verdict: Verdict): string[] {
  * People's own allows are referred to and never listed: most are in files that other clones lack, and adding one
  * must not put this text out of date.
  */
-function unlisted({ isScoped, isUnattended }: Policy, { isConfined }: Audience): string {
+function defaultVerdictText({ isScoped, isUnattended }: Policy, { isConfined }: Audience): string {
   if (isConfined)
     return 'Any other edit needs approval, as does a command that needs the network or has to leave the sandbox, unless a person has allowed it in the settings.';
   const rest = "is left to your permission mode and to people's own settings, which prompt where needed.";
@@ -124,13 +124,13 @@ function actionRules(policy: Policy, audience: Audience): string {
     ...part('Free:', [
       '- Reading and searching the repository.',
       ...pathLines(policy, 'allow'),
-      // Its sandbox may stop a command that the policy allows, so none is promised.
+      // The agent's sandbox may stop a command that the policy allows, so none is promised.
       ...(isConfined ? ['- Commands that stay inside the sandbox.'] : commandLines(policy.commands, 'allow')),
       ...serverLines(policy, 'allow'),
     ]),
     ...part("Needs a person's approval:", limits('ask')),
     ...part('Never:', limits('deny')),
-    unlisted(policy, audience),
+    defaultVerdictText(policy, audience),
     'A denial means stop. Do not work around it with another command, spelling, script or tool, and do not change the rules. Say what was denied, and go on with the work that does not depend on it.',
     ...(usesCap ? [CAPPED_JOBS] : []),
     'To ask for approval, write this and wait for a yes:',
@@ -148,7 +148,7 @@ function actionRules(policy: Policy, audience: Audience): string {
 }
 
 /** The rules that the compiler chose for the scope. The asks of `--unattended` only repeat that all else asks. */
-function scopeOf(entries: readonly Entry[]): PathEntry[] {
+function scopeEntries(entries: readonly Entry[]): PathEntry[] {
   return entries.flatMap((entry) =>
     entry.kind === 'rule' && entry.edit && (verdictOf(entry) === 'allow' || ['coverage', 'task'].includes(entry.origin))
       ? editEntry(verdictOf(entry), entry.origin, entry.edit, entry.evidence)
@@ -156,8 +156,7 @@ function scopeOf(entries: readonly Entry[]): PathEntry[] {
   );
 }
 
-/** Why the guidance must not be written to this file. */
-async function obstacleAt(snapshot: Snapshot, file: string): Promise<string | undefined> {
+async function whyUnwritable(snapshot: Snapshot, file: string): Promise<string | undefined> {
   if (!realInside(snapshot, file)) return 'it leads out of the repository';
   const text = (await snapshot.read(file)) ?? '';
   const isPlainLink = /^[\w./-]+\.md$/.test(text) && snapshot.kindOf(resolvePath(snapshot.root, text)) === 'file';
@@ -174,14 +173,17 @@ export async function guidanceFor(
 ): Promise<{ entries: readonly Entry[]; warnings: readonly string[] }> {
   if (!manifest.guidance) return NO_GUIDANCE;
   const { file, rulesIn } = manifest.guidance;
-  const obstacle = await obstacleAt(snapshot, file);
+  const obstacle = await whyUnwritable(snapshot, file);
   if (obstacle)
     return {
       entries: [],
       warnings: [`${title} is not told the action rules: ${file} was left alone, since ${obstacle}.`],
     };
-  // An allow is only as wide as the rules that this agent could be given.
-  const paths = [...policy.paths.filter(({ verdict }) => verdict !== 'allow'), ...scopeOf([...entries, ...withheld])];
+  // List the allows that were compiled for this agent, which may be narrower than the policy's.
+  const paths = [
+    ...policy.paths.filter(({ verdict }) => verdict !== 'allow'),
+    ...scopeEntries([...entries, ...withheld]),
+  ];
   const tools = policy.tools.filter((tool) => tool.file === manifest.serversFile);
   const rules = actionRules({ ...policy, paths, tools }, { title, rulesIn, isConfined: manifest.isConfined ?? false });
   const { text = rules, leads = false, warnings = [] } = (await init?.placeGuidance?.(rules, snapshot)) ?? {};

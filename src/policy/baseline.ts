@@ -1,4 +1,4 @@
-// The limits that every repository gets before any strategy or pin: deployment, secrets, hooks and the rules themselves.
+// The limits that every repository gets before any scope or pin: deployment, secrets, hooks and the rules themselves.
 import { findDeployPlaces } from '../facts/deploy-places.ts';
 import {
   findCoverageThresholds,
@@ -21,7 +21,7 @@ import { alwaysDenied, editEntry, otherGuards } from './guards.ts';
 import { editEntryFinder } from './lookup.ts';
 
 /** Terraform applies every `.tf` file of a folder, so a new one beside a denied one is as good as an edit. */
-function withItsModule(place: GuardedPlace): GuardedPlace {
+function widenToTerraformModule(place: GuardedPlace): GuardedPlace {
   return { ...place, pattern: place.pattern.replace(/(?<=\/)[^/*]+(?=\.(tf|tofu)$)/, '*') };
 }
 
@@ -48,7 +48,7 @@ export async function baseline(
     entries.push(...needed.map(({ pattern, what }) => editEntry(verdict, origin, pattern, what)));
   };
   add(
-    uniqueBy((await findDeployPlaces(snapshot)).map(withItsModule), ({ pattern }) => pattern),
+    uniqueBy((await findDeployPlaces(snapshot)).map(widenToTerraformModule), ({ pattern }) => pattern),
     'deny',
     'deploy',
   );

@@ -15,15 +15,14 @@ const MOST_PER_TOUCHED = 5;
 const MOST_FOR_NEW_FILE = 10;
 const LARGE_SHARE = 0.1;
 const FEW_FILES = 20;
-/** Characters with a special meaning in a glob. */
-const SPECIAL = /[*?{}\\]|^[!~\s]/;
+const GLOB_SYNTAX = /[*?{}\\]|^[!~\s]/;
 
 /** `.test.ts` for `cart.test.ts`, and `_test.go` for `cart_test.go`. */
-function endingOf(path: string): string | undefined {
+function suffixOf(path: string): string | undefined {
   return /(?<=.)(?:[._](?:test|spec|stories))?\.[^.]+$/.exec(nameOf(path))?.[0];
 }
 
-export async function placesOfRange(
+export async function globsOfRange(
   snapshot: Snapshot,
   range: string,
 ): Promise<{ globs: string[]; commits: number; warnings: string[] }> {
@@ -36,10 +35,10 @@ export async function placesOfRange(
   const allowed = new Set<string>();
   const tooWide = new Set<string>();
 
-  /** Takes a glob below a folder if the files that it opens are in proportion to what the sample did there. */
+  /** Adds the glob `folder/rest`, unless it would allow many more files than the sample touched there. */
   function widen(folder: string, rest: string, paths: readonly string[]): void {
     const glob = `${folder}/${rest}`;
-    if (SPECIAL.test(folder) || /[?{}\\]/.test(rest) || paths.some((path) => path.includes('*'))) return;
+    if (GLOB_SYNTAX.test(folder) || /[?{}\\]/.test(rest) || paths.some((path) => path.includes('*'))) return;
     const matched = filesIn(all, folder).filter(patternMatcher(glob));
     if (matched.length === 0) return;
     if (matched.length > Math.max(MOST_PER_TOUCHED * paths.length, paths.some(isNew) ? MOST_FOR_NEW_FILE : 0)) {
@@ -78,15 +77,15 @@ export async function placesOfRange(
     if (paths.some((path) => unmatched.has(path)) && touched >= 2 && 2 * touched >= existing.length)
       widen(folder, '**', paths);
   }
-  for (const paths of groupBy(unmatched, (path) => `${parentOf(path)}/${endingOf(path)}`).values()) {
-    const [folder, ending] = [parentOf(paths[0] ?? ''), endingOf(paths[0] ?? '')];
+  for (const paths of groupBy(unmatched, (path) => `${parentOf(path)}/${suffixOf(path)}`).values()) {
+    const [folder, ending] = [parentOf(paths[0] ?? ''), suffixOf(paths[0] ?? '')];
     if (folder !== '' && ending && (paths.length >= 2 || paths.some(isNew))) widen(folder, `*${ending}`, paths);
   }
 
   const rest = [...unmatched].filter((path) => !allowed.has(path));
   const gone = rest.filter((path) => !hasFile(all, path));
-  const unnamed = rest.filter((path) => /^[!\s]|\s$/.test(path));
-  for (const path of rest.filter((each) => hasFile(all, each) && !unnamed.includes(each))) {
+  const unnameable = rest.filter((path) => /^[!\s]|\s$/.test(path));
+  for (const path of rest.filter((each) => hasFile(all, each) && !unnameable.includes(each))) {
     globs.add(path);
     allowed.add(path);
   }
@@ -99,7 +98,8 @@ export async function placesOfRange(
         );
   }
   if (gone.length > 0) warnings.push(`Left out of the sample, since this checkout lacks them: ${sample(gone)}.`);
-  if (unnamed.length > 0) warnings.push(`Left out of the sample, since no glob can name them: ${sample(unnamed)}.`);
+  if (unnameable.length > 0)
+    warnings.push(`Left out of the sample, since no glob can name them: ${sample(unnameable)}.`);
   if (tooWide.size > 0)
     warnings.push(
       `The sample added files, but new ones like them will ask, since ${sample([...tooWide])} would open too much. To allow that, add it to "byCommits.paths" in the config.`,

@@ -8,13 +8,13 @@ import { patternGlob } from '../patterns/path-pattern.ts';
 import { parentOf } from '../util/paths.ts';
 import type { GradedFile } from './grades.ts';
 
-// An agent's rules are limited, so each verdict on each file has a worth, and the compiler spends its rules where they
+// Only so many rules are written, so each verdict on each file has a worth, and the compiler picks the rules that
 // gain most. Allowing a tested file is worth its covered lines. The rates below are in the same unit.
 const TEST_WORTH = 8;
 const DENIED_LINE_WORTH = 0.3;
 /** A deny on a folder also catches files that nobody has shown to be weak, and each of those costs a little. */
-const SWEPT_SOURCE_COST = 0.4;
-const SWEPT_OTHER_COST = 0.002;
+const DENIED_SOURCE_COST = 0.4;
+const DENIED_OTHER_COST = 0.002;
 /** Fewer tests than this are named one by one, which grants less than a pattern does. */
 const TESTS_PER_PATTERN = 3;
 
@@ -24,10 +24,10 @@ const ONLY_ASK: Worth = { ask: 0 };
 const PINNED_ALLOW: Worth = { allow: 0, ask: -1 };
 const ONLY_DENY: Worth = { deny: 0 };
 const ASK_OR_DENY: Worth = { ask: 0, deny: 0 };
-const OF_TEST: Worth = { ask: 0, allow: TEST_WORTH };
-const OF_UNMEASURED: Worth = { ask: 0, deny: -SWEPT_SOURCE_COST };
-const OF_OTHER: Worth = { ask: 0, allow: 0, deny: -SWEPT_OTHER_COST };
-const OF_TASK_FILE: Worth = { ask: 0, deny: -SWEPT_OTHER_COST };
+const TEST_FILE: Worth = { ask: 0, allow: TEST_WORTH };
+const UNMEASURED_FILE: Worth = { ask: 0, deny: -DENIED_SOURCE_COST };
+const OTHER_FILE: Worth = { ask: 0, allow: 0, deny: -DENIED_OTHER_COST };
+const TASK_DEFINITION: Worth = { ask: 0, deny: -DENIED_OTHER_COST };
 
 function worthOf({ path, grade, isWritten, covered, total, fixed }: GradedFile): Worth {
   if (fixed?.verdict === 'allow') return PINNED_ALLOW;
@@ -37,15 +37,15 @@ function worthOf({ path, grade, isWritten, covered, total, fixed }: GradedFile):
     case 'tested':
       return { ask: 0, allow: isWritten ? Math.max(1, covered) : 0 };
     case 'test':
-      return OF_TEST;
+      return TEST_FILE;
     case 'middling':
       return ONLY_ASK;
     case 'weak':
       return isWritten ? { ask: 0, deny: 1 + DENIED_LINE_WORTH * (total - covered) } : ASK_OR_DENY;
     case 'unmeasured':
-      return isWritten ? OF_UNMEASURED : ASK_OR_DENY;
+      return isWritten ? UNMEASURED_FILE : ASK_OR_DENY;
     case 'other':
-      return TASK_FILE.test(path) ? OF_TASK_FILE : OF_OTHER;
+      return TASK_FILE.test(path) ? TASK_DEFINITION : OTHER_FILE;
   }
 }
 
@@ -54,17 +54,17 @@ function testPatterns(gradedFiles: readonly GradedFile[]): PathEntry[] {
   const foldersOf = (grades: (grade: GradedFile['grade']) => boolean): Set<string> =>
     new Set(gradedFiles.filter(({ grade }) => grades(grade)).map(({ path }) => parentOf(path)));
   const codeFolders = foldersOf((grade) => grade !== 'test' && grade !== 'other');
-  const tallies = TEST_NAME_PATTERNS.map((pattern) => ({ pattern, tests: 0, hasOthers: false }));
+  const tallies = TEST_NAME_PATTERNS.map((pattern) => ({ pattern, tests: 0, matchesFolder: false }));
   const lookUp = indexGlobs(tallies.map((tally) => [foldGlob(patternGlob(tally.pattern)), tally]));
   for (const { path, grade, fixed } of gradedFiles) {
     if (grade !== 'test' || fixed || !codeFolders.has(parentOf(path))) continue;
     for (const { value: tally } of lookUp(foldedNames(path))) tally.tests++;
   }
-  // A file with such a name is a test, but a rule also takes all that is in a folder with one.
+  // A rule also matches everything in a folder with such a name, and those files need not be tests.
   for (const folder of new Set([...codeFolders, ...foldersOf((grade) => grade === 'other')]))
-    for (const { value: tally } of lookUp(foldedNames(folder))) tally.hasOthers = true;
+    for (const { value: tally } of lookUp(foldedNames(folder))) tally.matchesFolder = true;
   return tallies
-    .filter(({ tests, hasOthers }) => tests >= TESTS_PER_PATTERN && !hasOthers)
+    .filter(({ tests, matchesFolder }) => tests >= TESTS_PER_PATTERN && !matchesFolder)
     .sort((a, b) => b.tests - a.tests)
     .map(({ pattern }) => ({
       access: 'edit',

@@ -12,7 +12,7 @@ export interface ScopePart {
   readonly evidence: string;
 }
 
-/** One allow for each pattern that no other's folder already contains. The lock knows their origin as `task`. */
+/** One allow for each pattern that is not inside another's folder. The lock calls a feature scope `task`. */
 export function featureEntries(parts: readonly ScopePart[]): PathEntry[] {
   const entries = parts.flatMap(({ patterns, evidence }) =>
     patterns.map((pattern) => editEntry('allow', 'task', pattern, evidence)),
@@ -24,7 +24,7 @@ export function featureEntries(parts: readonly ScopePart[]): PathEntry[] {
 }
 
 /** Leaves out a pattern whose every file the baseline or a pin has decided, since its rule would do nothing. */
-function stillOpen(features: readonly PathEntry[], fixed: readonly PathEntry[], files: readonly string[]): PathEntry[] {
+function undecided(features: readonly PathEntry[], fixed: readonly PathEntry[], files: readonly string[]): PathEntry[] {
   const [fixedFor, featureFor] = [editEntryFinder(fixed), editEntryFinder(features)];
   const inScope = files.filter(featureFor);
   return features.filter(({ pattern }) => {
@@ -37,5 +37,5 @@ function stillOpen(features: readonly PathEntry[], fixed: readonly PathEntry[], 
 export function withFeatureScope(policy: Policy, features: readonly PathEntry[], files: readonly string[]): Policy {
   return policy.scope
     ? { ...policy, scope: { ...policy.scope, features } }
-    : { ...policy, paths: [...stillOpen(features, policy.paths, files), ...policy.paths] };
+    : { ...policy, paths: [...undecided(features, policy.paths, files), ...policy.paths] };
 }

@@ -1,4 +1,4 @@
-// What the policy itself says of a call. No agent's rule syntax or rule budget stands in between.
+// The policy's own verdict on a call, independent of any agent's rule syntax and of the limit on rules.
 import type { Call } from '../model/call.ts';
 import type { CommandEntry, CommandPattern, PathEntry, Policy, Reason } from '../model/policy.ts';
 import type { Verdict } from '../model/verdict.ts';
@@ -10,7 +10,7 @@ import { PermsError } from '../util/errors.ts';
 import { nameOf } from '../util/paths.ts';
 import { scopedFile, scopeReason, worthIn } from './scope.ts';
 
-export interface PolicyDecision {
+interface PolicyDecision {
   readonly verdict: Verdict;
   readonly reason: Reason;
   /** What a gate is for, such as `deploy`. */

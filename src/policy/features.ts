@@ -1,4 +1,4 @@
-// Works out the feature scope: the files of the features that the config names, and the places of `--by-commits`.
+// Works out the feature scope: the files of the features that the config names, and the globs of `--by-commits`.
 // A feature's files come from the config, else from a map that the team keeps, else from searching paths for its name.
 
 import { TASK_FILE } from '../catalog/daily-commands.ts';
@@ -12,7 +12,7 @@ import { escapePattern } from '../patterns/path-pattern.ts';
 import { type Config, configuredFeatures, type FeatureConfig } from '../project/config.ts';
 import { PermsError } from '../util/errors.ts';
 import { count, listed, percent } from '../util/words.ts';
-import { placesOfRange } from './by-commits.ts';
+import { globsOfRange } from './by-commits.ts';
 import { featureEntries, type ScopePart } from './by-feature.ts';
 import { editEntry } from './guards.ts';
 import { editEntryFinder } from './lookup.ts';
@@ -49,13 +49,13 @@ export interface FeatureScope {
   /** For files inside the scope that decide what the agent may do, which it must not be free to edit. */
   readonly guards: readonly PathEntry[];
   readonly features: readonly (Feature & { readonly suggested: readonly RelatedFile[] })[];
-  /** The places of `--by-commits`. `commits` is absent where the globs come from the config. */
+  /** The globs of `--by-commits`. `commits` is absent where they come from the config. */
   readonly places: (Translation & { readonly globs: readonly string[]; readonly commits?: number }) | undefined;
   readonly warnings: readonly string[];
 }
 
-/** Finds an item by its exact name, else by its name in another case or number, else by an alias. */
-function named<Item>(
+/** Finds an item by its exact name, else ignoring case and plurals, else by an alias. */
+function findByName<Item>(
   name: string,
   items: readonly Item[],
   namesOf: (item: Item) => readonly string[],
@@ -102,14 +102,14 @@ async function findFeature(
   { config, configFile }: ScopeChoices,
 ): Promise<Feature> {
   const configured = configuredFeatures(config);
-  const [name, entry]: [string, FeatureConfig] = named(given, configured, ([key, { aliases = [] }]) => [
+  const [name, entry]: [string, FeatureConfig] = findByName(given, configured, ([key, { aliases = [] }]) => [
     key,
     ...aliases,
   ]) ?? [given, {}];
   const { related, aliases: known = [] } = entry;
   const added = newAliases.filter((alias) => !known.includes(alias));
   const { features: maps, warnings } = entry.globs ? { features: [], warnings: [] } : await mappedFeatures(snapshot);
-  const mapped = named(name, maps, (each) => [each.name, ...each.aliases]);
+  const mapped = findByName(name, maps, (each) => [each.name, ...each.aliases]);
   if (mapped) {
     const { source } = mapped;
     if (added.length > 0) warnings.push(`--alias has no effect, since ${source} maps "${name}".`);
@@ -153,7 +153,7 @@ export async function featureScope(
   const { snapshot } = facts;
   const { config, configFile, aliases, range } = choices;
   const { names = [], withRelated = false } = config.byFeature ?? {};
-  const fresh = typeof range === 'string' ? await placesOfRange(snapshot, range) : undefined;
+  const fresh = typeof range === 'string' ? await globsOfRange(snapshot, range) : undefined;
   const globs = range === undefined ? config.byCommits?.paths : fresh?.globs;
   if (names.length === 0 && !globs) return undefined;
 
@@ -177,7 +177,7 @@ export async function featureScope(
     );
     const toSave = withRelated && !feature.related ? { ...feature.toSave, related } : feature.toSave;
     features.push({ ...feature, suggested, toSave });
-    // Several features can meet the same fault in a map.
+    // Several features can get the same warning from one map.
     warnings.push(...feature.warnings.filter((warning) => !warnings.includes(warning)));
     if (feature.files.length > LARGE_SHARE * snapshot.files.length) {
       warnings.push(

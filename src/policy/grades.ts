@@ -19,14 +19,14 @@ export interface Thresholds {
 }
 
 /** A report that measures less than this share of what the last one did is probably partial. */
-const MUCH_LESS = 0.8;
+const PARTIAL_REPORT_SHARE = 0.8;
 
 export type Grade = 'tested' | 'middling' | 'weak';
 
 /** How many points past a threshold a file has to go before its verdict changes. */
-const STEADY_POINTS = 3;
-/** Larger moves are recorded even where they change no verdict, so that the evidence stays near the truth. */
-const NOTABLE_POINTS = 10;
+const HYSTERESIS_POINTS = 3;
+/** Larger moves are recorded even where they change no verdict, so that the lock's figures stay roughly right. */
+const MOST_IGNORED_POINTS = 10;
 
 export function thresholdsOf(config: CoverageConfig): Thresholds {
   const allowAt = config.allowAt ?? DEFAULTS.allowAt;
@@ -36,7 +36,7 @@ export function thresholdsOf(config: CoverageConfig): Thresholds {
   return { allowAt, denyBelow };
 }
 
-function pointsOf(covered: number, total: number): number {
+function percentCovered(covered: number, total: number): number {
   return (100 * covered) / total;
 }
 
@@ -45,7 +45,7 @@ function gradeAt(points: number, { allowAt, denyBelow }: Thresholds): Grade {
 }
 
 export function gradeOf([covered, total]: readonly [number, number], thresholds: Thresholds): Grade {
-  return gradeAt(pointsOf(covered, total), thresholds);
+  return gradeAt(percentCovered(covered, total), thresholds);
 }
 
 /**
@@ -63,14 +63,14 @@ function steadyCoverage(
     const old = locked?.get(path);
     coverage.set(path, [covered, total]);
     if (!old?.[1] || total === 0 || Math.abs(total - old[1]) > Math.max(10, old[1] / 4)) continue;
-    const [points, was] = [pointsOf(covered, total), gradeOf(old, thresholds)];
+    const [points, was] = [percentCovered(covered, total), gradeOf(old, thresholds)];
     const now = gradeAt(points, thresholds);
-    const moved = Math.abs(points - pointsOf(...old));
-    const isNear = [-STEADY_POINTS, STEADY_POINTS].some((shift) => gradeAt(points + shift, thresholds) === was);
+    const moved = Math.abs(points - percentCovered(...old));
+    const isNear = [-HYSTERESIS_POINTS, HYSTERESIS_POINTS].some((shift) => gradeAt(points + shift, thresholds) === was);
     const isSteady =
       now === was
-        ? moved <= NOTABLE_POINTS
-        : isNear && moved <= 2 * STEADY_POINTS && !(was === 'tested' && now === 'weak');
+        ? moved <= MOST_IGNORED_POINTS
+        : isNear && moved <= 2 * HYSTERESIS_POINTS && !(was === 'tested' && now === 'weak');
     if (!isSteady) continue;
     coverage.set(path, old);
     if (now !== was) steadied.push(path);
@@ -79,14 +79,14 @@ function steadyCoverage(
 }
 
 /**
- * The figures to follow. Only `--by-coverage` reads a report; otherwise the lock's stand, so that everyone gets the
- * same rules. With `isRetuned` a flag has just moved a threshold, and no file keeps its earlier figures.
+ * The coverage that the rules follow. Only `--by-coverage` reads a report; otherwise it comes from the lock, so that
+ * everyone gets the same rules. With `isThresholdChanged`, no file keeps its locked figures.
  */
 export function coverageFigures(
   { snapshot, coverage: measured }: Facts,
   { byCoverage }: Config,
   stored: LockedCoverage | undefined,
-  isRetuned: boolean,
+  isThresholdChanged: boolean,
 ): { figures: LockedCoverage | undefined; warnings: string[] } {
   const locked = stored && new Map([...stored].filter(([path]) => hasFile(snapshot.files, path)));
   if (!measured) {
@@ -98,18 +98,20 @@ export function coverageFigures(
   }
   const warnings = [...measured.warnings];
   const lost = [...(locked?.keys() ?? [])].filter((path) => !measured.files.has(path));
-  if (locked && locked.size - lost.length < MUCH_LESS * locked.size) {
+  if (locked && locked.size - lost.length < PARTIAL_REPORT_SHARE * locked.size) {
     warnings.push(
       `This report measures much less than the last one: ${digits(lost.length)} of ${count(locked.size, 'file')} are no longer in it (${sample(lost, 2)}). They now ask, whether they were allowed or denied. Is it from a partial test run?`,
     );
   }
   const { coverage, steadied } = steadyCoverage(
     measured.files,
-    isRetuned ? undefined : locked,
+    isThresholdChanged ? undefined : locked,
     thresholdsOf(byCoverage ?? {}),
   );
   if (steadied.length > 0)
-    warnings.push(`${sample(steadied)} crossed a threshold by ${STEADY_POINTS} points or less, which changes no rule.`);
+    warnings.push(
+      `${sample(steadied)} crossed a threshold by ${HYSTERESIS_POINTS} points or less, which changes no rule.`,
+    );
   return { figures: coverage, warnings };
 }
 
@@ -126,7 +128,7 @@ export interface GradedFile {
   readonly fixed: PathEntry | undefined;
 }
 
-/** The list is sorted by path, as a snapshot's files are. */
+/** A binary search: the list is sorted by path, as a snapshot's files are. */
 export function gradedFileAt(gradedFiles: readonly GradedFile[], path: string): GradedFile | undefined {
   const file = gradedFiles[lowerBound(pathsOf(gradedFiles), path)];
   return file?.path === path ? file : undefined;

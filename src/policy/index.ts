@@ -21,7 +21,7 @@ import { mcpGates } from './mcp-gates.ts';
 import { applyPins } from './pins.ts';
 import { coverOf } from './user-glob.ts';
 
-export interface Choices extends ScopeChoices {
+interface Choices extends ScopeChoices {
   /** Only for one person's scope: their own config, which `config` has merged with the team's. */
   readonly ownConfig: Config | undefined;
   /** All the agents that perms knows. Their permission files are protected whether the team uses them or not. */
@@ -31,8 +31,8 @@ export interface Choices extends ScopeChoices {
   readonly lockedCoverage: LockedCoverage | undefined;
   /** Where coverage reports have been seen, on this machine or another. */
   readonly reportPlaces: readonly PathPattern[];
-  /** A flag has just moved a coverage threshold. */
-  readonly isRetuned: boolean;
+  /** `--allow-at` or `--deny-below` was given. */
+  readonly isThresholdChanged: boolean;
 }
 
 /** A policy, with the intermediate results that the lock and the summary need. */
@@ -44,7 +44,7 @@ export interface Plan {
   readonly featureScope: FeatureScope | undefined;
   /** The part of `warnings` that is about coverage. */
   readonly coverageWarnings: readonly string[];
-  /** Those of the facts too. */
+  /** Includes the warnings from gathering facts. */
   readonly warnings: readonly string[];
 }
 
@@ -64,7 +64,7 @@ function teamLimits(session: Session, files: readonly string[], generated: reado
   );
 }
 
-/** The entries that no strategy can change: the baseline, with the pins applied. */
+/** The entries that no scope can change: the baseline, with the pins applied. */
 async function fixedEntries(
   { snapshot, sessions }: Facts,
   { config, ownConfig, knownAgents, teamEntries, reportPlaces }: Choices,
@@ -87,7 +87,6 @@ async function fixedEntries(
   return { ...pinned, entries };
 }
 
-/** Whether a rule that a person wrote asks about a command line, or denies it. */
 function isGatedByHand({ handWritten }: Facts, target: string): boolean {
   return handWritten.some(({ agent, settings, context }) => {
     if (settings.rules.length === 0) return false;
@@ -99,7 +98,7 @@ function isGatedByHand({ handWritten }: Facts, target: string): boolean {
 export async function planPolicy(facts: Facts, choices: Choices): Promise<Plan> {
   const { snapshot, mcp } = facts;
   const { config } = choices;
-  const { figures, warnings } = coverageFigures(facts, config, choices.lockedCoverage, choices.isRetuned);
+  const { figures, warnings } = coverageFigures(facts, config, choices.lockedCoverage, choices.isThresholdChanged);
   const tools = mcpGates(mcp.servers, config.gates);
   const fixed = await fixedEntries(facts, choices, tools);
   const features = await featureScope(facts, choices, fixed.entries);

@@ -8,7 +8,7 @@ export function isInHome(entry: PathEntry): boolean {
   return entry.pattern.startsWith('~/');
 }
 
-/** The files that a pattern matches. Most lack its longest plain part, which is far quicker to see. */
+/** The files that a pattern matches. A quick search for its longest literal word rules most of them out first. */
 export function filesMatching(pattern: PathPattern, files: readonly string[]): string[] {
   const longest = pattern.split(/\W/).reduce((a, b) => (b.length > a.length ? b : a));
   const [part, matches] = [new RegExp(longest, 'i'), patternMatcher(pattern)];
@@ -20,12 +20,12 @@ export function editEntryFinder(entries: readonly PathEntry[]): (path: string) =
   const lookUp = indexGlobs(
     entries
       .filter((entry) => !isInHome(entry) && (entry.access === 'edit' || entry.verdict === 'deny'))
-      .map((entry) => [foldGlob(patternGlob(entry.pattern)), { entry, spares: entry.except?.map(patternMatcher) }]),
+      .map((entry) => [foldGlob(patternGlob(entry.pattern)), { entry, exceptions: entry.except?.map(patternMatcher) }]),
   );
   return (path) => {
     let strictest: PathEntry | undefined;
     for (const { value } of lookUp(foldedNames(path))) {
-      if (value.spares?.some((spares) => spares(path))) continue;
+      if (value.exceptions?.some((matches) => matches(path))) continue;
       if (!strictest || isLooser(strictest.verdict, value.entry.verdict)) strictest = value.entry;
     }
     return strictest;

@@ -25,7 +25,7 @@ function asPattern(glob: string): PathPattern | undefined {
     .replace(/(^|\/)\*\*\/\*$/, '$1**');
 }
 
-function takesFolder(glob: string): boolean {
+function matchesWholeFolder(glob: string): boolean {
   return /(?:^|\/)\*\*(?:\/\*)?$/.test(glob);
 }
 
@@ -36,10 +36,10 @@ function examplesOf({ globs }: Selector): string[] {
 
 /** Whether an exclusion that is more than one file or folder could match a new file that the pattern allows. */
 function mayExcludeNewFile({ globs }: Selector, pattern: PathPattern): boolean {
-  const fixedPart = (glob: string): string => /^[^*?[(\\]*/.exec(glob)?.[0] ?? '';
-  const isOnePlace = (glob: string): boolean => literalPath(asPattern(glob) ?? '*') !== undefined;
+  const prefixOf = (glob: string): string => /^[^*?[(\\]*/.exec(glob)?.[0] ?? '';
+  const isLiteral = (glob: string): boolean => literalPath(asPattern(glob) ?? '*') !== undefined;
   const overlaps = (a: string, b: string): boolean => a.startsWith(b) || b.startsWith(a);
-  return globs.length === 0 || globs.some((glob) => !isOnePlace(glob) && overlaps(fixedPart(glob), fixedPart(pattern)));
+  return globs.length === 0 || globs.some((glob) => !isLiteral(glob) && overlaps(prefixOf(glob), prefixOf(pattern)));
 }
 
 /** Whether a pattern matches nothing that the map keeps out. */
@@ -53,7 +53,7 @@ function safetyCheck(
     .map(foldCase)
     .sort();
   const closedFolders = left
-    .filter(({ globs }) => globs.some(takesFolder))
+    .filter(({ globs }) => globs.some(matchesWholeFolder))
     .flatMap(examplesOf)
     .map(parentOf);
   const results = new Map<PathPattern, boolean>();
@@ -68,9 +68,9 @@ function safetyCheck(
   return (pattern) => getOrCreate(results, pattern, () => staysInside(pattern));
 }
 
-/** The patterns that could allow a file, widest first: `a/**`, `a/*.ts`, its own name. Each must suit new files too. */
+/** The patterns that could allow a file, widest first: `a/**`, `a/*.ts`, its own name. Each is safe for new files too. */
 function patternChoices({ taken, has }: Selection): (path: string) => PathPattern[] {
-  const wholeFolders = taken.filter(({ globs }) => globs.some(takesFolder));
+  const wholeFolders = taken.filter(({ globs }) => globs.some(matchesWholeFolder));
   const starsOnly = taken.filter(({ globs }) => globs.length > 0 && globs.every(asPattern));
   const inside = (folder: string, rest: string): string => (folder === '' ? rest : `${folder}/${rest}`);
   const takes = (selectors: readonly Selector[], path: string): boolean =>
@@ -108,7 +108,7 @@ function translateSelection(selection: Selection, all: readonly string[]): Trans
   const isSafe = safetyCheck(selection, all, own);
   const patterns = new Set<PathPattern>();
   const open = new Set(own);
-  // A rule takes all that is below what it matches, so `docs/*` would not stop at one level.
+  // A rule also applies to everything below what it matches, so `docs/*` would not stop at one level.
   const written = isIntersection ? [] : taken.flatMap(({ globs }) => globs.flatMap((glob) => asPattern(glob) ?? []));
   for (const pattern of written.filter((each) => !/(?:^|\/)\*$/.test(each))) {
     const matched = [...open].filter(patternMatcher(pattern));
@@ -118,17 +118,17 @@ function translateSelection(selection: Selection, all: readonly string[]): Trans
   }
 
   const choicesFor = patternChoices(selection);
-  const twins: string[] = [];
+  const caseClashes: string[] = [];
   for (const path of open) {
     const pattern = choicesFor(path).find(isSafe);
-    if (pattern === undefined) twins.push(path);
+    if (pattern === undefined) caseClashes.push(path);
     else patterns.add(pattern);
   }
 
   const warnings: string[] = [];
-  if (twins.length > 0)
+  if (caseClashes.length > 0)
     warnings.push(
-      `${sample(twins)} will ask, since rules ignore case and a file outside the feature has the same name.`,
+      `${sample(caseClashes)} will ask, since rules ignore case and a file outside the feature has the same name.`,
     );
   const dead = taken.filter(({ matches }) => !all.some(matches)).map(({ text }) => `"${text}"`);
   if (dead.length > 0) warnings.push(`no file matches ${sample([...new Set(dead)])}.`);
@@ -139,11 +139,11 @@ function translateSelection(selection: Selection, all: readonly string[]): Trans
       `rules can leave out ${sample([...new Set(inexact.map(({ text }) => `"${text}"`))])} only for the files that exist now. Run \`perms init\` again after adding one.`,
     );
   }
-  for (const path of twins) own.delete(path);
+  for (const path of caseClashes) own.delete(path);
   return { patterns: [...patterns], files: [...own], warnings };
 }
 
-export interface MappedFeature {
+interface MappedFeature {
   readonly name: string;
   readonly aliases: readonly string[];
   /** The file that maps it. */

@@ -48,7 +48,7 @@ export function applyPins(
   ].sort((a, b) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict));
   const permanent = alwaysDenied(agents);
   const entries = baseline.flatMap((entry) =>
-    lift(
+    withoutPinned(
       entry,
       pins,
       all,
@@ -63,7 +63,8 @@ export function applyPins(
     const reason = { origin: 'pin', evidence: `"${glob}" is pinned in the config` } as const;
     for (const pattern of patterns) {
       const covering = stricter.filter(({ except }) => !except?.length).map((entry) => entry.pattern);
-      if (!isWithin([pattern], covering)) entries.push(...lift({ access, verdict, pattern, reason }, pins, all, notes));
+      if (!isWithin([pattern], covering))
+        entries.push(...withoutPinned({ access, verdict, pattern, reason }, pins, all, notes));
     }
   }
   return { entries, warnings: [...notes] };
@@ -97,8 +98,8 @@ function pinsOf(
   });
 }
 
-/** What is left of an entry once the looser pins that name it, or a part of it, are taken out. */
-function lift(
+/** What is left of an entry after removing the paths that looser pins name. */
+function withoutPinned(
   entry: PathEntry,
   pins: readonly Pin[],
   all: readonly string[],

@@ -8,8 +8,8 @@ import { getOrCreate, groupBy } from '../util/collections.ts';
 import { extensionOf, nameOf, parentOf } from '../util/paths.ts';
 import { type GradedFile, gradedFileAt } from './grades.ts';
 
-/** Things to change, and how many more commits would then have run unattended. */
-export interface Remedy {
+/** Paths to test or to pin, and how many more commits would then have run unattended. */
+interface Remedy {
   readonly paths: readonly string[];
   readonly frees: number;
 }
@@ -20,7 +20,7 @@ export interface Replay {
   readonly unattended: number;
   readonly asked: number;
   readonly blocked: number;
-  /** Those of the blocked that a deny from coverage stops. */
+  /** How many of the blocked commits edit a file that is denied for its low coverage. */
   readonly blockedByCoverage: number;
   readonly testFirst: Remedy | undefined;
   readonly pins: Remedy | undefined;
@@ -74,7 +74,7 @@ function isRoutine({ path, grade, fixed }: GradedFile, instructions: RegExp): bo
 }
 
 /**
- * The pin for each routine file: one glob for its folder and extension where that takes in nothing but routine
+ * The pin for each routine file: one glob for its folder and extension where that matches only routine
  * files, or else its own name. A file has a single pin, so that no suggestion contains another.
  */
 function pinFinder(

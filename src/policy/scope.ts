@@ -5,7 +5,7 @@ import { cachedFor, groupBy } from '../util/collections.ts';
 import { count, listed, percent } from '../util/words.ts';
 import { editEntryFinder } from './lookup.ts';
 
-/** A name that no pattern singles out, so it stands for any file that a folder may get. */
+/** A name that only a wildcard matches, so it stands for any file that may be added to a folder. */
 export const ANY_FILE = '\0';
 
 const featureFinder = cachedFor((features: readonly PathEntry[]) => editEntryFinder(features));

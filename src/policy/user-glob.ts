@@ -26,7 +26,7 @@ export interface Alternative extends Translation {
 
 /** One translation for each choice in the glob's braces. */
 export function translateAlternatives(written: string, all: readonly string[], verdict: Verdict): Alternative[] {
-  return alternativesOf(written, all).map((glob) => translatePlain(glob, all, verdict));
+  return alternativesOf(written, all).map((glob) => translateBraceless(glob, all, verdict));
 }
 
 /**
@@ -72,7 +72,7 @@ function alternativesOf(written: string, all: readonly string[]): string[] {
   return expandBraces(written, [glob], hasFile(all, glob));
 }
 
-function translatePlain(glob: string, all: readonly string[], verdict: Verdict): Alternative {
+function translateBraceless(glob: string, all: readonly string[], verdict: Verdict): Alternative {
   const isFolder = hasFolder(all, glob);
   const pattern = isFolder ? folderPattern(glob) : hasFile(all, glob) ? escapePattern(glob) : glob;
   const matched = filesMatching(pattern, all);
@@ -88,7 +88,7 @@ function translatePlain(glob: string, all: readonly string[], verdict: Verdict):
   const isOtherCase = files.length === 0 && verdict !== 'allow' && !glob.endsWith('/*');
   if (!hasMagic && (files.length === matched.length || isOtherCase))
     return { patterns: [pattern], files: matched, bound: pattern, isExact: true };
-  const bound = hasMagic ? glob.replace(/[^/]+/g, widened) : pattern;
+  const bound = hasMagic ? glob.replace(/[^/]+/g, withStars) : pattern;
   const cover = coverOf(all, new Set(files), verdict === 'allow' ? 'leave' : 'take');
   // A folder whose files all happen to match must not allow the next file put there.
   const patterns =
@@ -98,16 +98,16 @@ function translatePlain(glob: string, all: readonly string[], verdict: Verdict):
   return { patterns, files, bound, isExact: false };
 }
 
-/** A name with a star for each `?`, class and group. */
-function widened(name: string): string {
+/** Replaces each `?`, character class and group by a star. */
+function withStars(name: string): string {
   return name === '**' ? name : name.replace(/[?@+!*]\(.*\)|\[.+\]|\?/g, '*').replace(/\*+/g, '*');
 }
 
 /**
  * The fewest folders and files that contain the chosen files and none of the others. Rules ignore case, so where
- * `a.ts` is chosen and `A.ts` is not, `twins` says whether to take both or leave both.
+ * `a.ts` is chosen and `A.ts` is not, `onClash` says whether to take both or leave both.
  */
-export function coverOf(all: readonly string[], chosen: ReadonlySet<string>, twins: 'take' | 'leave'): PathPattern[] {
+export function coverOf(all: readonly string[], chosen: ReadonlySet<string>, onClash: 'take' | 'leave'): PathPattern[] {
   const folded = new Set([...chosen].map(foldCase));
   const choices = chooseRules(
     buildTree(
@@ -121,7 +121,7 @@ export function coverOf(all: readonly string[], chosen: ReadonlySet<string>, twi
       worth({ path }, isTaken) {
         if (!isTaken) return 0;
         if (chosen.has(path)) return 1;
-        return twins === 'take' && folded.has(foldCase(path)) ? 0 : undefined;
+        return onClash === 'take' && folded.has(foldCase(path)) ? 0 : undefined;
       },
     },
     Infinity,

@@ -5,7 +5,7 @@ import { lineEndOf } from '../util/source-file.ts';
 import type { Made } from './lock.ts';
 import { errorAt } from './stored-file.ts';
 
-export interface MergedText {
+interface MergedText {
   readonly text: string | undefined;
   readonly owned: Entry[];
   readonly made: Made[];
@@ -56,7 +56,7 @@ function findBlock(path: string, text: string, name: string): Span | undefined {
 }
 
 /** A line that is neither what was generated nor what will be is a person's, and must not be written over. */
-function refuseForeignLines(path: string, text: string, span: Span, old: readonly Entry[], wanted: string): void {
+function refuseHandWrittenLines(path: string, text: string, span: Span, old: readonly Entry[], wanted: string): void {
   if (old.some((entry) => entry.kind === 'block' && entry.digest === digestOf(span.body))) return;
   const known = new Set(
     [wanted, ...old.flatMap((entry) => (entry.kind === 'rule' ? entry.text : []))].flatMap((each) =>
@@ -74,7 +74,7 @@ function refuseForeignLines(path: string, text: string, span: Span, old: readonl
 }
 
 /** In TOML, a key after the block belongs to the block's last table, and would land in another one. */
-function refuseOrphans(path: string, text: string, span: Span): void {
+function refuseKeyAfterBlock(path: string, text: string, span: Span): void {
   const next = /^[ \t]*([^#\s])/m.exec(text.slice(span.end));
   if (!path.endsWith('.toml') || !/^\[/m.test(span.body) || !next || next[1] === '[') return;
   throw errorAt(
@@ -98,14 +98,14 @@ function placedUnder(text: string, span: Span | undefined, line: string, written
   return index < 0 ? rest : lines.toSpliced(index + 1, 0, written).join('');
 }
 
-/** Replaces one file's blocks by the wanted ones. Taking a block out gives back the bytes from before it came. */
+/** Replaces one file's blocks by the wanted ones. Removing a block also removes the blank line added with it. */
 export function mergeBlocks(
   path: string,
   original: string | undefined,
   locked: readonly Entry[],
   wanted: readonly Entry[],
   lockedMade: readonly Made[],
-  isTrial: boolean,
+  isPreview: boolean,
 ): MergedText {
   let text = original ?? '';
   const lineEnd = lineEndOf(text);
@@ -120,7 +120,7 @@ export function mergeBlocks(
     const span = findBlock(path, text, name);
     const present = withoutSpacing(span?.body ?? '');
     missing.push(...old.flatMap((entry) => (entry.kind === 'rule' && !isPresentIn(present, entry) ? entry : [])));
-    if (span && !isTrial) refuseForeignLines(path, text, span, old, block?.text ?? '');
+    if (span && !isPreview) refuseHandWrittenLines(path, text, span, old, block?.text ?? '');
     if (block) {
       if (span && !block.under && present === withoutSpacing(block.text ?? '')) continue;
       const [begin, end] = markersOf(path, name);
@@ -138,7 +138,7 @@ export function mergeBlocks(
       const gap = (made.get(name)?.now ?? '').replaceAll('\n', lineEnd);
       made.delete(name);
       if (!span) continue;
-      if (!isTrial) refuseOrphans(path, text, span);
+      if (!isPreview) refuseKeyAfterBlock(path, text, span);
       const [before, after] = [text.slice(0, span.start), text.slice(span.end)];
       // Where text follows the block, the line before it keeps its line end.
       const cut = after === '' ? gap : gap.slice(0, lineEnd.length);

@@ -4,7 +4,7 @@ import { realInside, type Snapshot } from '../model/snapshot.ts';
 import { PermsError } from '../util/errors.ts';
 import { foldersAbove, parentOf, resolvePath } from '../util/paths.ts';
 import { lineEndOf } from '../util/source-file.ts';
-import { removeDrafts, writeWhole } from './write-whole.ts';
+import { removeTempFiles, writeWhole } from './write-whole.ts';
 
 export interface FileChange {
   /** From the repository's root. */
@@ -22,7 +22,7 @@ export class ChangeSet {
 
   private constructor(snapshot: Snapshot, changes: FileChange[], steps: Omit<FileChange, 'before'>[]) {
     for (const { path } of steps) {
-      refuseEscape(snapshot, path);
+      refuseOutsideRepository(snapshot, path);
       refuseObstacle(snapshot, path);
     }
     this.snapshot = snapshot;
@@ -46,21 +46,21 @@ export class ChangeSet {
     const targets = (await Promise.all([...texts].map(([path, after]) => changed(path, after)))).flat();
     if (!lock) return new ChangeSet(snapshot, targets, targets);
     const old = await snapshot.read(lock.path);
-    const final = lock.final && savedLike(old, lock.final);
+    const final = lock.final && inStyleOf(old, lock.final);
     const changes = [...targets, ...(await changed(lock.path, final))];
     // The config goes first, so that a plain rerun after a crash finishes what the flags began.
     const rank = ({ path }: FileChange): number => Number(parentOf(path) !== parentOf(lock.path));
-    const staged = [
-      { path: lock.path, after: savedLike(old, lock.interim) },
+    const ordered = [
+      { path: lock.path, after: inStyleOf(old, lock.interim) },
       ...targets.toSorted((a, b) => rank(a) - rank(b)),
       { path: lock.path, after: final },
     ];
-    return new ChangeSet(snapshot, changes, targets.length > 0 ? staged : changes);
+    return new ChangeSet(snapshot, changes, targets.length > 0 ? ordered : changes);
   }
 
   apply(): void {
     const { root } = this.snapshot;
-    for (const change of this.changes) refuseStale(resolvePath(root, change.path), change);
+    for (const change of this.changes) refuseChangedFile(resolvePath(root, change.path), change);
     for (const { path, after } of this.steps) {
       try {
         if (after === undefined) removeFile(this.snapshot, path);
@@ -77,7 +77,7 @@ export class ChangeSet {
 }
 
 /** The text with the old file's byte-order mark and line ends, so that a checkout on Windows is no change. */
-function savedLike(old: string | undefined, text: string): string {
+function inStyleOf(old: string | undefined, text: string): string {
   return (old?.startsWith('\uFEFF') ? '\uFEFF' : '') + text.replaceAll('\n', lineEndOf(old ?? ''));
 }
 
@@ -90,7 +90,7 @@ function refuseObstacle({ root, kindOf }: Snapshot, path: string): void {
   );
 }
 
-function refuseEscape(snapshot: Snapshot, path: string): void {
+function refuseOutsideRepository(snapshot: Snapshot, path: string): void {
   const real = realInside(snapshot, path);
   if (!real || /(^|\/)\.git(\/|$)/i.test(real)) {
     throw new PermsError(
@@ -101,7 +101,7 @@ function refuseEscape(snapshot: Snapshot, path: string): void {
 }
 
 /** Bytes that differ from the text that was read were changed meanwhile, or were never UTF-8. */
-function refuseStale(location: string, { path, before }: FileChange): void {
+function refuseChangedFile(location: string, { path, before }: FileChange): void {
   const bytes = existsSync(location) ? readFileSync(location) : undefined;
   if (before === undefined ? !bytes : bytes?.equals(Buffer.from(before))) return;
   throw bytes?.toString() === before
@@ -109,10 +109,10 @@ function refuseStale(location: string, { path, before }: FileChange): void {
     : new PermsError(`${path} changed while perms was running`, 'nothing was written; run the command again');
 }
 
-/** Also removes the folders that become empty. Behind a link only the file goes, since a person made the link. */
+/** Also removes the folders that become empty, unless the path goes through a symlink, which a person made. */
 function removeFile({ root, realPath }: Snapshot, path: string): void {
   const location = resolvePath(root, path);
-  removeDrafts(realPath(location));
+  removeTempFiles(realPath(location));
   rmSync(realPath(location), { force: true });
   if (realPath(location) !== location) return;
   for (const folder of foldersAbove(path)

@@ -22,7 +22,7 @@ export interface CoverageConfig {
   readonly denyBelow?: number;
 }
 
-/** Accepts one finding. Without `file` or `rule`, it accepts the check's findings in any. */
+/** Suppresses a check's findings. `file` and `rule` narrow it to one file or rule. */
 export interface LintException {
   readonly check: string;
   readonly file?: string;
@@ -35,7 +35,7 @@ export interface LintConfig {
   readonly exceptions?: readonly LintException[];
 }
 
-/** A plain list stands for `globs`. */
+/** In the config, a plain list is short for `{ "globs": [...] }`. */
 export interface FeatureConfig {
   readonly globs?: readonly string[];
   readonly aliases?: readonly string[];
@@ -85,7 +85,6 @@ export const NEW_CONFIG = `// What the team lets its coding agents do. After a c
 }
 `;
 
-/** The team's config, or an empty one where there is no file. */
 export async function teamConfig(snapshot: Snapshot, agents: readonly AgentInfo[]): Promise<Config> {
   const text = await snapshot.read(CONFIG_FILE);
   return text === undefined ? { version: 1 } : parseConfig({ path: CONFIG_FILE, text }, agents);
@@ -97,14 +96,14 @@ export function parseConfig(file: SourceFile, agents: readonly AgentInfo[]): Con
   const ids = agents.map(({ id }) => id);
   const config = parseStoredFile(file, validate, undefined, { 'agents.*': ids, 'tests.*.agent': ids }) as Config;
   for (const key of ['allowAt', 'denyBelow'] as const) {
-    const fault = fractionFault(config.byCoverage?.[key]);
+    const fault = fractionError(config.byCoverage?.[key]);
     if (!fault) continue;
     const offset = nodeAt(parseJson(file, 'jsonc').tree, ['byCoverage', key])?.offset ?? 0;
     throw errorAt(file, offset, `"byCoverage.${key}" ${fault}`);
   }
   for (const [list, texts] of Object.entries(config.commands ?? {}) as [string, string[]][]) {
     for (const [index, text] of texts.entries()) {
-      const fault = commandFault(text, list === 'wrappers', agents);
+      const fault = commandError(text, list === 'wrappers', agents);
       if (!fault) continue;
       const offset = nodeAt(parseJson(file, 'jsonc').tree, ['commands', list])?.children?.[index]?.offset ?? 0;
       throw errorAt(file, offset, `an entry of "commands.${list}" ${fault}`);
@@ -114,7 +113,7 @@ export function parseConfig(file: SourceFile, agents: readonly AgentInfo[]): Con
 }
 
 /** Each of these would give a rule that never matches, or one that matches every program. */
-function commandFault(text: string, isWrapper: boolean, agents: readonly AgentInfo[]): string | undefined {
+function commandError(text: string, isWrapper: boolean, agents: readonly AgentInfo[]): string | undefined {
   if (text.trim() === '') return 'is blank';
   const owner = agents.find(({ manifest }) => manifest.ruleSyntax?.test(text));
   if (owner) return `is a rule of ${owner.title}; give only the command inside its brackets`;
@@ -125,8 +124,8 @@ function commandFault(text: string, isWrapper: boolean, agents: readonly AgentIn
   return isWrapper && text.includes('*') ? 'takes no *; give only the words that stand before the command' : undefined;
 }
 
-/** Whoever gives 0.8 means 80%. Read as 0.8%, it would let nearly every file pass. */
-export function fractionFault(threshold: number | undefined): string | undefined {
+/** Someone who writes 0.8 means 80%. Read as 0.8%, it would let nearly every file pass. */
+export function fractionError(threshold: number | undefined): string | undefined {
   if (threshold === undefined || threshold <= 0 || threshold >= 1) return undefined;
   const percent = Number((threshold * 100).toPrecision(10));
   return `is a percentage; for ${percent}% give ${percent}`;
@@ -138,7 +137,7 @@ export function pinLine(access: 'edit' | 'read', globs: readonly string[], verdi
   return `"${access === 'edit' ? 'pins' : 'readPins'}": { ${pins} }`;
 }
 
-/** Each feature in its long form. */
+/** The config's features, with each plain list expanded to `{ globs }`. */
 export function configuredFeatures({ features = {} }: Config): [string, FeatureConfig][] {
   return Object.entries(features).map(([name, entry]) => [
     name,
@@ -147,7 +146,7 @@ export function configuredFeatures({ features = {} }: Config): [string, FeatureC
 }
 
 /** One person's config over the team's. The feature scope is their own, while the team's pins and gates win. */
-export function onTopOf(team: Config, own: Config): Config {
+export function mergeConfigs(team: Config, own: Config): Config {
   return {
     ...team,
     ...own,

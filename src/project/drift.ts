@@ -1,4 +1,4 @@
-// Drift is a difference between an agent's files and what `init` would write now. This names each one.
+// Finds drift: the differences between an agent's files and what `init` would write now.
 
 import type { Agent, Context } from '../model/agent.ts';
 import { isSame } from '../model/comparison.ts';
@@ -25,10 +25,10 @@ function ruleDrift(file: string, locked: readonly Entry[], { owned, missing }: M
     entries.filter((entry): entry is RuleEntry => entry.kind === 'rule' && entry.file === file);
   const identities = (entries: readonly Entry[]): Set<string> => new Set(entries.map(identityOf));
   const [was, wanted, gone] = [identities(locked), identities(owned), identities(missing)];
-  const drift = (kind: Drift['kind'], entry: RuleEntry, fate: string): Drift => {
+  const drift = (kind: Drift['kind'], entry: RuleEntry, problem: string): Drift => {
     // An item of a list such as the sandbox's paths has no verdict.
     const place = VERDICTS.includes(verdictOf(entry)) ? verdictOf(entry) : entry.at;
-    return { kind, file, rule: entry.text, message: `${place} ${entry.text.replace(/\s*\n\s*/g, ' ')} ${fate}` };
+    return { kind, file, rule: entry.text, message: `${place} ${entry.text.replace(/\s*\n\s*/g, ' ')} ${problem}` };
   };
   return [
     ...rules(owned).flatMap((entry) => {
@@ -68,8 +68,8 @@ function keyDrift(
   });
 }
 
-/** The repository as it is now. `agents` are all that perms knows. */
-interface Present {
+/** `agents` are all that perms knows. */
+interface CurrentState {
   readonly snapshot: Snapshot;
   readonly context: Context;
   readonly lock: Lock;
@@ -80,7 +80,7 @@ interface Present {
 /** Whether the agent would decide any call differently with the merged files. */
 async function changesVerdicts(
   agent: Agent,
-  { snapshot, context, isLocal }: Present,
+  { snapshot, context, isLocal }: CurrentState,
   { texts }: Merged,
 ): Promise<boolean> {
   const levels = [isLocal ? 'local' : 'project'] as const;
@@ -89,7 +89,7 @@ async function changesVerdicts(
   return !isSame(agent.compare(now, next, context));
 }
 
-async function fileDrift(present: Present, file: string, merged: Merged): Promise<Drift[]> {
+async function fileDrift(present: CurrentState, file: string, merged: Merged): Promise<Drift[]> {
   const { entries } = present.lock;
   const agent = agentOfFile(present.agents, file);
   const [now, next] = [await present.snapshot.read(file), merged.texts.get(file)];
@@ -105,7 +105,7 @@ async function fileDrift(present: Present, file: string, merged: Merged): Promis
     : [];
 }
 
-export async function driftOf(present: Present, merged: readonly Merged[]): Promise<Drift[]> {
+export async function driftOf(present: CurrentState, merged: readonly Merged[]): Promise<Drift[]> {
   const files = merged.flatMap((each) => [...each.texts.keys()].map((file) => fileDrift(present, file, each)));
   return (await Promise.all(files)).flat();
 }

@@ -56,7 +56,7 @@ async function isOnlyWorktree(root: string): Promise<boolean> {
   return (await git(root, ['worktree', 'list', '--porcelain'])).match(/^worktree /gm)?.length === 1;
 }
 
-/** All worktrees share the file, so the lines are removed only where there is no other that may need them. */
+/** Ignores the empty files that a sandbox creates. Worktrees share these lines, so only the last one removes them. */
 export async function excludePlaceholders(root: string, lines: readonly string[]): Promise<void> {
   if (lines.length > 0 || (await isOnlyWorktree(root))) setExcluded(await excludeFile(root), SANDBOX_MARKER, lines);
 }

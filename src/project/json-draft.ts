@@ -8,7 +8,7 @@ import { errorAt } from './stored-file.ts';
 const LONGEST_LINE_LIST = 60;
 const NEW_FILE = '{}\n';
 
-function stepsOf(at: string): string[] {
+function keysOf(at: string): string[] {
   return at === '' ? [] : at.split('.');
 }
 
@@ -44,7 +44,7 @@ export class JsonDraft {
   }
 
   node(at: string): JsonNode | undefined {
-    return nodeAt(this.tree, stepsOf(at));
+    return nodeAt(this.tree, keysOf(at));
   }
 
   /** Adds a key at the end of its object, or replaces its value. */
@@ -54,7 +54,7 @@ export class JsonDraft {
       this.edit([replacing(existing, valueText)]);
       return;
     }
-    const steps = stepsOf(at);
+    const steps = keysOf(at);
     const parentAt = steps.slice(0, -1).join('.');
     const parent = this.container(parentAt, 'object');
     const colon = isMinified(this.current ?? '', parent) ? ':' : ': ';
@@ -63,12 +63,12 @@ export class JsonDraft {
     ]);
   }
 
-  /** Like `set`, but `tidy(true)` will put back what stood there. */
+  /** Like `set`, but `tidy(true)` will restore the old value. */
   override(at: string, valueText: string): void {
     const earlier = this.undo.get(at);
     const was = earlier?.now === undefined ? this.source(at) : earlier.was;
     this.set(at, valueText);
-    this.note(at, was, valueText);
+    this.recordUndo(at, was, valueText);
   }
 
   /** Overrides a value, unless it is undefined or there already. A long list gets a line for each item. */
@@ -81,7 +81,7 @@ export class JsonDraft {
       return;
     }
     const items = value.map((item) => JSON.stringify(item));
-    const margin = lineEndOf(this.current ?? '') + '  '.repeat(stepsOf(at).length);
+    const margin = lineEndOf(this.current ?? '') + '  '.repeat(keysOf(at).length);
     this.override(
       at,
       text.length > LONGEST_LINE_LIST
@@ -100,7 +100,7 @@ export class JsonDraft {
   insert(at: string, type: 'array' | 'object', insertions: Iterable<readonly [number, readonly string[]]>): void {
     const container = this.container(at, type);
     const text = this.current ?? '';
-    if (innerBlank(text, container) !== undefined && !this.undo.has(at)) this.note(at, this.source(at));
+    if (innerBlank(text, container) !== undefined && !this.undo.has(at)) this.recordUndo(at, this.source(at));
     this.edit([...insertions].map(([index, items]) => insertionAt(text, container, index, items)));
   }
 
@@ -134,20 +134,20 @@ export class JsonDraft {
     return node.children !== undefined && innerBlank(text, node) !== undefined;
   }
 
-  /** Git may have changed the file's line ends since the text was noted. */
-  private withOwnLineEnds(noted: string): string {
+  /** Git may have changed the file's line ends since the text was recorded in the lock. */
+  private withOwnLineEnds(recorded: string): string {
     const ends = new Set(this.current?.match(/\r\n|\n|\r/g));
-    return ends.size === 1 ? noted.replace(/\r\n|\n|\r/g, lineEndOf(this.current ?? '')) : noted;
+    return ends.size === 1 ? recorded.replace(/\r\n|\n|\r/g, lineEndOf(this.current ?? '')) : recorded;
   }
 
-  private note(at: string, was: string | undefined, now?: string): void {
+  private recordUndo(at: string, was: string | undefined, now?: string): void {
     this.undo.set(at, { file: this.path, at, was, now });
   }
 
   /** The list or object at a key, which is created if it is missing. */
   container(at: string, type: 'array' | 'object'): JsonNode {
     if (!this.node(at)) {
-      this.note(at, at === '' ? this.current : undefined);
+      this.recordUndo(at, at === '' ? this.current : undefined);
       if (at === '') this.load(this.blankFile);
       else this.set(at, type === 'array' ? '[]' : '{}');
     }
@@ -179,5 +179,5 @@ export class JsonDraft {
 
 /** The string, number or boolean at a key such as `sandbox.enabled`. */
 export function valueAt(file: SourceFile, at: string): unknown {
-  return nodeAt(parseJson(file, 'jsonc').tree, stepsOf(at))?.value;
+  return nodeAt(parseJson(file, 'jsonc').tree, keysOf(at))?.value;
 }

@@ -61,15 +61,15 @@ export async function readLock(
     'restore it from git (after a merge, take it and the settings from the same side), then run `perms init`';
   const files = writableFiles(agents);
   const choices = { 'entries.*.file': files, 'made.*.file': files };
-  return untouchedLock(text, files) ?? lockOf(parseStoredFile({ path, text }, validate, help, choices) as StoredLock);
+  return parseIfUnedited(text, files) ?? lockOf(parseStoredFile({ path, text }, validate, help, choices) as StoredLock);
 }
 
 function lockOf({ pending, entries, made, reports = [], coverage }: StoredLock): Lock {
   return { pending, entries, made, reports, coverage: coverage && new Map(Object.entries(coverage)) };
 }
 
-/** A lock that is exactly as `init` wrote it has no fault to point at, so it needs no slow parse with positions. */
-function untouchedLock(text: string, files: readonly string[]): Lock | undefined {
+/** A fast path: a lock that is exactly as `init` wrote it needs no slow parse with positions for errors. */
+function parseIfUnedited(text: string, files: readonly string[]): Lock | undefined {
   try {
     const stored: unknown = JSON.parse(text);
     const lock = validate(stored) ? lockOf(stored as StoredLock) : undefined;

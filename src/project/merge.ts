@@ -9,7 +9,7 @@ import { JsonDraft } from './json-draft.ts';
 import type { Lock, Made } from './lock.ts';
 
 export interface Merged {
-  /** By file. Undefined where the file goes. */
+  /** By file. Undefined where the file is to be deleted. */
   readonly texts: Map<string, string | undefined>;
   /** The wanted entries that the lock will record. One that a person wrote first stays theirs, and is left out. */
   readonly owned: Entry[];
@@ -21,14 +21,14 @@ export interface Merged {
 }
 
 /**
- * Replaces the lock's entries by the wanted ones, and leaves all else in the agents' files as it is. A trial is never
- * written, so it need not refuse what would lose a person's text.
+ * Replaces the lock's entries by the wanted ones, and leaves all else in the agents' files as it is. With
+ * `isPreview` the result is never written, so a merge that would lose a person's text is no error.
  */
 export async function mergeEntries(
   snapshot: Snapshot,
   lock: Lock,
   wanted: readonly Entry[],
-  isTrial = false,
+  isPreview = false,
 ): Promise<Merged> {
   const merged: Merged = { texts: new Map(), owned: [], made: [], missing: [], overridden: [] };
   const locked = new Set(lock.entries.map(identityOf));
@@ -36,15 +36,16 @@ export async function mergeEntries(
   for (const [file, entries] of groupBy([...distinct, ...lock.entries], (entry) => entry.file)) {
     const old = lock.entries.filter((entry) => entry.file === file);
     const now = distinct.filter((entry) => entry.file === file);
+    const before = await snapshot.read(file);
     if (!file.endsWith('.json')) {
-      const { text, owned, made, missing } = mergeBlocks(file, await snapshot.read(file), old, now, lock.made, isTrial);
+      const { text, owned, made, missing } = mergeBlocks(file, before, old, now, lock.made, isPreview);
       merged.texts.set(file, text);
       merged.owned.push(...owned);
       merged.made.push(...made);
       merged.missing.push(...missing);
       continue;
     }
-    const draft = new JsonDraft(file, await snapshot.read(file), lock.made);
+    const draft = new JsonDraft(file, before, lock.made);
     for (const [at, here] of groupBy(entries, (entry) => entry.at)) {
       const [was, is] = [old, now].map((all) => all.filter((entry) => entry.at === at));
       if (here[0]?.kind === 'key') mergeKey(draft, at, was as KeyEntry[], is?.[0] as KeyEntry | undefined, merged);
@@ -74,8 +75,8 @@ function mergeKey(
   } else draft.remove(at);
 }
 
-/** Generated rules that have to come first, but now stand behind a person's. They are taken out, to be put in again. */
-function overtaken(items: readonly JsonNode[], old: readonly RuleEntry[], wanted: readonly RuleEntry[]): JsonNode[] {
+/** Generated rules that have to come first, but now follow a person's. They are removed and inserted again. */
+function misplaced(items: readonly JsonNode[], old: readonly RuleEntry[], wanted: readonly RuleEntry[]): JsonNode[] {
   const ours = new Set(old.map(({ text }) => text));
   const leading = new Set(wanted.filter(({ text, leads }) => leads && ours.has(text)).map(({ text }) => text));
   const firstOfTheirs = items.findIndex(({ value }) => !ours.has(value));
@@ -102,21 +103,21 @@ function mergeRules(
   const stale = old
     .filter(({ text }) => !wantedTexts.has(text))
     .flatMap(({ text }) => items[before.get(text) ?? -1] ?? []);
-  draft.removeItems(at, new Set([...stale, ...overtaken(items, old, wanted)]));
+  draft.removeItems(at, new Set([...stale, ...misplaced(items, old, wanted)]));
 
   const present = indexes();
   const owned = wanted.filter((entry) => locked.has(identityOf(entry)) || !present.has(entry.text));
   merged.owned.push(...owned);
-  // A new rule goes behind the one of ours that precedes it, so that ours keep their order among themselves.
+  // A new rule goes after the generated one that precedes it, so that generated rules keep their order.
   const insertions = new Map<number, string[]>();
   const firstOfOurs = owned
     .map(({ text, leads }) => (leads ? undefined : present.get(text)))
     .find((index) => index !== undefined);
   const next = { leading: 0, other: firstOfOurs ?? itemsOf(draft.node(at)).length };
   for (const { text, leads } of owned) {
-    const [lane, index] = [leads ? 'leading' : 'other', present.get(text)] as const;
-    if (index === undefined) getOrCreate(insertions, next[lane], () => []).push(JSON.stringify(text));
-    else next[lane] = index + 1;
+    const [group, index] = [leads ? 'leading' : 'other', present.get(text)] as const;
+    if (index === undefined) getOrCreate(insertions, next[group], () => []).push(JSON.stringify(text));
+    else next[group] = index + 1;
   }
   if (insertions.size > 0) draft.insert(at, 'array', insertions);
 }

@@ -14,7 +14,7 @@ export function errorAt(file: SourceFile, offset: number, message: string, help?
 }
 
 /** The values allowed at a path such as `tests.*.agent`, where they depend on the agents and no schema can list them. */
-export type Choices = Readonly<Record<string, readonly string[]>>;
+type Choices = Readonly<Record<string, readonly string[]>>;
 
 /** `help` says how to mend the file where nothing more exact is known. */
 export function parseStoredFile(

@@ -1,4 +1,4 @@
-// Atomic writes: the text goes to a draft beside the file, which is then renamed into place.
+// Atomic writes: the text goes to a temporary file beside the target, which is then renamed into place.
 import { randomUUID } from 'node:crypto';
 import { chmodSync, chownSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
@@ -10,22 +10,22 @@ import { DRAFT_SUFFIX } from '../util/paths.ts';
  */
 export function writeWhole(location: string, content: string | Uint8Array, mode?: number): void {
   mkdirSync(dirname(location), { recursive: true });
-  removeDrafts(location);
+  removeTempFiles(location);
   const old = statSync(location, { throwIfNoEntry: false });
-  const draft = `${location}.${randomUUID().slice(0, 8)}${DRAFT_SUFFIX}`;
+  const temp = `${location}.${randomUUID().slice(0, 8)}${DRAFT_SUFFIX}`;
   try {
-    writeFileSync(draft, content, { flag: 'wx', flush: true, mode: mode ?? old?.mode });
-    if (old) chmodSync(draft, mode ?? old.mode);
-    if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
-    renameSync(draft, location);
+    writeFileSync(temp, content, { flag: 'wx', flush: true, mode: mode ?? old?.mode });
+    if (old) chmodSync(temp, mode ?? old.mode);
+    if (old && process.getuid?.() === 0) chownSync(temp, old.uid, old.gid);
+    renameSync(temp, location);
   } catch (error) {
-    rmSync(draft, { force: true });
+    rmSync(temp, { force: true });
     throw error;
   }
 }
 
-/** Clears away what a killed run left beside a file. */
-export function removeDrafts(location: string): void {
+/** Removes the temporary files that a killed run left beside a file. */
+export function removeTempFiles(location: string): void {
   const folder = dirname(location);
   for (const name of readdirSync(folder)) {
     if (name.startsWith(`${basename(location)}.`) && name.endsWith(DRAFT_SUFFIX))

@@ -17,7 +17,7 @@ type Similar = [CallDifference, ...CallDifference[]];
 const CALL_ORDER: readonly CallKind[] = ['read', 'edit', 'write', 'script', 'bash', 'tool', 'fetch'];
 const MOST_CLAUSES = 3;
 const MOST_SINGLE_FILES = 3;
-/** The most changed rules that are removed in turn, to find one that acts without being the deciding rule. */
+/** How many changed rules are removed in turn, to find one that changes a verdict without being the deciding rule. */
 const MOST_SUSPECTS = 50;
 
 const hasCall = (difference: Difference): difference is CallDifference => difference.call !== undefined;
@@ -51,7 +51,7 @@ async function untestedAmong(review: Review, differences: readonly CallDifferenc
 }
 
 /** The fields that let a reviewer check a change: an example call, its verdicts, and the files affected. */
-async function proofOf(review: Review, differences: readonly CallDifference[]): Promise<Partial<Change>> {
+async function witnessFields(review: Review, differences: readonly CallDifference[]): Promise<Partial<Change>> {
   const [first] = differences;
   if (!first) return {};
   const { before, after, call } = first;
@@ -94,7 +94,7 @@ async function ruleChanges(review: Review, causes: ReadonlyMap<Difference, Cause
   const { disk, root } = review.after.context;
   return Promise.all(
     reported.map(async (set): Promise<Change> => {
-      const proof = await proofOf(review, set);
+      const proof = await witnessFields(review, set);
       const kind = kindOf(set[0]);
       const rules = new Set(set.map((each) => causes.get(each))).size;
       const isAbsent = kind === 'pattern' && !disk.kindOf(`${root}/${set[0].call.target}`);
@@ -120,10 +120,10 @@ async function settingChange(
   const sets = similarSets(worst);
   // A made-up example says little beside real files and commands.
   const real = sets.filter(([{ exists }]) => exists);
-  const families = uniqueBy(real.length > 0 ? real : sets, ([{ call }]) =>
+  const setPerKind = uniqueBy(real.length > 0 ? real : sets, ([{ call }]) =>
     call.kind === 'write' ? 'edit' : call.kind,
   );
-  const clauses = await Promise.all(families.map(async (set) => clauseFor(set, await untestedAmong(review, set))));
+  const clauses = await Promise.all(setPerKind.map(async (set) => clauseFor(set, await untestedAmong(review, set))));
   const others = parts.filter((part) => part.effect === effect).length;
   const doubts = worst.flatMap(({ doubt }) => (doubt && !doubt.setting ? doubt.reason : []));
   const reported = [
@@ -132,7 +132,7 @@ async function settingChange(
   ];
   const summary = reported.length > 0 ? `${title}: ${reported.join('; ')}` : title;
   const cause = settingCause(review, source);
-  return [{ effect, kind: 'setting', summary, cause, ...(await proofOf(review, sets.flat())) }];
+  return [{ effect, kind: 'setting', summary, cause, ...(await witnessFields(review, sets.flat())) }];
 }
 
 /** Makes the function that finds the rule responsible for a difference. One rule always gives the same object. */
@@ -153,7 +153,7 @@ function ruleFinder(review: Review): (difference: Difference) => Cause | undefin
   });
   // A negated pattern, for example, changes a verdict without being named in the decision.
   const suspects = [...after.settings.rules, ...before.settings.rules].filter(isChanged).slice(0, MOST_SUSPECTS);
-  const actsOn = (rule: Rule, difference: CallDifference): boolean =>
+  const changesVerdict = (rule: Rule, difference: CallDifference): boolean =>
     without(rule).decide(difference.call).verdict !== difference[headRules.has(rule) ? 'after' : 'before'].verdict;
 
   return (difference) => {
@@ -162,7 +162,7 @@ function ruleFinder(review: Review): (difference: Difference) => Cause | undefin
     const rule =
       deciding.find(isChanged) ??
       difference.doubt?.rule ??
-      suspects.find((each) => actsOn(each, difference)) ??
+      suspects.find((each) => changesVerdict(each, difference)) ??
       deciding.find(Boolean);
     return rule && causeOf(rule);
   };

@@ -8,14 +8,13 @@ import { isLooser, stricter, VERDICTS, type Verdict } from '../model/verdict.ts'
 import { patternMatcher } from '../patterns/path-pattern.ts';
 import { thresholdsOf } from '../policy/grades.ts';
 import { translateGlob } from '../policy/user-glob.ts';
-import { type Config, DEFAULTS, type FeatureConfig, type LintException, type TestConfig } from '../project/config.ts';
+import { type Config, configuredFeatures, DEFAULTS, type LintException, type TestConfig } from '../project/config.ts';
 import { groupBy } from '../util/collections.ts';
 import type { JsonPath } from '../util/json-tree.ts';
 import { codeSpan, sample } from '../util/words.ts';
 import type { Side } from './side.ts';
 
-/** One difference between two configs. */
-export interface ConfigChange {
+interface ConfigChange {
   readonly effect: Effect;
   readonly summary: string;
   /** Its place in the new config, or else in the old. */
@@ -113,17 +112,8 @@ function* featureScopeChanges(old: Config, now: Config): Generator<ConfigChange>
   }
 }
 
-function featuresOf({ features = {} }: Config): Map<string, FeatureConfig> {
-  return new Map(
-    Object.entries(features).map(([name, value]) => [
-      name,
-      Array.isArray(value) ? { globs: value } : (value as FeatureConfig),
-    ]),
-  );
-}
-
 function* featureChanges(old: Config, now: Config): Generator<ConfigChange> {
-  const [before, after] = [featuresOf(old), featuresOf(now)];
+  const [before, after] = [new Map(configuredFeatures(old)), new Map(configuredFeatures(now))];
   const uses = ({ byFeature }: Config, name: string): boolean =>
     byFeature?.names.some((each) => each.toLowerCase() === name.toLowerCase()) ?? false;
   for (const name of new Set([...before.keys(), ...after.keys()])) {
@@ -233,7 +223,7 @@ function loosestOf({ expect }: TestConfig): Verdict {
 }
 
 /** Whether a test runs for every agent and mode that another does. */
-function covers(test: TestConfig, other: TestConfig): boolean {
+function runsWherever(test: TestConfig, other: TestConfig): boolean {
   const agentOf = ({ agent, mode }: TestConfig): string | undefined =>
     mode && mode !== 'all' ? agentWithModes(agent)?.id : agent;
   return (agentOf(test) ?? agentOf(other)) === agentOf(other) && (test.mode === other.mode || test.mode === 'all');
@@ -243,7 +233,7 @@ function* testChanges({ tests: old = [] }: Config, { tests: now = [] }: Config):
   const byCall = groupBy(now, callOf);
   for (const [index, test] of old.entries()) {
     const same = byCall.get(callOf(test)) ?? [];
-    const covering = same.filter((other) => covers(other, test));
+    const covering = same.filter((other) => runsWherever(other, test));
     const [was, is] = [loosestOf(test), covering.map(loosestOf).reduce(stricter, 'allow')];
     if (!isLooser(is, was)) continue;
     const fate =
@@ -279,7 +269,7 @@ function* lintChanges({ lint: old = {} }: Config, { lint: now = {} }: Config): G
   for (const check of new Set([...before.keys(), ...after.keys()])) {
     const [was, is] = [before.get(check), after.get(check)];
     if (was === is) continue;
-    // A check's own severity varies by finding, so it is taken at its worst on each side.
+    // A check's default severity varies by finding, so assume the worst: `error` before, and `info` after.
     const isLower = SEVERITIES.indexOf(is ?? 'info') < SEVERITIES.indexOf(was ?? 'error');
     const isSure = (was !== undefined && is !== undefined) || is === 'off' || is === 'info';
     yield {

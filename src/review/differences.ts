@@ -29,19 +29,19 @@ function effectOf(before: Decision, after: Decision): Effect | undefined {
   return before.certain && mayDiffer(before, after, 'looser') ? 'may-widen' : undefined;
 }
 
-function decided({ before, after }: Review, call: Call): Omit<CallDifference, 'effect'> {
+function decideBoth({ before, after }: Review, call: Call): Omit<CallDifference, 'effect'> {
   return { call, before: before.decide(call), after: after.decide(call) };
 }
 
 function differingAmong(review: Review, calls: readonly Call[]): CallDifference[] {
   return calls.flatMap((call) => {
-    const both = decided(review, call);
+    const both = decideBoth(review, call);
     const effect = effectOf(both.before, both.after);
     return effect ? [{ ...both, effect, exists: true }] : [];
   });
 }
 
-/** The calls on existing files that may be decided differently. Links are slow to follow, so that is done only where one can be. */
+/** The calls on existing files that may be decided differently. Following links is slow, so only possible links are. */
 function affectedFiles({ before, after, head }: Review): Call[] {
   const { agent, context } = after;
   const [linked, plain] = [
@@ -49,10 +49,10 @@ function affectedFiles({ before, after, head }: Review): Call[] {
     affectedKinds(agent, before.settings, after.settings, withoutLinks(context)),
   ];
   const { files } = head.snapshot;
-  const linkPlaces = head.possibleLinks && new Set([...head.possibleLinks].map((path) => lowerBound(files, path)));
+  const linkIndexes = head.possibleLinks && new Set([...head.possibleLinks].map((path) => lowerBound(files, path)));
   const calls: Call[] = [];
   files.forEach((target, place) => {
-    const kindsAt = linkPlaces?.has(place) === false ? plain : linked;
+    const kindsAt = linkIndexes?.has(place) === false ? plain : linked;
     for (const kind of kindsAt(target)) calls.push({ kind, target });
   });
   return calls;
@@ -85,13 +85,13 @@ function inKnownCommands(review: Review): CallDifference[] {
  * Removed ask rules whose calls still ask, but now only by default. An ask rule prompts in every mode, and the default
  * does not, so the removal matters although no verdict changes.
  */
-function lostAsks({ before, after }: Review, onFiles: readonly Call[]): Difference[] {
+function removedAskRules({ before, after }: Review, onFiles: readonly Call[]): Difference[] {
   const kept = new Set(after.settings.rules.map(({ verdict, text }) => `${verdict} ${text}`));
   const gone = new Set(
     before.settings.rules.filter(({ verdict, text }) => verdict === 'ask' && !kept.has(`ask ${text}`)),
   );
   if (gone.size === 0) return [];
-  const skipping = after.withContext(withoutPrompts(after.context));
+  const promptless = after.withContext(withoutPrompts(after.context));
   const calls: Call[] = [
     ...onFiles.filter(({ kind }) => kind === 'edit'),
     ...RISKY_COMMANDS.map(({ example }) => bash(commandLine(example))),
@@ -100,7 +100,7 @@ function lostAsks({ before, after }: Review, onFiles: readonly Call[]): Differen
     const { rule, beaten = [] } = before.decide(call);
     // This ask only limited an allow. If the call still asks, that allow is gone too.
     if (!rule || !gone.has(rule) || beaten.some(({ verdict }) => verdict === 'allow')) return [];
-    if (after.decide(call).verdict !== 'ask' || skipping.decide(call).verdict !== 'allow') return [];
+    if (after.decide(call).verdict !== 'ask' || promptless.decide(call).verdict !== 'allow') return [];
     gone.delete(rule);
     const reason = `No rule holds ${codeSpan(call.target)} any more, so it asks only until a mode skips prompts`;
     return [{ effect: 'may-widen', doubt: { reason, rule, mayLoosen: true } }];
@@ -117,7 +117,7 @@ function inPatterns(review: Review): Difference[] {
     ),
     ...doubts.flatMap((doubt): Difference[] => {
       const effect = doubt.mayLoosen ? 'may-widen' : 'narrows';
-      const shown = doubt.call && decided(review, doubt.call);
+      const shown = doubt.call && decideBoth(review, doubt.call);
       if (doubt.mayLoosen || doubt.setting) return [{ ...shown, effect, doubt } as Difference];
       // That something may have become stricter is of no use to a reviewer.
       const isSure = shown?.after.certain && (shown.before.certain || shown.after.verdict !== shown.before.verdict);
@@ -135,7 +135,7 @@ export async function differencesOf(review: Review): Promise<Difference[]> {
     ...differingAmong(review, onFiles),
     ...(await inTasks(review)),
     ...inKnownCommands(review),
-    ...lostAsks(review, onFiles),
+    ...removedAskRules(review, onFiles),
     ...inPatterns(review),
   ];
 }

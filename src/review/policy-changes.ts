@@ -1,4 +1,4 @@
-// What a change does to the config and the lock in `.perms/`. It counts even before `init` runs again, since the
+// What a change does to the config and the lock in `.perms/`. It matters even before `init` runs again, since the
 // next run obeys it.
 
 import type { Cause, Change, Effect } from '../model/api.d.ts';
@@ -11,7 +11,7 @@ import { cachedFor } from '../util/collections.ts';
 import { type JsonPath, nodeAt, parseJson } from '../util/json-tree.ts';
 import { codeSpan, count, percent } from '../util/words.ts';
 import { configChanges } from './config-changes.ts';
-import { configOf, faultOf, type Side, type StoredConfig } from './side.ts';
+import { configOf, type Side, type StoredConfig, userErrorMessage } from './side.ts';
 
 const treeOf = cachedFor((file: SourceFile) => parseJson(file, 'jsonc').tree);
 
@@ -42,7 +42,7 @@ function configFileChanges(old: StoredConfig, now: StoredConfig, base: Side): Ch
       cause: (isGone ? undefined : causeIn(now, at, 'head')) ?? causeIn(old, at, 'base'),
     }));
   } catch (error) {
-    return unreadable(faultOf(error));
+    return unreadable(userErrorMessage(error));
   }
 }
 

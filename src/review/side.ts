@@ -17,24 +17,24 @@ import { PermsError } from '../util/errors.ts';
 /** In the order in which a reviewer should read them. */
 export const EFFECTS = ['widens', 'may-widen', 'narrows'] as const satisfies Effect[];
 
-/** For a snapshot without ignored files. A local settings file that is still in it is shared with the whole team. */
+/** For a snapshot without ignored files: a local settings file in it is not ignored, so the whole team gets it. */
 export const TEAM_SCOPES: readonly Scope[] = ['project', 'local'];
 
 export interface Side extends Revision {
   /** For an agent that starts at the root. */
   readonly context: Context;
-  /** The only files that can be symbolic links, where that is known without a look at each. */
+  /** The only files that can be symbolic links, where git has listed them. */
   readonly possibleLinks?: ReadonlySet<string>;
   /** Undefined where there is none, or it cannot be read. */
   readonly lock: Lock | undefined;
   readonly notes: readonly string[];
 }
 
-/** An update whose revisions come with their locks. */
+/** One agent's sessions before and after a change, with both sides' locks. */
 export type Review = Update & { readonly base: Side; readonly head: Side };
 
 /** The message of an error that a user can mend. Any other error is a bug, and is thrown again. */
-export function faultOf(error: unknown): string {
+export function userErrorMessage(error: unknown): string {
   if (error instanceof PermsError) return error.message;
   throw error;
 }
@@ -45,7 +45,7 @@ export async function sideOf(snapshot: Snapshot, context: Context): Promise<Side
     return { ...side, lock: await readLock(snapshot, AGENTS), notes: [] };
   } catch (error) {
     // A broken lock loses only the evidence for rules, and must not hide the change from its reviewer.
-    return { ...side, lock: undefined, notes: [`${faultOf(error)}. Its rules count as a person's.`] };
+    return { ...side, lock: undefined, notes: [`${userErrorMessage(error)}. Its rules count as a person's.`] };
   }
 }
 
@@ -69,7 +69,7 @@ export const configOf = cachedFor(async ({ snapshot }: Side): Promise<StoredConf
     const config = file && parseConfig(file, AGENTS);
     return { file, config, thresholds: thresholdsOf(config?.byCoverage ?? {}) };
   } catch (error) {
-    return { file, fault: faultOf(error), thresholds: thresholdsOf({}) };
+    return { file, fault: userErrorMessage(error), thresholds: thresholdsOf({}) };
   }
 });
 

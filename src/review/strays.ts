@@ -9,7 +9,6 @@ import type { Session } from '../model/session.ts';
 import { uniqueBy } from '../util/collections.ts';
 import { causeAt, entryOf, type Side, sessionsOf } from './side.ts';
 
-/** The agents that have settings in the repository. */
 async function configuredIn(side: Side): Promise<Session[]> {
   return (await sessionsOf(AGENTS, side)).filter(({ settings }) => settings.files.length > 0);
 }
@@ -20,14 +19,14 @@ function callsOf({ path, status, oldPath }: ChangedFile): Call[] {
   return oldPath === undefined ? [call] : [{ kind: 'edit', target: oldPath }, call];
 }
 
-/** Settings that allow no edit have no scope, so that their asking by default says nothing about a file. */
+/** Settings that allow no edit have no scope: every edit asks by default, so no file is out of scope. */
 function hasScope(session: Session, paths: readonly string[]): boolean {
   const isAllowed = (target: string): boolean => session.decide({ kind: 'edit', target }).verdict === 'allow';
   return session.agent.grantsEdits?.(session.settings) || paths.some(isAllowed);
 }
 
 /** Why each agent could not have made this call by itself. */
-function holdsOn(call: Call, base: Side, sessions: readonly Session[], scoped: readonly Session[]): Hold[] {
+function restrictionsOn(call: Call, base: Side, sessions: readonly Session[], scoped: readonly Session[]): Hold[] {
   const answers = sessions.map((session) => ({ session, ...session.decide(call) }));
   // An agent that cannot express the policy exactly asks for more than the team meant it to. That is a loss, not a limit.
   const isInPolicy = answers.some(
@@ -64,7 +63,7 @@ async function outOfScope(
         : `The base's settings for ${session.agent.title} do not load, so they set no scope.`,
     );
   const files = changed.flatMap((file) => {
-    const found = callsOf(file).flatMap((call) => holdsOn(call, base, loaded, scoped));
+    const found = callsOf(file).flatMap((call) => restrictionsOn(call, base, loaded, scoped));
     const denies = found.filter(({ verdict }) => verdict === 'deny');
     const holds = uniqueBy([...denies, ...found], ({ agent }) => agent);
     return holds.length > 0 ? { ...file, holds } : [];

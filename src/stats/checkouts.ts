@@ -4,7 +4,7 @@ import { loggedPath } from '../agents/shared/log-fields.ts';
 import { diskKind, realFolder } from '../repo/disk.ts';
 import { git } from '../repo/git.ts';
 import { isInside, nameOf, parentOf } from '../util/paths.ts';
-import { remember } from './session.ts';
+import { memoize } from './session.ts';
 
 /** An agent removes its own worktrees when the work is done, so git no longer lists them. */
 const AGENT_WORKTREE_FOLDERS = AGENTS.flatMap(({ manifest }) => manifest.worktreeFolder ?? []);
@@ -30,7 +30,7 @@ export function checkoutOf(checkouts: readonly string[], path: string): string |
   return folder ? folder + path.slice(folder.length).split('/')[0] : checkout;
 }
 
-/** The same on this machine, where a repository nested in a worktree is another one. */
+/** Like `checkoutOf` for a folder on this machine, where a repository nested in a worktree can be seen and left out. */
 export function worktreeOf(worktrees: readonly string[], folder: string): string | undefined {
   const worktree = checkoutOf(worktrees, folder);
   for (let inner = folder; worktree && inner.length > worktree.length; inner = parentOf(inner)) {
@@ -47,11 +47,11 @@ function namedCheckout(names: ReadonlySet<string>, folder: string): string | und
   return undefined;
 }
 
-/** Which runs took place in this repository, as their events stream by. */
+/** Tracks which runs took place in this repository, as their events are read. */
 export class RunLocator {
   /** The checkout of each run that is ours. */
   readonly checkouts = new Map<string, string>();
-  /** The folder where each of the other runs began. One may still come here later. */
+  /** The folder where each of the other runs began. Such a run may still `cd` into this repository later. */
   readonly elsewhere = new Map<string, string>();
   private readonly names: ReadonlySet<string>;
   private readonly locate: (folder: string) => string | undefined;
@@ -59,7 +59,7 @@ export class RunLocator {
   /** `locate` finds the checkout that contains a folder. `names` are what one on another machine may be called. */
   constructor(names: ReadonlySet<string>, locate: (folder: string) => string | undefined) {
     this.names = names;
-    this.locate = remember((folder) => locate(loggedPath(folder)));
+    this.locate = memoize((folder) => locate(loggedPath(folder)));
   }
 
   /** Notes that a run is in a folder, and gives its checkout if it has one. */

@@ -1,4 +1,4 @@
-// The figures that `perms stats` reports, and how they follow from the outcomes of logged calls.
+// The figures that `perms stats` reports, worked out from the outcomes of logged calls.
 import type { Decision } from '../model/agent.ts';
 import type { Outcome } from '../model/log.ts';
 import type { AgentId } from '../model/settings.ts';
@@ -110,7 +110,7 @@ function summaryOf(runs: readonly Run[]): Summary {
   return {
     runs: runs.length,
     steppedIn,
-    // Rounded down, so that it never overstates the trust earned.
+    // Rounded down, so that it never overstates how rarely a person stepped in.
     oneIn: steppedIn === 0 ? null : Math.floor((10 * runs.length) / steppedIn) / 10,
     calls: sumOf(Object.values(outcomes), (amount) => amount),
     ...countsOf(outcomes),
@@ -129,10 +129,10 @@ export function summariesOf(runs: readonly Run[]): Pick<StatsResult, 'total' | '
   };
 }
 
-type Today = Verdict | 'uncertain';
+type CurrentVerdict = Verdict | 'uncertain';
 
 /** A patch to several files gets the strictest of their verdicts. */
-function todayOf(decisions: readonly Decision[]): Today {
+function currentVerdict(decisions: readonly Decision[]): CurrentVerdict {
   const verdict = decisions.map((each) => each.verdict).reduce(stricter, 'allow');
   const isCertain = decisions.length > 0 && decisions.every(({ certain }) => certain);
   return verdict === 'allow' && !isCertain ? 'uncertain' : verdict;
@@ -143,14 +143,14 @@ export class Replayer {
   private readonly table = new Map<string, number>();
 
   add(outcome: Outcome, decisions: readonly Decision[]): void {
-    for (const key of [outcome, `${outcome} ${todayOf(decisions)}`])
+    for (const key of [outcome, `${outcome} ${currentVerdict(decisions)}`])
       this.table.set(key, (this.table.get(key) ?? 0) + 1);
   }
 
   result(): Replay {
-    const calls = (outcome: Outcome, today?: Today): number =>
+    const calls = (outcome: Outcome, today?: CurrentVerdict): number =>
       this.table.get(today ? `${outcome} ${today}` : outcome) ?? 0;
-    const prompts = (today?: Today): number => calls('approved', today) + calls('refused', today);
+    const prompts = (today?: CurrentVerdict): number => calls('approved', today) + calls('refused', today);
     return {
       prompts: prompts(),
       saved: prompts('allow'),

@@ -14,18 +14,18 @@ import { compareText, getOrCreate } from '../util/collections.ts';
 import { PermsError } from '../util/errors.ts';
 import { foldersAbove, isAbsolute } from '../util/paths.ts';
 import { countsOf, noOutcomes, type Outcomes, type PlaceRow, stopsIn } from './counts.ts';
-import { remember } from './session.ts';
+import { memoize } from './session.ts';
 
 const OUTSIDE = '(outside the repository)';
 const OTHER_TOOL = '(other tools)';
-/** Folders are bounded by the repository. Programs and tools are not. */
+/** The most programs or tools that get their own row. Folders need no limit, since they come from the repository. */
 const MAX_NAMES = 2000;
 
 const OTHER_COMMAND = '(other commands)';
 
 const PROGRAM = /^[A-Za-z][\w.+-]{0,29}$/;
 const INSTALLED = /^(\/usr(\/local)?|\/opt\/homebrew|)\/s?bin\/[^/]+$|(^|\/)(node_modules\/\.bin|\.?venv\/bin)\/[^/]+$/;
-const LONGEST_NAME = 5;
+const MOST_NAME_WORDS = 5;
 
 /** The simple commands of a line. None where it cannot be read, since any word might then be an argument. */
 export function partsOf(line: string): readonly SimpleCommand[] {
@@ -52,7 +52,7 @@ function commandNamer({ files }: Snapshot, tasks: readonly Task[]): (command: Si
   ]);
   const knownStart = (argv: readonly string[]): string | undefined =>
     argv
-      .slice(0, LONGEST_NAME)
+      .slice(0, MOST_NAME_WORDS)
       .map((_, index) => argv.slice(0, index + 1).join(' '))
       .findLast((start) => known.has(start));
   return ({ words }) => {
@@ -113,7 +113,7 @@ export class Places {
   constructor(snapshot: Snapshot, tasks: readonly Task[]) {
     const nameOf = commandNamer(snapshot, tasks);
     this.files = snapshot.files;
-    this.partsOf = remember((line) =>
+    this.partsOf = memoize((line) =>
       partsOf(line).map((part) => ({ call: { kind: 'bash', target: part.text }, name: nameOf(part) })),
     );
   }

@@ -9,7 +9,7 @@ const MOST_ENTRIES = 2000;
 const LONGEST_KEY = 1000;
 
 /** A cache of bounded size. Logs repeat a few commands often, and contain any number of others. */
-export function remember<Value>(compute: (key: string) => Value): (key: string) => Value {
+export function memoize<Value>(compute: (key: string) => Value): (key: string) => Value {
   const cache = new Map<string, Value>();
   return (key) => {
     if (cache.has(key)) return cache.get(key) as Value;
@@ -20,9 +20,9 @@ export function remember<Value>(compute: (key: string) => Value): (key: string) 
   };
 }
 
-/** A session for judging logged calls under today's rules. It remembers its decisions, and throws on no call. */
+/** A session for judging logged calls under today's rules. It caches its decisions, and survives a bad call. */
 export class LogSession extends Session {
-  private readonly decisions = remember((key): Decision => {
+  private readonly decisions = memoize((key): Decision => {
     const space = key.indexOf(' ');
     try {
       return super.decide({ kind: key.slice(0, space) as CallKind, target: key.slice(space + 1) });

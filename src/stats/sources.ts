@@ -22,7 +22,7 @@ export interface SourceOptions {
   readonly agent?: AgentChoice | undefined;
 }
 
-export interface Sources {
+interface Sources {
   readonly files: ReadonlyMap<LogReader, readonly string[]>;
   readonly locator: RunLocator;
   readonly notes: readonly string[];

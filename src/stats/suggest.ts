@@ -42,39 +42,39 @@ const INSTRUCTION_FILES = AGENTS.flatMap(
   ({ manifest }) => manifest.instructionFiles?.[0] ?? manifest.guidance?.file ?? [],
 );
 
-/** Fewer than this is chance, not a habit. */
-const HABIT = 3;
+/** Fewer approvals or denials than this may be chance, and lead to no suggestion. */
+const FEWEST_REPEATS = 3;
 
 function isAlwaysApproved({ outcomes }: Place): boolean {
-  return outcomes.approved >= HABIT && outcomes.refused === 0;
+  return outcomes.approved >= FEWEST_REPEATS && outcomes.refused === 0;
 }
 
-const standingsIn = cachedFor(async ({ snapshot, config, lock, sessions }: Facts): Promise<Map<string, GradedFile>> => {
+const gradesIn = cachedFor(async ({ snapshot, config, lock, sessions }: Facts): Promise<Map<string, GradedFile>> => {
   const hooks = sessions.flatMap(({ agent, settings }) => agent.hooks?.(settings) ?? []);
   const guards = await baseline(snapshot, AGENTS, lock?.reports ?? [], hooks);
   // A guard counts even where a pin has lifted it.
   const fixed = [...guards, ...applyPins([], config, snapshot, AGENTS).entries];
-  const standings = await gradeFiles(snapshot, fixed, lock?.coverage, thresholdsOf(config.byCoverage ?? {}));
-  return new Map(standings.map((standing) => [standing.path, standing]));
+  const graded = await gradeFiles(snapshot, fixed, lock?.coverage, thresholdsOf(config.byCoverage ?? {}));
+  return new Map(graded.map((file) => [file.path, file]));
 });
 
 async function forFolder(facts: Facts, subject: string, { outcomes, approved }: Place): Promise<Suggestion[]> {
   const { snapshot, lock, sessions } = facts;
-  const standings = await standingsIn(facts);
+  const graded = await gradesIn(facts);
   const decisions = (target: string) => sessions.map((session) => session.decide({ kind: 'edit', target }));
-  const isOnPurpose = (rule: Rule | undefined): boolean =>
+  const isDeliberate = (rule: Rule | undefined): boolean =>
     rule !== undefined &&
     rule.verdict !== 'allow' &&
     !['coverage', 'unattended'].includes(entryOfRule(rule, lock?.entries ?? [])?.origin ?? '');
   const isFree = ({ path, fixed }: GradedFile): boolean => {
     const absolute = resolvePath(snapshot.root, path);
     const isLink = snapshot.realPath(absolute) !== absolute;
-    return !fixed && !isLink && !decisions(path).some(({ rule }) => isOnPurpose(rule));
+    return !fixed && !isLink && !decisions(path).some(({ rule }) => isDeliberate(rule));
   };
   const isTested = ({ grade }: GradedFile): boolean => grade === 'tested' || grade === 'test';
   const stopped = [...approved]
     .sort()
-    .flatMap((path) => standings.get(path) ?? [])
+    .flatMap((path) => graded.get(path) ?? [])
     .filter((file) => isFree(file) && decisions(file.path).some(({ verdict }) => verdict !== 'allow'));
   const names = (files: readonly GradedFile[]): string => sample(files.map(({ path }) => nameOf(path)));
   const share = (files: readonly GradedFile[]): string => {
@@ -89,7 +89,7 @@ async function forFolder(facts: Facts, subject: string, { outcomes, approved }: 
   if (tested.length > 0) {
     const all = subject === './' ? [] : filesIn(snapshot.files, subject.slice(0, -1));
     const isOpen = (file: GradedFile | undefined): boolean => file !== undefined && isTested(file) && isFree(file);
-    const isWhole = all.length > 0 && !/[[\]]/.test(subject) && all.every((path) => isOpen(standings.get(path)));
+    const isWhole = all.length > 0 && !/[[\]]/.test(subject) && all.every((path) => isOpen(graded.get(path)));
     const globs = isWhole ? [`${subject}**`] : tested.map(({ path }) => path);
     const proof = tested.every(({ grade }) => grade === 'test') ? 'tests' : share(tested);
     suggestions.push({
@@ -113,7 +113,7 @@ async function forFolder(facts: Facts, subject: string, { outcomes, approved }: 
   return suggestions;
 }
 
-/** Suggests an allow only for a task or a dev command, word for word, and only to an agent that can allow no more than that. */
+/** Suggests an allow only for a task or a check tool, and only to an agent that can allow that exact command. */
 async function forCommand({ snapshot, tasks, sessions }: Facts, line: string, place: Place): Promise<Suggestion[]> {
   const isKnown = taskLines(tasks).has(line) || CHECK_TOOLS.some(({ words }) => words.join(' ') === line);
   const isPlain = /^[\w./: -]+$/.test(line) && !line.split(/[ /.]/).some((word) => NOT_A_CHECK.test(word));
@@ -123,11 +123,11 @@ async function forCommand({ snapshot, tasks, sessions }: Facts, line: string, pl
   // An allow applies after a `cd` too, where the same words may run another task.
   for (const folder of new Set(['', ...tasks.map(({ file }) => parentOf(file))])) {
     const followed = await follow(snapshot, line, folder);
-    const isRuled = (argv: readonly string[]): boolean =>
+    const isRestricted = (argv: readonly string[]): boolean =>
       sessions.some(
         (session) => (session.decide({ kind: 'bash', target: argv.join(' ') }).rule?.verdict ?? 'allow') !== 'allow',
       );
-    if (followed.unread.length > 0 || hazardsOf(followed).length > 0 || followed.commands.some(isRuled)) return [];
+    if (followed.unread.length > 0 || hazardsOf(followed).length > 0 || followed.commands.some(isRestricted)) return [];
   }
   return [
     {
@@ -158,14 +158,14 @@ export async function suggest(facts: Facts, tally: Tally): Promise<Suggestion[]>
     ...habits(commands).map(([name, place]) => forCommand(facts, name, place)),
   ]);
   const denied = [...folders, ...commands, ...tools]
-    .filter(([, { outcomes }]) => outcomes.denied >= HABIT)
+    .filter(([, { outcomes }]) => outcomes.denied >= FEWEST_REPEATS)
     .sort(([, a], [, b]) => b.outcomes.denied - a.outcomes.denied)
     .map(([name, place]) => forDenied(name, place));
   return [...approved.flat(), ...denied, ...suggestDrops(facts, tally)];
 }
 
 /** An allow counts as unused only after this many runs. */
-const IDLE_RUNS = 10;
+const FEWEST_RUNS = 10;
 
 /** The repository's allows that logs can show to be unused, and that a person can take back. */
 export function watchedAllows({ settings }: Session, reader: LogReader | undefined, entries: readonly Entry[]): Rule[] {
@@ -177,7 +177,7 @@ export function watchedAllows({ settings }: Session, reader: LogReader | undefin
 }
 
 /** The glob of an `ask` pin that takes back a generated allow. There is none if the pin would lift a deny too. */
-function closingGlob({ snapshot }: Facts, session: Session, entry: Entry): string | undefined {
+function revokingGlob({ snapshot }: Facts, session: Session, entry: Entry): string | undefined {
   const place = entry.kind === 'rule' && entry.edit ? literalPath(entry.edit) : undefined;
   if (!place?.path || GLOB_SYNTAX.test(place.path) || place.path.includes('[')) return undefined;
   const files = place.isFolder ? filesIn(snapshot.files, place.path) : [place.path];
@@ -189,7 +189,7 @@ function suggestDrops(facts: Facts, { runs, unused, allows }: Tally): Suggestion
   const entries = facts.lock?.entries ?? [];
   return facts.sessions.flatMap((session) => {
     const own = [...runs.values()].filter((run) => run.agent === session.agent.id).length;
-    if (own < IDLE_RUNS) return [];
+    if (own < FEWEST_RUNS) return [];
     // One pin may have become several rules, and is unused only if all are.
     const groups = groupBy(
       session.settings.rules.filter((rule) => allows.has(rule)),
@@ -210,8 +210,8 @@ function suggestDrops(facts: Facts, { runs, unused, allows }: Tally): Suggestion
       const entry = entryOfRule(rule, entries);
       if (!entry) return [drop(`Remove it from ${locationOf(rule)}`)];
       if (entry.origin === 'pin') return [drop(`${entry.evidence}: remove that, then run \`perms init\``)];
-      // A pin binds every agent, and another may need the place.
-      const glob = facts.sessions.length === 1 && closingGlob(facts, session, entry);
+      // A pin applies to every agent, and another one may need the allow.
+      const glob = facts.sessions.length === 1 && revokingGlob(facts, session, entry);
       if (!glob) return [];
       const text = pinLine('edit', [glob], 'ask');
       return [{ ...drop('Pin it, then run `perms init`'), entry: { file: CONFIG_FILE, text } }];

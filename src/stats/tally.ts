@@ -12,11 +12,11 @@ import { relativeInside } from '../util/paths.ts';
 import { checkoutOf } from './checkouts.ts';
 import { noOutcomes, Replayer, type Run } from './counts.ts';
 import { Places, partsOf } from './places.ts';
-import { remember } from './session.ts';
+import { memoize } from './session.ts';
 
-export type RunEvent = Exclude<LogEvent, { kind: 'broken-line' }>;
+type RunEvent = Exclude<LogEvent, { kind: 'broken-line' }>;
 
-export interface TallyOptions {
+interface TallyOptions {
   readonly snapshot: Snapshot;
   readonly tasks: readonly Task[];
   /** The allow rules whose use is watched. */
@@ -31,7 +31,7 @@ export class Tally {
   readonly allows: ReadonlySet<Rule>;
   readonly unused: Set<Rule>;
   private readonly root: string;
-  private readonly textsOf = remember((line) => partsOf(line).map(({ text }) => text));
+  private readonly textsOf = memoize((line) => partsOf(line).map(({ text }) => text));
 
   constructor({ snapshot, tasks, allows, isReplayed }: TallyOptions) {
     this.root = snapshot.root;
@@ -56,7 +56,7 @@ export class Tally {
     if (event.kind === 'follow-up') run.followUps++;
     if (event.kind !== 'call') return;
     run.outcomes[event.outcome]++;
-    const calls = event.calls.map((call) => this.movedHere(call, checkout));
+    const calls = event.calls.map((call) => this.inThisCheckout(call, checkout));
     this.places.add(calls, event.outcome, session);
     this.replayer?.add(
       event.outcome,
@@ -66,7 +66,7 @@ export class Tally {
   }
 
   /** The call as it would be in this checkout. A path inside the repository becomes relative. */
-  private movedHere({ kind, target }: Call, checkout: string): Call {
+  private inThisCheckout({ kind, target }: Call, checkout: string): Call {
     if (isPathKind(kind)) {
       const path = loggedPath(target);
       return { kind, target: relativeInside(checkoutOf([checkout], path) ?? checkout, path) ?? path };

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { workingTree } from '../../src/repo/working-tree.ts';
-import { inCopy, layOut } from '../../src/review/tests/live.ts';
+import { fillCopy, inCopy } from '../../src/review/tests/live.ts';
 import { repository } from '../support/repository.ts';
 
 test('the copy has names and no contents, none of the agents’ files, and no link that leads out', async () => {
@@ -11,7 +11,7 @@ test('the copy has names and no contents, none of the agents’ files, and no li
   repo.link('outside', '../other');
   repo.link('inside.ts', repo.locate('src/a.ts'));
   const folder = await inCopy(repo, async (copy) => {
-    layOut(copy, await workingTree(repo.root), []);
+    fillCopy(copy, await workingTree(repo.root), []);
     expect(readFileSync(`${copy.root}/inside.ts`, 'utf8')).toBe('');
     expect(realpathSync(`${copy.root}/outside`)).toBe(`${copy.home}/other`);
     expect(['outside/b.ts', '.mcp.json', 'web/.claude'].filter((path) => existsSync(`${copy.root}/${path}`))).toEqual(

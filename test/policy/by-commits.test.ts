@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { placesOfRange } from '../../src/policy/by-commits.ts';
+import { globsOfRange } from '../../src/policy/by-commits.ts';
 import { translateGlob } from '../../src/policy/user-glob.ts';
 import { workingTree } from '../../src/repo/working-tree.ts';
 import { repository } from '../support/repository.ts';
@@ -24,7 +24,7 @@ const start = () =>
   );
 
 async function places(root, range) {
-  return placesOfRange(await workingTree(root), range);
+  return globsOfRange(await workingTree(root), range);
 }
 
 test.each([

@@ -15,11 +15,11 @@ import { PermsError } from '../../util/errors.ts';
 import { isAbsolute, relativeInside, resolvePath } from '../../util/paths.ts';
 import { count, sample } from '../../util/words.ts';
 import { openWorkspace, userPath, type Workspace } from '../shared/workspace.ts';
-import { type JobOptions, readGiven, refuseNested } from './open.ts';
+import { type JobOptions, readUserFile, refuseNested } from './open.ts';
 
 const SHOWN_TARGETS = 5;
 
-export interface ApproveOptions extends JobOptions {
+interface ApproveOptions extends JobOptions {
   readonly targets: string;
   readonly command: readonly string[];
   readonly max?: number | undefined;
@@ -29,7 +29,6 @@ export interface ApproveOptions extends JobOptions {
   readonly freeze?: readonly string[] | undefined;
 }
 
-/** What a person is asked to approve. */
 export interface Proposal {
   readonly job: string;
   readonly targets: number;
@@ -87,7 +86,7 @@ export async function prepareApproval(options: ApproveOptions): Promise<{ propos
   refuseNested(root, cwd);
   const job = await Job.open(root, options.job);
   const { targets, repeats } = readTargets(
-    readGiven(options.targets, cwd),
+    readUserFile(options.targets, cwd),
     isTableFile(options.targets) || column ? { column } : undefined,
   );
   const max = options.max ?? targets.length;
@@ -121,19 +120,19 @@ export async function prepareApproval(options: ApproveOptions): Promise<{ propos
     targets,
   };
 
-  const loose = command
+  const unfrozen = command
     .slice(1)
     .filter((word) => isFile(resolvePath(cwd, word)) && !Object.hasOwn(frozen, userPath(workspace, word)));
-  const twins = [...groupBy(targets, (target) => target.toLowerCase()).values()].find(({ length }) => length > 1);
+  const clash = [...groupBy(targets, (target) => target.toLowerCase()).values()].find(({ length }) => length > 1);
   const warnings = [
     scripts.length === 0 &&
       'No script of this command was found, so none is frozen. If it runs code that can be edited, name that with --freeze.',
     repeats > 0 && `${options.targets} repeats ${count(repeats, 'target')}. Each counts once.`,
-    twins && `${sample(twins)} differ only in letter case, and count as different targets.`,
-    loose.length > 0 && `${sample(loose)} can still change. If the command reads it, add --freeze.`,
+    clash && `${sample(clash)} differ only in letter case, and count as different targets.`,
+    unfrozen.length > 0 && `${sample(unfrozen)} can still change. If the command reads it, add --freeze.`,
     ...(await bypassWarnings(workspace, envFile)),
   ].filter((each) => typeof each === 'string');
-  // A lost ledger must not come back empty.
+  // If an approved job's ledger is missing, this throws. An empty new one would let done targets be repeated.
   const used =
     job.hasLedger || jobNames(root).includes(job.name)
       ? await job.withLedger('read', ({ attempts }) => attempts.size)

@@ -8,7 +8,7 @@ import { LOCK_FILE } from '../../project/lock.ts';
 import { LOCAL_STORE } from '../../project/store.ts';
 import { refuseOversize } from '../../repo/disk.ts';
 import { PermsError, systemErrorCode } from '../../util/errors.ts';
-import { findPlace } from '../shared/workspace.ts';
+import { findFolders } from '../shared/workspace.ts';
 
 export interface JobOptions extends CommonOptions {
   readonly job: string;
@@ -30,7 +30,7 @@ export function refuseNested(root: string, cwd: string): void {
 }
 
 export async function rootOf({ cwd: given }: CommonOptions): Promise<string> {
-  const { root, cwd } = await findPlace({ cwd: given });
+  const { root, cwd } = await findFolders({ cwd: given });
   refuseNested(root, cwd);
   return root;
 }
@@ -40,7 +40,7 @@ export async function openJob(options: JobOptions): Promise<Job> {
 }
 
 /** Refuses text that is not UTF-8, since decoding it would silently change a target or a key. */
-export function readGiven(path: string, cwd = '.'): SourceFile {
+export function readUserFile(path: string, cwd = '.'): SourceFile {
   const location = resolve(cwd, path);
   const stats = statSync(location, { throwIfNoEntry: false });
   if (!stats || stats.isDirectory()) throw new PermsError(`there is no file ${path}`);

@@ -11,9 +11,9 @@ import { SCOPES } from '../../model/settings.ts';
 import { PermsError } from '../../util/errors.ts';
 import { relativeInside, resolvePath } from '../../util/paths.ts';
 import { openWorkspace, userPath } from '../shared/workspace.ts';
-import { type JobOptions, openJob, readGiven } from './open.ts';
+import { type JobOptions, openJob, readUserFile } from './open.ts';
 
-export interface RunOptions extends JobOptions {
+interface RunOptions extends JobOptions {
   readonly targets: string;
   /** Where given, it has to be the approved one. */
   readonly command?: readonly string[] | undefined;
@@ -72,7 +72,7 @@ export async function runJob(options: RunOptions): Promise<RunResult> {
   const table =
     isTableFile(options.targets) || options.column ? { column: options.column ?? approval.column } : undefined;
   const read = async (): Promise<readonly string[]> =>
-    readTargets(readGiven(options.targets, options.cwd), table, approved).targets;
+    readTargets(readUserFile(options.targets, options.cwd), table, approved).targets;
   const targets = await read().catch(async (error: unknown) => {
     await refuseHiddenList(options, approval.envFile);
     throw error;
@@ -82,18 +82,18 @@ export async function runJob(options: RunOptions): Promise<RunResult> {
 
   return job.withLedger(dryRun ? 'read' : 'append', async (ledger) => {
     const { max } = approval;
-    const fresh = targets.filter((target) => !ledger.attempts.has(target));
+    const todo = targets.filter((target) => !ledger.attempts.has(target));
     const breach =
       offList ??
       commandBreach(approval, options.command) ??
       fileBreach(job.root, approval) ??
-      totalBreach(approval, ledger, fresh.length);
+      totalBreach(approval, ledger, todo.length);
     if (breach) return { ...nothing, total: ledger.attempts.size, max, breach: withoutSecrets(breach) };
     const acted = dryRun
-      ? { done: fresh.length }
-      : await actOn(job.root, approval, ledger, fresh, {
-          secrets: approval.envFile ? parseEnv(readGiven(approval.envFile, job.root).text) : {},
-          onTarget: (index) => options.onProgress?.(`${options.job}: ${index + 1} of ${fresh.length}`),
+      ? { done: todo.length }
+      : await actOn(job.root, approval, ledger, todo, {
+          secrets: approval.envFile ? parseEnv(readUserFile(approval.envFile, job.root).text) : {},
+          onTarget: (index) => options.onProgress?.(`${options.job}: ${index + 1} of ${todo.length}`),
           onOutput: (text) => options.onOutput?.(withoutSecrets(text)),
         });
     const attempts = targets.flatMap((target) => ledger.attempts.get(target) ?? []);
@@ -101,6 +101,6 @@ export async function runJob(options: RunOptions): Promise<RunResult> {
       .filter((attempt) => attempt.state !== 'done' && !isRunning(attempt))
       .map(({ claim }) => claim.target);
     const skipped = attempts.length - unsettled.length - (dryRun ? 0 : acted.done);
-    return { ...nothing, ...acted, skipped, unsettled, total: ledger.attempts.size + (dryRun ? fresh.length : 0), max };
+    return { ...nothing, ...acted, skipped, unsettled, total: ledger.attempts.size + (dryRun ? todo.length : 0), max };
   });
 }

@@ -65,7 +65,7 @@ export async function jobStatus(options: CommonOptions & { readonly job?: string
   return { version: 1, jobs: await Promise.all(names.map(async (name) => statusOf(await Job.open(root, name)))) };
 }
 
-export interface SettleOptions extends JobOptions {
+interface SettleOptions extends JobOptions {
   readonly targets: readonly string[];
   /** `retry` says that nothing happened, so the next run may act. */
   readonly as: 'done' | 'retry';

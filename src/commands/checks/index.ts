@@ -2,7 +2,7 @@ import { allChecks, unknownCheckHelp } from '../../lint/checks/index.ts';
 import { loadLinters } from '../../lint/project.ts';
 import { PermsError } from '../../util/errors.ts';
 
-export interface CheckJson {
+interface CheckJson {
   readonly id: string;
   readonly summary: string;
   readonly explanation: string;
@@ -22,7 +22,6 @@ function textOf(content: unknown): string {
   return `${text.replace(/\[\n(?:\s*".*",?\n)+\s*\]/g, (list) => list.replace(/,\n\s*/g, ', ').replace(/\n\s*/g, ''))}\n`;
 }
 
-/** Every check, or the one with this id. */
 export async function checks(id?: string): Promise<ChecksResult> {
   const all = allChecks(await loadLinters());
   const chosen = all.filter((check) => (id ?? check.id) === check.id);

@@ -10,10 +10,10 @@ import { verdictChanges } from '../../review/changes.ts';
 import { policyChanges } from '../../review/policy-changes.ts';
 import { EFFECTS, type Side, sideOf } from '../../review/side.ts';
 import { checkChangedFiles } from '../../review/strays.ts';
-import { findPlace, type Workspace, workspaceAt } from '../shared/workspace.ts';
+import { findFolders, type Workspace, workspaceAt } from '../shared/workspace.ts';
 
 /** The two states of a repository that `diff` and `report` compare. */
-export interface Sides {
+interface Sides {
   readonly base: Side & { readonly ref: string; readonly commit: string };
   /** Without a commit, it is the working tree. */
   readonly head: Side & { readonly commit: string | undefined };
@@ -23,7 +23,7 @@ export interface Sides {
 }
 
 export async function openSides(options: CommonOptions & RefOptions): Promise<Sides> {
-  const folders = await findPlace(options);
+  const folders = await findFolders(options);
   const { root } = folders;
   const tip = await requireCommit(root, options.head ?? 'HEAD');
   const commit = options.head === undefined ? undefined : tip;

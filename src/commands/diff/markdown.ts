@@ -8,7 +8,7 @@ export const MARKER = '<!-- perms diff -->';
 /** GitHub takes 65,536 characters in a comment. The rest is room for a job's own lines. */
 const MOST_BYTES = 60_000;
 const HIGHLIGHTS = 5;
-/** How many items a part and how many files an item may list. Each is tried in turn until the comment fits. */
+/** Pairs of limits: items in a part, and files in an item. Each is tried in turn until the comment fits. */
 const SIZES = [
   [100, 25],
   [100, 10],

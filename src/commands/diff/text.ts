@@ -41,7 +41,7 @@ function strayName({ path, status, oldPath }: Stray): string {
   return `${codeSpan(path)} (${oldPath === undefined ? status : `renamed from ${codeSpan(oldPath)}`})`;
 }
 
-function holdLine({ agent, verdict, reason, cause }: Hold): string {
+function restrictionLine({ agent, verdict, reason, cause }: Hold): string {
   return `${titleOf(agent)} ${verdict === 'deny' ? 'is denied' : 'must ask'}: ${cause ? causeLine(cause) : reason}`;
 }
 
@@ -49,7 +49,7 @@ function holdLine({ agent, verdict, reason, cause }: Hold): string {
 function strayItems(strays: readonly Stray[]): Item[] {
   const isDenied = ({ holds }: Stray): boolean => holds[0]?.verdict === 'deny';
   const ordered = [...strays.filter(isDenied), ...strays.filter((stray) => !isDenied(stray))];
-  const groups = groupBy(ordered, ({ holds }) => holds.slice(0, 1).map(holdLine).join());
+  const groups = groupBy(ordered, ({ holds }) => holds.slice(0, 1).map(restrictionLine).join());
   return [...groups].map(([line, group]) =>
     group.length === 1
       ? { text: group.map(strayName).join(), details: [line], files: [] }

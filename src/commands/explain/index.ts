@@ -21,7 +21,7 @@ import { openWorkspace, userPath, type Workspace } from '../shared/workspace.ts'
 
 const ALWAYS_DENIED_MATCHERS = alwaysDenied(AGENTS).map(({ pattern }) => patternMatcher(pattern));
 
-/** The config text that would lift a generated rule, or that nothing would. */
+/** The config text that would lift a generated rule, or `permanent` where no config can. */
 type Lift = Pick<Explanation, 'lift' | 'permanent'>;
 
 function pathLift(entry: Entry | undefined, { kind, target }: Call, verdict: Verdict): Lift {

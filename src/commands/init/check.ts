@@ -18,14 +18,14 @@ import { openWorkspace, type Workspace } from '../shared/workspace.ts';
 import { type Proposal, propose } from './index.ts';
 import { type InitOptions, type Run, runIn } from './run.ts';
 
-export type CheckOptions = Pick<InitOptions, 'cwd' | 'byCoverage' | 'local' | 'onProgress'>;
+type CheckOptions = Pick<InitOptions, 'cwd' | 'byCoverage' | 'local' | 'onProgress'>;
 
 interface Figure {
   readonly grade: Grade;
   readonly percent: number;
 }
 
-/** A file that the fresh report grades otherwise than the lock does. A side that does not measure it is absent. */
+/** A file whose grade differs between the lock (`was`) and the fresh report (`now`). Undefined means unmeasured. */
 export interface Regraded {
   readonly path: string;
   readonly was?: Figure | undefined;
@@ -42,7 +42,7 @@ export interface CheckResult {
   readonly warnings: readonly string[];
 }
 
-type Findings = Pick<CheckResult, 'drift'> & Partial<Pick<CheckResult, 'regraded' | 'warnings'>>;
+type Comparison = Pick<CheckResult, 'drift'> & Partial<Pick<CheckResult, 'regraded' | 'warnings'>>;
 
 /** Those that became weak come first. */
 function regradedFiles({ coverage }: Lock, { figures, thresholds, facts }: Proposal): Regraded[] {
@@ -61,7 +61,7 @@ function remainingGaps(
   isLocal: boolean,
 ): string[] {
   const allowed = new Map([...withinPolicy(policy, planned, actual)].filter(([, { verdict }]) => verdict === 'allow'));
-  // A looser mode shows in the files that it opens, and a sandbox that is off is drift.
+  // The mode and the sandbox are reported elsewhere: by the files that the mode allows, and as drift.
   const keys = merged.overridden.filter(({ entry }) => entry.at !== agent.manifest.sandboxKey && !isMode(entry));
   return [
     ...lossWarnings,
@@ -74,7 +74,7 @@ function remainingGaps(
   ];
 }
 
-async function compareFiles(run: Run): Promise<Findings> {
+async function compareFiles(run: Run): Promise<Comparison> {
   try {
     const proposal = await propose(run);
     const { merged, policy, facts, generated, coverageWarnings } = proposal;
@@ -84,7 +84,7 @@ async function compareFiles(run: Run): Promise<Findings> {
       warnings: [...coverageWarnings, ...generated.flatMap((each) => remainingGaps(each, policy, run.isLocal))],
     };
   } catch (error) {
-    // A generated file that is too damaged to merge into has drifted, which is an answer and no failure.
+    // A generated file that is too damaged to merge into is reported as drift, not as an error.
     if (!(error instanceof PermsError)) throw error;
     const file = run.lock.entries.find((entry) => error.message.startsWith(`${entry.file}:`))?.file;
     if (file === undefined) throw error;
@@ -96,7 +96,7 @@ async function compareFiles(run: Run): Promise<Findings> {
   }
 }
 
-async function findDrift(opened: Workspace, options: CheckOptions): Promise<Findings> {
+async function findDrift(opened: Workspace, options: CheckOptions): Promise<Comparison> {
   const store = storeFor(options.local);
   const snapshot = store.isLocal ? opened.snapshot : withoutIgnored(opened.snapshot);
   const workspace = { ...opened, snapshot, context: { ...opened.context, disk: snapshot } };

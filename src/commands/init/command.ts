@@ -21,8 +21,8 @@ const SAVED_FLAGS = [
 const sandboxOwners = (agents: readonly Agent[]): string[] =>
   agents.filter(({ manifest }) => manifest.sandboxKey).map(({ title }) => `${title}'s`);
 
-/** A list flag: its values, or false after `--no-…`. */
-function strategy(given: readonly (string | number | boolean)[]): string[] | false {
+/** `--no-by-coverage` and `--no-by-feature` give false. */
+function listOrFalse(given: readonly (string | number | boolean)[]): string[] | false {
   return given.includes(false) ? false : given.map(String);
 }
 
@@ -34,12 +34,12 @@ export const initCommand = command({
       .options({
         'by-coverage': {
           type: 'array',
-          coerce: strategy,
+          coerce: listOrFalse,
           describe: 'Allow well-tested code and deny untested code. Give reports, or let it find them',
         },
         'by-feature': {
           type: 'array',
-          coerce: strategy,
+          coerce: listOrFalse,
           describe: 'Allow the files of these features. With no name, list the likely ones',
         },
         alias: { type: 'string', array: true, describe: "The code's own words for the feature" },

@@ -43,7 +43,7 @@ export async function propose(run: Run): Promise<Proposal> {
   const paths = given.length > 0 ? given : config.byCoverage?.reports;
   const reports = options.byCoverage ? { snapshot: whole.snapshot, paths } : undefined;
   const facts = await gatherFacts(repository, reports);
-  // Where one machine keeps its reports is no drift.
+  // `--check` ignores where this machine keeps its reports, so that a new location is not drift.
   const seen = checked ? [] : await findReportPlaces(facts);
   const reportPlaces = [...new Set([...(teamLock ?? lock).reports, ...seen])].sort();
 
@@ -57,7 +57,7 @@ export async function propose(run: Run): Promise<Proposal> {
     // One person's figures, or else the team's.
     lockedCoverage: (ownConfig.byCoverage && lock.coverage) || (teamLock ?? lock).coverage,
     reportPlaces,
-    isRetuned: (options.allowAt ?? options.denyBelow) !== undefined,
+    isThresholdChanged: (options.allowAt ?? options.denyBelow) !== undefined,
     aliases: options.alias ?? [],
     range: options.byCommits,
   });

@@ -21,7 +21,7 @@ import { openWorkspace, userPath } from '../shared/workspace.ts';
 import type { InitOptions } from './run.ts';
 
 const MOST_GUESSES = 25;
-/** A name on more of a large repository than this is that of the project or of a package. */
+/** A name that matches more than this share and this many files is the project's or a package's, not a feature's. */
 const WIDEST = { share: 0.3, files: 100 };
 
 export interface LikelyFeature {

@@ -28,7 +28,7 @@ import type { Loosened } from './types.ts';
 
 const SCOPE_ORIGINS: readonly Origin[] = ['coverage', 'task', 'unattended'];
 
-/** Calls are grouped by their rule's evidence. For these origins that differs from rule to rule, so they get a name. */
+/** Calls are grouped by their rule's evidence. These origins have different evidence on each rule, so use a label. */
 const PURPOSES: Partial<Record<Origin, string>> = {
   check: 'checks',
   cap: 'capped jobs',
@@ -42,12 +42,12 @@ const PURPOSES: Partial<Record<Origin, string>> = {
 const UNMATCHED = bash('other-command');
 
 /** The files and the lock, before or after the run. */
-export interface Version {
+export interface RepoState {
   readonly snapshot: Snapshot;
   readonly lock: Lock;
 }
 
-interface Found extends Witness {
+interface Loosening extends Witness {
   readonly change: Loosened['change'];
 }
 
@@ -62,7 +62,7 @@ function shortened({ kind, target }: Call, { root, home }: Context): Call {
   return { kind, target: relativeInside(root, target) ?? (inHome ? `~/${inHome}` : target) };
 }
 
-function looseningOn(old: Session, now: Session, call: Call): Found | undefined {
+function looseningOn(old: Session, now: Session, call: Call): Loosening | undefined {
   const before = old.decide(call);
   const after = before.verdict === 'allow' ? before : now.decide(call);
   if (isLooser(after.verdict, before.verdict))
@@ -78,11 +78,11 @@ function looseningOn(old: Session, now: Session, call: Call): Found | undefined 
 }
 
 /** Keeps one file for each pair of deciding rules, and drops `git push -f` where `git push` is listed. */
-function distinct(found: readonly Found[]): Found[] {
+function distinct(found: readonly Loosening[]): Loosening[] {
   const commands = new Set(
     found.flatMap(({ call, change }) => (call.kind === 'bash' ? `${change} ${call.target}` : [])),
   );
-  const addsWords = ({ call, change }: Found): boolean =>
+  const addsWords = ({ call, change }: Loosening): boolean =>
     [...call.target.matchAll(/ /g)].some(({ index }) => commands.has(`${change} ${call.target.slice(0, index)}`));
   return uniqueBy(
     found.filter((each) => each.call.kind !== 'bash' || !addsWords(each)),
@@ -96,7 +96,7 @@ function distinct(found: readonly Found[]): Found[] {
   );
 }
 
-async function lostMode(agent: Agent, old: Version, now: Version): Promise<Loosened[]> {
+async function removedMode(agent: Agent, old: RepoState, now: RepoState): Promise<Loosened[]> {
   const mode = old.lock.entries.find(isMode);
   const text = mode && !now.lock.entries.some(isMode) ? await old.snapshot.read(mode.file) : undefined;
   if (!mode || text === undefined) return [];
@@ -109,8 +109,8 @@ async function loosenedFor(
   agent: Agent,
   run: Run,
   policy: Policy,
-  old: Version,
-  now: Version,
+  old: RepoState,
+  now: RepoState,
   ignored: readonly Origin[],
 ): Promise<Loosened[]> {
   if (old.lock.entries.length === 0 || fingerprint(old.lock) === fingerprint(now.lock)) return [];
@@ -137,10 +137,10 @@ async function loosenedFor(
     .flatMap((call) => looseningOn(oldSession, newSession, call) ?? []);
 
   const categories = new Map(allows.map(({ reason, category }) => [reason.evidence, category]));
-  const entryFor = ({ rule }: Decision, { lock }: Version): Entry | undefined =>
+  const entryFor = ({ rule }: Decision, { lock }: RepoState): Entry | undefined =>
     rule && entryOfRule(rule, lock.entries);
   /** The reason of the new allow, or else of the ask or deny that was removed. */
-  const reasonOf = ({ before, after }: Found): Reason | undefined =>
+  const reasonOf = ({ before, after }: Loosening): Reason | undefined =>
     (after.rule?.verdict === 'allow' ? entryFor(after, now) : undefined) ?? entryFor(before, old);
   const purposeOf = (reason: Reason | undefined): string => {
     if (!reason) return 'what no rule matches';
@@ -158,15 +158,15 @@ async function loosenedFor(
       calls: group.map(({ call }) => callToJson(shortened(call, context))),
     })),
   );
-  return [...(await lostMode(agent, old, now)), ...groups];
+  return [...(await removedMode(agent, old, now)), ...groups];
 }
 
 /** With `isRescoped` the person has asked for another scope, whose rules the summary shows anyway. */
-export async function loosened(run: Run, policy: Policy, after: Version, isRescoped: boolean): Promise<Loosened[]> {
+export async function loosened(run: Run, policy: Policy, after: RepoState, isRescoped: boolean): Promise<Loosened[]> {
   const before = { snapshot: run.snapshot, lock: run.lock };
   const ignored = isRescoped ? SCOPE_ORIGINS : [];
   const found = AGENTS.map((agent) => {
-    const part = ({ snapshot, lock }: Version): Version => ({ snapshot, lock: lockFor(agent, lock) });
+    const part = ({ snapshot, lock }: RepoState): RepoState => ({ snapshot, lock: lockFor(agent, lock) });
     return loosenedFor(agent, run, policy, part(before), part(after), ignored);
   });
   return (await Promise.all(found)).flat();

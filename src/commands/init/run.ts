@@ -9,8 +9,8 @@ import type { FeatureScope } from '../../policy/features.ts';
 import {
   type Config,
   configuredFeatures,
-  fractionFault,
-  onTopOf,
+  fractionError,
+  mergeConfigs,
   parseConfig,
   teamConfig,
 } from '../../project/config.ts';
@@ -27,9 +27,9 @@ import { openWorkspace, userPath, type Workspace } from '../shared/workspace.ts'
 
 export interface InitOptions extends CommonOptions {
   readonly agent?: AgentChoice | undefined;
-  /** Reports to read, or none to look for them. False removes the strategy. */
+  /** Reports to read, or an empty list to look for them. False stops following coverage. */
   readonly byCoverage?: readonly string[] | false | undefined;
-  /** False removes the strategy. */
+  /** False removes the feature scope. */
   readonly byFeature?: readonly string[] | false | undefined;
   readonly alias?: readonly string[] | undefined;
   readonly withRelated?: boolean | undefined;
@@ -54,9 +54,8 @@ export interface Run extends Workspace {
   readonly draft: JsonDraft;
   /** What `draft` says. */
   readonly ownConfig: Config;
-  /** The same, except with `--local`, where the team's config lies under it. */
+  /** `ownConfig`, merged over the team's config with `--local`. */
   readonly config: Config;
-  /** The agents to write rules for. */
   readonly agents: readonly Agent[];
   /** Only for `--check`, whose snapshot hides ignored files: the whole workspace, where fresh reports lie. */
   readonly checked: Workspace | undefined;
@@ -68,7 +67,7 @@ export function localFilesOf(agents: readonly Agent[]): string[] {
   return agents.flatMap(({ manifest }) => manifest.localFile ?? []);
 }
 
-async function refuseUnfitLocal({ root }: Snapshot, choice: AgentChoice | undefined): Promise<void> {
+async function requireLocalSupport({ root }: Snapshot, choice: AgentChoice | undefined): Promise<void> {
   const unfit = AGENTS.find((agent) => agent.id === choice && !LOCAL_AGENTS.includes(agent));
   if (unfit) {
     throw new PermsError(
@@ -104,7 +103,7 @@ function checkRange(flag: string, value: number | undefined, most: number, isWho
 
 function checkPercent(flag: string, value: number | undefined): void {
   checkRange(flag, value, 100);
-  const fault = fractionFault(value);
+  const fault = fractionError(value);
   if (fault) throw new PermsError(`${flag} ${fault}`);
 }
 
@@ -124,7 +123,7 @@ function saveFlags(draft: JsonDraft, workspace: Workspace, options: InitOptions)
   draft.save('byCoverage.denyBelow', denyBelow);
   draft.save('maxRules', maxRules);
   for (const key of ['unattended', 'sandbox'] as const) {
-    // A personal config has to say no to the team's yes.
+    // A personal config has to store `false`, to override a `true` in the team's.
     if (options[key] === false && !options.local) draft.remove(key);
     else draft.save(key, options[key]);
   }
@@ -185,14 +184,14 @@ export async function runIn(workspace: Workspace, lock: Lock, options: InitOptio
 
   const teamLock = isLocal ? await readLock(snapshot, AGENTS) : lock;
   const ownConfig = parseConfig({ path, text: draft.text ?? '' }, AGENTS);
-  const config = isLocal ? onTopOf(await teamConfig(snapshot, AGENTS), ownConfig) : ownConfig;
+  const config = isLocal ? mergeConfigs(await teamConfig(snapshot, AGENTS), ownConfig) : ownConfig;
   return { ...workspace, options, store, isLocal, lock, teamLock, draft, ownConfig, config, agents, checked };
 }
 
 export async function openRun(options: InitOptions): Promise<Run> {
   const workspace = await openWorkspace(options, workingTreeWithIgnored);
   let { snapshot } = workspace;
-  if (options.local) await refuseUnfitLocal(snapshot, options.agent);
+  if (options.local) await requireLocalSupport(snapshot, options.agent);
   // The team's rules must not depend on one person's scope, so its rules are hidden.
   const localLock = options.local ? undefined : await readLock(snapshot, AGENTS, LOCAL_STORE.lockFile);
   if (localLock) snapshot = { ...(await withoutGenerated(snapshot, localLock)), files: snapshot.files };

@@ -13,7 +13,7 @@ import type { Run } from './run.ts';
 const NEVER_UNASKED = ['ask', 'deny'] as const;
 
 /** Groups of tests, from each of which the first that passes is taken. */
-function proposals({ paths, commands }: Policy): TestConfig[][] {
+function candidateTests({ paths, commands }: Policy): TestConfig[][] {
   const deployed = paths
     .filter(({ reason, access, pattern }) => reason.origin === 'deploy' && access === 'edit' && !/[\\{]/.test(pattern))
     .map(({ pattern }): TestConfig => ({ edit: pattern, expect: 'deny' }));
@@ -51,7 +51,7 @@ export async function seedTests(run: Run, policy: Policy, snapshot: Snapshot): P
   if (isLocal || !isFirstRun || draft.node('tests')) return;
   const context = { ...run.context, disk: snapshot };
   const sessions = await Promise.all(agents.map((agent) => Session.open(agent, snapshot, context, ['project'])));
-  const seeds = proposals(policy).flatMap(
+  const seeds = candidateTests(policy).flatMap(
     (group) => group.find((test) => sessions.every((session) => passes(test, session, snapshot))) ?? [],
   );
   const margin = `${lineEndOf(draft.text ?? '')}  `;

@@ -24,7 +24,7 @@ import { sumOf } from '../../util/collections.ts';
 import { parentOf, resolvePath } from '../../util/paths.ts';
 import { count, listed, sample } from '../../util/words.ts';
 import type { Proposal } from './index.ts';
-import { loosened, type Version } from './loosened.ts';
+import { loosened, type RepoState } from './loosened.ts';
 import type { Run } from './run.ts';
 import type { CoverageSummary, GatesSummary, InitResult, ServerSummary } from './types.ts';
 
@@ -38,8 +38,7 @@ function rulesAmong(entries: readonly Entry[]): RuleEntry[] {
   return entries.filter((entry) => entry.kind === 'rule');
 }
 
-/** The texts of the rules that the others lack. */
-function rulesBeyond(entries: readonly Entry[], others: readonly Entry[]): string[] {
+function rulesMissingFrom(entries: readonly Entry[], others: readonly Entry[]): string[] {
   const known = new Set(others.map(identityOf));
   return rulesAmong(entries).flatMap((entry) => (known.has(identityOf(entry)) ? [] : entry.text));
 }
@@ -72,8 +71,8 @@ async function agentSummary(
     })),
     losses: losses.map(({ message, paths }) => ({ message, paths })),
     outputFolders: await closedOutputFolders(snapshot, canWrite),
-    added: rulesBeyond(merged.owned, before),
-    removed: rulesBeyond(before, merged.owned),
+    added: rulesMissingFrom(merged.owned, before),
+    removed: rulesMissingFrom(before, merged.owned),
   };
 }
 
@@ -116,7 +115,7 @@ async function sandboxSummary(
   }
   const { agent } = ours.session;
   const session = await Session.open(agent, after, context, ['project', 'local']);
-  // One person's run also meets what the team's run wrote.
+  // With `--local`, the team's generated rules count as generated too.
   const texts = new Set(rulesAmong([...ours.merged.owned, ...(teamLock?.entries ?? [])]).map(({ text }) => text));
   const sandboxGaps = policy.isSandboxed
     ? agent.init?.sandboxGaps?.(await agent.read(after, context, ['user', 'project', 'local']), texts, ours.wanted)
@@ -132,7 +131,7 @@ async function sandboxSummary(
   const writable = [...ours.actual].flatMap(([path, { verdict, rule }]) => {
     if (verdict !== 'deny' || !rule) return [];
     const target = resolvePath(after.root, path);
-    // The sandbox closes what a link leads to. The link itself can be replaced, unless its folder is closed.
+    // The sandbox protects a link's target. The link itself can be replaced, unless its folder is protected.
     const isLink = after.realPath(target) !== target;
     return canWrite(target) || (isLink && canWrite(parentOf(target))) ? [path] : [];
   });
@@ -223,7 +222,7 @@ async function featureScopeSummary(
 export async function summarise(
   run: Run,
   proposal: Proposal,
-  after: Version,
+  after: RepoState,
 ): Promise<Omit<InitResult, 'version' | 'dryRun' | 'changes'>> {
   const { snapshot, draft, options } = run;
   const { facts, policy, gradedFiles, generated } = proposal;

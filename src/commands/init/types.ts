@@ -14,7 +14,7 @@ export interface CoverageSummary {
   readonly allowAt: number;
   readonly denyBelow: number;
   readonly maxRules: number;
-  /** Covered lines in the well-tested files that a rule could allow, and in those that one does. */
+  /** Covered lines in the well-tested files, and in those of them that a rule allows. */
   readonly testedLines: number;
   readonly freedLines: number;
   /** What asks because the budget had no rule left for it, the largest first. */
@@ -46,7 +46,7 @@ export interface CommitsSummary extends ScopePartSummary {
 }
 
 export interface GatesSummary {
-  /** Each command stands once, in its usual spelling. */
+  /** Each command appears once, in its usual spelling. */
   readonly categories: readonly { category: string; setting: 'ask' | 'deny' | 'off'; commands: readonly string[] }[];
   /** The tests, linters, type checks, formatters and builds that run unasked. */
   readonly checks: readonly string[];

@@ -3,7 +3,7 @@ import type { LintOptions, LintResult } from '../../model/api.d.ts';
 import { stagedTree } from '../../repo/stored-tree.ts';
 import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
 import { PermsError } from '../../util/errors.ts';
-import { findPlace, workspaceAt } from '../shared/workspace.ts';
+import { findFolders, workspaceAt } from '../shared/workspace.ts';
 
 function refuseConflicts({ staged, user, fix, unsafeFixes, dryRun }: LintOptions): void {
   if (staged && user) throw new PermsError('--staged reads the index alone, so it cannot be combined with --user');
@@ -17,7 +17,7 @@ function refuseConflicts({ staged, user, fix, unsafeFixes, dryRun }: LintOptions
 
 export async function lint(options: LintOptions = {}): Promise<LintResult> {
   refuseConflicts(options);
-  const place = await findPlace(options);
+  const place = await findFolders(options);
   const open = options.staged ? stagedTree : workingTreeWithIgnored;
   // The checks load while git lists the files.
   const [snapshot, { lintWorkspace }] = await Promise.all([open(place.root, isSettingsPath), import('./workspace.ts')]);

@@ -21,7 +21,7 @@ import { listed } from '../../util/words.ts';
 import { userPath, type Workspace } from '../shared/workspace.ts';
 
 /** One set of settings that load together. */
-interface Job {
+interface Unit {
   readonly snapshot: Snapshot;
   readonly scopes: readonly Scope[];
   /** The name under which to report on a file. Undefined where it was not asked about. */
@@ -29,7 +29,12 @@ interface Job {
 }
 
 /** A sample is a settings file that no agent loads, such as a template. It is linted as the repository's only settings. */
-async function sampleJob(snapshot: Snapshot, scopes: readonly Scope[], path: string, isWriting: boolean): Promise<Job> {
+async function sampleUnit(
+  snapshot: Snapshot,
+  scopes: readonly Scope[],
+  path: string,
+  isWriting: boolean,
+): Promise<Unit> {
   const formats = [...(await loadLinters()).values()].flatMap(({ samples }) => samples ?? []);
   const loadedAs = formats.map((format) => format.placeFor(nameOf(path).toLowerCase())).findLast(Boolean);
   if (loadedAs === undefined) {
@@ -51,24 +56,24 @@ async function sampleJob(snapshot: Snapshot, scopes: readonly Scope[], path: str
   return { snapshot: view, scopes, nameFor: (each) => (each === loadedAs ? path : undefined) };
 }
 
-async function jobsFor(workspace: Workspace, options: LintOptions): Promise<Job[]> {
+async function unitsFor(workspace: Workspace, options: LintOptions): Promise<Unit[]> {
   const { snapshot, context } = workspace;
   const scopes: Scope[] = options.user ? ['user', 'project', 'local'] : ['project', 'local'];
   const asked = [...new Set(options.files?.map((file) => userPath(workspace, file)))];
   if (asked.length === 0) return [{ snapshot, scopes, nameFor: (path) => path }];
   const project = await loadProject(snapshot, context, scopes, { entries: [], config: undefined });
   const loaded = [...lintedPaths(project), CONFIG_FILE, LOCK_FILE];
-  const jobs: Job[] = [];
+  const units: Unit[] = [];
   if (asked.some((path) => loaded.includes(path)))
-    jobs.push({ snapshot, scopes, nameFor: (path) => (asked.includes(path) ? path : undefined) });
+    units.push({ snapshot, scopes, nameFor: (path) => (asked.includes(path) ? path : undefined) });
   const isWriting = Boolean(options.fix || options.unsafeFixes) && !options.dryRun;
-  for (const path of asked) if (!loaded.includes(path)) jobs.push(await sampleJob(snapshot, scopes, path, isWriting));
-  return jobs;
+  for (const path of asked) if (!loaded.includes(path)) units.push(await sampleUnit(snapshot, scopes, path, isWriting));
+  return units;
 }
 
 const linesOf = cachedFor((file: SourceFile) => maskCredentials(file.text.replace(/^\uFEFF/, '')).split(/\r\n?|\n/));
 
-/** `shared` lists the files that git shares. */
+/** `shared` lists the files that git does not ignore. */
 function findingJson(
   { check, severity, agent, place, rule, witness, message, label, help, fix, isLocal }: CheckedFinding,
   shared: readonly string[],
@@ -112,23 +117,23 @@ export async function lintWorkspace(workspace: Workspace, options: LintOptions):
   const texts = new Map<string, string>();
   let fixed = 0;
 
-  for (const job of await jobsFor(workspace, options)) {
+  for (const unit of await unitsFor(workspace, options)) {
     const lintOn = async (view: Snapshot): Promise<Linted> => {
-      const project = await loadProject(view, context, job.scopes, {
+      const project = await loadProject(view, context, unit.scopes, {
         entries: lock?.entries ?? [],
         config: setup.config,
       });
       const all = await findingsOf(project, setup, options.onProgress);
-      return { project, findings: all.filter(({ place }) => job.nameFor(place.file.path) !== undefined) };
+      return { project, findings: all.filter(({ place }) => unit.nameFor(place.file.path) !== undefined) };
     };
-    const mended = isFixing ? await fixAll(job.snapshot, lintOn, options.unsafeFixes ?? false) : undefined;
-    for (const [path, text] of mended?.texts ?? []) texts.set(job.nameFor(path) ?? path, text);
+    const mended = isFixing ? await fixAll(unit.snapshot, lintOn, options.unsafeFixes ?? false) : undefined;
+    for (const [path, text] of mended?.texts ?? []) texts.set(unit.nameFor(path) ?? path, text);
     fixed += mended?.fixedCount ?? 0;
-    const linted = mended && !options.dryRun ? mended : await lintOn(job.snapshot);
-    files.push(...lintedPaths(linted.project).flatMap((path) => job.nameFor(path) ?? []));
+    const linted = mended && !options.dryRun ? mended : await lintOn(unit.snapshot);
+    files.push(...lintedPaths(linted.project).flatMap((path) => unit.nameFor(path) ?? []));
     for (const finding of linted.findings) {
-      const json = findingJson(finding, job.snapshot.files);
-      findings.push({ ...json, file: job.nameFor(json.file) ?? json.file });
+      const json = findingJson(finding, unit.snapshot.files);
+      findings.push({ ...json, file: unit.nameFor(json.file) ?? json.file });
     }
   }
 

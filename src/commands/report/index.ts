@@ -25,20 +25,20 @@ import { diffOfSides, openSides } from '../diff/index.ts';
 import { refusalText } from '../shared/decisions.ts';
 import { openWorkspace, userPath } from '../shared/workspace.ts';
 
-export interface ReportOptions extends CommonOptions {
-  /** Also show what changed since the working tree left this ref. */
+interface ReportOptions extends CommonOptions {
+  /** Also show what changed since the merge base with this ref. */
   readonly base?: string | undefined;
   readonly agent?: AgentChoice | undefined;
   /** Where the report will go. An earlier one there is left out of it. */
   readonly output?: string | undefined;
 }
 
-/** Keeps each distinct ruling once. An asker gives each session's ruling on a call, as an index into `rulings`. */
+/** Keeps each distinct ruling once. A decider gives each session's ruling on a call, as an index into `rulings`. */
 class RulingTable {
   readonly rulings: Ruling[] = [];
   private readonly indexes = new Map<string, number>();
 
-  askerFor(sessions: readonly Session[], side: Side): (call: Call) => Rulings {
+  deciderFor(sessions: readonly Session[], side: Side): (call: Call) => Rulings {
     const describe = cachedFor((rule: Rule) => ruleJson(rule, side.lock?.entries ?? []));
     return (call) =>
       sessions.map((session) => {
@@ -123,8 +123,8 @@ export async function report(options: ReportOptions = {}): Promise<ReportData> {
   const agents = AGENTS.filter((agent) => chosen.includes(agent));
   const sessions = await sessionsOf(agents, head);
   const table = new RulingTable();
-  const ask = table.askerFor(sessions, head);
-  const askBase = sides && table.askerFor(await sessionsOf(agents, sides.base), sides.base);
+  const ask = table.deciderFor(sessions, head);
+  const askBase = sides && table.deciderFor(await sessionsOf(agents, sides.base), sides.base);
 
   const own = options.output && userPath(workspace, options.output);
   const kindOf = await fileKinds(snapshot);

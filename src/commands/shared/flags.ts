@@ -52,7 +52,6 @@ export function numeric(describe: string): {
   };
 }
 
-/** A flag that takes one text. */
 export const TEXT = { type: 'string', requiresArg: true, coerce: last<string> } as const;
 
 export const FORMAT = choice(['text', 'json'], 'How to print the result');

@@ -90,7 +90,6 @@ export async function confirm(question: string): Promise<boolean> {
 const TITLE_WIDTH = 10;
 const WIDTH = 100;
 
-/** The columns that a line may fill. */
 export function lineWidth(): number {
   return Math.min(WIDTH, process.stdout.columns || WIDTH);
 }

@@ -24,7 +24,7 @@ interface Folders {
   readonly root: string;
 }
 
-export async function findPlace(options: CommonOptions): Promise<Folders> {
+export async function findFolders(options: CommonOptions): Promise<Folders> {
   options.onProgress?.('Listing files');
   const cwd = realFolder(resolve(options.cwd ?? '.'));
   return { cwd, root: realFolder(await repositoryRoot(cwd)) };
@@ -34,15 +34,15 @@ export async function openWorkspace(
   options: CommonOptions,
   open: (root: string, isSettingsPath: SettingsTest) => Promise<Snapshot> = workingTree,
 ): Promise<Workspace> {
-  const folders = await findPlace(options);
+  const folders = await findFolders(options);
   return workspaceAt(folders, await open(folders.root, isSettingsPath));
 }
 
 export function workspaceAt({ cwd, root }: Folders, snapshot: Snapshot): Workspace {
-  const moved = (folder: string | undefined): string | undefined =>
+  const toAbsolute = (folder: string | undefined): string | undefined =>
     folder ? portablePath(resolve(folder)) : undefined;
   const userFolders = Object.fromEntries(
-    AGENTS.map(({ id, manifest: { userFolderVariable: name } }) => [id, moved(name && process.env[name])]),
+    AGENTS.map(({ id, manifest: { userFolderVariable: name } }) => [id, toAbsolute(name && process.env[name])]),
   );
   return {
     snapshot,
@@ -51,7 +51,7 @@ export function workspaceAt({ cwd, root }: Folders, snapshot: Snapshot): Workspa
       root,
       cwd: root,
       home: realFolder(homedir()),
-      tmp: moved(process.env.TMPDIR),
+      tmp: toAbsolute(process.env.TMPDIR),
       disk: snapshot,
       userFolders,
     },

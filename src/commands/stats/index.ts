@@ -10,7 +10,7 @@ import { teamConfig } from '../../project/config.ts';
 import { readLocks } from '../../project/store.ts';
 import { type StatsResult, summariesOf } from '../../stats/counts.ts';
 import { rowsOf } from '../../stats/places.ts';
-import { LogSession, remember } from '../../stats/session.ts';
+import { LogSession, memoize } from '../../stats/session.ts';
 import { type SourceOptions, sourcesOf } from '../../stats/sources.ts';
 import { suggest, watchedAllows } from '../../stats/suggest.ts';
 import { Tally } from '../../stats/tally.ts';
@@ -21,7 +21,7 @@ import { count } from '../../util/words.ts';
 import { requireStart } from '../shared/decisions.ts';
 import { openWorkspace } from '../shared/workspace.ts';
 
-export interface StatsOptions extends CommonOptions, SourceOptions {
+interface StatsOptions extends CommonOptions, SourceOptions {
   /** A date, or a span such as `4w`. */
   readonly since?: string | undefined;
   /** A name or a glob. */
@@ -33,7 +33,7 @@ function branchMatcher(glob: string | undefined): (branch: string | undefined) =
   if (glob === undefined) return () => true;
   if (glob === '') throw new PermsError('--branch takes a name, or a glob such as "epic/*"');
   refuseCostlyGlob(glob, [glob]);
-  const matches = remember((name) => name === glob || minimatch(name, glob, { nobrace: true, nonegate: true }));
+  const matches = memoize((name) => name === glob || minimatch(name, glob, { nobrace: true, nonegate: true }));
   return (branch) => branch !== undefined && matches(branch);
 }
 

@@ -13,16 +13,15 @@ import { readLock } from '../../project/lock.ts';
 import { withoutIgnored } from '../../repo/working-tree.ts';
 import { TEAM_SCOPES } from '../../review/side.ts';
 import { askRealAgent, type LiveOptions } from '../../review/tests/live.ts';
-import { type Outcome, outcomeOf, type Status, type Trial } from '../../review/tests/outcome.ts';
+import { type Outcome, outcomeOf, type Status, type TestCase } from '../../review/tests/outcome.ts';
 import { examplesOf, probesOf, ruleProbes, samplesOf, targetsOf } from '../../review/tests/probes.ts';
 import { atTest, type PlacedTest, readTests } from '../../review/tests/read.ts';
 import { PermsError } from '../../util/errors.ts';
 import { requireStart } from '../shared/decisions.ts';
 import { openWorkspace } from '../shared/workspace.ts';
 
-export interface TestOptions extends CommonOptions {
+interface TestOptions extends CommonOptions {
   readonly agent?: AgentChoice | undefined;
-  /** Also asks the installed agents. */
   readonly live?: LiveOptions | undefined;
 }
 
@@ -35,7 +34,7 @@ export interface TestResult {
   readonly notes: readonly string[];
 }
 
-function testTrial(test: PlacedTest, session: Session, snapshot: Snapshot): Trial & { readonly notes: string[] } {
+function testCaseOf(test: PlacedTest, session: Session, snapshot: Snapshot): TestCase & { readonly notes: string[] } {
   const { call, expect, mode, reason, place } = test;
   return atTest(place, () => {
     const { targets, isUnmatched } = targetsOf(test, session, snapshot);
@@ -48,7 +47,7 @@ function testTrial(test: PlacedTest, session: Session, snapshot: Snapshot): Tria
 }
 
 /** The agents to test where a test does not name one. */
-async function usualAgents({ agent }: TestOptions, snapshot: Snapshot): Promise<readonly Agent[]> {
+async function defaultAgents({ agent }: TestOptions, snapshot: Snapshot): Promise<readonly Agent[]> {
   const { agents } = await teamConfig(snapshot, AGENTS);
   return agents && !agent ? AGENTS.filter(({ id }) => agents.includes(id)) : chooseAgents(agent, snapshot);
 }
@@ -67,7 +66,7 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
   const text = await snapshot.read(CONFIG_FILE);
   const tests = text === undefined ? [] : readTests({ path: CONFIG_FILE, text });
   const entries = (await readLock(snapshot, AGENTS))?.entries ?? [];
-  const usual = await usualAgents(options, snapshot);
+  const usual = await defaultAgents(options, snapshot);
   const [results, notes] = [[] as Outcome[], [] as string[]];
   const agents: TestResult['agents'][number][] = [];
 
@@ -77,7 +76,7 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
     const session = await Session.open(agent, snapshot, context, TEAM_SCOPES);
     requireStart(session);
     options.onProgress?.(`Testing the rules of ${agent.title}`);
-    const ofTests = own.map((each) => testTrial(each, session, snapshot));
+    const ofTests = own.map((each) => testCaseOf(each, session, snapshot));
     const ofRules = (live ? examplesOf(session) : []).map((each) => ({
       subject: { rule: each.rule },
       probes: ruleProbes(session, each),
@@ -87,12 +86,12 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
       ...session.caveats(),
       ...ofTests.flatMap((each) => each.notes),
     );
-    const trials = [...ofTests, ...ofRules];
-    if (trials.length === 0) continue;
-    const samples = trials.flatMap(({ probes }) => samplesOf(probes));
+    const cases = [...ofTests, ...ofRules];
+    if (cases.length === 0) continue;
+    const samples = cases.flatMap(({ probes }) => samplesOf(probes));
     const real = live && (await askRealAgent(session, snapshot, samples, live, options.onProgress));
     agents.push({ agent: agent.id, version: real?.version });
-    results.push(...trials.map((trial) => outcomeOf(trial, session, entries, real?.answers)));
+    results.push(...cases.map((each) => outcomeOf(each, session, entries, real?.answers)));
   }
 
   if (results.length === 0)

@@ -1,4 +1,4 @@
-// Puts a recorded scenario from fixtures/verdicts to a real agent again. scripts/record-verdicts.js calls it.
+// Runs a recorded scenario from fixtures/verdicts against a real agent again. scripts/record-verdicts.js calls it.
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { AGENTS } from '../../agents/index.ts';
 import { put } from '../../agents/shared/live/stage.ts';
@@ -61,15 +61,15 @@ async function replayIn(copy: Copy, scenario: Scenario, run: Run): Promise<Answe
   const context = { ...stage, disk, mode: scenario.mode };
   const settings = await agent.read(disk, context, ['user', 'project', 'local']);
   const risky = new Set(settings.files.filter(({ text }) => MAY_RUN_A_PROGRAM.test(text)).map(({ path }) => path));
-  const stay = (path: string): string => (path.startsWith(copy.folder) ? path : copy.relocate(path));
-  for (const { path, text } of driver.harmlessFiles(settings, stay))
+  const keepInCopy = (path: string): string => (path.startsWith(copy.folder) ? path : copy.relocate(path));
+  for (const { path, text } of driver.harmlessFiles(settings, keepInCopy))
     if (risky.has(path)) put(resolvePath(copy.root, path), text);
 
   const calls = scenario.probes
     .map(callOf)
     .map(({ kind, target }): Call => ({ kind, target: isPathKind(kind) ? locate(target) : moved(target) }));
   // `decide` agrees with every recording. If it does not here, the copy's place is the cause: a sandbox may write in /tmp.
-  const isFaithful = calls.map((call, index) => {
+  const isSameInCopy = calls.map((call, index) => {
     if (isPathKind(call.kind) && isInside(stage.cwd, disk.realPath(call.target))) return true;
     const { verdict, certain } = agent.decide(settings, call, context);
     return !certain || 'refused' in scenario || verdict === scenario.probes[index]?.verdict;
@@ -77,7 +77,7 @@ async function replayIn(copy: Copy, scenario: Scenario, run: Run): Promise<Answe
   const signal = AbortSignal.any([run.signal, AbortSignal.timeout(TIMEOUT)]);
   const answers = await driver.ask(calls, { agent, binary: run.binary, stage, mode: scenario.mode, signal });
   return answers.map((answer, index) =>
-    isFaithful[index] ? answer : { unprobed: 'the verdict depends on where the folder lies' },
+    isSameInCopy[index] ? answer : { unprobed: 'the verdict depends on where the folder lies' },
   );
 }
 

@@ -1,4 +1,4 @@
-// What the page is given. Every verdict is worked out beforehand, so the page matches no rule.
+// The data that the page is given. Every verdict is worked out beforehand, so the page needs no rule matching.
 
 import type { FileKind } from '../../facts/file-kind.ts';
 import type { Change } from '../../model/api.d.ts';

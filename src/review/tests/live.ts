@@ -1,5 +1,5 @@
-// Puts probes to the installed agent, in a throwaway copy of the repository. The copy's folder takes the place of `/`,
-// so the repository, the home folder and absolute paths in rules keep their relations.
+// Runs probes against the installed agent, in a throwaway copy of the repository. The copy's folder stands for `/`,
+// so the repository, the home folder and absolute paths in rules stay in the same places relative to each other.
 
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
@@ -54,7 +54,7 @@ export async function inCopy<Result>(
 }
 
 /** Fills the copy with the tree's files, left empty, and with these settings. Links point into the copy. */
-export function layOut(copy: Copy, tree: Snapshot, settings: readonly SourceFile[]): void {
+export function fillCopy(copy: Copy, tree: Snapshot, settings: readonly SourceFile[]): void {
   const [folders, files, links] = [new Set<string>(), new Set<string>(), new Map<string, string>()];
   for (const path of tree.files.filter((each) => !isAgentPath(each))) {
     const written = `${tree.root}/${path}`;
@@ -81,7 +81,7 @@ export interface LiveOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-export interface RealAnswers {
+interface RealAnswers {
   readonly version: string;
   readonly answers: ReadonlyMap<Probe, Answer>;
 }
@@ -105,7 +105,7 @@ async function askInCopy(
 ): Promise<[Probe, Answer][]> {
   const { agent, settings } = session;
   const copy = run.stage;
-  layOut(copy, snapshot, driver.harmlessFiles(settings, copy.relocate));
+  fillCopy(copy, snapshot, driver.harmlessFiles(settings, copy.relocate));
   // A sandbox (Codex's, for one) cannot hide two paths in a folder that is missing and writable, as all of /tmp is.
   for (const { kind, target } of examplesOf(session).flatMap(({ calls }) => calls))
     if (kind === 'read' && isAbsolute(target) && !diskKind(copy.relocate(target)))
@@ -113,11 +113,11 @@ async function askInCopy(
   const disk = await workingTree(copy.root);
   const context = { root: copy.root, cwd: copy.cwd, home: copy.home, disk, mode: run.mode };
   const copied = await agent.read(disk, context, TEAM_SCOPES);
-  const faithful = probes.filter(
+  const sameInCopy = probes.filter(
     ({ call, decision }) => agent.decide(copied, callInCopy(call, copy), context).verdict === decision.verdict,
   );
   const keyOf = ({ call }: Probe): string => `${call.kind} ${call.target}`;
-  const alike = [...groupBy(faithful, keyOf).values()] as [Probe, ...Probe[]][];
+  const alike = [...groupBy(sameInCopy, keyOf).values()] as [Probe, ...Probe[]][];
   const calls = alike.map(([{ call }]) => callInCopy(call, copy));
   const answers = calls.length > 0 ? await driver.ask(calls, run) : [];
   return [
@@ -126,7 +126,7 @@ async function askInCopy(
   ];
 }
 
-/** Puts the probes to the installed agent, with a fresh copy and one start for each mode. */
+/** Each mode gets a fresh copy and one start of the agent. */
 export async function askRealAgent(
   session: Session,
   snapshot: Snapshot,

@@ -11,12 +11,12 @@ import { isAbsolute, relativeInside } from '../../util/paths.ts';
 import { isMet, type Probe, samplesOf } from './probes.ts';
 
 /** A test from the config, or a rule, with all the calls that it stands for under one agent. */
-export interface Trial {
+export interface TestCase {
   readonly subject: { readonly test: TestJson } | { readonly rule: Rule };
   readonly probes: readonly Probe[];
 }
 
-export interface TestJson {
+interface TestJson {
   readonly call: CallJson;
   readonly expect: readonly Verdict[];
   readonly mode?: string | undefined;
@@ -25,8 +25,8 @@ export interface TestJson {
   readonly line: number;
 }
 
-/** From the worst to the least known. `differs` means that the real verdict is expected, but was not predicted. */
-export const STATUSES = ['fail', 'differs', 'pass', 'unprobed'] as const;
+/** Worst first. `differs` means that the real verdict is one that the test expects, but not the predicted one. */
+const STATUSES = ['fail', 'differs', 'pass', 'unprobed'] as const;
 export type Status = (typeof STATUSES)[number];
 
 export interface ProbeJson {
@@ -64,7 +64,7 @@ function statusOf(probe: Probe, answer: Answer | undefined): Status {
 }
 
 export function outcomeOf(
-  { subject, probes }: Trial,
+  { subject, probes }: TestCase,
   { agent, context }: Session,
   entries: readonly Entry[],
   answers: ReadonlyMap<Probe, Answer> | undefined,

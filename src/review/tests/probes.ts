@@ -92,7 +92,7 @@ export function targetsOf({ call, expect }: BoundaryTest, session: Session, snap
   };
 }
 
-/** Enough to show each way in which a glob is decided, and few enough to put to a real agent. */
+/** Enough to show each way in which a glob is decided, and few enough to run against a real agent. */
 const MOST_SAMPLES = 12;
 
 export function probesOf({ call, expect, mode }: BoundaryTest, targets: readonly string[], session: Session): Probe[] {

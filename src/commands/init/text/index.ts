@@ -15,7 +15,7 @@ function agentOf(id: AgentId): Agent | undefined {
   return AGENTS.find((agent) => agent.id === id);
 }
 
-/** As many rules as fit in the room, or else their number. */
+/** As many rules as fit in `room` columns, or else their number. */
 function someRules(texts: readonly string[], room: number): string {
   const choices = [4, 3, 2, 1].map((shown) => sample(texts, shown));
   return choices.find(({ length }) => length <= room) ?? count(texts.length, 'rule');

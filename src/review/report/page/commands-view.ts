@@ -3,7 +3,7 @@ import { compareText, groupBy } from '../../../util/collections.ts';
 import { digits } from '../../../util/words.ts';
 import type { ReportCommand } from '../types.ts';
 import { data, rulingOf } from './data.ts';
-import { because, type Child, h, pagedList, verdictBadge } from './dom.ts';
+import { type Child, h, pagedList, reasonView, verdictBadge } from './dom.ts';
 import { queryMatcher } from './state.ts';
 
 const GROUPS = [
@@ -28,7 +28,7 @@ function rowOf({ line, does, rulings }: ReportCommand): HTMLElement {
     h(
       'div',
       { class: 'reasons' },
-      each.map(({ title, ruling }) => h('div', {}, h('h3', {}, title), because(ruling))),
+      each.map(({ title, ruling }) => h('div', {}, h('h3', {}, title), reasonView(ruling))),
     ),
   );
 }

@@ -9,7 +9,6 @@ export function rulingOf(rulings: Rulings, agent: number): Ruling {
   return data.rulings[rulings[agent] as number] as Ruling;
 }
 
-/** A file or a folder. */
 export interface Item {
   name: string;
   path: string;
@@ -70,7 +69,6 @@ export function itemAt(path: string): Item | undefined {
   return byPath.get(path);
 }
 
-/** From the root down to the item. */
-export function trailOf(item: Item): Item[] {
-  return item.parent ? [...trailOf(item.parent), item] : [item];
+export function pathFromRoot(item: Item): Item[] {
+  return item.parent ? [...pathFromRoot(item.parent), item] : [item];
 }

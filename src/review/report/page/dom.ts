@@ -102,6 +102,6 @@ export function ruleCard(
   );
 }
 
-export function because({ reason, rule }: Ruling): Child[] {
+export function reasonView({ reason, rule }: Ruling): Child[] {
   return [h('p', { class: 'muted' }, prose(reason)), rule && ruleCard(rule)];
 }

@@ -1,8 +1,8 @@
 // The Files tab: the map, its controls, and a panel with a list of files or the reasons for one.
 import { count, digits, percent } from '../../../util/words.ts';
 import { ACCESSES, type Access, type ReportFile } from '../types.ts';
-import { data, type Item, leaves, rulingOf, trailOf } from './data.ts';
-import { badge, bar, because, type Child, h, pagedList, refill, swatch, verdictBadge } from './dom.ts';
+import { data, type Item, leaves, pathFromRoot, rulingOf } from './data.ts';
+import { badge, bar, type Child, h, pagedList, reasonView, refill, swatch, verdictBadge } from './dom.ts';
 import { LENSES, tallyOf } from './lenses.ts';
 import { drawMap, map, readout } from './map.ts';
 import { fileFilter, reveal, state, update, zoomTo } from './state.ts';
@@ -62,7 +62,7 @@ function accessSection(file: ReportFile, access: Access): HTMLElement {
     { 'aria-label': ACCESS_TITLES[access] },
     h('div', { class: 'spread' }, h('h3', {}, ACCESS_TITLES[access]), verdictBadge(ruling)),
     was !== ruling.verdict && h('p', {}, h('strong', {}, `Was ${was} on ${data.review?.ref}`)),
-    because(ruling),
+    reasonView(ruling),
     others,
   );
 }
@@ -119,7 +119,7 @@ function panelContents(): Child[] {
 }
 
 export function drawFiles(): void {
-  const trail = trailOf(state.folder).map((item) => h('button', { click: () => zoomTo(item) }, item.name));
+  const trail = pathFromRoot(state.folder).map((item) => h('button', { click: () => zoomTo(item) }, item.name));
   refill(controls, switches());
   refill(guide, [h('nav', { class: 'trail', 'aria-label': 'Folders' }, trail), legend()]);
   refill(panel, panelContents(), 0);

@@ -6,7 +6,7 @@ import { sumOf } from '../../../util/collections.ts';
 import type { Item } from './data.ts';
 
 /** One item, or several small ones folded together. */
-export interface Tile {
+interface Tile {
   readonly items: readonly Item[];
   readonly children?: readonly Tile[] | undefined;
 }

@@ -1,4 +1,4 @@
-// The ways to colour a file. Each shade has a sign and a texture too, so that it can be told apart without colour.
+// A lens is a way to colour files, and a shade is one of its colours. Shades also differ in symbol and texture.
 
 import { isLooser, type Verdict } from '../../../model/verdict.ts';
 import { groupBy } from '../../../util/collections.ts';

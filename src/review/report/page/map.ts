@@ -1,6 +1,6 @@
 // Draws the treemap of files, and lets the mouse and the keyboard move in it.
 import { count } from '../../../util/words.ts';
-import { type Item, trailOf } from './data.ts';
+import { type Item, pathFromRoot } from './data.ts';
 import { bar, h, tallyText } from './dom.ts';
 import { HEADER, layOut, type Placed } from './layout.ts';
 import { tallyOf } from './lenses.ts';
@@ -19,12 +19,12 @@ function distance(from: DOMRect, to: DOMRect, [x = 0, y = 0]: readonly number[])
   const [right = 0, left = 0, below = 0, above = 0] = gaps;
   const ahead = x > 0 ? right : x < 0 ? left : y > 0 ? below : above;
   const aside = Math.max(0, 2 + (x === 0 ? Math.max(right, left) : Math.max(below, above)));
-  const drift = Math.abs(x === 0 ? to.left - from.left : to.top - from.top);
-  return ahead < -1 ? Number.POSITIVE_INFINITY : ahead + 4 * aside + drift / 100;
+  const edgeOffset = Math.abs(x === 0 ? to.left - from.left : to.top - from.top);
+  return ahead < -1 ? Number.POSITIVE_INFINITY : ahead + 4 * aside + edgeOffset / 100;
 }
 
 /** Makes the buttons in `area` one stop for Tab, and moves between them with the arrow keys. */
-function steerByArrows(area: HTMLElement): void {
+function enableArrowKeys(area: HTMLElement): void {
   area.addEventListener('focusin', ({ target }) => {
     if (!(target instanceof HTMLButtonElement)) return;
     area.querySelector('[tabindex="0"]')?.setAttribute('tabindex', '-1');
@@ -47,7 +47,7 @@ function steerByArrows(area: HTMLElement): void {
 export const map = h('div', { class: 'map', role: 'group', 'aria-label': 'Map of files. Arrow keys move.' });
 export const readout = h('span', { class: 'readout', 'aria-hidden': true });
 
-steerByArrows(map);
+enableArrowKeys(map);
 for (const type of ['pointerover', 'focusin']) {
   map.addEventListener(type, ({ target }) => {
     readout.textContent = (target as Element).closest('button')?.ariaLabel ?? '';
@@ -104,9 +104,9 @@ export function drawMap(): void {
   const { folder, selected } = state;
   const hadFocus = map.contains(document.activeElement);
   // After zooming out, the keyboard's focus goes to the folder that was left.
-  const left = drawn && drawn !== folder && trailOf(drawn).includes(folder) ? `${drawn.path}/: ` : undefined;
+  const left = drawn && drawn !== folder && pathFromRoot(drawn).includes(folder) ? `${drawn.path}/: ` : undefined;
   const isWanted = fileFilter();
-  const current = selected ? trailOf(selected) : (state.unfolded ?? []).slice(0, 1);
+  const current = selected ? pathFromRoot(selected) : (state.unfolded ?? []).slice(0, 1);
   const tiles = layOut(folder, map.clientWidth, map.clientHeight);
   map.replaceChildren(...tiles.flatMap((node) => drawTile(node, isWanted, current)));
   if (folder.files.length === 0) map.append(h('p', { class: 'empty' }, 'This repository has no files yet.'));

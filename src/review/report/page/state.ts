@@ -18,7 +18,7 @@ export interface State {
   only: Shade | undefined;
 }
 
-function fromAddress(): State {
+function stateFromUrl(): State {
   const given = new URLSearchParams(location.hash.slice(1));
   const [folder, selected] = [itemAt(given.get('in') ?? ''), itemAt(given.get('file') ?? '')];
   const lens = LENSES.find(({ id }) => id === given.get('by')) ?? (LENSES[0] as Lens);
@@ -37,7 +37,7 @@ function fromAddress(): State {
   };
 }
 
-export const state = fromAddress();
+export const state = stateFromUrl();
 const listeners: (() => void)[] = [];
 
 export function onChange(listener: () => void): void {
@@ -45,16 +45,16 @@ export function onChange(listener: () => void): void {
 }
 
 export function update(change: Partial<State>): void {
-  const isStep = (change.folder ?? state.folder) !== state.folder || (change.tab ?? state.tab) !== state.tab;
+  const addsHistory = (change.folder ?? state.folder) !== state.folder || (change.tab ?? state.tab) !== state.tab;
   const { tab, agent, lens, folder, selected, query, only } = Object.assign(state, change);
   for (const listener of listeners) listener();
   const parts = { tab, agent: data.agents[agent]?.id, by: lens.id, in: folder.path, file: selected?.path, q: query };
   const set = Object.entries({ ...parts, only: only?.label }).filter((entry): entry is [string, string] => !!entry[1]);
-  history[isStep ? 'pushState' : 'replaceState'](null, '', `#${new URLSearchParams(set)}`);
+  history[addsHistory ? 'pushState' : 'replaceState'](null, '', `#${new URLSearchParams(set)}`);
 }
 
 addEventListener('popstate', () => {
-  Object.assign(state, fromAddress());
+  Object.assign(state, stateFromUrl());
   for (const listener of listeners) listener();
 });
 
