@@ -155,8 +155,7 @@ interface MappedFeature {
 
 /** The features of the team's labeler, Codecov and CODEOWNERS files, in that order. */
 export async function mappedFeatures(snapshot: Snapshot): Promise<{ features: MappedFeature[]; warnings: string[] }> {
-  const warnings = new Set<string>();
-  const entries = await readMaps(snapshot, (message) => warnings.add(message));
+  const { entries, warnings } = await readMaps(snapshot);
   const features = entries.map(({ name, aliases, source, select }): MappedFeature => {
     const where = `"${name}" in ${source}`;
     function withSelection<Result>(use: (selection: Selection, notes: readonly string[]) => Result): Result {
@@ -183,5 +182,5 @@ export async function mappedFeatures(snapshot: Snapshot): Promise<{ features: Ma
       translate: () => withSelection(translate),
     };
   });
-  return { features, warnings: [...warnings] };
+  return { features, warnings };
 }

@@ -5,7 +5,7 @@ import { AGENTS } from '../../src/agents/index.ts';
 import { readTargets } from '../../src/cap/targets.ts';
 import { codecovEntries } from '../../src/facts/features/maps/codecov.ts';
 import { codeownersEntries } from '../../src/facts/features/maps/codeowners.ts';
-import { labelerEntries } from '../../src/facts/features/maps/labeler.ts';
+import { readLabeler } from '../../src/facts/features/maps/labeler.ts';
 import { parseComposer, parseJustfile, parseMakefile, parseTaskfile } from '../../src/facts/tasks/recipe-formats.ts';
 import { parseConfig } from '../../src/project/config.ts';
 import { splitShell } from '../../src/shell/split.ts';
@@ -78,7 +78,7 @@ export const READERS = {
   '.codex/config.toml': (file) => readConfigFile(file, 'project'),
   '.codex/rules/team.rules': (file) => readRulesFile(file, 'project'),
   '.perms/config.jsonc': (file) => parseConfig(file, AGENTS),
-  '.github/labeler.yml': ({ text }) => labelerEntries(text, () => {}),
+  '.github/labeler.yml': ({ text }) => readLabeler(text),
   'codecov.yml': ({ text }) => codecovEntries(text),
   CODEOWNERS: ({ text }) => [codeownersEntries(text, false), codeownersEntries(text, true)],
   Makefile: ({ text, path }) => parseMakefile(text, path),

@@ -9,10 +9,7 @@ import type { MapEntry } from './selection.ts';
 interface MapKind {
   /** The first that exists is the one that the tool reads. */
   readonly places: readonly string[];
-  entries(
-    text: string,
-    context: { path: string; files: readonly string[]; warn(message: string): void },
-  ): Promise<MapEntry[]>;
+  read(text: string, path: string, files: readonly string[]): Promise<{ entries: MapEntry[]; warnings?: string[] }>;
 }
 
 const CODECOV_NAMES = ['codecov.yml', '.codecov.yml', 'codecov.yaml', '.codecov.yaml'];
@@ -20,18 +17,18 @@ const CODECOV_NAMES = ['codecov.yml', '.codecov.yml', 'codecov.yaml', '.codecov.
 const KINDS: readonly MapKind[] = [
   {
     places: ['.github/labeler.yml', '.github/labeler.yaml'],
-    entries: async (text, { warn }) => (await import('./labeler.ts')).labelerEntries(text, warn),
+    read: async (text) => (await import('./labeler.ts')).readLabeler(text),
   },
   {
     places: ['', '.github/', 'dev/'].flatMap((folder) => CODECOV_NAMES.map((name) => folder + name)),
-    entries: async (text) => (await import('./codecov.ts')).codecovEntries(text),
+    read: async (text) => ({ entries: (await import('./codecov.ts')).codecovEntries(text) }),
   },
   {
     places: ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS', '.gitlab/CODEOWNERS'],
-    async entries(text, { path, files }) {
+    async read(text, path, files) {
       const isOnGitLab =
         path.startsWith('.gitlab/') || (hasFile(files, '.gitlab-ci.yml') && !hasFolder(files, '.github'));
-      return (await import('./codeowners.ts')).codeownersEntries(text, isOnGitLab);
+      return { entries: (await import('./codeowners.ts')).codeownersEntries(text, isOnGitLab) };
     },
   },
 ];
@@ -48,9 +45,8 @@ export function mapFault(error: unknown, where: string): unknown {
 
 export async function readMaps(
   snapshot: Snapshot,
-  warn: (message: string) => void,
-): Promise<(MapEntry & { source: string })[]> {
-  const maps = KINDS.map(async ({ places, entries }) => {
+): Promise<{ entries: (MapEntry & { source: string })[]; warnings: string[] }> {
+  const reads = KINDS.map(async ({ places, read }) => {
     const path = places.find((place) => hasFile(snapshot.files, place));
     if (path === undefined) return [];
     try {
@@ -59,11 +55,14 @@ export async function readMaps(
       refuseLargeSettings({ path, text });
       if (text.includes('\0')) throw new PermsError('it is not UTF-8 text');
       const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
-      const found = await entries(plain, { path, files: snapshot.files, warn: (note) => warn(`${path}: ${note}`) });
-      return found.map((entry) => ({ ...entry, source: path }));
+      return { path, ...(await read(plain, path, snapshot.files)) };
     } catch (error) {
       throw mapFault(error, path);
     }
   });
-  return (await Promise.all(maps)).flat();
+  const maps = (await Promise.all(reads)).flat();
+  return {
+    entries: maps.flatMap(({ path, entries }) => entries.map((entry) => ({ ...entry, source: path }))),
+    warnings: maps.flatMap(({ path, warnings = [] }) => warnings.map((warning) => `${path}: ${warning}`)),
+  };
 }

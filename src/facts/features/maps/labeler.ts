@@ -11,21 +11,22 @@ const ANY_GLOB_KEYS = ['any-glob-to-any-file', 'any-glob-to-all-files'];
 const ALL_GLOBS_KEYS = ['all-globs-to-any-file', 'all-globs-to-all-files'];
 const OPTIONS = ['changed-files-labels-limit', 'max-files-changed'];
 
-export function labelerEntries(text: string, warn: Warn): MapEntry[] {
+export function readLabeler(text: string): { entries: MapEntry[]; warnings: string[] } {
   const labels = readMapping(text);
   if (/^v?\d+$/.test(String(labels.get('version')))) {
-    warn('it has a "version", so it is for another tool than actions/labeler, and is not used.');
-    return [];
+    const warning = 'it has a "version", so it is for another tool than actions/labeler, and is not used.';
+    return { entries: [], warnings: [warning] };
   }
-  return [...labels]
+  const entries = [...labels]
     .filter(([name, value]) => !OPTIONS.includes(name) && hasPaths(value))
-    .map(([label, value]) => {
+    .map(([label, value]): MapEntry => {
       const name = String(label);
       // Labels are often grouped, as in "area: billing" or "feature/billing".
       const last = name.split(/[:/]/).at(-1)?.trim() || name;
       const plain = last.replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}+#]+$/gu, '') || last;
       return { name, aliases: plain === name ? [] : [plain], select: (warn) => labelSelection(listOf(value), warn) };
     });
+  return { entries, warnings: [] };
 }
 
 function plainGlobs(items: readonly unknown[], key: string): string[] {
