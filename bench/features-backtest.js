@@ -16,7 +16,7 @@ const { values, positionals } = parseArgs({
 });
 const wanted = Number(values.features);
 if (positionals.length === 0 || !(wanted >= 1)) fail('usage: features-backtest.js [--features 6] CHECKOUT...');
-const { patternMatcher, isMainlyAbout, tellingFiles, likelyNames, findWords, featureKey, withoutExtension } =
+const { patternMatcher, isMainlyAbout, significantFiles, likelyNames, findWords, featureKey, withoutExtension } =
   await fromSource(
     'patterns/path-pattern.ts',
     ...['backtest', 'likely', 'words'].map((name) => `facts/features/${name}.ts`),
@@ -84,7 +84,7 @@ for (const checkout of positionals) {
       const commits = later.filter((commit) => isMainlyAbout(commit, isNamed));
       if (commits.length < LEAST_COMMITS) continue;
       if (++tested > wanted) break;
-      const edits = commits.flatMap(tellingFiles);
+      const edits = commits.flatMap(significantFiles);
       const { patterns, related, allowed } = scopeOf(name, [...new Set([...tree, ...edits])]);
       const matchers = patterns.map(patternMatcher);
       const isOwn = (path) => matchers.some((matches) => matches(path));
@@ -98,7 +98,7 @@ for (const checkout of positionals) {
         old: share(edits, (path) => !isInScope(path) && existed.has(path)),
         named: share(edits, (path) => !isInScope(path) && !existed.has(path) && isNamed(path)),
         unnamed: share(edits, (path) => !isInScope(path) && !existed.has(path) && !isNamed(path)),
-        fit: share(commits, (commit) => tellingFiles(commit).every(isInScope)),
+        fit: share(commits, (commit) => significantFiles(commit).every(isInScope)),
         scope: share(tree, isInScope),
       };
       rows.push(row);

@@ -151,17 +151,16 @@ export const BUILD_OUTPUT =
 /** The script that a repository runs in place of an installed build tool, where it has one. */
 export const WRAPPER_SCRIPTS: Readonly<Record<string, string>> = { mvn: 'mvnw', gradle: 'gradlew' };
 
-const PACKAGE_SUBCOMMANDS =
-  'audit build exec info init link list ls outdated pack remove run start test uninstall update why';
+const NPM_LIKE = 'audit build exec info init link list ls outdated pack remove run start test uninstall update why';
 
 const SUBCOMMANDS: Readonly<Record<string, string>> = {
   git: `add am apply bisect blame branch checkout cherry-pick clean clone commit config diff fetch grep init log merge
     mv pull rebase remote reset restore revert rm show stash status submodule switch tag worktree`,
   gh: 'api auth issue pr release repo run search workflow',
-  npm: PACKAGE_SUBCOMMANDS,
-  pnpm: PACKAGE_SUBCOMMANDS,
-  yarn: PACKAGE_SUBCOMMANDS,
-  bun: PACKAGE_SUBCOMMANDS,
+  npm: NPM_LIKE,
+  pnpm: NPM_LIKE,
+  yarn: NPM_LIKE,
+  bun: NPM_LIKE,
   cargo: 'bench build check clean clippy doc fmt run test tree update',
   go: 'build doc env fmt generate list mod run test vet',
   docker: 'build compose exec images inspect logs ps pull run start stop',

@@ -1,4 +1,4 @@
-// The folders that builds and tests write, which a sandbox has to leave open.
+// The folders that builds and tests write, which must be writable in a sandbox.
 
 import ignore, { type Ignore } from 'ignore';
 import { CACHE_ROOT } from '../catalog/build-tools.ts';
@@ -9,7 +9,7 @@ import { hasFile, hasFolder } from '../repo/listing.ts';
 import { getOrCreate } from '../util/collections.ts';
 import { joinPath, nameOf, parentOf, relativeInside } from '../util/paths.ts';
 import { findToolProjects, foldersUpFrom } from './builds.ts';
-import { telltaleText } from './file-kind.ts';
+import { textOrEmpty } from './file-kind.ts';
 
 const OUTPUT_FOLDER =
   /^(dist|build|out|target|tmp|obj|bin|\.(next|nuxt|svelte-kit|turbo|cache|gradle|tox|pytest_cache|mypy_cache|ruff_cache))$/;
@@ -21,11 +21,11 @@ export async function closedOutputFolders(snapshot: Snapshot, canWrite: (path: s
     .filter((folder) => OUTPUT_FOLDER.test(nameOf(folder)) && !canWrite(`${folder}/x`));
 }
 
-/** Reads the committed `.gitignore` files itself. Git would also count one person's own, which other clones lack. */
+/** Reads the committed `.gitignore` files itself. Git would also apply personal excludes, which other clones lack. */
 function ignoredByTeam(snapshot: Snapshot): (folder: string) => Promise<boolean> {
   const lists = new Map<string, Promise<Ignore>>();
   const read = async (path: string): Promise<Ignore> => {
-    const text = hasFile(snapshot.files, path) ? await telltaleText(snapshot, path) : '';
+    const text = hasFile(snapshot.files, path) ? await textOrEmpty(snapshot, path) : '';
     return ignore({ ignorecase: false }).add(text.split(/\r?\n/).filter((line) => !isCostly(line)));
   };
   return async (folder) => {

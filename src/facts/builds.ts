@@ -1,4 +1,4 @@
-// Finds the repository's projects for each build tool of the catalog, with the paths that a sandbox must open for them.
+// Finds the repository's projects for each build tool of the catalog, with the paths that they need in a sandbox.
 import { posix } from 'node:path';
 import { BUILD_TOOLS, type BuildTool } from '../catalog/build-tools.ts';
 import type { Snapshot } from '../model/snapshot.ts';
@@ -6,7 +6,7 @@ import { words } from '../patterns/names.ts';
 import { filesNamed, hasFile } from '../repo/listing.ts';
 import { cachedFor } from '../util/collections.ts';
 import { foldersAbove, isAbsolute, joinPath, parentOf, resolvePath } from '../util/paths.ts';
-import { isAsideFolder, telltaleText } from './file-kind.ts';
+import { isNonProductionFolder, textOrEmpty } from './file-kind.ts';
 
 /** Paths count from the repository's root. */
 export interface ToolProject {
@@ -30,14 +30,14 @@ async function envFilesOf(snapshot: Snapshot, tool: BuildTool, folder: string): 
   if (present.length === 0) return [];
   const configs = words('vite{st,}.config.{ts,mts,js,mjs,cts,cjs}').map((name) => joinPath(folder, name));
   const config = configs.find((path) => hasFile(snapshot.files, path));
-  return config && /\benvDir\s*:/.test(await telltaleText(snapshot, config)) ? [] : present;
+  return config && /\benvDir\s*:/.test(await textOrEmpty(snapshot, config)) ? [] : present;
 }
 
 async function projectAt(snapshot: Snapshot, tool: BuildTool, sign: string): Promise<ToolProject[]> {
   const folder = parentOf(sign);
-  const text = tool.text || tool.outputSetting ? await telltaleText(snapshot, sign) : '';
+  const text = tool.text || tool.outputSetting ? await textOrEmpty(snapshot, sign) : '';
   if (tool.text && !tool.text.test(text)) return [];
-  if (tool.packageText && !tool.packageText.test(await telltaleText(snapshot, joinPath(folder, 'package.json'))))
+  if (tool.packageText && !tool.packageText.test(await textOrEmpty(snapshot, joinPath(folder, 'package.json'))))
     return [];
   const named = tool.outputSetting?.exec(text)?.[1];
   const outputs = (named ? [named] : words(tool.outputs))
@@ -59,5 +59,5 @@ export const findToolProjects = cachedFor(async (snapshot: Snapshot): Promise<To
 
 /** A .NET solution keeps real projects under `tests/`. */
 function isSample(path: string): boolean {
-  return !path.endsWith('proj') && parentOf(path).split('/').some(isAsideFolder);
+  return !path.endsWith('proj') && parentOf(path).split('/').some(isNonProductionFolder);
 }

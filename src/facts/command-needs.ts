@@ -13,7 +13,7 @@ import type { PlacedCommand } from './tasks/index.ts';
 import { follow } from './tasks/index.ts';
 
 const GIT_WRITES = words('add am checkout cherry-pick commit gc merge mv rebase reset restore revert rm switch');
-const GIT_LISTS = /^(-[alrvn]+|--(list|all|remotes|show-current|(no-)?(contains|merged)|points-at)(=.*)?)$/;
+const GIT_LIST_OPTION = /^(-[alrvn]+|--(list|all|remotes|show-current|(no-)?(contains|merged)|points-at)(=.*)?)$/;
 
 function hasOption(argv: readonly string[], options = ''): boolean {
   return words(options).some((option) => argv.some((word) => word === option || word.startsWith(`${option}=`)));
@@ -24,7 +24,7 @@ function operandsOf(argv: readonly string[]): string[] {
   return argv.filter((word, index) => index > 0 && !/^[-+]/.test(word) && !isValue(index));
 }
 
-/** The first command of a comma-separated list that `argv` runs. Its options may stand anywhere in `argv`. */
+/** The first command of a comma-separated list that `argv` runs. Its options may be anywhere in `argv`. */
 function commandAmong(list: string, argv: readonly string[]): string | undefined {
   const operands = operandsOf(argv);
   return list.split(/,\s+/).find((command) => {
@@ -47,7 +47,7 @@ function gitWrite(argv: readonly string[]): string | undefined {
     case 'branch':
     case 'tag':
       if (subcommand === 'branch' && hasOption(argv, '-m -M --move -u --set-upstream-to --track')) return '.git/config';
-      return first && !argv.some((word) => GIT_LISTS.test(word) && !(subcommand === 'tag' && word === '-a'))
+      return first && !argv.some((word) => GIT_LIST_OPTION.test(word) && !(subcommand === 'tag' && word === '-a'))
         ? '.git/index'
         : undefined;
     case 'stash':
@@ -76,9 +76,8 @@ function gitNeeds({ root, files }: Snapshot, argv: readonly string[]): Need[] {
 /** Vite takes the nearest `node_modules` that exists. */
 function locateOutput({ root, kindOf }: Snapshot, path: string): string {
   const [, folder = '', rest] = /^(?:(.*)\/)?(node_modules\/.*)$/.exec(path) ?? [];
-  const holder =
-    rest && foldersUpFrom(folder).find((each) => kindOf(resolvePath(root, joinPath(each, 'node_modules'))));
-  return resolvePath(root, rest && holder !== undefined ? joinPath(holder, rest) : path);
+  const owner = rest && foldersUpFrom(folder).find((each) => kindOf(resolvePath(root, joinPath(each, 'node_modules'))));
+  return resolvePath(root, rest && owner !== undefined ? joinPath(owner, rest) : path);
 }
 
 function toolNeeds(snapshot: Snapshot, project: ToolProject, argv: readonly string[], line: string): Need[] {
@@ -122,8 +121,8 @@ function isPlainPath(word: string): boolean {
 /** The files that a line redirects to. After a `cd` their folder is unknown, so later ones are left out. */
 function redirectNeeds({ root }: Snapshot, line: string, folder: string): Need[] {
   const { commands } = splitShell(line);
-  const moved = commands.findIndex((command) => /^(cd|pushd)$/.test(command.words[0]?.value ?? ''));
-  return (moved < 0 ? commands : commands.slice(0, moved))
+  const firstCd = commands.findIndex((command) => /^(cd|pushd)$/.test(command.words[0]?.value ?? ''));
+  return (firstCd < 0 ? commands : commands.slice(0, firstCd))
     .flatMap(({ redirects }) => redirects)
     .filter(({ kind, target }) => kind === 'write' && target.literal && isPlainPath(target.value))
     .map(({ operator, target }) => ({
@@ -143,12 +142,12 @@ function fileNeeds({ root, kindOf }: Snapshot, { argv, folder }: PlacedCommand):
     // Deleting a file needs write access to its folder.
     return paths.filter((path) => kindOf(path)).map((path) => files(remover, resolvePath(path, '..'), true));
   }
-  const maker = commandAmong('touch, mkdir, tee', argv);
-  if (maker) {
+  const creator = commandAmong('touch, mkdir, tee', argv);
+  if (creator) {
     const paths = operandsOf(argv).filter(isPlainPath);
     return paths
       .map((path) => resolvePath(here, path))
-      .flatMap((path) => (kindOf(path) === 'folder' ? [] : files(maker, path, true)));
+      .flatMap((path) => (kindOf(path) === 'folder' ? [] : files(creator, path, true)));
   }
   if (commandAmong('vitest --coverage, jest --coverage', argv))
     return [files(`${nameOf(argv[0] ?? '')} --coverage`, resolvePath(here, 'coverage'))];

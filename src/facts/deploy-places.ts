@@ -1,5 +1,5 @@
 // Finds a repository's deploy files. The first pass goes by name, with the catalog. The second reads the files whose
-// names are ambiguous. Then each folder that is mostly deploy files is taken whole, so that its new files are covered
+// names are ambiguous. Then each folder that is mostly deploy files is denied whole, so that its new files are covered
 // too.
 import * as catalog from '../catalog/deploy.ts';
 import {
@@ -14,7 +14,7 @@ import { nameIndex, nameSet, words } from '../patterns/names.ts';
 import { filesIn, filesNamed } from '../repo/listing.ts';
 import { getOrCreate, groupBy } from '../util/collections.ts';
 import { extensionOf, nameOf, parentOf } from '../util/paths.ts';
-import { isAsideFolder, isTestName, telltaleText } from './file-kind.ts';
+import { isNonProductionFolder, isTestName, textOrEmpty } from './file-kind.ts';
 import { type GuardedPlace, type Match, placesOf, plainName } from './guard-places.ts';
 
 /** How many files of ambiguous name are read, likeliest first. */
@@ -22,7 +22,7 @@ const MAX_READS = 80;
 /** Only this much of each is searched. */
 const HEAD_LENGTH = 16_384;
 
-/** All files, the application's code, docs, YAML and shell scripts, and deploy files. */
+/** What is counted for each folder. `prose` is docs, and `config` is YAML and shell scripts. */
 const COUNTED = ['all', 'code', 'prose', 'config', 'deploy'] as const;
 
 interface Folder {
@@ -32,7 +32,7 @@ interface Folder {
   readonly parent: Folder | undefined;
   readonly depth: number;
   /** In tests, docs, examples or the like. */
-  readonly isAside: boolean;
+  readonly isNonProduction: boolean;
   readonly isInApplication: boolean;
   readonly hasDeployName: boolean;
   /** The tool that lists it under `folders`, and the tool whose marker file is in it. */
@@ -86,13 +86,13 @@ export function toolByText(path: string, text: string): string | undefined {
 
 /** The deploy, CI and infrastructure files of a repository, in few patterns. */
 export async function findDeployPlaces(snapshot: Snapshot): Promise<GuardedPlace[]> {
-  const { folders, matches, ambiguous } = survey(snapshot.files);
-  const isOpen = ({ folder }: Ambiguous): boolean => !nearest(folder, isDeployFolder);
+  const { folders, matches, ambiguous } = classifyByName(snapshot.files);
+  const isUndecided = ({ folder }: Ambiguous): boolean => !nearest(folder, isDeployFolder);
   const likeliest = [...ambiguous, ...codeBelowMarkers([...folders.values()])]
-    .filter(isOpen)
+    .filter(isUndecided)
     .sort((a, b) => +b.folder.hasDeployName - +a.folder.hasDeployName || a.folder.depth - b.folder.depth)
     .slice(0, MAX_READS);
-  const texts = await Promise.all(likeliest.map(({ path }) => telltaleText(snapshot, path)));
+  const texts = await Promise.all(likeliest.map(({ path }) => textOrEmpty(snapshot, path)));
   for (const [index, { path, folder, program }] of likeliest.entries()) {
     const head = (texts[index] ?? '').slice(0, HEAD_LENGTH);
     const what = program?.imports?.test(head) ? program.what : toolByText(path, head);
@@ -110,7 +110,7 @@ export async function findDeployPlaces(snapshot: Snapshot): Promise<GuardedPlace
 }
 
 /** The one pass over all files, by name alone. */
-function survey(files: readonly string[]): {
+function classifyByName(files: readonly string[]): {
   folders: Map<string, Folder>;
   matches: Map<string, Match>;
   ambiguous: Ambiguous[];
@@ -130,7 +130,7 @@ function survey(files: readonly string[]): {
     const isCandidate = !isProse && candidates.has(path);
     const known = isCandidate ? deployName(folder.name, name) : undefined;
     folder.count.all++;
-    // `Dockerfile.*` is not meant to take `dockerfile.go`.
+    // `Dockerfile.*` is not meant to match `dockerfile.go`.
     if (known && !(isProgram && known.glob.endsWith('*')) && isDeployFile(name, folder, known)) {
       const namePattern =
         extension && /^\*\.\w+$/.test(known.glob) ? `*${name.slice(name.lastIndexOf('.'))}` : plainName(name);
@@ -145,8 +145,9 @@ function survey(files: readonly string[]): {
     }
     if (isProse) folder.count.prose++;
     else if (isProgram || catalog.CONTENT_EXTENSIONS.has(extension)) folder.count.code++;
-    else if (!folder.isAside && (/^ya?ml$/.test(extension) || SHELL_EXTENSIONS.has(extension))) folder.count.config++;
-    if (folder.isAside) continue;
+    else if (!folder.isNonProduction && (/^ya?ml$/.test(extension) || SHELL_EXTENSIONS.has(extension)))
+      folder.count.config++;
+    if (folder.isNonProduction) continue;
     if (isProgram) folder.programs.push(path);
     const isAmbiguous =
       isCandidate && AMBIGUOUS.some(({ hasName }) => hasName(name) || (path === name && hasName(`/${name}`)));
@@ -163,18 +164,19 @@ function describeFolder(path: string, parent: Folder | undefined): Folder {
   const written = nameOf(path);
   const name = written.toLowerCase();
   const isEnvironment = name === 'test' && catalog.ENVIRONMENT_FOLDERS.has(parent?.name ?? '');
-  // `deploy/templates` has deploy files. A `templates` elsewhere has those of projects that this one generates.
+  // `deploy/templates` has deploy files. Any other `templates` is probably scaffolding for other projects.
   const isLookAlike = catalog.LOOK_ALIKE_FOLDERS.has(name) && !parent?.hasDeployName;
-  const isAside = parent?.isAside === true || isLookAlike || (isAsideFolder(written) && !isEnvironment);
+  const isNonProduction =
+    parent?.isNonProduction === true || isLookAlike || (isNonProductionFolder(written) && !isEnvironment);
   return {
     path,
     name,
     parent,
     depth: parent ? parent.depth + 1 : 0,
-    isAside,
+    isNonProduction,
     isInApplication: parent !== undefined && (parent.isInApplication || catalog.APPLICATION_FOLDERS.has(parent.name)),
     hasDeployName: parent?.hasDeployName === true || catalog.DEPLOY_FOLDERS.has(name),
-    owner: isAside
+    owner: isNonProduction
       ? undefined
       : (OWNERS.get(`/${path.toLowerCase()}`) ?? OWNERS.get(name) ?? OWNERS.get(`${parent?.name}/${name}`)),
     count: { all: 0, code: 0, prose: 0, config: 0, deploy: 0 },
@@ -188,9 +190,9 @@ function isTest(name: string): boolean {
 
 /** Whether a file with a deploy file's name is one, given where it is. */
 function isDeployFile(name: string, folder: Folder, { tool, glob }: DeployName): boolean {
-  if (folder.isAside) {
+  if (folder.isNonProduction) {
     const site = glob.includes('/') ? folder.parent : folder;
-    return tool.servesDocs === true && DOC_FOLDERS.has(site?.name ?? '') && !site?.parent?.isAside;
+    return tool.servesDocs === true && DOC_FOLDERS.has(site?.name ?? '') && !site?.parent?.isNonProduction;
   }
   const extension = extensionOf(name);
   if (PROGRAM_EXTENSIONS.has(extension)) return !folder.isInApplication && !isTest(name);
@@ -203,10 +205,10 @@ function markedBy(folder: Folder, { glob }: DeployName): Folder {
 }
 
 /** Whether the folder is denied whole, and not file by file. */
-function isDeployFolder({ name, depth, count, owner, marker, isAside, isInApplication }: Folder): boolean {
+function isDeployFolder({ name, depth, count, owner, marker, isNonProduction, isInApplication }: Folder): boolean {
   // A nested `config/deploy` may be a package of the application.
   if (owner) return !isInApplication || count.code === 0;
-  if (depth === 0 || (isAside && !marker) || catalog.GENERAL_FOLDERS.has(name)) return false;
+  if (depth === 0 || (isNonProduction && !marker) || catalog.GENERAL_FOLDERS.has(name)) return false;
   const isNamed = catalog.DEPLOY_FOLDERS.has(name);
   const isPossible = catalog.POSSIBLE_DEPLOY_FOLDERS.has(name);
   if (count.code > 0) {

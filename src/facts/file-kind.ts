@@ -11,14 +11,14 @@ import { extensionOf, nameOf, parentOf } from '../util/paths.ts';
 
 /** `other` is not code: docs, styles, data, assets and type declarations. */
 export type FileKind = 'source' | 'test' | 'generated' | 'vendored' | 'other';
-export type RoutineKind = 'changelog' | 'translation' | 'lockfile' | 'docs';
+type RoutineKind = 'changelog' | 'translation' | 'lockfile' | 'docs';
 
 /** Every file that one of these matches, in any case, is a test. */
 export const TEST_NAME_PATTERNS: readonly PathPattern[] = catalog.TEST_NAMES.map((name) => `**/${name}`);
 
 const hasTestName = nameSet(catalog.TEST_NAMES);
 const hasGeneratedName = nameSet(catalog.GENERATED_NAMES);
-const hasInertName = nameSet(catalog.NON_CODE_NAMES);
+const hasNonCodeName = nameSet(catalog.NON_CODE_NAMES);
 const hasSourceName = nameSet(catalog.SOURCE_NAMES);
 const isLockfile = nameSet(catalog.LOCKFILE_NAMES);
 const isChangelog = nameSet(catalog.CHANGELOG_NAMES);
@@ -32,14 +32,14 @@ export function isTestName(name: string): boolean {
 }
 
 /** Whether a folder of this name is for tests, examples, docs or vendored code, and so has nothing that is deployed. */
-export function isAsideFolder(name: string): boolean {
+export function isNonProductionFolder(name: string): boolean {
   const lower = name.toLowerCase();
   const isForReaders = catalog.DOC_FOLDERS.has(lower) || catalog.EXAMPLE_FOLDERS.has(lower);
   return isForReaders || isTestFolder(name) || catalog.VENDORED_FOLDERS.has(name);
 }
 
 /** Reads a file only to see what kind it is. One that cannot be read, such as a huge one, gives an empty text. */
-export async function telltaleText(snapshot: Snapshot, path: string): Promise<string> {
+export async function textOrEmpty(snapshot: Snapshot, path: string): Promise<string> {
   try {
     return ((await snapshot.read(path)) ?? '').trimStart();
   } catch (error) {
@@ -53,7 +53,7 @@ export async function fileKinds(snapshot: Snapshot): Promise<(path: string) => F
   const attributes = (await snapshot.read('.gitattributes')) ?? '';
   const markedVendored = attributeReader(attributes, 'linguist-vendored');
   const markedGenerated = attributeReader(attributes, 'linguist-generated');
-  const testsItsNeighbour = (path: string): boolean =>
+  const isBesideTestedFile = (path: string): boolean =>
     catalog.TEST_SUFFIX.test(path) && hasFile(snapshot.files, path.replace(catalog.TEST_SUFFIX, '$1'));
 
   return (path) => {
@@ -61,15 +61,15 @@ export async function fileKinds(snapshot: Snapshot): Promise<(path: string) => F
     const folders = parentOf(path).split('/');
     const isIn = (names: ReadonlySet<string>): boolean => folders.some((folder) => names.has(folder));
     if (folders.some(isTestFolder) || isTestName(name)) return 'test';
-    if (catalog.XCODE_TEST.test(path) || testsItsNeighbour(path)) return 'test';
+    if (catalog.XCODE_TEST.test(path) || isBesideTestedFile(path)) return 'test';
     if (markedVendored(path) ?? isIn(catalog.VENDORED_FOLDERS)) return 'vendored';
     if (markedGenerated(path) ?? (isIn(catalog.GENERATED_FOLDERS) || hasGeneratedName(name))) return 'generated';
-    return isInert(name) ? 'other' : 'source';
+    return isNonCode(name) ? 'other' : 'source';
   };
 }
 
-function isInert(name: string): boolean {
-  return hasInertName(name) || (catalog.NON_CODE_EXTENSIONS.has(extensionOf(name)) && !hasSourceName(name));
+function isNonCode(name: string): boolean {
+  return hasNonCodeName(name) || (catalog.NON_CODE_EXTENSIONS.has(extensionOf(name)) && !hasSourceName(name));
 }
 
 /** Whether `.gitattributes` sets an attribute for a path; undefined where it does not say. The last line wins. */
@@ -107,5 +107,5 @@ export function routineKind(path: string): RoutineKind | undefined {
   if (catalog.TRANSLATION_EXTENSIONS.has(extension)) return 'translation';
   if (catalog.MESSAGE_EXTENSIONS.has(extension) && isIn(catalog.TRANSLATION_FOLDERS)) return 'translation';
   if (name === 'strings.xml' && folders.at(-1)?.startsWith('values')) return 'translation';
-  return isProse || (isIn(catalog.DOC_FOLDERS) && isInert(name)) ? 'docs' : undefined;
+  return isProse || (isIn(catalog.DOC_FOLDERS) && isNonCode(name)) ? 'docs' : undefined;
 }

@@ -9,14 +9,14 @@ import { escapePattern, patternMatcher } from '../patterns/path-pattern.ts';
 import { filesIn, filesNamed, foldersOf } from '../repo/listing.ts';
 import { compareText, groupBy } from '../util/collections.ts';
 import { extensionOf, foldersAbove, isInside, joinPath, nameOf, parentOf } from '../util/paths.ts';
-import { isAsideFolder, isTestFolder, isTestName, telltaleText } from './file-kind.ts';
+import { isNonProductionFolder, isTestFolder, isTestName, textOrEmpty } from './file-kind.ts';
 
 /**
  * Whether a file is outside tests, docs, examples and vendored code. In `com/example/`, `example` is a Java package.
  */
-export function isLive(path: string): boolean {
+export function isProductionPath(path: string): boolean {
   const steps = parentOf(path).split('/');
-  return !steps.some((step, at) => isAsideFolder(step) && !/^(com|org)$/.test(steps[at - 1] ?? ''));
+  return !steps.some((step, at) => isNonProductionFolder(step) && !/^(com|org)$/.test(steps[at - 1] ?? ''));
 }
 
 export function findMigrations({ files }: Snapshot): GuardedPlace[] {
@@ -28,7 +28,7 @@ export function findMigrations({ files }: Snapshot): GuardedPlace[] {
     if (!(hasUsualName(name) || hasPossibleName(name) || nameOf(parentOf(folder)) === 'db')) return false;
     const tail = folder.toLowerCase().split('/').slice(-2).join('/');
     const isUsual = usual.some((matches) => matches(tail));
-    if (!isLive(folder) || !(isUsual || hasPossibleName(name))) return false;
+    if (!isProductionPath(folder) || !(isUsual || hasPossibleName(name))) return false;
     return filesIn(files, folder).some((path) => isMigration(path.slice(folder.length + 1), isUsual));
   };
   const matched = foldersOf(files)
@@ -55,12 +55,12 @@ export function findGitHooks({ files }: Snapshot): GuardedPlace[] {
   const hasHookName = nameSet(catalog.GIT_HOOK_NAMES);
   const isHook = (path: string): boolean => /hooks\/[^/]*$/i.test(path) && hasHookName(nameOf(path));
   const folders = foldersOf(files)
-    .filter((path) => toolOfFolder(nameOf(path)) && isLive(path))
+    .filter((path) => toolOfFolder(nameOf(path)) && isProductionPath(path))
     .map((path): Match => ({ path, what: toolOfFolder(nameOf(path)) as string, isFolder: true }));
   const names = [...catalog.GIT_HOOK_NAMES, ...catalog.GIT_HOOK_TOOLS.flatMap((tool) => words(tool.files))];
   const single = filesNamed(files, names).flatMap((path): Match[] => {
     const what = toolOfFile(nameOf(path)) ?? (isHook(path) ? 'git hooks' : undefined);
-    return what && isLive(path) ? [{ path, what, namePattern: plainName(path) }] : [];
+    return what && isProductionPath(path) ? [{ path, what, namePattern: plainName(path) }] : [];
   });
   return placesOf([...folders, ...single], files);
 }
@@ -71,9 +71,9 @@ export async function findCoverageThresholds(snapshot: Snapshot): Promise<Guarde
   const matched: Match[] = [];
   for (const path of filesNamed(snapshot.files, names)) {
     // A test runner's own settings may sit at the top of its test folder.
-    if (!isLive(isTestFolder(nameOf(parentOf(path))) ? parentOf(path) : path)) continue;
+    if (!isProductionPath(isTestFolder(nameOf(parentOf(path))) ? parentOf(path) : path)) continue;
     const named = settings.filter((entry) => entry.hasName(nameOf(path)));
-    const text = named.some((entry) => entry.text) ? await telltaleText(snapshot, path) : '';
+    const text = named.some((entry) => entry.text) ? await textOrEmpty(snapshot, path) : '';
     const entry = named.find((each) => each.text?.every((sign) => sign.test(text)) ?? true);
     if (entry) matched.push({ path, what: `${entry.what} coverage settings`, namePattern: plainName(path) });
   }
@@ -84,10 +84,10 @@ export async function findCoverageThresholds(snapshot: Snapshot): Promise<Guarde
 export function findSecrets({ files }: Snapshot): GuardedPlace[] {
   const standard = SECRET_PATTERNS.map(({ pattern, except = [] }) => ({
     matches: patternMatcher(pattern),
-    spared: except.map(patternMatcher),
+    exceptions: except.map(patternMatcher),
   }));
   const isCovered = (path: string): boolean =>
-    standard.some(({ matches, spared }) => matches(path) && !spared.some((spares) => spares(nameOf(path))));
+    standard.some(({ matches, exceptions }) => matches(path) && !exceptions.some((test) => test(nameOf(path))));
   const matched = filesNamed(files, SECRET_FILE_NAMES).flatMap((path): Match[] => {
     const what = secretKind(path);
     return what && !isCovered(path) ? [{ path, what, namePattern: plainName(path) }] : [];
@@ -108,12 +108,12 @@ export interface Match {
   readonly path: string;
   readonly what: string;
   readonly isFolder?: boolean;
-  /** Its name, or a glob such as `*.tf`, where one pattern could cover its like in other folders too. */
+  /** Its name, or a glob such as `*.tf`, where one pattern could cover similar files in other folders too. */
   readonly namePattern?: PathPattern | undefined;
 }
 
 /** Fewer matches than this keep their literal paths, since a sandbox enforces only those. */
-const LEAST_FOR_GLOB = 5;
+const MIN_MATCHES_FOR_GLOB = 5;
 
 /** A short, sorted list of patterns that cover the matches and no other existing file, even when case is ignored. */
 export function placesOf(matched: readonly Match[], files: readonly string[]): GuardedPlace[] {
@@ -130,7 +130,7 @@ export function placesOf(matched: readonly Match[], files: readonly string[]): G
     ...groupBy(outermost, (match) => `${match.isFolder}/${match.what}/${match.namePattern ?? ''}`).values(),
   ];
   const recurs = (group: readonly Match[]): boolean =>
-    group.length >= LEAST_FOR_GLOB && group[0]?.namePattern !== undefined;
+    group.length >= MIN_MATCHES_FOR_GLOB && group[0]?.namePattern !== undefined;
   const globs = groups.filter(recurs).map((group) => group[0]?.namePattern as string);
   const unwanted = otherMatches(globs, files, new Set(outermost.flatMap(filesOf)));
 

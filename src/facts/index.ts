@@ -80,7 +80,7 @@ export async function findReportPlaces({ snapshot, coverage }: Facts): Promise<P
   return [...(await findReports(snapshot)), ...read].filter((path) => !isAbsolute(path)).map(reportPattern);
 }
 
-/** Files whose figures may no longer be true. A checkout touches every file, so git has to confirm a change. */
+/** Files whose coverage may be out of date. A checkout touches every file, so git has to confirm a change. */
 export async function changedSinceReport({ snapshot, coverage }: Facts, { commits }: History): Promise<string[]> {
   if (!coverage) return [];
   const madeAt = Math.min(...coverage.reports.map((report) => report.madeAt));

@@ -13,13 +13,13 @@ import { escapePattern } from '../patterns/path-pattern.ts';
 import { gitFields } from '../repo/git.ts';
 import { filesNamed } from '../repo/listing.ts';
 import { nameOf } from '../util/paths.ts';
-import { isAsideFolder, telltaleText } from './file-kind.ts';
-import { isLive } from './guard-places.ts';
+import { isNonProductionFolder, textOrEmpty } from './file-kind.ts';
+import { isProductionPath } from './guard-places.ts';
 
 /** Ignored folders are mostly build output, so only so many are opened, and only one level deep. */
 const MOST_FOLDERS = 200;
 
-export interface SecretFile {
+interface SecretFile {
   readonly path: string;
   readonly what: string;
   readonly isIgnored: boolean;
@@ -31,7 +31,7 @@ export async function secretFiles(snapshot: Snapshot): Promise<SecretFile[]> {
   const folders = ignored
     .filter((path) => path.endsWith('/'))
     .map((path) => path.slice(0, -1))
-    .filter((path) => !isAsideFolder(nameOf(path)) && !GENERATED_FOLDERS.has(nameOf(path)))
+    .filter((path) => !isNonProductionFolder(nameOf(path)) && !GENERATED_FOLDERS.has(nameOf(path)))
     .slice(0, MOST_FOLDERS);
   const inside = await Promise.all(
     folders.map(async (folder) => (await snapshot.list(folder)).map((name) => `${folder}/${name}`)),
@@ -43,9 +43,9 @@ export async function secretFiles(snapshot: Snapshot): Promise<SecretFile[]> {
   const found: SecretFile[] = [];
   for (const { path, isIgnored } of candidates) {
     const what = secretKind(path);
-    if (!what || !isLive(path) || snapshot.kindOf(`${snapshot.root}/${path}`) !== 'file') continue;
-    if (nameOf(path) === ENVRC && !envrcContainsSecret(await telltaleText(snapshot, path))) continue;
-    const text = what === 'private key' ? await telltaleText(snapshot, path) : '';
+    if (!what || !isProductionPath(path) || snapshot.kindOf(`${snapshot.root}/${path}`) !== 'file') continue;
+    if (nameOf(path) === ENVRC && !envrcContainsSecret(await textOrEmpty(snapshot, path))) continue;
+    const text = what === 'private key' ? await textOrEmpty(snapshot, path) : '';
     const isPublic = /BEGIN (CERTIFICATE|[A-Z ]*PUBLIC KEY)/.test(text) && !text.includes('PRIVATE KEY');
     if (!isPublic) found.push({ path, what, isIgnored });
   }
@@ -62,7 +62,7 @@ export async function standardSecrets(snapshot: Snapshot): Promise<readonly Secr
   const tracked = new Set(await gitFields(snapshot.root, ['ls-files', '-z', '--', `*${ENVRC}`]));
   const denied: string[] = [];
   for (const path of present) {
-    if (!tracked.has(path) || envrcContainsSecret(await telltaleText(snapshot, path))) denied.push(path);
+    if (!tracked.has(path) || envrcContainsSecret(await textOrEmpty(snapshot, path))) denied.push(path);
   }
   if (denied.length === present.length) return SECRET_PATTERNS;
   const named = present.includes(ENVRC) ? denied : [ENVRC, ...denied];

@@ -1,7 +1,7 @@
 // The folders in which someone may start an agent and get other settings than at the root.
 import type { Snapshot } from '../model/snapshot.ts';
 import { foldersOf } from '../repo/listing.ts';
-import { isAsideFolder } from './file-kind.ts';
+import { isNonProductionFolder } from './file-kind.ts';
 
 /** The root, and each subfolder that has a folder called `name` and is no example or test data. `others` are more paths to search. */
 export function startFolders(snapshot: Snapshot, others: readonly string[], name: string): string[] {
@@ -12,6 +12,8 @@ export function startFolders(snapshot: Snapshot, others: readonly string[], name
   );
   return [
     '',
-    ...new Set(nested.filter((folder) => !folder.split('/').some((step) => isAsideFolder(step) || step === name))),
+    ...new Set(
+      nested.filter((folder) => !folder.split('/').some((step) => isNonProductionFolder(step) || step === name)),
+    ),
   ];
 }

@@ -19,7 +19,6 @@ export interface Finding {
   readonly message: string;
   /** Shown beside the underlined text. */
   readonly label?: string | undefined;
-  /** How to fix it. */
   readonly help: string;
   /** It depends on a file that git ignores, so teammates will not see it. */
   readonly isLocal?: boolean | undefined;
@@ -37,7 +36,6 @@ export interface Finding {
 
 export type Findings = Iterable<Finding> | AsyncIterable<Finding>;
 
-/** The repository that is linted. */
 export interface Project {
   readonly snapshot: Snapshot;
   /** What `perms init` wrote, from the lock. */

@@ -1,6 +1,6 @@
 // Turns a feature from a team's map (labeler, Codecov or CODEOWNERS) into patterns. Each tool has its own glob syntax,
 // so a pattern is used only after testing that it matches no file which the map leaves out.
-import { mapFault, readMaps } from '../facts/features/maps/index.ts';
+import { mapError, readMaps } from '../facts/features/maps/index.ts';
 import { type Selection, type Selector, selectedFiles } from '../facts/features/maps/selection.ts';
 import type { PathPattern } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
@@ -44,15 +44,18 @@ function mayExcludeNewFile({ globs }: Selector, pattern: PathPattern): boolean {
 
 /** Whether a pattern matches nothing that the map keeps out. */
 function safetyCheck(
-  { left, has }: Selection,
+  { excluded, has }: Selection,
   all: readonly string[],
   own: ReadonlySet<string>,
 ): (pattern: PathPattern) => boolean {
   // Rules ignore case, so what must stay out is looked up without it.
-  const outside = [...all.filter((path) => !own.has(path)), ...left.flatMap(examplesOf).filter((path) => !has(path))]
+  const outside = [
+    ...all.filter((path) => !own.has(path)),
+    ...excluded.flatMap(examplesOf).filter((path) => !has(path)),
+  ]
     .map(foldCase)
     .sort();
-  const closedFolders = left
+  const closedFolders = excluded
     .filter(({ globs }) => globs.some(matchesWholeFolder))
     .flatMap(examplesOf)
     .map(parentOf);
@@ -69,9 +72,9 @@ function safetyCheck(
 }
 
 /** The patterns that could allow a file, widest first: `a/**`, `a/*.ts`, its own name. Each is safe for new files too. */
-function patternChoices({ taken, has }: Selection): (path: string) => PathPattern[] {
-  const wholeFolders = taken.filter(({ globs }) => globs.some(matchesWholeFolder));
-  const starsOnly = taken.filter(({ globs }) => globs.length > 0 && globs.every(asPattern));
+function patternChoices({ included, has }: Selection): (path: string) => PathPattern[] {
+  const wholeFolders = included.filter(({ globs }) => globs.some(matchesWholeFolder));
+  const starsOnly = included.filter(({ globs }) => globs.length > 0 && globs.every(asPattern));
   const inside = (folder: string, rest: string): string => (folder === '' ? rest : `${folder}/${rest}`);
   const takes = (selectors: readonly Selector[], path: string): boolean =>
     selectors.some(({ matches }) => matches(path)) && has(path);
@@ -103,13 +106,13 @@ function patternChoices({ taken, has }: Selection): (path: string) => PathPatter
 }
 
 function translateSelection(selection: Selection, all: readonly string[]): Translation & { warnings: string[] } {
-  const { taken, left, isIntersection } = selection;
+  const { included, excluded, isIntersection } = selection;
   const own = new Set(selectedFiles(selection, all));
   const isSafe = safetyCheck(selection, all, own);
   const patterns = new Set<PathPattern>();
   const open = new Set(own);
   // A rule also applies to everything below what it matches, so `docs/*` would not stop at one level.
-  const written = isIntersection ? [] : taken.flatMap(({ globs }) => globs.flatMap((glob) => asPattern(glob) ?? []));
+  const written = isIntersection ? [] : included.flatMap(({ globs }) => globs.flatMap((glob) => asPattern(glob) ?? []));
   for (const pattern of written.filter((each) => !/(?:^|\/)\*$/.test(each))) {
     const matched = [...open].filter(patternMatcher(pattern));
     if (matched.length === 0 || !isSafe(pattern)) continue;
@@ -130,10 +133,10 @@ function translateSelection(selection: Selection, all: readonly string[]): Trans
     warnings.push(
       `${sample(caseClashes)} will ask, since rules ignore case and a file outside the feature has the same name.`,
     );
-  const dead = taken.filter(({ matches }) => !all.some(matches)).map(({ text }) => `"${text}"`);
+  const dead = included.filter(({ matches }) => !all.some(matches)).map(({ text }) => `"${text}"`);
   if (dead.length > 0) warnings.push(`no file matches ${sample([...new Set(dead)])}.`);
   const wide = [...patterns].filter((pattern) => pattern.includes('*'));
-  const inexact = left.filter((selector) => wide.some((pattern) => mayExcludeNewFile(selector, pattern)));
+  const inexact = excluded.filter((selector) => wide.some((pattern) => mayExcludeNewFile(selector, pattern)));
   if (inexact.length > 0) {
     warnings.push(
       `rules can leave out ${sample([...new Set(inexact.map(({ text }) => `"${text}"`))])} only for the files that exist now. Run \`perms init\` again after adding one.`,
@@ -166,7 +169,7 @@ export async function mappedFeatures(snapshot: Snapshot): Promise<{ features: Ma
           notes,
         );
       } catch (error) {
-        throw mapFault(error, where);
+        throw mapError(error, where);
       }
     }
     const translate = (selection: Selection, notes: readonly string[]): ReturnType<MappedFeature['translate']> => {

@@ -37,7 +37,7 @@ const MESSAGES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> 
 /** Parses strict JSON, or with `jsonc` also comments and trailing commas. Offsets count a byte-order mark. */
 export function parseJson(file: SourceFile, dialect: 'json' | 'jsonc'): ParsedJson {
   const text = file.text.replace(/^\uFEFF/, ' ');
-  const jsoncSyntax = findJsoncSyntax(text, file.path);
+  const uses = findJsoncSyntax(text, file.path);
   const found: ParseError[] = [];
   const tree = parseTree(text, found, { allowTrailingComma: true, allowEmptyContent: true });
   const errors = found.map(
@@ -49,13 +49,13 @@ export function parseJson(file: SourceFile, dialect: 'json' | 'jsonc'): ParsedJs
   );
   return {
     tree,
-    errors: [...errors, ...(dialect === 'json' ? jsoncSyntax : [])].sort((a, b) => a.range.offset - b.range.offset),
+    errors: [...errors, ...(dialect === 'json' ? uses : [])].sort((a, b) => a.range.offset - b.range.offset),
   };
 }
 
 /** Finds comments and trailing commas, and refuses nesting that would overflow the parser's stack. */
 function findJsoncSyntax(text: string, path: string): JsonSyntaxError[] {
-  const jsoncSyntax: JsonSyntaxError[] = [];
+  const uses: JsonSyntaxError[] = [];
   const scanner = createScanner(text);
   const open: string[] = [];
   let comma: number | undefined;
@@ -64,23 +64,19 @@ function findJsoncSyntax(text: string, path: string): JsonSyntaxError[] {
     const [offset, length] = [scanner.getTokenOffset(), scanner.getTokenLength()];
     const first = text.charAt(offset);
     if (text.startsWith('//', offset) || text.startsWith('/*', offset)) {
-      jsoncSyntax.push({ range: { offset, length }, cause: 'comment', message: 'a comment' });
+      uses.push({ range: { offset, length }, cause: 'comment', message: 'a comment' });
     } else if (first.trim() !== '') {
       if (first === '{' || first === '[') open.push(first === '{' ? '}' : ']');
       if (open.length > LIMITS.nesting) throw new PermsError(`${path} nests deeper than ${LIMITS.nesting} levels`);
       if (first === open.at(-1)) {
         open.pop();
         if (comma)
-          jsoncSyntax.push({
-            range: { offset: comma, length: 1 },
-            cause: 'trailing-comma',
-            message: 'a trailing comma',
-          });
+          uses.push({ range: { offset: comma, length: 1 }, cause: 'trailing-comma', message: 'a trailing comma' });
       }
       comma = first === ',' ? offset : undefined;
     }
   }
-  return jsoncSyntax;
+  return uses;
 }
 
 /** The keys of an object, repeated ones too. Empty for anything else. */
@@ -91,7 +87,6 @@ export function propertiesOf(node: JsonNode | undefined): { name: string; key: J
   );
 }
 
-/** The items of an array. Empty for anything else. */
 export function itemsOf(node: JsonNode | undefined): JsonNode[] {
   return node?.type === 'array' ? (node.children ?? []) : [];
 }

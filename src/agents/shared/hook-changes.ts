@@ -1,6 +1,6 @@
 // Describes changed hooks to `perms diff`. A hook runs with no prompt, so a change to it or its script may widen.
 
-import { telltaleText } from '../../facts/file-kind.ts';
+import { textOrEmpty } from '../../facts/file-kind.ts';
 import { scriptsRunBy } from '../../facts/hook-scripts.ts';
 import type { Hook } from '../../model/agent.ts';
 import type { Effect } from '../../model/api.d.ts';
@@ -42,7 +42,7 @@ async function scriptChanges(update: Update, hooks: readonly Hook[]): Promise<Se
   const changes: SettingChange[] = [];
   for (const { hook, path } of uniqueBy(run, (each) => each.path)) {
     const [was, is] = await Promise.all(
-      [base, head].map(async ({ snapshot }) => (await telltaleText(snapshot, path)).replaceAll('\r\n', '\n')),
+      [base, head].map(async ({ snapshot }) => (await textOrEmpty(snapshot, path)).replaceAll('\r\n', '\n')),
     );
     if (was === is) continue;
     const title = `${codeSpan(path)} ${is ? 'changes' : 'is gone'}, and the ${codeSpan(hook.event)} hook runs it unasked`;

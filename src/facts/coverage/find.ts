@@ -7,7 +7,7 @@ import { escapePattern } from '../../patterns/path-pattern.ts';
 import { cachedFor } from '../../util/collections.ts';
 import { systemErrorCode } from '../../util/errors.ts';
 import { joinPath, nameOf, parentOf, resolvePath } from '../../util/paths.ts';
-import { isForeign, isInDependency, OUTPUT_FOLDER, passesThrough, rawDataAdvice } from './stacks.ts';
+import { hasStepMatching, isDependencyOrSample, isInDependency, OUTPUT_FOLDER, rawDataAdvice } from './stacks.ts';
 
 /** Only a report has one of these names, so a damaged one is still found, and is then reported as an error. */
 const CERTAIN_NAME =
@@ -18,7 +18,7 @@ const LIKELY_NAME = /\.(info|out|cov)$|^(?=.*(cov|cobertura|clover|jacoco|report
 const BULK_FOLDER =
   /^(\.git|classes|test-classes|lcov-report|html|htmlcov|assets|static|intermediates|generated.*|debug|release|deps|cache|CMakeFiles|In)$/;
 const TEST_FOLDER = /^(tests?|specs?|__tests__)$/;
-const DEEPEST = 6;
+const MAX_DEPTH = 6;
 const GUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
 /** The reports in the usual places, as sorted repository paths. */
@@ -40,7 +40,7 @@ export function findRawData(snapshot: Snapshot): Promise<string[]> {
 export function reportPattern(path: string): PathPattern {
   const steps = path.split('/').map((step) => (GUID.test(step) ? '*' : escapePattern(step)));
   const output = steps.slice(0, -1).findIndex((step) => /^\.?coverage$/.test(step));
-  // Below src/ or lib/, a folder of that name is more likely code, which the rule must not take in.
+  // Below src/ or lib/, a folder of that name is more likely code, which the rule must not match.
   const isOutput = output >= 0 && !steps.slice(0, output).some((step) => /^(src|lib|internal|pkg)$/.test(step));
   return (isOutput ? [...steps.slice(0, output + 1), '**'] : steps).join('/');
 }
@@ -54,7 +54,7 @@ async function findFiles(snapshot: Snapshot, isWanted: (name: string) => boolean
       const { name } = entry;
       if (!entry.isDirectory()) {
         if (isWanted(name)) found.add(joinPath(folder, name));
-      } else if (depth < DEEPEST && !BULK_FOLDER.test(name) && !isInDependency(name)) {
+      } else if (depth < MAX_DEPTH && !BULK_FOLDER.test(name) && !isInDependency(name)) {
         search(joinPath(folder, name), depth + 1);
       }
     }
@@ -62,16 +62,16 @@ async function findFiles(snapshot: Snapshot, isWanted: (name: string) => boolean
   for (const entry of await snapshot.ignored()) {
     if (!entry.endsWith('/')) {
       if (isWanted(nameOf(entry))) found.add(entry);
-    } else if (passesThrough(entry, OUTPUT_FOLDER) && !isForeign(entry)) search(entry.slice(0, -1), 0);
+    } else if (hasStepMatching(entry, OUTPUT_FOLDER) && !isDependencyOrSample(entry)) search(entry.slice(0, -1), 0);
   }
   const isFile = (path: string): boolean =>
     !!unlessUnreadable(() => statSync(resolvePath(snapshot.root, path)).isFile());
-  return [...found].filter((path) => !isForeign(path) && isFile(path)).sort();
+  return [...found].filter((path) => !isDependencyOrSample(path) && isFile(path)).sort();
 }
 
 /** A report that is checked in among the tests is their input. .NET writes its real ones there, in TestResults. */
 function isTestData(path: string): boolean {
-  return passesThrough(parentOf(path), TEST_FOLDER) && !path.includes('/TestResults/');
+  return hasStepMatching(parentOf(path), TEST_FOLDER) && !path.includes('/TestResults/');
 }
 
 function unlessUnreadable<Value>(read: () => Value): Value | undefined {

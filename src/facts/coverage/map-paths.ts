@@ -5,7 +5,7 @@ import type { Snapshot } from '../../model/snapshot.ts';
 import { getOrCreate } from '../../util/collections.ts';
 import { foldersAbove, isAbsolute, joinPath, nameOf, parentOf, relativeInside } from '../../util/paths.ts';
 import type { Report, ReportedFile } from './report.ts';
-import { inferPaths, type Origin, onlyOne, originOf, type Spellings, type Tree, treeOf } from './shift.ts';
+import { inferPaths, type Location, locateReport, onlyOne, type PathChoices, type Tree, treeOf } from './shift.ts';
 import { isInDependency } from './stacks.ts';
 
 /** The repository path of each of a report's files, in order: undefined where it has none, or more than one. */
@@ -15,8 +15,8 @@ export async function mapPaths(
   { path, named }: { path: string; named: boolean },
 ): Promise<(string | undefined)[]> {
   const tree = treeOf(snapshot);
-  const origin = originOf(path, tree, named);
-  if (report.format === 'jacoco') return mapJvmPackages(report.files, tree, origin);
+  const location = locateReport(path, tree, named);
+  if (report.format === 'jacoco') return mapJvmPackages(report.files, tree, location);
 
   const paths = report.files.map((file) => cleanPath(file.path));
   // Converters carry Go's import paths into other formats.
@@ -27,25 +27,25 @@ export async function mapPaths(
     !!byModule && !isAbsolute(file) && (allImported || /^[\w-]+\.[\w.-]+\/.*\.go$/.test(file));
 
   const sources = (report.sources ?? []).map(cleanPath);
-  const spell = (folders: readonly string[]): Spellings[] =>
+  const pathChoices = (folders: readonly string[]): PathChoices[] =>
     paths.map((file, index) => {
       if (imported[index] || isImportPath(file)) return [];
       return isAbsolute(file) || folders.length === 0 ? [file] : folders.map((folder) => posix.join(folder, file));
     });
-  let mapped = mapSpellings(snapshot, spell(sources), origin);
+  let mapped = mapChoices(snapshot, pathChoices(sources), location);
   // A source folder such as a container's `/app` could be any package, so try the relative paths without it.
   const isElsewhere = (folder: string): boolean =>
     isAbsolute(folder) && relativeInside(snapshot.root, folder) === undefined && !isInDependency(folder);
   if (sources.length === 1 && sources.every(isElsewhere) && !mapped.some(Boolean)) {
-    const withFolders = spell([]).map((file) => file.filter((name) => name.includes('/')));
-    mapped = mapSpellings(snapshot, withFolders, origin);
+    const withFolders = pathChoices([]).map((file) => file.filter((name) => name.includes('/')));
+    mapped = mapChoices(snapshot, withFolders, location);
   }
   return mapped.map((file, index) => imported[index] ?? file);
 }
 
-function mapSpellings(snapshot: Snapshot, files: readonly Spellings[], origin: Origin): (string | undefined)[] {
+function mapChoices(snapshot: Snapshot, files: readonly PathChoices[], location: Location): (string | undefined)[] {
   const tree = treeOf(snapshot);
-  const infer = (parts: readonly Spellings[]): (string | undefined)[] => inferPaths(parts, tree, origin);
+  const infer = (parts: readonly PathChoices[]): (string | undefined)[] => inferPaths(parts, tree, location);
   const isRelative = (path: string): boolean => !isAbsolute(path);
   if (files.every((file) => file.every(isRelative))) return infer(files);
   const absolute = files.map((file) => file.filter(isAbsolute));
@@ -106,10 +106,10 @@ interface Source {
 }
 
 /** Maps `package/File.java`, which names neither its module nor its source root. */
-function mapJvmPackages(files: readonly ReportedFile[], tree: Tree, origin: Origin): (string | undefined)[] {
-  if (origin.orphaned) return files.map(() => undefined);
-  const sources = sourcesByPackagePath(new Set(files.map(({ path }) => nameOf(path))), tree, origin.owner);
-  const inOwner = ({ module }: Source): boolean => module === origin.owner;
+function mapJvmPackages(files: readonly ReportedFile[], tree: Tree, location: Location): (string | undefined)[] {
+  if (location.orphaned) return files.map(() => undefined);
+  const sources = sourcesByPackagePath(new Set(files.map(({ path }) => nameOf(path))), tree, location.owner);
+  const inOwner = ({ module }: Source): boolean => module === location.owner;
   const owned = files.filter(({ path }) => sources.get(path)?.some(inOwner)).length;
   const ofOneModule = owned > 0 && owned * 2 >= files.length;
   const modules = new Set([...tree.projects].map(nameOf));

@@ -12,7 +12,7 @@ import { readReport } from './read.ts';
 import type { Counts, Tally } from './report.ts';
 import { coverageCommands, rawDataAdvice } from './stacks.ts';
 
-export interface ReportSummary {
+interface ReportSummary {
   /** From the repository's root, or absolute for a report outside it. */
   path: string;
   format: string;
@@ -24,7 +24,7 @@ export interface ReportSummary {
   madeAt: number;
 }
 
-export interface Measurement {
+interface Measurement {
   /** By repository path. A total may be 0. */
   files: Map<string, Counts>;
   reports: ReportSummary[];

@@ -3,7 +3,7 @@
 import { compareText, getOrCreate, groupBy } from '../../util/collections.ts';
 import { parentOf } from '../../util/paths.ts';
 import { count, sample } from '../../util/words.ts';
-import { type Counts, SAME_ROUND, shareOf, type Tally, union } from './report.ts';
+import { type Counts, MAX_MERGE_GAP_MS, shareOf, type Tally, union } from './report.ts';
 
 export interface MappedReport {
   readonly path: string;
@@ -15,12 +15,12 @@ export interface MappedReport {
 
 interface Figure {
   readonly tally: Tally;
-  /** The newest report behind it. */
+  /** The newest report that contributed to it. */
   readonly report: MappedReport;
 }
 
 /** One run writes all its formats within this many milliseconds. */
-const SAME_RUN = 60_000;
+const SAME_RUN_MS = 60_000;
 /** Formats count a little differently, which is not worth a warning. */
 const SMALL_GAP = 0.02;
 
@@ -50,16 +50,16 @@ function currentFigures(reports: readonly MappedReport[]): { figures: Map<string
 export function mergeReports(reports: readonly MappedReport[]): { files: Map<string, Counts>; warnings: string[] } {
   const { figures, warnings } = currentFigures(reports);
   const files = new Map<string, Counts>();
-  const disputes = new Map<string, Set<string>>();
+  const conflicts = new Map<string, Set<string>>();
   for (const [path, all] of figures) {
-    const { covered, total } = mergeFigures(all, (kept, passedOver) => {
-      const names = new Set([kept.report.path, passedOver.report.path].sort());
+    const { covered, total } = mergeFigures(all, (kept, discarded) => {
+      const names = new Set([kept.report.path, discarded.report.path].sort());
       const subject = names.size === 1 ? `entries of ${kept.report.path}` : [...names].join(' and ');
-      getOrCreate(disputes, subject, () => new Set()).add(path);
+      getOrCreate(conflicts, subject, () => new Set()).add(path);
     }).tally;
     files.set(path, { covered, total });
   }
-  for (const [subject, paths] of disputes) {
+  for (const [subject, paths] of conflicts) {
     warnings.push(
       `${subject} disagree on ${count(paths.size, 'file')} (${sample([...paths])}) and seem to come from ` +
         'different runs, so the lower figure was used; delete the stale report or make both again',
@@ -69,43 +69,43 @@ export function mergeReports(reports: readonly MappedReport[]): { files: Map<str
 }
 
 function replaces(newer: MappedReport, older: MappedReport): boolean {
-  if (newer.madeAt - older.madeAt <= (newer.format === older.format ? SAME_ROUND : SAME_RUN)) return false;
+  if (newer.madeAt - older.madeAt <= (newer.format === older.format ? MAX_MERGE_GAP_MS : SAME_RUN_MS)) return false;
   for (const path of newer.tallies.keys()) if (older.tallies.has(path)) return true;
   return false;
 }
 
-type OnDispute = (kept: Figure, passedOver: Figure) => void;
+type OnConflict = (kept: Figure, discarded: Figure) => void;
 
 /** Different formats in one folder describe the same run, so they never add up. Suites and shards do. */
-function mergeFigures(figures: readonly Figure[], onDispute: OnDispute): Figure {
+function mergeFigures(figures: readonly Figure[], onConflict: OnConflict): Figure {
   if (figures.length === 1) return figures[0] as Figure;
   const byFolder = [...groupBy(figures, ({ report }) => parentOf(report.path)).values()].map((siblings) => {
     const formats = [...groupBy(siblings, ({ report }) => report.format).values()];
     return lowest(
-      formats.map((suites) => addUp(suites, onDispute)),
-      onDispute,
+      formats.map((suites) => addUp(suites, onConflict)),
+      onConflict,
     );
   });
-  return addUp(byFolder, onDispute);
+  return addUp(byFolder, onConflict);
 }
 
 /** Joins the figures that are about as new and measure the same lines. Any other can only lower the result. */
-function addUp(figures: readonly Figure[], onDispute: OnDispute): Figure {
+function addUp(figures: readonly Figure[], onConflict: OnConflict): Figure {
   const rounds: Figure[] = [];
   for (const figure of figures.toSorted((a, b) => b.report.madeAt - a.report.madeAt)) {
     const joined = rounds.some(({ tally, report }, index) => {
-      const both = report.madeAt - figure.report.madeAt <= SAME_ROUND && union(tally, figure.tally);
+      const both = report.madeAt - figure.report.madeAt <= MAX_MERGE_GAP_MS && union(tally, figure.tally);
       if (both) rounds[index] = { tally: both, report };
       return both;
     });
     if (!joined) rounds.push(figure);
   }
-  return lowest(rounds, onDispute);
+  return lowest(rounds, onConflict);
 }
 
-function lowest(figures: readonly Figure[], onDispute: OnDispute): Figure {
+function lowest(figures: readonly Figure[], onConflict: OnConflict): Figure {
   const [kept, ...others] = figures.toSorted(lowerFirst) as [Figure, ...Figure[]];
-  for (const other of others) if (shareOf(other.tally) - shareOf(kept.tally) > SMALL_GAP) onDispute(kept, other);
+  for (const other of others) if (shareOf(other.tally) - shareOf(kept.tally) > SMALL_GAP) onConflict(kept, other);
   return kept;
 }
 

@@ -1,4 +1,4 @@
-// Reads a coverage report in any format. To add one, give it a reader in formats/ and a sign in `syntaxOf`.
+// Reads a coverage report in any format. To add one, put a reader in formats/ and detect it in `syntaxOf`.
 import { PermsError, systemErrorCode } from '../../util/errors.ts';
 import { headOf, type Syntax, syntaxOf } from './find.ts';
 import { readGoProfile } from './formats/go.ts';

@@ -1,5 +1,5 @@
 // What every format's reader returns, and the helpers with which it counts lines.
-export type Format =
+type Format =
   | 'lcov'
   | 'istanbul-final'
   | 'istanbul-summary'
@@ -30,7 +30,7 @@ export interface Report {
 }
 
 /** Test runs further apart than this, in milliseconds, may have seen different code and tests. */
-export const SAME_ROUND = 60 * 60_000;
+export const MAX_MERGE_GAP_MS = 60 * 60_000;
 
 /** Tools write seconds or milliseconds under the same name. Reproducible builds write 0. */
 export function timeOf(stamp: unknown): number | undefined {
@@ -54,7 +54,7 @@ export interface Tally extends Counts {
   readonly weights?: readonly number[] | undefined;
 }
 
-/** Whether each measured place ran. */
+/** Whether each measured line or Go block ran, by its `placeOf` or its position. */
 export type Hits = Map<number, boolean>;
 
 /** A report's content is not what its format requires. The message is a clause, without the report's name. */
@@ -72,7 +72,7 @@ export function wholeNumber(value: unknown, what: string): number {
   return number;
 }
 
-/** One more than the line, since some tools write a line 0, which could not be negated. */
+/** A line's key in `Hits` and `Places`. It adds 1, since some tools write a line 0, which cannot be negated. */
 export function placeOf(line: number): number {
   return line + 1;
 }
@@ -114,7 +114,7 @@ export function tallyOfPlaces(places: Places, weights?: readonly number[]): Tall
   return { covered, total, places, weights };
 }
 
-/** What ran in either. Undefined unless both measure the very same places, as one version of a file does. */
+/** What ran in either. Undefined if they measure different lines, which suggests different versions of the file. */
 export function union({ places, weights }: Tally, { places: others }: Tally): Tally | undefined {
   if (!places || places.length !== others?.length) return undefined;
   if (places.some((place, index) => Math.abs(place) !== Math.abs(others[index] ?? 0))) return undefined;

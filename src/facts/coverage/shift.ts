@@ -20,19 +20,19 @@ interface Trial extends Shift {
 }
 
 /** The paths that one reported file may have: one for each of the report's source folders. */
-export type Spellings = readonly string[];
+export type PathChoices = readonly string[];
 
 const WORKSPACE_FOLDER = /^(packages|apps|libs|services|crates|modules|plugins)$/;
-const SAMPLE = 400;
-const CLUES = 20;
-const MOST_NAMESAKES = 2000;
+const SAMPLE_SIZE = 400;
+const MAX_CLUES = 20;
+const MAX_SAME_NAME = 2000;
 
 /** The repository's path for each of these files, whose paths are all absolute or all relative. */
-export function inferPaths(files: readonly Spellings[], tree: Tree, origin: Origin): (string | undefined)[] {
+export function inferPaths(files: readonly PathChoices[], tree: Tree, location: Location): (string | undefined)[] {
   const own = files.filter((file) => !file.every(isInDependency));
   const pool = own.length > 0 ? own : files.filter((file) => file.length > 0);
-  const sample = pool.filter((_, index) => index % Math.ceil(pool.length / SAMPLE) === 0);
-  const shift = sample.length > 0 ? chooseShift(sample, tree, origin) : undefined;
+  const sample = pool.filter((_, index) => index % Math.ceil(pool.length / SAMPLE_SIZE) === 0);
+  const shift = sample.length > 0 ? chooseShift(sample, tree, location) : undefined;
   return files.map((file) => shift && onlyOne(file.map((path) => apply(shift, path, tree))));
 }
 
@@ -43,13 +43,13 @@ function apply({ prefix, base }: Shift, path: string, tree: Tree): string | unde
 }
 
 /** Tries the paths as they are from each start folder, and then other shifts. Undefined where none clearly wins. */
-function chooseShift(sample: readonly Spellings[], tree: Tree, origin: Origin): Shift | undefined {
-  const { startFolders, owner, orphaned } = origin;
+function chooseShift(sample: readonly PathChoices[], tree: Tree, location: Location): Shift | undefined {
+  const { startFolders, owner, orphaned } = location;
   if (orphaned) return undefined;
   const absolute = isAbsolute(sample[0]?.[0] ?? '');
   const attempt = (shift: Shift): Trial => ({
     ...shift,
-    found: sample.flatMap((file) => onlyOne(file.map((path) => vote(shift, path, tree, startFolders))) ?? []),
+    found: sample.flatMap((file) => onlyOne(file.map((path) => plausibleFile(shift, path, tree, startFolders))) ?? []),
   });
   const explainsMost = ({ found }: Trial): boolean => found.length * 2 >= sample.length;
   // A package's relative paths are about that package, even where another has files of the same names.
@@ -68,15 +68,15 @@ function chooseShift(sample: readonly Spellings[], tree: Tree, origin: Origin): 
   const [best, second] = trials.filter((trial) => explainsMost(trial) && isConvincing(trial, tree)).sort(rank);
   const partial = plain.find(({ found }) => found.length > 0);
   if (best) {
-    const contested = (second && rank(best, second) === 0) || best.found.length <= 3 * (partial?.found.length ?? 0);
-    return contested ? undefined : best;
+    const isAmbiguous = (second && rank(best, second) === 0) || best.found.length <= 3 * (partial?.found.length ?? 0);
+    return isAmbiguous ? undefined : best;
   }
   // Most of the report's files are gone, or are build output.
   return partial && trials.every(({ found }) => found.length <= partial.found.length) ? partial : undefined;
 }
 
 /** The file that a shift finds, unless the path is more likely a deleted file in a folder that still exists. */
-function vote(shift: Shift, path: string, tree: Tree, startFolders: readonly string[]): string | undefined {
+function plausibleFile(shift: Shift, path: string, tree: Tree, startFolders: readonly string[]): string | undefined {
   const file = apply(shift, path, tree);
   if (!file || (shift.prefix === '' && startFolders.includes(shift.base))) return file;
   const folder = parentOf(path);
@@ -96,12 +96,12 @@ function isConvincing({ prefix, base, found }: Trial, tree: Tree): boolean {
 }
 
 /** The shifts that would map the sample's rarest names to the repository's files of the same name. */
-function candidates(sample: readonly Spellings[], tree: Tree, startFolders: readonly string[]): Shift[] {
+function candidates(sample: readonly PathChoices[], tree: Tree, startFolders: readonly string[]): Shift[] {
   const clues = sample
     .map((file) => ({ file, namesakes: tree.byName.get(nameOf(file[0] ?? '')) ?? [] }))
-    .filter(({ namesakes }) => namesakes.length > 0 && namesakes.length <= MOST_NAMESAKES)
+    .filter(({ namesakes }) => namesakes.length > 0 && namesakes.length <= MAX_SAME_NAME)
     .sort((a, b) => a.namesakes.length - b.namesakes.length)
-    .slice(0, CLUES);
+    .slice(0, MAX_CLUES);
   const shifts = clues.flatMap(({ file, namesakes }) =>
     file.flatMap((path) => namesakes.map((namesake) => shiftBetween(path, namesake))),
   );
@@ -126,8 +126,8 @@ function shiftBetween(path: string, file: string): Shift {
   return { prefix: from.join('/') || (path.startsWith('/') ? '/' : ''), base: to.join('/') };
 }
 
-/** What a report's place says about the folder in which its tests ran. */
-export interface Origin {
+/** What a report's path says about the folder in which its tests ran. */
+export interface Location {
   /** The folders that its paths may start from, nearest first and ending with the root. */
   readonly startFolders: readonly string[];
   /** The folder that it was written for. */
@@ -137,7 +137,7 @@ export interface Origin {
 }
 
 /** `named` says that a person chose the report, who may have downloaded it to any folder. */
-export function originOf(report: string, tree: Tree, named: boolean): Origin {
+export function locateReport(report: string, tree: Tree, named: boolean): Location {
   if (isAbsolute(report)) return { startFolders: [''], owner: '', orphaned: false };
   // Nx and its like mirror the packages below one folder: coverage/packages/api/lcov.info.
   const mirrored = foldersAbove(report.replace(/^coverage\//, '')).filter((folder) => tree.projects.has(folder));

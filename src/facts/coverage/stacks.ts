@@ -94,14 +94,14 @@ export async function coverageCommands(snapshot: Snapshot, forFiles?: readonly s
   const commands: { text: string; files: number }[] = [];
   for (const { manifest, source, runners = [], command, recursive } of STACKS) {
     const manifests = groupBy(
-      snapshot.files.filter((path) => manifest.test(nameOf(path)) && !isForeign(path)),
+      snapshot.files.filter((path) => manifest.test(nameOf(path)) && !isDependencyOrSample(path)),
       parentOf,
     );
     const projectOf = (path: string): string | undefined => {
       const projects = ['', ...foldersAbove(path)].filter((folder) => manifests.has(folder));
       return recursive ? projects[0] : projects.at(-1);
     };
-    const sources = (forFiles ?? snapshot.files).filter((path) => source.test(path) && !isForeign(path));
+    const sources = (forFiles ?? snapshot.files).filter((path) => source.test(path) && !isDependencyOrSample(path));
     const projects = groupBy(sources, projectOf);
     // Sources alone show the language where there is no manifest, and a manifest alone where there are no sources.
     if (manifests.size > 0) projects.delete(undefined);
@@ -137,12 +137,12 @@ export function isInDependency(path: string): boolean {
 const SAMPLE_FOLDER =
   /^(_*(test[-_]?)?fixtures?_*|test[-_]?(data|files|assets)|_*(mocks|snapshots)_*|resources|samples?|_?examples?)$/i;
 
-export function passesThrough(path: string, folder: RegExp): boolean {
+export function hasStepMatching(path: string, folder: RegExp): boolean {
   return path.split('/').some((step) => folder.test(step));
 }
 
-export function isForeign(path: string): boolean {
-  return isInDependency(path) || passesThrough(path, SAMPLE_FOLDER);
+export function isDependencyOrSample(path: string): boolean {
+  return isInDependency(path) || hasStepMatching(path, SAMPLE_FOLDER);
 }
 
 /** The project that a report was written for: the part of its path above the output folder. */

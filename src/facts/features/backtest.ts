@@ -18,7 +18,7 @@ const MOST_NEEDED = 15;
 /** At least half of its files are the feature's. */
 export function isMainlyAbout(commit: Commit, isOwn: (path: string) => boolean): boolean {
   if (!commit.files.some(isOwn)) return false;
-  const files = tellingFiles(commit);
+  const files = significantFiles(commit);
   return files.length > 0 && 2 * files.filter(isOwn).length >= files.length;
 }
 
@@ -42,7 +42,7 @@ const BULK_FILES = 30;
 /** A commit's weight halves with every this many later commits to the feature. */
 const HALF_LIFE = 40;
 
-export interface CoChange {
+interface CoChange {
   commits: number;
   /** The same commits, each counted by how much of it was the feature's and how recent it is. */
   weight: number;
@@ -55,9 +55,9 @@ export function isNoise(path: string): boolean {
 }
 
 /** The files that tell what a commit was about: none for a bulk commit. */
-export function tellingFiles({ files }: Commit): string[] {
-  const telling = [...new Set(files)].filter((path) => !isNoise(path));
-  return telling.length > BULK_FILES ? [] : telling;
+export function significantFiles({ files }: Commit): string[] {
+  const significant = [...new Set(files)].filter((path) => !isNoise(path));
+  return significant.length > BULK_FILES ? [] : significant;
 }
 
 /** For each file outside the feature, the commits that changed it together with the feature's `own` files. */
@@ -65,7 +65,7 @@ export function coChanges(commits: readonly Commit[], own: ReadonlySet<string>):
   const isOwn = (path: string): boolean => own.has(path);
   const changes = commits
     .filter(({ files }) => files.some(isOwn))
-    .map(tellingFiles)
+    .map(significantFiles)
     .filter((files) => files.some(isOwn));
   const byPath = new Map<string, CoChange>();
   for (const [age, files] of changes.entries()) {

@@ -5,34 +5,33 @@ import { filesIn, hasFile, hasFolder } from '../../repo/listing.ts';
 import { cachedFor, getOrCreate, groupBy } from '../../util/collections.ts';
 import { foldersAbove, joinPath, nameOf, parentOf } from '../../util/paths.ts';
 import type { History } from '../history.ts';
-import { featureKey, findWords, rootOf, type Span, squashed, withoutExtension, wordsOf } from './words.ts';
+import { alphanumeric, featureKey, findWords, type Span, sharedPrefixOf, withoutExtension, wordsOf } from './words.ts';
 
 /** A glob would read these as syntax, so a path that has one is named file by file. */
-const SYNTAX = /^~(?:\/|$)|[*\\]|\{.*(?:,|\.\.).*\}/s;
-/** No config glob can name such a path. */
-const UNSPELLABLE = /^[!\s]|\s$/;
+const GLOB_SYNTAX = /^~(?:\/|$)|[*\\]|\{.*(?:,|\.\.).*\}/s;
+const NO_GLOB_POSSIBLE = /^[!\s]|\s$/;
 
-interface Naming {
+interface NameMatcher {
   /** The outermost folder of the path that is named after the feature. */
   folderOf(path: string): string | undefined;
   isNamed(path: string): boolean;
   /** Where the feature's name is in a file's name. */
   spanIn(fileName: string): Span | undefined;
-  /** A quick test of `squashed` text. False means that the feature's name is not in it. */
+  /** A quick test of `alphanumeric` text. False means that the feature's name is not in it. */
   mayContain(text: string): boolean;
 }
 
 interface Found {
-  readonly naming: Naming;
+  readonly matcher: NameMatcher;
   readonly own: string[];
   /** Those of `own` that no longer have the name, and were found through git's renames. */
   readonly renamed: ReadonlySet<string>;
 }
 
-function namingOf(terms: readonly string[]): Naming {
+function nameMatcher(terms: readonly string[]): NameMatcher {
   const keys = terms.map(featureKey);
-  const roots = keys.map(rootOf);
-  const mayContain = (text: string): boolean => roots.some((root) => text.includes(root));
+  const prefixes = keys.map(sharedPrefixOf);
+  const mayContain = (text: string): boolean => prefixes.some((root) => text.includes(root));
   const spans = new Map<string, Span | undefined>();
   const find = (name: string): Span | undefined => getOrCreate(spans, name, () => findWords(name, keys));
   const spanIn = (fileName: string): Span | undefined => find(withoutExtension(fileName));
@@ -40,15 +39,15 @@ function namingOf(terms: readonly string[]): Naming {
   return { spanIn, mayContain, folderOf, isNamed: (path) => Boolean(spanIn(nameOf(path)) ?? folderOf(path)) };
 }
 
-const squashedPaths = cachedFor((files: readonly string[]) => files.map(squashed));
+const alphanumericPaths = cachedFor((files: readonly string[]) => files.map(alphanumeric));
 
 function search(terms: readonly string[], files: readonly string[], history: History): Found {
-  const naming = namingOf(terms);
+  const matcher = nameMatcher(terms);
   // Splitting every path into words would be slow, and most cannot match.
-  const texts = squashedPaths(files);
-  const named = files.filter((path, at) => naming.mayContain(texts[at] ?? '') && naming.isNamed(path));
-  const renamed = new Set(renamedFiles(files, named, history, naming));
-  return { naming, renamed, own: [...named, ...renamed].filter((path) => !UNSPELLABLE.test(path)).sort() };
+  const texts = alphanumericPaths(files);
+  const named = files.filter((path, at) => matcher.mayContain(texts[at] ?? '') && matcher.isNamed(path));
+  const renamed = new Set(renamedFiles(files, named, history, matcher));
+  return { matcher, renamed, own: [...named, ...renamed].filter((path) => !NO_GLOB_POSSIBLE.test(path)).sort() };
 }
 
 /** The files that the globs of `discoverGlobs` match. */
@@ -58,36 +57,36 @@ export function discoverFiles(terms: readonly string[], files: readonly string[]
 
 /** `files` is sorted. No glob matches an existing file outside the feature. */
 export function discoverGlobs(terms: readonly string[], files: readonly string[], history: History): string[] {
-  const { naming, renamed, own } = search(terms, files, history);
+  const { matcher, renamed, own } = search(terms, files, history);
   const ownSet = new Set(own);
   const globs = new Set<string>();
   const folders = new Set<string>();
   const loose: string[] = [];
   for (const path of own) {
-    const folder = renamed.has(path) ? wholeFolder(path, files, ownSet) : naming.folderOf(path);
-    if (folder !== undefined && !SYNTAX.test(folder)) folders.add(folder);
-    else if (renamed.has(path) || SYNTAX.test(path)) globs.add(path);
+    const folder = renamed.has(path) ? wholeFolder(path, files, ownSet) : matcher.folderOf(path);
+    if (folder !== undefined && !GLOB_SYNTAX.test(folder)) folders.add(folder);
+    else if (renamed.has(path) || GLOB_SYNTAX.test(path)) globs.add(path);
     else loose.push(path);
   }
   // If every file is named exactly after the feature, as `api/user.go` and `db/user.go` are, no others are expected.
   const isBare = (path: string): boolean => {
-    const span = naming.spanIn(nameOf(path));
+    const span = matcher.spanIn(nameOf(path));
     return span?.start === 0 && span.end === withoutExtension(nameOf(path)).length;
   };
   return [
-    ...folderGlobs([...folders], naming),
+    ...folderGlobs([...folders], matcher),
     ...globs,
-    ...(loose.every(isBare) ? loose : generalise(loose, files, naming)),
+    ...(loose.every(isBare) ? loose : generalise(loose, files, matcher)),
   ].sort();
 }
 
 /** Where several folders under one top folder have the feature's name, one glob covers them and any future ones. */
-function folderGlobs(folders: readonly string[], naming: Naming): string[] {
-  const areaOf = (folder: string): string => foldersAbove(folder)[0] ?? '';
-  return [...groupBy(folders, (folder) => `${areaOf(folder)}/${foldCase(nameOf(folder))}`).values()].flatMap(
+function folderGlobs(folders: readonly string[], matcher: NameMatcher): string[] {
+  const topFolderOf = (folder: string): string => foldersAbove(folder)[0] ?? '';
+  return [...groupBy(folders, (folder) => `${topFolderOf(folder)}/${foldCase(nameOf(folder))}`).values()].flatMap(
     (alike) => {
-      const [area, name] = [areaOf(alike[0] ?? ''), nameOf(alike[0] ?? '')];
-      const recurs = alike.length > 1 && alike.every((folder) => nameOf(folder) === name) && naming.spanIn(name);
+      const [area, name] = [topFolderOf(alike[0] ?? ''), nameOf(alike[0] ?? '')];
+      const recurs = alike.length > 1 && alike.every((folder) => nameOf(folder) === name) && matcher.spanIn(name);
       return recurs && /^[\w.-]+\/[\w-]+$/.test(`${area}/${name}`)
         ? `${area}/**/${name}/**`
         : alike.map((folder) => `${folder}/**`);
@@ -106,37 +105,37 @@ interface PatternMatches {
 }
 
 /** Undefined for a pattern that matches a name without the feature's word, anywhere in the tree. */
-function matchFinder(files: readonly string[], naming: Naming): (pattern: string) => PatternMatches | undefined {
+function matchFinder(files: readonly string[], matcher: NameMatcher): (pattern: string) => PatternMatches | undefined {
   const byName = new Map<string, string[]>();
   for (const path of files) for (const name of path.split('/')) getOrCreate(byName, name, () => []).push(path);
   const names = [...byName]
-    .filter(([name]) => naming.mayContain(squashed(name)))
+    .filter(([name]) => matcher.mayContain(alphanumeric(name)))
     .map(([name, paths]) => ({ name, folded: foldCase(name), paths }));
   const known = new Map<string, PatternMatches | undefined>();
   return (pattern) =>
     getOrCreate(known, pattern, () => {
       const [exact, anyCase] = [starPattern(pattern), starPattern(foldCase(pattern))];
       const hits = names.filter(({ folded }) => matchesWildcard(anyCase, folded));
-      if (hits.some(({ name }) => !naming.spanIn(name))) return undefined;
-      const taken = [...new Set(hits.flatMap(({ paths }) => paths))].sort();
+      if (hits.some(({ name }) => !matcher.spanIn(name))) return undefined;
+      const matched = [...new Set(hits.flatMap(({ paths }) => paths))].sort();
       const isIntended = (path: string): boolean => matchesWildcard(exact, nameOf(path));
-      return { intended: taken.filter(isIntended), unintended: taken.filter((path) => !isIntended(path)) };
+      return { intended: matched.filter(isIntended), unintended: matched.filter((path) => !isIntended(path)) };
     });
 }
 
 /** A greedy set cover: for each file still left, picks the glob that matches it and the most others. */
-function generalise(loose: readonly string[], files: readonly string[], naming: Naming): string[] {
-  const matchesOf = matchFinder(files, naming);
-  const left = new Set(loose);
-  const chosen: { glob: string; taken: readonly string[] }[] = [];
-  for (const path of left) {
+function generalise(loose: readonly string[], files: readonly string[], matcher: NameMatcher): string[] {
+  const matchesOf = matchFinder(files, matcher);
+  const uncovered = new Set(loose);
+  const chosen: { glob: string; matched: readonly string[] }[] = [];
+  for (const path of uncovered) {
     const [folder, name] = [parentOf(path), nameOf(path)];
-    let best = { glob: path, taken: [path] as readonly string[], gain: 0 };
-    const consider = (glob: string, taken: readonly string[]): void => {
-      const gain = taken.filter((each) => left.has(each)).length;
-      if (gain > best.gain) best = { glob, taken, gain };
+    let best = { glob: path, matched: [path] as readonly string[], gain: 0 };
+    const consider = (glob: string, matched: readonly string[]): void => {
+      const gain = matched.filter((each) => uncovered.has(each)).length;
+      if (gain > best.gain) best = { glob, matched, gain };
     };
-    for (const pattern of namePatterns(name, naming.spanIn(name) as Span)) {
+    for (const pattern of namePatterns(name, matcher.spanIn(name) as Span)) {
       const matches = matchesOf(pattern);
       if (!matches) continue;
       const step = (each: string): string | undefined => each.split('/')[folder === '' ? 0 : folder.split('/').length];
@@ -155,13 +154,13 @@ function generalise(loose: readonly string[], files: readonly string[], naming: 
       if (inArea.includes(path)) consider(`${area}/**/${pattern}`, inArea);
     }
     chosen.push(best);
-    for (const each of best.taken) left.delete(each);
+    for (const each of best.matched) uncovered.delete(each);
   }
   // A later glob may match all that an earlier one did.
   const covered = new Set<string>();
-  return chosen.reverse().flatMap(({ glob, taken }) => {
-    const isNeeded = taken.some((each) => !covered.has(each));
-    for (const each of taken) covered.add(each);
+  return chosen.reverse().flatMap(({ glob, matched }) => {
+    const isNeeded = matched.some((each) => !covered.has(each));
+    for (const each of matched) covered.add(each);
     return isNeeded ? glob : [];
   });
 }
@@ -174,7 +173,7 @@ function renamedFiles(
   files: readonly string[],
   named: readonly string[],
   history: History,
-  { folderOf, isNamed }: Naming,
+  { folderOf, isNamed }: NameMatcher,
 ): string[] {
   const stillNamed = new Set(named.flatMap((path) => ['', ...foldersAbove(path)]));
   const renames = history.commits.flatMap((commit) => commit.renames ?? []);
@@ -197,9 +196,9 @@ function wholeFolder(path: string, files: readonly string[], chosen: ReadonlySet
 }
 
 /** A `*` goes only after a word this long, since `car*` would match `card`. */
-const OPEN_END_FROM = 4;
+const MIN_PREFIX = 4;
 /** A `*` goes only before a word this long, since `*board` would match `dashboard`. */
-const OPEN_START_FROM = 7;
+const MIN_SUFFIX = 7;
 
 /** Patterns for names like this one, which has a feature's word at the span. The widest comes first. */
 function namePatterns(name: string, { start, end }: Span): string[] {
@@ -212,9 +211,9 @@ function namePatterns(name: string, { start, end }: Span): string[] {
   const isSeparator = (char: string): boolean => /[-_. ]/.test(char);
 
   const lastChar = before.slice(-1);
-  const starts = [...(stem.length >= OPEN_START_FROM ? ['*'] : []), isSeparator(lastChar) ? `*${lastChar}` : before];
+  const starts = [...(stem.length >= MIN_SUFFIX ? ['*'] : []), isSeparator(lastChar) ? `*${lastChar}` : before];
   const next = after.slice(0, isSeparator(after.charAt(0)) ? 1 : wordsOf(after)[0]?.end);
-  const ends = [...(stem.length >= OPEN_END_FROM ? [`${stem}*`] : []), next === '' ? written : `${written}${next}*`];
+  const ends = [...(stem.length >= MIN_PREFIX ? [`${stem}*`] : []), next === '' ? written : `${written}${next}*`];
   const patterns = ends.flatMap((ending) => starts.map((beginning) => beginning + ending));
 
   const extension = /\.\w+$/.exec(after)?.[0];

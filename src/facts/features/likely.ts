@@ -26,13 +26,13 @@ const MOST_WORDS = 3;
 /** An identical name in more folders than this, such as each plugin's `transport.py`, is a role and not a feature. */
 const MOST_REPEATS = 7;
 
-export interface LikelyName {
+interface LikelyName {
   readonly name: string;
   /** How many folders contain a file or folder of this name. */
   readonly places: number;
 }
 
-/** What a name is about, without the generic words round it: `access-key` for `AccessKeyServiceTest`. */
+/** What a name is about, without the generic words around it: `access-key` for `AccessKeyServiceTest`. */
 function subjectOf(name: string): string | undefined {
   const all = wordsOf(name.replace(/(?<=.)\..*/s, ''));
   const isSpecific = ({ text }: { text: string }): boolean => !GENERIC.has(featureKey(text)) && !/^\d+$/.test(text);
@@ -73,12 +73,12 @@ export function likelyNames(files: readonly string[]): LikelyName[] {
   }
   return [...found.values()]
     .filter(({ names, places }) => places.size <= MOST_REPEATS * names.size)
-    .map(({ spellings, places }) => ({ name: plainest([...spellings]), places: places.size }))
+    .map(({ spellings, places }) => ({ name: preferredSpelling([...spellings]), places: places.size }))
     .sort((a, b) => b.places - a.places || compareText(a.name, b.name));
 }
 
 /** The singular, with its words apart. */
-function plainest(spellings: string[]): string {
+function preferredSpelling(spellings: string[]): string {
   const letters = (text: string): number => text.replaceAll('-', '').length;
   return spellings.sort((a, b) => letters(a) - letters(b) || b.length - a.length || compareText(a, b))[0] ?? '';
 }

@@ -4,7 +4,7 @@ import type { Snapshot } from '../../model/snapshot.ts';
 import { gitFields } from '../../repo/git.ts';
 import { compareText, getOrCreate, groupBy } from '../../util/collections.ts';
 import { count } from '../../util/words.ts';
-import { type FileKind, fileKinds, routineKind, telltaleText } from '../file-kind.ts';
+import { type FileKind, fileKinds, routineKind, textOrEmpty } from '../file-kind.ts';
 import type { History } from '../history.ts';
 import { coChanges, isNoise } from './backtest.ts';
 import { featureKey, findWords, withoutExtension, wordsOf } from './words.ts';
@@ -19,7 +19,7 @@ export interface RelatedFile {
 }
 
 const MOST_RELATED = 15;
-/** Once may be chance. */
+/** One shared commit may be a coincidence. */
 const LEAST_COMMITS = 2;
 /** Generated code and prose repeat a name often, and are seldom where the work is. */
 const MENTION_WORTH: Record<FileKind, number> = { source: 1, test: 0.6, other: 0.6, generated: 0.2, vendored: 0 };
@@ -71,7 +71,7 @@ interface Mentions {
 /** A name is the feature's if at least this share of the paths that contain it belong to the feature… */
 const OWNED_SHARE = 2 / 3;
 /** …and at least this share of the feature's paths contain it and no better name. */
-const LEAST_COVER = 0.1;
+const MIN_PATH_SHARE = 0.1;
 const MOST_FILES_READ = 2000;
 /** A longer line is minified code or data. */
 const LONGEST_LINE = 1000;
@@ -117,7 +117,7 @@ function ownNames(files: readonly string[], own: ReadonlySet<string>): Map<strin
       if (words.length > name.words.length) name.words = words;
     }
   }
-  for (const [key, { paths }] of names) if (paths.length < LEAST_COVER * own.size) names.delete(key);
+  for (const [key, { paths }] of names) if (paths.length < MIN_PATH_SHARE * own.size) names.delete(key);
   const needles = [...new Set([...names].flatMap(([key, { words }]) => needlesOf(key, words)))];
   for (const path of files.filter((each) => !own.has(each))) {
     for (const key of namesOfPath(path, needles).keys()) {
@@ -131,7 +131,7 @@ function ownNames(files: readonly string[], own: ReadonlySet<string>): Map<strin
   const covered = new Set<string>();
   const chosen = new Map<string, string[]>();
   for (const [key, { words, paths }] of ranked) {
-    if (paths.filter((path) => !covered.has(path)).length < LEAST_COVER * own.size) continue;
+    if (paths.filter((path) => !covered.has(path)).length < MIN_PATH_SHARE * own.size) continue;
     for (const path of paths) covered.add(path);
     chosen.set(key, needlesOf(key, words));
   }
@@ -152,17 +152,17 @@ async function findMentions(
   const paths = await gitFields(snapshot.root, ['grep', ...options, ...needles.flatMap((each) => ['-e', each])]);
   const candidates = paths
     .flatMap((path) => {
-      const place = rank(path);
-      return place === undefined ? [] : { path, place };
+      const priority = rank(path);
+      return priority === undefined ? [] : { path, priority };
     })
-    .sort((a, b) => b.place - a.place);
+    .sort((a, b) => b.priority - a.priority);
 
   const hasNeedle = (text: string): boolean => containsAny(text, needles);
   const known = new Map<string, boolean>();
   const isNaming = (token: string): boolean =>
     getOrCreate(known, token, () => hasNeedle(token) && findWords(token, [...names.keys()]) !== undefined);
   for (const { path } of candidates.slice(0, MOST_FILES_READ)) {
-    const lines = (await telltaleText(snapshot, path)).split('\n').filter((line) => line.trim() !== '');
+    const lines = (await textOrEmpty(snapshot, path)).split('\n').filter((line) => line.trim() !== '');
     const naming = lines
       .filter((line) => line.length <= LONGEST_LINE && hasNeedle(line))
       .map((line) => (line.match(/[\p{L}\p{M}\p{N}_-]+/gu) ?? []).filter(isNaming))

@@ -15,7 +15,7 @@ const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\
 const UPPER = String.raw`(?:[\p{Lu}\p{Lt}]\p{M}*)`;
 const WORD = new RegExp(
   [
-    // These scripts mark no word's end, so a word may end after any letter.
+    // These writing systems put no spaces between words, so a word may end after any letter.
     String.raw`[${UNSPACED}]\p{M}*`,
     String.raw`${UPPER}{2,}s(?!\p{Ll})`,
     String.raw`${UPPER}?\p{Ll}[\p{Ll}\p{M}]*`,
@@ -40,18 +40,18 @@ function fold(text: string): string {
 }
 
 /** Only the letters and digits, in lower case. */
-export function squashed(text: string): string {
+export function alphanumeric(text: string): string {
   return fold(text.replace(/[^\p{L}\p{M}\p{N}]/gu, ''));
 }
 
 /** The start of a key, which every spelling of it shares: `pe` for `person` and `people`. */
-export function rootOf(key: string): string {
+export function sharedPrefixOf(key: string): string {
   return key.slice(0, Math.max(2, key.length - 4));
 }
 
 /** Equal for names that differ only by case, separators or a plural ending. */
 export function featureKey(name: string): string {
-  return foldPlural(squashed(name)) || name;
+  return foldPlural(alphanumeric(name)) || name;
 }
 
 /** An extension says what a file is written in, and not what it is about. */
@@ -77,7 +77,7 @@ export function findWords(name: string, keys: readonly string[]): Span | undefin
   return undefined;
 }
 
-/** Words that end in `s` and are no plural. */
+/** Words that end in `s` and are not plurals. */
 const NOT_PLURAL = new Set(
   words('news https ios aws dns cms sms tls cors sass less rss ops its has was this macos redis'),
 );

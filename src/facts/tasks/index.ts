@@ -21,7 +21,7 @@ export interface Link {
 export interface TracedRisk extends Risk {
   /** The risky command's words, which may contain a secret. */
   readonly argv: readonly string[];
-  /** The tasks and files on a shortest way to it. Empty where the command line runs it itself. */
+  /** The shortest chain of tasks and files that leads to it. Empty where the command line runs it itself. */
   readonly chain: readonly Link[];
 }
 
@@ -29,13 +29,13 @@ export interface TracedRisk extends Risk {
 export interface Trace {
   /** The nearest first. */
   readonly risks: readonly TracedRisk[];
-  /** The words of every command on the way, risky or not, the typed ones first. They may contain a secret. */
+  /** The words of every command reached, risky or not, the typed ones first. They may contain a secret. */
   readonly commands: readonly (readonly string[])[];
   /** The same commands, each with the folder that it runs in. */
   readonly placed: readonly PlacedCommand[];
-  /** What could not be read on the way. With any, the command line is not known to be harmless. */
+  /** What could not be read. Unless it is empty, the command line is not known to be harmless. */
   readonly unread: readonly string[];
-  /** The task files and scripts on the way. */
+  /** The task files and scripts reached. */
   readonly files: readonly string[];
 }
 
@@ -48,9 +48,9 @@ interface Step {
 }
 
 /** A task, linked to the task that called it. */
-interface Trail {
+interface CallChain {
   readonly body: Body;
-  readonly from?: Trail;
+  readonly from?: CallChain;
 }
 
 const RUNNERS: readonly Runner[] = [packageScripts, ...recipeRunners, miseTasks, programFiles];
@@ -99,10 +99,10 @@ async function stepOf(files: TaskFiles, body: Body): Promise<Step> {
   return { risks, commands: ran, next, unread };
 }
 
-function chainOf(end: Trail): Link[] {
+function chainOf(end: CallChain): Link[] {
   const links: Link[] = [];
-  for (let trail: Trail | undefined = end; trail; trail = trail.from) {
-    const { name, file } = trail.body;
+  for (let call: CallChain | undefined = end; call; call = call.from) {
+    const { name, file } = call.body;
     if (name !== '') links.push({ name, file });
   }
   return uniqueBy(links.reverse(), ({ name, file }) => `${file}\0${name}`);
@@ -114,10 +114,10 @@ export async function follow(snapshot: Snapshot, line: string, folder = ''): Pro
   const commands: (readonly PlacedCommand[])[] = [];
   const unread = new Set<string>();
   const seen = new Map<string, Set<string>>();
-  const queue: Trail[] = [{ body: { name: '', file: '', folder, lines: [line] } }];
-  for (const trail of queue) {
-    const step = await getOrCreate(stepsOf(snapshot), keyOf(trail.body), () => stepOf(filesOf(snapshot), trail.body));
-    const chain = step.risks.length > 0 ? chainOf(trail) : [];
+  const queue: CallChain[] = [{ body: { name: '', file: '', folder, lines: [line] } }];
+  for (const call of queue) {
+    const step = await getOrCreate(stepsOf(snapshot), keyOf(call.body), () => stepOf(filesOf(snapshot), call.body));
+    const chain = step.risks.length > 0 ? chainOf(call) : [];
     for (const risk of step.risks) risks.push({ ...risk, chain });
     commands.push(step.commands);
     for (const reason of step.unread) unread.add(reason);
@@ -125,7 +125,7 @@ export async function follow(snapshot: Snapshot, line: string, folder = ''): Pro
       const variants = getOrCreate(seen, `${body.file}\0${body.name}`, () => new Set());
       if (variants.has(keyOf(body))) continue;
       if (variants.size >= MAX_VARIANTS) unread.add(`${body.name || 'the command'} is run in too many ways to follow`);
-      else queue.push({ body, from: trail });
+      else queue.push({ body, from: call });
       variants.add(keyOf(body));
     }
   }

@@ -1,4 +1,4 @@
-// mise's tasks, which stand in its TOML file or are scripts in a folder beside it.
+// mise's tasks, which are defined in its TOML file or are scripts in a folder beside it.
 
 import { matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
 import { filesIn } from '../../repo/listing.ts';
@@ -9,7 +9,7 @@ import { PermsError } from '../../util/errors.ts';
 import { joinPath, parentOf } from '../../util/paths.ts';
 import { programOf } from './classify.ts';
 import { fieldsOf, textsIn } from './recipe-formats.ts';
-import { type Body, isOwnFile, type Runner, type Task, type TaskFiles, unreadBody, wayTo } from './runner.ts';
+import { type Body, isOwnFile, type Runner, relativeFolder, type Task, type TaskFiles, unreadBody } from './runner.ts';
 
 const CONFIG_FILES = ['mise.toml', '.mise.toml'];
 const TASK_FOLDERS = ['mise-tasks', '.mise-tasks', 'mise/tasks', '.mise/tasks', '.config/mise/tasks'];
@@ -73,10 +73,10 @@ export const miseTasks: Runner = {
     for (const file of CONFIG_FILES.flatMap((name) => files.named(name)).filter((path) => isOwnFile(folder, path))) {
       const found = await tasksOf(files, file);
       if (found instanceof PermsError) continue;
-      const way = wayTo(folder, file);
+      const path = relativeFolder(folder, file);
       for (const name of found.keys()) {
         const here = [['run'], ['r'], []].map((verb) => commandLine(['mise', ...verb, name]));
-        tasks.push({ name, file, invocations: way === '' ? here : here.map((line) => `cd ${way} && ${line}`) });
+        tasks.push({ name, file, invocations: path === '' ? here : here.map((line) => `cd ${path} && ${line}`) });
       }
     }
     return tasks;

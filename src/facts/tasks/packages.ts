@@ -6,7 +6,7 @@ import { PermsError } from '../../util/errors.ts';
 import { itemsOf, type JsonNode, nodeAt, parseJson, propertiesOf } from '../../util/json-tree.ts';
 import { isInside, nameOf, parentOf } from '../../util/paths.ts';
 import { programOf } from './classify.ts';
-import { type Body, isOwnFile, type Runner, type Task, type TaskFiles, unreadBody, wayTo } from './runner.ts';
+import { type Body, isOwnFile, type Runner, relativeFolder, type Task, type TaskFiles, unreadBody } from './runner.ts';
 
 const MANIFEST = 'package.json';
 const FOLDER_OPTIONS = '--prefix -C --dir --cwd';
@@ -45,15 +45,15 @@ async function scriptsOf(files: TaskFiles, file: string, pattern: string, args: 
 
 /** The packages below `top` that the filters choose. A filter that follows the dependency graph may choose any. */
 async function workspaces(files: TaskFiles, top: string, filters: readonly string[]): Promise<string[]> {
-  const isOpen = filters.length === 0 || filters.some((filter) => /\.\.\.|[![{^]/.test(filter));
+  const mayMatchAny = filters.length === 0 || filters.some((filter) => /\.\.\.|[![{^]/.test(filter));
   const wildcards = filters.map((filter) => starPattern(filter.replace(/^\.\/|\/$/g, '')));
   const chosen: string[] = [];
   for (const file of files.named(MANIFEST)) {
-    if (parentOf(file) === top || !(isOpen ? isOwnFile(top, file) : isInside(top, file))) continue;
-    const manifest = isOpen ? undefined : await files.parse(file, parseManifest);
+    if (parentOf(file) === top || !(mayMatchAny ? isOwnFile(top, file) : isInside(top, file))) continue;
+    const manifest = mayMatchAny ? undefined : await files.parse(file, parseManifest);
     const name = manifest instanceof PermsError ? '' : (manifest?.name ?? '');
     const names = [name, nameOf(name), parentOf(file).slice(top === '' ? 0 : top.length + 1)];
-    if (isOpen || wildcards.some((wildcard) => names.some((each) => matchesWildcard(wildcard, each))))
+    if (mayMatchAny || wildcards.some((wildcard) => names.some((each) => matchesWildcard(wildcard, each))))
       chosen.push(file);
   }
   return chosen;
@@ -92,8 +92,8 @@ async function byManager(files: TaskFiles, program: string, args: readonly strin
   if (folder === undefined) return [];
   const own = files.nearest(folder, [MANIFEST]);
   const filters = valuesOf(parsed, program === 'npm' ? '-w --workspace' : '-F --filter');
-  const isSpread = filters.length > 0 || hasOption(parsed, '-r --recursive --workspaces -ws');
-  const manifests = isSpread ? await workspaces(files, folder, filters) : own ? [own] : [];
+  const runsInWorkspaces = filters.length > 0 || hasOption(parsed, '-r --recursive --workspaces -ws');
+  const manifests = runsInWorkspaces ? await workspaces(files, folder, filters) : own ? [own] : [];
   const isBareYarn = program === 'yarn' && !hasOption(parsed, '-v --version -h --help');
   const [first = isBareYarn ? 'install' : '', ...others] = parsed.rest;
   const isRun = RUN.includes(first);
@@ -144,7 +144,7 @@ async function resolve(files: TaskFiles, [word, ...args]: readonly string[], fol
   return inEach(files, await workspaces(files, top, valuesOf(parsed, '-F --filter --scope')), [...names]);
 }
 
-function invocationsOf(script: string, way: string, workspace: string | undefined): string[] {
+function invocationsOf(script: string, relative: string, workspace: string | undefined): string[] {
   const name = shellQuote(script);
   const short = LIFECYCLES.has(script) ? [] : [`pnpm ${name}`, `yarn ${name}`];
   const here = [
@@ -153,11 +153,11 @@ function invocationsOf(script: string, way: string, workspace: string | undefine
     ...short,
     ...['pnpm run', 'yarn run', 'bun run', 'npm run-script'].map((runner) => `${runner} ${name}`),
   ];
-  if (way === '') return here;
+  if (relative === '') return here;
   return [
-    ...here.map((line) => `cd ${way} && ${line}`),
-    `npm --prefix ${way} run ${name}`,
-    `pnpm -C ${way} run ${name}`,
+    ...here.map((line) => `cd ${relative} && ${line}`),
+    `npm --prefix ${relative} run ${name}`,
+    `pnpm -C ${relative} run ${name}`,
     ...(workspace === undefined
       ? []
       : [`pnpm --filter ${workspace} run ${name}`, `yarn workspace ${workspace} run ${name}`]),
@@ -173,7 +173,7 @@ export const packageScripts: Runner = {
       if (!manifest || manifest instanceof PermsError) continue;
       const workspace = manifest.name && shellQuote(manifest.name);
       for (const name of manifest.scripts.keys()) {
-        tasks.push({ name, file, invocations: invocationsOf(name, wayTo(folder, file), workspace) });
+        tasks.push({ name, file, invocations: invocationsOf(name, relativeFolder(folder, file), workspace) });
       }
     }
     return tasks;

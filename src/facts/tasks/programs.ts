@@ -37,17 +37,17 @@ export const programFiles: Runner = {
   async list(files, folder): Promise<Task[]> {
     const tasks: Task[] = [];
     const all = files.snapshot.files;
-    const homes = foldersOf(all).filter((path) => /(^|\/)(bin|scripts?)$/.test(path));
-    const candidates = [filesNamed(all, ['*sh']), ...homes.map((home) => filesIn(all, home))];
+    const scriptFolders = foldersOf(all).filter((path) => /(^|\/)(bin|scripts?)$/.test(path));
+    const candidates = [filesNamed(all, ['*sh']), ...scriptFolders.map((path) => filesIn(all, path))];
     for (const file of sortedUnique(candidates.flat())) {
       const isNamed = /\.(ba|z)?sh$/.test(file);
       if (!(isNamed || /(^|\/)(bin|scripts?)\/[\w-]+$/.test(file)) || !isOwnFile(folder, file)) continue;
       const program = isNamed ? undefined : await files.parse(file, parseProgram);
       if (!isNamed && (program instanceof PermsError || !program?.isShell)) continue;
-      const way = relativeInside(folder, file) ?? file;
-      const [plain, dotted] = [shellQuote(way), shellQuote(`./${way}`)];
+      const name = relativeInside(folder, file) ?? file;
+      const [plain, dotted] = [shellQuote(name), shellQuote(`./${name}`)];
       const byShell = ['sh', 'bash'].flatMap((shell) => [`${shell} ${plain}`, `${shell} ${dotted}`]);
-      tasks.push({ name: way, file, invocations: [dotted, ...byShell, ...(way.includes('/') ? [plain] : [])] });
+      tasks.push({ name, file, invocations: [dotted, ...byShell, ...(name.includes('/') ? [plain] : [])] });
     }
     return tasks;
   },

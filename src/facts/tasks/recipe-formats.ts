@@ -5,7 +5,7 @@ import { PermsError } from '../../util/errors.ts';
 import { LIMITS } from '../../util/limits.ts';
 import { parseManifest } from './packages.ts';
 
-export interface Recipe {
+interface Recipe {
   readonly needs: string[];
   readonly lines: string[];
   readonly folder?: string | undefined;

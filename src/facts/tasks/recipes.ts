@@ -15,7 +15,7 @@ import {
   parseTaskfile,
   type Recipes,
 } from './recipe-formats.ts';
-import { type Body, isOwnFile, type Runner, type Task, type TaskFiles, unreadBody, wayTo } from './runner.ts';
+import { type Body, isOwnFile, type Runner, relativeFolder, type Task, type TaskFiles, unreadBody } from './runner.ts';
 
 interface Tool {
   readonly program: string;
@@ -25,8 +25,8 @@ interface Tool {
   readonly folderOptions: string;
   readonly fileOptions: string;
   /** Options with which it runs no recipe. */
-  readonly inert: string;
-  /** Other words that may stand before a recipe's name. */
+  readonly noRunOptions: string;
+  /** Other words that may come before a recipe's name. */
   readonly verbs?: readonly string[];
   /** The recipes that run for these operands. */
   readonly goals: (operands: readonly string[], file: Recipes) => readonly string[];
@@ -44,7 +44,7 @@ const TOOLS: readonly Tool[] = [
     variable: MAKE_VARIABLE,
     folderOptions: '-C --directory',
     fileOptions: '-f --file --makefile',
-    inert: '-n --dry-run --just-print -q --help --version',
+    noRunOptions: '-n --dry-run --just-print -q --help --version',
     goals: (operands, file) => {
       const named = operands.filter((word) => !/^\d+$/.test(word));
       return named.length > 0 ? named : (file.variables.get('.DEFAULT_GOAL')?.split(' ') ?? firstOf(file));
@@ -57,7 +57,7 @@ const TOOLS: readonly Tool[] = [
     variable: /\{\{ *([\w-]+) *\}\}/g,
     folderOptions: '-d --working-directory',
     fileOptions: '-f --justfile',
-    inert: '-n --dry-run -l --list -s --show --summary --fmt --help --version',
+    noRunOptions: '-n --dry-run -l --list -s --show --summary --fmt --help --version',
     goals: (operands, file) => (operands.length > 0 ? operands : firstOf(file)),
   },
   {
@@ -67,7 +67,7 @@ const TOOLS: readonly Tool[] = [
     variable: /\{\{ *\.(\w+) *\}\}/g,
     folderOptions: '-d --dir',
     fileOptions: '-t --taskfile',
-    inert: '-n --dry -l --list -a --list-all --summary --help --version',
+    noRunOptions: '-n --dry -l --list -a --list-all --summary --help --version',
     goals: (operands) => (operands.length > 0 ? operands : ['default']),
   },
   {
@@ -77,7 +77,7 @@ const TOOLS: readonly Tool[] = [
     variable: /(?!)/g,
     folderOptions: '-d --working-dir',
     fileOptions: '',
-    inert: '--no-scripts --dry-run -l --list --help',
+    noRunOptions: '--no-scripts --dry-run -l --list --help',
     verbs: ['run', 'run-script'],
     goals: (operands) => {
       const name = operands.find((word) => !/^run(-script)?$/.test(word));
@@ -128,16 +128,16 @@ function runnerOf(tool: Tool): Runner {
       for (const file of names.flatMap((name) => files.named(name)).filter((path) => isOwnFile(folder, path))) {
         const found = await load(files, tool, file);
         if (found instanceof PermsError) continue;
-        const way = wayTo(folder, file);
+        const relative = relativeFolder(folder, file);
         for (const name of [...found.recipes.keys()].filter((each) => !/[%$]/.test(each))) {
           const here = [[], ...(tool.verbs ?? []).map((verb) => [verb])].map((verb) =>
             commandLine([program, ...verb, name]),
           );
           const there = [
-            ...here.map((line) => `cd ${way} && ${line}`),
-            `${program} ${folderOptions.split(' ')[0]} ${way} ${shellQuote(name)}`,
+            ...here.map((line) => `cd ${relative} && ${line}`),
+            `${program} ${folderOptions.split(' ')[0]} ${relative} ${shellQuote(name)}`,
           ];
-          tasks.push({ name, file, invocations: way === '' ? here : there });
+          tasks.push({ name, file, invocations: relative === '' ? here : there });
         }
       }
       return tasks;
@@ -147,7 +147,7 @@ function runnerOf(tool: Tool): Runner {
       if (programOf(word) !== program) return [];
       const parsed = allOptions(args, `${folderOptions} ${fileOptions}`);
       const start = files.locate(from, valuesOf(parsed, folderOptions).at(-1) ?? '.');
-      if (start === undefined || hasOption(parsed, tool.inert)) return [];
+      if (start === undefined || hasOption(parsed, tool.noRunOptions)) return [];
       const named = valuesOf(parsed, fileOptions).at(-1);
       const isMake = program === 'make';
       const usual = isMake
@@ -168,7 +168,7 @@ function runnerOf(tool: Tool): Runner {
           tool.variable,
           (name) => given.get(name) ?? found.variables.get(name) ?? (name === 'MAKE' ? 'make' : undefined),
         );
-      const again = [program, fileOptions.split(' ')[0] ?? '', joinPath(files.snapshot.root, file)];
+      const sameToolAndFile = [program, fileOptions.split(' ')[0] ?? '', joinPath(files.snapshot.root, file)];
       const operands = parsed.rest.filter((each) => !each.includes('='));
       return tool.goals(operands, found).flatMap((name): Body | [] => {
         const key = found.recipes.has(name)
@@ -178,7 +178,7 @@ function runnerOf(tool: Tool): Runner {
         if (!recipe) return [];
         const needs = recipe.needs.flatMap((need) => filled(need).match(/[^\s|]+/g) ?? []);
         const lines = recipe.lines.map((line) => filled(line).replace(/^[\s@+-]+/, ''));
-        const calls = needs.map((need) => commandLine([...again, need, ...settings]));
+        const calls = needs.map((need) => commandLine([...sameToolAndFile, need, ...settings]));
         // What is left of Make's own variables must not read as a command substitution.
         const own = isMake ? lines.map((line) => line.replace(MAKE_VARIABLE, '$$$1').replaceAll('$$', '$')) : lines;
         return {

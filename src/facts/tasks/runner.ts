@@ -6,7 +6,7 @@ import { shellQuote } from '../../shell/word.ts';
 import { getOrCreate } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
 import { isAbsolute, isInside, joinPath, nameOf, parentOf, relativeInside } from '../../util/paths.ts';
-import { isAsideFolder } from '../file-kind.ts';
+import { isNonProductionFolder } from '../file-kind.ts';
 
 /** Something in the repository that a person runs by name. */
 export interface Task {
@@ -20,9 +20,9 @@ export interface Task {
 export interface Body {
   readonly name: string;
   readonly file: string;
-  /** Where its lines start. */
+  /** The working directory of its lines. */
   readonly folder: string;
-  /** Shell text, each run on its own. A prerequisite stands here as the command that would run it. */
+  /** Shell text, each run on its own. A prerequisite is listed as the command that would run it. */
   readonly lines: readonly string[];
   /** Why some of it could not be read. */
   readonly unread?: string | undefined;
@@ -96,11 +96,11 @@ export function unreadBody(file: string, { message }: PermsError): Body {
 /** Whether a file is in or below `folder`, and not in examples, tests or dependencies. */
 export function isOwnFile(folder: string, path: string): boolean {
   const steps = parentOf(relativeInside(folder, path) ?? '').split('/');
-  return isInside(folder, path) && !steps.some(isAsideFolder);
+  return isInside(folder, path) && !steps.some(isNonProductionFolder);
 }
 
 /** The relative path from `folder` to the folder of `file`, as a shell word. Empty where they are the same. */
-export function wayTo(folder: string, file: string): string {
-  const way = relativeInside(folder, parentOf(file));
-  return way ? shellQuote(way) : '';
+export function relativeFolder(folder: string, file: string): string {
+  const relative = relativeInside(folder, parentOf(file));
+  return relative ? shellQuote(relative) : '';
 }

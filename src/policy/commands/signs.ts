@@ -1,6 +1,6 @@
 // Which tools a repository shows signs of.
 import { toolByText } from '../../facts/deploy-places.ts';
-import { telltaleText } from '../../facts/file-kind.ts';
+import { textOrEmpty } from '../../facts/file-kind.ts';
 import { classify } from '../../facts/tasks/classify.ts';
 import { isOwnFile, TaskFiles } from '../../facts/tasks/runner.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
@@ -88,7 +88,7 @@ async function hasKubernetesManifests(snapshot: Snapshot): Promise<boolean> {
     .filter((path) => !path.startsWith('.github/') && isOwnFile('', path))
     .sort((a, b) => isLikely(b) - isLikely(a))
     .slice(0, MOST_YAML_FILES);
-  const texts = await Promise.all(candidates.map((path) => telltaleText(snapshot, path)));
+  const texts = await Promise.all(candidates.map((path) => textOrEmpty(snapshot, path)));
   return candidates.some((path, index) => toolByText(path, texts[index] ?? '') === 'Kubernetes');
 }
 

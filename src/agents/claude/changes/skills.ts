@@ -1,6 +1,6 @@
 // Claude Code's skills, commands and subagents can carry permissions of their own, in their frontmatter.
 
-import { telltaleText } from '../../../facts/file-kind.ts';
+import { textOrEmpty } from '../../../facts/file-kind.ts';
 import type { SettingChange, Update } from '../../../model/changes.ts';
 import { realInside, type Snapshot } from '../../../model/snapshot.ts';
 import { compareText } from '../../../util/collections.ts';
@@ -52,7 +52,7 @@ function toolsIn(written: unknown): string[] {
 }
 
 async function frontmatterOf(snapshot: Snapshot, path: string): Promise<Frontmatter> {
-  const file = { path, text: await telltaleText(snapshot, path) };
+  const file = { path, text: await textOrEmpty(snapshot, path) };
   const front = (/^---(.*?)\n---/s.exec(file.text) ?? /^---(.*?)---/s.exec(file.text))?.[1]?.replaceAll('\r', '');
   if (front === undefined) return { values: new Map() };
   // Three dashes can end the frontmatter in the middle of a line too.

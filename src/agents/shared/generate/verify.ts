@@ -2,7 +2,7 @@
 // policy is an error. What people wrote may undo the policy too, and that is only a warning.
 
 import { SECRET_PATTERNS } from '../../../catalog/secrets.ts';
-import { isLive } from '../../../facts/guard-places.ts';
+import { isProductionPath } from '../../../facts/guard-places.ts';
 import { type Agent, type Loss, withoutPrompts } from '../../../model/agent.ts';
 import type { Verdict } from '../../../model/api.d.ts';
 import { type RuleEntry, verdictOf } from '../../../model/entry.ts';
@@ -133,7 +133,7 @@ export function restoredWarnings(restored: readonly RuleEntry[], handWritten: re
 }
 
 function hasSign(files: readonly string[], signs: string): boolean {
-  return filesNamed(files, words(signs)).some(isLive);
+  return filesNamed(files, words(signs)).some(isProductionPath);
 }
 
 /**

@@ -7,9 +7,9 @@ import {
   addLine,
   confirmedBy,
   type Hits,
+  MAX_MERGE_GAP_MS,
   Malformed,
   type Report,
-  SAME_ROUND,
   type Tally,
   tallyOfCounts,
   tallyOfHits,
@@ -109,7 +109,7 @@ function readSimpleCov(json: JsonObject): Report {
   const runs = new Map<string, Lines[]>();
   const notes: string[] = [];
   for (const { name, coverage, madeAt } of suites) {
-    if (newest - madeAt > SAME_ROUND) {
+    if (newest - madeAt > MAX_MERGE_GAP_MS) {
       notes.push(`holds an older run of the suite ${name}, which was left out`);
       continue;
     }

@@ -16,7 +16,7 @@ import { CR, type Cursor, forEachLine, LF } from './lines.ts';
 
 interface LcovRecord {
   readonly path: string;
-  /** The `DA:` lines that `PlainLines` did not take. */
+  /** The `DA:` lines that `FastLineReader` did not take. */
   readonly hits: Hits;
   linesFound?: string;
   linesHit?: string;
@@ -24,7 +24,7 @@ interface LcovRecord {
 
 export async function readLcov(path: string): Promise<Report> {
   const files: ReportedFile[] = [];
-  const plain = new PlainLines();
+  const plain = new FastLineReader();
   let record: LcovRecord | undefined;
   const current = (): LcovRecord => {
     if (!record) throw new Malformed('data has no SF: line before it');
@@ -51,7 +51,7 @@ export async function readLcov(path: string): Promise<Report> {
   return { format: 'lcov', files };
 }
 
-function listedIn(plain: Int32Array, hits: Hits): Tally {
+function tallyOfListedLines(plain: Int32Array, hits: Hits): Tally {
   if (hits.size === 0) return tallyOfPlaces(plain);
   for (const place of plain) if (place > 0 || !hits.has(-place)) hits.set(Math.abs(place), place > 0);
   return tallyOfHits(hits);
@@ -59,7 +59,7 @@ function listedIn(plain: Int32Array, hits: Hits): Tally {
 
 /** Where the record's own summary counts lines that it does not list, the lower figure counts. */
 function tallyOfRecord({ hits, linesFound, linesHit }: LcovRecord, plain: Int32Array): Tally {
-  const listed = listedIn(plain, hits);
+  const listed = tallyOfListedLines(plain, hits);
   if (!(Number(linesFound) > listed.total)) return listed;
   const stated = tallyOfCounts(linesHit ?? listed.covered, linesFound);
   return shareOf(stated) <= shareOf(listed) ? stated : listed;
@@ -79,7 +79,7 @@ const SHARED_PLACES = 2 ** 18;
  * The fast path. Nearly all of a report is `DA:line,hits` in rising order, which this reads straight from the bytes.
  * Making a string of each line would add several seconds for a report of 100 MB.
  */
-class PlainLines {
+class FastLineReader {
   private places = new Int32Array(0);
   private start = 0;
   private end = 0;

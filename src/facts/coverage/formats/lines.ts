@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import { Malformed } from '../report.ts';
 
-/** It is also the most that is read at once. */
+/** In bytes. It is also the size of the read buffer. */
 const LONGEST_LINE = 2 ** 20;
 export const LF = 0x0a;
 export const CR = 0x0d;
@@ -11,16 +11,16 @@ export interface Cursor {
   /** Whole lines only, so the last byte ends one. */
   readonly bytes: Buffer;
   at: number;
-  /** How many of the file's lines are behind it. */
+  /** The number of lines read so far. */
   line: number;
 }
 
 /** Takes as many lines as it can straight from the bytes, and moves the cursor past them. */
-type Shortcut = (cursor: Cursor) => void;
+type FastPath = (cursor: Cursor) => void;
 
-function visitLines(cursor: Cursor, visit: (line: string) => void, shortcut?: Shortcut): void {
+function visitLines(cursor: Cursor, visit: (line: string) => void, fastPath?: FastPath): void {
   const { bytes } = cursor;
-  for (shortcut?.(cursor); cursor.at < bytes.length; shortcut?.(cursor)) {
+  for (fastPath?.(cursor); cursor.at < bytes.length; fastPath?.(cursor)) {
     let end = cursor.at;
     while (bytes[end] !== LF && bytes[end] !== CR) end++;
     const line = bytes.toString('utf8', cursor.at, end).trim();
@@ -30,13 +30,13 @@ function visitLines(cursor: Cursor, visit: (line: string) => void, shortcut?: Sh
   }
 }
 
-/** A last CR waits for the next bytes, which may start with its LF. */
+/** A final CR does not count yet, since the next chunk may start with its LF. */
 function endOfWholeLines(bytes: Buffer): number {
   return Math.max(bytes.lastIndexOf(LF), bytes.subarray(0, -1).lastIndexOf(CR)) + 1;
 }
 
 /** Streams the trimmed lines that are not blank. `readline` takes several times as long over millions of lines. */
-export async function forEachLine(path: string, visit: (line: string) => void, shortcut?: Shortcut): Promise<void> {
+export async function forEachLine(path: string, visit: (line: string) => void, fastPath?: FastPath): Promise<void> {
   const file = await open(path);
   const buffer = Buffer.allocUnsafe(LONGEST_LINE);
   let cursor: Cursor = { bytes: buffer, at: 0, line: 0 };
@@ -49,7 +49,7 @@ export async function forEachLine(path: string, visit: (line: string) => void, s
       if (isLast) buffer[filled++] = LF;
       const end = endOfWholeLines(buffer.subarray(0, filled));
       cursor = { bytes: buffer.subarray(0, end), at: 0, line: cursor.line };
-      visitLines(cursor, visit, shortcut);
+      visitLines(cursor, visit, fastPath);
       filled = buffer.copy(buffer, 0, end, filled);
     }
   } catch (error) {

@@ -1,4 +1,4 @@
-// Codecov's components and flags. It guesses whether each path is a prefix, a glob or a regular expression.
+// Codecov's components and flags. Codecov guesses whether each path is a prefix, a glob or a regular expression.
 import { createContext, runInContext } from 'node:vm';
 import { escape as escapeGlob } from 'minimatch';
 import { PermsError } from '../../../util/errors.ts';
@@ -31,8 +31,8 @@ function entry([name = '', ...aliases]: readonly string[], paths: unknown, ignor
     const written = textsOf(paths, 'paths');
     const deep = written.find((path) => /^(?!!)(?:.*\/)?\*\*\/./.test(path));
     if (deep) warn(`to Codecov "**/" is at least one folder, so "${deep}" does not take "${deep.replace('**/', '')}".`);
-    const left = [...written.filter((path) => path.startsWith('!')), ...textsOf(ignored, 'ignore')];
-    return selectionOf(written.filter((path) => !path.startsWith('!')).map(inclusion), left.map(exclusion));
+    const excluded = [...written.filter((path) => path.startsWith('!')), ...textsOf(ignored, 'ignore')];
+    return selectionOf(written.filter((path) => !path.startsWith('!')).map(inclusion), excluded.map(exclusion));
   };
   return [{ name, aliases, select }];
 }
@@ -75,7 +75,7 @@ function exclusion(text: string): Selector {
 }
 
 const MOST_STEPS = 1e7;
-const PATIENCE_SECONDS = 1;
+const TIMEOUT_SECONDS = 1;
 const timedContext = createContext();
 
 /** Estimates the backtracking: the ways in which an expression's repeats can divide a path among them. */
@@ -84,10 +84,10 @@ function stepsFor(length: number, repeats: number): number {
 }
 
 /** Only a timeout can stop an expression that backtracks over a long path. */
-function testInTime(text: string, expression: RegExp, path: string): boolean {
+function testWithTimeout(text: string, expression: RegExp, path: string): boolean {
   try {
     return runInContext('expression.test(path)', Object.assign(timedContext, { expression, path }), {
-      timeout: 1000 * PATIENCE_SECONDS,
+      timeout: 1000 * TIMEOUT_SECONDS,
     });
   } catch {
     throw new PermsError(`"${text}" has too many wildcards to be matched against ${path}`);
@@ -111,7 +111,7 @@ function regexSelector(text: string, source: string): Selector {
       text,
       globs: [],
       matches: (path) =>
-        stepsFor(path.length, repeats) > MOST_STEPS ? testInTime(text, expression, path) : expression.test(path),
+        stepsFor(path.length, repeats) > MOST_STEPS ? testWithTimeout(text, expression, path) : expression.test(path),
     };
   } catch {
     throw new PermsError(`"${text}" is not a valid regular expression`);

@@ -24,22 +24,22 @@ export function codeownersEntries(text: string, isOnGitLab: boolean): MapEntry[]
   const selectorOf = (line: Line): Selector =>
     (line.selector ??= (isGitLab ? gitLabSelector : gitHubSelector)(line.pattern));
 
-  /** In a section the last line that matches wins, but an exclusion applies wherever it stands. */
+  /** In a section the last line that matches wins, but an exclusion applies wherever it is. */
   function selection({ lines }: Section, isOwn: (line: Line) => boolean): Selection[] {
-    const isTaken = (line: Line): boolean => !line.isExclusion && isOwn(line);
-    const first = lines.findIndex(isTaken);
+    const isIncluded = (line: Line): boolean => !line.isExclusion && isOwn(line);
+    const first = lines.findIndex(isIncluded);
     if (first < 0) return [];
-    const taken = lines.filter(isTaken).map(selectorOf);
+    const included = lines.filter(isIncluded).map(selectorOf);
     const deciding = [
       ...lines.slice(first).filter((line) => !line.isExclusion),
       ...lines.filter((line) => line.isExclusion),
     ];
     const has = (path: string): boolean => {
       const last =
-        taken.some(({ matches }) => matches(path)) && deciding.findLast((line) => selectorOf(line).matches(path));
-      return !!last && isTaken(last);
+        included.some(({ matches }) => matches(path)) && deciding.findLast((line) => selectorOf(line).matches(path));
+      return !!last && isIncluded(last);
     };
-    return [{ taken, left: deciding.filter((line) => !isTaken(line)).map(selectorOf), has }];
+    return [{ included, excluded: deciding.filter((line) => !isIncluded(line)).map(selectorOf), has }];
   }
 
   const entry = (names: Omit<MapEntry, 'select'>, from: Section[], isOwn: (line: Line) => boolean): MapEntry => {
@@ -84,7 +84,7 @@ function ownersIn(text: string): string[] {
     .filter((word) => word.includes('@'));
 }
 
-/** `@acme/billing-team` answers to `billing-team` and to `billing`. */
+/** `@acme/billing-team` gets the aliases `billing-team` and `billing`. */
 function namesOf(owner: string): { name: string; aliases: string[] } {
   const short = owner.startsWith('@') ? owner.replace(/^.*[@/]/, '') : owner;
   const topic = short.replace(/^(?:team|squad)[-_]|[-_](?:team|squad|owners|maintainers|reviewers|devs)$/, '');

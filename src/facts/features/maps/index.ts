@@ -33,8 +33,8 @@ const KINDS: readonly MapKind[] = [
   },
 ];
 
-/** Names the map in an error about it. Guessing the feature instead would give a scope that the team did not draw. */
-export function mapFault(error: unknown, where: string): unknown {
+/** Names the map in an error about it. Guessing the feature instead would give a scope that the team did not define. */
+export function mapError(error: unknown, where: string): unknown {
   return error instanceof PermsError
     ? new PermsError(
         `cannot read ${where}: ${error.message}`,
@@ -57,7 +57,7 @@ export async function readMaps(
       const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
       return { path, ...(await read(plain, path, snapshot.files)) };
     } catch (error) {
-      throw mapFault(error, path);
+      throw mapError(error, path);
     }
   });
   const maps = (await Promise.all(reads)).flat();

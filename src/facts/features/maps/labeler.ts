@@ -93,24 +93,25 @@ function conditions([key, value]: [string, unknown], group: 'any' | 'all', warn:
   return [...(group === 'all' ? allGlobs(plain) : anyGlob(plain, warn)), ...keyed];
 }
 
-function bySign(globs: readonly string[]): { taken: Selector[]; left: Selector[] } {
+function splitNegated(globs: readonly string[]): { included: Selector[]; excluded: Selector[] } {
   const isNegated = (glob: string): boolean => glob.search(/[^!]|$/) % 2 === 1;
   const selector = (glob: string): Selector => globSelector(glob, [glob.replace(/^!+/, '')]);
-  return { taken: globs.filter((glob) => !isNegated(glob)).map(selector), left: globs.filter(isNegated).map(selector) };
+  const included = globs.filter((glob) => !isNegated(glob)).map(selector);
+  return { included, excluded: globs.filter(isNegated).map(selector) };
 }
 
 function anyGlob(globs: readonly string[], warn: Warn): Selection[] {
-  const { taken, left } = bySign(globs);
-  if (left[0] && globs.length > 1) {
+  const { included, excluded } = splitNegated(globs);
+  if (excluded[0] && globs.length > 1) {
     warn(
-      `"${left[0].text}" is read as an exclusion, though in this list it makes the labeler match nearly every file. all-globs-to-any-file excludes.`,
+      `"${excluded[0].text}" is read as an exclusion, though in this list it makes the labeler match nearly every file. all-globs-to-any-file excludes.`,
     );
   }
-  return globs.length > 0 ? [selectionOf(taken, left)] : [];
+  return globs.length > 0 ? [selectionOf(included, excluded)] : [];
 }
 
 function allGlobs(globs: readonly string[]): Selection[] {
-  const { taken, left } = bySign(globs);
-  if (taken.length < 2) return globs.length > 0 ? [selectionOf(taken, left)] : [];
-  return [combined([selectionOf([], left), ...taken.map((selector) => selectionOf([selector], []))], 'every')];
+  const { included, excluded } = splitNegated(globs);
+  if (included.length < 2) return globs.length > 0 ? [selectionOf(included, excluded)] : [];
+  return [combined([selectionOf([], excluded), ...included.map((selector) => selectionOf([selector], []))], 'every')];
 }

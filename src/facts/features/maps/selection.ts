@@ -10,17 +10,16 @@ import { parentOf } from '../../../util/paths.ts';
 export interface Selector {
   /** As the team wrote it. */
   readonly text: string;
-  /** The same in minimatch's syntax, from the root and without braces. None where no glob can say it. */
+  /** The same in minimatch's syntax, from the root and without braces. Empty where no glob is equivalent. */
   readonly globs: readonly string[];
   matches(path: string): boolean;
 }
 
 export interface Selection {
-  /** The inclusions. Every path of the feature matches one. */
-  readonly taken: readonly Selector[];
-  /** The exclusions. */
-  readonly left: readonly Selector[];
-  /** A path must match several of `taken`, so none of them is enough on its own. */
+  /** Every path of the feature matches one of these. */
+  readonly included: readonly Selector[];
+  readonly excluded: readonly Selector[];
+  /** A path must match several of `included`, so none of them is enough on its own. */
   readonly isIntersection?: boolean;
   has(path: string): boolean;
 }
@@ -28,7 +27,7 @@ export interface Selection {
 export interface MapEntry {
   readonly name: string;
   readonly aliases: readonly string[];
-  /** Called only for a feature that is wanted, so that a fault in one entry does not stop the others. */
+  /** Called only for a feature that is wanted, so that an error in one entry does not stop the others. */
   select(warn: (message: string) => void): Selection;
 }
 
@@ -49,31 +48,32 @@ export function globSelector(text: string, written: readonly string[], options: 
 
 const EVERYTHING = globSelector('**', ['**']);
 
-/** What any of `taken` matches and none of `left` does. With nothing taken, everything is. */
-export function selectionOf(taken: readonly Selector[], left: readonly Selector[]): Selection {
-  const from = taken.length > 0 ? taken : [EVERYTHING];
+/** What any of `included` matches and none of `excluded` does. An empty `included` means everything. */
+export function selectionOf(included: readonly Selector[], excluded: readonly Selector[]): Selection {
+  const from = included.length > 0 ? included : [EVERYTHING];
   return {
-    taken: from,
-    left,
-    has: (path) => from.some(({ matches }) => matches(path)) && !left.some(({ matches }) => matches(path)),
+    included: from,
+    excluded,
+    has: (path) => from.some(({ matches }) => matches(path)) && !excluded.some(({ matches }) => matches(path)),
   };
 }
 
 export function combined(parts: readonly Selection[], need: 'some' | 'every'): Selection {
   // Where every part must match, a part with only exclusions includes nothing of its own.
-  const placing = parts.filter(({ taken }) => taken.some((selector) => selector !== EVERYTHING));
-  const giving = need === 'every' && placing.length > 0 ? placing : parts;
+  const withInclusions = parts.filter(({ included }) => included.some((selector) => selector !== EVERYTHING));
+  const contributing = need === 'every' && withInclusions.length > 0 ? withInclusions : parts;
   return {
-    taken: giving.flatMap(({ taken }) => taken),
-    left: parts.flatMap(({ left }) => left),
-    isIntersection: parts.some(({ isIntersection }) => isIntersection) || (need === 'every' && placing.length > 1),
+    included: contributing.flatMap(({ included }) => included),
+    excluded: parts.flatMap(({ excluded }) => excluded),
+    isIntersection:
+      parts.some(({ isIntersection }) => isIntersection) || (need === 'every' && withInclusions.length > 1),
     has: (path) => parts.length > 0 && parts[need](({ has }) => has(path)),
   };
 }
 
 /** The files of a selection. Only the folders that its globs start in are searched, as a map may have hundreds of entries. */
-export function selectedFiles({ taken, has }: Selection, all: readonly string[]): string[] {
-  const starts = taken.flatMap(({ globs }) =>
+export function selectedFiles({ included, has }: Selection, all: readonly string[]): string[] {
+  const starts = included.flatMap(({ globs }) =>
     globs.length > 0 ? globs.map((glob) => parentOf(plainStart(glob))) : '',
   );
   return [...new Set([...new Set(starts)].flatMap((folder) => filesIn(all, folder)))].filter(has).sort();

@@ -1,10 +1,10 @@
-// Reads the YAML of a map strictly, since a misread glob would give a scope that the team did not draw.
+// Reads the YAML of a map strictly, since a misread glob would give a scope that the team did not define.
 import { isScalar, visit } from 'yaml';
 import { PermsError } from '../../../util/errors.ts';
 import { positionFinder } from '../../../util/source-file.ts';
 import { parseYaml } from '../../../util/yaml.ts';
 
-export type Mapping = ReadonlyMap<string, unknown>;
+type Mapping = ReadonlyMap<string, unknown>;
 
 export function isMapping(value: unknown): value is Mapping {
   return value instanceof Map;
