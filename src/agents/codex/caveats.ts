@@ -11,8 +11,8 @@ import { SYSTEM_FOLDER } from './settings/locations.ts';
 import { settingAt } from './settings/profile.ts';
 
 function trustCaveat({ layers, files }: CodexSettings, { root, cwd }: Context): string[] {
-  const own = layers.filter(({ scope }) => scope !== 'project');
-  const level = [cwd, root].map((folder) => settingAt(own, ['projects', folder, 'trust_level'])).find(Boolean);
+  const personal = layers.filter(({ scope }) => scope !== 'project');
+  const level = [cwd, root].map((folder) => settingAt(personal, ['projects', folder, 'trust_level'])).find(Boolean);
   if (level?.value !== 'untrusted' || !files.some(({ scope }) => scope === 'project')) return [];
   return [
     `${locationOf(level)} marks this project as untrusted, so Codex loads none of its settings. This assumes that it does.`,
@@ -20,7 +20,7 @@ function trustCaveat({ layers, files }: CodexSettings, { root, cwd }: Context): 
 }
 
 /** On Linux the sandbox fails to start if a rule grants a single file, or protects a symbolic link. */
-function sandboxBreakers(settings: CodexSettings, context: Context): string[] {
+function brokenSandboxCaveats(settings: CodexSettings, context: Context): string[] {
   const { disk } = context;
   const { grants } = sandboxOf(settings, context);
   return [...grants.values()].flatMap(([grant]) => {
@@ -48,7 +48,7 @@ export function caveats(settings: CodexSettings, context: Context): string[] {
   return [
     ...dropped,
     ...trustCaveat(settings, context),
-    ...sandboxBreakers(settings, context),
+    ...brokenSandboxCaveats(settings, context),
     ...(isShifted ? ["Started in this folder, Codex counts the profile's paths from here, not from the root."] : []),
     ...(reviewer && reviewer.value !== 'user'
       ? [`${locationOf(reviewer)} has a model answer Codex's prompts, so "ask" may never reach a person.`]

@@ -155,12 +155,12 @@ function withFile(after: CodexSettings, old: CodexSettings['files'][number]): Co
 function newBrokenFiles(update: CodexUpdate): SettingChange[] {
   const [before, after] = [update.before.settings, update.after.settings];
   const known = new Set(before.ruleFiles.map(({ path }) => path));
-  const mended = settingsOf({ ...after, ruleFiles: after.ruleFiles.filter(({ faults }) => faults.length === 0) });
+  const valid = settingsOf({ ...after, ruleFiles: after.ruleFiles.filter(({ faults }) => faults.length === 0) });
   return after.ruleFiles.flatMap((file) =>
     file.faults.slice(0, known.has(file.path) ? 0 : 1).map(({ range, message }) => ({
       title: `${codeSpan(file.path)} has an error (${message}), which drops every command rule`,
       source: { side: 'head', place: { file, range }, name: message },
-      explains: undoneIn(update.after.withSettings(mended)),
+      explains: undoneIn(update.after.withSettings(valid)),
     })),
   );
 }

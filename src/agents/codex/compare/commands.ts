@@ -23,12 +23,12 @@ const MOST_SPELLINGS = 5000;
 function* callsFor(rule: CommandRule, all: readonly CommandRule[]): Generator<Call | typeof GAVE_UP> {
   let count = 0;
   const paths = (rule.pattern[0] ?? []).filter((program) => program.includes('/'));
-  const hidden = paths.flatMap((path) =>
+  const overridden = paths.flatMap((path) =>
     all
       .filter(({ pattern }) => pattern[0]?.some((name) => path.endsWith(`/${name}`)))
       .map(({ pattern }) => [[path], ...pattern.slice(1)]),
   );
-  for (const pattern of [rule.pattern, ...hidden]) {
+  for (const pattern of [rule.pattern, ...overridden]) {
     for (const words of commandsOf(pattern)) {
       if (++count > MOST_SPELLINGS) return yield GAVE_UP;
       const command = commandLine(words);
@@ -39,7 +39,7 @@ function* callsFor(rule: CommandRule, all: readonly CommandRule[]): Generator<Ca
   }
 }
 
-/** How exposed a command runs: 0 in the sandbox, 1 in it with the network, 2 outside it. No verdict shows this. */
+/** A command's exposure, which no verdict shows: 0 in the sandbox, 1 in it with the network, 2 outside it. */
 function exposureOf({ settings, confinement }: CommandSide, command: string): { decision: Decision; exposure: number } {
   const decision = decideCommand(settings, command, confinement);
   const isOutside = !confinement.isSandboxed || (decision.rule !== undefined && !confinement.hidesPaths);
@@ -89,9 +89,9 @@ export function compareCommands(found: ComparisonBuilder, before: CommandSide, a
     ]);
   }
 
-  const unseen = ({ settings }: CommandSide): string[] =>
+  const unanalysedTexts = ({ settings }: CommandSide): string[] =>
     settings.ruleFiles.filter(({ unanalysed }) => unanalysed.length > 0).map(({ text }) => text);
-  const [was, is] = [unseen(before), unseen(after)];
+  const [was, is] = [unanalysedTexts(before), unanalysedTexts(after)];
   if (was.join('\0') !== is.join('\0') || (is.length > 0 && changed.length > 0))
     found.doubt({ reason: 'a .rules file holds Starlark that is not analysed', mayLoosen: true });
 }

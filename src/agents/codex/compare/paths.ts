@@ -30,8 +30,7 @@ function* callsOn(
 /** Looks for what `loose` lets through and `strict` does not. */
 function compareOneWay(found: ComparisonBuilder, direction: Direction, loose: Sandbox, strict: Sandbox): void {
   const { disk, cwd } = loose.context;
-  // The paths that rules name cut the disk into parts that each have one access, so one new file in each part is
-  // enough.
+  // The named paths cut the disk into parts with one access each, so one new file in each part is enough.
   const named = new Set([cwd, ...loose.grants.keys(), ...strict.grants.keys(), '']);
   function examplesAt(path: string): string[] {
     let fresh = `${path}/x`;
@@ -96,9 +95,9 @@ export function comparePaths(found: ComparisonBuilder, before: Sandbox, after: S
   compareRenames(found, true, after, before);
   compareRenames(found, false, before, after);
 }
+
 // `regions` ignores letter case, and takes a folder with all that is in it. Codex's globs are case-sensitive and match
 // only files. So each upper-case letter is swapped for a private-use character, and `END` closes a file's name.
-
 const END = '\ue000';
 const swaps = new Map<string, string>();
 
@@ -145,7 +144,7 @@ const MALFORMED = [[[END]], [['.', END]], [['.', '.', END]], [[STAR, END, ONE, S
 );
 
 /** An absolute path for each region. */
-export function* filesIn(search: Omit<RegionSearch, 'of'>): Generator<string | typeof GAVE_UP> {
+function* filesIn(search: Omit<RegionSearch, 'of'>): Generator<string | typeof GAVE_UP> {
   for (const example of regions({ ...search, of: 'paths', avoid: [...MALFORMED, ...search.avoid] })) {
     if (example === GAVE_UP) yield example;
     else {

@@ -101,7 +101,7 @@ export function outputGrants(
   return { grants: [...kept, ...built, ...unmounted], losses };
 }
 
-/** `kept` is what people wrote, with the generated text taken out. A variable that they set stays theirs. */
+/** A variable that people have set themselves is left alone. */
 export function compileCaches({ builds = [] }: Policy, kept: CodexSettings): Compiled {
   const config = kept.layers.find(({ path }) => path === CONFIG_FILE);
   const variables = new Map(builds.flatMap((build) => Object.entries(build.variables)));

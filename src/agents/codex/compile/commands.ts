@@ -81,15 +81,15 @@ function faultLosses({ ruleFiles }: CodexSettings): Loss[] {
 }
 
 /** Half a surrogate pair would be a fault in the file. */
-function isWritable({ words }: Spelling): boolean {
+function isWellFormed({ words }: Spelling): boolean {
   return words.every((word) => /^\P{Cs}+$/u.test(word));
 }
 
 /** Codex matches its rules only against a line that it can split into plain words. */
-function unseenLosses(gates: readonly Spelling[]): Loss[] {
+function quotingLosses(gates: readonly Spelling[]): Loss[] {
   const paths = gates.flatMap((gate) => {
     const line = commandLine(gate.words);
-    const isPlain = /^[\w ./:-]+$/.test(line) || (isWritable(gate) && !obstacleOf(line, splitShell(line)));
+    const isPlain = /^[\w ./:-]+$/.test(line) || (isWellFormed(gate) && !obstacleOf(line, splitShell(line)));
     return isPlain ? [] : line;
   });
   const message =
@@ -97,7 +97,7 @@ function unseenLosses(gates: readonly Spelling[]): Loss[] {
   return lossOn(paths, message, true);
 }
 
-/** The sandbox has no network and little to write, so only a command of the team's own calls for a warning. */
+/** The sandbox stops most of these commands anyway, so the loss is grave only for one from the team's config. */
 function prefixLosses(gates: readonly CommandEntry[]): Loss[] {
   const message = "Its rules match only a command's first words, so only its sandbox holds these";
   const lost = gates.filter(({ prefixes }) => prefixes.length === 0);
@@ -114,7 +114,7 @@ export function compileCommands(commands: readonly CommandEntry[], kept: CodexSe
   const wanted = gated.flatMap(({ prefixes, verdict, reason }) =>
     prefixes.map((words) => ({ words, verdict, reason })),
   );
-  let gates: Gate[] = withoutCovered(wanted.filter(isWritable)).map((entry) => ({
+  let gates: Gate[] = withoutCovered(wanted.filter(isWellFormed)).map((entry) => ({
     entry,
     pattern: entry.words.map((word) => [word]),
   }));
@@ -130,6 +130,6 @@ export function compileCommands(commands: readonly CommandEntry[], kept: CodexSe
   });
   return {
     entries: [block, ...rules],
-    losses: [...faultLosses(kept), ...unseenLosses(wanted), ...prefixLosses(gated)],
+    losses: [...faultLosses(kept), ...quotingLosses(wanted), ...prefixLosses(gated)],
   };
 }

@@ -45,7 +45,6 @@ function gate(config: ConfigFile, { server, verdict, reason }: ToolEntry): Compi
   return { entries, losses };
 }
 
-/** `kept` is what people wrote, with the generated text taken out. */
 function compileToolGates(tools: readonly ToolEntry[], kept: CodexSettings): Compiled {
   const config = kept.layers.find(({ path }) => path === CONFIG_FILE);
   const gates = config ? tools.filter(({ file }) => file === CONFIG_FILE).map((tool) => gate(config, tool)) : [];

@@ -57,9 +57,7 @@ function withOneMountPerFolder(hidden: readonly Hidden[]): Hidden[] {
   });
 }
 
-/**
- * Codex globs have no exceptions. To leave `.env.example` readable, `perms` writes several globs that together miss it.
- */
+/** Codex globs have no exceptions, so to leave `.env.example` readable this writes several that together miss it. */
 export function hiddenPaths(
   { paths, builds = [] }: Policy,
   files: readonly string[],
@@ -85,6 +83,6 @@ export function hiddenPaths(
 export function hiddenMatcher(paths: readonly PathEntry[]): (path: string) => boolean {
   const entries = paths
     .filter(({ access, verdict }) => access === 'read' && verdict !== 'allow')
-    .map(({ pattern, except = [] }) => ({ matches: patternMatcher(pattern), spared: except.map(patternMatcher) }));
-  return (path) => entries.some(({ matches, spared }) => matches(path) && !spared.some((spares) => spares(path)));
+    .map(({ pattern, except = [] }) => ({ matches: patternMatcher(pattern), excepted: except.map(patternMatcher) }));
+  return (path) => entries.some(({ matches, excepted }) => matches(path) && !excepted.some((test) => test(path)));
 }

@@ -76,7 +76,7 @@ export function compileProfile(policy: Policy, target: Target<CodexSettings>, bu
   const profile = [profileBlock, ...inHome, ...inProject, ...caches.entries];
   const selection = block('selection', `default_permissions = "${PROFILE}"`, 'puts the profile in force', true);
 
-  const choice = teamChoice(kept);
+  const choice = teamSandboxOf(kept);
   const scopeGrants = grants.filter(({ reason }) => reason.origin !== 'build');
   const all = [
     ...grantLosses(policy, files, scopeGrants),
@@ -93,18 +93,17 @@ export function compileProfile(policy: Policy, target: Target<CodexSettings>, bu
 }
 
 /** A sandbox that the team set up itself, which the generated profile must not displace. */
-interface TeamChoice extends Place {
+interface TeamSandbox extends Place {
   readonly what: string;
   readonly advice: string;
   /** They select the generated profile, or one that extends it. */
   readonly usesOurs?: boolean;
 }
 
-/** `kept` is what people wrote, with the generated text taken out. */
-function teamChoice(kept: CodexSettings): TeamChoice | undefined {
+function teamSandboxOf(kept: CodexSettings): TeamSandbox | undefined {
   const layers = kept.layers.filter(({ path }) => path === CONFIG_FILE);
-  const namesake = settingAt(layers, ['permissions', PROFILE]);
-  if (namesake) return { ...namesake, what: `profile named "${PROFILE}"`, advice: 'Rename it' };
+  const sameName = settingAt(layers, ['permissions', PROFILE]);
+  if (sameName) return { ...sameName, what: `profile named "${PROFILE}"`, advice: 'Rename it' };
   const selected = settingAt(layers, ['default_permissions']);
   if (selected) {
     const chain = new Set([selected.value]);

@@ -15,14 +15,12 @@ import { count } from '../../../util/words.ts';
 import { isLinked } from '../../shared/compile.ts';
 import type { CodexSettings } from '../settings/index.ts';
 
-/**
- * `granted` is directly inside a `write` folder. `inherited` is further down, where a script can still rename a folder.
- */
+/** `granted` is directly inside a `write` folder. `inherited` is deeper, where a script can rename a folder. */
 type State = 'read' | 'granted' | 'inherited';
 
-export interface File {
+interface File {
   readonly path: string;
-  /** What writing it is worth. Undefined where the policy does not allow that. */
+  /** Its score in `chooseRules` if it is writable. Undefined where the policy does not allow that. */
   readonly worth: number | undefined;
   /** The reason of the policy's entry for it. Undefined where the scope decides. */
   readonly reason: Reason | undefined;
@@ -41,7 +39,7 @@ const NAMED_FILE_WORTH = 25;
 const ENTRIES_PER_ALLOW = 12;
 const MOST_EXTRA_ENTRIES = 200;
 
-/** Codex takes these for globs, and has no escape. */
+/** Codex has no escapes, so a rule cannot name a path that has glob characters. */
 export function isNameable(path: string): boolean {
   return !/[*?[\]\\\p{Cc}\uFFFD]/u.test(path);
 }
@@ -112,7 +110,7 @@ export function chooseGrants(policy: Policy, files: readonly File[], tree: Snaps
   }
 }
 
-/** The granted path that a file was chosen under. */
+/** The nearest path at or above this one that has a grant. */
 export function nearestGrant(grants: ReadonlyMap<string, Grant['access']>, path: string): string | undefined {
   return [...foldersAbove(path), path].findLast((step) => grants.has(step));
 }

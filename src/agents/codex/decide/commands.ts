@@ -56,7 +56,7 @@ function matching({ commandRules, ruleFiles }: CommandSettings, words: readonly 
 /** A line that Codex cannot split is matched as one command: `/bin/bash -lc <line>`. */
 const SHELL = ['/bin/bash', '-lc'];
 
-function decideKnown(settings: CommandSettings, command: string, confinement: Confinement): Decision {
+function decideByAnalysedRules(settings: CommandSettings, command: string, confinement: Confinement): Decision {
   const { isSandboxed, hasNetwork, approvalPolicy, hidesPaths } = confinement;
   const script = splitShell(command);
   const obstacle = obstacleOf(command, script);
@@ -80,13 +80,13 @@ function decideKnown(settings: CommandSettings, command: string, confinement: Co
   if (forbidding) return { ...by(forbidding), verdict: 'deny', reason: 'a rule forbids it' };
   const prompting = matched.find(({ verdict }) => verdict === 'ask');
   if (prompting) return asking('a rule prompts for it', prompting);
-  const unruled = parts.filter(({ rules }) => rules.length === 0);
-  if (unruled.some(({ words }) => isForcedRemoval(words))) return asking('Codex asks before a forced rm');
+  const unmatched = parts.filter(({ rules }) => rules.length === 0);
+  if (unmatched.some(({ words }) => isForcedRemoval(words))) return asking('Codex asks before a forced rm');
 
-  const staysInside = isSandboxed && (unruled.length > 0 || hidesPaths);
+  const staysInside = isSandboxed && (unmatched.length > 0 || hidesPaths);
   const inside = `it runs in the sandbox, ${hasNetwork ? 'with the' : 'with no'} network`;
   const where = staysInside ? inside : isSandboxed ? 'it runs outside the sandbox' : 'there is no sandbox';
-  const rule = unruled.length === 0 ? matched[0] : undefined;
+  const rule = unmatched.length === 0 ? matched[0] : undefined;
   let why = rule ? 'a rule allows it' : matched.length > 0 ? 'rules allow only a part of it' : 'no rule matches';
   if (!rule && obstacle && settings.commandRules.length > 0) why = `rules do not see into a line with ${obstacle}`;
   const broken = settings.commandRules.length === 0 && settings.ruleFiles.find(({ faults }) => faults.length > 0);
@@ -95,7 +95,7 @@ function decideKnown(settings: CommandSettings, command: string, confinement: Co
 }
 
 export function decideCommand(settings: CommandSettings, command: string, confinement: Confinement): Decision {
-  const decision = decideKnown(settings, command, confinement);
+  const decision = decideByAnalysedRules(settings, command, confinement);
   const file = settings.ruleFiles.find(({ unanalysed }) => unanalysed.length > 0);
   const [gap] = file?.unanalysed ?? [];
   const areDropped = settings.commandRules.length === 0 && settings.ruleFiles.some(({ faults }) => faults.length > 0);
@@ -103,7 +103,7 @@ export function decideCommand(settings: CommandSettings, command: string, confin
   return {
     ...decision,
     certain: false,
-    // An unseen rule may allow the command, which would let it out.
+    // A rule that was not analysed may allow the command, which would let it out of the sandbox.
     isConfined: decision.isConfined === true && confinement.hidesPaths,
     reason: `${decision.reason}, but the Starlark at ${locationOf({ file, range: gap.range })} is not analysed`,
   };

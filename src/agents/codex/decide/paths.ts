@@ -1,5 +1,4 @@
-// Decides a read, a patch or a script's write. The grant on the nearest path decides, and a `deny` glob beats every
-// grant.
+// Decides a read, a patch or a script's write. The grant on the nearest path decides, but a `deny` glob beats it.
 
 import type { Decision } from '../../../model/agent.ts';
 import type { PathKind } from '../../../model/call.ts';

@@ -30,7 +30,7 @@ export interface Sandbox {
   readonly hidesPaths: boolean;
   /** False where Codex refuses instead of asking to go beyond the sandbox. */
   readonly mayAsk: boolean;
-  /** By path, with the one that wins first. */
+  /** The grants for each path, with the winning one first. */
   readonly grants: ReadonlyMap<string, readonly Grant[]>;
   /** The same with symbolic links resolved. Commands are limited by these, and patches by `grants`. */
   readonly mounts: Sandbox['grants'];
@@ -110,7 +110,7 @@ export interface Grant {
   readonly path: string;
   readonly access: Access;
   readonly rule?: PathRule;
-  /** Why it is there, as a clause, where no rule says so. */
+  /** Why the grant exists, as a clause, if it comes from no rule. */
   readonly reason?: string;
 }
 
@@ -141,7 +141,7 @@ function placesOf(name: string, roots: readonly string[], context: Context): rea
   return name.startsWith(':') ? [] : [absolute(context.cwd, name, context)];
 }
 
-/** A rule's paths as a folder that is taken literally, and the rest, which may be a glob. */
+/** Each place that a rule names, as a literal folder and a path below it that may be a glob. */
 export function anchorsOf(rule: PathRule, roots: readonly string[], context: Context): [string, string][] {
   if (rule.root !== undefined) return placesOf(rule.root, roots, context).map((folder) => [folder, rule.path]);
   if (rule.path.startsWith('~/')) return [[context.home, rule.path.slice(2)]];

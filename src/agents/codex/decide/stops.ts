@@ -87,11 +87,11 @@ export function sandboxStops(
   const sandbox = sandboxOf(settings, context);
   // An allow rule lets a command out, unless the profile hides a path.
   if (!sandbox.isOn || (allowed.rule && !sandbox.hidesPaths)) return [];
-  const leave = sandbox.mayAsk ? 'approve it when Codex asks to leave the sandbox' : 'run it yourself';
+  const leaveSandbox = sandbox.mayAsk ? 'approve it when Codex asks to leave the sandbox' : 'run it yourself';
   const stops = needs.flatMap((need): SandboxStop[] => {
     const obstacle = obstacleTo(need, settings, sandbox);
     if (!obstacle) return [];
-    const remedy = [!obstacle.isHidden && leave, obstacle.remedy].filter(Boolean).join(', or ');
+    const remedy = [!obstacle.isHidden && leaveSandbox, obstacle.remedy].filter(Boolean).join(', or ');
     return [{ certain: need.certain, reason: `\`${need.command}\` ${obstacle.what}`, remedy }];
   });
   // A monorepo can give one command the same obstacle in every package.

@@ -25,20 +25,20 @@ function* relativeRoots({ context }: CodexSession, file: ConfigFile): Generator<
     if (file.scope === 'user' && context.disk.kindOf(resolvePath(folder, path))) continue;
     const isVariable = /^[$%]/.test(path);
     const text = tomlString(resolvePath('..', path));
-    const isMendable = file.scope !== 'user' && !isVariable;
+    const isFixable = file.scope !== 'user' && !isVariable;
     yield {
       severity: 'warning',
       place,
       message: `Codex ${isVariable ? 'expands no variables, and ' : ''}counts a writable root from the folder of this file, so this one is ${resolvePath(folder, path)}`,
-      help: isMendable ? `use ${text}` : 'write the path out, from / or ~/',
-      edits: isMendable ? [{ ...place.range, text }] : undefined,
+      help: isFixable ? `use ${text}` : 'write the path out, from / or ~/',
+      edits: isFixable ? [{ ...place.range, text }] : undefined,
       isRisky: true,
     };
   }
 }
 
 /** `/src` directly under `filesystem`, written as one would for Claude Code. */
-function fromDisk({ context }: CodexSession, rule: PathRule): Finding | undefined {
+function leadingSlashFinding({ context }: CodexSession, rule: PathRule): Finding | undefined {
   const first = /^\/([^/*?[]+)/.exec(rule.path)?.[1];
   if (rule.root !== undefined || rule.file.scope === 'user' || !first || SYSTEM_PATH.test(rule.path)) return undefined;
   const isOnDisk = isInside(`/${first}`, context.root) || SYSTEM_FOLDER.test(first);
@@ -52,7 +52,7 @@ function fromDisk({ context }: CodexSession, rule: PathRule): Finding | undefine
   };
 }
 
-function slipIn({ context, folder }: CodexSession, rule: PathRule): { message: string; paths: string[] } | undefined {
+function flawIn({ context, folder }: CodexSession, rule: PathRule): { message: string; paths: string[] } | undefined {
   const { path } = rule;
   const exists = (name: string): boolean => context.disk.kindOf(`${context.cwd}/${name}`) !== undefined;
   const below = folder === '' || exists(folder) ? undefined : relativeInside(folder, path);
@@ -75,12 +75,12 @@ export const misanchoredPath: AgentCheck<CodexSettings> = {
     const session = asIfLoaded(written);
     for (const file of configFiles(written)) yield* relativeRoots(session, file);
     for (const rule of writtenPathRules(session).filter((each) => !isGenerated(project, each))) {
-      const absolute = fromDisk(session, rule);
+      const absolute = leadingSlashFinding(session, rule);
       if (absolute) yield absolute;
-      const slip = isRelative(rule) && slipIn(session, rule);
-      if (!slip) continue;
-      const missed = await missedBy(project, session, rule, slip.paths);
-      if (missed.witness) yield { ...missed, message: slip.message, ...respelling(rule, slip.paths), isRisky: true };
+      const found = isRelative(rule) && flawIn(session, rule);
+      if (!found) continue;
+      const missed = await missedBy(project, session, rule, found.paths);
+      if (missed.witness) yield { ...missed, message: found.message, ...respelling(rule, found.paths), isRisky: true };
     }
   },
 };

@@ -23,7 +23,7 @@ import { type CodexSession, configFiles, respelling } from './paths.ts';
 import { removalOf } from './rewrite.ts';
 import { singleFileGrants, singleFileRoots } from './sandbox.ts';
 
-type Mending = Pick<Finding, 'help' | 'edits' | 'replacement' | 'rule'>;
+type Suggestion = Pick<Finding, 'help' | 'edits' | 'replacement' | 'rule'>;
 type Wording = Omit<Finding, 'severity' | 'place'>;
 
 function lineAround(text: string, offset: number): Range & { line: string } {
@@ -33,7 +33,7 @@ function lineAround(text: string, offset: number): Range & { line: string } {
 }
 
 /** Tries common corrections on the line, and takes the first that gets the parser past it. */
-function mendToml(file: ConfigFile, { range }: Fault): Mending {
+function fixToml(file: ConfigFile, { range }: Fault): Suggestion {
   if (file.text[range.offset] === '\r' && file.text[range.offset + 1] !== '\n') {
     const edits = [...file.text.matchAll(/\r(?!\n)/g)].map(({ index }) => ({ offset: index, length: 1, text: '\n' }));
     return { help: 'end each line with LF or CRLF', edits };
@@ -55,7 +55,7 @@ function mendToml(file: ConfigFile, { range }: Fault): Mending {
   return { help: 'make it valid TOML: strings and paths stand in quotes, and comments start with #' };
 }
 
-function mendRepeatedKey({ text }: ConfigFile, { range }: Fault): Mending {
+function fixRepeatedKey({ text }: ConfigFile, { range }: Fault): Suggestion {
   const { line, ...place } = lineAround(text, range.offset);
   if (line.startsWith('[')) return { help: 'move these keys into the earlier table of this name' };
   const above = text
@@ -81,8 +81,8 @@ const SYNONYMS = new Map([
   ['false', ['disabled']],
 ]);
 
-/** The TOML that a value was most likely meant to be. */
-function valueMeant({ schema, value }: ValueFault): string | undefined {
+/** The corrected TOML, such as `true` for `"true"`. */
+function intendedValue({ schema, value }: ValueFault): string | undefined {
   if (typeof value === 'object') return undefined;
   const word = String(value);
   if (schema === TEXTS) return `[${tomlString(word)}]`;
@@ -94,16 +94,16 @@ function valueMeant({ schema, value }: ValueFault): string | undefined {
   return choice && tomlString(choice);
 }
 
-function mendValue(fault: ValueFault): Mending {
+function fixValue(fault: ValueFault): Suggestion {
   if (fault.keys.length === 2 && fault.keys[0] === 'permissions' && Array.isArray(fault.value))
     return { help: 'Codex has no lists of rules here: paths go in a profile, and commands in .codex/rules/*.rules' };
-  const text = valueMeant(fault);
+  const text = intendedValue(fault);
   return text
     ? { help: `use ${text}`, edits: [{ ...fault.range, text }] }
     : { help: 'correct this value or remove it' };
 }
 
-function pathMeant({ root, path, access }: PathRule, { context }: CodexSession): string | undefined {
+function intendedPath({ root, path, access }: PathRule, { context }: CodexSession): string | undefined {
   if (root === undefined) return path.replace(HOME_VARIABLE, '~');
   const inside = relativeInside(context.cwd, path);
   if (inside === undefined && SYSTEM_PATH.test(path)) return undefined;
@@ -111,8 +111,8 @@ function pathMeant({ root, path, access }: PathRule, { context }: CodexSession):
   return access === 'deny' ? normal : normal.replace(/(^|\/)\*\*?(\/\*)?$/, '') || '.';
 }
 
-function mendPath(rule: PathRule, session: CodexSession): Mending {
-  const path = pathMeant(rule, session);
+function fixPath(rule: PathRule, session: CodexSession): Suggestion {
+  const path = intendedPath(rule, session);
   if (path !== undefined && rule.path !== '' && !pathFault({ ...rule, path }))
     return { rule, ...respelling(rule, [path]) };
   const table = ['permissions', rule.profile, 'filesystem'];
@@ -131,14 +131,14 @@ function describeConfigFault(session: CodexSession, file: ConfigFile, fault: Fau
     return {
       message: `Codex refuses to start, because of ${fault.message}`,
       label: isRepeat ? 'defined again here' : 'not TOML',
-      ...(isRepeat ? mendRepeatedKey(file, fault) : mendToml(file, fault)),
+      ...(isRepeat ? fixRepeatedKey(file, fault) : fixToml(file, fault)),
     };
   }
   const rule = rulesByOffset(file).get(fault.range.offset);
   return {
     message: `Codex refuses to start, because ${fault.message}`,
     help: 'rename it',
-    ...('schema' in fault ? mendValue(fault as ValueFault) : rule && mendPath(rule, session)),
+    ...('schema' in fault ? fixValue(fault as ValueFault) : rule && fixPath(rule, session)),
   };
 }
 
@@ -147,22 +147,22 @@ const rulesByOffset = cachedFor((file: ConfigFile) => new Map(file.rules.map((ru
 const SHAPE = `prefix_rule(pattern=["git", "push"], decision="${DECISIONS.ask}")`;
 const WITNESS_TRIES = 20;
 
-function describeRulesFault(session: CodexSession, { kind, message, mend }: RulesFault): Wording {
+function describeRulesFault(session: CodexSession, { kind, message, fix }: RulesFault): Wording {
   const gates = session.settings.ruleFiles.flatMap(({ rules }) => rules).filter(({ verdict }) => verdict !== 'allow');
   const lost = gates
     .slice(0, WITNESS_TRIES)
     .map(({ pattern, verdict }) => ({ line: firstLineOf(pattern), verdict }))
     .find(({ line, verdict }) => !line.includes("'") && isLooser(decideLine(session, line).verdict, verdict));
-  const replacement = mend?.[0]?.text;
+  const replacement = fix?.[0]?.text;
   const repair = replacement === '' ? 'remove it' : replacement?.trim() ? `use ${replacement}` : 'use spaces';
   return {
     message: `Codex drops every rule of every .rules file${kind === 'syntax' ? ', because of' : ', because'} ${message}`,
     label:
       lost &&
       `${count(gates.length, 'forbidden or prompt rule')} lost: \`${lost.line}\` is no longer ${lost.verdict === 'deny' ? 'refused' : 'asked about'}`,
-    help: mend ? repair : `correct it; a rule reads ${SHAPE}`,
+    help: fix ? repair : `correct it; a rule reads ${SHAPE}`,
     witness: lost && bash(lost.line),
-    edits: mend,
+    edits: fix,
   };
 }
 
@@ -213,7 +213,7 @@ function* selectedElsewhere(session: CodexSession): Generator<Finding> {
   const rule = file?.rules.find(({ range }) => range.offset === refusal?.range.offset);
   if (!refusal || !rule || !pathFault(rule)) return;
   const message = `Codex refuses to start${session.folder && ` in ${session.folder}/`}, because ${refusal.message}`;
-  yield { severity: 'error', place: rule, message, ...mendPath(rule, session), isRisky: true };
+  yield { severity: 'error', place: rule, message, ...fixPath(rule, session), isRisky: true };
 }
 
 export const invalidSetting: AgentCheck<CodexSettings> = {

@@ -37,14 +37,14 @@ function isProtective(value: unknown): boolean {
 }
 
 /** Where a key that Codex does not read belongs. */
-function keysMeant(keys: readonly string[], value: unknown, holder: Schema | undefined): string[] | undefined {
+function intendedKeys(keys: readonly string[], value: unknown, parent: Schema | undefined): string[] | undefined {
   const [above, key = ''] = [keys.slice(0, -1), keys.at(-1)];
   const isTop = above.length === 0;
   if (!isTop && SELECTORS.includes(key)) return [key];
   if (isTop && CONFIG.keys?.sandbox_workspace_write?.keys?.[key]?.accepts?.(value))
     return ['sandbox_workspace_write', key];
   if (!isTop && keys[0] !== 'permissions' && keys[0] !== 'sandbox_workspace_write') return undefined;
-  const known = isTop ? TOP_KEYS : Object.keys(holder?.keys ?? {});
+  const known = isTop ? TOP_KEYS : Object.keys(parent?.keys ?? {});
   const near = (isTop && !isRecord(value) && FLAG_NAMES.get(key)) || nearest(key, known);
   if (near) return [...above, near];
   if (keys[0] !== 'permissions' || above.length !== 2) return undefined;
@@ -66,16 +66,16 @@ function move(file: ConfigFile, from: readonly string[], to: readonly string[]):
 function findingFor(file: ConfigFile, keys: readonly string[], replacement: readonly string[] | undefined): Finding {
   const above = keys.slice(0, -1);
   const where = above.length > 0 ? `under [${dottedKey(above)}]` : 'at the top level';
-  const isGuard = isProtective(valueAt(file.value, keys)) || replacement?.at(-1) === 'default_permissions';
+  const restricts = isProtective(valueAt(file.value, keys)) || replacement?.at(-1) === 'default_permissions';
   let help = `use one of ${SPECIAL_PATHS.join(', ')}, or a path from / or ~/`;
   if (replacement?.length === keys.length) help = `use ${dottedKey(replacement.slice(-1))}`;
   else if (replacement?.length === 1)
     help = 'move it above the first table, since a key belongs to the table before it';
   else if (replacement) help = `move it under [${dottedKey(replacement.slice(0, -1))}]`;
   return {
-    severity: isGuard ? 'error' : 'warning',
+    severity: restricts ? 'error' : 'warning',
     place: placeIn(file, keys, 'key'),
-    message: `Codex does not read ${dottedKey(keys.slice(-1))} ${where}, so it ${isGuard ? 'protects nothing' : 'has no effect'}`,
+    message: `Codex does not read ${dottedKey(keys.slice(-1))} ${where}, so it ${restricts ? 'protects nothing' : 'has no effect'}`,
     help,
     edits: replacement && move(file, keys, replacement),
     isRisky: true,
@@ -85,7 +85,7 @@ function findingFor(file: ConfigFile, keys: readonly string[], replacement: read
 function* strayKeys(
   file: ConfigFile,
   above: readonly string[] = [],
-  holder: Schema | null = CONFIG,
+  parent: Schema | null = CONFIG,
 ): Generator<Finding> {
   for (const [key, value] of entriesOf(valueAt(file.value, above))) {
     const keys = [...above, key];
@@ -96,20 +96,20 @@ function* strayKeys(
       yield findingFor(file, keys, near ? [...above, near] : undefined);
       continue;
     }
-    const schema = (holder && schemaUnder(holder, key)) ?? null;
-    const replacement = schema ? undefined : keysMeant(keys, value, holder ?? undefined);
+    const schema = (parent && schemaUnder(parent, key)) ?? null;
+    const replacement = schema ? undefined : intendedKeys(keys, value, parent ?? undefined);
     if (replacement) yield findingFor(file, keys, replacement);
     else yield* strayKeys(file, keys, schema);
   }
 }
 
 /** Settings that Codex reads only from the user's file. */
-function* wrongLevel(file: ConfigFile): Generator<Finding> {
+function* wrongScope(file: ConfigFile): Generator<Finding> {
   if (file.scope !== 'project') return;
   for (const key of USER_ONLY_KEYS.filter((each) => each in file.value)) {
-    const isGuard = key === 'profile' && isProtective(valueAt(file.value, ['profiles', String(file.value.profile)]));
+    const restricts = key === 'profile' && isProtective(valueAt(file.value, ['profiles', String(file.value.profile)]));
     yield {
-      severity: isGuard ? 'error' : 'warning',
+      severity: restricts ? 'error' : 'warning',
       place: placeIn(file, [key], 'key'),
       message: `a file in the repository cannot set ${key}, so Codex passes over it`,
       help: key.startsWith('profile')
@@ -119,7 +119,7 @@ function* wrongLevel(file: ConfigFile): Generator<Finding> {
   }
 }
 
-function* displacedMode(file: ConfigFile): Generator<Finding> {
+function* overriddenMode(file: ConfigFile): Generator<Finding> {
   const { sandbox_mode: mode, default_permissions: profile } = file.value;
   const pair = file.placeOf(['sandbox_mode'])?.pair;
   if (typeof mode !== 'string' || typeof profile !== 'string' || !pair) return;
@@ -168,8 +168,8 @@ export const ignoredSetting: AgentCheck<CodexSettings> = {
   *run(session, { entries, snapshot }) {
     for (const file of configFiles(session)) {
       yield* strayKeys(file);
-      yield* wrongLevel(file);
-      yield* displacedMode(file);
+      yield* wrongScope(file);
+      yield* overriddenMode(file);
       yield* unselected(session, file);
     }
     for (const file of ownFiles(session)) {

@@ -77,8 +77,8 @@ function* ownGrants(project: Project, session: CodexSession): Generator<[PathRul
 
 /** The deny that hides a granted path, with everything in it. */
 function hidingRule(session: CodexSession, { path }: Grant): Rule | undefined {
-  const samples = session.context.disk.kindOf(path) === 'folder' ? [path, `${path}/x`, `${path}/q7`] : [path];
-  const [first, ...others] = samples.map(
+  const targets = session.context.disk.kindOf(path) === 'folder' ? [path, `${path}/x`, `${path}/q7`] : [path];
+  const [first, ...others] = targets.map(
     (target) => session.agent.decide(session.settings, { kind: 'read', target }, withoutLinks(session.context)).rule,
   );
   return first?.verdict === 'deny' && others.every((rule) => rule === first) ? first : undefined;
@@ -117,8 +117,8 @@ function* shadowedPaths(session: CodexSession, project: Project): Generator<Find
 /** The grant that would give the path the same access without this one. */
 function coverOf(sandbox: Sandbox, grant: Grant): Grant | undefined {
   const next = grantsOver(sandbox.grants, grant.path).find((other) => other !== grant);
-  const isFirstTwin = next?.path === grant.path && sandbox.grants.get(grant.path)?.[0] === grant;
-  return next?.access === grant.access && !isFirstTwin ? next : undefined;
+  const winsOverDuplicate = next?.path === grant.path && sandbox.grants.get(grant.path)?.[0] === grant;
+  return next?.access === grant.access && !winsOverDuplicate ? next : undefined;
 }
 
 /** The folders above a protected path. A "write" rule on one is not redundant: it keeps the folder from being renamed. */
@@ -158,8 +158,8 @@ function* redundantPaths(session: CodexSession, project: Project): Generator<Fin
     keyOf,
   );
   // Removing a rule that overrides one in a lower layer would bring that one back.
-  const isAlone = (rule: PathRule): boolean => byKey.get(keyOf(rule))?.length === 1;
-  const isLasting = (rule: PathRule, rival: Rule): boolean => loadsWith(rule, rival) && !isGenerated(project, rival);
+  const isOnlyKey = (rule: PathRule): boolean => byKey.get(keyOf(rule))?.length === 1;
+  const isReliable = (rule: PathRule, rival: Rule): boolean => loadsWith(rule, rival) && !isGenerated(project, rival);
   const finding = (rule: PathRule, message: string): Finding => ({
     severity: 'info',
     ...about(rule),
@@ -168,9 +168,9 @@ function* redundantPaths(session: CodexSession, project: Project): Generator<Fin
     replacement: [],
   });
   for (const [rule, grant] of ownGrants(project, session)) {
-    const cover = isAlone(rule) ? coverOf(sandbox, grant) : undefined;
+    const cover = isOnlyKey(rule) ? coverOf(sandbox, grant) : undefined;
     const isWrite = rule.access === 'write';
-    if (!cover?.rule || !isLasting(rule, cover.rule) || rule.path === '.') continue;
+    if (!cover?.rule || !isReliable(rule, cover.rule) || rule.path === '.') continue;
     if (isWrite && cover.path !== grant.path && aboveProtected.has(grant.path)) continue;
     yield finding(rule, `${named(cover.rule)} already makes this path ${OUTCOMES[rule.access]}`);
   }
@@ -178,8 +178,8 @@ function* redundantPaths(session: CodexSession, project: Project): Generator<Fin
   const gone = new Map<Rule, readonly string[]>();
   // From the last, so that of two equal globs the first stays.
   for (const rule of new Set(sandbox.globs.map((each) => each.rule).toReversed())) {
-    const rival = own.has(rule) && isAlone(rule) && !isGenerated(project, rule) && coverOfGlob(session, rule, gone);
-    if (!rival || !isLasting(rule, rival)) continue;
+    const rival = own.has(rule) && isOnlyKey(rule) && !isGenerated(project, rule) && coverOfGlob(session, rule, gone);
+    if (!rival || !isReliable(rule, rival)) continue;
     gone.set(rule, []);
     yield finding(rule, `${named(rival)} already hides every file that this glob does`);
   }

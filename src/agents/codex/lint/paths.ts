@@ -57,9 +57,9 @@ async function candidates(project: Project, patterns: readonly string[]): Promis
   return (await Promise.all(near.map((path) => (path.endsWith('/') ? inside(path) : [path])))).flat();
 }
 
-const FATES = { deny: 'can still be read', read: 'can still be written', write: 'cannot be written' } as const;
+const CONSEQUENCES = { deny: 'can still be read', read: 'can still be written', write: 'cannot be written' } as const;
 
-/** The start of a finding on a rule that misses what `paths` would match: its severity, and a file that shows it. */
+/** The severity and witness for a rule that misses files which `paths` would match. */
 export async function missedBy(
   project: Project,
   session: CodexSession,
@@ -72,13 +72,13 @@ export async function missedBy(
   });
   const wanted = rule.access === 'write' ? 'allow' : 'deny';
   const open = (await candidates(project, paths)).filter((path) => session.decide(callOn(path)).verdict !== wanted);
-  const mended = open.length > 0 ? withReplaced(session, rule, respelling(rule, paths).replacement) : session;
-  const missed = open.filter((path) => mended.decide(callOn(path)).verdict === wanted);
+  const fixed = open.length > 0 ? withReplaced(session, rule, respelling(rule, paths).replacement) : session;
+  const missed = open.filter((path) => fixed.decide(callOn(path)).verdict === wanted);
   return {
     severity: rule.access === 'write' ? 'warning' : 'error',
     ...about(rule),
     isLocal: missed.length > 0 && !missed.some((path) => hasFile(project.snapshot.files, path)),
-    label: missed[0] && `${someFiles(missed)} ${FATES[rule.access]}`,
+    label: missed[0] && `${someFiles(missed)} ${CONSEQUENCES[rule.access]}`,
     witness: missed[0] === undefined ? undefined : { ...callOn(missed[0]), target: missed[0] },
   };
 }

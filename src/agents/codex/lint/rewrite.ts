@@ -88,10 +88,7 @@ export function rewritePathRule(rule: Rule, texts: readonly string[]): TextEdit[
   return [{ ...written.range, text: [...fresh.values()].join(between + dottedStart) }];
 }
 
-/**
- * Rewrites a `prefix_rule`. Each new rule is a copy of the call, so its justification and examples stay. A rule that a
- * loop or a variable makes is left to a person.
- */
+/** Each new rule copies the call, with its justification and examples. One that a loop or variable makes is skipped. */
 export function rewriteCommandRule(rule: Rule, texts: readonly string[]): TextEdit[] | undefined {
   if (!isCommandRule(rule) || !rule.written) return undefined;
   const { file, range, written } = rule;

@@ -22,12 +22,12 @@ function* withoutSandbox(session: CodexSession): Generator<Finding> {
   if (base !== ':danger-full-access' || !source || !ownFiles(session).some(({ path }) => path === source.file.path))
     return;
   const text = tomlString(isProfile ? ':workspace' : 'workspace-write');
-  const isOwn = source.file.scope === 'user';
+  const isPersonal = source.file.scope === 'user';
   yield {
-    severity: isOwn && !approvals.isNever ? 'warning' : 'error',
+    severity: isPersonal && !approvals.isNever ? 'warning' : 'error',
     place: source,
     message: `Codex runs with no sandbox${approvals.isNever ? ' and never asks' : ''}, so a command can write any file and reach the network${approvals.isNever ? '' : ' unasked'}`,
-    label: isOwn ? 'in every project that chooses no sandbox of its own' : 'for everyone who trusts this project',
+    label: isPersonal ? 'in every project that chooses no sandbox of its own' : 'for everyone who trusts this project',
     help: `use ${text}, or remove it and run \`perms init --agent codex\``,
     witness: { kind: 'script', target: '.git/hooks/pre-commit' },
     edits: [{ ...source.range, text }],
@@ -65,7 +65,7 @@ function isFile({ disk, home }: Context, folder: string, path: string): boolean 
   return disk.kindOf(resolvePath(folder, expanded)) === 'file';
 }
 
-function isFileMessage(path: string): string {
+function singleFileMessage(path: string): string {
   return `${path} is a file, and making one file writable breaks every sandboxed command of Codex on Linux`;
 }
 
@@ -78,7 +78,7 @@ export function* singleFileRoots(
   const folder = parentOf(resolvePath(context.root, file.path));
   for (const { path, place } of writableRoots(file)) {
     if (!isFile(context, folder, path)) continue;
-    yield { severity: 'error', place, message: isFileMessage(path), help: 'name a folder, or remove it' };
+    yield { severity: 'error', place, message: singleFileMessage(path), help: 'name a folder, or remove it' };
   }
 }
 
@@ -95,7 +95,7 @@ export function* singleFileGrants(session: CodexSession, file: ConfigFile): Gene
     yield {
       severity: 'error',
       ...about(rule),
-      message: isFileMessage(path),
+      message: singleFileMessage(path),
       help: `remove it, or grant ${tomlString(parentOf(path) || '.')} and mark the rest of that folder "read"`,
       replacement: [],
       isRisky: true,
@@ -123,7 +123,7 @@ function renameFindings(project: Project, session: CodexSession, paths: readonly
     return folder && !isHidingGlob(rule) ? { path, rule, folder } : [];
   });
   return uniqueBy(open, ({ folder }) => folder).map(({ path, rule, folder }): Finding => {
-    const pins = foldersAbove(rule.path.replace(/\/(\*\*)?$/, ''))
+    const folderRules = foldersAbove(rule.path.replace(/\/(\*\*)?$/, ''))
       .filter((above) => !sandbox.grants.has(`${cwd}/${above}`))
       .filter((above) => session.decide({ kind: 'script', target: `${cwd}/${above}` }).verdict === 'allow')
       .map((above) => pathRuleText(above, 'write'));
@@ -132,8 +132,8 @@ function renameFindings(project: Project, session: CodexSession, paths: readonly
       ...about(rule),
       message: `a command that Codex runs with no prompt can replace ${path} by renaming ${folder}`,
       label: 'holds only while the folders above it stay in place',
-      help: `add ${listed(pins)}, since a folder with an entry of its own cannot be renamed`,
-      replacement: [...pins, rule.text],
+      help: `add ${listed(folderRules)}, since a folder with an entry of its own cannot be renamed`,
+      replacement: [...folderRules, rule.text],
     };
   });
 }

@@ -51,7 +51,7 @@ function keptOf(value: Table, relocate: Relocate): Table {
   };
 }
 
-/** A file that does not load must not load as a copy either. If its fault was in a dropped key, another is put in. */
+/** A file that does not load must not load as a copy either. If its fault was in a dropped key, a new one is added. */
 function harmlessText({ path, scope, value, faults: [fault] }: ConfigFile, relocate: Relocate): string {
   if (fault?.kind === 'syntax') return '[the original is not valid TOML\n';
   const text = `${tomlPairs(keptOf(value, relocate)).join('\n')}\n`;

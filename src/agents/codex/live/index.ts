@@ -63,7 +63,7 @@ export const codexDriver: Driver<CodexSettings> = {
 };
 
 /** Of the machine's files, only managed_config.toml overrides the command line. */
-export function refuseManagedModel({ layers }: CodexSettings): void {
+function refuseManagedModel({ layers }: CodexSettings): void {
   const file = layers.find(({ path, value }) => path.endsWith('/managed_config.toml') && 'model_provider' in value);
   if (file) throw managedModelError(file.path, 'model_provider');
 }

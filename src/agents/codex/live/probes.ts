@@ -28,14 +28,12 @@ export interface ToolUse {
 const NOT_SPAWNED = /^exec_command failed[^`]*Failed to create unified exec process: No such file or directory/;
 const REFUSED = /^exec_command failed.*(` rejected: |blocked by policy|approval required by policy)/s;
 
-export function exec(options: object): ToolUse {
+function exec(options: object): ToolUse {
   const input = JSON.stringify({ login: false, yield_time_ms: 30_000, ...options });
   return { item: { type: 'function_call', name: 'exec_command', arguments: input } };
 }
 
-/**
- * Each command is given a working folder that does not exist. Codex decides on it first, and then fails to start it.
- */
+/** Each command gets a working folder that does not exist, so Codex decides on it and then fails to start it. */
 export function commandGuard({ cwd }: Stage): CommandGuard<ToolUse> {
   const workdir = `${cwd}/${randomUUID()}`;
   return new CommandGuard(
@@ -108,8 +106,8 @@ function patchOf(path: string): ToolUse {
 }
 
 /**
- * Codex decides on a patch, and then applies it inside its sandbox. A sandbox that cannot start on this machine fails
- * in the same words as one that stops the patch, so a command of our own tells first which it is.
+ * Codex decides on a patch, and then applies it inside its sandbox. A sandbox that cannot start on this machine gives
+ * the same error as one that stops the patch, so `check` first runs a harmless command to tell them apart.
  */
 export class PatchProber {
   isSandboxBroken = false;

@@ -9,7 +9,7 @@ import { obstacleOf, wordsOf } from '../decide/commands.ts';
 import type { Request } from './records.ts';
 
 /** Past this many approvals in one log, the rest are not told apart from repeats. */
-const REMEMBERED = 10_000;
+const MOST_APPROVALS = 10_000;
 const TEMPORARY = /^(\/private)?\/(tmp|var\/(tmp|folders))\/|\/Temp\//;
 
 /** Undefined where the log does not say. */
@@ -37,7 +37,7 @@ export class Approvals {
   #turn: LogRecord = {};
   /** The commands that rules let out of the sandbox. Older releases do not list them. */
   #prefixes: unknown[][] | undefined;
-  /** A yes may have been for the whole session, so nothing is known of a repeat. */
+  /** An approval may have been for the whole session, so a repeat of the call may not have prompted. */
   readonly #approved = new Set<string>();
 
   /** False where a model reviews the requests in a person's place. */
@@ -75,7 +75,7 @@ export class Approvals {
     if (!prefixes) return 'ran';
     const script = splitShell(line);
     const commands = obstacleOf(line, script) ? undefined : wordsOf(script);
-    // A line that Codex does not split is saved whole, behind its shell.
+    // A line that Codex does not split is saved whole, as the last argument of its shell.
     const isListed = commands
       ? commands.some((words) => prefixes.some((prefix) => prefix.every((word, index) => word === words[index])))
       : prefixes.some((prefix) => prefix.at(-1) === line);
@@ -85,7 +85,7 @@ export class Approvals {
 
   #firstTime(targets: readonly string[]): Outcome {
     const keys = targets.map((target) => createHash('sha1').update(target).digest('base64'));
-    if (this.#approved.size > REMEMBERED || keys.every((key) => this.#approved.has(key))) return 'ran';
+    if (this.#approved.size > MOST_APPROVALS || keys.every((key) => this.#approved.has(key))) return 'ran';
     for (const key of keys) this.#approved.add(key);
     return 'approved';
   }

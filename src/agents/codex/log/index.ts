@@ -37,17 +37,20 @@ async function folderOf(file: string): Promise<string | undefined> {
   return pathOf(recordOf(head?.payload).cwd);
 }
 
-interface Known {
-  /** By thread. */
+interface Progress {
+  /** By thread id. */
   readonly runs: Map<string, Run>;
-  /**
-   * How many lines of each log have been read. A log may be there twice: compressed and not, or copied at two times.
-   */
+  /** How many lines of each log have been read. A log may exist twice, as a compressed or an older copy. */
   readonly linesRead: Map<string, number>;
 }
 
 /** Undefined for a thread that Codex starts for itself, such as to summarise memories. */
-function threadOf(meta: LogRecord, id: string, { runs }: Known, emit: (event: LogEvent) => void): Thread | undefined {
+function threadOf(
+  meta: LogRecord,
+  id: string,
+  { runs }: Progress,
+  emit: (event: LogEvent) => void,
+): Thread | undefined {
   const { subagent, internal } = recordOf(meta.source);
   const spawner = meta.parent_thread_id ?? recordOf(recordOf(subagent).thread_spawn).parent_thread_id;
   const parent = textOf(spawner ?? meta.forked_from_id);
@@ -58,7 +61,7 @@ function threadOf(meta: LogRecord, id: string, { runs }: Known, emit: (event: Lo
   return new Thread(meta, run, isSubagent, emit);
 }
 
-async function readFile(file: string, known: Known, onEvent: (event: LogEvent) => void): Promise<void> {
+async function readFile(file: string, progress: Progress, onEvent: (event: LogEvent) => void): Promise<void> {
   let thread: Thread | undefined;
   let key: string | undefined;
   let [lines, linesRead] = [0, 0];
@@ -76,12 +79,12 @@ async function readFile(file: string, known: Known, onEvent: (event: LogEvent) =
       // Where the first line is broken, the file's name still ends with the thread's id.
       const id = textOf(payload.id) ?? /[\da-f-]{36}(?=\.jsonl)/.exec(file)?.[0] ?? file;
       key = `${id} ${time}`;
-      linesRead = known.linesRead.get(key) ?? 0;
-      thread = threadOf(payload, id, known, emit);
+      linesRead = progress.linesRead.get(key) ?? 0;
+      thread = threadOf(payload, id, progress, emit);
     }
     thread?.add(type, payload, time);
   }
-  if (key !== undefined) known.linesRead.set(key, Math.max(lines, linesRead));
+  if (key !== undefined) progress.linesRead.set(key, Math.max(lines, linesRead));
 }
 
 export const codexLog: LogReader = {
@@ -102,12 +105,12 @@ export const codexLog: LogReader = {
   },
   recognises: async (file) => (await folderOf(file)) !== undefined,
   async read(files, onEvent) {
-    const known: Known = { runs: new Map(), linesRead: new Map() };
-    for (const file of oldestFirst(files)) await readFile(file, known, onEvent);
+    const progress: Progress = { runs: new Map(), linesRead: new Map() };
+    for (const file of oldestFirst(files)) await readFile(file, progress, onEvent);
   },
 };
 
-/** zstd can grow 30,000-fold, so it is fed in small pieces. */
+/** zstd data can expand 30,000-fold, so it is decompressed in small pieces. */
 const PIECE_BYTES = 2 ** 10;
 
 async function* unpacked(file: string): AsyncGenerator<Uint8Array> {

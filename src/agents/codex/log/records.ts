@@ -105,7 +105,7 @@ export function outputText(output: unknown): string {
   );
 }
 
-export function stopOf(output: string, isTool: boolean): Outcome | undefined {
+export function refusalOf(output: string, isTool: boolean): Outcome | undefined {
   const reason = output.replace(isTool ? MCP_WRAPPING : WRAPPING, '');
   return REASONS.find(([pattern]) => pattern.test(reason))?.[1];
 }

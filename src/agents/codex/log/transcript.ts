@@ -2,12 +2,12 @@
 import type { LogEvent, Outcome } from '../../../model/log.ts';
 import { type LogRecord, pathOf, recordOf, textOf } from '../../shared/log-fields.ts';
 import { Approvals } from './approvals.ts';
-import { hasRun, isMalformed, outputText, type Request, requestOf, requestOfItem, stopOf } from './records.ts';
+import { hasRun, isMalformed, outputText, type Request, refusalOf, requestOf, requestOfItem } from './records.ts';
 
-/** Lines that Codex writes in one go are no further apart, in milliseconds. */
-const AT_ONCE = 1000;
-/** More calls than this never wait for their output together, unless the log is damaged. */
-const OPEN_CALLS = 256;
+/** Lines that Codex writes together have timestamps at most this far apart. */
+const SAME_WRITE_MS = 1000;
+/** Far more calls than ever wait for their output at once, unless the log is damaged. */
+const MOST_PENDING_CALLS = 256;
 
 export interface Run {
   readonly id: string;
@@ -54,7 +54,7 @@ export class Thread {
    */
   #startsOwnHistory({ type, turn_id }: LogRecord, time: number): boolean {
     if (type === 'task_started' && typeof turn_id === 'string') return turn_id > String(this.#meta.id);
-    return time - this.#time > AT_ONCE;
+    return time - this.#time > SAME_WRITE_MS;
   }
 
   #addResponse(item: LogRecord): void {
@@ -62,7 +62,7 @@ export class Thread {
     if (/^(function|custom_tool|local_shell)_call$/.test(type)) {
       const request = requestOf(item, this.#cwd);
       if (request.calls.length > 0) this.#open.set(item.call_id, { request });
-      if (this.#open.size > OPEN_CALLS) this.#open.delete(this.#open.keys().next().value);
+      if (this.#open.size > MOST_PENDING_CALLS) this.#open.delete(this.#open.keys().next().value);
     } else if (type.endsWith('_call_output')) {
       const open = this.#open.get(item.call_id);
       if (!open) return;
@@ -70,8 +70,8 @@ export class Thread {
       const { request, isDeclined } = open;
       const output = outputText(item.output);
       if (isMalformed(output)) return;
-      // "No, and stop" leaves the same words as an interruption, but marks the item.
-      const stop = stopOf(output, request.calls[0]?.kind === 'tool') ?? (isDeclined ? this.#declined() : undefined);
+      // "No, and stop" gives the same output as an interruption, but marks the item as declined.
+      const stop = refusalOf(output, request.calls[0]?.kind === 'tool') ?? (isDeclined ? this.#declined() : undefined);
       this.#emitCall(request, stop ?? (hasRun(output) ? this.#approvals.outcomeOf(request, this.#cwd) : 'ran'));
     }
   }
@@ -89,7 +89,7 @@ export class Thread {
     } else if (
       item.type === 'turn_aborted' &&
       item.reason === 'interrupted' &&
-      this.#time - this.#refusedAt > AT_ONCE
+      this.#time - this.#refusedAt > SAME_WRITE_MS
     ) {
       this.#emit({ kind: 'interruption', ...this.#origin() });
     }
@@ -99,7 +99,7 @@ export class Thread {
     const request = requestOfItem(item, this.#cwd);
     if (request.calls.length === 0) return;
     if (item.status === 'declined')
-      this.#emitCall(request, stopOf(textOf(item.stderr) ?? '', false) ?? this.#declined());
+      this.#emitCall(request, refusalOf(textOf(item.stderr) ?? '', false) ?? this.#declined());
     else this.#emitCall(request, item.status === 'completed' ? this.#approvals.outcomeOf(request, this.#cwd) : 'ran');
   }
 

@@ -9,10 +9,8 @@ export const DECISIONS: Readonly<Record<Verdict, string>> = { allow: 'allow', as
 /** The choices for each of a command's first words. */
 export type Prefix = readonly (readonly string[])[];
 
-/**
- * Where a rule's arguments are written, for rewriting it. Only for a call that is a statement of its own and runs once.
- */
-export interface Written {
+/** For rewriting a rule. Only a call that is a statement of its own and runs once has them. */
+interface ArgumentRanges {
   /** Only if the pattern is a literal with no comment in it, and no `match` example depends on it. */
   readonly pattern: Range | undefined;
   readonly decision: Range | undefined;
@@ -22,7 +20,7 @@ export interface Written {
 export interface CommandRule extends Rule {
   readonly pattern: Prefix;
   readonly justification?: string | undefined;
-  readonly written?: Written | undefined;
+  readonly written?: ArgumentRanges | undefined;
 }
 
 /** Starlark that `perms` cannot evaluate, so the rules that it makes are unknown. */
@@ -33,7 +31,7 @@ export interface Unanalysed {
 
 export interface RulesFault extends Fault {
   /** The edits that fix it, where the intent is obvious. */
-  readonly mend?: readonly TextEdit[] | undefined;
+  readonly fix?: readonly TextEdit[] | undefined;
 }
 
 /** A fault in any one file makes Codex drop the rules of every file. */

@@ -9,8 +9,6 @@ import { entriesOf, valueAt } from './table.ts';
 import { parseToml, type Toml } from './toml.ts';
 import { valueFaults } from './validate.ts';
 
-export type { Access, PathRule } from './path-rule.ts';
-
 export interface ConfigFile extends SettingsFile, Pick<Toml, 'value' | 'placeOf'> {
   /** The path rules of every profile, selected or not, in the order of the text. */
   readonly rules: readonly PathRule[];

@@ -15,7 +15,7 @@ import { type PathRule, parsePathRuleText, pathFault } from './path-rule.ts';
 import { type Approvals, approvalsOf, rulesInForce, type Selection, select, settingAt } from './profile.ts';
 
 /** Each list runs from the lowest precedence to the highest. */
-export interface CodexFiles {
+interface CodexFiles {
   /** Each config.toml. */
   readonly layers: readonly ConfigFile[];
   readonly ruleFiles: readonly RulesFile[];
@@ -44,8 +44,8 @@ function refusalOf(
     const message = pathFault(rule);
     return message ? [{ file: rule.file, range: rule.range, message }] : [];
   });
-  const own = layers.filter(({ scope }) => scope !== 'project');
-  const legacy = settingAt(own, ['profile']);
+  const personal = layers.filter(({ scope }) => scope !== 'project');
+  const legacy = settingAt(personal, ['profile']);
   if (legacy)
     inFiles.push({ ...legacy, message: 'profile is no longer supported; start Codex with --profile instead' });
   return inFiles[0] ?? selection.fault ?? inRules[0];

@@ -12,7 +12,7 @@ export interface Setting extends Place {
   readonly value: unknown;
 }
 
-/** The value from the nearest layer that has one. `layers` run from the lowest precedence to the highest. */
+/** The value from the last layer that has one. `layers` run from the lowest precedence to the highest. */
 export function settingAt(layers: readonly ConfigFile[], keys: readonly string[]): Setting | undefined {
   const file = layers.findLast(({ value }) => valueAt(value, keys) !== undefined);
   const range = file?.placeOf(keys)?.value;
@@ -22,7 +22,7 @@ export function settingAt(layers: readonly ConfigFile[], keys: readonly string[]
 /** The table of environment variables that Codex gives each command. */
 export const VARIABLES_TABLE: readonly string[] = ['shell_environment_policy', 'set'];
 
-export type BuiltIn = ':read-only' | ':workspace' | ':danger-full-access';
+type BuiltIn = ':read-only' | ':workspace' | ':danger-full-access';
 
 const MODES = new Map<unknown, BuiltIn>([
   ['read-only', ':read-only'],
@@ -74,7 +74,7 @@ function unselectedProfile(layers: readonly ConfigFile[]): Refusal | undefined {
   return file && range && { file, range, message: `it defines the profile "${name}", but no default_permissions` };
 }
 
-/** The nearest layer that sets `default_permissions` or `sandbox_mode` decides. In one layer the profile wins. */
+/** The last layer that sets `default_permissions` or `sandbox_mode` decides. In one layer the profile wins. */
 export function select(layers: readonly ConfigFile[]): Selection {
   const nearest = layers.findLast(({ value }) => (value.default_permissions ?? value.sandbox_mode) !== undefined);
   const profile = nearest && settingAt([nearest], ['default_permissions']);
@@ -84,7 +84,7 @@ export function select(layers: readonly ConfigFile[]): Selection {
   return { source, isProfile: false, chain: [], base: MODES.get(source?.value) ?? ':workspace', fault };
 }
 
-/** For one key, a nearer layer overrides a farther one, and a profile overrides the one that it extends. */
+/** For one key, a later layer overrides an earlier one, and a profile overrides the one that it extends. */
 export function rulesInForce(layers: readonly ConfigFile[], { chain }: Selection): PathRule[] {
   const ranks = new Map(chain.map((name, index) => [name, index]));
   const rankOf = ({ profile }: PathRule): number => ranks.get(profile) ?? -1;

@@ -51,15 +51,15 @@ function build(program: AST.TOMLProgram, tooDeep: PermsError): Toml {
   function fill(table: MutableTable, pairs: readonly AST.TOMLKeyValue[], above: readonly string[]): MutableTable {
     for (const pair of pairs) {
       const keys = [...above];
-      let holder = table;
+      let parentTable = table;
       for (const step of pair.key.keys) {
         const name = step.type === 'TOMLBare' ? step.name : step.value;
         keys.push(name);
         const isLast = step === pair.key.keys.at(-1);
         const whole = isLast && { pair: rangeOf(pair), isInline: pair.parent.type === 'TOMLInlineTable' };
         note(keys, { key: rangeOf(step), value: rangeOf(pair.value), ...whole });
-        holder[name] ??= isLast ? contentOf(pair.value, keys) : newTable();
-        holder = holder[name] as MutableTable;
+        parentTable[name] ??= isLast ? contentOf(pair.value, keys) : newTable();
+        parentTable = parentTable[name] as MutableTable;
       }
     }
     return table;
@@ -70,15 +70,15 @@ function build(program: AST.TOMLProgram, tooDeep: PermsError): Toml {
       continue;
     }
     const keys: string[] = [];
-    let [holder, written] = [root, 0];
+    let [parentTable, written] = [root, 0];
     for (const [index, name] of node.resolvedKey.entries()) {
       const step = (typeof name === 'string' && node.key.keys[written++]) || node.key;
       keys.push(`${name}`);
       note(keys, { key: rangeOf(step), value: rangeOf(node.key) });
-      holder[name] ??= typeof node.resolvedKey[index + 1] === 'number' ? [] : newTable();
-      holder = holder[name] as MutableTable;
+      parentTable[name] ??= typeof node.resolvedKey[index + 1] === 'number' ? [] : newTable();
+      parentTable = parentTable[name] as MutableTable;
     }
-    fill(holder, node.body, keys);
+    fill(parentTable, node.body, keys);
   }
   return { value: root, placeOf: (keys) => places.get(JSON.stringify(keys)) };
 }

@@ -72,7 +72,7 @@ const HOOK_GROUPS: Schema = {
     Array.isArray(value) && value.every((group) => isRecord(group) && Array.isArray(group.hooks ?? [])),
 };
 
-/** Under `[agents]` an unknown key names a role and must be a table, so a top-level key that slips there is fatal. */
+/** Under `[agents]` an unknown key names a role and must be a table, so a top-level key misplaced there is fatal. */
 const MISPLACED: Schema = { wanted: 'moved above the first table', accepts: isRecord };
 
 export const CONFIG = table({

@@ -16,7 +16,6 @@ const MOST_STEPS = 1_000_000;
 
 type Jump = 'break' | 'continue' | undefined;
 
-/** Tests a node's kind. */
 const isNamed =
   (...names: string[]) =>
   (node: Node): boolean =>
@@ -280,8 +279,8 @@ export class Evaluator {
         return this.extend(owner, method.text === 'append' ? values : itemsOf(values[0] as Value, node), node);
       return this.spendOn(callMethod(owner, method.text, values, node), node);
     }
-    const isHidden = this.variables.has(callee.text) || this.unknown.has(callee.text);
-    const builtin = isHidden ? undefined : this.builtins.get(callee.text);
+    const isShadowed = this.variables.has(callee.text) || this.unknown.has(callee.text);
+    const builtin = isShadowed ? undefined : this.builtins.get(callee.text);
     if (!builtin) fail(callee, `${kindOf(this.value(callee))} cannot be called`);
     builtin(args, node);
     return null;

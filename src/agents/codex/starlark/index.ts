@@ -96,7 +96,7 @@ export function runRules(source: SourceFile, scope: Scope, { statements, faults,
   ]);
   const evaluator = new Evaluator(builtins);
   const known = new Set([...builtins.keys(), ...(isPlain ? [] : boundNames(statements))]);
-  // Codex stops at the first fault. Going on shows a person all of them, and the rules that they replacement.
+  // Codex stops at the first fault. Going on shows a person all of them, and the rules that they meant to write.
   const attempt = (step: () => void): boolean => {
     try {
       step();
@@ -109,7 +109,7 @@ export function runRules(source: SourceFile, scope: Scope, { statements, faults,
           kind: 'value',
           range,
           message,
-          mend: replacement ? [{ ...range, text: replacement }] : undefined,
+          fix: replacement ? [{ ...range, text: replacement }] : undefined,
         });
       else unanalysed.push({ range, message: `${message} is not analysed` });
       return false;
@@ -153,7 +153,7 @@ function nameArguments<Required extends string, Optional extends string>(
   return Object.fromEntries(named) as Record<Required, Argument> & Partial<Record<Optional, Argument>>;
 }
 
-export function textOf({ name, value, node }: Argument): string {
+function textOf({ name, value, node }: Argument): string {
   if (typeof value !== 'string') fail(node, `${name} must be a string, not ${kindOf(value)}`);
   return value.trim() === '' ? fail(node, `${name} cannot be empty`) : value;
 }
@@ -167,7 +167,7 @@ function choiceOf(argument: Argument, choices: readonly string[]): string {
   return fail(argument.node, message, replacement && argument.node.name === 'String' ? `"${replacement}"` : undefined);
 }
 
-export function listOf({ name, value, node }: Argument): Value[] {
+function listOf({ name, value, node }: Argument): Value[] {
   return Array.isArray(value) ? value : fail(node, `${name} must be a list, not ${kindOf(value)}`);
 }
 

@@ -77,9 +77,7 @@ export function checkNames(statement: Node, known: ReadonlySet<string>): void {
   }
 }
 
-/**
- * Thrown to stop evaluating a statement: at an error that Codex would meet too, or at Starlark that is not supported.
- */
+/** Ends a statement at an error that Codex would meet too, or at Starlark that `perms` does not support. */
 export class Stop extends Error {
   readonly kind: 'fault' | 'unanalysed';
   readonly range: Range;

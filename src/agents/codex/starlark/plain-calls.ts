@@ -11,7 +11,7 @@ const CALLEE = /(?:prefix_rule|host_executable|network_rule)(?=\()/y;
 const PARAMETER = /(?:pattern|decision|justification|match|not_match|name|paths|host|protocol)\b/y;
 const STRING = /"[^"\\\r\n]*(?:\\["\\][^"\\\r\n]*){0,1000}"|'[^'\\\r\n]*'/y;
 
-/** Undefined for any other file, with or without a fault. */
+/** Undefined if the file has anything else, valid or not. */
 export function parsePlainCalls(text: string): Parsed | undefined {
   let at = 0;
 
@@ -22,35 +22,35 @@ export function parsePlainCalls(text: string): Parsed | undefined {
     return true;
   }
 
-  function since(offset: number, name: string, children: Node[] = []): Node {
+  function nodeFrom(offset: number, name: string, children: Node[] = []): Node {
     return { name, offset, length: at - offset, text: text.slice(offset, at), children };
   }
 
   function token(pattern: RegExp, name: string): Node | undefined {
     const start = at;
-    return skip(pattern) ? since(start, name) : undefined;
+    return skip(pattern) ? nodeFrom(start, name) : undefined;
   }
 
-  function sign(char: string, name = char): Node | undefined {
+  function punctuation(char: string, name = char): Node | undefined {
     skip(BLANKS);
-    return text[at] === char ? since(at++, name) : undefined;
+    return text[at] === char ? nodeFrom(at++, name) : undefined;
   }
 
   function bracketed(name: string, [open = '', close = '']: string, item: () => Node[] | undefined): Node | undefined {
-    const first = sign(open);
+    const first = punctuation(open);
     if (!first) return undefined;
     const children = [first];
-    let last = sign(close);
+    let last = punctuation(close);
     while (!last) {
       const nodes = item();
-      const comma = nodes && sign(',');
-      last = sign(close);
+      const comma = nodes && punctuation(',');
+      last = punctuation(close);
       if (!nodes || !(comma || last)) return undefined;
       children.push(...nodes);
       if (comma) children.push(comma);
     }
     children.push(last);
-    return since(first.offset, name, children);
+    return nodeFrom(first.offset, name, children);
   }
 
   function value(depth: number): Node[] | undefined {
@@ -63,7 +63,7 @@ export function parsePlainCalls(text: string): Parsed | undefined {
   function argument(): Node[] | undefined {
     const name = token(PARAMETER, 'VariableName');
     if (!name) return value(0);
-    const equals = sign('=', 'AssignOp');
+    const equals = punctuation('=', 'AssignOp');
     const given = equals && value(0);
     return given && [name, equals, ...given];
   }
@@ -74,7 +74,7 @@ export function parsePlainCalls(text: string): Parsed | undefined {
     const callee = text[at - 1] === ' ' ? undefined : token(CALLEE, 'VariableName');
     const args = callee && bracketed('ArgList', '()', argument);
     if (!args) return undefined;
-    statements.push(since(start, 'ExpressionStatement', [since(start, 'CallExpression', [callee, args])]));
+    statements.push(nodeFrom(start, 'ExpressionStatement', [nodeFrom(start, 'CallExpression', [callee, args])]));
     if (!skip(REST_OF_LINE)) return undefined;
   }
   return { statements, faults: [], isPlain: true };

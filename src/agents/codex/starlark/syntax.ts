@@ -56,20 +56,20 @@ function lexicalFault({ path, text }: SourceFile, tabs: Range[]): RulesFault | u
 }
 
 /** Codex refuses a byte-order mark and tabs. The rules are still clear, so the file is read all the same. */
-function blankFaults(text: string, tabs: readonly Range[]): RulesFault[] {
+function whitespaceFaults(text: string, tabs: readonly Range[]): RulesFault[] {
   const mark = { offset: 0, length: 1 };
   const faults: RulesFault[] = [];
   if (text.startsWith('\uFEFF'))
-    faults.push({ ...syntaxFault(mark, 'a byte-order mark'), mend: [{ ...mark, text: '' }] });
+    faults.push({ ...syntaxFault(mark, 'a byte-order mark'), fix: [{ ...mark, text: '' }] });
   if (tabs[0]) {
-    const mend = tabs.map((tab) => ({ ...tab, text: '    ' }));
-    faults.push({ ...syntaxFault(tabs[0], 'a tab, where Starlark takes only spaces'), mend });
+    const fix = tabs.map((tab) => ({ ...tab, text: '    ' }));
+    faults.push({ ...syntaxFault(tabs[0], 'a tab, where Starlark takes only spaces'), fix });
   }
   return faults;
 }
 
 const strictParser = parser.configure({ strict: true });
-const PAST_FAULT = 500;
+const CHARS_AFTER_FAULT = 500;
 
 /** Recovery from faults is very slow, and only the first is reported, so the text is cut soon after it. */
 function treeOf(text: string): ReturnType<typeof parser.parse> {
@@ -81,7 +81,7 @@ function treeOf(text: string): ReturnType<typeof parser.parse> {
     }
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
-    return parser.parse(text.slice(0, parse.parsedPos + PAST_FAULT));
+    return parser.parse(text.slice(0, parse.parsedPos + CHARS_AFTER_FAULT));
   }
 }
 
@@ -110,7 +110,7 @@ export function parseStarlark(source: SourceFile): Parsed {
       if (name.endsWith('Statement') && last?.name === ',')
         fault ??= {
           ...syntaxFault(last, 'a comma at the end of a statement'),
-          ...(name === 'ExpressionStatement' && { mend: [{ ...rangeOf(last), text: '' }] }),
+          ...(name === 'ExpressionStatement' && { fix: [{ ...rangeOf(last), text: '' }] }),
         };
       if (name !== 'Comment') stack.at(-1)?.push(node);
     },
@@ -118,5 +118,5 @@ export function parseStarlark(source: SourceFile): Parsed {
   const statements = stack[0]?.[0]?.children ?? [];
   const indented = statements.find(({ offset }) => /[ \t]/.test(text.charAt(offset - 1)));
   if (indented) fault ??= syntaxFault(indented, 'an indented line that belongs to no block');
-  return fault ? { statements: [], faults: [fault] } : { statements, faults: blankFaults(source.text, tabs) };
+  return fault ? { statements: [], faults: [fault] } : { statements, faults: whitespaceFaults(source.text, tabs) };
 }

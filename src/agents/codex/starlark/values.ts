@@ -12,7 +12,7 @@ export class Tuple {
   }
 }
 
-/** `None` is null. Only dictionaries with strings for keys are followed. */
+/** `None` is null. Only dictionaries with string keys are supported. */
 export type Value = string | number | boolean | null | Value[] | Tuple | Map<string, Value>;
 
 export function kindOf(value: Value): string {
@@ -82,8 +82,8 @@ function areStrings(values: readonly Value[]): values is string[] {
   return values.every((value) => typeof value === 'string');
 }
 
-function fill(template: string, hole: string, special: RegExp, values: readonly Value[], node: Node): string {
-  const parts = template.split(hole);
+function fill(template: string, placeholder: string, special: RegExp, values: readonly Value[], node: Node): string {
+  const parts = template.split(placeholder);
   if (parts.length !== values.length + 1 || parts.some((part) => special.test(part)) || !areStrings(values))
     giveUp(node, 'this way of formatting a string');
   return parts.map((part, index) => part + (values[index] ?? '')).join('');
