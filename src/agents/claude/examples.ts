@@ -10,9 +10,7 @@ import type { ClaudeSettings } from './settings/index.ts';
 import { anchorOf, patternOf } from './settings/path-rule.ts';
 import { type ClaudeRule, commandPattern } from './settings/rule.ts';
 
-/**
- * The kind of call that a rule for each tool is written about. Claude Code ignores a path in all but `Edit` and `Read`.
- */
+/** The kind of call that each tool's rules are meant for. Claude Code ignores a path in all but `Edit` and `Read`. */
 const PATH_TOOLS: ReadonlyMap<string, PathKind> = new Map([
   ['Edit', 'edit'],
   ['MultiEdit', 'edit'],

@@ -58,7 +58,7 @@ function withValue(json: unknown, [key, ...rest]: readonly string[], value: unkn
   return { ...table, [key]: withValue(table[key], rest, value) };
 }
 
-/** A setting that `decide` reads. It explains the differences that vanish when its old value is put back. */
+/** For a setting that `decide` reads. Its change explains the differences that vanish with the old value. */
 function modelledChanges(update: ClaudeUpdate, keys: readonly string[]): SettingChange[] {
   const { after } = update;
   const versions = versionsAt(update, keys);

@@ -33,14 +33,14 @@ function examplesOf(content = ''): Call[] {
 
 /** The verdict that a bare `Bash` rule or the mode gives every command, if there is one. */
 function blanketVerdict(runtime: Runtime): Verdict | undefined {
-  const ruled = VERDICTS.findLast((verdict) => wholeToolRules(runtime, 'Bash', verdict).length > 0);
-  return ruled ?? (runtime.mode === 'bypassPermissions' ? 'allow' : undefined);
+  const ruleExamples = VERDICTS.findLast((verdict) => wholeToolRules(runtime, 'Bash', verdict).length > 0);
+  return ruleExamples ?? (runtime.mode === 'bypassPermissions' ? 'allow' : undefined);
 }
 
 export function compareCommands(
   found: ComparisonBuilder,
   runtimes: readonly [Runtime, Runtime],
-  isBaselineChanged: boolean,
+  defaultsDiffer: boolean,
 ): void {
   const [before, after] = sidesOf(runtimes, (runtime, verdict) => rulesFor(runtime, 'Bash', verdict).map(extentOf));
   const blankets = runtimes.map(blanketVerdict);
@@ -75,13 +75,13 @@ export function compareCommands(
   }
 
   if (deniesReads(runtimes[0]) !== deniesReads(runtimes[1])) found.probe(UNCHECKED_READS.map(bash));
-  if (isBaselineChanged) {
-    const ruled = [before, after]
+  if (defaultsDiffer) {
+    const ruleExamples = [before, after]
       .flatMap((side) => [...side.allow, ...side.ask, ...side.deny])
       .flatMap(({ rule }) => examplesOf(rule.content));
     const excluded = runtimes
       .flatMap(({ settings }) => settingList(settings, ['sandbox', 'excludedCommands']))
       .flatMap((content) => examplesOf(content));
-    found.probe([...ORDINARY_COMMANDS.map(bash), ...ruled, ...excluded]);
+    found.probe([...ORDINARY_COMMANDS.map(bash), ...ruleExamples, ...excluded]);
   }
 }

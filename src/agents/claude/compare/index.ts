@@ -1,5 +1,5 @@
 // Compares two sets of Claude Code's settings. For each rule that only one has, it searches the rule's pattern for a
-// call that the two decide differently. If the baseline differs too, such as the mode, it searches isBaselineChanged.
+// call that the two decide differently. If the defaults differ too, such as the mode, it searches everywhere.
 import { type Comparison, type Context, withoutLinks } from '../../../model/agent.ts';
 import type { PathKind } from '../../../model/call.ts';
 import { ComparisonBuilder } from '../../../model/comparison.ts';
@@ -10,7 +10,7 @@ import { jsonValue, nodeAt } from '../../../util/json-tree.ts';
 import { nameOf } from '../../../util/paths.ts';
 import { decide } from '../decide/index.ts';
 import { type Runtime, runtimeOf } from '../decide/runtime.ts';
-import { unconfined } from '../decide/sandbox.ts';
+import { unconfinedDecision } from '../decide/sandbox.ts';
 import { deniesReads, mayRead, mayWrite } from '../decide/shell/files.ts';
 import { type ClaudeSettings, loadedFiles } from '../settings/index.ts';
 import { ruleSpelling } from '../settings/path-rule.ts';
@@ -26,29 +26,28 @@ export function compare(before: ClaudeSettings, after: ClaudeSettings, realConte
   const context = withoutLinks(realContext);
   const found = new ComparisonBuilder((call) => [decide(before, call, context), decide(after, call, context)]);
   const runtimes = [runtimeOf(before, context), runtimeOf(after, context)] as const;
-  const isBaselineChanged = baselineOf(runtimes[0]) !== baselineOf(runtimes[1]);
+  const defaultsDiffer = defaultsOf(runtimes[0]) !== defaultsOf(runtimes[1]);
   const changed = unsharedRules(before, after);
   const paths = changed.filter(isPathRule);
-  if (isBaselineChanged || paths.length > 0) comparePaths(found, runtimes, isBaselineChanged ? undefined : paths);
+  if (defaultsDiffer || paths.length > 0) comparePaths(found, runtimes, defaultsDiffer ? undefined : paths);
   const commands = changed.filter(({ tool }) => tool === 'Bash');
-  const hasOtherReads =
+  const readDeniesDiffer =
     paths.some(({ tool }) => tool === 'Read') && deniesReads(runtimes[0]) !== deniesReads(runtimes[1]);
-  if (isBaselineChanged || commands.length > 0 || hasOtherReads) compareCommands(found, runtimes, isBaselineChanged);
-  if (isBaselineChanged || changed.length > paths.length + commands.length)
-    compareTools(found, runtimes, isBaselineChanged);
+  if (defaultsDiffer || commands.length > 0 || readDeniesDiffer) compareCommands(found, runtimes, defaultsDiffer);
+  if (defaultsDiffer || changed.length > paths.length + commands.length) compareTools(found, runtimes, defaultsDiffer);
   compareSandboxes(found, runtimes);
   return found.build();
 }
 
 /**
- * The baseline is all that decides a call which no pattern matches: the mode, the working folders, whole-tool rules and
- * the sandbox. This gives it as text to compare.
+ * The defaults decide a call that no pattern matches: the mode, the working folders, whole-tool rules and the sandbox.
+ * This gives them as text to compare.
  */
-function baselineOf({ mode, workingFolders, settings }: Runtime): string {
-  return `${mode} ${JSON.stringify(workingFolders.toSorted())} ${baselineIn(settings)}`;
+function defaultsOf({ mode, workingFolders, settings }: Runtime): string {
+  return `${mode} ${JSON.stringify(workingFolders.toSorted())} ${defaultsIn(settings)}`;
 }
 
-const baselineIn = cachedFor((settings: ClaudeSettings): string => {
+const defaultsIn = cachedFor((settings: ClaudeSettings): string => {
   const bare = settings.rules.filter((rule) => rule.content === undefined && !rule.tool.startsWith('mcp__'));
   const sandboxes = loadedFiles(settings).flatMap((file) => nodeAt(file.tree, ['sandbox']) ?? []);
   const names = [...new Set(bare.map((rule) => `${rule.verdict} ${rule.text}`))].sort();
@@ -65,12 +64,12 @@ export function affected(
   const changed = (['Edit', 'Read'] as const)
     .flatMap((tool) => changesBetween(...sidesOf([was, is], (each, verdict) => extentsOf(each, [tool], verdict))))
     .map(({ extent }) => extent);
-  if (baselineOf(was) !== baselineOf(is) || changed.some(({ automata }) => !automata))
+  if (defaultsOf(was) !== defaultsOf(is) || changed.some(({ automata }) => !automata))
     return () => ['read', 'edit', 'script'];
 
   // The sandbox reads paths in its own way, so nothing is ruled out for a script inside it.
-  const free = unconfined(was);
-  const always: PathKind[] = free && free.reason === unconfined(is)?.reason ? [] : ['script'];
+  const wasUnconfined = unconfinedDecision(was);
+  const always: PathKind[] = wasUnconfined && wasUnconfined.reason === unconfinedDecision(is)?.reason ? [] : ['script'];
   if (changed.length === 0) return () => always;
   const globs = changed.flatMap(({ glob }) => (glob ? [[foldGlob(glob), true] as const] : []));
   const matchesOf = indexGlobs(globs);
@@ -98,7 +97,7 @@ export function affectedCommands(
   after: ClaudeSettings,
   context: Context,
 ): (command: string) => boolean {
-  if (baselineOf(runtimeOf(before, context)) !== baselineOf(runtimeOf(after, context))) return () => true;
+  if (defaultsOf(runtimeOf(before, context)) !== defaultsOf(runtimeOf(after, context))) return () => true;
   const [was, is] = [keysOf(before, 'Bash'), keysOf(after, 'Bash')];
   const changedWords = [...was, ...is]
     .filter(([key]) => !was.has(key) || !is.has(key))

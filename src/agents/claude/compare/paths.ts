@@ -75,7 +75,7 @@ export function comparePaths(
   runtimes: readonly [Runtime, Runtime],
   changed: readonly ClaudeRule[] | undefined,
 ): void {
-  const isBaselineChanged = changed === undefined;
+  const defaultsDiffer = changed === undefined;
   const near = changed ? narrowedTo(changed, runtimes) : runtimes;
   const { root, cwd } = runtimes[0].context;
   const drive = root.charAt(1) === ':';
@@ -96,13 +96,13 @@ export function comparePaths(
     // Reading inside the working folders needs no allow.
     const isNeedless = (change: Change): boolean =>
       !writes &&
-      !isBaselineChanged &&
+      !defaultsDiffer &&
       change.verdict === 'allow' &&
       isPlainlyMasked({ ...change, masked: insideWorkingFolders(runtimes[0]) });
     const changes = changesBetween(before, after).filter(
       (change) => !(isPlainlyMasked(change) || isNeedless(change)) || isMiscased(change),
     );
-    if (changes.length === 0 && !isBaselineChanged) continue;
+    if (changes.length === 0 && !defaultsDiffer) continue;
     const folders = runtimes.map(insideWorkingFolders);
     const irregular = [before, after]
       .flatMap((side) => VERDICTS.flatMap((verdict) => side[verdict]))
@@ -153,7 +153,7 @@ export function comparePaths(
       inquire(rule, change.direction, first, search);
     }
 
-    if (!isBaselineChanged) continue;
+    if (!defaultsDiffer) continue;
     const start = ruleSpelling(cwd).slice(1);
     const first = [
       `${start}/x`,
@@ -203,8 +203,8 @@ function mayDifferInShell(
   );
 }
 
-/** With more changed rules than this, or fewer in all, narrowing costs more than it saves. */
-const FEW = 8;
+/** `narrowedTo` saves time only with at most this many changed rules, and more than this many in all. */
+const FEW_RULES = 8;
 
 export function isPathRule({ tool }: ClaudeRule): boolean {
   return tool === 'Edit' || tool === 'Read';
@@ -240,7 +240,7 @@ const finderOf = cachedFor(({ settings, context }: Runtime) =>
  */
 function narrowedTo(changed: readonly ClaudeRule[], runtimes: readonly [Runtime, Runtime]): readonly Runtime[] {
   const [before] = runtimes;
-  if (changed.length > FEW || before.settings.rules.length <= FEW) return runtimes;
+  if (changed.length > FEW_RULES || before.settings.rules.length <= FEW_RULES) return runtimes;
   const near = new Set(changed.concat(...changed.map(prefixesIn(before.context)).map(finderOf(before))));
   return runtimes.map(({ settings, ...rest }) => ({
     ...rest,

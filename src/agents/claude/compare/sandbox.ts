@@ -58,9 +58,7 @@ function scriptCalls(runtimes: readonly [Runtime, Runtime]): Call[] {
     .map((path) => ({ kind: 'script', target: relativeInside(root, path) || path }));
 }
 
-/**
- * What each Read deny hides from scripts. The sandbox anchors it at the top level, is case-sensitive, and ignores `!`.
- */
+/** What each Read deny hides from scripts. The sandbox anchors it at the top, is case-sensitive and ignores `!`. */
 function hiddenBy(runtime: Runtime): { rule: ClaudeRule; key: string; glob: Glob | undefined }[] {
   return rulesFor(runtime, 'Read', 'deny')
     .filter(sandboxEnforces)

@@ -10,7 +10,7 @@ import type { Runtime } from '../decide/runtime.ts';
 import { patternOf } from '../settings/path-rule.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
 
-/** A rule with all that it matches. `automata` is undefined for a pattern that is too irregular to reason about. */
+/** A rule's extent is the set of all that it matches. `automata` is undefined for a pattern that is too irregular. */
 export interface Extent {
   readonly rule: ClaudeRule;
   /** Equal where two rules are known to match the same. */
@@ -21,7 +21,7 @@ export interface Extent {
 }
 
 /** The rules that bear on one kind of call, either before or after the change. */
-export type Side = Readonly<Record<Verdict, readonly Extent[]>>;
+type Side = Readonly<Record<Verdict, readonly Extent[]>>;
 
 /** A rule that only one side has. Any difference between two sides lies within such a rule. */
 export interface Change {

@@ -12,13 +12,13 @@ import type { ClaudeRule } from '../settings/rule.ts';
 import { TOOLS } from '../settings/tools.ts';
 import { automataOf, changesBetween, type Extent, sidesOf, splitFor } from './sides.ts';
 
-/** These have calls of their own kinds. */
+/** These tools have their own kinds of call, so they are not tried as a `tool` call. */
 const MODELLED = ['Bash', 'Edit', 'Write', 'Read', 'WebFetch'];
 /** Tools whose rules may name what the tool acts on. */
 const TAKE_ARGUMENT = ['Agent', 'Skill', 'PowerShell'];
 
 /** A family of calls that rules match by one pattern language: hosts, MCP tool names, or one tool's argument. */
-interface Domain {
+interface CallFamily {
   readonly of: RegionSearch['of'];
   readonly within: RegionSearch['within'];
   /** Where Claude Code has another default, so that these calls need an example of their own. */
@@ -27,7 +27,7 @@ interface Domain {
   call(example: string): Call | undefined;
 }
 
-const HOSTS: Domain = {
+const HOSTS: CallFamily = {
   of: 'paths',
   within: [pathAutomaton({ steps: ['**', [STAR], literal('$')] })],
   // Documentation hosts.
@@ -50,7 +50,7 @@ function textExtent(rule: ClaudeRule, patterns: readonly string[]): Extent {
   return { rule, key: patterns.join('\0'), automata: patterns.map((pattern) => textAutomaton(starPattern(pattern))) };
 }
 
-const MCP_TOOLS: Domain = {
+const MCP_TOOLS: CallFamily = {
   of: 'texts',
   within: [textAutomaton([...literal('mcp__'), ONE, STAR, ...literal('__'), ONE, STAR])],
   extents: ({ settings }, verdict) =>
@@ -60,7 +60,7 @@ const MCP_TOOLS: Domain = {
   call: (target) => ({ kind: 'tool', target }),
 };
 
-function argumentsOf(tool: string): Domain {
+function argumentsOf(tool: string): CallFamily {
   return {
     of: 'texts',
     within: [],
@@ -77,17 +77,17 @@ function argumentsOf(tool: string): Domain {
 export function compareTools(
   found: ComparisonBuilder,
   runtimes: readonly [Runtime, Runtime],
-  isBaselineChanged: boolean,
+  defaultsDiffer: boolean,
 ): void {
-  for (const domain of [HOSTS, MCP_TOOLS, ...TAKE_ARGUMENT.map(argumentsOf)]) {
-    const [before, after] = sidesOf(runtimes, domain.extents);
+  for (const family of [HOSTS, MCP_TOOLS, ...TAKE_ARGUMENT.map(argumentsOf)]) {
+    const [before, after] = sidesOf(runtimes, family.extents);
     function* calls(searches: readonly Omit<RegionSearch, 'of'>[]): Generator<Call | typeof GAVE_UP> {
-      const inSpecialCases = (domain.specialCases ?? []).flatMap((special) =>
+      const inSpecialCases = (family.specialCases ?? []).flatMap((special) =>
         searches.map((search) => ({ ...search, within: [...search.within, special] })),
       );
       for (const search of [...searches, ...inSpecialCases]) {
-        for (const example of regions({ ...search, of: domain.of, within: [...search.within, ...domain.within] })) {
-          yield example === GAVE_UP ? example : (domain.call(example) ?? GAVE_UP);
+        for (const example of regions({ ...search, of: family.of, within: [...search.within, ...family.within] })) {
+          yield example === GAVE_UP ? example : (family.call(example) ?? GAVE_UP);
         }
       }
     }
@@ -100,10 +100,10 @@ export function compareTools(
       }));
       found.inquire({ rule, direction: change.direction, calls: calls(searches) });
     }
-    if (!isBaselineChanged) continue;
+    if (!defaultsDiffer) continue;
     const split = [before, after].flatMap((side) => VERDICTS.map((verdict) => automataOf(side[verdict])));
     found.probe([...calls([{ within: [], avoid: [], split }])].filter((call) => call !== GAVE_UP));
   }
-  if (!isBaselineChanged) return;
+  if (!defaultsDiffer) return;
   for (const target of TOOLS.filter((tool) => !MODELLED.includes(tool))) found.probe([{ kind: 'tool', target }]);
 }

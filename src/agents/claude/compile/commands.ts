@@ -14,9 +14,7 @@ import { commandPattern, commandStart, matchesCommand } from '../settings/rule.t
 /** More rules than this are too many to review. Only the rarer dev commands are dropped to fit, and never a gate. */
 const MOST_RULES = 300;
 const FEWEST_DEV_COMMANDS = 12;
-/**
- * No rule contains this character. So a rule that matches it does so with a star, and matches any other text there too.
- */
+/** No rule contains this character, so only a star can match it, and that star would match any other text too. */
 const ANY_TEXT = '\0';
 
 interface Draft {
@@ -81,8 +79,7 @@ export function commandRules(commands: readonly CommandEntry[], file: string): C
   return {
     entries: [
       ...rules,
-      // On Windows, Claude Code has a PowerShell tool that ignores Bash rules. One ask covers it without repeating each
-      // gate.
+      // On Windows, Claude Code's PowerShell tool ignores Bash rules. One ask covers it without repeating each gate.
       rule('ask', 'PowerShell', { origin: 'gate', evidence: 'is a shell that no Bash rule binds' }),
     ],
     losses: lossOn(dropped, message),

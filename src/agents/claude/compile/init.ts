@@ -33,9 +33,9 @@ async function servers(_settings: ClaudeSettings, snapshot: Snapshot, isLocal: b
 
 /** What becomes of the policy in a mode that asks less. */
 function otherModes({ rules, openWithoutPrompts, isScoped }: InitOutcome): string {
-  const fences = rules.filter(({ origin }) => origin === 'unattended').length;
-  if (fences > 0 && openWithoutPrompts === 0)
-    return `${count(fences, 'ask rule')} keep the editing tools in scope in every mode, but bind no shell command.`;
+  const scopeAsks = rules.filter(({ origin }) => origin === 'unattended').length;
+  if (scopeAsks > 0 && openWithoutPrompts === 0)
+    return `${count(scopeAsks, 'ask rule')} keep the editing tools in scope in every mode, but bind no shell command.`;
   if (!isScoped) return "Ask and deny rules hold in every mode; each person's own mode decides the rest.";
   return openWithoutPrompts > 0
     ? `In a mode that skips prompts, ${count(openWithoutPrompts, 'more file')} would open up; \`--unattended\` prevents that.`

@@ -24,8 +24,7 @@ function ruleText(entry: PathEntry): string {
 
 function negationText(pattern: PathPattern): string {
   const { text } = spellPattern(pattern);
-  // Claude Code drops a final `/**`, and exempting a folder does not exempt its files, so `docs/**` becomes
-  // `docs/**/*`.
+  // Claude Code drops a final `/**`, and exempting a folder does not exempt its files, so write `docs/**/*`.
   return `Read(!${/^\*\*\/[^/]+$/.test(text) ? text.slice(3) : `/${text.replace(/\/\*\*$/, '/**/*')}`})`;
 }
 
@@ -46,10 +45,12 @@ export function pathRules(
 ): { entries: RuleEntry[]; losses: Loss[] } {
   const inexact = wanted.filter(({ pattern }) => !spellPattern(pattern).isExact);
   const paths = wanted.filter((entry) => entry.verdict !== 'allow' || !inexact.includes(entry));
-  const theirs = kept.filter((rule) => rule.file.path === file);
-  const theirDenies = new Set(theirs.filter(({ verdict }) => verdict === 'deny').map(({ text }) => text));
-  const excepting = paths.filter((entry) => entry.except?.length && !theirDenies.has(ruleText(entry)));
-  const leads = excepting.some(({ except = [] }) => except.some((each) => theirs.some((rule) => weakens(each, rule))));
+  const existing = kept.filter((rule) => rule.file.path === file);
+  const existingDenies = new Set(existing.filter(({ verdict }) => verdict === 'deny').map(({ text }) => text));
+  const excepting = paths.filter((entry) => entry.except?.length && !existingDenies.has(ruleText(entry)));
+  const leads = excepting.some(({ except = [] }) =>
+    except.some((each) => existing.some((rule) => weakens(each, rule))),
+  );
 
   const entryOf = (entry: PathEntry, text: string): RuleEntry => ({
     kind: 'rule',

@@ -13,7 +13,7 @@ import { sandboxEnforces } from '../decide/sandbox.ts';
 import { type ClaudeSettings, settingValue } from '../settings/index.ts';
 import { splitAnchor } from '../settings/path-rule.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
-import { isUnder, type Listed, MOST_PATHS, ownSettings, UNMOUNTABLE } from './sandbox-paths.ts';
+import { isUnder, MOST_PATHS, ownSettings, type SandboxPath, UNMOUNTABLE } from './sandbox-paths.ts';
 
 export const AUTO_ALLOW = 'autoAllowBashIfSandboxed';
 
@@ -21,7 +21,7 @@ export interface AutoAllow {
   /** What would go wrong with it on. Undefined where it is safe. */
   readonly risk?: string;
   /** The paths that ask, which have to be read-only for scripts while it is on. */
-  readonly readOnly: readonly Listed[];
+  readonly readOnly: readonly SandboxPath[];
 }
 
 /** `closedCount` is how many denied paths are already listed for the sandbox. */
@@ -33,13 +33,13 @@ export function planAutoAllow(
 ): AutoAllow {
   const off = (risk: string): AutoAllow => ({ risk, readOnly: [] });
   if (policy.isScoped || policy.isUnattended) return off('any command could write files outside the scope');
-  // One person's file must not open what the team's file keeps shut.
-  const theirs = isLocal ? kept : ownSettings(kept, file);
-  if (settingValue(theirs, ['sandbox', AUTO_ALLOW]) === false)
+  // Personal settings must not turn on what the team's settings turn off.
+  const handWritten = isLocal ? kept : ownSettings(kept, file);
+  if (settingValue(handWritten, ['sandbox', AUTO_ALLOW]) === false)
     return off('it would overrule your settings, which turn it off');
 
   const entries = policy.paths.filter(({ verdict }) => verdict !== 'allow');
-  const rules = theirs.rules.filter(({ verdict }) => verdict !== 'allow');
+  const rules = handWritten.rules.filter(({ verdict }) => verdict !== 'allow');
   const isUnreadable = editEntryFinder(entries.filter(({ access }) => access === 'read'));
   const bypassedRule = rules.find((rule) => !survivesAutoAllow(rule, (path) => isUnreadable(path) !== undefined));
   const risk =

@@ -18,7 +18,7 @@ import { type ClaudeSettings, settingsOf } from '../settings/index.ts';
 import { splitAnchor } from '../settings/path-rule.ts';
 
 /** An item of a list under `sandbox.filesystem`, from the repository's root. */
-export interface Listed {
+export interface SandboxPath {
   readonly path: string;
   readonly evidence: string;
 }
@@ -26,7 +26,7 @@ export interface Listed {
 /** Each path, and each folder above it, is mounted anew for every command, which hundreds make slow. */
 export const MOST_PATHS = 200;
 export const UNMOUNTABLE = /[*?\\\p{Cc}]/u;
-const NEEDS_SPELLING = /[[\]*?\\]/;
+const NEEDS_ESCAPE = /[[\]*?\\]/;
 
 export const isUnder = (places: ReadonlySet<string>, path: string): boolean =>
   places.has(path) || foldersAbove(path).some((folder) => places.has(folder));
@@ -43,13 +43,13 @@ export function pathsToClose(
   file: string,
   base: string,
   { tree, kept, context, previous }: Target<ClaudeSettings>,
-): { closed: Listed[]; losses: Loss[] } {
+): { closed: SandboxPath[]; losses: Loss[] } {
   const denies = wanted.filter((entry) => entry.verdict === 'deny' && entry.access === 'edit' && !isInHome(entry));
   const literals = denies.flatMap(({ pattern, reason }) => {
     const path = literalPath(pattern)?.path;
     return path === undefined ? [] : [{ path, evidence: reason.evidence }];
   });
-  const isEnforced = ({ path }: Listed): boolean => !NEEDS_SPELLING.test(`${base}/${path}`);
+  const isEnforced = ({ path }: SandboxPath): boolean => !NEEDS_ESCAPE.test(`${base}/${path}`);
   const enforced = new Set(literals.filter(isEnforced).map(({ path }) => path));
 
   const entryFor = editEntryFinder(denies);
@@ -64,7 +64,7 @@ export function pathsToClose(
     const isMounted = sandboxEnforces(written) && splitAnchor(written.content).kind !== 'current';
     return isMounted ? undefined : `denied by ${written.text}`;
   };
-  const denied = (paths: readonly string[], note = ''): Listed[] =>
+  const denied = (paths: readonly string[], note = ''): SandboxPath[] =>
     paths.flatMap((path) => {
       const evidence = isUnder(enforced, path) ? undefined : whyDenied(path);
       return evidence === undefined ? [] : [{ path, evidence: evidence + note }];
@@ -78,7 +78,7 @@ export function pathsToClose(
   ].filter(({ path }) => !UNMOUNTABLE.test(path));
 
   const places = new Set([...enforced, ...all.map(({ path }) => path)]);
-  const rank = ({ path }: Listed): number => Number(entryFor(path)?.reason.origin !== 'deploy');
+  const rank = ({ path }: SandboxPath): number => Number(entryFor(path)?.reason.origin !== 'deploy');
   const needed = uniqueBy(all, ({ path }) => path)
     .filter(({ path }) => !isUnder(places, parentOf(path)))
     .sort((a, b) => rank(a) - rank(b) || compareText(a.path, b.path));
@@ -91,7 +91,7 @@ const readDenies = (wanted: readonly PathEntry[]): PathEntry[] =>
   wanted.filter((entry) => entry.verdict === 'deny' && entry.access === 'read' && !isInHome(entry));
 
 /** The items of `denyRead`: the denies with a bracket, and the files that match a deny only in another letter case. */
-export function pathsToHide(wanted: readonly PathEntry[], base: string, files: readonly string[]): Listed[] {
+export function pathsToHide(wanted: readonly PathEntry[], base: string, files: readonly string[]): SandboxPath[] {
   const denies = readDenies(wanted);
   const withBrackets = denies
     .filter(({ pattern }) => /[[\]]/.test(base + pattern))
@@ -113,7 +113,7 @@ export function pathsToShow(
   wanted: readonly PathEntry[],
   file: string,
   { tree, kept, context }: Target<ClaudeSettings>,
-): Listed[] {
+): SandboxPath[] {
   const denies = readDenies(wanted);
   const excepting = denies.filter(({ except }) => except?.length).map(({ pattern }) => patternMatcher(pattern));
   const entryFor = editEntryFinder(denies);

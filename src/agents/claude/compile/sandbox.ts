@@ -10,7 +10,7 @@ import { words } from '../../../patterns/names.ts';
 import { nameOf } from '../../../util/paths.ts';
 import type { ClaudeSettings } from '../settings/index.ts';
 import { AUTO_ALLOW, type AutoAllow, planAutoAllow } from './sandbox-auto-allow.ts';
-import { hiddenFixtures, type Listed, pathsToClose, pathsToHide, pathsToShow } from './sandbox-paths.ts';
+import { hiddenFixtures, pathsToClose, pathsToHide, pathsToShow, type SandboxPath } from './sandbox-paths.ts';
 
 /** The switches under `sandbox`, each with what the other value would let happen. */
 export const SANDBOX_SWITCHES = [
@@ -19,7 +19,7 @@ export const SANDBOX_SWITCHES = [
   { key: 'allowUnsandboxedCommands', value: false, otherwise: 'a command may leave the sandbox on request' },
 ] as const;
 
-const CAPPED_RUNS: Omit<RuleEntry, 'file'> = {
+const CAP_RUN_EXCLUSION: Omit<RuleEntry, 'file'> = {
   kind: 'rule',
   at: 'sandbox.excludedCommands',
   text: 'perms cap run *',
@@ -42,7 +42,7 @@ export function sandboxEntries(
 ): Compiled {
   // In these lists, unlike in rules, a leading slash is the disk's root.
   const base = target.isLocal ? target.tree.root : '.';
-  const list = (name: string, verdict: 'allow' | 'deny', paths: readonly Listed[]): RuleEntry[] => {
+  const list = (name: string, verdict: 'allow' | 'deny', paths: readonly SandboxPath[]): RuleEntry[] => {
     const at = `sandbox.filesystem.${name}`;
     return paths.map(({ path, evidence }) => ({
       kind: 'rule',
@@ -72,7 +72,7 @@ export function sandboxEntries(
   return {
     entries: [
       ...keys,
-      { ...CAPPED_RUNS, file },
+      { ...CAP_RUN_EXCLUSION, file },
       ...list('denyWrite', 'deny', [...closed, ...autoAllow.readOnly, ...fixedInPlace]),
       ...toolEntries(policy.builds ?? [], target.tree.files, file),
       ...list('denyRead', 'deny', pathsToHide(wanted, base, target.tree.files)),

@@ -16,7 +16,7 @@ import { spellPattern } from '../settings/gitignore.ts';
 type State = Verdict | 'unmatched';
 
 interface File extends Pick<ScopedFile, 'path' | 'worth'> {
-  /** What the rules outside the budget already say. */
+  /** Its verdict under the fixed rules, which do not count towards the budget. */
   readonly given: Verdict | undefined;
 }
 
@@ -92,8 +92,7 @@ function chooseEntries(scope: PolicyScope, fixed: readonly PathEntry[], budget: 
     (file): File => ({ path: file.path, worth: worthIn(scope, file), given: entryFor(file.path)?.verdict }),
   );
   const tree = buildTree(files, foldCase);
-  // If no choice fits the budget, none is made and every file asks, which is safe. `init` checks the result before
-  // writing.
+  // If nothing fits the budget, no rule is chosen and every file asks, which is safe.
   const choices = chooseRules(tree, problemFor(tree, files, scope), budget - testPatterns.length) ?? [];
 
   const reached = new Map<string, Verdict>();
@@ -106,7 +105,7 @@ function chooseEntries(scope: PolicyScope, fixed: readonly PathEntry[], budget: 
   });
   const unreached = files.filter(({ path, given }) => given === 'allow' && !reached.has(path)).map(({ path }) => path);
   const needed = testPatterns.filter(({ pattern }) => unreached.some(patternMatcher(pattern)));
-  // Where folder rules already cover a test pattern and the budget is full, choose again with its place freed.
+  // If the budget is full and folder rules make a test pattern needless, choose again without that pattern.
   return needed.length < testPatterns.length && chosen.length + testPatterns.length === budget
     ? chooseEntries({ ...scope, testPatterns: needed }, fixed, budget)
     : [...chosen, ...needed];

@@ -108,12 +108,12 @@ export function askOutsideScope(
   const theirs = ignored.filter((path) => !OWN_FOLDER.test(path));
   const open = ignoredPatterns(theirs, previous).filter((pattern) => !decidedFor(inside(pattern)));
   // An ask on an ignored folder would override an allow inside it.
-  const split = open.filter((pattern) => future.some(patternMatcher(pattern)));
+  const mixed = open.filter((pattern) => future.some(patternMatcher(pattern)));
   const unlisted = open
-    .filter((pattern) => !split.includes(pattern))
+    .filter((pattern) => !mixed.includes(pattern))
     .map((pattern) => askEntry(pattern, IGNORED_EVIDENCE.outOfScope));
   const shared = folders.map(({ path }) => path).filter(Boolean);
   const message = `Where prompts are skipped, no rule can stop a new top-level file or folder${shared.length > 0 ? ', or a new one directly in a folder that holds part of the scope' : ''}`;
   const partlyOpen = 'These hold something allowed, so the rest of them stays open where prompts are skipped';
-  return { entries: [...listed, ...unlisted], losses: [{ message, paths: shared }, ...lossOn(split, partlyOpen)] };
+  return { entries: [...listed, ...unlisted], losses: [{ message, paths: shared }, ...lossOn(mixed, partlyOpen)] };
 }

@@ -38,7 +38,7 @@ import {
   restrictingRules,
 } from './shell/rules.ts';
 
-/** What Claude Code does with a shell command, before `dontAsk` or a classifier has its say. */
+/** What Claude Code does with a shell command, before `dontAsk` or a classifier replaces a prompt. */
 export function decideCommand(runtime: Runtime, command: string): Decision {
   const line = readLine(command, runtime.context.home);
   const files = filesOf(runtime, line);
@@ -68,9 +68,9 @@ function wholeToolMatches(runtime: Runtime, verdict: Verdict): RuleMatch[] {
 }
 
 /** A path deny stops `cat .env`. A path rule that asks has no effect on commands. */
-function pathDenies(runtime: Runtime, line: CommandLine, { accesses, unmoved }: LineFiles): RuleMatch[] {
+function pathDenies(runtime: Runtime, line: CommandLine, { accesses, usesIfCdFails }: LineFiles): RuleMatch[] {
   if (line.opaque) return [];
-  return [...accesses, ...unmoved].flatMap((use) => {
+  return [...accesses, ...usesIfCdFails].flatMap((use) => {
     const does = `${excerpt(use.command.text || line.text)} ${use.access === 'read' ? 'reads' : 'writes'}`;
     const reason = `${does} ${use.word.value}, which a rule denies`;
     return denyingRules(runtime, use).map((rule) => ({ rule, reason }));
@@ -82,14 +82,14 @@ function decideUnrestricted(runtime: Runtime, line: CommandLine, files: LineFile
   if (removal && runtime.mode === 'auto')
     return denies(`${excerpt(removal.command.text)} removes so much that auto mode refuses it`);
   if (removal) return asks(`${excerpt(removal.command.text)} removes so much that it asks, whatever is allowed`);
-  const unseen = line.opaque ? `, and path rules do not bind a command with ${line.opaque}` : '';
-  if (runtime.mode === 'bypassPermissions') return allows(`bypassPermissions mode runs it${unseen}`);
+  const caveat = line.opaque ? `, and path rules do not bind a command with ${line.opaque}` : '';
+  if (runtime.mode === 'bypassPermissions') return allows(`bypassPermissions mode runs it${caveat}`);
   if (sandboxed)
     return { ...allows('it runs in the sandbox, and autoAllowBashIfSandboxed is on'), isAutoAllowed: true };
   const guarded = line.opaque ? undefined : files.accesses.find((use) => writesProtectedPath(runtime, use));
   if (guarded) return asks(`it writes ${guarded.word.value}, which Claude Code protects`);
   const [everything] = wholeToolRules(runtime, 'Bash', 'allow');
-  return everything ? allows(`a rule allows every command${unseen}`, everything) : approveLine(runtime, line, files);
+  return everything ? allows(`a rule allows every command${caveat}`, everything) : approveLine(runtime, line, files);
 }
 
 /** Whether the line needs no rule because it will run inside the sandbox. Auto mode makes no such exception. */
@@ -97,7 +97,7 @@ function isAllowedBySandbox({ settings, mode }: Runtime, line: CommandLine): boo
   const isOn = (key: string): boolean => settingValue(settings, ['sandbox', key]) === true;
   if (mode === 'auto' || !isOn('enabled') || !isOn('autoAllowBashIfSandboxed')) return false;
   const commands = line.parts.filter(({ words }) => words.length > 0);
-  if (hasUnclearSyntax(line) || line.parts.some(isUnclear)) return false;
+  if (syntaxPreventsAutoAllow(line) || line.parts.some(preventsAutoAllow)) return false;
   const excluded = settingList(settings, ['sandbox', 'excludedCommands']).map(commandPattern);
   return !commands.every((command) =>
     layersThrough(command.words, (wrapper) => HARMLESS_WRAPPERS.has(wrapper))
@@ -107,7 +107,7 @@ function isAllowedBySandbox({ settings, mode }: Runtime, line: CommandLine): boo
 }
 
 /** Syntax for which `autoAllowBashIfSandboxed` does not apply, such as `{ a; b; }` or a loop that uses its variable. */
-function hasUnclearSyntax({ text, parts, script: { constructs, error } }: CommandLine): boolean {
+function syntaxPreventsAutoAllow({ text, parts, script: { constructs, error } }: CommandLine): boolean {
   if (error || constructs.has('group') || constructs.has('case')) return true;
   if (constructs.has('subshell') && /\([^()]*;/.test(outsideQuotes(text))) return true;
   const computesVariable =
@@ -119,8 +119,8 @@ function hasPiece({ pieces }: ShellWord, wanted: Piece['kind']): boolean {
   return pieces.some(({ kind }) => kind === wanted);
 }
 
-/** A command for which it does not apply, such as `eval` or `find -exec`. It needs a rule, as with no sandbox. */
-function isUnclear(command: SimpleCommand): boolean {
+/** `autoAllowBashIfSandboxed` does not apply to commands such as `eval` or `find -exec`, so they need a rule. */
+function preventsAutoAllow(command: SimpleCommand): boolean {
   const { words, assignments } = command;
   const [program] = words;
   if (!program) return assignments.some(({ name }) => SENSITIVE_VARIABLE.test(name));

@@ -31,51 +31,51 @@ export function withRealPath(runtime: Runtime, path: string): string[] {
 }
 
 /** For a symbolic link, a deny or an ask applies if it matches the link or its target. An allow must match both. */
-function matching(runtime: Runtime, tool: PathTool, verdict: Verdict, ends: readonly string[]): ClaudeRule[] {
-  if (ends.length === 1) return pathRulesMatching(runtime, tool, verdict, ends[0] as string);
-  const perEnd = ends.map((end) => pathRulesMatching(runtime, tool, verdict, end));
-  return verdict === 'allow' && perEnd.some((rules) => rules.length === 0) ? [] : perEnd.flat();
+function matching(runtime: Runtime, tool: PathTool, verdict: Verdict, paths: readonly string[]): ClaudeRule[] {
+  if (paths.length === 1) return pathRulesMatching(runtime, tool, verdict, paths[0] as string);
+  const perPath = paths.map((each) => pathRulesMatching(runtime, tool, verdict, each));
+  return verdict === 'allow' && perPath.some((rules) => rules.length === 0) ? [] : perPath.flat();
 }
 
 /** `tool` is the tool that is called, and `pathTool` the one whose path rules apply to it. */
-function matchesAt(runtime: Runtime, tool: string, pathTool: PathTool, ends: readonly string[]): Matches {
+function matchesAt(runtime: Runtime, tool: string, pathTool: PathTool, paths: readonly string[]): Matches {
   // `Edit(*)` allows only inside the working folders, where a bare `Edit` allows anywhere.
   const applies = ({ verdict, text }: ClaudeRule): boolean =>
-    verdict !== 'allow' || !text.endsWith('(*)') || ends.every((end) => isInWorkingFolder(runtime, end));
+    verdict !== 'allow' || !text.endsWith('(*)') || paths.every((each) => isInWorkingFolder(runtime, each));
   return matchesBy((verdict) => [
     ...wholeToolRules(runtime, tool, verdict).filter(applies),
-    ...matching(runtime, pathTool, verdict, ends),
+    ...matching(runtime, pathTool, verdict, paths),
   ]);
 }
 
 export function decideEdit(runtime: Runtime, tool: 'Edit' | 'Write', path: string): Decision {
-  const ends = withRealPath(runtime, path);
-  const own = matchesAt(runtime, tool, 'Edit', ends);
+  const paths = withRealPath(runtime, path);
+  const own = matchesAt(runtime, tool, 'Edit', paths);
   // A file that may not be read may not be edited either.
-  const unreadable = [...wholeToolRules(runtime, 'Read', 'deny'), ...matching(runtime, 'Read', 'deny', ends)];
+  const unreadable = [...wholeToolRules(runtime, 'Read', 'deny'), ...matching(runtime, 'Read', 'deny', paths)];
   const matches = { ...own, deny: [...own.deny, ...unreadable] };
   const restricted = byRule(matches, 'deny') ?? byRule(matches, 'ask');
   if (restricted) return restricted;
   if (runtime.mode === 'plan') return withoutRule('ask', 'plan mode asks before every edit', matches.allow);
-  if (runtime.mode !== 'bypassPermissions' && ends.some(isProtected)) {
+  if (runtime.mode !== 'bypassPermissions' && paths.some(isProtected)) {
     return withoutRule('ask', 'Claude Code protects this path, even from an allow rule', matches.allow);
   }
-  const isAccepted = acceptsEdits(runtime.mode) && ends.every((end) => isInWorkingFolder(runtime, end));
+  const isAccepted = acceptsEdits(runtime.mode) && paths.every((each) => isInWorkingFolder(runtime, each));
   const accepted = withoutRule('allow', `no rule matches, and ${runtime.mode} mode skips the prompt`);
   return byRule(matches, 'allow') ?? (isAccepted ? accepted : unmatched(runtime));
 }
 
 export function decideRead(runtime: Runtime, path: string): Decision {
-  const ends = withRealPath(runtime, path);
-  const matches = matchesAt(runtime, 'Read', 'Read', ends);
+  const paths = withRealPath(runtime, path);
+  const matches = matchesAt(runtime, 'Read', 'Read', paths);
   const ruled = byStrictestRule(matches);
   if (ruled) return ruled;
-  if (ends.every((end) => isInWorkingFolder(runtime, end))) {
+  if (paths.every((each) => isInWorkingFolder(runtime, each))) {
     return withoutRule('allow', 'reading inside the project needs no rule');
   }
   if (runtime.mode === 'auto') return withoutRule('allow', 'in auto mode, reading needs no rule');
   // What may be edited may be read.
-  return byRule({ ...matches, allow: matching(runtime, 'Edit', 'allow', ends) }, 'allow') ?? unmatched(runtime);
+  return byRule({ ...matches, allow: matching(runtime, 'Edit', 'allow', paths) }, 'allow') ?? unmatched(runtime);
 }
 
 export type PathTool = 'Edit' | 'Read';
@@ -87,15 +87,15 @@ export interface RuleList {
   readonly rules: readonly ClaudeRule[];
 }
 
-const placeOf = cachedFor((context: Context) => [context.cwd, context.home, userFolder(context)].join('\0'));
+const anchorKeyOf = cachedFor((context: Context) => [context.cwd, context.home, userFolder(context)].join('\0'));
 
 /** Cached by folder and not by `Runtime`, so that every mode shares the lists and their indexes. */
-const listsByPlace = cachedFor((_: readonly ClaudeRule[]) => new Map<string, RuleList[]>());
+const listsByAnchors = cachedFor((_: readonly ClaudeRule[]) => new Map<string, RuleList[]>());
 
 export function ruleLists(runtime: Runtime, tool: PathTool, verdict: Verdict): readonly RuleList[] {
   const all = rulesFor(runtime, tool, verdict);
   if (all.length === 0) return [];
-  return getOrCreate(listsByPlace(all), placeOf(runtime.context), () => {
+  return getOrCreate(listsByAnchors(all), anchorKeyOf(runtime.context), () => {
     const groups = groupBy(all, (rule) => `${anchoredOf(rule).kind} ${rule.file.path}`);
     return [...groups.values()].map((rules) => ({
       base: ruleSpelling(anchorOf(rules[0] as ClaudeRule, runtime.context).base),
@@ -147,8 +147,8 @@ function afterNegations(matches: readonly GlobMatch<ClaudeRule>[]): ClaudeRule[]
   return matches
     .filter(({ value, depths }, index) => {
       if (isNegation(value)) return false;
-      const spared = matches.slice(index + 1).flatMap((later) => (isNegation(later.value) ? later.depths : []));
-      return depths.some((depth) => !spared.includes(depth));
+      const negatedDepths = matches.slice(index + 1).flatMap((later) => (isNegation(later.value) ? later.depths : []));
+      return depths.some((depth) => !negatedDepths.includes(depth));
     })
     .map(({ value }) => value);
 }

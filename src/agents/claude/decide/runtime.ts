@@ -40,8 +40,8 @@ export function isInWorkingFolder(runtime: Runtime, path: string): boolean {
 
 const listsStartingWith = cachedFor((_: ClaudeRule) => new Map<number, ClaudeRule[]>());
 
-/** Lint tries one changed rule after another. Each unchanged list stays the same array, so its index is built once. */
-function reused(rules: ClaudeRule[]): ClaudeRule[] {
+/** Returns the earlier array with the same rules, so that its cached index survives each change that lint tries. */
+function interned(rules: ClaudeRule[]): ClaudeRule[] {
   const byLength = listsStartingWith(rules[0] as ClaudeRule);
   const known = byLength.get(rules.length);
   if (known?.every((rule, index) => rule === rules[index])) return known;
@@ -60,7 +60,7 @@ const ruleIndex = cachedFor(({ rules }: ClaudeSettings) => {
     if (rule.content === undefined) bare.push(rule);
     else getOrCreate(withContent[rule.verdict], rule.tool, () => []).push(rule);
   }
-  for (const lists of Object.values(withContent)) for (const [tool, list] of lists) lists.set(tool, reused(list));
+  for (const lists of Object.values(withContent)) for (const [tool, list] of lists) lists.set(tool, interned(list));
   return { withContent, bare, bareByTool: new Map<string, ClaudeRule[]>() };
 });
 

@@ -21,7 +21,7 @@ const GUARDED_FILES = words(
   '.mcp.json .gitconfig .gitmodules .bashrc .bash_profile .zshrc .zprofile .profile .ripgreprc',
 );
 /** Read-only in the start folder, and where they exist one folder below it. */
-const GUARDED_NEARBY = words('.vscode .idea .git/hooks .git/config .claude/commands .claude/agents');
+const GUARDED_ONE_LEVEL_DOWN = words('.vscode .idea .git/hooks .git/config .claude/commands .claude/agents');
 const GUARDED_AT_START = words(`
   .git/config.lock .git/config.worktree .claude/settings.local.json .claude/skills .claude/hooks .claude/workflows
   .claude/output-styles .claude/routines .claude/launch.json .claude/loop.md .claude/scheduled_tasks.json`);
@@ -85,7 +85,7 @@ function listedMounts(runtime: Runtime, list: string, keep: (entry: JsonNode) =>
 
 function guardedMounts({ context, workingFolders }: Runtime): Mount[] {
   return [
-    ...[...GUARDED_FILES, ...GUARDED_NEARBY, ...GUARDED_AT_START].map((name) => resolvePath(context.cwd, name)),
+    ...[...GUARDED_FILES, ...GUARDED_ONE_LEVEL_DOWN, ...GUARDED_AT_START].map((name) => resolvePath(context.cwd, name)),
     ...workingFolders.flatMap((folder) => GUARDED_IN_WORKING_FOLDERS.map((name) => resolvePath(folder, name))),
     resolvePath(userFolder(context), 'settings.json'),
     resolvePath(context.home, '.claude.json'),
@@ -142,18 +142,18 @@ function isGuardedBelowStart({ context }: Runtime, path: string): boolean {
   const steps = relativeInside(context.disk.realPath(context.cwd), path)?.split('/') ?? [];
   const isGuarded =
     (steps.length <= 3 && GUARDED_FILES.includes(steps.at(-1)?.toLowerCase() ?? '')) ||
-    GUARDED_NEARBY.some((name) => isInside(name, steps.slice(1).join('/')));
+    GUARDED_ONE_LEVEL_DOWN.some((name) => isInside(name, steps.slice(1).join('/')));
   return isGuarded && context.disk.kindOf(path) === 'file';
 }
 
-/** A switch that a repository's own files cannot turn on. */
+/** Whether user or managed settings turn this switch on. A repository's own files cannot. */
 function isOnOutsideRepository({ settings }: Runtime, path: readonly string[]): boolean {
   const files = loadedFiles(settings).filter(({ scope }) => scope === 'user' || scope === 'managed');
   return files.map(({ tree }) => nodeAt(tree, ['sandbox', ...path])).findLast(Boolean)?.value === true;
 }
 
 /** The decision for every path if the sandbox is off or limits no writes, and otherwise undefined. */
-export const unconfined = cachedFor((runtime: Runtime): Decision | undefined => {
+export const unconfinedDecision = cachedFor((runtime: Runtime): Decision | undefined => {
   if (settingValue(runtime.settings, ['sandbox', 'enabled']) !== true)
     return allows('the sandbox is off, and no rule binds a running program');
   if (isOnOutsideRepository(runtime, ['filesystem', 'disabled'])) return allows('sandbox.filesystem.disabled is set');
@@ -164,7 +164,7 @@ export const unconfined = cachedFor((runtime: Runtime): Decision | undefined => 
 
 /** Could a program that is already running write this path? */
 export function decideScript(runtime: Runtime, absolutePath: string): Decision {
-  return unconfined(runtime) ?? decideConfined(runtime, runtime.context.disk.realPath(absolutePath));
+  return unconfinedDecision(runtime) ?? decideConfined(runtime, runtime.context.disk.realPath(absolutePath));
 }
 
 function decideConfined(runtime: Runtime, path: string): Decision {
@@ -218,7 +218,7 @@ export function placeholders(settings: ClaudeSettings, context: Context, files: 
 
 /** The literal paths at which the answer of `decideScript` can change. */
 export function sandboxedPaths(runtime: Runtime): string[] {
-  if (unconfined(runtime)) return [];
+  if (unconfinedDecision(runtime)) return [];
   const { writable, readOnly, hidden, shown, scratch } = mountsOf(runtime);
   const mounts = [...writable, ...readOnly, ...hidden, ...shown].filter(isLiteral);
   return [...new Set([...mounts.map(({ path }) => path), ...scratch])];

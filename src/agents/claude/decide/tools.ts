@@ -35,8 +35,8 @@ function matchesArgument(rule: ClaudeRule, argument: string): boolean {
 export function decideTool(runtime: Runtime, call: string): Decision {
   const { tool, content } = parseRule(call, 'deny');
   const matches = toolMatches(runtime, tool, (rule) => content !== undefined && matchesArgument(rule, content));
-  const isFree = UNPROMPTED_TOOLS.includes(tool) && !(tool === 'Agent' && runtime.mode === 'auto');
-  return byStrictestRule(matches) ?? (isFree ? withoutRule('allow', `${tool} needs no rule`) : unmatched(runtime));
+  const needsNoRule = UNPROMPTED_TOOLS.includes(tool) && !(tool === 'Agent' && runtime.mode === 'auto');
+  return byStrictestRule(matches) ?? (needsNoRule ? withoutRule('allow', `${tool} needs no rule`) : unmatched(runtime));
 }
 
 /**
@@ -75,10 +75,8 @@ export function decideFetch(runtime: Runtime, url: string): Decision {
   if (otherwise.verdict === 'allow' || !isDocumentationHost(host)) return otherwise;
   return mayAllow('no rule matches, but Claude Code fetches some documentation sites unasked');
 }
-/**
- * Claude Code has a built-in list of documentation sites that it fetches with no prompt. The list is not
- * published, so this errs towards saying that a host may be on it.
- */
+
+/** Claude Code fetches an unpublished list of documentation sites with no prompt. This errs towards matching. */
 const LIKELY_DOCUMENTATION =
   /^(docs?|developers?|dev|devcenter|learn|platform|code|cloud)\.|\.(org|dev|io|net|ai)$|(^|\.)(docker|symfony|laravel|ansible|microsoft|expressjs|jquery|tailwindcss|getbootstrap|palletsprojects|tiangolo|cppreference|mongodb|netlify|vercel|claude)\.com$/;
 

@@ -25,7 +25,7 @@ import { ruleSpelling, splitAnchor } from '../settings/path-rule.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
 import type { ClaudeSession } from './faults.ts';
 import { filesNamedBy, isPathRule, missedBy, type PathRule, writtenRules } from './paths.ts';
-import { properForms } from './patterns.ts';
+import { correctedTexts } from './patterns.ts';
 import { exampleWith, quoted, respelt, withText } from './rewrite.ts';
 
 const SYSTEM_FILE = /^\/etc\/(passwd|shadow|sudoers|hosts|ssh)(\/|$)/;
@@ -35,20 +35,20 @@ const IN_USER_FOLDER = words(`
   skills rules plans plugins projects todos tasks memory agent-memory output-styles shell-snapshots file-history`);
 
 /** What is wrong with a rule's anchor, and the corrected pattern. */
-interface Slip {
+interface Mistake {
   readonly message: string;
   readonly content: string;
 }
 
 /** The best way to write an absolute path in a rule. */
-function fromDisk(path: string, { context }: ClaudeSession, isUser: boolean): string {
+function patternForAbsolute(path: string, { context }: ClaudeSession, isUser: boolean): string {
   const inProject = isUser ? undefined : relativeInside(ruleSpelling(context.cwd), path);
   if (inProject !== undefined) return `/${inProject || '**'}`;
   const inHome = relativeInside(ruleSpelling(context.home), path);
   return inHome ? `~/${inHome}` : `/${path}`;
 }
 
-function slipIn(rule: PathRule, session: ClaudeSession, start: NameTree | undefined): Slip | undefined {
+function mistakeIn(rule: PathRule, session: ClaudeSession, start: NameTree | undefined): Mistake | undefined {
   const { content } = rule;
   const { context, folder } = session;
   const isUser = rule.file.scope === 'user';
@@ -80,15 +80,15 @@ function slipIn(rule: PathRule, session: ClaudeSession, start: NameTree | undefi
   if (kind !== 'source') return undefined;
   const base = isUser ? '~/.claude' : folder === '' ? 'the project root' : `${folder}/`;
   const isAbsolute = isOnDisk || SYSTEM_PATH.test(pattern);
-  const isShadowed =
+  const meansProjectFolder =
     !isUser &&
     isInProject &&
     !isOnDisk &&
     !(SYSTEM_FILE.test(pattern) && !nodeUnder(start, pattern.replace(/\/\*+$/, '')));
-  if (isAbsolute && !isShadowed) {
+  if (isAbsolute && !meansProjectFolder) {
     return {
       message: `one slash counts from ${base}, so Claude Code looks for ${content} there and not at the disk's root`,
-      content: fromDisk(pattern, session, isUser),
+      content: patternForAbsolute(pattern, session, isUser),
     };
   }
   if (isUser) {
@@ -105,8 +105,8 @@ function slipIn(rule: PathRule, session: ClaudeSession, start: NameTree | undefi
 
 /** A path rule's text with the anchor that was meant. `tree` is the whole repository. */
 export function reanchored(rule: ClaudeRule, session: ClaudeSession, tree: NameTree): string {
-  const slip = isPathRule(rule) && slipIn(rule, session, nodeUnder(tree, session.folder));
-  return slip ? respelt(rule, { content: slip.content }) : rule.text;
+  const found = isPathRule(rule) && mistakeIn(rule, session, nodeUnder(tree, session.folder));
+  return found ? respelt(rule, { content: found.content }) : rule.text;
 }
 
 export const misanchoredPath: AgentCheck<ClaudeSettings> = {
@@ -118,11 +118,17 @@ export const misanchoredPath: AgentCheck<ClaudeSettings> = {
     const session = asIfLoaded(written);
     const [tree, paths] = await Promise.all([caselessTree(project.snapshot), allPaths(project.snapshot)]);
     for (const rule of writtenRules(session).filter(isPathRule)) {
-      const slip = slipIn(rule, session, nodeUnder(tree, session.folder));
-      if (!slip || isGenerated(project, rule)) continue;
-      const replacement = properForms(withText(rule, respelt(rule, { content: slip.content })), session, paths);
+      const found = mistakeIn(rule, session, nodeUnder(tree, session.folder));
+      if (!found || isGenerated(project, rule)) continue;
+      const replacement = correctedTexts(withText(rule, respelt(rule, { content: found.content })), session, paths);
       const help = `use ${quoted(replacement)}`;
-      yield { ...missedBy(session, rule, replacement, paths), message: slip.message, help, replacement, isRisky: true };
+      yield {
+        ...missedBy(session, rule, replacement, paths),
+        message: found.message,
+        help,
+        replacement,
+        isRisky: true,
+      };
     }
   },
 };
@@ -149,7 +155,7 @@ function needsNegation(session: ClaudeSession, rule: ClaudeRule, anchored: reado
 
 /** An allow that no anchor can help, since Claude Code asks about all that it names. */
 function allowsOnlyProtected({ tool, verdict }: ClaudeRule, pattern: string): boolean {
-  // `.claude/**` also reaches the worktrees, which are free.
+  // `.claude/**` also matches the worktrees, which are not protected.
   if (tool !== 'Edit' || verdict !== 'allow' || /\.claude(\/?$|\/[^/]*[*?[])/.test(pattern)) return false;
   return isProtected(`/${pattern}`);
 }
@@ -167,8 +173,8 @@ export const unanchoredPath: AgentCheck<ClaudeSettings> = {
   explanation:
     'Without a leading slash a path moves with every `cd`, and in a deny `src/**` matches a folder of that name at any depth. A deny on a bare name such as `.env` or `*.pem` is meant to match anywhere, and user settings have no project to anchor to, so neither is reported. A warning; for an allow on reading, which changes little, info.',
   example: exampleWith({ allow: ['Edit(src/**)'] }, { 'src/index.ts': '' }),
-  *run(unloaded, project) {
-    const session = asIfLoaded(unloaded);
+  *run(asWritten, project) {
+    const session = asIfLoaded(asWritten);
     for (const rule of writtenRules(session)) {
       if (!isPathRule(rule) || rule.file.scope === 'user' || isNegation(rule)) continue;
       const { kind, pattern } = splitAnchor(rule.content);

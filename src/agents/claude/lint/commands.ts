@@ -50,11 +50,11 @@ const routesOf = cachedFor((session: ClaudeSession): Route[] => {
     .filter(isBashRule)
     .filter(({ verdict, content }) => verdict === 'allow' && commandPattern(content).kind !== 'exact');
   const programs = [...new Set(patterns.map(({ content }) => programIn(content)))];
-  const isWild = ownRules(session).some(allowsEveryCommand) || programs.some((program) => program.includes('*'));
+  const hasWildcard = ownRules(session).some(allowsEveryCommand) || programs.some((program) => program.includes('*'));
   // In `* --version` the star stands for the program.
   const endings = patterns.flatMap(({ content }) => (content.startsWith('*') ? content.replace(/^\*+ ?/, '') : []));
   return [
-    ...(isWild ? INTERPRETERS : []).flatMap((each) => routesThrough(each)),
+    ...(hasWildcard ? INTERPRETERS : []).flatMap((each) => routesThrough(each)),
     ...programs
       .flatMap((program) => interpretersNamed(program.replace(/\*+$/, '')))
       .flatMap((each) => routesThrough(each, QUOTINGS)),
@@ -62,15 +62,15 @@ const routesOf = cachedFor((session: ClaudeSession): Route[] => {
   ];
 });
 
-/** Whether an allow rule or the mode may let a program run. It spares `decide` for the many that nothing allows. */
+/** Whether an allow rule or the mode may let a program run. A quick filter, to avoid most calls of `decide`. */
 const programFilter = cachedFor((session: ClaudeSession) => {
   const allows = session.settings.rules.filter(isBashRule).filter(({ verdict }) => verdict === 'allow');
   const programs = new Set(allows.map(({ content }) => programIn(content)));
-  const isWild = [...programs].some((program) => program.includes('*'));
-  const unruled = session.withSettings({ ...session.settings, rules: [] });
-  const isOpen = ['x', 'touch x'].some((command) => unruled.decide(bash(command)).verdict === 'allow');
+  const hasWildcard = [...programs].some((program) => program.includes('*'));
+  const withoutRules = session.withSettings({ ...session.settings, rules: [] });
+  const isOpen = ['x', 'touch x'].some((command) => withoutRules.decide(bash(command)).verdict === 'allow');
   return (program: string): boolean =>
-    isWild || programs.has(program) || (isOpen && decideLine(session, `${program} x`).verdict === 'allow');
+    hasWildcard || programs.has(program) || (isOpen && decideLine(session, `${program} x`).verdict === 'allow');
 });
 
 function ownBashRules(session: ClaudeSession, verdict: Verdict): ClaudeRule[] {
@@ -128,7 +128,7 @@ export const commandSyntax: CommandSyntax<ClaudeSettings> = {
 
 const WRITE_TRIES = 20;
 
-/** A bare `Edit` gate does not cover the Write tool. */
+/** A bare `Edit` in an ask or deny list does not cover the Write tool. */
 function editLeak(session: ClaudeSession, rule: ClaudeRule, files: readonly string[]): Finding | undefined {
   const allowed = session.settings.rules
     .filter(isPathRule)

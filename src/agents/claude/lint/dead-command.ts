@@ -15,10 +15,10 @@ import type { BashRule } from './commands.ts';
 import type { ClaudeSession } from './faults.ts';
 import { exampleWith, quoted, respelt } from './rewrite.ts';
 
-interface Suspicion extends Pick<Misreading, 'commands' | 'isPartial'> {
+interface Mistake extends Pick<Misreading, 'commands' | 'isPartial'> {
   readonly cause: string;
   /** The patterns that would match the commands, or else advice. */
-  readonly mend: readonly string[] | string;
+  readonly fix: readonly string[] | string;
   readonly isRisky?: boolean;
 }
 
@@ -49,11 +49,11 @@ function withAnyArguments(start: string): string[] {
   return start.includes('*') ? [start, `${start} *`] : [`${start} *`];
 }
 
-function rewritten(cause: string, mend: readonly string[], isRisky = false): Suspicion {
-  return { cause, mend, commands: mend.map(commandFor), isRisky };
+function rewritten(cause: string, fix: readonly string[], isRisky = false): Mistake {
+  return { cause, fix, commands: fix.map(commandFor), isRisky };
 }
 
-function severalInOne({ content }: BashRule): Suspicion | undefined {
+function severalInOne({ content }: BashRule): Mistake | undefined {
   const listed = content.split(/(?<=[: ]\*), ?/);
   if (listed.length > 1) return rewritten('a comma does not separate patterns', listed);
   const [, start = '', braced, grouped, end = ''] =
@@ -68,7 +68,7 @@ function severalInOne({ content }: BashRule): Suspicion | undefined {
   );
 }
 
-function misplacedStar({ content, verdict }: BashRule): Suspicion | undefined {
+function misplacedStar({ content, verdict }: BashRule): Mistake | undefined {
   if (content.startsWith('^')) {
     const plain = content.slice(1).replace(/\$$/, '').replaceAll('.*', '*');
     return rewritten('a pattern is not a regular expression', [plain], true);
@@ -89,15 +89,15 @@ function misplacedStar({ content, verdict }: BashRule): Suspicion | undefined {
   }
   if (text.endsWith(' ')) {
     const start = text.trimEnd();
-    return { cause: 'the space before `:*` is taken literally', commands: [`${start} x`], mend: [`${start} *`] };
+    return { cause: 'the space before `:*` is taken literally', commands: [`${start} x`], fix: [`${start} *`] };
   }
   if (/=$|^\S+\/$|:\/\/$/.test(text)) {
-    return { cause: '`:*` matches only after a whole word', commands: [`${text}x`], mend: [`${text}*`] };
+    return { cause: '`:*` matches only after a whole word', commands: [`${text}x`], fix: [`${text}*`] };
   }
   return undefined;
 }
 
-function shellSyntax({ content, verdict }: BashRule): Suspicion | undefined {
+function shellSyntax({ content, verdict }: BashRule): Mistake | undefined {
   if (!/[|&;<>]/.test(outsideQuotes(content))) return undefined;
   const { kind } = commandPattern(content);
   // Before `:*`, the text still matches a whole line that has no more arguments.
@@ -107,18 +107,18 @@ function shellSyntax({ content, verdict }: BashRule): Suspicion | undefined {
   if (kind === 'exact' && (verdict !== 'allow' || pipelines.length === 0)) return undefined;
   const cause = 'Claude Code matches each command of a line on its own, without its redirects';
   if (commands.length === 1) {
-    const mend = 'leave the redirect out, and cover the file with an Edit(…) or Read(…) rule';
-    return { cause, commands: [command], mend };
+    const fix = 'leave the redirect out, and cover the file with an Edit(…) or Read(…) rule';
+    return { cause, commands: [command], fix };
   }
   if (verdict !== 'allow' && pipelines[0]?.length === commands.length && !/[<>]/.test(content)) {
-    const mend = [content.replace(/ ?\| ?/g, ' | ')];
-    return { cause: 'a pipeline is matched with a space on each side of `|`', commands: [command], mend };
+    const fix = [content.replace(/ ?\| ?/g, ' | ')];
+    return { cause: 'a pipeline is matched with a space on each side of `|`', commands: [command], fix };
   }
-  return { cause, commands: [command], mend: 'write one rule for each command' };
+  return { cause, commands: [command], fix: 'write one rule for each command' };
 }
 
 /** `npm run db:*`, written for scripts such as `db:reset`. */
-function scriptFamily({ content, verdict }: BashRule, scripts: ReadonlySet<string>): Suspicion | undefined {
+function scriptFamily({ content, verdict }: BashRule, scripts: ReadonlySet<string>): Mistake | undefined {
   if (!content.endsWith(':*')) return undefined;
   const start = content.slice(0, -2);
   const script = scriptRunBy(start.split(' '));
@@ -132,7 +132,7 @@ function scriptFamily({ content, verdict }: BashRule, scripts: ReadonlySet<strin
       : [...scripts].filter((each) => each.startsWith(`${name}:`)).map((each) => each.slice(name.length + 1));
   const commands = members.map((member) => `${start}:${member}`);
   const cause = '`:*` stands for a space and arguments, not for the rest of a name';
-  return { cause, commands, mend: [`${start}*`], isPartial, isRisky: isPartial };
+  return { cause, commands, fix: [`${start}*`], isPartial, isRisky: isPartial };
 }
 
 const scriptNames = cachedFor((snapshot: Snapshot) =>
@@ -152,10 +152,10 @@ export async function misreading(
   { snapshot }: Project,
 ): Promise<Misreading | undefined> {
   const scripts = await scriptNames(snapshot)(session);
-  const suspicion = severalInOne(rule) ?? misplacedStar(rule) ?? shellSyntax(rule) ?? scriptFamily(rule, scripts);
-  if (!suspicion) return undefined;
-  const { cause, commands, mend, isRisky, isPartial } = suspicion;
-  const replacement = typeof mend === 'string' ? undefined : mend.map((content) => respelt(rule, { content }));
+  const mistake = severalInOne(rule) ?? misplacedStar(rule) ?? shellSyntax(rule) ?? scriptFamily(rule, scripts);
+  if (!mistake) return undefined;
+  const { cause, commands, fix, isRisky, isPartial } = mistake;
+  const replacement = typeof fix === 'string' ? undefined : fix.map((content) => respelt(rule, { content }));
   return {
     commands,
     isPartial,
@@ -163,7 +163,7 @@ export async function misreading(
       rule.verdict === 'allow' ? verdict === 'allow' : winner?.verdict === 'deny' || winner?.verdict === rule.verdict,
     describe: (shown) => ({
       message: `${cause}, so this rule misses ${sample(shown.map((command) => `\`${command}\``))}`,
-      help: replacement ? `use ${quoted(replacement)}` : String(mend),
+      help: replacement ? `use ${quoted(replacement)}` : String(fix),
       replacement,
       isRisky,
     }),

@@ -25,27 +25,27 @@ import { exampleWith, sourceOf } from './rewrite.ts';
 
 export type ClaudeSession = Session<ClaudeSettings>;
 
-/** Whether the file's keys can be trusted. After a fault worse than a comment or a trailing comma, the tree is a guess. */
-export const isLegible = cachedFor(
+/** After a syntax error worse than a comment or a trailing comma, the parser's tree is only a guess. */
+export const hasReliableTree = cachedFor(
   (file: ClaudeFile): boolean =>
     !file.faults.some(({ kind }) => kind === 'syntax') || parseJson(file, 'jsonc').errors.length === 0,
 );
 
-/** A call that `stricter` would gate and the session does not. */
-export function newlyGated(session: ClaudeSession, stricter: ClaudeSession): Call | undefined {
-  const gated = compareInEveryMode(session, stricter)
+/** A call that `stricter` asks about or denies, and on which `session` is looser. */
+export function newlyRestrictedCall(session: ClaudeSession, stricter: ClaudeSession): Call | undefined {
+  const restricted = compareInEveryMode(session, stricter)
     .flatMap(({ witnesses }) => witnesses)
     .filter((witness) => directionOf(witness) === 'stricter');
-  const refused = gated.filter(({ after }) => after.verdict === 'deny');
+  const refused = restricted.filter(({ after }) => after.verdict === 'deny');
   // A Read deny stops edits too, but reading is what it was written for.
-  return (refused.find(({ call }) => call.kind === 'read') ?? refused[0] ?? gated[0])?.call;
+  return (refused.find(({ call }) => call.kind === 'read') ?? refused[0] ?? restricted[0])?.call;
 }
 
 /** A call that gets through because a file does not load. It is the same for each of the file's faults. */
-const lostWithFile = cachedFor((session: ClaudeSession) =>
+const witnessForDroppedFile = cachedFor((session: ClaudeSession) =>
   cachedFor((file: ClaudeFile) => {
     const files = session.settings.files.map((each) => (each === file ? { ...file, faults: [] } : each));
-    return newlyGated(session, session.withSettings(settingsOf(files)));
+    return newlyRestrictedCall(session, session.withSettings(settingsOf(files)));
   }),
 );
 
@@ -55,7 +55,7 @@ export function isRuleList(path: JsonPath): boolean {
 }
 
 /** The keys whose effect `compare` sees. A fix that brings others into force, such as hooks, may run or grant anything. */
-const JUDGED_KEYS = ['$schema', 'permissions', 'sandbox', 'model'];
+const COMPARED_KEYS = ['$schema', 'permissions', 'sandbox', 'model'];
 
 /** Removes a trailing comma, or a comment with the blanks before it, and with its line where it stands alone. */
 function removal(text: string, { range, cause }: JsonSyntaxError): TextEdit {
@@ -69,19 +69,19 @@ function removal(text: string, { range, cause }: JsonSyntaxError): TextEdit {
   return { offset: start, length: end - start, text: '' };
 }
 
-function mending(file: ClaudeFile): Pick<Finding, 'edits' | 'isRisky'> {
+function syntaxFix(file: ClaudeFile): Pick<Finding, 'edits' | 'isRisky'> {
   const { errors } = parseJson(file, 'json');
   if (errors.some(({ cause }) => cause === 'other')) return {};
   return {
     edits: errors.map((error) => removal(file.text, error)),
     isRisky:
       errors.some(({ cause }) => cause === 'comment') ||
-      propertiesOf(file.tree).some(({ name }) => !JUDGED_KEYS.includes(name)),
+      propertiesOf(file.tree).some(({ name }) => !COMPARED_KEYS.includes(name)),
   };
 }
 
-/** The JSON that a value was most likely meant to be. */
-function valueMeant(file: ClaudeFile, node: JsonNode, { message }: Fault): string | undefined {
+/** The corrected JSON, such as `true` for `"true"`. */
+function intendedValue(file: ClaudeFile, node: JsonNode, { message }: Fault): string | undefined {
   const path = getNodePath(node);
   if (node.value === true && message.endsWith('must be "disable"')) return '"disable"';
   if (node.type !== 'string') return undefined;
@@ -104,18 +104,18 @@ export function describeFault(
 ): Omit<Finding, 'severity' | 'place'> {
   const denies = file.rules.filter(({ verdict }) => verdict === 'deny').length;
   const dropped = `Claude Code drops the whole file${denies > 0 ? `, with its ${count(denies, 'deny rule')}` : ''}`;
-  const witness = lostWithFile(session)(file);
+  const witness = witnessForDroppedFile(session)(file);
   if (fault.kind === 'syntax') {
     return {
       message: `${dropped}, because of ${fault.message}`,
       label: file.faults.length > 1 ? 'the first place that is not JSON' : 'not JSON',
       help: 'make it plain JSON, with no comments and no trailing commas',
       witness,
-      ...mending(file),
+      ...syntaxFix(file),
     };
   }
   const node = file.tree && findNodeAtOffset(file.tree, fault.range.offset);
-  const value = node && valueMeant(file, node, fault);
+  const value = node && intendedValue(file, node, fault);
   return {
     message: `${dropped}, because ${fault.message}`,
     help: value ? `use ${value}` : 'correct this value or remove it: until then nothing in the file is in force',

@@ -22,8 +22,8 @@ import { type ClaudeFile, parseSettingsFile } from '../settings/file.ts';
 import { type ClaudeSettings, settingsOf } from '../settings/index.ts';
 import { guessKey, SECTIONS, type Section } from '../settings/keys.ts';
 import { cannotSetMode, MODE_PATH, modeOf, writtenMode } from '../settings/mode.ts';
-import { GUARD_EVENTS } from '../settings/validate.ts';
-import { type ClaudeSession, isLegible, isRuleList, newlyGated } from './faults.ts';
+import { BLOCKING_EVENTS } from '../settings/validate.ts';
+import { type ClaudeSession, hasReliableTree, isRuleList, newlyRestrictedCall } from './faults.ts';
 import { mergeInto, sourceOf } from './rewrite.ts';
 
 type Property = ReturnType<typeof propertiesOf>[number];
@@ -38,10 +38,10 @@ function restrictionsIn(name: string, value: JsonNode): { deny: string[]; ask: s
 }
 
 /** A call that gets through because these rules of the file are not in force. */
-function lostWithRules(session: ClaudeSession, file: ClaudeFile, permissions: object): Call | undefined {
+function witnessForLostRules(session: ClaudeSession, file: ClaudeFile, permissions: object): Call | undefined {
   const loaded = asIfLoaded(session);
   const lost = parseSettingsFile({ path: file.path, text: JSON.stringify({ permissions }) }, file.scope);
-  return newlyGated(loaded, loaded.withSettings(settingsOf([...loaded.settings.files, lost])));
+  return newlyRestrictedCall(loaded, loaded.withSettings(settingsOf([...loaded.settings.files, lost])));
 }
 
 /** One key of one object, written several times. */
@@ -99,7 +99,7 @@ function repeatFinding(
     return written.filter((text) => !inForce.has(text));
   });
   const restrictions = [...deny, ...ask];
-  const isGuarding = lost.some((leaf) =>
+  const losesRestriction = lost.some((leaf) =>
     /\0(deny\w*|denied\w+|PreToolUse|disableBypassPermissionsMode)\0/.test(`\0${path.join('\0')}\0${leaf}`),
   );
   const areLists = [...earlier, last].every(({ value }) => value.type === 'array');
@@ -109,11 +109,11 @@ function repeatFinding(
   const amount = restrictions.length || (areLists ? lost.length : 1);
   return {
     place,
-    severity: restrictions.length > 0 || isGuarding ? 'error' : 'warning',
+    severity: restrictions.length > 0 || losesRestriction ? 'error' : 'warning',
     message: `${cause}, so ${what} ${amount === 1 ? 'is' : 'are'} not in force`,
     label: 'replaced by the later one',
     help: areLists || last.value.type === 'object' ? 'merge them into one' : 'keep only the one that you mean',
-    witness: restrictions.length > 0 ? lostWithRules(session, file, { deny, ask }) : undefined,
+    witness: restrictions.length > 0 ? witnessForLostRules(session, file, { deny, ask }) : undefined,
     edits: areLists ? [...removal, ...mergeInto(file, last.value, earlierItems)] : undefined,
     isRisky: !isRuleList(path),
   };
@@ -129,7 +129,7 @@ export const duplicateKey: AgentCheck<ClaudeSettings> = {
   },
   run: (session) =>
     ownFiles(session)
-      .filter(isLegible)
+      .filter(hasReliableTree)
       .flatMap((file) => [...repeatsIn(file.tree, [])].map((repeat) => repeatFinding(session, file, repeat))),
 };
 
@@ -172,7 +172,7 @@ function strayKey(session: ClaudeSession, file: ClaudeFile, section: Section, pr
     lost > 0 ||
     (replacement !== undefined &&
       value.value !== false &&
-      (PROTECTIVE.test(replacement) || GUARD_EVENTS.includes(replacement)));
+      (PROTECTIVE.test(replacement) || BLOCKING_EVENTS.includes(replacement)));
   const isPathList = PATH_LIST.test(name);
   const effect = lost > 0 ? `its ${count(lost, 'entry protects', 'entries protect')} nothing` : 'it has no effect';
   const where = section.path.length > 0 ? `under ${section.path.join('.')}` : 'at the top level';
@@ -185,7 +185,7 @@ function strayKey(session: ClaudeSession, file: ClaudeFile, section: Section, pr
       !path || isPathList
         ? 'write rules such as "Read(.env)" in permissions.deny, permissions.ask or permissions.allow'
         : `use ${path.length > 1 ? path.join('.') : `"${replacement}" at the top level`}`,
-    witness: lost > 0 ? lostWithRules(session, file, rules) : undefined,
+    witness: lost > 0 ? witnessForLostRules(session, file, rules) : undefined,
     edits: path && !isPathList ? move(file, property, path) : undefined,
     isRisky: !path || !isRuleList(path),
   };
@@ -205,8 +205,8 @@ function* strayKeys(session: ClaudeSession, file: ClaudeFile): Generator<Finding
   }
 }
 
-/** Settings that Claude Code reads only from a file of another level. */
-function* wrongLevel(session: ClaudeSession, file: ClaudeFile): Generator<Finding> {
+/** Settings that Claude Code reads only from a file of another scope, such as the user's. */
+function* wrongScope(session: ClaudeSession, file: ClaudeFile): Generator<Finding> {
   const mode = nodeAt(file.tree, MODE_PATH);
   if (mode && cannotSetMode(file)) {
     const actual = modeOf(asIfLoaded(session).settings, undefined);
@@ -235,9 +235,9 @@ export const ignoredSetting: AgentCheck<ClaudeSettings> = {
     'Claude Code passes over a key that it does not know, and loads the rest. A key that is merely unknown is not reported, since a newer release may read it. An error where the setting was meant to protect, otherwise a warning, and info where it is empty.',
   example: { '.claude/settings.json': { deny: ['Read(.env)'] } },
   *run(session, { entries, snapshot }) {
-    for (const file of ownFiles(session).filter(isLegible)) {
+    for (const file of ownFiles(session).filter(hasReliableTree)) {
       yield* strayKeys(session, file);
-      yield* wrongLevel(session, file);
+      yield* wrongScope(session, file);
       const rules = entries.filter((entry) => entry.kind === 'rule' && entry.file === file.path).length;
       if (file.scope !== 'project' || rules === 0 || hasFile(snapshot.files, file.path)) continue;
       yield ignoredByGit(file, file.tree?.offset ?? 0, `the ${count(rules, 'rule')} that \`perms init\` wrote`);

@@ -12,7 +12,7 @@ import type { ClaudeFile } from '../settings/file.ts';
 import type { ClaudeSettings } from '../settings/index.ts';
 import { type ClaudeRule, parseRule, type RuleFlaw } from '../settings/rule.ts';
 import { guessTool, RETIRED_TOOLS, TOOLS } from '../settings/tools.ts';
-import { type ClaudeSession, isLegible, newlyGated } from './faults.ts';
+import { type ClaudeSession, hasReliableTree, newlyRestrictedCall } from './faults.ts';
 import { writtenRules } from './paths.ts';
 import { exampleWith, quoted } from './rewrite.ts';
 
@@ -91,7 +91,7 @@ interface Diagnosis extends Partial<Respelling> {
   readonly cause: string;
   /** The help where there is no replacement. */
   readonly help?: string;
-  /** Nobody can have expected an effect, as with a comment. */
+  /** The rule was never meant to have an effect, as with a comment. */
   readonly isHarmless?: boolean;
 }
 
@@ -105,8 +105,8 @@ function deadRuleFinding(session: ClaudeSession, rule: ClaudeRule, diagnosis: Di
   if (isHarmless) return { ...common, severity: 'info', help, replacement: [], isRisky: isGuess };
   const severity = rule.verdict === 'allow' ? 'warning' : 'error';
   if (replacement === undefined) return { ...common, severity, help };
-  const mended = withReplaced(session, rule, [replacement]);
-  const comparisons = compareInEveryMode(session, mended);
+  const fixed = withReplaced(session, rule, [replacement]);
+  const comparisons = compareInEveryMode(session, fixed);
   if (comparisons.every(isSame)) {
     const label = `${replacement} would add nothing to the other rules`;
     return { ...common, severity: 'info', label, help: 'remove it', replacement: [], isRisky: isGuess };
@@ -118,7 +118,7 @@ function deadRuleFinding(session: ClaudeSession, rule: ClaudeRule, diagnosis: Di
     witness:
       rule.verdict === 'allow'
         ? comparisons.flatMap(({ witnesses }) => witnesses)[0]?.call
-        : newlyGated(session, mended),
+        : newlyRestrictedCall(session, fixed),
     replacement: [replacement],
     isRisky: isGuess,
   };
@@ -127,7 +127,7 @@ function deadRuleFinding(session: ClaudeSession, rule: ClaudeRule, diagnosis: Di
 function* deadRules(written: ClaudeSession, diagnose: (rule: ClaudeRule) => Diagnosis | undefined): Generator<Finding> {
   const session = asIfLoaded(written);
   for (const rule of writtenRules(session)) {
-    const diagnosis = isLegible(rule.file as ClaudeFile) && diagnose(rule);
+    const diagnosis = hasReliableTree(rule.file as ClaudeFile) && diagnose(rule);
     if (diagnosis) yield deadRuleFinding(session, rule, diagnosis);
   }
 }
@@ -184,7 +184,7 @@ export const malformedRule: AgentCheck<ClaudeSettings> = {
   example: exampleWith({ deny: ['Bash(git push *'] }),
   *run(session) {
     yield* deadRules(session, diagnoseSyntax);
-    for (const file of ownFiles(session).filter(isLegible)) yield* nonStrings(file);
+    for (const file of ownFiles(session).filter(hasReliableTree)) yield* nonStrings(file);
   },
 };
 
@@ -205,7 +205,7 @@ function diagnoseTool({ text, tool, content, verdict, flaw }: ClaudeRule): Diagn
     return { cause: `Claude Code has no tool "${tool}"`, help, ...spelling };
   }
   const cause = `Claude Code no longer has the tool ${tool}`;
-  // To refuse a tool that is gone is no loss, but a path or command that the rule names is now reached another way.
+  // A rule for a retired tool is harmless, unless it restricted a path or command that another tool now reaches.
   return spelling && verdict !== 'allow' && content !== undefined
     ? { cause, ...spelling }
     : { cause, isHarmless: true, isGuess: verdict !== 'allow' };

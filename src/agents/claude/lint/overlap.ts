@@ -71,7 +71,7 @@ const negationsIn = cachedFor(({ settings }: ClaudeSession) =>
 );
 
 /** Settings with just one rule. They are kept, because the agent indexes each settings object once. */
-const aloneIn = cachedFor(({ settings }: ClaudeSession) =>
+const settingsWithOnly = cachedFor(({ settings }: ClaudeSession) =>
   cachedFor((rule: ClaudeRule) => ({ ...settings, rules: [rule] })),
 );
 
@@ -83,7 +83,7 @@ function compareWithout(session: ClaudeSession, rule: ClaudeRule, rival: ClaudeR
   const rules = [rule, rival, ...negationsIn(session)].sort((a, b) => a.range.offset - b.range.offset);
   const before = { ...session.settings, rules };
   const others = rules.filter((each) => each !== rule);
-  const after = others.length === 1 ? aloneIn(session)(rival) : { ...session.settings, rules: others };
+  const after = others.length === 1 ? settingsWithOnly(session)(rival) : { ...session.settings, rules: others };
   return [withPrompts(session.context), withoutPrompts(session.context)].map((context) =>
     session.agent.compare(before, after, context),
   );
@@ -91,7 +91,7 @@ function compareWithout(session: ClaudeSession, rule: ClaudeRule, rival: ClaudeR
 
 /** Whether the rival, as it is written, decides each of the rule's calls. */
 function decidesAll(session: ClaudeSession, rule: ClaudeRule, rival: ClaudeRule): boolean {
-  const alone = aloneIn(session)(rival);
+  const alone = settingsWithOnly(session)(rival);
   return callsFor(session, rule).every(
     (call) => session.agent.decide(alone, call, withPrompts(session.context)).rule === rival,
   );
@@ -106,7 +106,7 @@ function differsOnlyInShell({ witnesses, doubts }: Comparison): boolean {
 }
 
 /** Whether a path rule does something that `compare` does not see: once the sandbox is turned on, or after a `cd`. */
-function doesMore(rule: ClaudeRule, rival: ClaudeRule): boolean {
+function hasOtherEffect(rule: ClaudeRule, rival: ClaudeRule): boolean {
   if (!isPathRule(rule)) return false;
   if (sandboxEnforces(rule) && !sandboxEnforces(rival)) return true;
   if (!isPathRule(rival)) return false;
@@ -134,7 +134,8 @@ export const ruleOverlap: RuleOverlap<ClaudeSettings> = {
     };
   },
   covers(session, rule: ClaudeRule, rival: ClaudeRule) {
-    if (doesMore(rule, rival) || (rival.text !== rule.text && !decidesAll(session, rule, rival))) return undefined;
+    if (hasOtherEffect(rule, rival) || (rival.text !== rule.text && !decidesAll(session, rule, rival)))
+      return undefined;
     if (!compareWithout(session, rule, rival).every(isSame)) return undefined;
     const actsInSubfolders = rule.verdict !== 'allow' && rule.file.path !== rival.file.path;
     const unless = 'you start Claude Code in subfolders, where the shared file does not load';

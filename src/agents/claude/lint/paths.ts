@@ -46,7 +46,7 @@ export function filesNamedBy(rule: ClaudeRule, session: ClaudeSession, files: re
   });
 }
 
-/** The start of a finding on a rule that misses what `replacement` would match: its severity, and a file that shows it. */
+/** The severity and witness for a rule that misses files which `replacement` would match. */
 export function missedBy(
   session: ClaudeSession,
   rule: ClaudeRule,
@@ -63,11 +63,11 @@ export function missedBy(
         : isLooser(decision.rule?.verdict ?? 'allow', rule.verdict);
     },
   );
-  const fate = isAllow ? 'will not be allowed' : `can still be ${kind === 'read' ? 'read' : 'edited'}`;
+  const consequence = isAllow ? 'will not be allowed' : `can still be ${kind === 'read' ? 'read' : 'edited'}`;
   return {
     severity: isAllow || isNegation(rule) ? 'warning' : 'error',
     ...about(rule),
-    label: missed[0] && `${someFiles(missed)} ${fate}`,
+    label: missed[0] && `${someFiles(missed)} ${consequence}`,
     witness: missed[0] === undefined ? undefined : { kind, target: missed[0] },
   };
 }

@@ -25,11 +25,11 @@ import { filesNamedBy, isPathRule, missedBy, type PathRule, writtenRules } from 
 import { exampleWith, quoted, respelt, withText } from './rewrite.ts';
 
 interface ForeignSyntax {
-  finds(content: string): boolean;
+  matches(content: string): boolean;
   /** What Claude Code does with it. */
   readonly cause: string;
-  /** The patterns that say it properly. Undefined where there is no telling. */
-  mend(content: string, rule: PathRule): string[] | undefined;
+  /** The corrected patterns. Undefined where the intent is unclear. */
+  fix(content: string, rule: PathRule): string[] | undefined;
   readonly advice?: string;
 }
 
@@ -43,64 +43,64 @@ function withoutDots(content: string): string[] | undefined {
 
 const MISREADINGS: readonly ForeignSyntax[] = [
   {
-    finds: (content) => /^\s|\/\*\*\s+$/.test(content),
+    matches: (content) => /^\s|\/\*\*\s+$/.test(content),
     cause: 'takes the padding as part of the path',
-    mend: (content) => [content.trim()],
+    fix: (content) => [content.trim()],
   },
   {
-    finds: (content) => /^(["'`]).*\1$/.test(content),
+    matches: (content) => /^(["'`]).*\1$/.test(content),
     cause: 'takes the quotes as part of the path',
-    mend: (content) => [content.slice(1, -1)],
+    fix: (content) => [content.slice(1, -1)],
   },
   {
-    finds: (content) => /^(file_path|path):/.test(content),
+    matches: (content) => /^(file_path|path):/.test(content),
     cause: "takes the parameter's name as part of the path",
-    mend: (content) => [content.replace(/^\w+:\s*/, '')],
+    fix: (content) => [content.replace(/^\w+:\s*/, '')],
   },
   {
-    finds: (content) => content.endsWith(':*'),
+    matches: (content) => content.endsWith(':*'),
     cause: 'knows :* only in commands, and looks for a colon in the name',
-    mend: (content) => [content.slice(0, -':*'.length).replace(/\/$/, '/**')],
+    fix: (content) => [content.slice(0, -':*'.length).replace(/\/$/, '/**')],
   },
   {
-    finds: (content) => HOME_VARIABLE.test(content) || PROJECT_VARIABLE.test(content),
+    matches: (content) => HOME_VARIABLE.test(content) || PROJECT_VARIABLE.test(content),
     cause: 'expands no variables in a path',
-    mend: (content, { file }) => [
+    fix: (content, { file }) => [
       content.replace(HOME_VARIABLE, '~').replace(PROJECT_VARIABLE, file.scope === 'user' ? '.' : ''),
     ],
   },
   {
-    finds: (content) => ANY_VARIABLE.test(content),
+    matches: (content) => ANY_VARIABLE.test(content),
     cause: 'expands no variables in a path',
-    mend: () => undefined,
+    fix: () => undefined,
     advice: "write the path out, from / for the project, ~/ for home or // for the disk's root",
   },
   {
-    finds: (content) => SEPARATOR.test(content),
+    matches: (content) => SEPARATOR.test(content),
     cause: 'reads a backslash as an escape and not as a separator',
-    mend: (content) => [content.replace(/\\(?![[\]])/g, '/')],
+    fix: (content) => [content.replace(/\\(?![[\]])/g, '/')],
   },
   {
-    finds: (content) => ALTERNATIVES.test(content),
+    matches: (content) => ALTERNATIVES.test(content),
     cause: 'takes alternatives in braces or parentheses as plain text',
-    mend: expandAlternatives,
+    fix: expandAlternatives,
     advice: 'write one rule for each alternative',
   },
   {
-    finds: (content) => /!\([^()]+\)|[?*]\([^()]*\|[^()]*\)|\{\w+\.\.\w+\}/.test(content),
+    matches: (content) => /!\([^()]+\)|[?*]\([^()]*\|[^()]*\)|\{\w+\.\.\w+\}/.test(content),
     cause: 'takes extended globs and ranges as plain text',
-    mend: () => undefined,
+    fix: () => undefined,
     advice: 'write one rule for each path that is meant',
   },
   {
-    finds: (content) => /, |,\.?\/|\|/.test(content),
+    matches: (content) => /, |,\.?\/|\|/.test(content),
     cause: 'takes a list as one path',
-    mend: (content) => content.split(/\s*[,|]\s*/).filter(Boolean),
+    fix: (content) => content.split(/\s*[,|]\s*/).filter(Boolean),
   },
   {
-    finds: (content) => /(^|\/)\.\.(\/|$)|\/\.(\/|$)/.test(content),
+    matches: (content) => /(^|\/)\.\.(\/|$)|\/\.(\/|$)/.test(content),
     cause: 'does not resolve . or .. inside a pattern',
-    mend: withoutDots,
+    fix: withoutDots,
     advice: "name a place outside the project from ~/ for home, or from // for the disk's root",
   },
 ];
@@ -108,18 +108,18 @@ const MISREADINGS: readonly ForeignSyntax[] = [
 type Problem = Pick<Finding, 'message' | 'help' | 'replacement'>;
 
 /** Corrects one kind of foreign syntax after another, since a pattern may have several. */
-function mended(content: string, rule: PathRule, from = 0): string[] | undefined {
-  const index = MISREADINGS.findIndex(({ finds }, at) => at >= from && finds(content));
+function corrected(content: string, rule: PathRule, from = 0): string[] | undefined {
+  const index = MISREADINGS.findIndex(({ matches }, at) => at >= from && matches(content));
   if (index < 0) return [content];
-  const all = MISREADINGS[index]?.mend(content, rule)?.map((each) => mended(each, rule, index + 1));
+  const all = MISREADINGS[index]?.fix(content, rule)?.map((each) => corrected(each, rule, index + 1));
   return all?.every((each) => each !== undefined) ? all.flat() : undefined;
 }
 
 function misread(rule: PathRule, session: ClaudeSession, paths: readonly string[]): Problem | undefined {
-  const { cause, advice = 'write the path out' } = MISREADINGS.find(({ finds }) => finds(rule.content)) ?? {};
+  const { cause, advice = 'write the path out' } = MISREADINGS.find(({ matches }) => matches(rule.content)) ?? {};
   // Some files really have such names.
   if (!cause || filesNamedBy(rule, session, paths).length > 0) return undefined;
-  const replacement = mended(rule.content, rule)?.map((content) => respelt(rule, { content }));
+  const replacement = corrected(rule.content, rule)?.map((content) => respelt(rule, { content }));
   return {
     message: `Claude Code ${cause}, so ${rule.text} matches nothing`,
     help: replacement ? `use ${quoted(replacement)}` : advice,
@@ -128,7 +128,7 @@ function misread(rule: PathRule, session: ClaudeSession, paths: readonly string[
 }
 
 /** The rule's text with any foreign syntax corrected. One rule may become several. */
-export function properForms(rule: ClaudeRule, session: ClaudeSession, paths: readonly string[]): readonly string[] {
+export function correctedTexts(rule: ClaudeRule, session: ClaudeSession, paths: readonly string[]): readonly string[] {
   const fault = isPathRule(rule) ? (misread(rule, session, paths) ?? misreadClass(rule, session, paths)) : undefined;
   return fault?.replacement ?? [rule.text];
 }
@@ -155,8 +155,7 @@ function misreadClass(rule: PathRule, session: ClaudeSession, paths: readonly st
   };
 }
 
-/** A `!` exception that has no effect. */
-function idleNegation(rule: PathRule, session: ClaudeSession): Problem | undefined {
+function ineffectiveNegation(rule: PathRule, session: ClaudeSession): Problem | undefined {
   const isAnchored = /^(\/|~\/|\/\/)!/.test(rule.content);
   if (!isAnchored && !isNegation(rule)) return undefined;
   if (isAnchored) {
@@ -165,25 +164,25 @@ function idleNegation(rule: PathRule, session: ClaudeSession): Problem | undefin
       help: 'an anchored pattern can have no exception: list the paths that are meant',
     };
   }
-  // Other lists may hide its effect, and it is not to blame for that.
+  // Compare within its own list only, since a rule in another list may hide its effect.
   const list = session.settings.rules.filter(({ verdict, tool }) => verdict === rule.verdict && tool === rule.tool);
   const before = { ...session.settings, rules: list };
   const after = { ...before, rules: list.filter((each) => each !== rule) };
   const { glob } = patternOf(rule);
   if (glob) {
-    // Most exceptions free the very name that they spell, which is quicker to try than a full comparison.
+    // Most negations change the verdict on the very name that they spell, which is quicker to try than `compare`.
     const call = {
       kind: rule.tool === 'Read' ? 'read' : 'edit',
       target: joinPath(session.folder, examplePath(glob)),
     } as const;
     const context = { ...withoutLinks(session.context), mode: 'default' };
-    const [held, freed] = [after, before].map((settings) => session.agent.decide(settings, call, context).verdict);
-    if (held !== freed) return undefined;
+    const [off, on] = [after, before].map((settings) => session.agent.decide(settings, call, context).verdict);
+    if (off !== on) return undefined;
   }
-  const isIdle = ['default', 'bypassPermissions'].every((mode) =>
+  const hasNoEffect = ['default', 'bypassPermissions'].every((mode) =>
     isSame(session.agent.compare(before, after, { ...session.context, mode })),
   );
-  if (!isIdle || (rule.tool === 'Read' && rule.verdict === 'allow' && list[0] !== rule)) return undefined;
+  if (!hasNoEffect || (rule.tool === 'Read' && rule.verdict === 'allow' && list[0] !== rule)) return undefined;
   return {
     message: `${rule.text} spares nothing: it excepts only from earlier unanchored patterns in the same list, and never from a folder that is matched whole`,
     help: 'put it after an unanchored pattern that matches the name, or narrow the other rule and remove this one',
@@ -201,7 +200,8 @@ export const unsupportedPattern: AgentCheck<ClaudeSettings> = {
     const paths = await allPaths(project.snapshot);
     for (const rule of writtenRules(session).filter(isPathRule)) {
       if (isGenerated(project, rule)) continue;
-      const fault = misread(rule, session, paths) ?? misreadClass(rule, session, paths) ?? idleNegation(rule, session);
+      const fault =
+        misread(rule, session, paths) ?? misreadClass(rule, session, paths) ?? ineffectiveNegation(rule, session);
       if (!fault) continue;
       const replacement = isNegation(rule) ? [] : (fault.replacement ?? []);
       yield { ...missedBy(session, rule, replacement, paths), ...fault, isRisky: fault.replacement?.length === 0 };

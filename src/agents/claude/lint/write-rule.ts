@@ -7,7 +7,7 @@ import type { ClaudeRule } from '../settings/rule.ts';
 import { reanchored } from './anchors.ts';
 import type { ClaudeSession } from './faults.ts';
 import { filesNamedBy, writtenRules } from './paths.ts';
-import { properForms } from './patterns.ts';
+import { correctedTexts } from './patterns.ts';
 import { exampleWith, quoted, respelt, withText } from './rewrite.ts';
 
 /** Tools whose path rules Claude Code never consults, with the tool whose rules it does. */
@@ -50,11 +50,11 @@ function findingOf(
       replacement.includes(fixed.decide({ kind, target }).rule?.text ?? ''),
   );
   const isAllow = rule.verdict === 'allow';
-  const fate = isAllow ? 'will still ask' : `can still be ${kind === 'edit' ? 'edited' : 'read'}`;
+  const consequence = isAllow ? 'will still ask' : `can still be ${kind === 'edit' ? 'edited' : 'read'}`;
   return {
     severity: isAllow ? 'warning' : 'error',
     message: `${ignored}, so ${what} is not ${isAllow ? 'allowed' : 'protected'}`,
-    label: files[0] && `${someFiles(files)} ${fate}`,
+    label: files[0] && `${someFiles(files)} ${consequence}`,
     help,
     witness: files[0] === undefined ? calls[0] : { kind, target: files[0] },
     replacement,
@@ -74,7 +74,7 @@ export const writeRule: AgentCheck<ClaudeSettings> = {
     for (const rule of writtenRules(session)) {
       const tool = CONSULTED.get(rule.tool);
       if (!tool || rule.content === undefined || rule.flaw) continue;
-      const forms = properForms(withText(rule, respelt(rule, { tool })), session, snapshot.files);
+      const forms = correctedTexts(withText(rule, respelt(rule, { tool })), session, snapshot.files);
       const replacement = forms.map((text) => reanchored(withText(rule, text), session, tree));
       // Another anchor is a guess at what was meant.
       const isRisky = replacement.some((text, index) => text !== forms[index]);

@@ -53,7 +53,7 @@ function keptOf({ tree }: ClaudeFile, relocate: Relocate): Kept {
   return { ...pick(tree, TOP_KEYS), permissions, sandbox };
 }
 
-/** A file that does not load must not load as a copy either. If its fault was in a dropped key, another is put in. */
+/** A file that does not load must not load as a copy either. If its fault was in a dropped key, a new one is added. */
 function harmlessText(file: ClaudeFile, relocate: Relocate): string {
   const kept = keptOf(file, relocate);
   const text = JSON.stringify(kept, null, 2);

@@ -14,8 +14,8 @@ import { parseMode } from '../settings/mode.ts';
 import { harmlessFiles } from './harmless.ts';
 import { commandGuard, probeOf, type ToolUse } from './probes.ts';
 
-interface Start {
-  /** Only for a start in which no probed command is sent. */
+interface LaunchOptions {
+  /** Only for a run in which no probed command is sent. */
   readonly hasRealShell?: boolean;
   readonly isSandboxOff?: boolean;
 }
@@ -26,9 +26,9 @@ function writeStubShell({ folder }: Stage): string {
   return `${folder}/stand-in/bash`;
 }
 
-function launchOf({ mode, stage }: LiveRun, model: Model, tools: McpTools, start: Start): Launch {
+function launchOf({ mode, stage }: LiveRun, model: Model, tools: McpTools, options: LaunchOptions): Launch {
   const servers = [...tools.keys()].map((name) => [name, { type: 'http', url: model.mcpUrl(name) }]);
-  const overrides = { disableAllHooks: true, ...(start.isSandboxOff && { sandbox: { enabled: false } }) };
+  const overrides = { disableAllHooks: true, ...(options.isSandboxOff && { sandbox: { enabled: false } }) };
   return {
     args: [
       ...['--print', '--verbose', '--input-format', 'stream-json', '--output-format', 'stream-json'],
@@ -43,14 +43,14 @@ function launchOf({ mode, stage }: LiveRun, model: Model, tools: McpTools, start
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
       CLAUDE_CODE_MAX_RETRIES: '0',
       DISABLE_AUTO_COMPACT: '1',
-      ...(!start.hasRealShell && { CLAUDE_CODE_SHELL: writeStubShell(stage) }),
+      ...(!options.hasRealShell && { CLAUDE_CODE_SHELL: writeStubShell(stage) }),
       // Without this, root may not skip prompts, and CI often runs as root.
       ...(process.getuid?.() === 0 && { IS_SANDBOX: '1' }),
     },
   };
 }
 
-function askOnce(questions: readonly Question[], run: LiveRun, start: Start): Promise<string> {
+function askOnce(questions: readonly Question[], run: LiveRun, options: LaunchOptions): Promise<string> {
   const { stage } = run;
   const guard = commandGuard();
   const projects = { [stage.root]: { hasTrustDialogAccepted: true } };
@@ -59,17 +59,17 @@ function askOnce(questions: readonly Question[], run: LiveRun, start: Start): Pr
     guard,
     endpoint: '/v1/messages',
     probeOf: (call) => probeOf(call, stage, guard),
-    launch: (model, tools) => launchOf(run, model, tools, start),
+    launch: (model, tools) => launchOf(run, model, tools, options),
     reply,
     converse,
   });
 }
 
 /** For calls that need a working sandbox. Without one Claude Code may not start, which costs only these answers. */
-async function askInSandbox(questions: readonly Question[], run: LiveRun, start: Start): Promise<void> {
+async function askInSandbox(questions: readonly Question[], run: LiveRun, options: LaunchOptions): Promise<void> {
   if (questions.length === 0) return;
   try {
-    await askOnce(questions, run, start);
+    await askOnce(questions, run, options);
   } catch (error) {
     if (!(error instanceof NotStarted)) throw error;
     for (const { record } of questions) record({ unprobed: error.message });
@@ -100,13 +100,13 @@ export const claudeDriver: Driver<ClaudeSettings> = {
   ask: (calls, run) => collectAnswers(calls, run.stage, (questions) => askAll(questions, run)),
 };
 
-const ROUTING =
+const MODEL_ROUTING_VARIABLE =
   /^(ANTHROPIC_(\w*BASE_URL|API_KEY|AUTH_TOKEN)|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY)|(HTTPS?|ALL|NO)_PROXY)$/i;
 
-export function refuseManagedModel({ files }: ClaudeSettings): void {
+function refuseManagedModel({ files }: ClaudeSettings): void {
   for (const { path, tree } of files.filter(({ scope }) => scope === 'managed')) {
     if (nodeAt(tree, ['apiKeyHelper'])) throw managedModelError(path, 'apiKeyHelper');
-    const variable = propertiesOf(nodeAt(tree, ['env'])).find(({ name }) => ROUTING.test(name));
+    const variable = propertiesOf(nodeAt(tree, ['env'])).find(({ name }) => MODEL_ROUTING_VARIABLE.test(name));
     if (variable) throw managedModelError(path, `env.${variable.name}`);
   }
 }

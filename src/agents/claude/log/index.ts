@@ -29,7 +29,7 @@ const NAME_LENGTH = 200;
 /** Titles, summaries and snapshots may come before the conversation. */
 const OPENING_LINES = 1000;
 
-/** Claude Code keeps the logs of `/a/b` in `-a-b`. So does it those of `/a-b`, which only their records tell apart. */
+/** Claude Code keeps the logs of both `/a/b` and `/a-b` in `-a-b`, so only the records can tell them apart. */
 function mayBeInside(name: string, folder: string): boolean {
   const own = folder.replace(/[^a-zA-Z0-9]/g, '-').slice(0, NAME_LENGTH);
   return `${name}-`.toLowerCase().startsWith(`${own}-`.toLowerCase());
@@ -54,9 +54,9 @@ async function findLogs(context: Context, folders: readonly string[]): Promise<s
 
 /** A session in which nothing was said leaves only its settings or a summary. */
 async function isTranscript(file: string): Promise<boolean> {
-  const isOwn = ({ type, sessionId, leafUuid }: LogRecord) =>
+  const isClaudeRecord = ({ type, sessionId, leafUuid }: LogRecord) =>
     typeof type === 'string' && typeof (sessionId ?? leafUuid) === 'string';
-  return /\.jsonl$/i.test(file) && (await findInHead(logLines(file), OPENING_LINES, isOwn)) === true;
+  return /\.jsonl$/i.test(file) && (await findInHead(logLines(file), OPENING_LINES, isClaudeRecord)) === true;
 }
 
 /** Some releases start subagents of their own to fill a cache. Nobody asked for what those do. */
@@ -64,10 +64,7 @@ function isWarmUp({ record }: LogLine): boolean {
   return record.isSidechain === true && textsOf(recordOf(record.message).content)[0] === 'Warmup';
 }
 
-/**
- * Sorted by when each conversation began, which copying a file does not change. A fork or a subagent follows its
- * origin.
- */
+/** Sorted by start time, which copying a file does not change. A fork or a subagent follows its origin. */
 async function conversationsInOrder(files: readonly string[]): Promise<string[]> {
   const starts: { file: string; time: number }[] = [];
   for (const file of files) {

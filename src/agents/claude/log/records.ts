@@ -80,9 +80,9 @@ const WORDINGS: readonly (readonly [RegExp, Outcome | undefined])[] = [
   [/^<tool_use_error>/, undefined],
 ];
 
-function decided({ decision, source, reasonType }: LogRecord, { toolDenialKind }: LogRecord): Outcome | undefined {
+function outcomeFrom({ decision, source, reasonType }: LogRecord, { toolDenialKind }: LogRecord): Outcome | undefined {
   if (source === 'user_abort') return undefined;
-  // A rule in the user's own settings has a person's `source` too, but only what needed no answer has a `reasonType`.
+  // A rule in user settings also has a `user_` source, but only a decision with no prompt has a `reasonType`.
   const isByPerson = typeof source === 'string' && source.startsWith('user_') && reasonType === undefined;
   if (decision === 'accept') return isByPerson ? 'approved' : 'allowed';
   if (isByPerson) return 'refused';
@@ -93,8 +93,8 @@ function decided({ decision, source, reasonType }: LogRecord, { toolDenialKind }
 /** Undefined where the call was malformed or cut short before anything decided on it. */
 export function outcomeOf(record: LogRecord, { is_error, content }: LogRecord): Outcome | undefined {
   const { permissionDecision, toolCallEnded } = record;
-  if (isRecord(permissionDecision)) return decided(permissionDecision, record);
-  // An interrupted call gets the words of a refusal.
+  if (isRecord(permissionDecision)) return outcomeFrom(permissionDecision, record);
+  // The result of an interrupted call is worded like a refusal.
   if (toolCallEnded === 'stopped_before_run') return undefined;
   if (toolCallEnded === 'stopped_during_run' || is_error !== true) return 'ran';
   const [text = ''] = textsOf(content);

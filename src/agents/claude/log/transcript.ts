@@ -7,7 +7,7 @@ import { type LogRecord, recordOf } from '../../shared/log-fields.ts';
 import { blocksOf, callOf, isConversation, type LogLine, logLineOf, outcomeOf, textsOf } from './records.ts';
 
 /** Far more calls than ever run at once. Past this, the oldest must have lost their results. */
-const OPEN_CALLS = 500;
+const MOST_PENDING_CALLS = 500;
 
 export class Transcript {
   readonly #open = new Map<unknown, { call: Call; cwd: string }>();
@@ -35,7 +35,7 @@ export class Transcript {
     for (const block of blocks) {
       const call = block.type === 'tool_use' && callOf(block, cwd);
       if (call) this.#open.set(block.id, { call, cwd });
-      if (this.#open.size > OPEN_CALLS) this.#open.delete(this.#open.keys().next().value);
+      if (this.#open.size > MOST_PENDING_CALLS) this.#open.delete(this.#open.keys().next().value);
     }
   }
 
@@ -69,17 +69,17 @@ export class Transcript {
 type UserAction = 'message' | 'interruption' | 'stop';
 
 /** A built-in command starts with `command-name`. One that is a prompt for the model starts with `command-message`. */
-const OWN_TAGS = words(`
+const INJECTED_TAGS = words(`
   bash-input bash-notification bash-stderr bash-stdout command-name ide_opened_file ide_selection local-command-caveat
   local-command-stderr local-command-stdout system-reminder task-notification teammate-message user-memory-input
   user-prompt-submit-hook`);
-const OWN_TEXT = new RegExp(`^\\s*(<(${OWN_TAGS.join('|')})[ >]|(Subagent)?Stop hook feedback:)`);
+const INJECTED_TEXT = new RegExp(`^\\s*(<(${INJECTED_TAGS.join('|')})[ >]|(Subagent)?Stop hook feedback:)`);
 
 /** Whether a person typed it. Claude Code logs much else in the user's name, such as reminders and hook output. */
 function isTyped({ isMeta, isCompactSummary, origin }: LogRecord, content: unknown): boolean {
   if (isMeta || isCompactSummary || (recordOf(origin).kind ?? 'human') !== 'human') return false;
   return blocksOf(content).some(({ type, text }) =>
-    typeof text === 'string' ? !OWN_TEXT.test(text) : type === 'image',
+    typeof text === 'string' ? !INJECTED_TEXT.test(text) : type === 'image',
   );
 }
 
@@ -100,15 +100,13 @@ function userActionOf(record: LogRecord): UserAction | undefined {
   return isTyped(record, content) ? 'message' : undefined;
 }
 
-export interface Run {
+interface Run {
   readonly index: number;
   readonly id: string;
   hasPrompt: boolean;
 }
 
-/**
- * Groups sessions into runs. A fork is a session that starts with a copy of another's lines, and the two are one run.
- */
+/** Groups sessions into runs. A fork starts with a copy of another session's lines, and the two are one run. */
 export class Runs {
   readonly #all: Run[] = [];
   readonly #bySession = new Map<string, Run>();
@@ -131,7 +129,7 @@ export class Runs {
 }
 const FIRST_SLOTS = 2 ** 10;
 
-/** 53 bits, and never zero. Among a million ids, two share one in about one reading of 18,000. */
+/** 53 bits, and never zero. The chance of any collision among a million ids is about 1 in 18,000. */
 function hashOf(id: string): number {
   let [low, high] = [0x811c9dc5, 0x9e3779b9];
   for (let index = 0; index < id.length; index++) {

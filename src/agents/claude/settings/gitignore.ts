@@ -55,7 +55,7 @@ function charsInRange(_: string, first: string, last: string): string {
 /** No escape makes `ignore` take these literally, or they cannot be told from a name that is not UTF-8. */
 const UNSPELLABLE = /[?\\\p{Cc}\u2028\u2029\uFFFD]/u;
 
-export interface Spelling {
+interface Spelling {
   /** In gitignore's dialect, without an anchor. */
   readonly text: string;
   /** False where it also matches other names. That is safe in a deny, and never in an allow. */

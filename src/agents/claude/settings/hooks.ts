@@ -17,7 +17,7 @@ const HELPERS = [
 const NOT_OPTIONS = ['command', 'url', 'prompt', 'args', 'statusMessage'];
 
 /** A hook's other options, such as the variables that an HTTP hook may send, as text to compare. */
-function termsOf(hook: JsonNode): string {
+function optionsTextOf(hook: JsonNode): string {
   const options = Object.entries(jsonValue(hook) as object).filter(
     ([key, value]) => value && !NOT_OPTIONS.includes(key),
   );
@@ -39,7 +39,7 @@ export function hooks(settings: ClaudeSettings): Hook[] {
             matcher ? `${name}(${matcher})` : name,
             nodeAt(hook, ['command']) ?? nodeAt(hook, ['url']) ?? nodeAt(hook, ['prompt']),
             itemsOf(nodeAt(hook, ['args'])),
-          ).map((each) => ({ ...each, terms: termsOf(hook) })),
+          ).map((each) => ({ ...each, terms: optionsTextOf(hook) })),
         );
       }),
     );

@@ -15,7 +15,7 @@ export interface Section {
   readonly keys: readonly string[];
 }
 
-/** A key that several of these have is taken for the earliest one's. */
+/** A misplaced key that several sections have is assumed to belong to the first of them. */
 export const SECTIONS: readonly Section[] = [
   { path: ['permissions'], keys: PERMISSION_KEYS },
   { path: [], keys: TOP_LEVEL_KEYS },

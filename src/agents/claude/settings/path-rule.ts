@@ -14,9 +14,9 @@ import type { ClaudeRule } from './rule.ts';
  * `disk` is `//x` and `home` is `~/x`. `source` is `/x`, which counts from the start folder, or from `~/.claude` in
  * user settings. `current` is `x` or `./x`.
  */
-export type AnchorKind = 'disk' | 'home' | 'source' | 'current';
+type AnchorKind = 'disk' | 'home' | 'source' | 'current';
 
-export interface Anchored {
+interface Anchored {
   readonly kind: AnchorKind;
   /** In gitignore's dialect. It starts with a slash unless the kind is `current`. */
   readonly pattern: string;
@@ -51,7 +51,7 @@ export function ruleSpelling(path: string): string {
 /** An irregular pattern is one that only the package `ignore` can match. Each star multiplies the time that takes. */
 const MOST_IRREGULAR_STARS = 3;
 
-export interface RulePattern {
+interface RulePattern {
   readonly negated: boolean;
   /** The line that `ignore` gets, without its `!`. Undefined where that is blank or a comment. */
   readonly line: string | undefined;

@@ -6,7 +6,7 @@ import { TOOL_ALIASES } from './tools.ts';
 /** Why Claude Code drops a single rule. */
 export type RuleFlaw = 'empty' | 'unclosed' | 'trailing-text' | 'empty-parentheses' | 'mcp-argument' | 'allow-wildcard';
 
-export interface ParsedRule {
+interface ParsedRule {
   /** The tool's present name, or a pattern for it. */
   readonly tool: string;
   /** The text in the parentheses, unescaped. Undefined for `Bash` and `Bash(*)`, which name the whole tool. */

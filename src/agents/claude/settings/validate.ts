@@ -106,13 +106,13 @@ function describe(shape: AnySchemaObject): string {
  * Hooks on these events can refuse a tool call. If one seems misplaced, as with `PreToolUse` at the top level, Claude
  * Code skips the file rather than run without the hook.
  */
-export const GUARD_EVENTS: readonly string[] = keysOf(schema.properties.hooks);
+export const BLOCKING_EVENTS: readonly string[] = keysOf(schema.properties.hooks);
 const OTHER_EVENTS = words(`
   ConfigChange CwdChanged DirectoryAdded Elicitation ElicitationResult FileChanged InstructionsLoaded Interrupt
   MessageDisplay Notification PermissionDenied PostCompact PostModelSwitch PostToolBatch PostToolUse PostToolUseFailure
   PreCompact PreModelSwitch SessionEnd SessionStart Setup Stop StopFailure SubagentStart SubagentStop TaskCompleted
   TaskCreated TeammateIdle UserPromptExpansion UserPromptSubmit WorktreeCreate WorktreeRemove`);
-export const HOOK_EVENTS: readonly string[] = [...GUARD_EVENTS, ...OTHER_EVENTS];
+export const HOOK_EVENTS: readonly string[] = [...BLOCKING_EVENTS, ...OTHER_EVENTS];
 /** Claude Code does not look for misplaced hooks under these keys. */
 const UNSEARCHED_KEYS = words(`
   additionalMarketplaces enabledPlugins env extraKnownMarketplaces lspServers managedMcpServers mcpServers
@@ -153,7 +153,7 @@ function misplacedHooks(tree: JsonNode): Cause[] {
 
 function searchKey(name: string, value: JsonNode, path: JsonPath, isGroupMisplaced: boolean, depth: number): Cause[] {
   const isEmpty = value.type === 'null' || (value.type === 'array' && itemsOf(value).length === 0);
-  if (GUARD_EVENTS.includes(name) && !isEmpty) return misplacedHook(path);
+  if (BLOCKING_EVENTS.includes(name) && !isEmpty) return misplacedHook(path);
   const isRuleList = path.length === 2 && path[0] === 'permissions' && ['allow', 'ask', 'deny'].includes(name);
   const isHookData = path.length === 6 && path[0] === 'hooks' && path[3] === 'hooks';
   if ((path[0] !== 'hooks' && UNSEARCHED_KEYS.includes(name)) || isRuleList || isHookData) return [];

@@ -46,7 +46,7 @@ interface Conversation<Use, Request> {
   launch(model: Model, tools: McpTools): Launch;
   /** Plays the model. */
   reply(request: Request, agenda: Agenda<Use>): ModelEvent[];
-  /** Plays the person, and returns why the conversation ended. */
+  /** Answers the agent's prompts as a user would, and returns why the conversation ended. */
   converse(pipes: Pipes, agenda: Agenda<Use>): Promise<string>;
 }
 

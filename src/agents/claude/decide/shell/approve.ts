@@ -52,8 +52,8 @@ export function approveLine(runtime: Runtime, line: CommandLine, files: LineFile
   if (exact && line.script.pipelines.length === 0 && !(writes && others.length === 0)) return exact;
   if (commands.length === 0 && line.parts.length > 1) return asks('no rule allows a list that only sets variables');
 
-  const weakest = parts.find(({ verdict }) => verdict === 'ask') ?? parts.find(({ certain }) => !certain);
-  if (weakest) return weakest;
+  const unapproved = parts.find(({ verdict }) => verdict === 'ask') ?? parts.find(({ certain }) => !certain);
+  if (unapproved) return unapproved;
   const reasons = [...new Set(parts.map(({ reason }) => reason))];
   const reason = reasons.length > 3 ? `all ${parts.length} of its commands are allowed` : reasons.join(', and ');
   return allows(reason || 'it runs no program', parts.find(({ rule }) => rule)?.rule);
@@ -61,15 +61,15 @@ export function approveLine(runtime: Runtime, line: CommandLine, files: LineFile
 
 /** Why the line asks because of its files or its `cd`, whatever the command rules allow. */
 function fileObstacle(runtime: Runtime, line: CommandLine, files: LineFiles): string | undefined {
-  const [move, secondMove] = files.moves;
-  if (secondMove) return `${excerpt(secondMove.text)} changes folder a second time`;
+  const [cd, secondCd] = files.cds;
+  if (secondCd) return `${excerpt(secondCd.text)} changes folder a second time`;
   const [, repeated] = line.parts.filter(
     (part) => programOf(part) === 'cd' && !checkedWords(part)[1]?.value.startsWith('/'),
   );
   if (repeated) return `${excerpt(repeated.text)} is the second relative \`cd\``;
-  if (move && checkedWords(move).length === 1) return '`cd` leaves the working folders';
-  if (move && line.parts.some((part) => programOf(part) === 'git')) {
-    return `git asks after ${excerpt(move.text)}, since another folder could hold other hooks`;
+  if (cd && checkedWords(cd).length === 1) return '`cd` leaves the working folders';
+  if (cd && line.parts.some((part) => programOf(part) === 'git')) {
+    return `git asks after ${excerpt(cd.text)}, since another folder could hold other hooks`;
   }
   for (const use of files.accesses) {
     const obstacle = accessObstacle(runtime, use, files);
@@ -123,7 +123,6 @@ function hazardOf(part: SimpleCommand): string | undefined {
         : undefined;
     case 'awk':
       return has(/\bsystem\s*\(/) ? 'can run other programs' : undefined;
-
     default:
       return undefined;
   }

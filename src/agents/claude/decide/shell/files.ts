@@ -70,10 +70,7 @@ export function mayRead(program: string): boolean {
   return READERS.has(program) || READERS_AND_WRITERS.has(program) || SEARCHERS.has(program);
 }
 
-/**
- * The command whose files are checked, without wrappers such as `env` and `timeout`. Claude Code does not look behind
- * `sudo`, `exec` or `xargs`.
- */
+/** The command without wrappers such as `env`. Claude Code checks no files behind `sudo`, `exec` or `xargs`. */
 export const checkedWords = cachedFor(
   ({ words }: SimpleCommand): Words =>
     layersThrough(words, (wrapper) => wrapper === 'env' || HARMLESS_WRAPPERS.has(wrapper)).at(-1) ?? [],
@@ -93,9 +90,9 @@ export function isEvaluator(command: SimpleCommand): boolean {
 /** What a command does to the files that `xargs` hands it. */
 export function xargsAccess(command: SimpleCommand): 'read' | 'write' | undefined {
   const [program, ...rest] = checkedWords(command).map(({ value }) => value);
-  const fed = program === 'xargs' ? (rest.find((value) => !value.startsWith('-')) ?? '') : '';
-  if (READERS.has(fed)) return 'read';
-  return mayWrite(fed) ? 'write' : undefined;
+  const xargsProgram = program === 'xargs' ? (rest.find((value) => !value.startsWith('-')) ?? '') : '';
+  if (READERS.has(xargsProgram)) return 'read';
+  return mayWrite(xargsProgram) ? 'write' : undefined;
 }
 
 export function hasOptions(command: SimpleCommand): boolean {
@@ -122,7 +119,7 @@ function operandUses(command: SimpleCommand, isFolder: (word: ShellWord) => bool
   const searches =
     ['ls', 'rg'].includes(program) ||
     (program.endsWith('grep') && rest.some(({ value }) => /^-[a-qs-z]*r/i.test(value)));
-  if (READERS.has(program)) return { read: searches ? orHere(operands) : operands };
+  if (READERS.has(program)) return { read: searches ? orCurrentFolder(operands) : operands };
   if (WRITERS.has(program)) return { write: operands };
   switch (program) {
     case 'cp':
@@ -141,7 +138,7 @@ function operandUses(command: SimpleCommand, isFolder: (word: ShellWord) => bool
     case 'find': {
       const expression = rest.findIndex(({ value }) => /^[-(!]/.test(value) && !/^-[HLP]$/.test(value));
       const compared = rest.filter((_, index) => /^-([ac]?newer|samefile)$/.test(rest[index - 1]?.value ?? ''));
-      return { read: [...orHere(operandsOf(expression < 0 ? rest : rest.slice(0, expression))), ...compared] };
+      return { read: [...orCurrentFolder(operandsOf(expression < 0 ? rest : rest.slice(0, expression))), ...compared] };
     }
     case 'git':
       if (rest[0]?.value === 'grep') return { read: operandsOf(rest.slice(1), SEARCH) };
@@ -151,7 +148,7 @@ function operandUses(command: SimpleCommand, isFolder: (word: ShellWord) => bool
   }
 }
 
-function orHere(operands: Words): Words {
+function orCurrentFolder(operands: Words): Words {
   return operands.length > 0 ? operands : [literalWord('.')];
 }
 
@@ -179,8 +176,7 @@ function operandsOf(words: Words, { valued = '', programOptions }: Syntax = {}):
   return [...(needsProgram ? operands.slice(1) : operands), ...named];
 }
 
-/** A use of a file, with its path resolved. */
-export interface Access extends FileUse {
+interface ResolvedUse extends FileUse {
   readonly command: SimpleCommand;
   /** Absolute. For a glob, the folder that it searches. */
   readonly path: string;
@@ -190,18 +186,18 @@ export interface Access extends FileUse {
 }
 
 export interface LineFiles {
-  readonly accesses: readonly Access[];
-  /** The same uses as they would be if a `cd` failed. Empty unless `isFolderUncertain`. */
-  readonly unmoved: readonly Access[];
-  /** The `cd` commands that lead anywhere but where the agent already is. */
-  readonly moves: readonly SimpleCommand[];
+  readonly accesses: readonly ResolvedUse[];
+  /** The paths that would be used if a `cd` failed. Empty unless `isFolderUncertain`. */
+  readonly usesIfCdFails: readonly ResolvedUse[];
+  /** The `cd` commands whose target is not the start folder. */
+  readonly cds: readonly SimpleCommand[];
   /** Whether Claude Code is unsure in which folder the commands run. */
   readonly isFolderUncertain: boolean;
 }
 
 export function filesOf({ context }: Runtime, line: CommandLine): LineFiles {
-  const accesses: Access[] = [];
-  const moves: SimpleCommand[] = [];
+  const accesses: ResolvedUse[] = [];
+  const cds: SimpleCommand[] = [];
   let folder = context.cwd;
   for (const command of line.parts) {
     const own = fileUses(
@@ -211,8 +207,8 @@ export function filesOf({ context }: Runtime, line: CommandLine): LineFiles {
     for (const access of own) accesses.push(access);
     if (programOf(command) !== 'cd') continue;
     const target = checkedWords(command).length === 1 ? context.home : (own[0]?.path ?? folder);
-    if (target !== context.cwd) moves.push(command);
-    if (moves.length > LIMITS.nesting) {
+    if (target !== context.cwd) cds.push(command);
+    if (cds.length > LIMITS.nesting) {
       throw new PermsError(
         `the command changes folder more than ${LIMITS.nesting} times`,
         'Split it into shorter parts.',
@@ -220,12 +216,12 @@ export function filesOf({ context }: Runtime, line: CommandLine): LineFiles {
     }
     folder = target;
   }
-  const isFolderUncertain = moves.some((move) => usesCdPath(move) || move !== line.parts[0] || !isChained(line));
+  const isFolderUncertain = cds.some((cd) => usesCdPath(cd) || cd !== line.parts[0] || !isChained(line));
   // After `cd x; cat .env`, a deny on either `x/.env` or `.env` applies.
-  const unmoved = accesses
+  const usesIfCdFails = accesses
     .filter((use) => isFolderUncertain && use.folder !== context.cwd)
     .map((use) => ({ ...use, ...locate(use.word, context.cwd, context.home) }));
-  return { accesses, unmoved, moves, isFolderUncertain };
+  return { accesses, usesIfCdFails, cds, isFolderUncertain };
 }
 
 /** Whether the rest of the line runs only if its first command succeeds. */
@@ -241,29 +237,29 @@ function locate({ value, pieces }: ShellWord, folder: string, home: string): { p
   return { path: resolvePath(folder, path), isGlob };
 }
 
-/** No system follows a longer path. */
+/** Linux's PATH_MAX. A longer path cannot be a link. */
 const LONGEST_PATH = 4096;
 
-function endsOf(runtime: Runtime, path: string): string[] {
+function pathAndTarget(runtime: Runtime, path: string): string[] {
   return path.length > LONGEST_PATH ? [path] : withRealPath(runtime, path);
 }
 
 /** The rules that match a use: one list for the path, and another for its target if it is a link. */
-function rulesOn(runtime: Runtime, { access, path }: Access, verdict: 'allow' | 'deny'): ClaudeRule[][] {
+function rulesOn(runtime: Runtime, { access, path }: ResolvedUse, verdict: 'allow' | 'deny'): ClaudeRule[][] {
   const tool = access === 'read' ? 'Read' : 'Edit';
-  return endsOf(runtime, path).map((end) => pathRulesMatching(runtime, tool, verdict, end));
+  return pathAndTarget(runtime, path).map((each) => pathRulesMatching(runtime, tool, verdict, each));
 }
 
-export function denyingRules(runtime: Runtime, use: Access): ClaudeRule[] {
+export function denyingRules(runtime: Runtime, use: ResolvedUse): ClaudeRule[] {
   return use.isGlob && use.access !== 'read' ? [] : rulesOn(runtime, use, 'deny').flat();
 }
 
-export function writesProtectedPath(runtime: Runtime, use: Access): boolean {
-  return use.access !== 'read' && !use.isGlob && endsOf(runtime, use.path).some(isProtected);
+export function writesProtectedPath(runtime: Runtime, use: ResolvedUse): boolean {
+  return use.access !== 'read' && !use.isGlob && pathAndTarget(runtime, use.path).some(isProtected);
 }
 
 /** A removal that asks in every mode: of the working folder or one above it, of home, or of a top-level folder. */
-export function isSweepingRemoval({ context }: Runtime, use: Access): boolean {
+export function isSweepingRemoval({ context }: Runtime, use: ResolvedUse): boolean {
   const { command, access, word, path, isGlob, folder } = use;
   if (access !== 'write' || !['rm', 'rmdir'].includes(programOf(command))) return false;
   // `rm -r $DIR/*` removes the disk's root if the variable is empty.
@@ -275,8 +271,8 @@ export function isSweepingRemoval({ context }: Runtime, use: Access): boolean {
 const UNFOLLOWED_CD = 'in a line whose `cd` Claude Code does not follow (it follows a leading `cd ./x &&`)';
 
 /** With CDPATH set, `cd x` may lead anywhere. `cd ./x` does not. */
-function usesCdPath(move: SimpleCommand): boolean {
-  return !/^\.{0,2}(\/|$)/.test(checkedWords(move)[1]?.value ?? '');
+function usesCdPath(cd: SimpleCommand): boolean {
+  return !/^\.{0,2}(\/|$)/.test(checkedWords(cd)[1]?.value ?? '');
 }
 
 export function deniesReads(runtime: Runtime): boolean {
@@ -286,13 +282,13 @@ export function deniesReads(runtime: Runtime): boolean {
 /** Why a use of a file asks even where a rule allows the command. */
 export function accessObstacle(
   runtime: Runtime,
-  use: Access,
-  { moves, isFolderUncertain }: LineFiles,
+  use: ResolvedUse,
+  { cds, isFolderUncertain }: LineFiles,
 ): string | undefined {
   const { access, word, isGlob, path } = use;
   const does = `${access === 'read' ? 'reads' : 'writes'} ${word.value}`;
   if (access !== 'read' && isFolderUncertain) return `${does} ${UNFOLLOWED_CD}`;
-  if (moves.some(usesCdPath) && !isAbsolute(word.value) && programOf(use.command) !== 'cd' && deniesReads(runtime)) {
+  if (cds.some(usesCdPath) && !isAbsolute(word.value) && programOf(use.command) !== 'cd' && deniesReads(runtime)) {
     return `${does} ${UNFOLLOWED_CD}, so the Read denies cannot be checked`;
   }
   if (access !== 'read' && isGlob) return `${does}, a pattern whose files are not known`;
@@ -305,7 +301,7 @@ export function accessObstacle(
     return `${does}, where a link could make .. lead elsewhere`;
   }
   if (rulesOn(runtime, use, 'allow').every((rules) => rules.length > 0)) return undefined;
-  if (!endsOf(runtime, path).every((end) => isInWorkingFolder(runtime, end))) {
+  if (!pathAndTarget(runtime, path).every((each) => isInWorkingFolder(runtime, each))) {
     return `${does}, which is outside the working folders`;
   }
   return access === 'redirect' && !acceptsEdits(runtime.mode) ? `${does}, which no Edit rule allows` : undefined;

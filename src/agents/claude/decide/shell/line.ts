@@ -13,9 +13,7 @@ export interface CommandLine {
   readonly script: ShellScript;
   /** The simple commands, with the values of variables that the line itself sets. */
   readonly parts: readonly SimpleCommand[];
-  /**
-   * Syntax that Claude Code does not analyse, such as a function. Path rules and allows with a star then do not apply.
-   */
+  /** Syntax that Claude Code does not analyse, such as a function. Path rules and wildcard allows then do not apply. */
   readonly opaque: string | undefined;
   /** Syntax that only a rule for exactly this line can allow, such as a `[[ ]]` test. */
   readonly needsExactRule: string | undefined;
@@ -47,7 +45,7 @@ const UNAPPROVABLE: Partial<Record<Construct, string>> = {
 };
 
 /** `"$(cat <<'EOF' …)"`, the usual way to pass a commit message. Claude Code treats it as plain text. */
-const QUOTED_DOCUMENT = /^\$\(cat <<-?\s*(['"\\])/;
+const QUOTED_HEREDOC = /^\$\(cat <<-?\s*(['"\\])/;
 
 /** A variable's value, or null where a command computes it. */
 type Variables = Map<string, string | null>;
@@ -62,12 +60,12 @@ export function readLine(text: string, home: string): CommandLine {
   const parts: SimpleCommand[] = [];
 
   for (const command of script.commands) {
-    if (isMessageDocument(command) || command.within.includes('coprocess')) continue;
-    const files = command.redirects.filter((redirect) => !isDocument(redirect));
+    if (isMessageCat(command) || command.within.includes('coprocess')) continue;
+    const files = command.redirects.filter((redirect) => !isHeredoc(redirect));
     const words = [...command.words, ...files.map(({ target }) => target)];
     const hidden = words.find((word, index) => !isMessage(word, words[index - 1]) && isOpaque(word, variables));
     if (hidden) opaque ??= excerpt(hidden.text);
-    if (command.redirects.some((redirect) => isDocument(redirect) && !redirect.target.literal)) {
+    if (command.redirects.some((redirect) => isHeredoc(redirect) && !redirect.target.literal)) {
       opaque ??= 'a here-document whose delimiter is not quoted';
     }
     if (hasQuoteAfterBrace(command)) opaque ??= 'a quote after a brace in a here-document';
@@ -99,23 +97,23 @@ export function hasQuoteAfterBrace({ redirects }: SimpleCommand): boolean {
   return redirects.some(({ kind, target }) => kind === 'text' && /\{[^{}]*['"]/.test(target.value));
 }
 
-function isDocument({ operator }: ShellRedirect): boolean {
+function isHeredoc({ operator }: ShellRedirect): boolean {
   return operator === '<<' || operator === '<<-';
 }
 
 function isMessage({ pieces }: ShellWord, previous: ShellWord | undefined): boolean {
-  const document = pieces.find(
-    ({ kind, quoted, value }) => kind === 'substitution' && quoted && QUOTED_DOCUMENT.test(value),
+  const heredoc = pieces.find(
+    ({ kind, quoted, value }) => kind === 'substitution' && quoted && QUOTED_HEREDOC.test(value),
   );
-  if (!document) return false;
+  if (!heredoc) return false;
   // A body of one line could pass for a path, unless it is the value of an option.
-  const bodyLines = document.value.split('\n').length - 3;
+  const bodyLines = heredoc.value.split('\n').length - 3;
   return bodyLines > 1 || (previous?.value.startsWith('-') ?? false);
 }
 
 /** The `cat` inside such a commit message, which is not checked as a command. */
-function isMessageDocument({ text, redirects: [document, ...others], within }: SimpleCommand): boolean {
-  const quoted = document?.kind === 'text' && document.target.literal;
+function isMessageCat({ text, redirects: [heredoc, ...others], within }: SimpleCommand): boolean {
+  const quoted = heredoc?.kind === 'text' && heredoc.target.literal;
   return text === 'cat' && quoted && others.length === 0 && within.at(-1) === 'substitution';
 }
 
@@ -149,17 +147,17 @@ function expanded(word: ShellWord, variables: Variables): ShellWord {
 function isOpaque({ text, pieces }: ShellWord, variables: Variables): boolean {
   if (/^=\w|\\[ \t]|\$_|\{_|^[^{]*\{.*(,|\.\.)/.test(outsideQuotes(text)) || /\n[ \t]*#/.test(text)) return true;
   // An unknown value is tolerated only beside known text in double quotes, where it cannot become an option.
-  const padded =
+  const hasQuotedText =
     !/^"?-/.test(text) && pieces.some(({ kind, quoted, value }) => kind === 'text' && quoted && value !== '');
   const hasBracedVariable = /\$\{/.test(text);
   return pieces.some((piece) => {
     const { kind, value, quoted } = piece;
-    if (kind === 'substitution') return !(padded && quoted);
+    if (kind === 'substitution') return !(hasQuotedText && quoted);
     if (kind === 'computed') return !/^\$\(\([\d\s+*/%()-]*$/.test(value);
     if (kind !== 'variable') return kind === 'braces';
     if (hasBracedVariable) return true;
     if (knownValue(piece, variables) !== undefined) return false;
-    return !(padded && quoted && (variables.has(value) || KNOWN_VARIABLES.has(value)));
+    return !(hasQuotedText && quoted && (variables.has(value) || KNOWN_VARIABLES.has(value)));
   });
 }
 
@@ -187,7 +185,7 @@ function extraSyntaxIn(text: string, { commands, constructs, error }: ShellScrip
   return EXTRA_SYNTAX.find(([pattern]) => pattern.test(bare))?.[1];
 }
 
-/** The text with `_` for each quoted stretch and each escaped sign. A quote that is not closed takes the rest. */
+/** The text with `_` for each quoted string and escaped character. A quote that is not closed takes the rest. */
 export function outsideQuotes(text: string): string {
   return text.replace(/\\\S|'[^']*'?|"(?:[^"\\]|\\[\s\S]?)*"?/g, '_');
 }

@@ -23,8 +23,8 @@ export function readOnlyStatus(words: readonly ShellWord[]): ReadOnly {
     return 'no';
   if (program === 'sed') return isReadOnlySed(rest) ? 'yes' : 'no';
   if (program === 'xargs') {
-    const fed = rest.find((value) => !['-0', '-r'].includes(value));
-    return fed === undefined || AFTER_XARGS.has(fed) ? 'yes' : 'no';
+    const xargsProgram = rest.find((value) => !['-0', '-r'].includes(value));
+    return xargsProgram === undefined || AFTER_XARGS.has(xargsProgram) ? 'yes' : 'no';
   }
   for (const length of [3, 2, 1]) {
     const usage = USAGES.get(values.slice(0, length).join(' '));

@@ -46,7 +46,7 @@ const startOf = cachedFor((rule: ClaudeRule) => commandStart(patternOf(rule)));
 const indexOf = cachedFor((rules: readonly ClaudeRule[]) => indexByPrefix(rules, startOf));
 
 /** The rules whose literal start fits one of the texts, in their order. No other can match. */
-function rulesNear(rules: readonly ClaudeRule[], texts: readonly string[]): ClaudeRule[] {
+function candidateRules(rules: readonly ClaudeRule[], texts: readonly string[]): ClaudeRule[] {
   return indexOf(rules)(texts.map(singleSpaced));
 }
 
@@ -81,7 +81,7 @@ export function restrictingRules(runtime: Runtime, line: CommandLine, verdict: V
       .map((part) => ({ part: part.text, texts: spellingsOf(part) })),
     ...pipelines.map((part) => ({ part, texts: [part] })),
   ];
-  return rulesNear(rules, [line.text, ...candidates.flatMap(({ texts }) => texts)]).flatMap((rule) => {
+  return candidateRules(rules, [line.text, ...candidates.flatMap(({ texts }) => texts)]).flatMap((rule) => {
     const pattern = patternOf(rule);
     const found = candidates.find(({ texts }) => texts.some((text) => matchesCommand(pattern, text)));
     const part = found?.part ?? (isExactly(rule, line.text) ? line.text : undefined);
@@ -145,7 +145,7 @@ export function allowingRules(runtime: Runtime, command: SimpleCommand): ClaudeR
     }
   }
   const afterXargs = texts.flatMap((text) => /^xargs ([^-].*)/s.exec(text)?.[1] ?? []);
-  return rulesNear(rules, [...texts, ...afterXargs]).filter((rule) => {
+  return candidateRules(rules, [...texts, ...afterXargs]).filter((rule) => {
     const pattern = patternOf(rule);
     const takesMoreArguments = pattern.forms.length > 1;
     return [...texts, ...(takesMoreArguments ? afterXargs : [])].some((text) => matchesCommand(pattern, text));
