@@ -18,12 +18,17 @@ export const LOCAL_GIT: readonly CommandGroup[] = [
   // `-f` stages ignored files, and a path list is echoed in the error, whatever file it comes from.
   { allow: ['git add *'], except: list('git add* -f*, git add* -Af*, git add* --f*, git * --pathspec-fr*') },
   {
-    allow: list('git commit -m *, git commit -am *, git commit --amend -m *, git commit --amend --no-edit'),
+    allow: list(
+      'git commit -m *, git commit -am *, git commit -q -m *, git commit --amend -m *, git commit --amend --no-edit',
+    ),
     except: list('git commit* --no-v*, git commit* -n*, git * --pathspec-fr*'),
   },
   { allow: list('git checkout -b *, git switch *'), except: [] },
   // `--all` also stashes ignored files, `.env` among them.
-  { allow: list('git stash, git stash push *, git stash pop'), except: list('git stash* -a*, git stash* --a*') },
+  {
+    allow: list('git stash, git stash push *, git stash pop, git stash apply'),
+    except: list('git stash* -a*, git stash* --a*'),
+  },
   { allow: list('git reset HEAD *, git reset --soft *'), except: ['git * --pathspec-fr*'] },
   // `+main:main` overwrites a local branch.
   { allow: ['git fetch *'], except: list('git fetch *--upl*, git fetch *:*') },
@@ -49,6 +54,8 @@ interface Entry {
   readonly takesGoals?: true;
   /** Its arguments would be tasks that `perms` cannot read, so it is allowed only without any. */
   readonly exact?: true;
+  /** The same program also runs the project, as `cargo run -- --config a.toml` does, where `unsafe` must not ask. */
+  readonly runsProject?: true;
   /** `npx` would fetch an unrelated package of this name if the tool is not installed. */
   readonly avoidsNpx?: true;
 }
@@ -89,16 +96,16 @@ const ENTRIES: readonly Entry[] = [
   // `-r` rewrites code by a pattern.
   { commands: 'gofmt', files: 'go.mod', unsafe: '-r' },
   { commands: 'golangci-lint run', files: '.golangci.*' },
-  { commands: 'cargo test, cargo build, cargo check, cargo clippy, cargo fmt', files: 'Cargo.toml', unsafe: '--config *linker=' },
-  { commands: 'cargo nextest run', files: 'nextest.toml', unsafe: '--config' },
+  { commands: 'cargo test, cargo build, cargo check, cargo clippy, cargo fmt', files: 'Cargo.toml', unsafe: '--config', runsProject: true },
+  { commands: 'cargo nextest run', files: 'nextest.toml', unsafe: '--config', runsProject: true },
 
-  { commands: './mvnw test, ./mvnw verify, ./mvnw compile, ./mvnw package, ./mvnw clean test, ./mvnw -q test', files: 'mvnw', ...MAVEN },
-  { commands: 'mvn test, mvn verify, mvn compile, mvn package, mvn clean test, mvn -q test', files: 'pom.xml', ...MAVEN },
+  { commands: './mvnw test, ./mvnw verify, ./mvnw compile, ./mvnw package, ./mvnw clean test, ./mvnw clean verify, ./mvnw -q test', files: 'mvnw', ...MAVEN },
+  { commands: 'mvn test, mvn verify, mvn compile, mvn package, mvn clean test, mvn clean verify, mvn -q test', files: 'pom.xml', ...MAVEN },
   { commands: './gradlew test, ./gradlew build, ./gradlew check, ./gradlew assemble', files: 'gradlew', exact: true },
   { commands: './gradlew test --tests', files: 'gradlew', unsafe: '-I --init-script' },
   { commands: 'gradle test, gradle build, gradle check', files: 'build.gradle*', exact: true },
-  // A property can set a build event, which is a command.
-  { commands: 'dotnet test, dotnet build, dotnet format', files: '*.csproj *.fsproj', unsafe: '-p: /p: *-property -t: /t: *-target' },
+  // Some properties name a command, a tool or more targets to run.
+  { commands: 'dotnet test, dotnet build, dotnet format', files: '*.csproj *.fsproj', unsafe: '*BuildEvent *Targets= *ToolPath *ToolExe -t: /t: *-target' },
 
   { commands: 'rspec', via: 'ruby', files: '.rspec', dependencies: 'rspec rspec-rails', unsafe: '--require' },
   { commands: 'rubocop', via: 'ruby', files: '.rubocop.yml', dependencies: 'rubocop', unsafe: '--require' },
@@ -117,7 +124,7 @@ const ENTRIES: readonly Entry[] = [
 ];
 
 /** One command of a test runner, linter, type checker, formatter or build tool. */
-export interface CheckTool extends Pick<Entry, 'via' | 'takesGoals' | 'exact' | 'avoidsNpx'> {
+export interface CheckTool extends Pick<Entry, 'via' | 'takesGoals' | 'exact' | 'runsProject' | 'avoidsNpx'> {
   readonly words: readonly string[];
   readonly signs: { readonly files: readonly string[]; readonly dependencies: readonly string[] };
   readonly unsafe: readonly string[];

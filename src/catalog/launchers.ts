@@ -34,7 +34,28 @@ export const LAUNCHERS: Readonly<Record<string, string>> = {
   'env-cmd': '-f -e',
   'doppler run': '-p -c --project --config',
   'op run': '--env-file',
+  'xvfb-run': '-s -n -e --server-args',
+  c8: '-r --reporter -o --reports-dir',
+  nyc: '-r --reporter',
 };
+
+const CONTAINER_OPTIONS =
+  '-f --file -p --project-name --profile --env-file -e --env -u --user -v --volume -w --workdir --name --network --mount --platform';
+
+/** As `LAUNCHERS`, where one operand stands before the command: the container, the pod or the account. */
+export const LAUNCHERS_WITH_TARGET: Readonly<Record<string, string>> = {
+  'docker exec': CONTAINER_OPTIONS,
+  'docker run': CONTAINER_OPTIONS,
+  'docker compose exec': CONTAINER_OPTIONS,
+  'docker compose run': CONTAINER_OPTIONS,
+  'docker-compose exec': CONTAINER_OPTIONS,
+  'docker-compose run': CONTAINER_OPTIONS,
+  'kubectl exec': '-n --namespace -c --container --context',
+  'aws-vault exec': '-d --duration --region',
+};
+
+/** Task runners whose tasks are not read, so what they run is unknown. */
+export const UNREAD_RUNNERS: ReadonlySet<string> = new Set(['nx', 'wireit', 'start-server-and-test', 'start-test']);
 
 /** Packages whose program has another name. */
 export const PACKAGE_PROGRAMS: Readonly<Record<string, string>> = {

@@ -88,6 +88,8 @@ export interface Policy {
   readonly scope?: PolicyScope | undefined;
   /** Of the allows, the most useful come first. */
   readonly commands: readonly CommandEntry[];
+  /** Programs such as `rtk`, behind which each of the `commands` has its patterns again. */
+  readonly wrappers?: readonly string[] | undefined;
   readonly tools: readonly ToolEntry[];
   /** Edits are limited to a scope, so every other edit has to ask. If false, each person's mode decides. */
   readonly isScoped: boolean;

@@ -114,6 +114,7 @@ export async function planPolicy(facts: Facts, choices: Choices): Promise<Plan> 
     ),
     isScoped: gradedFiles !== undefined || features !== undefined,
     isUnattended: config.unattended ?? false,
+    wrappers: config.commands?.wrappers,
     isSandboxed: config.sandbox ?? false,
     isGitOpen: config.openGit ?? false,
     builds: facts.builds,

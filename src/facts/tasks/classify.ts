@@ -1,5 +1,5 @@
 // Looks a command up in the catalog of risky ones, seeing through wrappers and launchers such as `sudo npx`.
-import { LAUNCHERS, PACKAGE_PROGRAMS } from '../../catalog/launchers.ts';
+import { LAUNCHERS, LAUNCHERS_WITH_TARGET, PACKAGE_PROGRAMS } from '../../catalog/launchers.ts';
 import { type Category, RISKY_COMMANDS, type RiskyCommand } from '../../catalog/risky-commands.ts';
 import { leadingOptions, wrappedAt } from '../../shell/wrappers.ts';
 import { groupBy } from '../../util/collections.ts';
@@ -12,7 +12,10 @@ export interface Risk {
 }
 
 const BY_PROGRAM = groupBy(RISKY_COMMANDS, ({ words }) => words[0]);
-const LAUNCHERS_BY_PROGRAM = groupBy(Object.entries(LAUNCHERS), ([words]) => words.split(' ')[0]);
+const LAUNCHERS_BY_PROGRAM = groupBy(
+  Object.entries({ ...LAUNCHERS, ...LAUNCHERS_WITH_TARGET }),
+  ([words]) => words.split(' ')[0],
+);
 const RENAMED = new Map(Object.entries(PACKAGE_PROGRAMS));
 
 /** `prisma` for `./node_modules/.bin/prisma` and `prisma@6`, and `goose` for the Go package `host.com/goose/v3`. */
@@ -28,10 +31,11 @@ function innerOf(argv: readonly string[]): readonly string[] {
   const program = programOf(argv[0]);
   if (/^(python[\d.]*|php|ruby)$/.test(program)) return leadingOptions(argv.slice(1), '-W -X -d -I -r -c -e').rest;
   for (const [words, valued] of LAUNCHERS_BY_PROGRAM.get(program) ?? []) {
-    const subcommand = words.split(' ')[1];
-    let { rest } = leadingOptions(argv.slice(1), valued);
-    if (subcommand !== undefined && rest[0] !== subcommand) continue;
-    if (subcommand !== undefined) rest = leadingOptions(rest.slice(1), valued).rest;
+    let rest: readonly string[] | undefined = argv;
+    for (const [index, word] of words.split(' ').entries())
+      rest = rest && (index === 0 || rest[0] === word) ? leadingOptions(rest.slice(1), valued).rest : undefined;
+    if (!rest) continue;
+    if (words in LAUNCHERS_WITH_TARGET) rest = leadingOptions(rest.slice(1), valued).rest;
     const first = rest.findIndex((word) => !/^\w+=/.test(word));
     return first < 0 ? [] : rest.slice(first);
   }

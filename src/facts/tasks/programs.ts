@@ -1,5 +1,6 @@
 // Script files: shell, and the literal commands that JavaScript and Python hand to an exec call.
 import { WRAPPER_SCRIPTS } from '../../catalog/daily-commands.ts';
+import { UNREAD_RUNNERS } from '../../catalog/launchers.ts';
 import { filesIn, filesNamed, foldersOf, sortedUnique } from '../../repo/listing.ts';
 import { commandLine, shellQuote } from '../../shell/word.ts';
 import { leadingOptions } from '../../shell/wrappers.ts';
@@ -56,6 +57,8 @@ export const programFiles: Runner = {
     const program = programOf(argv[0]);
     // `mvnw` and `gradlew` are generated to fetch the build tool, so they count as that tool and not as a task.
     if (Object.values(WRAPPER_SCRIPTS).includes(program)) return [];
+    if (UNREAD_RUNNERS.has(program))
+      return [unreadBody(program, new PermsError(`the tasks of ${program} are not read`))];
     const byShell = SHELL.test(program);
     const { options, rest } = leadingOptions(argv.slice(1), '-o -eo -euo -r --require --import --loader');
     if (byShell && options.some(([name]) => name === '-n')) return [];
@@ -66,6 +69,9 @@ export const programFiles: Runner = {
     const isInterpreted = INTERPRETER.test(program);
     if (isInterpreted && options.some(([name]) => /^(-c|--check)$/.test(name))) return [];
     const word = byShell || isInterpreted ? rest.find((each) => each !== 'run' && !each.startsWith('-')) : argv[0];
+    // As in `curl … | sh`.
+    if (byShell && word === undefined && !options.some(([name]) => name === '--version'))
+      return [unreadBody(program, new PermsError('a shell on the way runs its standard input'))];
     if (word === undefined || !(byShell || isInterpreted || /[/.]/.test(word))) return [];
     const path = files.locate(folder, word);
     const file = [path, ...(isInterpreted ? [`${path}.js`, `${path}.ts`] : [])].find((each) => each && files.has(each));

@@ -1,5 +1,6 @@
 // The daily work that runs unasked: local git, reading from GitHub, and the repository's checks.
 import { GITHUB_READS, LOCAL_GIT } from '../../catalog/daily-commands.ts';
+import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
 import { otherSpellings } from '../../catalog/spellings.ts';
 import { launchedBy } from '../../facts/tasks/classify.ts';
 import type { CommandEntry, CommandPattern } from '../../model/policy.ts';
@@ -7,7 +8,7 @@ import type { Snapshot } from '../../model/snapshot.ts';
 import { filesIn, hasFile } from '../../repo/listing.ts';
 import { commandLine } from '../../shell/word.ts';
 import { type Check, toolRunBy, unsafeUses } from './checks.ts';
-import { type GateSettings, gateFor } from './hazards.ts';
+import { type GateSettings, gateFor, settingOf } from './hazards.ts';
 import type { Signs } from './signs.ts';
 import type { Follow } from './team.ts';
 
@@ -27,7 +28,17 @@ function dailyEntry(pattern: CommandPattern, evidence: string, except: readonly 
   return { verdict: 'allow', words, patterns: [pattern], prefixes: [], except, reason: { origin: 'daily', evidence } };
 }
 
-export function dailyAllows({ files }: Snapshot, signs: Signs, isGatedByHand: IsGatedByHand): CommandEntry[] {
+export function dailyAllows(
+  { files }: Snapshot,
+  signs: Signs,
+  settings: GateSettings,
+  isGatedByHand: IsGatedByHand,
+): CommandEntry[] {
+  // `gh api repos/*` is safe only beside the gate on `-X`. With that gate off, the allow goes too.
+  const ungated = RISKY_COMMANDS.filter((command) => command.always && settingOf(command, settings) === 'off');
+  const needsGate = ({ words, patterns }: CommandEntry): boolean =>
+    patterns.some((pattern) => pattern.includes('*')) &&
+    ungated.some((command) => command.words.every((word, index) => words[index] === word));
   const localGit = 'local git, which can be undone';
   // Where a folder has the branch's name, the same words discard its changes.
   const branches = ['main', 'master'].filter((name) => !hasFile(files, name) && filesIn(files, name).length === 0);
@@ -38,7 +49,7 @@ export function dailyAllows({ files }: Snapshot, signs: Signs, isGatedByHand: Is
     ...(isOnGitHub ? GITHUB_READS : []).map((pattern) => dailyEntry(pattern, 'it only reads from GitHub')),
     // Alone, `cd` needs no rule. Before a commit with a here-document, it does.
     ...['cd *', 'mkdir -p *'].map((pattern) => ({ ...dailyEntry(pattern, 'it changes no file'), isSpelling: true })),
-  ].filter(({ words }) => !isGatedByHand(words.join(' ')));
+  ].filter((entry) => !needsGate(entry) && !isGatedByHand(entry.words.join(' ')));
 }
 
 export async function checkAllows(

@@ -32,7 +32,7 @@ export interface Check {
   readonly beforeArguments?: string;
   /** Where it is typed directly. A task's tools are found by following it. */
   readonly tool?: CheckTool;
-  /** Every folder in which the line means something else, since an allow holds after a `cd` too. */
+  /** Every folder in which the line means something else, since an allow applies after a `cd` too. */
   readonly folders: readonly string[];
   readonly isSpelling: boolean;
   readonly evidence: string;
@@ -85,9 +85,9 @@ function toolStarts(
 ): string[] {
   const [program = ''] = words;
   if (via === 'node') {
-    const starts = { npm: ['npx '], pnpm: ['pnpm exec ', 'pnpm '], yarn: ['yarn '], bun: ['bun run '] };
+    const starts = { npm: ['npx '], pnpm: ['pnpm exec ', 'pnpm '], yarn: ['yarn '], bun: ['bunx ', 'bun run '] };
     const own = managersOf(signs, dependencies).flatMap((manager) => starts[manager as keyof typeof starts]);
-    return [...new Set([...own, 'npx '])].filter((start) => !avoidsNpx || start !== 'npx ');
+    return [...new Set([...own, 'npx '])].filter((start) => !(avoidsNpx && start.endsWith('x ')));
   }
   if (via === 'python') {
     const runner = pythonRunnerOf(signs);
@@ -158,10 +158,15 @@ export function checksIn(snapshot: Snapshot, tasks: readonly FollowedTask[], sig
 
   const all = uniqueBy([...ofTasks, ...ofTools], ({ line }) => line);
   // Agents type `npx tsc` in every repository, and a workspace filter more often than `pnpm run lint`.
+  const RAREST = 3;
   const rank = ({ line, tool, isSpelling }: Check): number =>
-    !isSpelling ? Number(!tool && isVariant(line)) : line.startsWith('npx ') ? 2 : 4;
+    isSpelling ? (line.startsWith('npx ') ? 1 : RAREST) : !tool && isVariant(line) ? 2 : 0;
   const ranked = all.toSorted((a, b) => rank(a) - rank(b));
-  return [...ranked.filter((each) => rank(each) < 4), ...ofWorkspaces, ...ranked.filter((each) => rank(each) === 4)];
+  return [
+    ...ranked.filter((each) => rank(each) < RAREST),
+    ...ofWorkspaces,
+    ...ranked.filter((each) => rank(each) === RAREST),
+  ];
 }
 
 /** The tool that a command runs, behind any launcher. */
@@ -179,11 +184,11 @@ export function toolRunBy(argv: readonly string[]): CheckTool | undefined {
 
 /** The uses of a check that must ask, once it may take arguments and these tools get them. */
 export function unsafeUses({ line }: Check, tools: readonly CheckTool[]): CommandPattern[] {
-  // An ask also holds for a program that is named with its folder.
+  // An ask also applies to a program that is named with its folder.
   const program = nameOf(line.split(' ')[0] ?? '');
   // One pattern serves every check that starts with the program, unless `npx` or the like gives the option to others too.
   const startFor = (tool: CheckTool, option: string): string =>
-    nameOf(tool.words[0] ?? '') === program || option.length >= DISTINCT_OPTION ? program : line;
+    (nameOf(tool.words[0] ?? '') === program && !tool.runsProject) || option.length >= DISTINCT_OPTION ? program : line;
   return [
     ...tools.flatMap((tool) => tool.unsafe.map((option) => `${startFor(tool, option)}* ${option}*`)),
     ...(tools.some(({ takesGoals }) => takesGoals) ? [`${line} *:*`] : []),

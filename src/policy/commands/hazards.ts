@@ -21,17 +21,20 @@ export interface Hazard {
   readonly category?: Category | typeof OWN_CATEGORY;
   readonly verdict?: 'ask' | 'deny';
   readonly does: string;
-  /** Only the catalog's words, since a script's arguments may hold a secret. */
+  /** Only the catalog's words, since a script's arguments may contain a secret. */
   readonly words: readonly string[];
   readonly chain: readonly Link[];
 }
 
 /** A task's `rm -r dist` or `find . -name '*.pyc' -delete` loses nothing. */
-export function onlyClearsOutput({ command, argv, chain }: TracedRisk): boolean {
+export function onlyClearsOutput({ command, argv: typed, chain }: TracedRisk): boolean {
+  // `xargs rm` gets its files from its input, so no wrapper but `npx` is looked through.
+  const argv = typed[0] === 'npx' ? typed.slice(1) : typed;
   if (chain.length === 0 || argv[0] !== command.words[0]) return false;
   const isOutput = (path: string): boolean =>
     !/^[/~]|[$`{]|\.\./.test(path) && path.split('/').some((step) => BUILD_OUTPUT.test(step));
-  if (argv[0] === 'rm') return argv.slice(1).every((word) => word.startsWith('-') || isOutput(word));
+  if (argv[0] === 'rm' || argv[0] === 'rimraf')
+    return argv.slice(1).every((word) => word.startsWith('-') || isOutput(word));
   const names = argv.filter((_, index) => argv[index - 1] === '-name');
   return (
     argv[0] === 'find' && names.length > 0 && names.every(isOutput) && !argv.some((word) => /^(!|-not)$/.test(word))

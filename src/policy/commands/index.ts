@@ -8,7 +8,7 @@ import { checksIn } from './checks.ts';
 import { ownCommands } from './own.ts';
 import { launchersOf } from './patterns.ts';
 import { signsIn } from './signs.ts';
-import { followTasks, taskGates } from './tasks.ts';
+import { defaultTaskGates, followTasks, taskGates } from './tasks.ts';
 import { beatenAllows, behindWrappers, follower, teamCommands } from './team.ts';
 import { toolGates } from './tools.ts';
 
@@ -22,12 +22,16 @@ export async function planCommands(
   const [signs, tasks] = await Promise.all([signsIn(snapshot), followTasks(snapshot, follow)]);
   const used = new Set(tasks.flatMap(({ hazards }) => hazards.map(({ words }) => words[0] ?? '')));
   const rank = ({ category }: CommandEntry): number => (CATEGORIES as readonly unknown[]).indexOf(category);
-  const gates = [...taskGates(tasks, signs, settings), ...(await toolGates(follow, signs, used, settings))];
+  const gates = [
+    ...taskGates(tasks, signs, settings),
+    ...(await defaultTaskGates(follow, settings)),
+    ...(await toolGates(follow, signs, used, settings)),
+  ];
   const entries = [
     ...teamCommands(team),
     ...ownCommands(launchersOf('node', signs)),
     ...gates.sort((a, b) => rank(a) - rank(b)),
-    ...dailyAllows(snapshot, signs, isGatedByHand),
+    ...dailyAllows(snapshot, signs, settings, isGatedByHand),
     ...(await checkAllows(checksIn(snapshot, tasks, signs), follow, settings, isGatedByHand)),
   ];
   return { commands: behindWrappers(entries, team), warnings: beatenAllows(entries) };

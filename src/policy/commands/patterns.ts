@@ -46,3 +46,8 @@ export function commandPatterns(words: Words, flags: Words, launchers: readonly 
     return rest.at(-1)?.length === 1 ? wholeWord(start) : `${start}*`.replace('**', '*');
   });
 }
+
+/** A project with a compose file runs its database commands in a container, as in `docker compose exec app rails db:drop`. */
+export function runsInContainer({ category }: { category?: string | undefined }, signs: Signs): boolean {
+  return (category === 'migrate' || category === 'delete') && signs.hasFile('*compose*.y*ml');
+}

@@ -9,8 +9,8 @@ import { commandLine } from '../../shell/word.ts';
 import { groupBy, uniqueBy } from '../../util/collections.ts';
 import { nameOf } from '../../util/paths.ts';
 import { type Gate, type GateSettings, gateFor, type Hazard } from './hazards.ts';
-import { literalPattern, wholeWord } from './patterns.ts';
-import { managersOfTasks, type Signs } from './signs.ts';
+import { literalPattern, runsInContainer, wholeWord } from './patterns.ts';
+import { managersOf, managersOfTasks, pythonRunnerOf, type Signs } from './signs.ts';
 import type { Follow } from './team.ts';
 
 export interface FollowedTask extends Task {
@@ -73,12 +73,16 @@ function taskPatterns(
   return isDistinct && isFree(name) ? [`${start}*`] : wholeWord(start);
 }
 
-/** An agent also tries a program's name without its folder, so a telling name holds for every path to the script. */
-function scriptPatterns(path: string, harmless: readonly string[]): string[] {
+/** An agent also tries a program's name without its folder, so a telling name serves for every path to the script. */
+function scriptPatterns(path: string, harmless: readonly string[], signs: Signs): string[] {
   const isNameShared = harmless.some((other) => other.includes(nameOf(path)));
   const name = literalPattern(nameOf(path).includes('.') && !isNameShared ? nameOf(path) : path);
   const interpreters = interpretersOf(path).filter((each) => each !== 'python3');
+  const runner = interpreters.includes('python') && pythonRunnerOf(signs);
+  const isForBun = interpreters.includes('node') && managersOf(signs).includes('bun');
   return [
+    ...(runner ? [`${runner} run python* *${name}*`, `${runner} run ${literalPattern(path)} *`] : []),
+    ...(isForBun ? ['bun', 'bun run'].map((start) => `${start} ${literalPattern(path)} *`) : []),
     ...(name.includes('/') ? [name, `./${name}`] : [name]).map((each) => `${each} *`),
     ...(interpreters.length > 0 ? interpreters : ['sh', 'bash']).map(
       (each) => `${each === 'python' ? 'python*' : each} *${name}*`,
@@ -93,7 +97,7 @@ function entryOf(group: readonly FollowedTask[], gate: Gate, harmless: readonly 
     commandLine,
   );
   const [words = []] = spellings;
-  if (!runner) return { ...gate, words, patterns: scriptPatterns(name, harmless), prefixes: spellings };
+  if (!runner) return { ...gate, words, patterns: scriptPatterns(name, harmless, signs), prefixes: spellings };
   if (runner !== 'npm')
     return { ...gate, words, patterns: taskPatterns(runner, name, true, gate, harmless), prefixes: spellings };
 
@@ -105,7 +109,9 @@ function entryOf(group: readonly FollowedTask[], gate: Gate, harmless: readonly 
   return {
     ...gate,
     words,
-    patterns: runners.flatMap((each) => taskPatterns(each, name, inUse.includes(each), gate, harmless)),
+    patterns: [...runners, ...(runsInContainer(gate, signs) ? ['docker'] : [])].flatMap((each) =>
+      taskPatterns(each, name, inUse.includes(each), gate, harmless),
+    ),
     prefixes: [...spellings, ...more],
   };
 }
@@ -143,4 +149,21 @@ export function taskGates(tasks: readonly FollowedTask[], signs: Signs, settings
       ...(runner === 'npm' ? nodeRunGates(gated) : []),
     ];
   });
+}
+
+/** With no target, `make` runs the first one. */
+export async function defaultTaskGates(follow: Follow, settings: GateSettings): Promise<CommandEntry[]> {
+  const entries: CommandEntry[] = [];
+  for (const runner of ['make', 'just', 'task']) {
+    const gate = gateFor((await follow(runner)).hazards, settings);
+    if (gate)
+      entries.push({
+        ...gate,
+        words: [runner, '-j'],
+        patterns: [runner, `${runner} -j*`],
+        prefixes: [],
+        isSpelling: true,
+      });
+  }
+  return entries;
 }

@@ -26,12 +26,14 @@ function entryOf(verdict: Verdict, written: string): CommandEntry {
   const start = text.replace(/ \*$/, '');
   const isPlain = !start.includes('*');
   // Nobody who gates `acme wipe` means to leave `acme wipe --all` open.
+  const isFamily = verdict !== 'allow' && /:\*\s*$/.test(written);
   const isExact = verdict === 'allow' && start === text;
   const withArguments = isPlain ? [`${start} *`] : start === text && text.endsWith('*') ? [text] : wholeWord(start);
   return {
     verdict,
     words: start.replaceAll('*', 'x').split(' '),
-    patterns: isExact ? [text] : withArguments,
+    // Whoever gates `pnpm db:*` may well mean `pnpm db:reset`, so a gate takes both readings.
+    patterns: isExact ? [text] : [...withArguments, ...(isFamily ? [splitWords(written).join(' ')] : [])],
     prefixes: isPlain ? [start.split(' ')] : [],
     reason: { origin: 'team', evidence: EVIDENCE },
   };
@@ -75,7 +77,7 @@ export function follower(snapshot: Snapshot, config: CommandsConfig): Follow {
   };
 }
 
-/** The same entries, which also hold behind each wrapper, as `rtk git push` is still a push. */
+/** The same entries, which also apply behind each wrapper, as `rtk git push` is still a push. */
 export function behindWrappers(entries: readonly CommandEntry[], { wrappers = [] }: CommandsConfig): CommandEntry[] {
   const starts = [[], ...wrappers.map(splitWords)];
   const wrapped = (patterns: readonly CommandPattern[]): CommandPattern[] =>

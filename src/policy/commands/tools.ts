@@ -6,8 +6,8 @@ import { matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
 import { commandLine } from '../../shell/word.ts';
 import { nameOf } from '../../util/paths.ts';
 import { type GateSettings, gateFor } from './hazards.ts';
-import { commandPatterns, launchersOf } from './patterns.ts';
-import type { Signs } from './signs.ts';
+import { commandPatterns, launchersOf, runsInContainer } from './patterns.ts';
+import { managersOf, type Signs } from './signs.ts';
 import type { Follow } from './team.ts';
 
 type Words = readonly string[];
@@ -20,7 +20,7 @@ const SCRIPT_STARTS: ReadonlyMap<string, readonly Words[]> = new Map([
 ]);
 
 /** What these programs do when they are given no subcommand. */
-const DEFAULT_COMMANDS: ReadonlySet<string> = new Set(['yarn install', 'bundle install', 'vercel deploy']);
+const DEFAULT_COMMANDS: ReadonlySet<string> = new Set(['bundle install', 'vercel deploy']);
 
 /** Of programs that share their signs, one that a sign names needs that sign: `lerna.json` does not show `changeset`. */
 function hasSign(
@@ -33,14 +33,16 @@ function hasSign(
 }
 
 function patternsOf(command: RiskyCommand, flags: Words, signs: Signs): CommandPattern[] {
-  const { words, via, category, patterns } = command;
+  const { words, via, patterns } = command;
   const [program = ''] = words;
-  if (patterns) return patterns.filter((pattern) => isForProgram(pattern, command));
-  // A project with a compose file runs its database commands in a container, as in `docker compose exec app rails db:drop`.
-  const isInContainer = via && ['migrate', 'delete'].includes(category) && signs.hasFile('*compose*.y*ml');
+  // A package manager that is not the repository's own is typed plainly, if at all, and an install destroys nothing.
+  const isRare =
+    command.category === 'install' && /^(npm|pnpm|yarn)$/.test(program) && !managersOf(signs).includes(program);
+  if (patterns)
+    return patterns.filter((pattern) => isForProgram(pattern, command) && !(isRare && / -|workspace/.test(pattern)));
   const launchers = [
     ...(via ? launchersOf(via, signs, command.signs.dependencies) : []),
-    ...(isInContainer ? ['docker*'] : []),
+    ...(via && runsInContainer(command, signs) ? ['docker*'] : []),
   ];
   const own = commandPatterns(words, flags, launchers);
   const aliases = otherSpellings(words)

@@ -2,7 +2,7 @@
 
 import type { Compiled } from '../../../model/agent.ts';
 import type { RuleEntry } from '../../../model/entry.ts';
-import type { CommandEntry, Reason } from '../../../model/policy.ts';
+import type { CommandEntry, Policy, Reason } from '../../../model/policy.ts';
 import { isLooser, type Verdict } from '../../../model/verdict.ts';
 import { indexByPrefix } from '../../../patterns/indexes.ts';
 import { exampleOf } from '../../../patterns/wildcard.ts';
@@ -52,14 +52,19 @@ function withoutCovered(given: readonly Draft[]): Draft[] {
   return drafts.filter((draft) => !covered.has(draft));
 }
 
-export function commandRules(commands: readonly CommandEntry[], file: string): Compiled {
+export function commandRules(
+  { commands, wrappers = [] }: Pick<Policy, 'commands' | 'wrappers'>,
+  file: string,
+): Compiled {
+  // A rule that is repeated behind a wrapper is no more to review.
+  const most = MOST_RULES * (1 + wrappers.length);
   const optional = new Set(commands.filter(({ reason }) => reason.origin === 'check').slice(FEWEST_DEV_COMMANDS));
   const drafts = withoutCovered(commands.filter((entry) => !optional.has(entry)).flatMap(draftsOf));
   const written = new Set(drafts.map(({ content }) => content));
   const dropped: string[] = [];
   for (const entry of optional) {
     const added = uniqueBy(draftsOf(entry), ({ content }) => content).filter(({ content }) => !written.has(content));
-    if (drafts.length + added.length >= MOST_RULES) {
+    if (drafts.length + added.length >= most) {
       dropped.push(commandLine(entry.words));
       continue;
     }
@@ -75,7 +80,7 @@ export function commandRules(commands: readonly CommandEntry[], file: string): C
   const rules = withoutCovered(drafts)
     .sort((a, b) => purposes.indexOf(a.reason.origin) - purposes.indexOf(b.reason.origin))
     .map(({ verdict, content, reason }) => rule(verdict, `Bash(${content.replace(/[\\()]/g, '\\$&')})`, reason));
-  const message = `These checks ask, so that there are at most ${MOST_RULES} command rules`;
+  const message = `These checks ask, since ${rules.length + 1} command rules are enough to review`;
   return {
     entries: [
       ...rules,

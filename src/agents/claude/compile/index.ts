@@ -30,7 +30,7 @@ export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: 
     origin: 'mode',
     evidence: 'so that an edit outside the scope asks',
   };
-  const commands = commandRules(policy.commands, file);
+  const commands = commandRules(policy, file);
   const sandbox = policy.isSandboxed ? sandboxEntries(policy, given, file, target) : undefined;
   return {
     entries: [
