@@ -204,11 +204,32 @@ function* switchChanges(old: Config, now: Config, base: Side): Generator<ConfigC
     const summary = `\`.git\` is ${now.openGit ? 'opened' : 'closed'} to sandboxed commands in the config`;
     yield { effect: effectOf(Boolean(now.openGit)), at: ['openGit'], summary };
   }
+  if (Boolean(old.cap) !== Boolean(now.cap)) {
+    const summary = `\`perms cap run\` is ${now.cap ? 'now' : 'no longer'} allowed by the config`;
+    yield { effect: effectOf(Boolean(now.cap)), at: ['cap'], summary };
+  }
   const kept = ({ agents }: Config): readonly AgentId[] =>
     agents ?? chooseAgents(undefined, base.snapshot).map(({ id }) => id);
   for (const id of missingFrom(kept(old), kept(now))) {
     const summary = `\`perms init\` no longer writes the rules of ${titleOf(id)}`;
     yield { effect: 'may-widen', at: ['agents'], summary };
+  }
+}
+
+/** An added allow widens, and so does an ask or deny that is gone. A wrapper repeats the allows as well as the gates. */
+function* commandChanges({ commands: old = {} }: Config, { commands: now = {} }: Config): Generator<ConfigChange> {
+  for (const list of [...VERDICTS, 'wrappers'] as const) {
+    const [gained, lost] = [missingFrom(now[list], old[list]), missingFrom(old[list], now[list])];
+    const change = (effect: Effect, verb: string, texts: readonly string[]): ConfigChange => ({
+      effect,
+      at: ['commands', list],
+      summary: `The config's \`commands.${list}\` ${verb} ${quoted(texts)}`,
+    });
+    // One that moves from `ask` to `deny` is only stricter.
+    const freed = list === 'ask' ? missingFrom(lost, now.deny) : lost;
+    if (gained.length > 0)
+      yield change(list === 'wrappers' ? 'may-widen' : effectOf(list === 'allow'), 'gains', gained);
+    if (freed.length > 0) yield change(effectOf(list !== 'allow'), 'loses', freed);
   }
 }
 
@@ -286,6 +307,7 @@ export function* configChanges(old: Config | undefined, now: Config, base: Side)
   const before = old ?? { version: 1 };
   yield* pinChanges(before, now, base);
   yield* switchChanges(before, now, base);
+  yield* commandChanges(before, now);
   yield* testChanges(before, now);
   yield* lintChanges(before, now);
 }
