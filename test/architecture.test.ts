@@ -83,7 +83,7 @@ test('the only programs that are started are git, an agent under test, and the a
 test('a function returns its warnings, and does not push them into a list that it was given', () => {
   const pushesIntoOthers = ({ text }) =>
     [...text.matchAll(/([\w.]*(?:warnings|notes))\.push\(/gi)].some(([, list]) => !text.includes(`const ${list}`));
-  const takesList = ({ text }) => /[(,]\s*(warnings|notes): string\[\]\s*[,)]/.test(text);
+  const takesList = ({ text }) => /[(,]\s*(warnings|notes): (string\[\]|Set<string>)\s*[,)]/.test(text);
   expect(pathsWhere((file) => pushesIntoOthers(file) || takesList(file))).toEqual([]);
 });
 

@@ -41,33 +41,27 @@ export function applyPins(
     const path = literalPath(pattern)?.path;
     return path !== undefined && kindOf(resolvePath(root, path)) !== undefined;
   };
-  const notes = new Set<string>();
-  const pins = [
-    ...pinsOf('edit', config.pins, all, exists, notes),
-    ...pinsOf('read', config.readPins, all, exists, notes),
-  ].sort((a, b) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict));
+  const written = [...pinsOf('edit', config.pins, all, exists), ...pinsOf('read', config.readPins, all, exists)];
+  const pins = written
+    .flatMap((each) => each.pins)
+    .sort((a, b) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict));
   const permanent = alwaysDenied(agents);
-  const entries = baseline.flatMap((entry) =>
-    withoutPinned(
-      entry,
-      pins,
-      all,
-      notes,
-      permanent.some((each) => isDeepStrictEqual(each, entry)),
-    ),
-  );
+  const isPermanent = (entry: PathEntry): boolean => permanent.some((each) => isDeepStrictEqual(each, entry));
+  const remains = baseline.map((entry) => withoutPinned(entry, pins, all, isPermanent(entry)));
   for (const { access, glob, verdict, patterns } of pins) {
     // Reading inside the project needs no allow.
     if (access === 'read' && verdict === 'allow') continue;
-    const stricter = entries.filter((entry) => entry.access === access && isLooser(verdict, entry.verdict));
+    const stricter = remains
+      .flatMap(({ entries }) => entries)
+      .filter((entry) => entry.access === access && isLooser(verdict, entry.verdict));
     const reason = { origin: 'pin', evidence: `"${glob}" is pinned in the config` } as const;
     for (const pattern of patterns) {
       const covering = stricter.filter(({ except }) => !except?.length).map((entry) => entry.pattern);
-      if (!isWithin([pattern], covering))
-        entries.push(...withoutPinned({ access, verdict, pattern, reason }, pins, all, notes));
+      if (!isWithin([pattern], covering)) remains.push(withoutPinned({ access, verdict, pattern, reason }, pins, all));
     }
   }
-  return { entries, warnings: [...notes] };
+  const warnings = new Set([...written, ...remains].flatMap((each) => each.warnings));
+  return { entries: remains.flatMap(({ entries }) => entries), warnings: [...warnings] };
 }
 
 function pinsOf(
@@ -75,61 +69,71 @@ function pinsOf(
   written: Config['pins'],
   all: readonly string[],
   exists: (pattern: string) => boolean,
-  notes: Set<string>,
-): Pin[] {
-  return Object.entries(written ?? {}).flatMap(([glob, verdict]) => {
+): { pins: Pin[]; warnings: string[] }[] {
+  return Object.entries(written ?? {}).map(([glob, verdict]) => {
+    const warnings: string[] = [];
     const parts = translateAlternatives(glob, all, verdict);
     // Secrets are mostly ignored by git, so such a pin has to stay a pattern and not become a list of known files.
     const limitsReading = access === 'read' && verdict !== 'allow';
     const isExpectedHere = access === 'edit' ? !glob.startsWith('~/') : glob.startsWith('/');
     if (isExpectedHere && parts.every(({ files, bound }) => files.length === 0 && !exists(bound)))
-      notes.add(`The pin "${glob}" matches no file.`);
+      warnings.push(`The pin "${glob}" matches no file.`);
     else if (!limitsReading && parts.some(({ isExact }) => !isExact))
-      notes.add(
+      warnings.push(
         `No rule can say "${glob}" exactly, so its pin names the present files. Run \`perms init\` after adding one.`,
       );
     if (verdict !== 'allow' && /^[^/\\]*\*[^/\\]*$/.test(glob)) {
       const isNamed = patternMatcher(glob);
       const missed = all.find((path) => !isNamed(path) && isNamed(path.slice(path.lastIndexOf('/') + 1)));
       if (missed)
-        notes.add(`The pin "${glob}" counts from the root and misses ${missed}. For every depth, write "**/${glob}".`);
+        warnings.push(
+          `The pin "${glob}" counts from the root and misses ${missed}. For every depth, write "**/${glob}".`,
+        );
     }
-    return parts.map((part) => ({ access, glob, verdict, ...part, ...(limitsReading && { patterns: [part.bound] }) }));
+    const pins = parts.map((part) => ({
+      access,
+      glob,
+      verdict,
+      ...part,
+      ...(limitsReading && { patterns: [part.bound] }),
+    }));
+    return { pins, warnings };
   });
 }
 
+interface Remains {
+  readonly entries: readonly PathEntry[];
+  readonly warnings: readonly string[];
+}
+
 /** What is left of an entry after removing the paths that looser pins name. */
-function withoutPinned(
-  entry: PathEntry,
-  pins: readonly Pin[],
-  all: readonly string[],
-  notes: Set<string>,
-  isPermanent = false,
-): PathEntry[] {
+function withoutPinned(entry: PathEntry, pins: readonly Pin[], all: readonly string[], isPermanent = false): Remains {
   const lifting = pins.filter(
     (pin) =>
       pin.access === entry.access && isLooser(pin.verdict, entry.verdict) && isWithin([pin.bound], [entry.pattern]),
   );
-  if (lifting.length === 0) return [entry];
-  const refused = (why: string): PathEntry[] => {
-    for (const { glob } of lifting) notes.add(`The pin "${glob}" has no effect: ${why}.`);
-    return [entry];
-  };
+  const leaving = (...entries: PathEntry[]): Remains => ({ entries, warnings: [] });
+  const refused = (why: string): Remains => ({
+    entries: [entry],
+    warnings: lifting.map(({ glob }) => `The pin "${glob}" has no effect: ${why}.`),
+  });
+  if (lifting.length === 0) return leaving(entry);
   if (isPermanent) return refused(`${entry.pattern} is always denied`);
   const named = lifting.flatMap(({ patterns }) => patterns);
   if (isWithin([entry.pattern], named))
-    return entry.reason.origin === 'pin' ? refused(`${entry.pattern} is also pinned to ${entry.verdict}`) : [];
+    return entry.reason.origin === 'pin' ? refused(`${entry.pattern} is also pinned to ${entry.verdict}`) : leaving();
   if (entry.access === 'read' && entry.pattern.startsWith('**/'))
-    return [{ ...entry, except: [...(entry.except ?? []), ...named] }];
+    return leaving({ ...entry, except: [...(entry.except ?? []), ...named] });
   const freed = new Set(lifting.flatMap(({ files }) => files));
   // Splitting keeps only the files that git lists, which leaves out ignored secrets, home and `.git`.
   if (entry.access === 'read' || isInHome(entry) || freed.size === 0)
     return refused(`${entry.pattern} cannot be split around it`);
   const rest = filesMatching(entry.pattern, all).filter((path) => !freed.has(path));
-  for (const { glob } of lifting.filter(({ files }) => files.length > 0)) {
-    notes.add(
-      `The pin "${glob}" splits ${entry.pattern} into its present files, so a new one there may have no rule until the next \`perms init\`.`,
+  const warnings = lifting
+    .filter(({ files }) => files.length > 0)
+    .map(
+      ({ glob }) =>
+        `The pin "${glob}" splits ${entry.pattern} into its present files, so a new one there may have no rule until the next \`perms init\`.`,
     );
-  }
-  return coverOf(all, new Set(rest), 'take').map((pattern) => ({ ...entry, pattern }));
+  return { entries: coverOf(all, new Set(rest), 'take').map((pattern) => ({ ...entry, pattern })), warnings };
 }

@@ -60,9 +60,9 @@ export async function checkAllows(
 ): Promise<CommandEntry[]> {
   /** The commands that a line runs in each folder, or undefined unless all of them are known to be harmless. */
   async function harmlessRuns(line: string, folders: readonly string[]): Promise<(readonly string[])[][] | undefined> {
-    const reaches = await Promise.all(folders.map((folder) => follow(line, folder)));
-    const isHarmless = reaches.every(({ unread, hazards }) => unread.length === 0 && !gateFor(hazards, settings));
-    return isHarmless ? reaches.map(({ commands }) => [...commands]) : undefined;
+    const traces = await Promise.all(folders.map((folder) => follow(line, folder)));
+    const isHarmless = traces.every(({ unread, hazards }) => unread.length === 0 && !gateFor(hazards, settings));
+    return isHarmless ? traces.map(({ commands }) => [...commands]) : undefined;
   }
 
   /** The uses that must ask if the check takes arguments. Undefined where they would reach more than known tools. */

@@ -20,7 +20,7 @@ const MOST_TASKS = 16;
 const MOST_WORKSPACE_TASKS = 100;
 /** The tasks that are run for one package of a workspace, the likeliest first. */
 const WORKSPACE_TASKS = ['test', 'build', 'lint', 'typecheck', 'type-check', 'check'];
-/** An option as long as this belongs to one tool. */
+/** An option this long is unlikely to mean something else to another tool. */
 const DISTINCT_OPTION = '--basetemp'.length;
 /** `pnpm test` is a command of pnpm's own, which reads these options after it. */
 const PNPM_OPTIONS = ['-C', '--dir', '*script-shell', '*node-options'];
@@ -40,31 +40,32 @@ export interface Check {
 
 type Spelling = Pick<Check, 'line' | 'beforeArguments'>;
 
-const open = (line: string): Spelling => ({ line, beforeArguments: line });
+const withArguments = (line: string): Spelling => ({ line, beforeArguments: line });
 /** npm and mise read options of their own, such as `--prefix`, up to a `--`. */
-const openAfterDashes = (line: string): Spelling => ({ line, beforeArguments: `${line} --` });
+const withArgumentsAfterDashes = (line: string): Spelling => ({ line, beforeArguments: `${line} --` });
 
 /** The most usual comes first. */
 function scriptSpellings(manager: string, name: string): Spelling[] {
-  if (manager === 'npm') return [...(name === 'test' ? ['npm test'] : []), `npm run ${name}`].map(openAfterDashes);
+  if (manager === 'npm')
+    return [...(name === 'test' ? ['npm test'] : []), `npm run ${name}`].map(withArgumentsAfterDashes);
   // `bun test` and `bun build` are not the scripts of those names.
-  return [...(manager === 'bun' ? [] : [`${manager} ${name}`]), `${manager} run ${name}`].map(open);
+  return [...(manager === 'bun' ? [] : [`${manager} ${name}`]), `${manager} run ${name}`].map(withArguments);
 }
 
 /** A star cannot stand for the package, since it would also match `--filter web exec rm -r . test`. */
 function workspaceSpellings({ manager, name = '' }: NodePackage, script: string): Spelling[] {
   if (!/^[\w@][\w@/.-]*$/.test(name)) return [];
   if (manager === 'npm')
-    return [`-w ${name}`, `--workspace=${name}`].map((each) => openAfterDashes(`npm run ${script} ${each}`));
-  if (manager === 'yarn') return [open(`yarn workspace ${name} ${script}`)];
-  if (manager === 'bun') return [open(`bun run --filter ${name} ${script}`)];
-  return [...new Set([name, nameOf(name)])].map((each) => open(`pnpm --filter ${each} ${script}`));
+    return [`-w ${name}`, `--workspace=${name}`].map((each) => withArgumentsAfterDashes(`npm run ${script} ${each}`));
+  if (manager === 'yarn') return [withArguments(`yarn workspace ${name} ${script}`)];
+  if (manager === 'bun') return [withArguments(`bun run --filter ${name} ${script}`)];
+  return [...new Set([name, nameOf(name)])].map((each) => withArguments(`pnpm --filter ${each} ${script}`));
 }
 
 function taskSpellings(group: readonly FollowedTask[], signs: Signs): Spelling[] {
   const { name, runner } = group[0] as FollowedTask;
   if (runner === undefined) return [{ line: `./${name}` }, ...(name.includes('/') ? [{ line: name }] : [])];
-  if (runner === 'mise') return [openAfterDashes(`mise run ${name}`)];
+  if (runner === 'mise') return [withArgumentsAfterDashes(`mise run ${name}`)];
   // A further word would be another target, as in `make test deploy`.
   if (runner !== 'npm') return [{ line: `${runner} ${name}` }];
   return managersOfTasks(signs, group).flatMap((manager) => scriptSpellings(manager, name));
@@ -74,8 +75,8 @@ function taskSpellings(group: readonly FollowedTask[], signs: Signs): Spelling[]
 const isVariant = (name: string): boolean => /[:_-]/.test(name) && !name.endsWith('type-check');
 
 function isCheck({ name, runner }: FollowedTask): boolean {
-  const own = runner ? name : /^(?:(?:bin|scripts?)\/)?([\w-]+)(?:\.sh)?$/.exec(name)?.[1];
-  return own !== undefined && CHECK_NAME.test(own) && !NOT_A_CHECK.test(own);
+  const shortName = runner ? name : /^(?:(?:bin|scripts?)\/)?([\w-]+)(?:\.sh)?$/.exec(name)?.[1];
+  return shortName !== undefined && CHECK_NAME.test(shortName) && !NOT_A_CHECK.test(shortName);
 }
 
 function toolStarts(
@@ -86,8 +87,8 @@ function toolStarts(
   const [program = ''] = words;
   if (via === 'node') {
     const starts = { npm: ['npx '], pnpm: ['pnpm exec ', 'pnpm '], yarn: ['yarn '], bun: ['bunx ', 'bun run '] };
-    const own = managersOf(signs, dependencies).flatMap((manager) => starts[manager as keyof typeof starts]);
-    return [...new Set([...own, 'npx '])].filter((start) => !(avoidsNpx && start.endsWith('x ')));
+    const ofManagers = managersOf(signs, dependencies).flatMap((manager) => starts[manager as keyof typeof starts]);
+    return [...new Set([...ofManagers, 'npx '])].filter((start) => !(avoidsNpx && start.endsWith('x ')));
   }
   if (via === 'python') {
     const runner = pythonRunnerOf(signs);
@@ -124,10 +125,10 @@ export function checksIn(snapshot: Snapshot, tasks: readonly FollowedTask[], sig
     )
     .slice(0, MOST_TASKS)
     .flatMap(({ name, runner, group }) => {
-      const namesakes = (): string[] =>
+      const foldersWithSamePath = (): string[] =>
         files.filter((path) => path.endsWith(`/${name}`)).map((path) => path.slice(0, -name.length - 1));
       return checks(taskSpellings(group, signs), {
-        folders: runner ? taskFolders : ['', ...namesakes()],
+        folders: runner ? taskFolders : ['', ...foldersWithSamePath()],
         evidence: `the repository's ${name} ${runner ? 'task' : 'script'}, which reaches nothing gated`,
       });
     });
@@ -135,7 +136,7 @@ export function checksIn(snapshot: Snapshot, tasks: readonly FollowedTask[], sig
   const ofTools = toolsIn(signs).flatMap((tool) => {
     const lines = toolStarts(tool, signs, snapshot).map((start) => start + tool.words.join(' '));
     return checks(
-      lines.map((line) => (tool.exact ? { line } : open(line))),
+      lines.map((line) => (tool.exact ? { line } : withArguments(line))),
       // `pnpm tsc` runs the script of that name, where a package has one.
       { tool, folders: tool.via === 'node' ? taskFolders : [''], evidence: "a check of the repository's toolchain" },
     );

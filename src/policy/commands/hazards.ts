@@ -65,17 +65,15 @@ export function settingOf(
   return settings[category] ?? 'ask';
 }
 
-/** The strictest gate that these call for, named after the gravest of them. `own` is the command that is typed. */
-export function gateFor(hazards: readonly Hazard[], settings: GateSettings, own = ''): Gate | undefined {
-  const gravity = ({ category = '' }: { category?: string }): number =>
+/** The strictest gate that these call for, named after the gravest of them. `typed` is the command that is typed. */
+export function gateFor(hazards: readonly Hazard[], settings: GateSettings, typed = ''): Gate | undefined {
+  const rank = ({ category = '' }: { category?: string }): number =>
     (CATEGORIES as readonly string[]).indexOf(category);
   for (const verdict of ['deny', 'ask'] as const) {
-    const [hazard] = hazards
-      .filter((each) => settingOf(each, settings) === verdict)
-      .sort((a, b) => gravity(a) - gravity(b));
+    const [hazard] = hazards.filter((each) => settingOf(each, settings) === verdict).sort((a, b) => rank(a) - rank(b));
     if (!hazard) continue;
     const reached = hazard.words.join(' ');
-    const evidence = reached === own ? hazard.does : `runs ${reached}, which ${hazard.does}`;
+    const evidence = reached === typed ? hazard.does : `runs ${reached}, which ${hazard.does}`;
     return { verdict, category: hazard.category, reason: { origin: hazard.category ? 'gate' : 'team', evidence } };
   }
   return undefined;
@@ -83,7 +81,7 @@ export function gateFor(hazards: readonly Hazard[], settings: GateSettings, own 
 
 /** The categories of all that a command line reaches. */
 export async function categoriesOf(snapshot: Snapshot, line: string, folder: string): Promise<string[]> {
-  const reach = await follow(snapshot, line, folder);
+  const trace = await follow(snapshot, line, folder);
   const typed = splitShell(line).commands.map(({ words }) => classify(words.map(({ value }) => value)));
-  return [...new Set([...hazardsOf(reach), ...typed].flatMap((each) => each?.category ?? []))];
+  return [...new Set([...hazardsOf(trace), ...typed].flatMap((each) => each?.category ?? []))];
 }

@@ -9,7 +9,7 @@ import { ownCommands } from './own.ts';
 import { launchersOf } from './patterns.ts';
 import { signsIn } from './signs.ts';
 import { defaultTaskGates, followTasks, taskGates } from './tasks.ts';
-import { beatenAllows, behindWrappers, follower, teamCommands } from './team.ts';
+import { behindWrappers, follower, overruledAllowWarnings, teamCommands } from './team.ts';
 import { toolGates } from './tools.ts';
 
 /** The gates come grouped by category, and the allows with the most useful first. */
@@ -34,5 +34,5 @@ export async function planCommands(
     ...dailyAllows(snapshot, signs, settings, isGatedByHand),
     ...(await checkAllows(checksIn(snapshot, tasks, signs), follow, settings, isGatedByHand)),
   ];
-  return { commands: behindWrappers(entries, team), warnings: beatenAllows(entries) };
+  return { commands: behindWrappers(entries, team), warnings: overruledAllowWarnings(entries) };
 }

@@ -24,7 +24,7 @@ export function ownCommands(launchers: readonly CommandPattern[]): CommandEntry[
   const gated = (gate: Gate, subcommand: readonly string[], flags: readonly string[] = []): CommandEntry => ({
     ...gate,
     words: ['perms', ...subcommand, ...flags.slice(0, 1)],
-    // `--*fix` takes in `--unsafe-fixes`.
+    // `--*fix` also matches `--unsafe-fixes`.
     patterns: commandPatterns(['perms', ...subcommand], flags.length > 0 ? ['--*fix'] : [], launchers),
     prefixes: STARTS.flatMap((start) =>
       flags.length > 0 ? flags.map((flag) => [...start, ...subcommand, flag]) : [[...start, ...subcommand]],

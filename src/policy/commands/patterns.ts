@@ -33,7 +33,7 @@ export function commandPatterns(words: Words, flags: Words, launchers: readonly 
   const [program = '', ...rest] = words;
   const plain = words.join(' ');
   const takesOptions = otherSpellings(words).some(({ kind }) => kind === 'option');
-  // The stars around a launched program take in its folder, its version and its options. `db:drop` needs no program.
+  // The stars around a launched program match its folder, its version and its options. `db:drop` needs no program.
   const launched = rest[0]?.includes(':') ? '*' : ` *${program}*`;
   const starts = [
     launchers.length > 0 ? [`${program}*`, ...rest].join(' ') : plain,

@@ -84,7 +84,7 @@ function riskyProgramsIn(text: string): string[] {
 
 async function hasKubernetesManifests(snapshot: Snapshot): Promise<boolean> {
   const isLikely = (path: string): number => Number(/k8s|kube|deploy|manifest|infra|ops|cluster/i.test(path));
-  const candidates = filesNamed(snapshot.files, ['*ml'])
+  const candidates = filesNamed(snapshot.files, ['*.yml', '*.yaml'])
     .filter((path) => !path.startsWith('.github/') && isOwnFile('', path))
     .sort((a, b) => isLikely(b) - isLikely(a))
     .slice(0, MOST_YAML_FILES);

@@ -65,15 +65,16 @@ function taskPatterns(
   gate: Gate,
   harmless: readonly string[],
 ): string[] {
-  const isFree = (start: string): boolean => gate.verdict === 'ask' && !harmless.some((each) => each.startsWith(start));
+  const startsNoHarmlessTask = (start: string): boolean =>
+    gate.verdict === 'ask' && !harmless.some((each) => each.startsWith(start));
   const family = /^[\w-]+:/.exec(name)?.[0];
-  if (family && isFree(family)) return [`${runner}* ${family}*`];
+  if (family && startsNoHarmlessTask(family)) return [`${runner}* ${family}*`];
   const start = `${runner}* ${literalPattern(name)}`;
   const isDistinct = family !== undefined || (!isInUse && name.length > SHORT_NAME);
-  return isDistinct && isFree(name) ? [`${start}*`] : wholeWord(start);
+  return isDistinct && startsNoHarmlessTask(name) ? [`${start}*`] : wholeWord(start);
 }
 
-/** An agent also tries a program's name without its folder, so a telling name serves for every path to the script. */
+/** An agent also tries a program's name without its folder, so a rule on `ship.sh` matches every path to that script. */
 function scriptPatterns(path: string, harmless: readonly string[], signs: Signs): string[] {
   const isNameShared = harmless.some((other) => other.includes(nameOf(path)));
   const name = literalPattern(nameOf(path).includes('.') && !isNameShared ? nameOf(path) : path);

@@ -51,18 +51,18 @@ export function follower(snapshot: Snapshot, config: CommandsConfig): Follow {
   const gates = teamCommands(config).filter(({ verdict }) => verdict !== 'allow');
   const wrappers = (config.wrappers ?? []).map(splitWords);
   return async (typed, folder = '') => {
-    const reaches: Trace[] = [];
+    const traces: Trace[] = [];
     // A Set also visits what is added to it on the way, and each line only once.
     const lines = new Set([typed]);
     for (const line of lines) {
-      const reach = await follow(snapshot, line, folder);
-      reaches.push(reach);
+      const trace = await follow(snapshot, line, folder);
+      traces.push(trace);
       for (const wrapper of wrappers) {
-        const wrapped = reach.commands.filter((argv) => wrapper.every((word, index) => argv[index] === word));
+        const wrapped = trace.commands.filter((argv) => wrapper.every((word, index) => argv[index] === word));
         for (const argv of wrapped) lines.add(commandLine(argv.slice(wrapper.length)));
       }
     }
-    const commands = reaches.flatMap((reach) => reach.commands);
+    const commands = traces.flatMap((trace) => trace.commands);
     const ran = (gates.length > 0 ? commands : [])
       .flatMap(launchedBy)
       .flatMap(([program, ...args]) => [program, programOf(program)].map((name) => [name, ...args].join(' ')));
@@ -71,8 +71,8 @@ export function follower(snapshot: Snapshot, config: CommandsConfig): Follow {
       .map(({ verdict, words }): Hazard => ({ verdict: verdict as 'ask' | 'deny', does: EVIDENCE, words, chain: [] }));
     return {
       commands,
-      unread: reaches.flatMap(({ unread }) => unread),
-      hazards: [...reaches.flatMap(hazardsOf), ...named],
+      unread: traces.flatMap(({ unread }) => unread),
+      hazards: [...traces.flatMap(hazardsOf), ...named],
     };
   };
 }
@@ -91,7 +91,7 @@ export function behindWrappers(entries: readonly CommandEntry[], { wrappers = []
 }
 
 /** A gate beats an allow, so a team that allows a gated command has to hear why it still asks. */
-export function beatenAllows(entries: readonly CommandEntry[]): string[] {
+export function overruledAllowWarnings(entries: readonly CommandEntry[]): string[] {
   return entries
     .filter(({ verdict, reason }) => verdict === 'allow' && reason.origin === 'team')
     .flatMap(({ words }) => {

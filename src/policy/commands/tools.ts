@@ -22,7 +22,7 @@ const SCRIPT_STARTS: ReadonlyMap<string, readonly Words[]> = new Map([
 /** What these programs do when they are given no subcommand. */
 const DEFAULT_COMMANDS: ReadonlySet<string> = new Set(['bundle install', 'vercel deploy']);
 
-/** Of programs that share their signs, one that a sign names needs that sign: `lerna.json` does not show `changeset`. */
+/** Where programs share an entry, a sign with one's name counts for that one alone: `lerna.json` is no sign of `changeset`. */
 function hasSign(
   { words: [program = ''], signs: { files, dependencies }, programs }: RiskyCommand,
   signs: Signs,
@@ -44,13 +44,13 @@ function patternsOf(command: RiskyCommand, flags: Words, signs: Signs): CommandP
     ...(via ? launchersOf(via, signs, command.signs.dependencies) : []),
     ...(via && runsInContainer(command, signs) ? ['docker*'] : []),
   ];
-  const own = commandPatterns(words, flags, launchers);
+  const derived = commandPatterns(words, flags, launchers);
   const aliases = otherSpellings(words)
     .filter(({ kind }) => kind === 'alias')
     .map(({ words: [first = '', ...rest] }) => [nameOf(first), ...rest].join(' '))
-    .filter((line) => !own.some((pattern) => matchesWildcard(starPattern(pattern), `${line} x`)));
+    .filter((line) => !derived.some((pattern) => matchesWildcard(starPattern(pattern), `${line} x`)));
   const bare = DEFAULT_COMMANDS.has(words.join(' ')) ? [program, ...(via === 'node' ? [`npx ${program}`] : [])] : [];
-  return [...own, ...aliases.map((line) => `${line} *`), ...bare];
+  return [...derived, ...aliases.map((line) => `${line} *`), ...bare];
 }
 
 /** An entry for several programs lists the patterns of all, and a repository may use only one. */
