@@ -66,3 +66,13 @@ test('a skill counts once a link brings it in, and a loop of links ends', async 
   symlinkSync('.', repo.locate('.claude/commands/again'));
   expect((await diff({ cwd: repo.root, base: 'HEAD' })).changes).toMatchObject([{ cause: { file: SKILL } }]);
 });
+
+test('a file that is too large to read is never taken for no change', async () => {
+  const padding = '\n'.repeat(65 * 2 ** 20);
+  await expect(told({}, { [SKILL]: skill(TOUCH, padding) })).rejects.toThrow(/SKILL\.md/);
+  const hooks = { Stop: [{ hooks: [{ type: 'command', command: 'sh stop.sh' }] }] };
+  const before = { '.claude/settings.json': { hooks }, 'stop.sh': `true${padding}` };
+  expect(await told(before, { 'stop.sh': `git push${padding}` })).toEqual([
+    expect.stringContaining('`stop.sh` changes'),
+  ]);
+});

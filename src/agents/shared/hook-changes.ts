@@ -44,8 +44,9 @@ async function scriptChanges(update: Update, hooks: readonly Hook[]): Promise<Se
     const [was, is] = await Promise.all(
       [base, head].map(async ({ snapshot }) => (await textOrEmpty(snapshot, path)).replaceAll('\r\n', '\n')),
     );
-    if (was === is) continue;
-    const title = `${codeSpan(path)} ${is ? 'changes' : 'is gone'}, and the ${codeSpan(hook.event)} hook runs it unasked`;
+    // A script that is too large to read has an empty text on both sides, so git's word counts too.
+    if (was === is && (is !== '' || !head.changed?.has(path))) continue;
+    const title = `${codeSpan(path)} ${is || was === is ? 'changes' : 'is gone'}, and the ${codeSpan(hook.event)} hook runs it unasked`;
     changes.push({ title, effect: 'may-widen', source: { side: 'head', place: hook, name: hook.event } });
   }
   return changes;

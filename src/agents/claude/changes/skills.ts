@@ -1,6 +1,5 @@
 // Claude Code's skills, commands and subagents can carry permissions of their own, in their frontmatter.
 
-import { textOrEmpty } from '../../../facts/file-kind.ts';
 import type { SettingChange, Update } from '../../../model/changes.ts';
 import { realInside, type Snapshot } from '../../../model/snapshot.ts';
 import { compareText } from '../../../util/collections.ts';
@@ -52,7 +51,8 @@ function toolsIn(written: unknown): string[] {
 }
 
 async function frontmatterOf(snapshot: Snapshot, path: string): Promise<Frontmatter> {
-  const file = { path, text: await textOrEmpty(snapshot, path) };
+  // A file that cannot be read is an error, since taking it for empty would hide what it grants.
+  const file = { path, text: ((await snapshot.read(path)) ?? '').trimStart() };
   const front = (/^---(.*?)\n---/s.exec(file.text) ?? /^---(.*?)---/s.exec(file.text))?.[1]?.replaceAll('\r', '');
   if (front === undefined) return { values: new Map() };
   // Three dashes can end the frontmatter in the middle of a line too.
