@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import { VALIDATOR_SUFFIX, validatorSource } from './scripts/validator.js';
 
@@ -14,6 +15,7 @@ const validators = {
   load: (id) => (id.endsWith('.json.validator') ? validatorSource(id.slice(1, -'.validator'.length)) : undefined),
 };
 
+const SOURCE = fileURLToPath(new URL('src/', import.meta.url)).replaceAll('\\', '/');
 const testFiles = readdirSync(new URL('test', import.meta.url), { recursive: true })
   .filter((path) => path.endsWith('.test.ts'))
   .map((path) => `test/${path.replaceAll('\\', '/')}`);
@@ -27,7 +29,17 @@ export default defineConfig({
     testTimeout: 120_000,
     maxWorkers: availableParallelism(),
     projects: [
-      { extends: true, test: { name: 'shared', include: ['test/**/*.test.ts'], exclude: mocking, isolate: false } },
+      {
+        extends: true,
+        test: {
+          name: 'shared',
+          include: ['test/**/*.test.ts'],
+          exclude: mocking,
+          isolate: false,
+          execArgv: ['--import', new URL('test/support/source-loader.js', import.meta.url).href],
+          server: { deps: { external: [new RegExp(`^${SOURCE.replace(/\W/g, '\\$&')}`)] } },
+        },
+      },
       { extends: true, test: { name: 'isolated', include: mocking } },
     ],
   },

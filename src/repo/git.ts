@@ -54,8 +54,10 @@ export async function isIgnoredByGit(root: string, path: string): Promise<boolea
 export async function ignoredAmong(snapshot: Snapshot, paths: readonly string[]): Promise<string[]> {
   // Git refuses a path that leads through a link.
   const real = paths.flatMap((path) => realInside(snapshot, path) ?? []);
-  const answers = await Promise.all(real.map((path) => isIgnoredByGit(snapshot.root, path)));
-  return real.filter((_, index) => answers[index]);
+  if (real.length === 0) return [];
+  const input = real.map((path) => `./${path}\0`).join('');
+  const ignored = (await gitBytes(snapshot.root, ['check-ignore', '-z', '--stdin'], input)).toString().split('\0');
+  return real.filter((path) => ignored.includes(`./${path}`));
 }
 
 export async function isShallowClone(root: string): Promise<boolean> {

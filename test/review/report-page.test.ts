@@ -64,7 +64,8 @@ describe.skipIf(!CHROMIUM)('the report in Chromium', () => {
     await open(planner);
     await page.getByRole('searchbox').fill('LEGACY .js');
     expect(await details()).toContain('2 matching files');
-    expect(await page.locator('.tile:not(.faded)').count()).toBe(2);
+    // The map is drawn again once the browser has measured it.
+    await expect.poll(() => page.locator('.tile:not(.faded)').count()).toBe(2);
     await page.getByRole('searchbox').fill('');
     await button('Coverage').click();
     await button(/^below 50%/).click();

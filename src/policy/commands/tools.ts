@@ -82,8 +82,8 @@ export async function toolGates(
     const { words, example, category, does, always, gatedWhole } = command;
     const [program = ''] = words;
     if (!always && !used.has(program) && !signs.programs.has(program) && !hasSign(command, signs)) continue;
-    // An install also runs the repository's own `postinstall`.
-    const reached = (await follow(commandLine(words))).hazards.filter(({ chain }) => chain.length > 0);
+    // An install also runs the repository's own `postinstall`. The tools of every machine, such as git, run no task.
+    const reached = always ? [] : (await follow(commandLine(words))).hazards.filter(({ chain }) => chain.length > 0);
     const itself = { category, does, words, chain: [] };
     const [alone, whole] = [[itself], [itself, ...reached]].map((each) => gateFor(each, settings, words.join(' ')));
     const gate = alone?.verdict === whole?.verdict ? alone : whole;
