@@ -17,7 +17,15 @@ function shellIn(repo) {
   repo.link('~/bin/perms', BIN);
   repo.write({ '~/.gitconfig': '[user]\nname = test\nemail = test@example.com\n' });
   const options = { cwd: repo.root, env: { ...repo.env, PATH: repo.locate('~/bin') }, encoding: 'utf8' };
-  return (line) => spawnSync('bash', ['--norc', '-c', `exec 2>&1; ${line}`], options);
+  return (line) => {
+    // A line of plain words needs neither a shell nor a new process. Only `cap run` prints to standard error first.
+    const [, words] = /^(perms [\w ./=-]*)(#.*)?$/.exec(line) ?? [];
+    if (words && !/--live|cap run/.test(words)) {
+      const { status, stdout, stderr } = repo.perms(words.trim().split(/ +/).slice(1));
+      return { status, stdout: stdout + stderr };
+    }
+    return spawnSync('bash', ['--norc', '-c', `exec 2>&1; ${line}`], options);
+  };
 }
 
 function patternOf(shown) {

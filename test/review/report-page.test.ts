@@ -36,6 +36,8 @@ describe.skipIf(!CHROMIUM)('the report in Chromium', () => {
   beforeAll(async () => {
     const repo = example();
     repo.perms(['init', '--by-coverage', '--agent', 'all']);
+    // Tiles are sized by their files, so the length of the generated rules would decide which of the others are folded.
+    repo.write({ '.git/info/exclude': '.codex/rules\n' });
     planner = reportOf(repo);
     browser = await launchBrowser();
     page = await browser.newPage({ reducedMotion: 'reduce', offline: true });
@@ -64,8 +66,7 @@ describe.skipIf(!CHROMIUM)('the report in Chromium', () => {
     await open(planner);
     await page.getByRole('searchbox').fill('LEGACY .js');
     expect(await details()).toContain('2 matching files');
-    // The map is drawn again once the browser has measured it.
-    await expect.poll(() => page.locator('.tile:not(.faded)').count()).toBe(2);
+    expect(await page.locator('.tile:not(.faded)').count()).toBe(2);
     await page.getByRole('searchbox').fill('');
     await button('Coverage').click();
     await button(/^below 50%/).click();
