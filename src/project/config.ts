@@ -117,8 +117,8 @@ function commandError(text: string, isWrapper: boolean, agents: readonly AgentIn
   if (text.trim() === '') return 'is blank';
   const owner = agents.find(({ manifest }) => manifest.ruleSyntax?.test(text));
   if (owner) return `is a rule of ${owner.title}; give only the command inside its brackets`;
-  if (/[|&;<>`\p{Cc}]|\$\(/u.test(text))
-    return 'has a shell operator; give one command, with no pipe, list or redirect';
+  if (/(?!\t)\p{Cc}/u.test(text)) return 'has a line break or another control character; give one command on one line';
+  if (/[|&;<>`]|\$\(/.test(text)) return 'has a shell operator; give one command, with no pipe, list or redirect';
   if (/["'\\]/.test(text)) return 'has a quote or a backslash; put a * in place of that argument';
   if (/^\s*\*/.test(text)) return 'has to start with a program, not with *';
   return isWrapper && text.includes('*') ? 'takes no *; give only the words that stand before the command' : undefined;

@@ -192,6 +192,7 @@ test("the team's commands bind both agents, and init says where they cannot", as
 test.each([
   ['Bash(acme *)', /is a rule of Claude Code/],
   ['acme && b', /shell operator/],
+  ['acme\nb', /line break/],
   ['acme "a b"', /quote/],
   ['* prod', /start with a program/],
   [' ', /blank/],
