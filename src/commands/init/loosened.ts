@@ -13,7 +13,7 @@ import {
 import type { Origin } from '../../model/api.d.ts';
 import { bash, type Call, callToJson, isPathKind } from '../../model/call.ts';
 import { affectedKinds } from '../../model/changes.ts';
-import { type Entry, entryOfRule, identityOf, isMode } from '../../model/entry.ts';
+import { type Entry, entryOfRule, isMode } from '../../model/entry.ts';
 import type { Policy, Reason } from '../../model/policy.ts';
 import { Session } from '../../model/session.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
@@ -49,10 +49,6 @@ export interface RepoState {
 
 interface Loosening extends Witness {
   readonly change: Loosened['change'];
-}
-
-function fingerprint({ entries }: Lock): string {
-  return JSON.stringify(entries.map((entry) => [identityOf(entry), entry.kind === 'key' && entry.value]));
 }
 
 /** Paths count from the root or from `~`, where they can. */
@@ -113,12 +109,14 @@ async function loosenedFor(
   now: RepoState,
   ignored: readonly Origin[],
 ): Promise<Loosened[]> {
-  if (old.lock.entries.length === 0 || fingerprint(old.lock) === fingerprint(now.lock)) return [];
+  if (old.lock.entries.length === 0) return [];
   const context = withoutLinks(run.context);
   const levels = run.isLocal ? (['project', 'local'] as const) : (['project'] as const);
   const oldSession = await Session.open(agent, old.snapshot, context, levels);
   const newSession = await Session.open(agent, now.snapshot, context, levels);
   const [was, is] = [oldSession.settings, newSession.settings];
+  const [before, after] = [was, is].map(({ files }) => JSON.stringify(files.map(({ path, text }) => [path, text])));
+  if (before === after) return [];
   const allows = policy.commands.filter(({ verdict, isSpelling }) => verdict === 'allow' && !isSpelling);
   const affected = affectedKinds(agent, was, is, context);
   const calls = [
