@@ -36,12 +36,8 @@ export default defineConfig({
           include: ['test/**/*.test.ts'],
           exclude: mocking,
           isolate: false,
-          // A larger young generation saves garbage collections. The loader says why Node imports the source itself.
-          execArgv: [
-            '--max-semi-space-size=64',
-            '--import',
-            new URL('test/support/source-loader.js', import.meta.url).href,
-          ],
+          // The loader says why Node imports the source itself.
+          execArgv: ['--import', new URL('test/support/source-loader.js', import.meta.url).href],
           server: { deps: { external: [new RegExp(`^${SOURCE.replace(/\W/g, '\\$&')}`)] } },
         },
       },

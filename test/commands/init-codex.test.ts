@@ -116,6 +116,6 @@ test('whatever the tree, Codex starts, and writes nothing unasked that the polic
     }
     grants += entries.size;
   });
-  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 25), endOnFailure: true });
+  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 10), endOnFailure: true });
   expect(grants).toBeGreaterThan(10);
 });

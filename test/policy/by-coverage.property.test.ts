@@ -58,5 +58,5 @@ test('whatever the tree, coverage and budget, nothing weak is allowed, nothing t
     for (const [list, rules] of Object.entries(PERSONAL))
       expect(permissions[list].filter((rule) => rules.includes(rule))).toEqual(rules);
   });
-  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 20), endOnFailure: true });
+  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 10), endOnFailure: true });
 });

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
+import { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { runInThisContext } from 'node:vm';
 import { workerData } from 'node:worker_threads';
@@ -28,7 +29,8 @@ const filename = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 const cli = {};
 runInThisContext(readFileSync(filename, 'utf8'), filename)(createRequire(filename), cli, dirname(filename), filename);
 
-port.on('message', async (argv) => {
+port.on('message', async ({ argv, input }) => {
+  Object.defineProperty(process, 'stdin', { value: Readable.from([Buffer.from(input)]), configurable: true });
   output = { stdout: '', stderr: '' };
   process.argv = argv;
   process.exitCode = 0;

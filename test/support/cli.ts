@@ -13,12 +13,12 @@ export function inNewProcess(args, options) {
 
 /** These commands only read files, write files and print. */
 const THREAD_COMMAND = /^(init|lint|checks|explain|test|diff|report|stats|cap (approve|status|settle))( |$)/;
-/** These end the process, handle signals or read standard input. */
-const PROCESS_ARGUMENT = /^(-|-h|help|--help|--version|--get-yargs-completions|--live)(=|$)/;
+/** These end the process or handle signals. */
+const PROCESS_ARGUMENT = /^(-h|help|--help|--version|--get-yargs-completions|--live)(=|$)/;
 
-export function needsProcess(args, { input, env = {} }) {
+export function needsProcess(args, { env = {} }) {
   const isForNode = Object.keys(env).some((name) => /^(NODE_|TZ$|LANG$|LC_)/.test(name));
-  return isForNode || !!input || !THREAD_COMMAND.test(args.join(' ')) || args.some((arg) => PROCESS_ARGUMENT.test(arg));
+  return isForNode || !THREAD_COMMAND.test(args.join(' ')) || args.some((arg) => PROCESS_ARGUMENT.test(arg));
 }
 
 function startThread() {
@@ -40,7 +40,7 @@ function replaceEnvironment(env) {
 }
 
 /** A thread shares the folder and the environment of this process, so both are changed while it runs. */
-export function inThread(args, { cwd, env }) {
+export function inThread(args, { cwd, env, input }) {
   thread ??= startThread();
   const { worker, port, done } = thread;
   const before = { cwd: process.cwd(), env: { ...process.env } };
@@ -48,7 +48,7 @@ export function inThread(args, { cwd, env }) {
   replaceEnvironment(env);
   try {
     Atomics.store(done, 0, 0);
-    port.postMessage([process.execPath, BIN, ...args.map(String)]);
+    port.postMessage({ argv: [process.execPath, BIN, ...args.map(String)], input });
     Atomics.wait(done, 0, 0, LONGEST_RUN_MS);
     const result = receiveMessageOnPort(port)?.message ?? { crash: 'it gave no answer' };
     if (!result.crash) return result;
