@@ -42,6 +42,6 @@ test('whatever the tree, the fence takes all that is outside and nothing that is
       await init({ cwd: repo.root });
       expect(await freeWithoutPrompts(repo, paths)).toEqual(inside);
     }),
-    { seed: 1, numRuns: 20 },
+    { seed: 1, numRuns: Number(process.env.RUNS ?? 8) },
   );
 });

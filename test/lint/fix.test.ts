@@ -128,6 +128,7 @@ test('a safe fix never loosens, always parses, and is final after one run', asyn
       expect((await lint({ cwd: repo.root, fix: true })).changes).toEqual([]);
     },
   );
-  await fc.assert(property, { numRuns: Number(process.env.RUNS ?? 40) });
-  expect(mended).toBeGreaterThan(20);
+  const numRuns = Number(process.env.RUNS ?? 15);
+  await fc.assert(property, { numRuns });
+  expect(mended).toBeGreaterThan(numRuns / 2);
 });

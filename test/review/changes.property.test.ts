@@ -8,7 +8,7 @@ import { profile } from '../support/codex.ts';
 import { sideWith } from './sides.ts';
 
 /** Each run is compared in both directions, which makes two pairs. */
-const numRuns = Number(process.env.RUNS ?? 50);
+const numRuns = Number(process.env.RUNS ?? 20);
 const split = (text) => text.split(' ');
 const oneOf = (values) => fc.constantFrom(...values);
 

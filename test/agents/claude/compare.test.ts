@@ -9,7 +9,7 @@ import { isLooser, VERDICTS } from '../../../src/model/verdict.ts';
 import { resolvePath } from '../../../src/util/paths.ts';
 
 /** Pairs of settings for each theme. .ci/run tries more. */
-const numRuns = Number(process.env.RUNS ?? 30);
+const numRuns = Number(process.env.RUNS ?? 15);
 const TIMEOUT = 600_000;
 const split = (text) => text.trim().split(/\s+/);
 const product = (first, second, join) => first.flatMap((a) => second.map((b) => join(a, b)));
