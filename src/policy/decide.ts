@@ -34,11 +34,13 @@ export function matchesCommandPattern(pattern: CommandPattern, command: string):
   return matchesWildcard(tokens, command) || (takesNoArguments && matchesWildcard(tokens.slice(0, -2), command));
 }
 
+export function matchesAny(patterns: readonly CommandPattern[], commands: readonly string[]): boolean {
+  return patterns.some((pattern) => commands.some((command) => matchesCommandPattern(pattern, command)));
+}
+
 /** A gate on any command of the line decides. An allow needs every command of the line allowed. */
 export function decideCommand(entries: readonly CommandEntry[], line: string): PolicyDecision | undefined {
   const { commands, error } = splitShell(line);
-  const matches = (patterns: readonly CommandPattern[], texts: readonly string[]): boolean =>
-    patterns.some((pattern) => texts.some((text) => matchesCommandPattern(pattern, text)));
   const decisions = commands.map(({ words, assignments, redirects }): PolicyDecision | undefined => {
     // A gate also applies behind `sudo` or `env`, and to a program that is named with its folder.
     const spellings = layersOf(words).flatMap(([program, ...args]) =>
@@ -47,12 +49,12 @@ export function decideCommand(entries: readonly CommandEntry[], line: string): P
       ),
     );
     const gates = entries.flatMap((entry): PolicyDecision | [] => {
-      if (entry.verdict !== 'allow') return matches(entry.patterns, spellings) ? entry : [];
-      return matches(entry.except ?? [], spellings) ? { verdict: 'ask', reason: entry.reason } : [];
+      if (entry.verdict !== 'allow') return matchesAny(entry.patterns, spellings) ? entry : [];
+      return matchesAny(entry.except ?? [], spellings) ? { verdict: 'ask', reason: entry.reason } : [];
     });
     // A variable, an assignment or a redirect can make an allowed command do something else.
     const isPlain = assignments.length + redirects.length === 0 && words.every(({ literal }) => literal);
-    return strictest(gates) ?? entries.find(({ patterns }) => isPlain && matches(patterns, spellings.slice(0, 1)));
+    return strictest(gates) ?? entries.find(({ patterns }) => isPlain && matchesAny(patterns, spellings.slice(0, 1)));
   });
   const decision = strictest([...decisions.filter((each) => each !== undefined), ...(error ? [UNREADABLE] : [])]);
   return decision?.verdict === 'allow' && decisions.includes(undefined) ? undefined : decision;
@@ -70,8 +72,8 @@ function decideEdit({ paths, scope, isScoped, isUnattended }: Policy, path: stri
     paths.filter(({ access, verdict }) => access === 'edit' || verdict === 'deny'),
     path,
   );
-  const file = scope && scopedFile(scope, path);
   if (entry) return entry;
+  const file = scope && scopedFile(scope, path);
   if (!scope || !file) return isScoped || isUnattended ? OUTSIDE_SCOPE : undefined;
   const isAllowed = ['tested', 'test'].includes(file.grade) && worthIn(scope, file).allow !== undefined;
   const verdict = isAllowed ? 'allow' : file.grade === 'weak' ? 'deny' : 'ask';

@@ -8,7 +8,7 @@ import { VERDICTS, type Verdict } from '../../model/verdict.ts';
 import { splitWords } from '../../patterns/names.ts';
 import type { CommandsConfig } from '../../project/config.ts';
 import { commandLine } from '../../shell/word.ts';
-import { decideCommand, matchesCommandPattern } from '../decide.ts';
+import { decideCommand, matchesAny } from '../decide.ts';
 import { type Hazard, hazardsOf, OWN_CATEGORY } from './hazards.ts';
 import { wholeWord } from './patterns.ts';
 
@@ -25,8 +25,8 @@ function entryOf(verdict: Verdict, written: string): CommandEntry {
   const text = splitWords(written.replace(/(?<=^[^*]+):\*\s*$/, ' *')).join(' ');
   const start = text.replace(/ \*$/, '');
   const isPlain = !start.includes('*');
-  // Nobody who gates `acme wipe` means to leave `acme wipe --all` open.
   const isFamily = verdict !== 'allow' && /:\*\s*$/.test(written);
+  // Nobody who gates `acme wipe` means to leave `acme wipe --all` open.
   const isExact = verdict === 'allow' && start === text;
   const withArguments = isPlain ? [`${start} *`] : start === text && text.endsWith('*') ? [text] : wholeWord(start);
   return {
@@ -41,10 +41,6 @@ function entryOf(verdict: Verdict, written: string): CommandEntry {
 
 export function teamCommands(config: CommandsConfig): CommandEntry[] {
   return VERDICTS.flatMap((verdict) => (config[verdict] ?? []).map((written) => entryOf(verdict, written)));
-}
-
-function matchesAny(patterns: readonly CommandPattern[], command: string): boolean {
-  return patterns.some((pattern) => matchesCommandPattern(pattern, command));
 }
 
 export function follower(snapshot: Snapshot, config: CommandsConfig): Follow {
@@ -67,7 +63,7 @@ export function follower(snapshot: Snapshot, config: CommandsConfig): Follow {
       .flatMap(launchedBy)
       .flatMap(([program, ...args]) => [program, programOf(program)].map((name) => [name, ...args].join(' ')));
     const named = gates
-      .filter(({ patterns }) => ran.some((line) => matchesAny(patterns, line)))
+      .filter(({ patterns }) => matchesAny(patterns, ran))
       .map(({ verdict, words }): Hazard => ({ verdict: verdict as 'ask' | 'deny', does: EVIDENCE, words, chain: [] }));
     return {
       commands,
