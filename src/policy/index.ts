@@ -34,6 +34,8 @@ interface Choices extends ScopeChoices {
   readonly reportPlaces: readonly PathPattern[];
   /** `--allow-at` or `--deny-below` was given. */
   readonly isThresholdChanged: boolean;
+  /** `--accept-drop` was given. */
+  readonly acceptsDrop: boolean;
 }
 
 /** A policy, with the intermediate results that the lock and the summary need. */

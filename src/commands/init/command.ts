@@ -59,6 +59,7 @@ export const initCommand = command({
         'allow-at': numeric('Coverage from which a file may be allowed (default 80)'),
         'deny-below': numeric('Coverage below which a file is denied (default 50)'),
         'max-rules': numeric('The most rules on top of the baseline (default 60)'),
+        'accept-drop': { type: 'boolean', describe: 'Follow a report that covers far less than the last one' },
         agent: agentFlag(agents),
         'dry-run': { type: 'boolean', describe: 'Show the diff and write nothing' },
         check: {

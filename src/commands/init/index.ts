@@ -58,6 +58,7 @@ export async function propose(run: Run): Promise<Proposal> {
     lockedCoverage: (ownConfig.byCoverage && lock.coverage) || (teamLock ?? lock).coverage,
     reportPlaces,
     isThresholdChanged: (options.allowAt ?? options.denyBelow) !== undefined,
+    acceptsDrop: options.acceptDrop ?? false,
     aliases: options.alias ?? [],
     range: options.byCommits,
   });

@@ -40,6 +40,8 @@ export interface InitOptions extends CommonOptions {
   readonly allowAt?: number | undefined;
   readonly denyBelow?: number | undefined;
   readonly maxRules?: number | undefined;
+  /** Follow a report that is far below the last one, which is otherwise refused as partial. */
+  readonly acceptDrop?: boolean | undefined;
   readonly dryRun?: boolean | undefined;
 }
 
