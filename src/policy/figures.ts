@@ -9,6 +9,13 @@ import { PermsError } from '../util/errors.ts';
 import { count, digits, sample } from '../util/words.ts';
 import { gradeAt, gradeOf, percentCovered, type Thresholds, thresholdsOf } from './grades.ts';
 
+interface FigureChoices {
+  readonly config: Config;
+  readonly lockedCoverage: LockedCoverage | undefined;
+  readonly isThresholdChanged: boolean;
+  readonly acceptsDrop: boolean;
+}
+
 /** A report that measures less than this share of what the last one did is probably partial. */
 const PARTIAL_REPORT_SHARE = 0.8;
 
@@ -51,12 +58,10 @@ function steadyCoverage(
  * The coverage that the rules follow. Only `--by-coverage` reads a report; otherwise it comes from the lock, so that
  * everyone gets the same rules. With `isThresholdChanged`, no file keeps its locked figures.
  */
-export function coverageFigures(
+export async function coverageFigures(
   { snapshot, coverage: measured }: Facts,
-  { byCoverage }: Config,
-  stored: LockedCoverage | undefined,
-  isThresholdChanged: boolean,
-): { figures: LockedCoverage | undefined; warnings: string[] } {
+  { config: { byCoverage }, lockedCoverage: stored, isThresholdChanged }: FigureChoices,
+): Promise<{ figures: LockedCoverage | undefined; warnings: string[] }> {
   const locked = stored && new Map([...stored].filter(([path]) => hasFile(snapshot.files, path)));
   if (!measured) {
     if (!byCoverage || locked) return { figures: byCoverage && locked, warnings: [] };

@@ -101,7 +101,7 @@ function isGatedByHand({ handWritten }: Facts, target: string): boolean {
 export async function planPolicy(facts: Facts, choices: Choices): Promise<Plan> {
   const { snapshot, mcp } = facts;
   const { config } = choices;
-  const { figures, warnings } = coverageFigures(facts, config, choices.lockedCoverage, choices.isThresholdChanged);
+  const { figures, warnings } = await coverageFigures(facts, choices);
   const tools = mcpGates(mcp.servers, config.gates);
   const fixed = await fixedEntries(facts, choices, tools);
   const features = await featureScope(facts, choices, fixed.entries);
