@@ -74,8 +74,8 @@ export interface InitSupport<Loaded extends Settings = Settings> {
   limitsText?(outcome: InitOutcome, losses: readonly string[]): { title: string; lines: string[] };
   /** The summary's text on the limits that a script can bypass. */
   scriptsText?(outcome: InitOutcome): string;
-  /** The summary's text when `init` sets the starting mode. */
-  modeText?(outcome: InitOutcome): string;
+  /** The summary's text on whether a scope holds in the modes that ask less. */
+  modeText?(outcome: InitOutcome): string | undefined;
   /** The summary's text when `init` removes that setting. */
   readonly modeRemovedText?: string;
 }

@@ -197,7 +197,7 @@ describe('the budget', () => {
     expect(coverageRules(result)).toHaveLength(60);
     expect(linesOf(result).filter(({ length }) => length > 100)).toEqual([]);
     expect(linesOf(result).length).toBeLessThanOrEqual(24);
-    expect(summaryOf(result)).toMatch(/starts at the root.* skips prompts, \d+ more files? would open up/);
+    expect(summaryOf(result)).toMatch(/acceptEdits or auto, it edits \d+ files outside the scope unasked/);
   });
 });
 

@@ -46,7 +46,7 @@ test('with coverage, only what is in both is allowed, and switching keeps every 
   const { deny } = repo.readJson(TEAM).permissions;
   init(repo, '--by-feature', 'tasklists');
   expect(allowed(repo).every((path) => path.startsWith('ui/app-react/tasklists/'))).toBe(true);
-  expect(init(repo, '--by-feature', 'calendar').stdout).toContain('Removed Edit(/ui/app-react/tasklists/**)');
+  expect(init(repo, '--by-feature', 'calendar').stdout).toContain('Moved Edit(/ui/app-react/tasklists/**) to ask');
   expect(allowed(repo)).toHaveLength(3);
   expect(verdicts(repo, ['ui/app-react/tasklists/tasks.ts', 'ui/app-react/new.ts', 'app/db/calendar.go'])).toEqual([
     'ask',
@@ -106,7 +106,7 @@ describe('--local', () => {
     const repo = example();
     init(repo, '--by-coverage');
     repo.commit();
-    expect(init(repo, '--local', '--by-feature', 'tasklists').stderr).toContain(
+    expect(init(repo, '--local', '--by-feature', 'tasklists', '--max-rules', '2').stderr).toContain(
       'Edit(/ui/app-react/**) reaches beyond',
     );
     expect(verdicts(repo, ['db/tasklist.go'], { cwd: 'app' })).toEqual(['deny']);

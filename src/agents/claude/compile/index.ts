@@ -6,10 +6,10 @@ import type { ClaudeSettings } from '../settings/index.ts';
 import { LOCAL_FILE, MCP_FILE, PROJECT_FILE } from '../settings/locations.ts';
 import { MODE_PATH } from '../settings/mode.ts';
 import { commandRules } from './commands.ts';
+import { holdScope } from './outside-scope.ts';
 import { absoluteRules, pathRules } from './paths.ts';
 import { sandboxEntries } from './sandbox.ts';
 import { chooseScope } from './scope.ts';
-import { askOutsideScope } from './unattended.ts';
 
 export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: number): Compiled {
   const { kept, tree, isLocal, previous } = target;
@@ -19,8 +19,8 @@ export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: 
   // This run creates .gitignore for the sandbox's placeholders. Counting it now makes the next run give the same rules.
   const addsIgnoreFile = policy.isSandboxed && !isLocal && !tree.files.includes('.gitignore');
   const files = addsIgnoreFile ? [...tree.files, '.gitignore'].sort() : tree.files;
-  const outside = policy.isUnattended ? askOutsideScope(given, files, policy.ignored, previous) : undefined;
-  const wanted = [...given, ...(outside?.entries ?? [])];
+  const outside = holdScope(policy, given, files, previous, budget);
+  const wanted = [...given, ...outside.entries];
   const { entries, losses } = isLocal ? absoluteRules(wanted, file, tree) : pathRules(wanted, file, kept.rules);
   const mode: KeyEntry = {
     kind: 'key',
@@ -34,14 +34,13 @@ export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: 
   const sandbox = policy.isSandboxed ? sandboxEntries(policy, given, file, target) : undefined;
   return {
     entries: [
-      // A project's mode overrides each person's own, so it is written only where the policy depends on it.
-      ...(policy.isScoped ? [mode] : []),
+      ...(outside.setsMode ? [mode] : []),
       ...entries,
       ...commands.entries,
       ...toolRules(policy.tools, file),
       ...(sandbox?.entries ?? []),
     ],
-    losses: [...losses, ...commands.losses, ...(outside?.losses ?? []), ...(sandbox?.losses ?? [])],
+    losses: [...losses, ...commands.losses, ...outside.losses, ...(sandbox?.losses ?? [])],
   };
 }
 

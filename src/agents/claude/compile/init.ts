@@ -31,15 +31,17 @@ async function servers(_settings: ClaudeSettings, snapshot: Snapshot, isLocal: b
   };
 }
 
-/** What becomes of the policy in a mode that asks less. */
-function otherModes({ rules, openWithoutPrompts, isScoped }: InitOutcome): string {
-  const scopeAsks = rules.filter(({ origin }) => origin === 'unattended').length;
-  if (scopeAsks > 0 && openWithoutPrompts === 0)
-    return `${count(scopeAsks, 'ask rule')} keep the editing tools in scope in every mode, but bind no shell command.`;
-  if (!isScoped) return "Ask and deny rules hold in every mode; each person's own mode decides the rest.";
-  return openWithoutPrompts > 0
-    ? `In a mode that skips prompts, ${count(openWithoutPrompts, 'more file')} would open up; \`--unattended\` prevents that.`
-    : 'Where a mode skips prompts, what no rule matches is open; `--unattended` prevents that.';
+/** What becomes of a scope in acceptEdits and auto, where an edit that no rule matches runs unasked. */
+function modeText({ rules, mode, openWithoutPrompts, isLocal, isScoped }: InitOutcome): string | undefined {
+  if (!isScoped) return undefined;
+  const asks = rules.filter(({ origin }) => origin === 'unattended').length;
+  const held = `${count(asks, 'ask rule')} hold${asks === 1 ? 's' : ''} the scope in every mode`;
+  if (!mode)
+    return `${asks > 0 ? held : 'The rules hold the scope in every mode'}. In acceptEdits or auto, shell writes, git-ignored files and some new files still go unasked.`;
+  const start = `Starts in ${mode} mode, in place of ${isLocal ? 'your' : "each person's"} own.`;
+  if (asks > 0) return `${start} ${held}, but not against shell writes.`;
+  const open = openWithoutPrompts > 0 ? `${count(openWithoutPrompts, 'file')} outside the scope` : 'new files';
+  return `${start} Switched to acceptEdits or auto, it edits ${open} unasked; \`--unattended\` closes that.`;
 }
 
 function scriptsText({ sandbox, sandboxGaps: gaps, isLocal }: InitOutcome): string {
@@ -76,11 +78,13 @@ export const init: InitSupport<ClaudeSettings> = {
     const loading = outcome.isLocal
       ? 'These rules hold from any subfolder, but name this checkout: run this again after moving it.'
       : 'These rules load only when Claude Code starts at the root, and allows only once you trust the folder.';
-    return { title: 'Limits', lines: [`${loading} ${otherModes(outcome)}`, ...losses] };
+    const modes = outcome.isScoped
+      ? ''
+      : " Ask and deny rules hold in every mode; each person's own mode decides the rest.";
+    return { title: 'Limits', lines: [loading + modes, ...losses] };
   },
   scriptsText,
-  modeText: ({ mode, isLocal }) =>
-    `Starts in ${mode} mode, so that edits outside the scope ask. That overrides ${isLocal ? 'your' : "each person's"} own mode, such as auto; \`--permission-mode\` still wins.`,
+  modeText,
   modeRemovedText:
     "Claude Code now starts in each person's own mode. In auto or acceptEdits, edits that no rule matches run unasked.",
 };

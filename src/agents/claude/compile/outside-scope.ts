@@ -1,19 +1,22 @@
-// For `--unattended`: ask rules on everything outside the scope. An edit that no rule matches asks only in the default
-// mode, but one that an ask rule matches asks even with bypassPermissions.
+// Ask rules on everything outside the scope. An edit that no rule matches asks only in the default mode, but one that
+// an ask rule matches asks in acceptEdits and auto, and even with bypassPermissions.
 
 import type { Loss } from '../../../model/agent.ts';
 import { type Entry, IGNORED_EVIDENCE, ignoredPatterns } from '../../../model/entry.ts';
-import type { PathEntry, PathPattern } from '../../../model/policy.ts';
+import type { PathEntry, PathPattern, Policy } from '../../../model/policy.ts';
 import { buildTree, filesUnder, nodePattern, type TreeNode } from '../../../patterns/file-tree.ts';
 import { escapePattern, literalPath, patternMatcher } from '../../../patterns/path-pattern.ts';
 import { foldCase } from '../../../patterns/wildcard.ts';
 import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
+import { ANY_FILE } from '../../../policy/scope.ts';
 import { groupBy } from '../../../util/collections.ts';
 import { joinPath, nameOf } from '../../../util/paths.ts';
+import { count } from '../../../util/words.ts';
 import { lossOn } from '../../shared/compile.ts';
+import { spellPattern } from '../settings/gitignore.ts';
 
 const OUTSIDE = 'outside the scope';
-/** `--local` makes git ignore these, which must not change the next run's rules. */
+/** The first run creates these, and `--local` makes git ignore them. Neither may change the next run's rules. */
 const OWN_FOLDER = /^\.(claude|perms)\/$/;
 /** A glob such as `do*` is hard to review, so it must replace more rules than one such as `*.md`. */
 const LEAST_FOR_PREFIX = 3;
@@ -75,7 +78,7 @@ function askEntry(pattern: PathPattern, evidence: string): PathEntry {
   return { access: 'edit', verdict: 'ask', pattern, reason: { origin: 'unattended', evidence } };
 }
 
-export function askOutsideScope(
+function askOutsideScope(
   given: readonly PathEntry[],
   paths: readonly string[],
   ignored: readonly string[],
@@ -83,7 +86,7 @@ export function askOutsideScope(
 ): { entries: PathEntry[]; losses: Loss[] } {
   const entryFor = editEntryFinder(given);
   const inside = (pattern: PathPattern): string =>
-    (literalPath(pattern)?.path ?? pattern) + (pattern.endsWith('/**') ? '/\0' : '');
+    (literalPath(pattern)?.path ?? pattern) + (pattern.endsWith('/**') ? `/${ANY_FILE}` : '');
   // A path that the policy allows must not be caught either, even if it does not exist yet.
   const future = given
     .filter((entry) => entry.verdict === 'allow' && !isInHome(entry) && literalPath(entry.pattern))
@@ -92,13 +95,14 @@ export function askOutsideScope(
     const verdict = entryFor(path)?.verdict;
     return { path, status: verdict === 'allow' ? 'allowed' : verdict ? 'restricted' : 'open' };
   });
-  const folders = mixedFolders(
-    buildTree(files, foldCase),
-    (folder) => entryFor(joinPath(folder, '\0'))?.verdict === 'allow',
-  );
+  const onNewFile = (folder: string): PathEntry | undefined => entryFor(joinPath(folder, ANY_FILE));
+  const folders = mixedFolders(buildTree(files, foldCase), (folder) => onNewFile(folder)?.verdict === 'allow');
+  // A folder whose files are denied one by one is still open to a new file.
+  const isOpen = (node: Node): boolean =>
+    contains(node, 'open') || (node.children.size > 0 && !OWN_FOLDER.test(`${node.path}/`) && !onNewFile(node.path));
   const listed = folders.flatMap(({ path, children }) => {
     const byScope = groupBy(children.values(), (child) => contains(child, 'allowed'));
-    const open = (byScope.get(false) ?? []).filter((child) => contains(child, 'open'));
+    const open = (byScope.get(false) ?? []).filter(isOpen);
     return siblingPatterns(path, open, (byScope.get(true) ?? []).map(nameIn)).map((pattern) =>
       askEntry(pattern, OUTSIDE),
     );
@@ -116,4 +120,28 @@ export function askOutsideScope(
   const message = `Where prompts are skipped, no rule can stop a new top-level file or folder${shared.length > 0 ? ', or a new one directly in a folder that holds part of the scope' : ''}`;
   const partlyOpen = 'These hold something allowed, so the rest of them stays open where prompts are skipped';
   return { entries: [...listed, ...unlisted], losses: [{ message, paths: shared }, ...lossOn(mixed, partlyOpen)] };
+}
+
+/**
+ * Makes an edit outside the scope ask: by ask rules where they fit the budget, and otherwise by the starting mode.
+ * A project's mode overrides each person's own, so it is the second choice. `given` has the scope's own entries.
+ */
+export function holdScope(
+  { isScoped, isUnattended, ignored }: Policy,
+  given: readonly PathEntry[],
+  paths: readonly string[],
+  previous: readonly Entry[],
+  budget: number,
+): { entries: PathEntry[]; losses: Loss[]; setsMode: boolean } {
+  if (isUnattended) return { ...askOutsideScope(given, paths, ignored, previous), setsMode: isScoped };
+  if (!isScoped) return { entries: [], losses: [], setsMode: false };
+  // What git ignores differs from one machine to the next, and must not decide whether the team's mode is set.
+  const asks = askOutsideScope(given, paths, [], []);
+  const spent = given.filter(({ reason }) => reason.origin === 'coverage' || reason.origin === 'task').length;
+  // An odd name is written with a wildcard, and that ask could catch a file of the scope.
+  if (asks.entries.some(({ pattern }) => !spellPattern(pattern).isExact))
+    return { entries: [], losses: [], setsMode: true };
+  if (spent + asks.entries.length <= budget) return { ...asks, setsMode: false };
+  const message = `Holding the scope in every mode takes ${count(asks.entries.length, 'more ask rule')}, which is over the budget`;
+  return { entries: [], losses: [{ message, paths: [] }], setsMode: true };
 }
