@@ -79,3 +79,22 @@ export const MESSAGE_EXTENSIONS = new Set(words('json yml yaml toml properties i
 
 export const DOC_FOLDERS = new Set(words('doc docs documentation'));
 export const EXAMPLE_FOLDERS = new Set(words('example examples _examples sample samples fixture fixtures'));
+
+/** Code that shows how to use the product. `fixtures` is not here: outside tests it may be the product's own. */
+export const DEMO_FOLDERS = new Set(words('example examples _example _examples sample samples demo demos .storybook'));
+export const DEMO_NAMES = words('*.{stories,story,example}.{js,jsx,mjs,ts,tsx,vue,svelte,py,rb,go}');
+
+export const TEST_HELPER_NAMES = words(`test{,-,_}{util,utils,helper,helpers,setup}.* setup{,-,_}tests.* spec_helper.rb
+  {jest,vitest}{.,-}setup.* *_test{,_}{util,utils,helper,helpers}.*`);
+
+/** Only tests and their helpers use a test framework. */
+export const USES_TEST_FRAMEWORK: readonly RegExp[] = [
+  /^func [^\n{]*[ *]testing\.(T|TB|B|F|M)\b/m,
+  /^(import\b[^\n'"]*|\} from )['"](vitest|@jest\/globals|node:test|bun:test|@playwright\/test|@testing-library\/[\w/-]+)['"]/m,
+  /^(import pytest\b|from (pytest|django\.test|unittest) import )/m,
+  /^import (static )?(org\.(junit|testng|mockito)|kotlin\.test|io\.mockk)\.|^import XCTest\b/m,
+  /^using (Xunit|NUnit\.Framework);|^use PHPUnit\\|^require ['"](rspec|minitest)\b/m,
+];
+
+/** Names that suggest a file with nothing to run. They only decide which files are read first. */
+export const LIKELY_DECLARATIONS = /types?\b|const(ant)?s?\b|enums?\b|interfaces?\b|__init__|\/(index|doc|mod)\.\w+$/i;

@@ -25,17 +25,33 @@ export interface PathEntry {
   readonly reason: Reason;
 }
 
+/**
+ * By its coverage: `tested`, `middling` or `weak`. `support` is an example or a test helper. `prose` is docs, a changelog
+ * or a translation, where those are free. `instructions` are an agent's. `other` is not code, or has nothing to run.
+ */
+export type FileGrade =
+  'tested' | 'middling' | 'weak' | 'unmeasured' | 'test' | 'support' | 'prose' | 'instructions' | 'other';
+
 /** One existing file under a coverage scope. */
 export interface ScopedFile {
   readonly path: string;
-  /** By its coverage: `tested`, `middling` or `weak`. `other` is not code, or has no line to run. */
-  readonly grade: 'tested' | 'middling' | 'weak' | 'unmeasured' | 'test' | 'other';
+  readonly grade: FileGrade;
   readonly covered: number;
   readonly total: number;
   /** One of the policy's `paths` has decided it already. */
   readonly isFixed: boolean;
   /** The verdicts that a compiler may give it, each with a score for choosing rules within the budget. */
   readonly worth: Readonly<Partial<Record<Verdict, number>>>;
+}
+
+/** Prose files that one pattern frees. */
+export interface ProseGroup {
+  readonly allow: PathEntry;
+  /** For the files that the pattern matches and that are not prose. */
+  readonly asks: readonly PathEntry[];
+  readonly files: readonly string[];
+  /** The folder of docs or translations that the pattern is for, if it is for one. */
+  readonly folder?: string | undefined;
 }
 
 /** The verdict on editing each of the repository's files. */
@@ -47,6 +63,10 @@ export interface PolicyScope {
   readonly files: readonly ScopedFile[];
   /** Patterns such as `*.test.ts`, which match only tests and can save many rules. The most useful comes first. */
   readonly testPatterns: readonly PathEntry[];
+  /** The most useful comes first. */
+  readonly prose: readonly ProseGroup[];
+  /** Asks for the names that agents read instructions from, so that a new such file does not follow its folder. */
+  readonly instructions: readonly PathEntry[];
   /** Where a feature scope applies too: only files that one of these matches may be allowed. */
   readonly features?: readonly PathEntry[] | undefined;
 }

@@ -1,16 +1,21 @@
 // `--by-coverage`: well-tested files may be edited, weak ones may not, and the rest ask.
 import { TASK_FILE } from '../catalog/daily-commands.ts';
 import { TEST_NAME_PATTERNS } from '../facts/file-kind.ts';
+import { instructionNames } from '../facts/prose.ts';
+import type { AgentInfo } from '../model/manifest.ts';
 import type { PathEntry, PolicyScope, ScopedFile } from '../model/policy.ts';
 import { foldedNames, foldGlob } from '../patterns/glob.ts';
 import { indexGlobs } from '../patterns/indexes.ts';
-import { patternGlob } from '../patterns/path-pattern.ts';
+import { patternGlob, patternMatcher } from '../patterns/path-pattern.ts';
 import { parentOf } from '../util/paths.ts';
 import type { GradedFile } from './grades.ts';
+import { editEntry } from './guards.ts';
+import { proseGroups } from './prose.ts';
 
 // Only so many rules are written, so each verdict on each file has a worth, and the compiler picks the rules that
 // gain most. Allowing a tested file is worth its covered lines. The rates below are in the same unit.
 const TEST_WORTH = 8;
+const PROSE_WORTH = 2;
 const DENIED_LINE_WORTH = 0.3;
 /** A deny on a folder also catches files that nobody has shown to be weak, and each of those costs a little. */
 const DENIED_SOURCE_COST = 0.4;
@@ -25,9 +30,10 @@ const PINNED_ALLOW: Worth = { allow: 0, ask: -1 };
 const ONLY_DENY: Worth = { deny: 0 };
 const ASK_OR_DENY: Worth = { ask: 0, deny: 0 };
 const TEST_FILE: Worth = { ask: 0, allow: TEST_WORTH };
+const PROSE_FILE: Worth = { ask: 0, allow: PROSE_WORTH, deny: -DENIED_OTHER_COST };
 const UNMEASURED_FILE: Worth = { ask: 0, deny: -DENIED_SOURCE_COST };
 const OTHER_FILE: Worth = { ask: 0, allow: 0, deny: -DENIED_OTHER_COST };
-const TASK_DEFINITION: Worth = { ask: 0, deny: -DENIED_OTHER_COST };
+const NEVER_ALLOWED: Worth = { ask: 0, deny: -DENIED_OTHER_COST };
 
 function worthOf({ path, grade, isWritten, covered, total, fixed }: GradedFile): Worth {
   if (fixed?.verdict === 'allow') return PINNED_ALLOW;
@@ -38,14 +44,19 @@ function worthOf({ path, grade, isWritten, covered, total, fixed }: GradedFile):
       return { ask: 0, allow: isWritten ? Math.max(1, covered) : 0 };
     case 'test':
       return TEST_FILE;
+    case 'prose':
+      return PROSE_FILE;
+    case 'instructions':
+      return NEVER_ALLOWED;
     case 'middling':
+    case 'support':
       return ONLY_ASK;
     case 'weak':
       return isWritten ? { ask: 0, deny: 1 + DENIED_LINE_WORTH * (total - covered) } : ASK_OR_DENY;
     case 'unmeasured':
       return isWritten ? UNMEASURED_FILE : ASK_OR_DENY;
     case 'other':
-      return TASK_FILE.test(path) ? TASK_DEFINITION : OTHER_FILE;
+      return TASK_FILE.test(path) ? NEVER_ALLOWED : OTHER_FILE;
   }
 }
 
@@ -53,18 +64,22 @@ function worthOf({ path, grade, isWritten, covered, total, fixed }: GradedFile):
 function testPatterns(gradedFiles: readonly GradedFile[]): PathEntry[] {
   const foldersOf = (grades: (grade: GradedFile['grade']) => boolean): Set<string> =>
     new Set(gradedFiles.filter(({ grade }) => grades(grade)).map(({ path }) => parentOf(path)));
-  const codeFolders = foldersOf((grade) => grade !== 'test' && grade !== 'other');
-  const tallies = TEST_NAME_PATTERNS.map((pattern) => ({ pattern, tests: 0, matchesFolder: false }));
+  const isNotCode = (grade: GradedFile['grade']): boolean => ['other', 'prose', 'instructions'].includes(grade);
+  const codeFolders = foldersOf((grade) => grade !== 'test' && !isNotCode(grade));
+  const tallies = TEST_NAME_PATTERNS.map((pattern) => ({ pattern, tests: 0, matchesOthers: false }));
   const lookUp = indexGlobs(tallies.map((tally) => [foldGlob(patternGlob(tally.pattern)), tally]));
   for (const { path, grade, fixed } of gradedFiles) {
     if (grade !== 'test' || fixed || !codeFolders.has(parentOf(path))) continue;
     for (const { value: tally } of lookUp(foldedNames(path))) tally.tests++;
   }
   // A rule also matches everything in a folder with such a name, and those files need not be tests.
-  for (const folder of new Set([...codeFolders, ...foldersOf((grade) => grade === 'other')]))
-    for (const { value: tally } of lookUp(foldedNames(folder))) tally.matchesFolder = true;
+  for (const folder of new Set([...codeFolders, ...foldersOf(isNotCode)]))
+    for (const { value: tally } of lookUp(foldedNames(folder))) tally.matchesOthers = true;
+  // Nor may it reach a test that is part of an agent's skills or commands.
+  for (const { path, grade } of gradedFiles)
+    if (grade === 'instructions') for (const { value: tally } of lookUp(foldedNames(path))) tally.matchesOthers = true;
   return tallies
-    .filter(({ tests, matchesFolder }) => tests >= TESTS_PER_PATTERN && !matchesFolder)
+    .filter(({ tests, matchesOthers }) => tests >= TESTS_PER_PATTERN && !matchesOthers)
     .sort((a, b) => b.tests - a.tests)
     .map(({ pattern }) => ({
       access: 'edit',
@@ -74,12 +89,24 @@ function testPatterns(gradedFiles: readonly GradedFile[]): PathEntry[] {
     }));
 }
 
-export function coverageScope(gradedFiles: readonly GradedFile[]): PolicyScope {
+/** A name gets no pattern where a pin allows a file that has it, since the ask would beat the pin. */
+function instructionPatterns(gradedFiles: readonly GradedFile[], agents: readonly AgentInfo[]): PathEntry[] {
+  const pinned = gradedFiles.filter(({ fixed }) => fixed?.verdict === 'allow').map(({ path }) => path);
+  return instructionNames(agents)
+    .map((name) => editEntry('ask', 'coverage', `**/${name}`, "an agent's instructions"))
+    .filter(({ pattern }) => !pinned.some(patternMatcher(pattern)));
+}
+
+/** `agents` are all that perms knows. */
+export function coverageScope(gradedFiles: readonly GradedFile[], agents: readonly AgentInfo[] = []): PolicyScope {
+  const instructions = instructionPatterns(gradedFiles, agents);
   return {
     files: gradedFiles.map((file) => {
       const { path, grade, covered, total, fixed } = file;
       return { path, grade, covered, total, isFixed: fixed !== undefined, worth: worthOf(file) };
     }),
     testPatterns: testPatterns(gradedFiles),
+    prose: proseGroups(gradedFiles, instructions),
+    instructions,
   };
 }

@@ -1,4 +1,5 @@
 // The policy's own verdict on a call, independent of any agent's rule syntax and of the limit on rules.
+import { isProse } from '../facts/prose.ts';
 import type { Call } from '../model/call.ts';
 import type { CommandEntry, CommandPattern, PathEntry, Policy, Reason } from '../model/policy.ts';
 import type { Verdict } from '../model/verdict.ts';
@@ -74,8 +75,13 @@ function decideEdit({ paths, scope, isScoped, isUnattended }: Policy, path: stri
   );
   if (entry) return entry;
   const file = scope && scopedFile(scope, path);
+  if (scope && file?.grade !== 'weak') {
+    const prose = scope.features ? [] : scope.prose.flatMap(({ allow, asks }) => [allow, ...asks]);
+    const named = entryOn([...scope.instructions, ...(file && file.grade !== 'prose' ? [] : prose)], path);
+    if (named?.verdict === 'ask' || (named && (file || isProse(path)))) return named;
+  }
   if (!scope || !file) return isScoped || isUnattended ? OUTSIDE_SCOPE : undefined;
-  const isAllowed = ['tested', 'test'].includes(file.grade) && worthIn(scope, file).allow !== undefined;
+  const isAllowed = ['tested', 'test', 'prose'].includes(file.grade) && worthIn(scope, file).allow !== undefined;
   const verdict = isAllowed ? 'allow' : file.grade === 'weak' ? 'deny' : 'ask';
   return { verdict, reason: scopeReason(scope, verdict, [path]) };
 }

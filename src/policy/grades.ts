@@ -1,7 +1,10 @@
 // Grades each file by its coverage.
 
 import { fileKinds } from '../facts/file-kind.ts';
-import type { PathEntry } from '../model/policy.ts';
+import { findExemptions } from '../facts/needs-no-tests.ts';
+import { findInstructions, isProse } from '../facts/prose.ts';
+import type { AgentInfo } from '../model/manifest.ts';
+import type { FileGrade, PathEntry } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { type CoverageConfig, DEFAULTS } from '../project/config.ts';
 import type { LockedCoverage } from '../project/lock.ts';
@@ -39,8 +42,7 @@ export function gradeOf([covered, total]: readonly [number, number], thresholds:
 /** What is known of one file before any rule is chosen for it. */
 export interface GradedFile {
   readonly path: string;
-  /** `other` is not code, or has no line to run. */
-  readonly grade: Grade | 'unmeasured' | 'test' | 'other';
+  readonly grade: FileGrade;
   /** False for generated and vendored code, on which no rule is spent. */
   readonly isWritten: boolean;
   readonly covered: number;
@@ -57,19 +59,46 @@ export function gradedFileAt(gradedFiles: readonly GradedFile[], path: string): 
 
 const pathsOf = cachedFor((gradedFiles: readonly GradedFile[]) => gradedFiles.map(({ path }) => path));
 
+/** Whether a file is source that more tests would free. */
+export function lacksTests({ grade }: Pick<GradedFile, 'grade'>): boolean {
+  return grade === 'weak' || grade === 'middling' || grade === 'unmeasured';
+}
+
+/** `agents` are all that perms knows. */
 export async function gradeFiles(
   snapshot: Snapshot,
   fixed: readonly PathEntry[],
   coverage: LockedCoverage | undefined,
-  thresholds: Thresholds,
+  config: CoverageConfig,
+  agents: readonly AgentInfo[],
 ): Promise<GradedFile[]> {
-  const kindOf = await fileKinds(snapshot);
+  const thresholds = thresholdsOf(config);
+  const [kindOf, instructions] = await Promise.all([fileKinds(snapshot), findInstructions(snapshot, agents)]);
   const entryFor = editEntryFinder(fixed);
-  return snapshot.files.map((path) => {
+  const byPath = snapshot.files.map((path): GradedFile => {
     const [kind, counts] = [kindOf(path), coverage?.get(path)];
-    const unmeasured = counts || kind === 'other' ? 'other' : 'unmeasured';
-    const grade = kind === 'test' ? 'test' : counts?.[1] ? gradeOf(counts, thresholds) : unmeasured;
     const isWritten = kind !== 'generated' && kind !== 'vendored';
-    return { path, grade, isWritten, covered: counts?.[0] ?? 0, total: counts?.[1] ?? 0, fixed: entryFor(path) };
+    const grade = (): FileGrade => {
+      if (instructions.has(path)) return 'instructions';
+      if (kind === 'test') return 'test';
+      if (counts?.[1] && !isTypeDeclaration(path)) return gradeOf(counts, thresholds);
+      if ((config.allowProse ?? DEFAULTS.allowProse) && isWritten && isProse(path)) return 'prose';
+      return counts || kind === 'other' ? 'other' : 'unmeasured';
+    };
+    const [covered = 0, total = 0] = counts ?? [];
+    return { path, grade: grade(), isWritten, covered, total, fixed: entryFor(path) };
   });
+  const exemptions = await findExemptions(
+    snapshot,
+    byPath.filter((file) => lacksTests(file) && file.isWritten && !file.fixed),
+  );
+  return byPath.map((file) => {
+    const exemption = exemptions.get(file.path);
+    return exemption ? { ...file, grade: exemption === 'support' ? 'support' : 'other' } : file;
+  });
+}
+
+/** Some tools count every line of a file that never ran, even of one that cannot run. */
+function isTypeDeclaration(path: string): boolean {
+  return /\.(d\.[cm]?ts|pyi)$/.test(path);
 }

@@ -16,7 +16,7 @@ import { withFeatureScope } from './by-feature.ts';
 import { planCommands } from './commands/index.ts';
 import { type FeatureScope, featureScope, type ScopeChoices } from './features.ts';
 import { coverageFigures } from './figures.ts';
-import { type GradedFile, gradeFiles, thresholdsOf } from './grades.ts';
+import { type GradedFile, gradeFiles } from './grades.ts';
 import { editEntry, instructionGuards } from './guards.ts';
 import { mcpGates } from './mcp-gates.ts';
 import { applyPins } from './pins.ts';
@@ -106,11 +106,12 @@ export async function planPolicy(facts: Facts, choices: Choices): Promise<Plan> 
   const fixed = await fixedEntries(facts, choices, tools);
   const features = await featureScope(facts, choices, fixed.entries);
   const paths = [...fixed.entries, ...(features?.guards ?? [])];
-  const gradedFiles = figures && (await gradeFiles(snapshot, paths, figures, thresholdsOf(config.byCoverage ?? {})));
+  const gradedFiles =
+    figures && (await gradeFiles(snapshot, paths, figures, config.byCoverage ?? {}, choices.knownAgents));
   const planned = await planCommands(snapshot, config, (line) => isGatedByHand(facts, line));
   const policy: Policy = {
     paths,
-    scope: gradedFiles && coverageScope(gradedFiles),
+    scope: gradedFiles && coverageScope(gradedFiles, choices.knownAgents),
     tools,
     commands: planned.commands.filter(
       ({ verdict, reason }) => config.cap || verdict !== 'allow' || reason.origin !== 'cap',

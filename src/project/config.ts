@@ -14,12 +14,13 @@ export const CONFIG_FILE = '.perms/config.jsonc';
 export const LOCAL_FOLDER = '.perms/local';
 export const LOCAL_CONFIG_FILE = `${LOCAL_FOLDER}/config.jsonc`;
 
-export const DEFAULTS = { allowAt: 80, denyBelow: 50, maxRules: 60 } as const;
+export const DEFAULTS = { allowAt: 80, denyBelow: 50, allowProse: true, maxRules: 60 } as const;
 
 export interface CoverageConfig {
   readonly reports?: readonly string[];
   readonly allowAt?: number;
   readonly denyBelow?: number;
+  readonly allowProse?: boolean;
 }
 
 /** Suppresses a check's findings. `file` and `rule` narrow it to one file or rule. */

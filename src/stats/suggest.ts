@@ -12,7 +12,7 @@ import type { Snapshot } from '../model/snapshot.ts';
 import { literalPath } from '../patterns/path-pattern.ts';
 import { baseline } from '../policy/baseline.ts';
 import { hazardsOf } from '../policy/commands/hazards.ts';
-import { type GradedFile, gradeFiles, thresholdsOf } from '../policy/grades.ts';
+import { type GradedFile, gradeFiles, lacksTests } from '../policy/grades.ts';
 import { applyPins } from '../policy/pins.ts';
 import { CONFIG_FILE, type Config, pinLine } from '../project/config.ts';
 import type { Lock } from '../project/lock.ts';
@@ -54,7 +54,7 @@ const gradesIn = cachedFor(async ({ snapshot, config, lock, sessions }: Facts): 
   const guards = await baseline(snapshot, AGENTS, lock?.reports ?? [], hooks);
   // A guard counts even where a pin has lifted it.
   const fixed = [...guards, ...applyPins([], config, snapshot, AGENTS).entries];
-  const graded = await gradeFiles(snapshot, fixed, lock?.coverage, thresholdsOf(config.byCoverage ?? {}));
+  const graded = await gradeFiles(snapshot, fixed, lock?.coverage, config.byCoverage ?? {}, AGENTS);
   return new Map(graded.map((file) => [file.path, file]));
 });
 
@@ -99,7 +99,7 @@ async function forFolder(facts: Facts, subject: string, { outcomes, approved }: 
       entry: { file: CONFIG_FILE, text: pinLine('edit', globs, 'allow') },
     });
   }
-  const weak = stopped.filter((file) => file.isWritten && !isTested(file) && file.grade !== 'other');
+  const weak = stopped.filter((file) => file.isWritten && lacksTests(file));
   if (weak.length > 0) {
     const advice = lock?.coverage
       ? `Add tests for ${names(weak)} (${share(weak)})`

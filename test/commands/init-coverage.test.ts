@@ -4,7 +4,16 @@ import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, test } from 'vitest';
 import { init } from '../../src/commands/init/index.ts';
 import { renderInit } from '../../src/commands/init/text/index.ts';
-import { byCoverage, contents, coverageRules, lcov, measured, REPORT, verdicts } from '../policy/support.ts';
+import {
+  byCoverage,
+  contents,
+  coverageRules,
+  INSTRUCTION_ASKS,
+  lcov,
+  measured,
+  REPORT,
+  verdicts,
+} from '../policy/support.ts';
 import { repository } from '../support/repository.ts';
 
 const expectVerdicts = async (repo, wanted) => expect(await verdicts(repo, Object.keys(wanted))).toEqual(wanted);
@@ -118,7 +127,7 @@ describe('verdicts', () => {
 
   test('generated and vendored files earn no rule', async () => {
     const repo = measured({ 'src/a.ts': 90, 'api/a.pb.go': 100, 'api/b.pb.go': 0, 'vendor/x/x.go': 100 });
-    expect(coverageRules(await byCoverage(repo))).toEqual(['Edit(/src/**)']);
+    expect(coverageRules(await byCoverage(repo))).toEqual([...INSTRUCTION_ASKS, 'Edit(/src/**)']);
   });
 
   test('pins beat coverage', async () => {
@@ -131,7 +140,7 @@ describe('verdicts', () => {
 
   test('the tests of a flat Go repository take one rule', async () => {
     const repo = measured({ 'a.go': 90, 'b.go': 60, 'c.go': 60 }, ['a_test.go', 'b_test.go', 'c_test.go']);
-    expect(coverageRules(await byCoverage(repo))).toEqual(['Edit(/**/*_test.go)', 'Edit(/a.go)']);
+    expect(coverageRules(await byCoverage(repo))).toEqual(['Edit(/**/*_test.go)', ...INSTRUCTION_ASKS, 'Edit(/a.go)']);
   });
 
   test('no pattern for tests takes in source from a folder that is named like one', async () => {
@@ -202,6 +211,8 @@ describe('the budget', () => {
 });
 
 describe('history', () => {
+  const PROSE_ASKS = { version: 1, byCoverage: { allowProse: false } };
+
   function withCommits(figures, others, commits) {
     const repo = measured(figures, others);
     for (const [index, paths] of commits.entries()) repo.commit(contents(paths, `${index}\n`));
@@ -214,6 +225,7 @@ describe('history', () => {
       ['CHANGELOG.md'],
       [['good/a.ts'], ['good/a.ts', 'CHANGELOG.md'], ['mid/a.ts'], ['bad/a.ts'], ['bad/a.ts', 'good/a.ts']],
     );
+    repo.write({ '.perms/config.jsonc': PROSE_ASKS });
     const result = await byCoverage(repo);
     expect(result.history).toMatchObject({
       commits: 5,
@@ -244,10 +256,11 @@ describe('history', () => {
       paths,
       paths.map((path) => [path]),
     );
+    repo.write({ '.perms/config.jsonc': PROSE_ASKS });
     const { pins } = (await byCoverage(repo)).history;
     expect(pins.paths.toSorted()).toEqual(['docs/*.md', 'notes/todo.md', 'pages/[id]/about.md']);
     const pinned = Object.fromEntries(pins.paths.map((glob) => [glob, 'allow']));
-    repo.write({ '.perms/config.jsonc': { version: 1, pins: pinned } });
+    repo.write({ '.perms/config.jsonc': { ...PROSE_ASKS, pins: pinned } });
     expect([pins.frees, (await byCoverage(repo)).history.unattended]).toEqual([4, 4]);
   });
 

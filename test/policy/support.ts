@@ -2,6 +2,9 @@ import { explain } from '../../src/commands/explain/index.ts';
 import { init } from '../../src/commands/init/index.ts';
 import { repository } from '../support/repository.ts';
 
+/** Part of every coverage scope whose budget has room for them. */
+export const INSTRUCTION_ASKS = ['Edit(/**/AGENTS.*md)', 'Edit(/**/CLAUDE.*md)', 'Edit(/**/SKILL.md)'];
+
 export const REPORT = 'coverage/lcov.info';
 
 /** A report in which each file has this many of its lines covered: of 100, or as `[covered, total]`. */

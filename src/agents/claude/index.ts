@@ -3,6 +3,7 @@ import { caveats } from './caveats.ts';
 import { affected, affectedCommands, compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
 import { init } from './compile/init.ts';
+import { withProse } from './compile/prose.ts';
 import { decide } from './decide/index.ts';
 import { placeholders } from './decide/sandbox.ts';
 import { ruleExamples, sampleCalls } from './examples.ts';
@@ -25,7 +26,10 @@ export const claude: Agent<ClaudeSettings> = {
   affected,
   affectedCommands,
   sampleCalls,
-  compile,
+  compile(wanted, target, whole) {
+    const { policy, budget } = withProse(wanted, whole);
+    return compile(policy, target, budget);
+  },
   placeholders,
   ruleExamples,
   modes: { names: MODES, parse: parseMode },

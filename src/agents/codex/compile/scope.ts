@@ -9,7 +9,7 @@ import { buildTree, filesUnder, type TreeNode } from '../../../patterns/file-tre
 import { literalPath, patternMatcher } from '../../../patterns/path-pattern.ts';
 import { chooseRules, type Move, type PlacementProblem, placementBonus } from '../../../patterns/tree-chooser.ts';
 import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
-import { scopeReason, worthIn } from '../../../policy/scope.ts';
+import { isInFeatures, scopedFile, scopeReason, worthIn } from '../../../policy/scope.ts';
 import { foldersAbove, nameOf, parentOf, resolvePath } from '../../../util/paths.ts';
 import { count } from '../../../util/words.ts';
 import { isLinked } from '../../shared/compile.ts';
@@ -38,6 +38,8 @@ const NAMED_FILE_WORTH = 25;
 /** Extra budget for each path that the policy allows by name, since its neighbours need rules too. */
 const ENTRIES_PER_ALLOW = 12;
 const MOST_EXTRA_ENTRIES = 200;
+/** The most that prose may take of the budget. */
+const PROSE_SHARE = 1 / 6;
 
 /** Codex has no escapes, so a rule cannot name a path that has glob characters. */
 export function isNameable(path: string): boolean {
@@ -86,14 +88,57 @@ function problemFor(unusable: ReadonlySet<string>): PlacementProblem<File, State
   };
 }
 
+/** The folders that are there for docs or translations. */
+function proseFolders({ scope }: Policy): string[] {
+  return [...new Set(scope?.prose.flatMap(({ folder }) => folder ?? []))].filter(
+    (folder) => scope && isInFeatures(scope, folder, true),
+  );
+}
+
+/**
+ * Prose is granted apart from code, and only in its own folders, where all else stays read-only. Otherwise a README
+ * would earn a grant on the settings and templates beside it.
+ */
 export function chooseGrants(policy: Policy, files: readonly File[], tree: Snapshot, budget: number): Grant[] {
-  if (!files.some(({ worth }) => worth)) return [];
-  const root = buildTree([...files, ...unlistedFiles(policy, files)]);
+  const prose = new Set(policy.scope?.prose.flatMap((group) => group.files));
+  const all = [...files, ...unlistedFiles(policy, files)];
   const allows = policy.paths.filter(({ verdict }) => verdict === 'allow').length;
   const room = budget + Math.min(MOST_EXTRA_ENTRIES, ENTRIES_PER_ALLOW * allows);
+
+  const folders = new Set(proseFolders(policy));
+  const folderOf = (path: string): string | undefined => foldersAbove(path).find((folder) => folders.has(folder));
+  const inFolders = all
+    .filter(({ path }) => folderOf(path))
+    .map((file) => (prose.has(file.path) || file.worth ? file : { ...file, worth: undefined }));
+  const above = [...folders].flatMap(foldersAbove).filter((folder) => !folderOf(`${folder}/`));
+  const forProse = bestGrants(policy, inFolders, tree, Math.floor(budget * PROSE_SHARE), above);
+
+  const code = all.map((file) => (prose.has(file.path) && file.worth ? { ...file, worth: 0 } : file));
+  const forCode = bestGrants(policy, code, tree, room - forProse.length);
+  // A folder that the grants for code already decide is left to them.
+  const access = new Map(forCode.map((grant) => [grant.path, grant.access]));
+  const taken = new Set([
+    ...forCode.map(({ path, access }) => folderOf(access === 'write' ? `${path}/` : path)),
+    ...[...folders].filter(
+      (folder) => access.has(folder) || access.get(nearestGrant(access, folder) ?? '') === 'write',
+    ),
+  ]);
+  return [...forCode, ...forProse.filter(({ path }) => !taken.has(folderOf(`${path}/`)))];
+}
+
+/** No rule is put on the `barred` folders. */
+function bestGrants(
+  policy: Policy,
+  files: readonly File[],
+  tree: Snapshot,
+  room: number,
+  barred: readonly string[] = [],
+): Grant[] {
+  if (!files.some(({ worth }) => worth)) return [];
+  const root = buildTree(files);
   // Naming a link breaks every sandboxed command, and a missing folder grants nothing. Both are rare, so only what
   // was chosen is looked up on the disk.
-  const unusable = new Set<string>();
+  const unusable = new Set(barred);
   for (;;) {
     const choices = chooseRules(root, problemFor(unusable), room) ?? [];
     const broken = choices.filter(
@@ -125,6 +170,11 @@ function grantFor(node: TreeNode<File>, chosen: ReadonlyMap<string, Grant['acces
     relevant.some(({ reason }) => !reason) &&
     policy.scope &&
     scopeReason(policy.scope, access === 'write' ? 'allow' : 'ask', paths);
+  const isProse =
+    access === 'write' &&
+    paths.length > 0 &&
+    paths.every((path) => policy.scope && scopedFile(policy.scope, path)?.grade === 'prose');
+  if (isProse && !fixed) return { path: node.path, access, reason: { origin: 'coverage', evidence: 'prose' } };
   const evidence = access === 'write' ? 'listed so that it cannot be renamed' : 'outside the scope';
   const origin = policy.scope
     ? 'coverage'
@@ -178,6 +228,10 @@ export function grantLosses(policy: Policy, files: readonly File[], grants: read
   const losses = [
     { message: `It grants only folders, within a budget, so ${stillAsk}`, paths: asking },
     { message: 'A grant on a mixed folder also lets in any new file there', paths: mixed },
+    {
+      message: 'A grant on a folder of prose lets in a new file of any kind, even a script or instructions',
+      paths: proseFolders(policy).filter((folder) => access.get(folder) === 'write'),
+    },
     {
       message: 'It has no globs for writing, so inside a grant these protect only the present files',
       paths: unenforced,
