@@ -8,8 +8,8 @@ import { fileURLToPath } from 'node:url';
 const BIN = fileURLToPath(new URL('../bin/perms.js', import.meta.url));
 const LANGUAGES = { '.json': 'jsonc', '.jsonc': 'jsonc', '.toml': 'toml', '.rules': 'python' };
 
-/** What the built CLI prints in a repository with these files. */
-function permsIn(files, args) {
+/** What the built CLI prints in a repository with these files. With `move`, they are committed and it is staged. */
+function permsIn(files, args, move) {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'perms-docs-')));
   const options = { cwd: join(home, 'project'), env: { PATH: process.env.PATH, HOME: home }, encoding: 'utf8' };
   try {
@@ -19,20 +19,26 @@ function permsIn(files, args) {
       mkdirSync(dirname(join(options.cwd, path)), { recursive: true });
       writeFileSync(join(options.cwd, path), text);
     }
+    if (move) {
+      const commit = ['-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '-qm', 'start'];
+      for (const step of [['add', '-A'], commit, ['mv', ...move]]) execFileSync('git', step, options);
+    }
     return spawnSync(process.execPath, [BIN, ...args], options).stdout;
   } finally {
     rmSync(home, { recursive: true, force: true });
   }
 }
 
-function sectionFor({ id, summary, explanation, example }, run) {
-  const finding = run(example, ['lint'])
+function sectionFor({ id, summary, explanation, example, exampleMove }, run) {
+  const args = exampleMove ? ['lint', '--staged'] : ['lint'];
+  const finding = run(example, args, exampleMove)
     .split('\n\n')
     .find((block) => block.includes(`[${id}]`));
   if (!finding) throw new Error(`the example of ${id} does not make it fire`);
   const files = Object.entries(example);
   const shown = files.filter(([, text]) => text !== '');
   const others = files.filter(([, text]) => text === '').map(([path]) => `\`${path}\``);
+  const moved = exampleMove ? `After \`git mv ${exampleMove.join(' ')}\`, ` : '';
   return [
     `## ${id}`,
     `Finds ${summary}. ${explanation}`.replace(/`[^`]*`|([*_<[])/g, (text, active) => (active ? `\\${text}` : text)),
@@ -40,7 +46,7 @@ function sectionFor({ id, summary, explanation, example }, run) {
     ...shown.map(
       ([path, text]) => `\`${path}\`\n\n\`\`\`${LANGUAGES[extname(path)] ?? 'text'}\n${text.trimEnd()}\n\`\`\``,
     ),
-    `${others.length > 0 ? `With ${others.join(', ')} in the repository, ` : ''}\`perms lint\` prints:`,
+    `${others.length > 0 ? `With ${others.join(', ')} in the repository, ` : ''}${moved}\`perms ${args.join(' ')}\` prints:`,
     `\`\`\`text\n${finding}\n\`\`\``,
     '</details>',
   ].join('\n\n');

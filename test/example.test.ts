@@ -7,7 +7,7 @@ test('the tested interface is allowed, and untested code and deployment are deni
   const repo = example();
   expect(repo.perms(['init', '--by-coverage']).status).toBe(0);
   const { allow, deny } = repo.readJson('.claude/settings.json').permissions;
-  expect(allow.filter((rule) => rule.startsWith('Edit('))).toEqual(['Edit(/ui/app-react/**)']);
+  expect(allow.filter((rule) => rule.startsWith('Edit('))).toEqual(['Edit(/README.md)', 'Edit(/ui/app-react/**)']);
   expect(deny).toEqual(
     expect.arrayContaining(['Edit(/ui/legacy/**)', 'Edit(/app/**)', 'Edit(/deploy/**)', 'Edit(/.github/workflows/**)']),
   );

@@ -54,7 +54,8 @@ export const DEPLOY_TOOLS: readonly DeployTool[] = [
   },
   {
     what: 'Docker Compose',
-    files: `*{docker,podman}-compose*.${YAML} compose.${YAML} compose{.,-}*.${YAML} docker-stack*.${YAML}`,
+    files: `*{docker,podman}-compose*.${YAML} compose.${YAML} compose{.,-,_}*.${YAML} *.compose.${YAML}
+      docker-stack*.${YAML} {compose,.compose,composes,compose-files,{docker,podman}-compose}/*.${YAML}`,
   },
   { what: 'container script', files: '{,*-,*_}docker{,-*,_*}.sh' },
   { what: 'container entrypoint', files: '*entrypoint*.sh docker-entrypoint' },
@@ -167,7 +168,8 @@ export const DEPLOY_TOOLS: readonly DeployTool[] = [
 export const DEPLOY_FOLDERS = new Set(
   words(`deploy deploys deployment deployments infra infrastructure iac devops gitops provisioning terraform tofu
     terragrunt pulumi cdk cloudformation cfn bicep k8s kube kubernetes {k8s,kubernetes}-manifests kustomize helm
-    helm-chart helm-charts argocd ansible playbooks docker .docker dockerfiles podman systemd nginx ci cicd`),
+    helm-chart helm-charts argocd ansible playbooks docker .docker {docker,podman}{-,_,.,}compose{,s,-files,_files}
+     dockerfiles podman systemd nginx ci cicd`),
 );
 
 /** These names have other meanings too, so the folder is denied whole only when it contains deploy files. */

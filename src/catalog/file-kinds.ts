@@ -44,7 +44,7 @@ export const TEST_PROJECT_FOLDER = /\.(Unit|Integration|Functional)?Tests?$/;
 
 /** Names that are tests in any case and any folder. `*Test.java` is not one: it would match `Contest.java`. */
 export const TEST_NAMES = words(`*_test.{go,exs,dart} *.{test,spec}.{ts,tsx,js,jsx,mjs,cjs,mts,cts} test_*.py
-  conftest.py *.{cy,e2e-spec}.{ts,tsx,js,jsx} *.bats`);
+  conftest.py *.{cy,e2e-spec}.{ts,tsx,js,jsx} *.test-d.ts *.bats`);
 
 export const TEST_INFIX = /\.(test|spec)\.[a-z]+$/;
 
@@ -80,8 +80,10 @@ export const MESSAGE_EXTENSIONS = new Set(words('json yml yaml toml properties i
 export const DOC_FOLDERS = new Set(words('doc docs documentation'));
 export const EXAMPLE_FOLDERS = new Set(words('example examples _examples sample samples fixture fixtures'));
 
-/** Code that shows how to use the product. `fixtures` is not here: outside tests it may be the product's own. */
-export const DEMO_FOLDERS = new Set(words('example examples _example _examples sample samples demo demos .storybook'));
+/** Code that shows or times the product. `fixtures` is not here: outside tests it may be the product's own. */
+export const DEMO_FOLDERS = new Set(
+  words('example examples _example _examples sample samples demo demos .storybook bench benches benchmark benchmarks'),
+);
 export const DEMO_NAMES = words('*.{stories,story,example}.{js,jsx,mjs,ts,tsx,vue,svelte,py,rb,go}');
 
 export const TEST_HELPER_NAMES = words(`test{,-,_}{util,utils,helper,helpers,setup}.* setup{,-,_}tests.* spec_helper.rb
@@ -96,5 +98,5 @@ export const USES_TEST_FRAMEWORK: readonly RegExp[] = [
   /^using (Xunit|NUnit\.Framework);|^use PHPUnit\\|^require ['"](rspec|minitest)\b/m,
 ];
 
-/** Names that suggest a file with nothing to run. They only decide which files are read first. */
+/** Names that suggest a file with nothing to run. */
 export const LIKELY_DECLARATIONS = /types?\b|const(ant)?s?\b|enums?\b|interfaces?\b|__init__|\/(index|doc|mod)\.\w+$/i;

@@ -8,6 +8,11 @@ export const MIGRATION_FOLDERS = words(`migrations db_migrations db-migrations d
 /** These names have other meanings too, so the folder counts only when it contains SQL or numbered files. */
 export const POSSIBLE_MIGRATION_FOLDERS = words('migration migrate drizzle');
 
+/** One file with all of a project's migrations. `migrate.go` is not here: it is usually the program that runs them. */
+export const MIGRATION_FILES = words(
+  '{,db_,db-,db.,schema_,schema-}migrations.{go,py,rb,rs,js,mjs,cjs,ts,php,java,kt,cs,swift,dart,ex,sql}',
+);
+
 export const GIT_HOOK_TOOLS: readonly { what: string; folders?: string; files?: string }[] = [
   { what: 'husky', folders: '.husky', files: '.huskyrc .huskyrc.{json,js,yml,yaml} husky.config.{js,cjs}' },
   { what: 'lefthook', folders: '.lefthook', files: '{.,}lefthook{,-local}.{yml,yaml,toml,json}' },
@@ -19,10 +24,10 @@ export const GIT_HOOK_TOOLS: readonly { what: string; folders?: string; files?: 
   { what: 'git hooks', folders: '.githooks .git-hooks .git_hooks .cargo-husky' },
 ];
 
-/** A script with one of these names is a git hook, if its folder is named for hooks. */
-export const GIT_HOOK_NAMES = words(
-  '{pre-commit,pre-push,commit-msg,prepare-commit-msg,post-checkout,post-merge}{,.sh}',
-);
+/** A script with one of these names is a git hook, which people link or copy into `.git/hooks`. */
+export const GIT_HOOK_NAMES =
+  words(`{,git-}{pre-commit,pre-push,commit-msg,prepare-commit-msg}{,-hook,.hook}{,.sh,.bash,.py,.js,.mjs,.rb}
+  {post-checkout,post-merge,post-commit,post-rewrite,pre-rebase,pre-merge-commit,pre-receive,post-receive}{,.sh,.bash}`);
 
 const SCRIPT = '{js,cjs,mjs,ts,cts,mts}';
 

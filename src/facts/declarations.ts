@@ -12,7 +12,7 @@ interface Language {
 const QUOTED = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;
 const SLASH_COMMENT = String.raw`//.*|/\*[\s\S]*?\*/`;
 /** Numbers, strings, and lists and maps of them. A name may only be a key. */
-const LITERAL = String.raw`(?:[-+*\s,:[\]{}]|=>|\b\d[\w.]*(?![\w.])|\b(?:true|false|null|nil|undefined|True|False|None)\b|\b[A-Za-z_]\w*(?=:))+`;
+const LITERAL = String.raw`(?:[-+*\s,:[\]{}]|=>|\b\d[\w.]*(?![\w.])|\b(?:true|false|null|nil|undefined|True|False|None)\b(?!:)|\b[A-Za-z_]\w*(?=:))+`;
 /** A type's body with no call, method or assignment. */
 const FIELDS = String.raw`\{[^()=]*\}`;
 
@@ -23,7 +23,8 @@ function language(noise: string, forms: readonly string[]): Language {
 const SCRIPT = language(`${SLASH_COMMENT}|${QUOTED}|\`[^\`$\\\\]*\``, [
   String.raw`import [\w$\s,{}*]+ from 0`,
   String.raw`export (?:type )?(?:\*(?: as \w+)?|\{[\w$\s,]*\})(?: from 0)?`,
-  String.raw`(?:export )?(?:default )?(?:declare )?(?:type \w+ ?[=<]|interface \w|declare \w)[^\x60]*`,
+  String.raw`(?:export )?(?:type \w+ ?[=<]|declare \w)[^\x60]*`,
+  String.raw`(?:export )?(?:default )?interface \w[^\x60]*\}`,
   String.raw`(?:export )?(?:const )?enum \w+ ?\{(?:[\w\s,]|= ?-?\d)*\}`,
   String.raw`(?:export )?const \w+(?: ?:[^=()]+)? ?=${LITERAL}(?:as const)?`,
 ]);
@@ -82,7 +83,9 @@ function statementsOf(code: string): string[] | undefined {
     else if (/[)\]}]/.test(mark)) depth--;
     else if (depth === 0) {
       const statement = code.slice(start, index).replace(/\s+/g, ' ').trim();
-      const isContinued = /[=|&,<]$/.test(statement) || /^\s*[|&?:{>]/.test(code.slice(index, index + 80));
+      const next = /\S/.exec(code.slice(index, index + 80))?.[0] ?? '';
+      const opensBody = next === '{' && /^[\w ]*\b(interface|enum|struct) [^{]*$/.test(statement);
+      const isContinued = opensBody || /[=|&,<]$/.test(statement) || /[|&?:>]/.test(next);
       if (mark === '\n' && isContinued) continue;
       if (statement !== '') statements.push(statement);
       start = index + 1;

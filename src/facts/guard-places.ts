@@ -1,5 +1,6 @@
 // Finds the migrations, git hooks, coverage settings and secrets to guard, and covers them with few patterns.
-import { DOC_EXTENSIONS, NON_CODE_EXTENSIONS } from '../catalog/file-kinds.ts';
+import { APPLICATION_FOLDERS, LOOK_ALIKE_FOLDERS } from '../catalog/deploy.ts';
+import { DOC_EXTENSIONS, NON_CODE_EXTENSIONS, PROGRAM_EXTENSIONS } from '../catalog/file-kinds.ts';
 import * as catalog from '../catalog/guards.ts';
 import { SECRET_FILE_NAMES, SECRET_PATTERNS, secretKind } from '../catalog/secrets.ts';
 import type { PathPattern } from '../model/policy.ts';
@@ -34,7 +35,10 @@ export function findMigrations({ files }: Snapshot): GuardedPlace[] {
   const matched = foldersOf(files)
     .filter(hasMigrations)
     .map((path) => ({ path, what: 'database migrations', isFolder: true, namePattern: plainName(path) }));
-  return placesOf(matched, files);
+  const single = filesNamed(files, catalog.MIGRATION_FILES)
+    .filter(isProductionPath)
+    .map((path) => ({ path, what: 'database migrations', namePattern: plainName(path) }));
+  return placesOf([...matched, ...single], files);
 }
 
 /** Whether a file, as seen from a folder named for migrations, is one and not a guide or a page about them. */
@@ -53,7 +57,15 @@ export function findGitHooks({ files }: Snapshot): GuardedPlace[] {
     nameIndex(catalog.GIT_HOOK_TOOLS.flatMap((tool) => words(tool[list]).map((name) => [name, tool.what] as const)));
   const [toolOfFolder, toolOfFile] = [toolBy('folders'), toolBy('files')];
   const hasHookName = nameSet(catalog.GIT_HOOK_NAMES);
-  const isHook = (path: string): boolean => /hooks\/[^/]*$/i.test(path) && hasHookName(nameOf(path));
+  // Inside an application, such a file is the product's own code, or a template that it installs elsewhere.
+  const isHook = (path: string): boolean => {
+    if (!hasHookName(nameOf(path))) return false;
+    const isProgram = PROGRAM_EXTENSIONS.has(extensionOf(nameOf(path)));
+    if (!isProgram && /hooks\/[^/]*$/i.test(path)) return true;
+    return !parentOf(path)
+      .split('/')
+      .some((step) => APPLICATION_FOLDERS.has(step) || LOOK_ALIKE_FOLDERS.has(step));
+  };
   const folders = foldersOf(files)
     .filter((path) => toolOfFolder(nameOf(path)) && isProductionPath(path))
     .map((path): Match => ({ path, what: toolOfFolder(nameOf(path)) as string, isFolder: true }));

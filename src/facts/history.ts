@@ -1,4 +1,5 @@
 // The repository's recent commits, which show how often files change and which change together.
+import { isByBot } from '../catalog/bots.ts';
 import { gitFields, isShallowClone, renameOption, resolveCommit, unfilteredFields } from '../repo/git.ts';
 
 export interface Commit {
@@ -7,6 +8,7 @@ export interface Commit {
   /** What it changed, under today's names. */
   readonly files: readonly string[];
   readonly renames?: readonly Rename[];
+  readonly isByBot?: boolean;
 }
 
 export interface Rename {
@@ -29,18 +31,24 @@ export async function readHistory(root: string, most: number): Promise<History> 
   ]);
   if (!head) return { commits: [], isShallow };
   const commits = [`--max-count=${most}`, '--no-merges', '--min-parents=1'];
-  const format = ['--no-show-signature', '--name-status', renames, '--format=%ct', '-z'];
+  const format = ['--no-show-signature', '--name-status', renames, '--format=%ct%n%an%n%ae%n%ce', '-z'];
   return { commits: parseLog(await gitFields(root, ['log', ...commits, ...format, head, '--'])), isShallow };
 }
 
-/** Each commit is its time, then a status and one or two paths for each file. */
+/** Each commit is a field with its time and who made it, then a status and one or two paths for each file. */
 function parseLog(fields: readonly string[]): Commit[] {
-  const commits: { time: number; files: string[]; renames: Rename[] }[] = [];
+  const commits: { time: number; files: string[]; renames: Rename[]; isByBot: boolean }[] = [];
   const renamedTo = new Map<string, string>();
   for (let index = 0; index < fields.length; ) {
     const field = (fields[index++] ?? '').trim();
-    if (/^\d+$/.test(field)) {
-      commits.push({ time: Number(field) * 1000, files: [], renames: [] });
+    if (/^\d/.test(field)) {
+      const [seconds, name = '', address = '', committerAddress = ''] = field.split('\n');
+      commits.push({
+        time: Number(seconds) * 1000,
+        files: [],
+        renames: [],
+        isByBot: isByBot({ name, address, committerAddress }),
+      });
       continue;
     }
     const from = /^[RC]/.test(field) ? fields[index++] : undefined;

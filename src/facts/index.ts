@@ -12,8 +12,9 @@ import type { PathPattern } from '../patterns/path-pattern.ts';
 import { isAbsolute, resolvePath } from '../util/paths.ts';
 import { findBuilds } from './build-outputs.ts';
 import { findReports, reportPattern } from './coverage/find.ts';
-import { measureCoverage } from './coverage/measure.ts';
+import type { measureCoverage } from './coverage/measure.ts';
 import { type History, readHistory, uncommittedFiles } from './history.ts';
+import { measureAcrossRenames } from './moved-figures.ts';
 
 /** How much history is searched for a feature's files. */
 export const STUDIED_COMMITS = 3000;
@@ -49,7 +50,7 @@ export async function gatherFacts(
   { snapshot, handWritten, context, agents, isLocal, onProgress }: Repository,
   reports?: { snapshot: Snapshot; paths: readonly string[] | undefined },
 ): Promise<Facts> {
-  const coverage = reports && (await measureCoverage(reports.snapshot, reports.paths, onProgress));
+  const coverage = reports && (await measureAcrossRenames(reports.snapshot, reports.paths, onProgress));
 
   onProgress?.('Studying the repository');
   const open = (files: Snapshot, levels: readonly Scope[]): Promise<Session[]> =>

@@ -14,6 +14,8 @@ export type Exemption = 'support' | 'declarations';
 const MAX_READS = 2000;
 const READS_AT_ONCE = 50;
 
+const DEFINES_VALUE = /^\s*((export )?const (?!enum)|[A-Za-z_]\w* *=)/m;
+
 const hasSupportName = nameSet([...catalog.DEMO_NAMES, ...catalog.TEST_HELPER_NAMES]);
 
 /** Inside the application, as in `src/samples` or `com/example`, such a folder is part of the product. */
@@ -33,7 +35,10 @@ async function exemptionByText(snapshot: Snapshot, path: string, lines: number):
   if (text === undefined) return undefined;
   if (catalog.USES_TEST_FRAMEWORK.some((sign) => sign.test(text.trimStart()))) return 'support';
   // A report that counts more lines than there are has seen other code under this name.
-  return hasNothingToRun(path, text.trimStart()) && lines <= text.split('\n').length ? 'declarations' : undefined;
+  if (!hasNothingToRun(path, text.trimStart()) || lines > text.split('\n').length) return undefined;
+  // Values that a report finds unloaded, such as prices or limits, steer untested code unless the name says otherwise.
+  const isUntestedData = lines > 0 && DEFINES_VALUE.test(text) && !catalog.LIKELY_DECLARATIONS.test(path);
+  return isUntestedData ? undefined : 'declarations';
 }
 
 /** Each file comes with the number of lines that a report counts in it. */

@@ -9,6 +9,7 @@ import type { Scope } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import type { PathPattern } from '../patterns/path-pattern.ts';
 import type { Config } from '../project/config.ts';
+import type { Move } from '../repo/renames.ts';
 import { joinPath, resolvePath } from '../util/paths.ts';
 import { sample } from '../util/words.ts';
 
@@ -19,10 +20,18 @@ export interface LoadedProject extends Project {
   /** Maps each session to the same one without personal settings, or to itself if it loads none. */
   readonly shared: ReadonlyMap<Session, Session>;
   readonly linters: ReadonlyMap<Agent, Linter>;
+  /** Only with `--staged`, and only if the commit will move files. */
+  readonly staged?: StagedMoves | undefined;
+}
+
+export interface StagedMoves {
+  readonly moves: readonly Move[];
+  /** The last commit. */
+  readonly before: Snapshot;
 }
 
 /** A check that applies to every agent. It runs once for each session. */
-export interface Check extends Pick<CheckMeta, 'id' | 'stage' | 'summary'> {
+export interface Check extends Pick<CheckMeta, 'id' | 'stage' | 'summary' | 'exampleMove'> {
   /** The full explanation is this, then each agent's own, then `closing`. */
   readonly explanation?: string;
   readonly closing?: string;
@@ -37,7 +46,7 @@ export async function loadProject(
   snapshot: Snapshot,
   context: Context,
   scopes: readonly Scope[],
-  { entries, config }: Pick<LoadedProject, 'entries' | 'config'>,
+  { entries, config, staged }: Pick<LoadedProject, 'entries' | 'config' | 'staged'>,
 ): Promise<LoadedProject> {
   const shared = new Map<Session, Session>();
   for (const agent of AGENTS) {
@@ -52,7 +61,16 @@ export async function loadProject(
       shared.set(session, isAllShared ? session : await Session.open(agent, snapshot, here, ['project']));
     }
   }
-  return { snapshot, entries, config, scopes, sessions: [...shared.keys()], shared, linters: await loadLinters() };
+  return {
+    snapshot,
+    entries,
+    config,
+    staged,
+    scopes,
+    sessions: [...shared.keys()],
+    shared,
+    linters: await loadLinters(),
+  };
 }
 
 export function teamSessionOf(project: LoadedProject, session: Session): Session {

@@ -11,6 +11,7 @@ import { compareText } from '../util/collections.ts';
 import { nodeAt, parseJson, rangeOf } from '../util/json-tree.ts';
 import type { SourceFile } from '../util/source-file.ts';
 import { allChecks, unknownCheckHelp } from './checks/index.ts';
+import { liftedDeny } from './checks/lifted-deny.ts';
 import { staleFinding } from './checks/stale-exception.ts';
 import { type Fix, withFixes } from './fix.ts';
 import { type Check, type LoadedProject, lintedPaths, loadLinters } from './project.ts';
@@ -120,7 +121,10 @@ export async function findingsOf(
     const path = exceptionPath(exception);
     // An exception for a personal settings file is not stale on a machine that lacks the file.
     const isAbsent = path?.includes('.local.') && !lintedPaths(project).includes(path);
-    if (isAbsent || severity[exception.check] === 'off' || found.some((each) => accepts(exception, each))) return [];
+    // Nor is one for a check on moves, where nothing moves.
+    const isIdle = exception.check === liftedDeny.id && !project.staged;
+    if (isAbsent || isIdle || severity[exception.check] === 'off' || found.some((each) => accepts(exception, each)))
+      return [];
     const node = nodeAt(parseJson(file, 'jsonc').tree, ['lint', 'exceptions', index]);
     return node ? staleFinding(exception, { file, range: rangeOf(node) }) : [];
   });

@@ -77,6 +77,11 @@ export interface Loss {
   readonly paths: readonly string[];
   /** Reported as a warning, and not only listed among the agent's usual limits. */
   readonly isGrave?: boolean;
+  /**
+   * What the short summary of `init` says in place of the message and its paths. False leaves the loss to `--verbose`,
+   * and is only for one that leaves nothing open or that another line tells of.
+   */
+  readonly brief?: string | false;
 }
 
 export interface Compiled {
@@ -126,7 +131,7 @@ export interface Agent<Loaded extends Settings = Settings> {
   amend?(settings: Loaded, replacements: ReadonlyMap<Rule, readonly string[]>): Loaded;
   hooks?(settings: Loaded): Hook[];
   /** What a person should know before trusting a verdict, such as a file that does not load. */
-  caveats?(settings: Loaded, context: Context): string[];
+  caveats?(settings: Loaded, context: Context, decisions?: readonly Decision[]): string[];
   /** Pure, and the only place that matches rules. */
   decide(settings: Loaded, call: Call, context: Context): Decision;
   /** Why the sandbox would make an allowed command fail, given what the command needs. */

@@ -53,6 +53,8 @@ export interface CheckMeta {
   readonly explanation: string;
   /** The files of a small repository in which it fires. A value that is not a string is written as JSON. */
   readonly example: Readonly<Record<string, unknown>>;
+  /** For a check on staged moves: what `git mv` is given, once the example is committed. */
+  readonly exampleMove?: readonly [from: string, to: string] | undefined;
 }
 
 /**

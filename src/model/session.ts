@@ -53,8 +53,9 @@ export class Session<Loaded extends Settings = Settings> {
     return decisions;
   }
 
-  caveats(): string[] {
-    return this.agent.caveats?.(this.settings, this.context) ?? [];
+  /** With `decisions`, only what bears on those. */
+  caveats(decisions?: readonly Decision[]): string[] {
+    return this.agent.caveats?.(this.settings, this.context, decisions) ?? [];
   }
 
   /** The same agent and folder with other settings, such as those after a fix. */

@@ -9,6 +9,8 @@ import type { CommandEntry, PathEntry, Policy } from '../model/policy.ts';
 import { realInside, type Snapshot } from '../model/snapshot.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { literalPath } from '../patterns/path-pattern.ts';
+import { withIgnoreComments } from '../project/formatted.ts';
+import { findFormatters } from '../project/formatters.ts';
 import { commandLine } from '../shell/word.ts';
 import { groupBy, uniqueBy } from '../util/collections.ts';
 import { resolvePath } from '../util/paths.ts';
@@ -54,13 +56,23 @@ function bullet(lead: string, list: string): string[] {
   return list ? [`- ${lead} ${list}.`] : [];
 }
 
-function pathLines({ paths }: Policy, verdict: Verdict): string[] {
-  const wanted = paths.filter((entry) => entry.verdict === verdict);
+/** Single files are left to the full rules, or any two branches that add one would conflict over this text. */
+const BY_COVERAGE: Partial<Record<Verdict, string>> = {
+  allow: '- Editing well-tested files and tests, where the full rules allow it.',
+  deny: '- Editing the weakly tested files that the full rules deny.',
+};
+
+function pathLines({ paths, scope }: Policy, verdict: Verdict, { isConfined }: Audience): string[] {
+  const isGradedFile = ({ reason, pattern }: PathEntry): boolean =>
+    reason.origin === 'coverage' && !pattern.includes('**');
+  const wanted = paths.filter((entry) => entry.verdict === verdict && !isGradedFile(entry));
+  const byCoverage = scope && !(isConfined && verdict === 'deny') && BY_COVERAGE[verdict];
   const reads = wanted.filter(({ access }) => access === 'read' && verdict !== 'allow');
   const chosen = pathList(reads.filter(({ reason }) => reason.origin !== 'secret'));
   const hasSecrets = reads.some(({ reason }) => reason.origin === 'secret');
   return [
     ...bullet('Editing', pathList(wanted.filter(({ access }) => access === 'edit'))),
+    ...(byCoverage ? [byCoverage] : []),
     ...bullet('Reading', chosen),
     ...(hasSecrets ? ['- Reading env files, keys and credentials.'] : []),
   ];
@@ -112,7 +124,7 @@ function actionRules(policy: Policy, audience: Audience): string {
   const part = (heading: string, lines: readonly string[]): string[] =>
     lines.length > 0 ? [`${heading}\n\n${lines.join('\n')}`] : [];
   const limits = (verdict: Verdict): string[] => [
-    ...pathLines(policy, verdict),
+    ...pathLines(policy, verdict, audience),
     ...commandLines(policy.commands, verdict),
     ...serverLines(policy, verdict),
   ];
@@ -123,7 +135,7 @@ function actionRules(policy: Policy, audience: Audience): string {
     `These limits are set for ${title}. Plan your work around them. Where two overlap, the stricter holds. The full rules are in ${codeSpan(rulesIn)}.`,
     ...part('Free:', [
       '- Reading and searching the repository.',
-      ...pathLines(policy, 'allow'),
+      ...pathLines(policy, 'allow', audience),
       // The agent's sandbox may stop a command that the policy allows, so none is promised.
       ...(isConfined ? ['- Commands that stay inside the sandbox.'] : commandLines(policy.commands, 'allow')),
       ...serverLines(policy, 'allow'),
@@ -186,7 +198,12 @@ export async function guidanceFor(
   ];
   const tools = policy.tools.filter((tool) => tool.file === manifest.serversFile);
   const rules = actionRules({ ...policy, paths, tools }, { title, rulesIn, isConfined: manifest.isConfined ?? false });
-  const { text = rules, leads = false, warnings = [] } = (await init?.placeGuidance?.(rules, snapshot)) ?? {};
+  const placed = await init?.placeGuidance?.(rules, snapshot);
+  const {
+    text = withIgnoreComments(await findFormatters(snapshot), rules),
+    leads = false,
+    warnings = [],
+  } = placed ?? {};
   const reason = { origin: 'guidance', evidence: GUIDANCE_EVIDENCE } as const;
   return { entries: [{ kind: 'block', file, at: GUIDANCE_BLOCK, text, leads, ...reason }], warnings };
 }

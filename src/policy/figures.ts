@@ -2,22 +2,31 @@
 
 import type { Counts } from '../facts/coverage/report.ts';
 import type { Facts } from '../facts/index.ts';
+import { lockedFiguresToday } from '../facts/moved-figures.ts';
 import type { Config } from '../project/config.ts';
-import type { LockedCoverage } from '../project/lock.ts';
-import { hasFile } from '../repo/listing.ts';
+import { LOCK_FILE, type LockedCoverage } from '../project/lock.ts';
 import { PermsError } from '../util/errors.ts';
-import { count, digits, sample } from '../util/words.ts';
+import { resolvePath } from '../util/paths.ts';
+import { count, digits, percent, sample } from '../util/words.ts';
 import { gradeAt, gradeOf, percentCovered, type Thresholds, thresholdsOf } from './grades.ts';
 
 interface FigureChoices {
   readonly config: Config;
+  readonly ownConfig: Config | undefined;
   readonly lockedCoverage: LockedCoverage | undefined;
   readonly isThresholdChanged: boolean;
   readonly acceptsDrop: boolean;
 }
 
-/** A report that measures less than this share of what the last one did is probably partial. */
-const PARTIAL_REPORT_SHARE = 0.8;
+/** A report that lacks more than this share of the last one's files gets a warning. */
+const SUSPECT_LOST_SHARE = 0.2;
+/** A file that loses this many points has fallen. Code that is only imported often keeps a third of its lines covered. */
+const FALL_POINTS = 25;
+/** Falls are a collapse if there are this many, and they hit more than this share of the files that could fall. */
+const COLLAPSES = [
+  { files: 3, share: 0.5 },
+  { files: 10, share: 0.2 },
+];
 
 /** How many points past a threshold a file has to go before its verdict changes. */
 const HYSTERESIS_POINTS = 3;
@@ -54,27 +63,63 @@ function steadyCoverage(
   return { coverage, steadied };
 }
 
+/** How a report is so far below the lock that it is unlikely to be from all the tests, if it is. */
+function collapseOf(
+  fresh: ReadonlyMap<string, Counts>,
+  locked: LockedCoverage,
+  lost: readonly string[],
+): string | undefined {
+  const measured = [...locked].filter(([, [, total]]) => total > 0);
+  if (lost.length > 1 && 2 * lost.length > measured.length)
+    return `it lacks ${digits(lost.length)} of the ${count(measured.length, 'file')} that the last one measured (${sample(lost, 2)})`;
+  const covered = measured.filter(([path, old]) => fresh.has(path) && percentCovered(...old) >= FALL_POINTS);
+  const falls = covered
+    .flatMap(([path, old]) => {
+      const now = fresh.get(path);
+      if (!now?.total) return [];
+      const points = percentCovered(...old) - percentCovered(now.covered, now.total);
+      return { points, text: `${path} from ${percent(...old)}% to ${percent(now.covered, now.total)}%` };
+    })
+    .filter(({ points }) => points >= FALL_POINTS)
+    .sort((a, b) => b.points - a.points);
+  if (!COLLAPSES.some(({ files, share }) => falls.length >= files && falls.length > share * covered.length))
+    return undefined;
+  return `${digits(falls.length)} of ${count(covered.length, 'covered file')} fell by ${FALL_POINTS} points or more, such as ${falls[0]?.text}`;
+}
+
 /**
  * The coverage that the rules follow. Only `--by-coverage` reads a report; otherwise it comes from the lock, so that
  * everyone gets the same rules. With `isThresholdChanged`, no file keeps its locked figures.
  */
 export async function coverageFigures(
   { snapshot, coverage: measured }: Facts,
-  { config: { byCoverage }, lockedCoverage: stored, isThresholdChanged }: FigureChoices,
+  { config: { byCoverage }, ownConfig, lockedCoverage: stored, isThresholdChanged, acceptsDrop }: FigureChoices,
 ): Promise<{ figures: LockedCoverage | undefined; warnings: string[] }> {
-  const locked = stored && new Map([...stored].filter(([path]) => hasFile(snapshot.files, path)));
+  // One person's own figures are in a lock that git does not track.
+  const lockFile = ownConfig?.byCoverage ? undefined : LOCK_FILE;
+  const locked = byCoverage && stored && (await lockedFiguresToday(snapshot, stored, lockFile));
   if (!measured) {
-    if (!byCoverage || locked) return { figures: byCoverage && locked, warnings: [] };
+    if (!byCoverage || locked) return { figures: locked, warnings: [] };
     throw new PermsError(
       'the config asks for rules by coverage, but the lock has no figures',
       'run `perms init --by-coverage`',
     );
   }
   const warnings = [...measured.warnings];
-  const lost = [...(locked?.keys() ?? [])].filter((path) => !measured.files.has(path));
-  if (locked && locked.size - lost.length < PARTIAL_REPORT_SHARE * locked.size) {
+  // Git lists a deleted file until the deletion is staged.
+  const isLost = (path: string): boolean =>
+    !measured.files.has(path) && snapshot.kindOf(resolvePath(snapshot.root, path)) !== undefined;
+  const lost = [...(locked ?? [])].flatMap(([path, [, total]]) => (total > 0 && isLost(path) ? path : []));
+  const collapse = locked && !acceptsDrop && collapseOf(measured.files, locked, lost);
+  if (collapse) {
+    throw new PermsError(
+      `the coverage report looks partial, as from a run of only some tests: ${collapse}`,
+      'nothing was written. Run all the tests and try again, or if the drop is real, run `perms init --by-coverage --accept-drop`',
+    );
+  }
+  if (locked && lost.length > SUSPECT_LOST_SHARE * locked.size) {
     warnings.push(
-      `This report measures much less than the last one: ${digits(lost.length)} of ${count(locked.size, 'file')} are no longer in it (${sample(lost, 2)}). They now ask, whether they were allowed or denied. Is it from a partial test run?`,
+      `This report measures much less than the last one: ${digits(lost.length)} of ${count(locked.size, 'file')} are no longer in it (${sample(lost, 2)}). They now ask, whether they were allowed or denied.${acceptsDrop ? '' : ' Is it from a partial test run?'}`,
     );
   }
   const { coverage, steadied } = steadyCoverage(

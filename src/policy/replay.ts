@@ -1,11 +1,11 @@
 // Replays past commits against the new rules, to show how often they would have got in the way and what would help.
-import { PROGRAM_EXTENSIONS } from '../catalog/file-kinds.ts';
 import { routineKind } from '../facts/file-kind.ts';
 import type { Commit } from '../facts/history.ts';
 import type { AgentInfo } from '../model/manifest.ts';
 import type { Verdicts } from '../model/policy.ts';
-import { getOrCreate, groupBy } from '../util/collections.ts';
-import { extensionOf, nameOf, parentOf } from '../util/paths.ts';
+import { getOrCreate, groupBy, sumOf } from '../util/collections.ts';
+import { nameOf, parentOf } from '../util/paths.ts';
+import { type FileToTest, freedBy, mostFreeingFirst } from './files-to-test.ts';
 import { type GradedFile, gradedFileAt } from './grades.ts';
 
 /** Paths to test or to pin, and how many more commits would then have run unattended. */
@@ -14,54 +14,70 @@ interface Remedy {
   readonly frees: number;
 }
 
-/** What the rules would have meant for past commits. */
+/** What the rules would have meant for people's past commits. */
 export interface Replay {
   readonly commits: number;
+  /** How many commits by bots were left out. */
+  readonly bots: number;
   readonly unattended: number;
   readonly asked: number;
   readonly blocked: number;
   /** How many of the blocked commits edit a file that is denied for its low coverage. */
   readonly blockedByCoverage: number;
+  /** The top of the ranking of files to test. */
   readonly testFirst: Remedy | undefined;
   readonly pins: Remedy | undefined;
 }
 
 const MOST_SUGGESTED = 3;
 
-export function replay(
+interface StoppedCommits extends Pick<Replay, 'commits' | 'bots'> {
+  /** For each commit that would not have run unattended, the files that held it up. */
+  readonly stopped: readonly GradedFile[][];
+}
+
+export function stoppedCommits(
   history: readonly Commit[],
   gradedFiles: readonly GradedFile[],
   verdicts: Verdicts,
-  agents: readonly AgentInfo[],
-): Replay {
+): StoppedCommits {
+  const byPeople = history.filter(({ isByBot }) => !isByBot);
   // What has been deleted since says nothing about today's rules.
-  const commits = history
+  const commits = byPeople
     .map(({ files }) => files.flatMap((path) => gradedFileAt(gradedFiles, path) ?? []))
     .filter((files) => files.length > 0);
   const stopped = commits
     .map((files) => files.filter(({ path }) => verdicts.get(path) !== 'allow'))
     .filter((files) => files.length > 0);
+  return { commits: commits.length, bots: history.length - byPeople.length, stopped };
+}
+
+export function replay(
+  { commits, bots, stopped }: StoppedCommits,
+  toTest: readonly FileToTest[],
+  gradedFiles: readonly GradedFile[],
+  verdicts: Verdicts,
+  agents: readonly AgentInfo[],
+): Replay {
   const isDenied = ({ path }: GradedFile): boolean => verdicts.get(path) === 'deny';
   const blocked = stopped.filter((files) => files.some(isDenied));
   return {
-    commits: commits.length,
-    unattended: commits.length - stopped.length,
+    commits,
+    bots,
+    unattended: commits - stopped.length,
     asked: stopped.length - blocked.length,
     blocked: blocked.length,
     blockedByCoverage: blocked.filter((files) => files.some((file) => isDenied(file) && !file.fixed)).length,
-    testFirst: bestRemedy(stopped, testablePath),
-    pins: bestRemedy(stopped, pinFinder(gradedFiles, agents)),
+    testFirst: topOf(toTest),
+    pins: bestPins(stopped, pinFinder(gradedFiles, agents)),
   };
 }
 
-/** Files that set up a tool or start a server, which nobody writes tests for. */
-const SETUP_NAME = /^\.|\.(config|conf|setup)\.\w+$|^(manage|setup|conf|[aw]sgi|noxfile)\.py$|^(gulp|grunt)file\./i;
-
-function testablePath({ path, grade, isWritten, fixed }: GradedFile): string | undefined {
-  const name = nameOf(path);
-  const lacksTests =
-    grade === 'weak' || grade === 'middling' || (grade === 'unmeasured' && PROGRAM_EXTENSIONS.has(extensionOf(name)));
-  return lacksTests && !fixed && isWritten && !SETUP_NAME.test(name) ? path : undefined;
+/** The first few of a ranking, up to the last of them that frees a commit. */
+function topOf(ranking: readonly { path: string; frees: number }[]): Remedy | undefined {
+  const first = ranking.slice(0, MOST_SUGGESTED);
+  const top = first.slice(0, first.findLastIndex(({ frees }) => frees > 0) + 1);
+  return top.length > 0 ? { paths: top.map(({ path }) => path), frees: sumOf(top, ({ frees }) => frees) } : undefined;
 }
 
 function isRoutine({ path, grade, fixed }: GradedFile, instructions: RegExp): boolean {
@@ -104,27 +120,14 @@ function sharedGlob({ path }: GradedFile): string {
   return folder !== '' && extension ? `${folder}/*${extension}` : path;
 }
 
-/** Greedily picks what clears the most commits, counting a commit in part where it needs several remedies. */
-function bestRemedy(
+function bestPins(
   stopped: readonly GradedFile[][],
-  remedyFor: (file: GradedFile) => string | undefined,
+  pinFor: (file: GradedFile) => string | undefined,
 ): Remedy | undefined {
   const needs = stopped
-    .map((files) => new Set(files.map(remedyFor)))
-    .filter((set) => !set.has(undefined)) as Set<string>[];
-  const picked: string[] = [];
-  let best: Remedy | undefined;
-  while (picked.length < MOST_SUGGESTED) {
-    const scores = new Map<string, number>();
-    for (const need of needs.filter(({ size }) => size <= MOST_SUGGESTED - picked.length)) {
-      for (const each of need) scores.set(each, getOrCreate(scores, each, () => 0) + 1 / need.size ** 2);
-    }
-    const [winner] = [...scores].sort((a, b) => b[1] - a[1])[0] ?? [];
-    if (winner === undefined) break;
-    picked.push(winner);
-    for (const need of needs) need.delete(winner);
-    const frees = needs.filter(({ size }) => size === 0).length;
-    if (frees > (best?.frees ?? 0)) best = { paths: [...picked], frees };
-  }
-  return best;
+    .map((files) => new Set(files.map(pinFor)))
+    .filter((set) => !set.has(undefined) && set.size <= MOST_SUGGESTED) as Set<string>[];
+  const pins = mostFreeingFirst(needs, [...new Set(needs.flatMap((need) => [...need]))]);
+  const frees = freedBy(needs, pins);
+  return topOf(pins.map((path, place) => ({ path, frees: frees[place] ?? 0 })));
 }

@@ -1,8 +1,8 @@
 // Reading a policy's scope: what the team wants for each file, and why. An agent's compiler chooses rules from this.
 import type { PathEntry, PolicyScope, Reason, ScopedFile } from '../model/policy.ts';
 import type { Verdict } from '../model/verdict.ts';
-import { cachedFor, groupBy } from '../util/collections.ts';
-import { count, listed, percent } from '../util/words.ts';
+import { cachedFor } from '../util/collections.ts';
+import { listed, percent } from '../util/words.ts';
 import { editEntryFinder } from './lookup.ts';
 
 /** A name that only a wildcard matches, so it stands for any file that may be added to a folder. */
@@ -26,20 +26,24 @@ export function scopedFile({ files }: PolicyScope, path: string): ScopedFile | u
   return filesByPath(files).get(path);
 }
 
-/** Such as "12 files covered 83% to 100% and tests". */
+const GRADE_WORDS = [
+  ['tested', 'well-tested files'],
+  ['middling', 'partly tested files'],
+  ['weak', 'weakly tested files'],
+] as const;
+
+/**
+ * Such as "well-tested files and tests". A count or a range would change with each new file, and any two branches
+ * would then conflict over the lock.
+ */
 function coverageEvidence(verdict: Verdict, files: readonly ScopedFile[]): string {
-  const byGrade = groupBy(
-    files.filter(({ isFixed }) => !isFixed),
-    ({ grade }) => grade,
-  );
-  const measured = (['tested', 'middling', 'weak'] as const).flatMap((grade) => byGrade.get(grade) ?? []);
-  const shares = measured.map(({ covered, total }) => percent(covered, total)).sort((a, b) => a - b);
-  const range = shares[0] === shares.at(-1) ? `${shares[0]}%` : `${shares[0]}% to ${shares.at(-1)}%`;
-  const subject = files.length === 1 ? '' : `${count(measured.length, 'file')} `;
+  const [only] = files.length === 1 ? files : [];
+  const grades = new Set(files.filter(({ isFixed }) => !isFixed).map(({ grade }) => grade));
+  const measured = GRADE_WORDS.filter(([grade]) => grades.has(grade));
   const parts = [
-    ...(measured.length > 0 ? [`${subject}covered ${range}`] : []),
-    ...(byGrade.has('unmeasured') ? ['source that no report measures'] : []),
-    ...(verdict === 'allow' && byGrade.has('test') ? ['tests'] : []),
+    ...measured.map(([, words]) => (only ? `covered ${percent(only.covered, only.total)}%` : words)),
+    ...(grades.has('unmeasured') ? ['source that no report measures'] : []),
+    ...(verdict === 'allow' && grades.has('test') ? ['tests'] : []),
   ];
   return listed(parts) || 'follows its folder';
 }

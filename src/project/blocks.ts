@@ -1,9 +1,9 @@
 // Generated text between markers, in a file that people write too.
 import { createHash } from 'node:crypto';
 import type { BlockEntry, Entry, RuleEntry } from '../model/entry.ts';
-import { lineEndOf } from '../util/source-file.ts';
+import { lineEndOf, type SourceFile } from '../util/source-file.ts';
 import type { Made } from './lock.ts';
-import { errorAt } from './stored-file.ts';
+import { errorAt, refuseConflict } from './stored-file.ts';
 
 interface MergedText {
   readonly text: string | undefined;
@@ -13,12 +13,41 @@ interface MergedText {
 }
 
 /** Texts are compared this way, so that running a formatter does not count as a person's edit. */
-export function withoutSpacing(text: string): string {
-  return text.replace(/\s+/g, '');
+export function withoutFormat(path: string, text: string): string {
+  const plain = path.endsWith('.md')
+    ? text.replace(/^<!-- \w+-ignore-(start|end) -->/gm, '').replace(/^[*+](?=[ \t])/gm, '-')
+    : text.replace(/("(?:[^"\\\n]|\\.)*")|'([^'"\\\n]*)'|,(?=\s*[\]}])/g, (_, basic = '', literal) =>
+        literal === undefined ? basic : `"${literal}"`,
+      );
+  return plain.replace(/\s+/g, '');
 }
 
-function digestOf(text: string): string {
-  return createHash('sha256').update(withoutSpacing(text)).digest('hex').slice(0, 16);
+function hashOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+}
+
+/**
+ * Leaves out the block's rules, which the lock lists, and the guidance's lists of paths. Otherwise any two branches
+ * that change a rule would conflict over the digest.
+ */
+function digestOf(path: string, body: string, entries: readonly Entry[]): string {
+  const rules = entries.flatMap((entry) => (entry.kind === 'rule' ? withoutFormat(path, entry.text) : []));
+  const plain = withoutFormat(path, body).replace(/-Editing(?:`[^`]+`|,|and|more)+\./g, '-Editing.');
+  return hashOf(rules.sort((a, b) => b.length - a.length).reduce((rest, rule) => rest.replaceAll(rule, ''), plain));
+}
+
+/** `old` are the block's entries in the lock. Older locks have a digest of the whole block. */
+function isUnedited(path: string, body: string, old: readonly Entry[]): boolean {
+  const digests = [digestOf(path, body, old), hashOf(withoutFormat(path, body))];
+  return old.some((entry) => entry.kind === 'block' && digests.includes(entry.digest ?? ''));
+}
+
+function linesOf(text: string): string[] {
+  return text.split(/[\r\n]+/).flatMap((line) => line.trim() || []);
+}
+
+function ruleLines(entries: readonly Entry[]): string[] {
+  return entries.flatMap((entry) => (entry.kind === 'rule' ? linesOf(entry.text) : []));
 }
 
 function markersOf(file: string, name: string): [string, string] {
@@ -55,15 +84,47 @@ function findBlock(path: string, text: string, name: string): Span | undefined {
   return { start: begin.index, bodyStart, body: text.slice(bodyStart, end.index), end: end.index + end[0].length };
 }
 
+function spansOf({ path, text }: SourceFile): (Span & { name: string })[] {
+  const names = new Set(Array.from(text.matchAll(/perms:begin ([\w-]+)/g), ([, name = '']) => name));
+  return [...names].flatMap((name) => {
+    const span = findBlock(path, text, name);
+    return span ? { ...span, name } : [];
+  });
+}
+
+/** The lines of a file that stand in no block, without the blank ones. */
+export function outsideBlocks(file: SourceFile): string[] {
+  const spans = spansOf(file).sort((a, b) => b.start - a.start);
+  return linesOf(spans.reduce((text, { start, end }) => text.slice(0, start) + text.slice(end), file.text));
+}
+
+/** The lines in a file's blocks, each with whether the entries show it to be generated. */
+export function blockLines(
+  file: SourceFile,
+  entries: readonly Entry[],
+): { at: string; line: string; isKnown: boolean }[] {
+  return spansOf(file).flatMap(({ name, body }) => {
+    const old = entries.filter(({ at }) => at === name);
+    const known = new Set(isUnedited(file.path, body, old) ? linesOf(body) : ruleLines(old));
+    return linesOf(body).map((line) => ({ at: name, line, isKnown: known.has(line) }));
+  });
+}
+
+/** Entries with the present digest of each block whose lines are all generated or among `vouched`. */
+export function vouchedBlocks(file: SourceFile, entries: readonly Entry[], vouched: ReadonlySet<string>): Entry[] {
+  const foreign = blockLines(file, entries).filter(({ line, isKnown }) => !isKnown && !vouched.has(line));
+  return spansOf(file).flatMap(({ name, body }) => {
+    const entry = entries.find(({ at, kind }) => at === name && kind === 'block');
+    const digest = hashOf(withoutFormat(file.path, body));
+    return entry && !foreign.some(({ at }) => at === name) ? { ...entry, digest } : [];
+  });
+}
+
 /** A line that is neither what was generated nor what will be is a person's, and must not be written over. */
 function refuseHandWrittenLines(path: string, text: string, span: Span, old: readonly Entry[], wanted: string): void {
-  if (old.some((entry) => entry.kind === 'block' && entry.digest === digestOf(span.body))) return;
-  const known = new Set(
-    [wanted, ...old.flatMap((entry) => (entry.kind === 'rule' ? entry.text : []))].flatMap((each) =>
-      each.split('\n').map(withoutSpacing),
-    ),
-  );
-  const foreign = [...span.body.matchAll(/^.*\S.*$/gm)].find(([line]) => !known.has(withoutSpacing(line)));
+  if (isUnedited(path, span.body, old)) return;
+  const known = new Set(['', ...linesOf(wanted), ...ruleLines(old)].map((line) => withoutFormat(path, line)));
+  const foreign = [...span.body.matchAll(/^.*\S.*$/gm)].find(([line]) => !known.has(withoutFormat(path, line)));
   if (!foreign) return;
   throw errorAt(
     { path, text },
@@ -87,7 +148,7 @@ function refuseKeyAfterBlock(path: string, text: string, span: Span): void {
 
 /** A rule such as `prefix_rule(…)` may be written with further arguments, so its closing bracket is ignored. */
 function isPresentIn(present: string, rule: RuleEntry): boolean {
-  return present.includes(withoutSpacing(rule.text).replace(/\)$/, ''));
+  return present.includes(withoutFormat(rule.file, rule.text).replace(/\)$/, ''));
 }
 
 /** Puts a block directly under a line, wherever it stood before, since in TOML its place gives it its meaning. */
@@ -118,11 +179,13 @@ export function mergeBlocks(
     const block = blocks.find(({ at }) => at === name);
     const old = locked.filter(({ at }) => at === name);
     const span = findBlock(path, text, name);
-    const present = withoutSpacing(span?.body ?? '');
+    if (span) refuseConflict({ path, text }, span.start, span.end);
+    const present = withoutFormat(path, span?.body ?? '');
     missing.push(...old.flatMap((entry) => (entry.kind === 'rule' && !isPresentIn(present, entry) ? entry : [])));
     if (span && !isPreview) refuseHandWrittenLines(path, text, span, old, block?.text ?? '');
     if (block) {
-      if (span && !block.under && present === withoutSpacing(block.text ?? '')) continue;
+      const isInPlace = !block.under || linesOf(text.slice(0, span?.start)).at(-1) === block.under.trim();
+      if (span && isInPlace && present === withoutFormat(path, block.text ?? '')) continue;
       const [begin, end] = markersOf(path, name);
       const written = `${begin}\n${block.text}\n${end}\n`.replaceAll('\n', lineEnd);
       const top = text.startsWith('\uFEFF') ? 1 : 0;
@@ -150,8 +213,10 @@ export function mergeBlocks(
 
   const isGone = blocks.length === 0 && made.has('') && text.trim() === '';
   if (blocks.length === 0) made.delete('');
-  const owned = wanted.map((entry) =>
-    entry.kind === 'block' ? { ...entry, text: undefined, digest: digestOf(entry.text ?? '') } : entry,
-  );
+  const owned = wanted.map((entry) => {
+    if (entry.kind !== 'block') return entry;
+    const inside = wanted.filter(({ at }) => at === entry.at);
+    return { ...entry, text: undefined, digest: digestOf(path, entry.text ?? '', inside) };
+  });
   return { text: isGone ? undefined : text, owned, made: [...made.values()], missing };
 }

@@ -4,6 +4,7 @@ import { realInside, type Snapshot } from '../model/snapshot.ts';
 import { PermsError } from '../util/errors.ts';
 import { foldersAbove, parentOf, resolvePath } from '../util/paths.ts';
 import { lineEndOf } from '../util/source-file.ts';
+import { isSameLock } from './lock.ts';
 import { removeTempFiles, writeWhole } from './write-whole.ts';
 
 export interface FileChange {
@@ -46,7 +47,7 @@ export class ChangeSet {
     const targets = (await Promise.all([...texts].map(([path, after]) => changed(path, after)))).flat();
     if (!lock) return new ChangeSet(snapshot, targets, targets);
     const old = await snapshot.read(lock.path);
-    const final = lock.final && inStyleOf(old, lock.final);
+    const final = lock.final && (old && isSameLock(old, lock.final) ? old : inStyleOf(old, lock.final));
     const changes = [...targets, ...(await changed(lock.path, final))];
     // The config goes first, so that a plain rerun after a crash finishes what the flags began.
     const rank = ({ path }: FileChange): number => Number(parentOf(path) !== parentOf(lock.path));

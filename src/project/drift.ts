@@ -8,7 +8,7 @@ import type { Snapshot } from '../model/snapshot.ts';
 import { VERDICTS } from '../model/verdict.ts';
 import { withChanges } from '../repo/overlay.ts';
 import { uniqueBy } from '../util/collections.ts';
-import { withoutSpacing } from './blocks.ts';
+import { withoutFormat } from './blocks.ts';
 import { valueAt } from './json-draft.ts';
 import type { Lock } from './lock.ts';
 import type { Merged } from './merge.ts';
@@ -95,7 +95,7 @@ async function fileDrift(present: CurrentState, file: string, merged: Merged): P
   const [now, next] = [await present.snapshot.read(file), merged.texts.get(file)];
   if (now === undefined) return next === undefined ? [] : [{ kind: 'missing', file, message: 'the file is missing' }];
   const keys = keyDrift(file, now, entries, merged, agent?.manifest.sandboxKey);
-  if (withoutSpacing(now) === withoutSpacing(next ?? '')) return keys;
+  if (withoutFormat(file, now) === withoutFormat(file, next ?? '')) return keys;
   const named = [...ruleDrift(file, entries, merged), ...keys];
   if (named.length > 0) return named;
   if (!file.endsWith('.json')) return [{ kind: 'changed', file, message: 'the generated text is out of date' }];

@@ -1,9 +1,10 @@
 // Edits a JSON file in place, keeping its comments and layout, and records how to undo each addition.
 import { innerBlank, insertionAt, isMinified, removalOf, replacing, withoutNode } from '../util/json-edit.ts';
+import { withoutLayout } from '../util/json-layout.ts';
 import { type JsonNode, jsonValue, nodeAt, parseJson } from '../util/json-tree.ts';
 import { applyEdits, lineEndOf, type SourceFile, type TextEdit } from '../util/source-file.ts';
 import type { Made } from './lock.ts';
-import { errorAt } from './stored-file.ts';
+import { errorAt, refuseConflict } from './stored-file.ts';
 
 const LONGEST_LINE_LIST = 60;
 const NEW_FILE = '{}\n';
@@ -29,7 +30,8 @@ export class JsonDraft {
     this.load(text);
     // A value that a person has changed since is theirs.
     const ours = made.filter(
-      ({ file, at, now }) => file === path && (now === undefined || this.withOwnLineEnds(now) === this.source(at)),
+      ({ file, at, now }) =>
+        file === path && (now === undefined || withoutLayout(now) === withoutLayout(this.source(at) ?? '')),
     );
     this.undo = new Map(ours.map((each) => [each.at, each]));
   }
@@ -130,7 +132,7 @@ export class JsonDraft {
 
   private isUnused(at: string, node: JsonNode): boolean {
     const text = this.current ?? '';
-    if (at === '') return text.replace(/\s/g, '') === this.blankFile.replace(/\s/g, '');
+    if (at === '') return withoutLayout(text) === withoutLayout(this.blankFile);
     return node.children !== undefined && innerBlank(text, node) !== undefined;
   }
 
@@ -171,6 +173,7 @@ export class JsonDraft {
     const file = { path: this.path, text: text ?? '' };
     const { tree, errors } = parseJson(file, this.dialect);
     const help = 'nothing was written. Mend it and try again; `perms lint` shows the place';
+    if (errors[0]) refuseConflict(file);
     if (errors[0]) throw errorAt(file, errors[0].range.offset, `cannot parse the file: ${errors[0].message}`, help);
     this.current = text;
     this.tree = tree;

@@ -6,8 +6,11 @@ import { type AgentInfo, generatedFiles } from '../model/manifest.ts';
 import type { PathPattern } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { uniqueBy } from '../util/collections.ts';
+import { withoutLayout } from '../util/json-layout.ts';
+import { parentOf } from '../util/paths.ts';
+import type { SourceFile } from '../util/source-file.ts';
 import { CONFIG_FILE, LOCAL_CONFIG_FILE } from './config.ts';
-import { FORMAT_VERSION, parseStoredFile } from './stored-file.ts';
+import { FORMAT_VERSION, parseStoredFile, refuseConflict } from './stored-file.ts';
 
 export const LOCK_FILE = '.perms/lock.json';
 export const IGNORE_FILE = '.gitignore';
@@ -56,35 +59,52 @@ export async function readLock(
   path = LOCK_FILE,
 ): Promise<Lock | undefined> {
   const text = await snapshot.read(path);
-  if (text === undefined) return undefined;
-  const help =
-    'restore it from git (after a merge, take it and the settings from the same side), then run `perms init`';
+  return text === undefined ? undefined : parseLock({ path, text }, agents);
+}
+
+export function parseLock(file: SourceFile, agents: readonly AgentInfo[]): Lock {
+  refuseConflict(file);
+  const help = 'restore it from git, then run `perms init`';
   const files = writableFiles(agents);
   const choices = { 'entries.*.file': files, 'made.*.file': files };
-  return parseIfUnedited(text, files) ?? lockOf(parseStoredFile({ path, text }, validate, help, choices) as StoredLock);
+  return parseIfUnedited(file.text, files) ?? lockOf(parseStoredFile(file, validate, help, choices) as StoredLock);
 }
 
 function lockOf({ pending, entries, made, reports = [], coverage }: StoredLock): Lock {
   return { pending, entries, made, reports, coverage: coverage && new Map(Object.entries(coverage)) };
 }
 
-/** A fast path: a lock that is exactly as `init` wrote it needs no slow parse with positions for errors. */
+/** A fast path: a lock that says what `init` wrote needs no slow parse with positions for errors. */
 function parseIfUnedited(text: string, files: readonly string[]): Lock | undefined {
   try {
     const stored: unknown = JSON.parse(text);
     const lock = validate(stored) ? lockOf(stored as StoredLock) : undefined;
     const isValid = lock && [...lock.entries, ...lock.made].every(({ file }) => files.includes(file));
-    return isValid && formatLock(lock) === text ? lock : undefined;
+    return isValid && isSameLock(formatLock(lock), text) ? lock : undefined;
   } catch {
     return undefined;
   }
 }
 
+/** Whether two texts differ in layout alone. */
+export function isSameLock(a: string, b: string): boolean {
+  return a === b || withoutLayout(a) === withoutLayout(b);
+}
+
 const ENTRY_KEYS = ['file', 'at', 'kind', 'text', 'verdict', 'value', 'digest', 'origin', 'evidence', 'edit', 'read'];
 
 /** Sorted, with one thing a line, so that it merges and reviews well. */
-function section(name: string, [opening, closing]: '[]' | '{}', lines: string[]): string {
-  const body = lines.length > 0 ? `\n    ${lines.sort().join(',\n    ')}\n  ` : '';
+function section(
+  name: string,
+  [opening, closing]: '[]' | '{}',
+  lines: string[],
+  groupOf?: (line: string) => string,
+): string {
+  const spaced = lines.sort().map((line, index) => {
+    const startsGroup = index > 0 && groupOf?.(line) !== groupOf?.(lines[index - 1] ?? '');
+    return `${startsGroup ? '\n' : ''}\n    ${line}`;
+  });
+  const body = lines.length > 0 ? `${spaced.join(',')}\n  ` : '';
   return `"${name}": ${opening}${body}${closing}`;
 }
 
@@ -93,9 +113,10 @@ function listSection(name: string, items: readonly unknown[], keys?: string[]): 
   return section(name, '[]', lines);
 }
 
+/** Git cannot merge changes to lines that touch, so a blank line parts the folders. */
 function coverageSection(coverage: LockedCoverage): string {
   const lines = Array.from(coverage, ([path, [covered, total]]) => `${JSON.stringify(path)}: [${covered}, ${total}]`);
-  return section('coverage', '{}', lines);
+  return section('coverage', '{}', lines, parentOf);
 }
 
 export function formatLock({ pending, entries, made, reports, coverage }: Lock): string {

@@ -1,6 +1,7 @@
 // Parses the files that perms keeps under `.perms/`, with errors that name the line and the cause.
 import type { ErrorObject, ValidateFunction } from 'ajv';
 import type { SourceFile } from '../model/settings.ts';
+import { conflictOffset } from '../util/conflict-markers.ts';
 import { PermsError } from '../util/errors.ts';
 import { itemsOf, type JsonNode, jsonValue, nodeAt, parseJson, propertiesOf } from '../util/json-tree.ts';
 import { positionFinder } from '../util/source-file.ts';
@@ -13,6 +14,12 @@ export function errorAt(file: SourceFile, offset: number, message: string, help?
   return new PermsError(`${file.path}:${line}:${column}: ${message}`, help);
 }
 
+/** For a file, or the part of it from `start` to `end`, whose conflicts `init` settles. */
+export function refuseConflict(file: SourceFile, start = 0, end?: number): void {
+  const offset = conflictOffset(file.text.slice(start, end));
+  if (offset >= 0) throw errorAt(file, start + offset, 'an unresolved merge conflict', 'run `perms init` to settle it');
+}
+
 /** The values allowed at a path such as `tests.*.agent`, where they depend on the agents and no schema can list them. */
 type Choices = Readonly<Record<string, readonly string[]>>;
 
@@ -23,8 +30,8 @@ export function parseStoredFile(
   help?: string,
   choices: Choices = {},
 ): unknown {
-  const conflict = /^<{7} /m.exec(file.text);
-  if (conflict) throw errorAt(file, conflict.index, 'an unresolved merge conflict', help);
+  const conflict = conflictOffset(file.text);
+  if (conflict >= 0) throw errorAt(file, conflict, 'an unresolved merge conflict', 'resolve it, then run `perms init`');
   const { tree, errors } = parseJson(file, 'jsonc');
   if (errors[0]) throw errorAt(file, errors[0].range.offset, errors[0].message, help);
   if (!tree) throw new PermsError(`${file.path} is empty`, help ?? 'delete it, or start it with { "version": 1 }');

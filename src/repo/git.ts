@@ -46,6 +46,16 @@ export async function resolveCommit(root: string, ref: string): Promise<string |
   return /^[a-f\d]+$/.test(output) ? output : undefined;
 }
 
+/** The commit that last changed a file. Undefined where git does not track it, or it has changed since. */
+export async function commitThatWrote(root: string, path: string): Promise<string | undefined> {
+  const [head, changes] = await Promise.all([
+    resolveCommit(root, 'HEAD'),
+    unfilteredFields(root, ['--no-optional-locks', 'status', '--porcelain', '-z', '--', path]),
+  ]);
+  if (!head || changes.length > 0) return undefined;
+  return (await git(root, ['rev-list', '-1', head, '--', path])).trim() || undefined;
+}
+
 export async function isIgnoredByGit(root: string, path: string): Promise<boolean> {
   return (await git(root, ['check-ignore', '--', `./${path}`])) !== '';
 }

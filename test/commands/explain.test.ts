@@ -131,7 +131,7 @@ describe('generated rules', () => {
 
   test("gives the rule's evidence and the file's own figures", async () => {
     const { rule, coverage, text } = await ask(repo, { edit: 'old/b.ts' });
-    expect(rule).toMatchObject({ text: 'Edit(/old/**)', origin: 'coverage', evidence: expect.stringContaining('0%') });
+    expect(rule).toMatchObject({ text: 'Edit(/old/**)', origin: 'coverage', evidence: 'weakly tested files' });
     expect(coverage).toEqual({ covered: 0, total: 1 });
     expect(text).toContain('this file covered 0% (0 of 1)');
   });

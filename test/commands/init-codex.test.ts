@@ -20,7 +20,7 @@ test('both agents get the same boundary on the example, which lints clean and sa
   const repo = example();
   const { status, stdout } = repo.perms(['init', '--by-coverage', '--agent', 'all']);
   expect(status).toBe(0);
-  expect(stdout.replace(/\s+/g, ' ')).toMatch(/cannot refuse an edit.*Trust the project/);
+  expect(stdout.replace(/\s+/g, ' ')).toMatch(/A denied edit only asks.*Trust the project/);
   const paths = ['ui/app-react/new.tsx', 'app/main.go', 'deploy/new.sh', '.perms/config.jsonc'];
   expect(await decided(repo, 'script', paths)).toEqual(['allow', 'deny', 'deny', 'deny']);
   expect((await lint({ cwd: repo.root })).findings).toEqual([]);

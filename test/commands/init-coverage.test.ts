@@ -17,7 +17,7 @@ import {
 import { repository } from '../support/repository.ts';
 
 const expectVerdicts = async (repo, wanted) => expect(await verdicts(repo, Object.keys(wanted))).toEqual(wanted);
-const linesOf = (result) => renderInit(result).map(stripVTControlCharacters);
+const linesOf = (result) => renderInit(result, true).map(stripVTControlCharacters);
 const summaryOf = (result) => linesOf(result).join(' ').replace(/\s+/g, ' ');
 const numbered = (amount, entry) => Object.fromEntries(Array.from({ length: amount }, (_, index) => entry(index)));
 
@@ -61,7 +61,7 @@ describe('reports', () => {
   test('one that measures much less gets a warning, and what it lost asks', async () => {
     const repo = measured({ 'a/a.ts': 90, 'b/b.ts': 90, 'c/c.ts': 90 });
     await byCoverage(repo);
-    repo.write({ [REPORT]: lcov({ 'a/a.ts': 90 }) });
+    repo.write({ [REPORT]: lcov({ 'a/a.ts': 90, 'c/c.ts': 90 }) });
     expect((await byCoverage(repo)).warnings.join()).toContain('measures much less');
     await expectVerdicts(repo, { 'a/a.ts': 'allow', 'b/b.ts': 'ask' });
   });

@@ -107,7 +107,7 @@ describe('--local', () => {
     init(repo, '--by-coverage');
     repo.commit();
     expect(init(repo, '--local', '--by-feature', 'tasklists', '--max-rules', '2').stderr).toContain(
-      'Edit(/ui/app-react/**) reaches beyond',
+      'Edit(/ui/app-react/**) and Edit(/README.md) reach beyond',
     );
     expect(verdicts(repo, ['db/tasklist.go'], { cwd: 'app' })).toEqual(['deny']);
     expect(repo.perms(['lint']).stdout).toContain('No problems');

@@ -17,7 +17,7 @@ test.each([[[]], [['--local']]])(
     const repo = example();
     repo.write({ '.git/info/exclude': 'vendor/\n', 'vendor/lib.js': '' });
     const { stdout } = repo.perms(['init', '--by-feature', 'tasklists', '--unattended', ...flags]);
-    expect(stdout).toContain('new top-level');
+    expect(stdout).toMatch(/new\s+top-level/);
     const files = [...repo.git('ls-files', '-co', '--exclude-standard').trim().split('\n'), 'vendor/lib.js'];
     expect(await freeWithoutPrompts(repo, files)).toEqual(files.filter((path) => path.includes('tasklist')));
     repo.git('clean', '-fdXq', 'vendor');

@@ -47,7 +47,7 @@ test('whatever the tree, coverage and budget, nothing weak is allowed, nothing t
     const paths = files.map(({ path }) => path);
     repo.write({ ...contents(paths), [REPORT]: lcov({ 'main.ts': 60, ...Object.fromEntries(figures) }) });
 
-    const result = await byCoverage(repo, { maxRules, allowAt: 80 });
+    const result = await byCoverage(repo, { maxRules, allowAt: 80, acceptDrop: true });
     const decided = await verdicts(repo, paths);
     for (const { path, kind, points } of files) {
       if (kind === 'unmeasured' || (kind === 'measured' && points < 80)) expect(decided[path], path).not.toBe('allow');

@@ -49,3 +49,19 @@ test('lists only the secrets that the standard patterns leave readable', () => {
   const files = list('.env web/.env.local .env.example config/master.key prod.env infra/terraform.tfstate');
   expect(patternsOf(findSecrets(listedFiles(files)))).toEqual(['infra/terraform.tfstate', 'prod.env']);
 });
+
+test('finds a file that has all the migrations', () => {
+  const files = list(`internal/database/migrations.go app/migrations.py Data/Migrations.cs cmd/migrate.go
+    db/migrations_test.go tests/migrations.py docs/migrations.md ui/Migrations.tsx`);
+  expect(patternsOf(findMigrations(listedFiles(files)))).toEqual(
+    list('Data/Migrations.cs app/migrations.py internal/database/migrations.go'),
+  );
+});
+
+test('finds a tracked git hook outside a folder of hooks', () => {
+  const files = list(`scripts/pre-push tools/pre-commit.sh bin/commit-msg.py src/hooks/pre-commit.js
+    templates/pre-push docs/pre-commit.md test/pre-push`);
+  expect(patternsOf(findGitHooks(listedFiles(files)))).toEqual(
+    list('bin/commit-msg.py scripts/pre-push tools/pre-commit.sh'),
+  );
+});

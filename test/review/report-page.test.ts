@@ -49,6 +49,14 @@ describe.skipIf(!CHROMIUM)('the report in Chromium', () => {
   afterEach(() => expect(faults.splice(0)).toEqual([]));
   afterAll(() => browser?.close());
 
+  test('gives a blocked file the steps that would free it', async () => {
+    await open(planner);
+    await page.getByRole('searchbox').fill('app/db/tasklist.go');
+    await page.keyboard.press('Enter');
+    expect(await details()).toMatch(/To earn an allow: cover 2 more lines to reach 80%/);
+    expect(await details()).toContain('"pins": { "app/db/tasklist.go": "allow" }');
+  });
+
   test('zooms, gives the reason for a file, and keeps the view in the address', async () => {
     await open(planner);
     await button(/^deploy\/: /).click();

@@ -1,6 +1,6 @@
 // What a person should know before trusting a verdict for Claude Code, such as that a settings file does not load.
 
-import type { Context } from '../../model/agent.ts';
+import type { Context, Decision } from '../../model/agent.ts';
 import { locationOf } from '../../model/settings.ts';
 import { firstFaults } from '../shared/settings.ts';
 import { runtimeOf } from './decide/runtime.ts';
@@ -8,7 +8,8 @@ import type { ClaudeSettings } from './settings/index.ts';
 import { PROJECT_FILE } from './settings/locations.ts';
 import { modeSource } from './settings/mode.ts';
 
-export function caveats(settings: ClaudeSettings, context: Context): string[] {
+export function caveats(settings: ClaudeSettings, context: Context, decisions?: readonly Decision[]): string[] {
+  const modeMatters = decisions?.some(({ verdict, rule }) => verdict === 'ask' && rule?.verdict !== 'ask') ?? true;
   const dropped = firstFaults(settings.files).map(
     (fault) => `Claude Code drops all of ${fault.file.path}. At ${locationOf(fault)}: ${fault.message}.`,
   );
@@ -19,7 +20,7 @@ export function caveats(settings: ClaudeSettings, context: Context): string[] {
     ...dropped,
     ...(missesRoot ? [`Started in this folder, Claude Code does not load the root's ${PROJECT_FILE}.`] : []),
     ...(source && mode !== 'default' ? [`${source.path} starts Claude Code in ${mode} mode.`] : []),
-    ...(source || context.mode
+    ...(source || context.mode || !modeMatters
       ? []
       : ['No defaultMode is set, so this assumes the default mode. Some plans start in auto mode.']),
   ];

@@ -56,6 +56,6 @@ export function lossesOf({ open, lost }: ExcludingGlobs): Loss[] {
   const message = `To leave examples readable, ${listed(open)} stays readable, and so do shorter beginnings of that`;
   return [
     ...(lost.length > 0 ? [{ message: 'A glob there takes no exception, so these are hidden too', paths: lost }] : []),
-    ...(open.length > 0 ? [{ message, paths: [] }] : []),
+    ...(open.length > 0 ? [{ message, paths: [], brief: `${listed(open)} stays readable` }] : []),
   ];
 }

@@ -8,6 +8,8 @@ interface CheckJson {
   readonly explanation: string;
   /** The files of a small repository in which it fires. */
   readonly example: Readonly<Record<string, string>>;
+  /** For a check on staged moves: what `git mv` is given, once the example is committed. */
+  readonly exampleMove?: readonly [from: string, to: string] | undefined;
 }
 
 export interface ChecksResult {
@@ -28,11 +30,12 @@ export async function checks(id?: string): Promise<ChecksResult> {
   if (chosen.length === 0) throw new PermsError(`there is no check "${id}"`, unknownCheckHelp(id ?? '', all));
   return {
     version: 1,
-    checks: chosen.map(({ id, summary, explanation, example }) => ({
+    checks: chosen.map(({ id, summary, explanation, example, exampleMove }) => ({
       id,
       summary,
       explanation,
       example: Object.fromEntries(Object.entries(example).map(([path, content]) => [path, textOf(content)])),
+      exampleMove,
     })),
   };
 }

@@ -10,12 +10,12 @@ export function renderChecks({ checks }: ChecksResult, inFull: boolean): string[
       '`perms checks ID` explains one.',
     ];
   }
-  return checks.flatMap(({ id, summary, explanation, example }) => [
+  return checks.flatMap(({ id, summary, explanation, example, exampleMove }) => [
     paint('bold', id),
     ...section('Finds', [summary]),
     ...section('Why', [explanation]),
     '',
-    'It fires in a repository with these files:',
+    `It fires ${exampleMove ? `after \`git mv ${exampleMove.join(' ')}\` ` : ''}in a repository with these files:`,
     ...Object.entries(example).flatMap(([path, text]) => [
       `  ${paint('bold', path)}`,
       ...text.split('\n').flatMap((line) => (line === '' ? [] : [`    ${line}`])),

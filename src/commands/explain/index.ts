@@ -2,6 +2,7 @@
 
 import { AGENTS, chooseAgents } from '../../agents/index.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
+import type { Decision } from '../../model/agent.ts';
 import type { ExplainOptions, ExplainResult, Explanation } from '../../model/api.d.ts';
 import type { Need } from '../../model/builds.ts';
 import { type Call, callToJson, isPathKind } from '../../model/call.ts';
@@ -9,31 +10,13 @@ import { type Entry, entryOfRule, ruleJson } from '../../model/entry.ts';
 import { Session } from '../../model/session.ts';
 import { SCOPES } from '../../model/settings.ts';
 import type { Verdict } from '../../model/verdict.ts';
-import { patternMatcher } from '../../patterns/path-pattern.ts';
-import { alwaysDenied } from '../../policy/guards.ts';
-import { pinLine } from '../../project/config.ts';
 import type { Lock } from '../../project/lock.ts';
 import { readLocks } from '../../project/store.ts';
 import { filesIn } from '../../repo/listing.ts';
-import { isAbsolute, relativeInside } from '../../util/paths.ts';
+import { relativeInside } from '../../util/paths.ts';
 import { callOf, requireStart } from '../shared/decisions.ts';
 import { openWorkspace, userPath, type Workspace } from '../shared/workspace.ts';
-
-const ALWAYS_DENIED_MATCHERS = alwaysDenied(AGENTS).map(({ pattern }) => patternMatcher(pattern));
-
-/** The config text that would lift a generated rule, or `permanent` where no config can. */
-type Lift = Pick<Explanation, 'lift' | 'permanent'>;
-
-function pathLift(entry: Entry | undefined, { kind, target }: Call, verdict: Verdict): Lift {
-  if (entry?.kind !== 'rule' || verdict === 'allow' || !isPathKind(kind)) return {};
-  const pattern = entry.edit ?? entry.read;
-  const isPermanent =
-    alwaysDenied(AGENTS).some((each) => each.pattern === pattern) ||
-    (kind !== 'read' && ALWAYS_DENIED_MATCHERS.some((matches) => matches(target)));
-  if (isPermanent) return { permanent: true };
-  if (pattern === undefined || entry.origin === 'pin') return {};
-  return { lift: pinLine(entry.read ? 'read' : 'edit', [isAbsolute(target) ? pattern : target], 'allow') };
-}
+import { type Lift, pathLift } from './lift.ts';
 
 async function gateLift({ snapshot, cwd }: Workspace, entry: Entry | undefined, { kind, target }: Call): Promise<Lift> {
   if (entry?.origin !== 'gate' || kind !== 'bash') return {};
@@ -54,10 +37,10 @@ async function explainCall(
   session: Session,
   lock: Lock | undefined,
   call: Call,
+  decision: Decision,
 ): Promise<Omit<Explanation, 'index' | 'call'>> {
   const { agent, settings, context } = session;
   const entries = lock?.entries ?? [];
-  const decision = session.decide(call);
   const { verdict, certain, reason, rule, beaten = [], isClassified } = decision;
   const entry = rule && entryOfRule(rule, entries);
   const stops =
@@ -98,12 +81,19 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   for (const agent of chooseAgents(options.agent, snapshot)) {
     const session = await Session.open(agent, snapshot, context, SCOPES);
     requireStart(session);
-    notes.push(...session.caveats());
+    const decisions: Decision[] = [];
     for (const [index, given] of calls.entries()) {
       if (index % 100 === 0) options.onProgress?.(`Judging call ${index + 1} of ${calls.length} for ${agent.title}`);
       const call = isPathKind(given.kind) ? { ...given, target: userPath(workspace, given.target) } : given;
-      results.push({ index, call: callToJson(given), ...(await explainCall(workspace, session, lock, call)) });
+      const decision = session.decide(call);
+      decisions.push(decision);
+      results.push({
+        index,
+        call: callToJson(given),
+        ...(await explainCall(workspace, session, lock, call, decision)),
+      });
     }
+    notes.push(...session.caveats(decisions));
   }
   return withoutSecrets({ version: 1, results, notes });
 }

@@ -2,19 +2,12 @@ import { titleOf } from '../../agents/index.ts';
 import type { ExplainResult, Explanation, RuleJson } from '../../model/api.d.ts';
 import { VERDICTS } from '../../model/verdict.ts';
 import { groupBy } from '../../util/collections.ts';
-import { count, digits, listed, percent } from '../../util/words.ts';
+import { count, digits, percent } from '../../util/words.ts';
 import { paint, VERDICT_COLOURS } from '../shared/terminal.ts';
+import { liftLine } from './lift.ts';
 
 function ruleLine({ text, file, line }: RuleJson): string {
   return `${text}  ${paint('dim', `${file}:${line}`)}`;
-}
-
-function liftLine({ lift, permanent, beaten }: Explanation): string | undefined {
-  if (permanent) return 'no pin lifts this rule; a person must make the change';
-  if (lift === undefined) return undefined;
-  const remaining = beaten.filter(({ verdict, origin }) => verdict !== 'allow' && !origin).map(({ text }) => text);
-  const rest = remaining.length > 0 ? `; ${listed(remaining)}, which it did not write, would still hold` : '';
-  return `put ${lift} in .perms/config.jsonc, and run \`perms init\`${rest}`;
 }
 
 function scriptLine({ verdict, certain, reason }: NonNullable<Explanation['script']>): string {

@@ -4,6 +4,7 @@ import { AGENTS } from '../../agents/index.ts';
 import type { Generated } from '../../agents/shared/generate/index.ts';
 import { overrideWarnings, withinPolicy } from '../../agents/shared/generate/verify.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
+import { lockedFiguresToday } from '../../facts/moved-figures.ts';
 import { isMode } from '../../model/entry.ts';
 import type { Policy } from '../../model/policy.ts';
 import { type Grade, gradeOf } from '../../policy/grades.ts';
@@ -17,8 +18,9 @@ import { percent } from '../../util/words.ts';
 import { openWorkspace, type Workspace } from '../shared/workspace.ts';
 import { type Proposal, propose } from './index.ts';
 import { type InitOptions, type Run, runIn } from './run.ts';
+import { standingScope } from './standing-scope.ts';
 
-type CheckOptions = Pick<InitOptions, 'cwd' | 'byCoverage' | 'local' | 'onProgress'>;
+type CheckOptions = Pick<InitOptions, 'cwd' | 'byCoverage' | 'acceptDrop' | 'local' | 'onProgress'>;
 
 interface Figure {
   readonly grade: Grade;
@@ -37,15 +39,22 @@ export interface CheckResult {
   /** Empty where the settings are up to date. */
   readonly drift: readonly Drift[];
   readonly regraded: readonly Regraded[];
+  /** New source files that the rules leave open, which is no drift until a fresh report has been read. */
+  readonly unmeasured: readonly string[];
   /** The command that brings them up to date. */
   readonly command: string;
   readonly warnings: readonly string[];
 }
 
-type Comparison = Pick<CheckResult, 'drift'> & Partial<Pick<CheckResult, 'regraded' | 'warnings'>>;
+type Comparison = Pick<CheckResult, 'drift'> & Partial<Pick<CheckResult, 'regraded' | 'unmeasured' | 'warnings'>>;
+
+/** Under today's names, so that a renamed file does not look newly measured. */
+async function lockedFigures({ snapshot, lock, store }: Run): Promise<Lock['coverage']> {
+  return lock.coverage && lockedFiguresToday(snapshot, lock.coverage, store.lockFile);
+}
 
 /** Those that became weak come first. */
-function regradedFiles({ coverage }: Lock, { figures, thresholds, facts }: Proposal): Regraded[] {
+function regradedFiles(coverage: Lock['coverage'], { figures, thresholds, facts }: Proposal): Regraded[] {
   const figure = (counts: readonly [number, number] | undefined): Figure | undefined =>
     counts?.[1] ? { grade: gradeOf(counts, thresholds), percent: percent(...counts) } : undefined;
   return facts.snapshot.files
@@ -78,9 +87,12 @@ async function compareFiles(run: Run): Promise<Comparison> {
   try {
     const proposal = await propose(run);
     const { merged, policy, facts, generated, coverageWarnings } = proposal;
+    const drift = await driftOf({ ...run, agents: AGENTS }, merged);
+    const standing = drift.length > 0 ? await standingScope(run, proposal) : undefined;
     return {
-      drift: await driftOf({ ...run, agents: AGENTS }, merged),
-      regraded: facts.coverage ? regradedFiles(run.lock, proposal) : [],
+      drift: standing ? [] : drift,
+      unmeasured: standing?.unmeasured,
+      regraded: facts.coverage ? regradedFiles(await lockedFigures(run), proposal) : [],
       warnings: [...coverageWarnings, ...generated.flatMap((each) => remainingGaps(each, policy, run.isLocal))],
     };
   } catch (error) {
@@ -120,15 +132,34 @@ async function findDrift(opened: Workspace, options: CheckOptions): Promise<Comp
   return compareFiles(run);
 }
 
-export async function checkInit({ cwd, byCoverage, local, onProgress }: CheckOptions = {}): Promise<CheckResult> {
+export async function checkInit({
+  cwd,
+  byCoverage,
+  acceptDrop,
+  local,
+  onProgress,
+}: CheckOptions = {}): Promise<CheckResult> {
   const opened = await openWorkspace({ cwd });
-  const { drift, regraded = [], warnings = [] } = await findDrift(opened, { byCoverage, local, onProgress });
+  const {
+    drift,
+    regraded = [],
+    unmeasured = [],
+    warnings = [],
+  } = await findDrift(opened, { byCoverage, acceptDrop, local, onProgress });
   const ignored = local ? [] : await ignoredAmong(opened.snapshot, [...new Set(drift.map(({ file }) => file))]);
   return withoutSecrets({
     version: 1,
     drift,
     regraded,
-    command: ['perms init', local && '--local', byCoverage && '--by-coverage'].filter(Boolean).join(' '),
+    unmeasured,
+    command: [
+      'perms init',
+      local && '--local',
+      byCoverage && '--by-coverage',
+      byCoverage && acceptDrop && '--accept-drop',
+    ]
+      .filter(Boolean)
+      .join(' '),
     warnings: [
       ...warnings,
       ...ignored.map((file) => `Git ignores ${file}, so it does not count. Run \`git add -f ${file}\`.`),

@@ -72,6 +72,7 @@ export const initCommand = command({
           describe: 'Take out all that init added',
           conflicts: ['by-coverage', ...SAVED_FLAGS],
         },
+        verbose: { type: 'boolean', describe: 'Give the whole summary, and not only what fits a screen' },
         format: FORMAT,
       })
       .example('$0 init', 'Protect deployment, secrets and the rules themselves')
@@ -103,7 +104,9 @@ export const initCommand = command({
     const result = flags.remove
       ? await (await import('./remove.ts')).remove(flags)
       : await withProgress(async (onProgress) => (await import('./index.ts')).init({ ...flags, onProgress }));
-    show(result, (await import('./text/index.ts')).renderInit);
+    const { renderInit, renderNextStep } = await import('./text/index.ts');
+    show(result, (shown) => renderInit(shown, flags.verbose));
+    if (flags.format !== 'json') print(renderNextStep(result, flags.verbose));
     return EXIT.fine;
   },
 });

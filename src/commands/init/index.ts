@@ -9,6 +9,8 @@ import { type Thresholds, thresholdsOf } from '../../policy/grades.ts';
 import { type Plan, planPolicy } from '../../policy/index.ts';
 import { ChangeSet } from '../../project/change-set.ts';
 import { DEFAULTS } from '../../project/config.ts';
+import { formatTexts, formatted, optOutTexts } from '../../project/formatted.ts';
+import { findFormatters } from '../../project/formatters.ts';
 import { excludePlaceholders, keepOutOfGit } from '../../project/git-exclude.ts';
 import { formatLock, interimLock, type Lock } from '../../project/lock.ts';
 import { textsOf, withoutGenerated } from '../../project/merge.ts';
@@ -72,23 +74,29 @@ export async function propose(run: Run): Promise<Proposal> {
 
 export async function init(options: InitOptions = {}): Promise<InitResult> {
   const run = await openRun(options);
-  const { snapshot, store, draft, isLocal } = run;
+  const { snapshot, store, draft, isLocal, settled } = run;
   const proposal = await propose(run);
   const { merged } = proposal;
   await seedTests(run, proposal.policy, withChanges(snapshot, textsOf(merged)));
 
   // 4. Write the agents' files, the config and the lock.
-  const texts = textsOf(merged).set(store.configFile, draft.text);
+  const formatters = isLocal ? [] : await findFormatters(snapshot);
+  const optOuts = isLocal ? [] : await optOutTexts(snapshot, formatters);
+  const texts = await formatTexts(
+    snapshot,
+    formatters,
+    new Map([...textsOf(merged), [store.configFile, draft.text], ...optOuts]),
+  );
   const lock: Lock = {
     entries: merged.flatMap(({ owned }) => owned),
     made: [...merged.flatMap(({ made }) => made), ...draft.made],
     reports: proposal.reportPlaces,
     coverage: proposal.figures,
   };
-  const changeSet = await ChangeSet.of(snapshot, texts, {
+  const changeSet = await ChangeSet.of(run.onDisk, texts, {
     path: store.lockFile,
     interim: formatLock(interimLock(run.lock, lock)),
-    final: formatLock(lock),
+    final: formatted(formatters, store.lockFile, formatLock(lock)),
   });
   // The summary compares the old files with the new, so it is made while the old ones are still there.
   const summary = await summarise(run, proposal, { snapshot: withChanges(snapshot, texts), lock });
@@ -99,6 +107,10 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
       `Git ignores ${listed(ignored)}, so your team and CI will not get the rules. Run \`git add -f ${ignored.join(' ')}\`.`,
     );
   const dryRun = options.dryRun ?? false;
+  if (!dryRun && settled.length > 0)
+    warnings.push(
+      `The merge conflicts are settled. To go on, run \`git add ${changeSet.changes.map(({ path }) => path).join(' ')}\`.`,
+    );
   if (!dryRun && isLocal) {
     warnings.push(...(await keepOutOfGit(snapshot, localFilesOf(run.agents))));
     await excludePlaceholders(snapshot.root, proposal.placeholders);

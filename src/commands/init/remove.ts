@@ -3,6 +3,8 @@
 import { AGENTS } from '../../agents/index.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
 import { ChangeSet } from '../../project/change-set.ts';
+import { formatTexts, optOutTexts } from '../../project/formatted.ts';
+import { findFormatters } from '../../project/formatters.ts';
 import { stopIgnoring } from '../../project/git-exclude.ts';
 import { JsonDraft } from '../../project/json-draft.ts';
 import { formatLock, readLock } from '../../project/lock.ts';
@@ -29,11 +31,17 @@ export async function remove(options: Pick<InitOptions, 'cwd' | 'dryRun' | 'loca
   const config = new JsonDraft(configFile, await snapshot.read(configFile), lock.made, newConfig);
   config.tidy(true);
   texts.set(configFile, config.text);
-  const changeSet = await ChangeSet.of(snapshot, texts, {
-    path: lockFile,
-    interim: formatLock({ ...lock, pending: true }),
-    final: undefined,
-  });
+  const formatters = isLocal ? [] : await findFormatters(snapshot);
+  const optOuts = isLocal ? [] : await optOutTexts(snapshot, []);
+  const changeSet = await ChangeSet.of(
+    snapshot,
+    new Map([...(await formatTexts(snapshot, formatters, texts)), ...optOuts]),
+    {
+      path: lockFile,
+      interim: formatLock({ ...lock, pending: true }),
+      final: undefined,
+    },
+  );
   if (!options.dryRun) changeSet.apply();
   if (isLocal && !options.dryRun)
     await stopIgnoring(

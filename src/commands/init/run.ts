@@ -14,6 +14,7 @@ import {
   parseConfig,
   teamConfig,
 } from '../../project/config.ts';
+import { settleConflicts } from '../../project/conflicts.ts';
 import { refuseTracked } from '../../project/git-exclude.ts';
 import { JsonDraft } from '../../project/json-draft.ts';
 import { EMPTY_LOCK, type Lock, lockFor, readLock } from '../../project/lock.ts';
@@ -190,13 +191,24 @@ export async function runIn(workspace: Workspace, lock: Lock, options: InitOptio
   return { ...workspace, options, store, isLocal, lock, teamLock, draft, ownConfig, config, agents, checked };
 }
 
-export async function openRun(options: InitOptions): Promise<Run> {
+/** A run that writes. Its `snapshot` has no merge conflicts. */
+interface OpenRun extends Run {
+  /** The files as they are on the disk. */
+  readonly onDisk: Snapshot;
+  /** The files whose conflicts this run settles. */
+  readonly settled: readonly string[];
+}
+
+export async function openRun(options: InitOptions): Promise<OpenRun> {
   const workspace = await openWorkspace(options, workingTreeWithIgnored);
-  let { snapshot } = workspace;
+  const onDisk = workspace.snapshot;
+  const settlement = options.local ? undefined : await settleConflicts(onDisk, AGENTS);
+  let snapshot = settlement?.snapshot ?? onDisk;
   if (options.local) await requireLocalSupport(snapshot, options.agent);
   // The team's rules must not depend on one person's scope, so its rules are hidden.
   const localLock = options.local ? undefined : await readLock(snapshot, AGENTS, LOCAL_STORE.lockFile);
   if (localLock) snapshot = { ...(await withoutGenerated(snapshot, localLock)), files: snapshot.files };
   const lock = await readLock(snapshot, AGENTS, storeFor(options.local).lockFile);
-  return runIn({ ...workspace, snapshot }, lock ?? EMPTY_LOCK, options);
+  const run = await runIn({ ...workspace, snapshot }, lock ?? EMPTY_LOCK, options);
+  return { ...run, onDisk, settled: settlement?.paths ?? [] };
 }

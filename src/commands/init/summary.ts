@@ -6,29 +6,27 @@ import { CATEGORIES } from '../../catalog/risky-commands.ts';
 import { closedOutputFolders } from '../../facts/build-outputs.ts';
 import { coverageCommands } from '../../facts/coverage/stacks.ts';
 import { backtest } from '../../facts/features/backtest.ts';
-import { readHistory } from '../../facts/history.ts';
 import { changedSinceReport } from '../../facts/index.ts';
+import type { Loss } from '../../model/agent.ts';
 import { type Entry, identityOf, isMode, type RuleEntry, verdictOf } from '../../model/entry.ts';
-import type { AgentSummary } from '../../model/init.ts';
 import type { CommandEntry, Policy, ToolEntry, Verdicts } from '../../model/policy.ts';
 import { type EditDecisions, Session } from '../../model/session.ts';
 import type { McpServer } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
+import type { FileToTest } from '../../policy/files-to-test.ts';
 import type { GradedFile } from '../../policy/grades.ts';
 import { editEntryFinder } from '../../policy/lookup.ts';
-import { replay } from '../../policy/replay.ts';
 import type { Config } from '../../project/config.ts';
 import { type LockedCoverage, lockFor } from '../../project/lock.ts';
 import { commandLine } from '../../shell/word.ts';
 import { sumOf } from '../../util/collections.ts';
 import { parentOf, resolvePath } from '../../util/paths.ts';
 import { count, listed, sample } from '../../util/words.ts';
+import { replayHistory } from './history.ts';
 import type { Proposal } from './index.ts';
 import { loosened, type RepoState } from './loosened.ts';
 import type { Run } from './run.ts';
-import type { CoverageSummary, GatesSummary, InitResult, ServerSummary } from './types.ts';
-
-const REPLAYED_COMMITS = 200;
+import type { AgentResult, CoverageSummary, GatesSummary, InitResult, ServerSummary } from './types.ts';
 
 function verdictsOf(decisions: EditDecisions): Verdicts {
   return { get: (path) => decisions.get(path)?.verdict };
@@ -43,10 +41,16 @@ function rulesMissingFrom(entries: readonly Entry[], others: readonly Entry[]): 
   return rulesAmong(entries).flatMap((entry) => (known.has(identityOf(entry)) ? [] : entry.text));
 }
 
+/** A grave loss is left out, since it is a warning. */
+function gapOf({ message, paths, isGrave, brief }: Loss): string[] {
+  if (isGrave || brief === false) return [];
+  return [`${brief ?? `${message}${paths.length > 0 ? `: ${sample(paths, 2)}` : ''}`}.`];
+}
+
 async function agentSummary(
   { snapshot, lock }: Run,
   { session, wanted, losses, merged, actual }: Generated,
-): Promise<AgentSummary> {
+): Promise<AgentResult> {
   const { id, title } = session.agent;
   const before = lockFor(session.agent, lock).entries;
   const canWrite = (target: string): boolean => session.decide({ kind: 'script', target }).verdict === 'allow';
@@ -70,6 +74,7 @@ async function agentSummary(
       evidence: entry.evidence,
     })),
     losses: losses.map(({ message, paths }) => ({ message, paths })),
+    gaps: losses.flatMap(gapOf),
     outputFolders: await closedOutputFolders(snapshot, canWrite),
     added: rulesMissingFrom(merged.owned, before),
     removed: rulesMissingFrom(before, merged.owned),
@@ -158,7 +163,11 @@ async function commandsForUnmeasured(
   return areMany(untouched) ? coverageCommands(snapshot, untouched) : [];
 }
 
-async function coverageSummary(proposal: Proposal, verdicts: Verdicts): Promise<CoverageSummary | undefined> {
+async function coverageSummary(
+  proposal: Proposal,
+  verdicts: Verdicts,
+  toTest: readonly FileToTest[],
+): Promise<CoverageSummary | undefined> {
   const { facts, gradedFiles, featureScope, figures, thresholds, budget } = proposal;
   if (!gradedFiles) return undefined;
   const isInScope = featureScope && editEntryFinder(featureScope.entries);
@@ -187,6 +196,7 @@ async function coverageSummary(proposal: Proposal, verdicts: Verdicts): Promise<
     dropped: { tested: asking(tested), weak: asking(graded('weak')), tests: asking(graded('test')) },
     unmeasured: unmeasured.length,
     measureWith: await commandsForUnmeasured(facts.snapshot, unmeasured, figures),
+    toTest,
   };
 }
 
@@ -225,29 +235,26 @@ export async function summarise(
   after: RepoState,
 ): Promise<Omit<InitResult, 'version' | 'dryRun' | 'changes'>> {
   const { snapshot, draft, options } = run;
-  const { facts, policy, gradedFiles, generated } = proposal;
+  const { facts, policy, generated } = proposal;
   const { warnings, ...sandbox } = await sandboxSummary(run, proposal, after.snapshot);
   const isRescoped = facts.coverage !== undefined || draft.text !== (await snapshot.read(draft.path));
   const looser = await loosened(run, policy, after, isRescoped);
 
   options.onProgress?.('Replaying history');
-  const history = gradedFiles && (await readHistory(snapshot.root, REPLAYED_COMMITS));
-  const changed = history ? await changedSinceReport(facts, history) : [];
+  const past = await replayHistory(proposal);
+  const changed = past ? await changedSinceReport(facts, past.history) : [];
   const stale = `${sample(changed)} changed after the coverage report was made. Run the tests again for true figures.`;
   // The figures on coverage, features and history are those of the first agent.
-  const [{ planned, actual }] = generated as [Generated];
+  const [{ planned }] = generated as [Generated];
   return {
     servers: serverSummaries(facts.mcp.servers, policy.tools),
     ...sandbox,
     agents: await Promise.all(generated.map((each) => agentSummary(run, each))),
     loosened: looser,
     gates: gatesSummary(policy, run.config),
-    coverage: await coverageSummary(proposal, verdictsOf(planned)),
+    coverage: await coverageSummary(proposal, verdictsOf(planned), past?.toTest ?? []),
     ...(await featureScopeSummary(proposal, verdictsOf(planned))),
-    history:
-      history && !proposal.featureScope
-        ? { ...replay(history.commits, gradedFiles, verdictsOf(actual), AGENTS), isShallow: history.isShallow }
-        : undefined,
+    history: past && !proposal.featureScope ? { ...past.replay, isShallow: past.history.isShallow } : undefined,
     warnings: changed.length > 0 ? [...warnings, stale] : warnings,
   };
 }

@@ -6,7 +6,13 @@ import type { CallJson, ChangeJson } from '../../model/api.d.ts';
 import type { AgentSummary, SandboxSummary } from '../../model/init.ts';
 import type { AgentId } from '../../model/settings.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import type { FileToTest } from '../../policy/files-to-test.ts';
 import type { Replay } from '../../policy/replay.ts';
+
+export interface AgentResult extends AgentSummary {
+  /** Those of the losses that may leave something open and are no warning, each in a short sentence. */
+  readonly gaps: readonly string[];
+}
 
 export interface CoverageSummary {
   /** Empty where the figures come from the lock. */
@@ -22,6 +28,8 @@ export interface CoverageSummary {
   /** Source files that no report measures, and commands that would. */
   readonly unmeasured: number;
   readonly measureWith: readonly string[];
+  /** The source that lacks tests, ranked by the past commits that testing it would free. */
+  readonly toTest: readonly FileToTest[];
 }
 
 interface ScopePartSummary {
@@ -79,7 +87,7 @@ export interface InitResult {
   readonly version: 1;
   readonly dryRun: boolean;
   readonly changes: readonly ChangeJson[];
-  readonly agents: readonly AgentSummary[];
+  readonly agents: readonly AgentResult[];
   readonly coverage?: CoverageSummary | undefined;
   readonly features?: readonly FeatureSummary[] | undefined;
   readonly commits?: CommitsSummary | undefined;

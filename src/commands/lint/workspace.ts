@@ -2,7 +2,7 @@
 import { AGENTS } from '../../agents/index.ts';
 import { maskCredentials, withoutSecrets } from '../../catalog/credentials.ts';
 import { fixAll, type Linted } from '../../lint/fix.ts';
-import { lintedPaths, loadLinters, loadProject } from '../../lint/project.ts';
+import { lintedPaths, loadLinters, loadProject, type StagedMoves } from '../../lint/project.ts';
 import { type CheckedFinding, findingsOf, readLintSetup } from '../../lint/run.ts';
 import type { FindingJson, LintOptions, LintResult } from '../../model/api.d.ts';
 import { callToJson } from '../../model/call.ts';
@@ -108,7 +108,11 @@ async function subfolderNotes({ context, cwd }: Workspace, files: readonly strin
     : [];
 }
 
-export async function lintWorkspace(workspace: Workspace, options: LintOptions): Promise<LintResult> {
+export async function lintWorkspace(
+  workspace: Workspace,
+  options: LintOptions,
+  staged?: StagedMoves,
+): Promise<LintResult> {
   const { snapshot, context } = workspace;
   const [lock, setup] = await Promise.all([readLocks(snapshot, AGENTS), readLintSetup(snapshot)]);
   const isFixing = options.fix || options.unsafeFixes;
@@ -122,6 +126,8 @@ export async function lintWorkspace(workspace: Workspace, options: LintOptions):
       const project = await loadProject(view, context, unit.scopes, {
         entries: lock?.entries ?? [],
         config: setup.config,
+        // A sample's rules are not those that held before the move.
+        staged: unit.snapshot === snapshot ? staged : undefined,
       });
       const all = await findingsOf(project, setup, options.onProgress);
       return { project, findings: all.filter(({ place }) => unit.nameFor(place.file.path) !== undefined) };

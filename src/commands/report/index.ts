@@ -4,7 +4,7 @@ import { withoutSecrets } from '../../catalog/credentials.ts';
 import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
 import { fileKinds } from '../../facts/file-kind.ts';
 import { follow, listTasks } from '../../facts/tasks/index.ts';
-import type { CommonOptions, DiffResult } from '../../model/api.d.ts';
+import type { CommonOptions, DiffResult, RuleJson } from '../../model/api.d.ts';
 import type { Call } from '../../model/call.ts';
 import { ruleJson } from '../../model/entry.ts';
 import type { Session } from '../../model/session.ts';
@@ -22,8 +22,10 @@ import { cachedFor, getOrCreate, uniqueBy } from '../../util/collections.ts';
 import { nameOf, resolvePath } from '../../util/paths.ts';
 import { percent } from '../../util/words.ts';
 import { diffOfSides, openSides } from '../diff/index.ts';
+import { type Lift, liftLine, pathLift } from '../explain/lift.ts';
 import { refusalText } from '../shared/decisions.ts';
 import { openWorkspace, userPath } from '../shared/workspace.ts';
+import { stepsFor } from './steps.ts';
 
 interface ReportOptions extends CommonOptions {
   /** Also show what changed since the merge base with this ref. */
@@ -31,6 +33,18 @@ interface ReportOptions extends CommonOptions {
   readonly agent?: AgentChoice | undefined;
   /** Where the report will go. An earlier one there is left out of it. */
   readonly output?: string | undefined;
+}
+
+/** The path is cut out, so that the files under one rule still share a ruling. */
+function liftOf({ lift, permanent }: Lift, beaten: RuleJson[], { target }: Call): Ruling['lift'] {
+  const line = liftLine({ lift, permanent, beaten });
+  if (line === undefined || lift === undefined) return line === undefined ? undefined : { before: line, after: '' };
+  const start = line.indexOf(lift);
+  return {
+    before: line.slice(0, start),
+    pin: lift.split(JSON.stringify(target)),
+    after: line.slice(start + lift.length),
+  };
 }
 
 /** Keeps each distinct ruling once. A decider gives each session's ruling on a call, as an index into `rulings`. */
@@ -42,8 +56,9 @@ class RulingTable {
     const describe = cachedFor((rule: Rule) => ruleJson(rule, side.lock?.entries ?? []));
     return (call) =>
       sessions.map((session) => {
-        const { verdict, certain, reason, isConfined, rule } = session.decide(call);
-        const ruling = { verdict, certain, reason, isConfined, rule: rule && describe(rule) };
+        const { verdict, certain, reason, isConfined, rule, beaten = [] } = session.decide(call);
+        const lift = liftOf(pathLift(entryOf(side, rule), call, verdict), beaten.map(describe), call);
+        const ruling = { verdict, certain, reason, isConfined, rule: rule && describe(rule), lift };
         return getOrCreate(this.indexes, JSON.stringify(ruling), () => this.rulings.push(ruling) - 1);
       });
   }
@@ -151,19 +166,22 @@ export async function report(options: ReportOptions = {}): Promise<ReportData> {
   const diff = sides && (await diffOfSides(sides));
   const review = diff && reviewOf(diff, own);
   const { thresholds, fault } = await configOf(head);
+  const steps = fault ? undefined : await stepsFor(workspace, head, options);
   const notes = [
     ...(sides?.base.notes ?? []),
     ...head.notes,
     ...sessions.flatMap(caveatsOf),
     ...(diff?.notes ?? []),
+    ...(steps?.notes ?? []),
     ...(fault ? [`${fault}. Coverage is shown against the default thresholds.`] : []),
   ];
   const isChosen = (id: string | undefined): boolean => !id || agents.some((agent) => agent.id === id);
   return withoutSecrets({
     name: nameOf(snapshot.root),
-    agents: agents.map(({ id, title }) => ({ id, title })),
+    agents: agents.map(({ id, title }) => ({ id, title, dropped: steps?.dropped.get(id) })),
     thresholds,
     files,
+    toTest: steps?.toTest ?? [],
     commands,
     rulings: table.rulings,
     review: review && { ...review, changes: review.changes.filter(({ agent }) => isChosen(agent)) },

@@ -94,7 +94,7 @@ export function lineWidth(): number {
   return Math.min(WIDTH, process.stdout.columns || WIDTH);
 }
 
-function wrap(text: string, width: number): string[] {
+export function wrap(text: string, width: number): string[] {
   const lines = [''];
   // A command in backticks stays on one line, so that it can be copied.
   for (const word of text.match(/(?:`[^`]*`|\S)+/g) ?? []) {

@@ -9,6 +9,7 @@ import { deadCommand } from './dead-command.ts';
 import { editableGuard } from './editable-guard.ts';
 import { duplicateKey, invalidSetting, invalidSyntax, malformedRule } from './file-faults.ts';
 import { leakyDeny } from './leaky-deny.ts';
+import { liftedDeny } from './lifted-deny.ts';
 import { missingDeployDeny } from './missing-deploy-deny.ts';
 import { readableSecret } from './readable-secret.ts';
 import { redundantRule } from './redundant-rule.ts';
@@ -58,6 +59,7 @@ const CHECKS: readonly (Check | string)[] = [
   missingDeployDeny,
   readableSecret,
   editableGuard,
+  liftedDeny,
   agentMismatch,
 
   // Tidiness

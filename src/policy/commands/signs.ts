@@ -1,4 +1,5 @@
 // Which tools a repository shows signs of.
+import { NODE_LOCK_FILES } from '../../catalog/package-managers.ts';
 import { toolByText } from '../../facts/deploy-places.ts';
 import { textOrEmpty } from '../../facts/file-kind.ts';
 import { classify } from '../../facts/tasks/classify.ts';
@@ -38,14 +39,6 @@ const CI_FILE =
   /^(\.github\/workflows\/[^/]+|\.gitlab-ci|\.circleci\/config|azure-pipelines|bitbucket-pipelines)\.ya?ml$/;
 /** How many are read in the search for a Kubernetes manifest, the likeliest first. */
 const MOST_YAML_FILES = 80;
-const LOCK_FILES: ReadonlyMap<string, string> = new Map([
-  ['pnpm-lock.yaml', 'pnpm'],
-  ['pnpm-workspace.yaml', 'pnpm'],
-  ['bun.lock', 'bun'],
-  ['bun.lockb', 'bun'],
-  ['yarn.lock', 'yarn'],
-  ['package-lock.json', 'npm'],
-]);
 
 interface Manifest {
   readonly dependencies: readonly string[];
@@ -96,7 +89,7 @@ function nodePackages(files: TaskFiles, manifests: ReadonlyMap<string, Manifest>
   /** The nearest folder that names a package manager, and that manager. */
   function installerOf(folder: string): [folder: string, manager: string] {
     const named = manifests.get(joinPath(folder, 'package.json'))?.manager;
-    const manager = named ?? [...LOCK_FILES].find(([lock]) => files.has(joinPath(folder, lock)))?.[1];
+    const manager = named ?? [...NODE_LOCK_FILES].find(([lock]) => files.has(joinPath(folder, lock)))?.[1];
     return manager || folder === '' ? [folder, manager ?? 'npm'] : installerOf(parentOf(folder));
   }
   const hasWorkspaces = files.has('pnpm-workspace.yaml') || manifests.get('package.json')?.hasWorkspaces === true;

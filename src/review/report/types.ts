@@ -4,6 +4,7 @@ import type { FileKind } from '../../facts/file-kind.ts';
 import type { Change } from '../../model/api.d.ts';
 import type { AgentId } from '../../model/settings.ts';
 import type { Verdict } from '../../model/verdict.ts';
+import type { FileToTest } from '../../policy/files-to-test.ts';
 
 export const ACCESSES = ['edit', 'read', 'script'] as const;
 export type Access = (typeof ACCESSES)[number];
@@ -17,6 +18,15 @@ export interface Ruling {
   readonly rule?:
     | { readonly text: string; readonly file: string; readonly line: number; readonly evidence?: string | undefined }
     | undefined;
+  /** How to lift the rule: a sentence around the config's text, which is cut where a file's quoted path goes. */
+  readonly lift?: { readonly before: string; readonly pin?: readonly string[]; readonly after: string } | undefined;
+}
+
+/** The well-tested files that an agent has no allow for. */
+export interface Dropped {
+  readonly paths: readonly string[];
+  /** The most rules, if all are used. Otherwise more rules would not help. */
+  readonly spentBudget?: number | undefined;
 }
 
 /** For each agent in turn, an index into `rulings`. Thousands of files share a few of them. */
@@ -53,9 +63,10 @@ export interface ReportReview {
 
 export interface ReportData {
   readonly name: string;
-  readonly agents: readonly { readonly id: AgentId; readonly title: string }[];
+  readonly agents: readonly { readonly id: AgentId; readonly title: string; readonly dropped?: Dropped | undefined }[];
   readonly thresholds: { readonly allowAt: number; readonly denyBelow: number };
   readonly files: readonly ReportFile[];
+  readonly toTest: readonly FileToTest[];
   readonly commands: readonly ReportCommand[];
   readonly rulings: readonly Ruling[];
   readonly review?: ReportReview | undefined;

@@ -141,7 +141,9 @@ export function holdScope(
   // An odd name is written with a wildcard, and that ask could catch a file of the scope.
   if (asks.entries.some(({ pattern }) => !spellPattern(pattern).isExact))
     return { entries: [], losses: [], setsMode: true };
-  if (spent + asks.entries.length <= budget) return { ...asks, setsMode: false };
+  // The summary's line on modes already says that some new files stay open.
+  const losses = asks.losses.map((loss): Loss => ({ ...loss, brief: false }));
+  if (spent + asks.entries.length <= budget) return { entries: asks.entries, losses, setsMode: false };
   const message = `Holding the scope in every mode takes ${count(asks.entries.length, 'more ask rule')}, which is over the budget`;
   return { entries: [], losses: [{ message, paths: [] }], setsMode: true };
 }

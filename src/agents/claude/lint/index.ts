@@ -39,6 +39,7 @@ const EXAMPLES = {
     },
     'tools/guard.sh': '',
   },
+  'lifted-deny': exampleWith({ deny: ['Edit(/billing/**)'] }, { 'billing/charge.ts': 'charge();\n' }),
   'agent-mismatch': exampleWith(
     { deny: ['Edit(/billing/**)'] },
     { '.codex/config.toml': 'sandbox_mode = "workspace-write"\n', 'billing/charge.ts': '' },

@@ -122,7 +122,7 @@ export function compileCaches({ builds = [] }: Policy, kept: CodexSettings): Com
   const entry: BlockEntry = { kind: 'block', file: CONFIG_FILE, ...place, ...reason };
   const tools = builds.filter((build) => wanted.some(([name]) => name in build.variables)).map(({ tool }) => tool);
   const message = `The caches of ${listed([...new Set(tools)])} go to ${CACHE_ROOT}`;
-  return { entries: [entry], losses: [{ message, paths: [] }] };
+  return { entries: [entry], losses: [{ message, paths: [], brief: false }] };
 }
 
 /** The tests and builds that no grant can make work. */
@@ -134,7 +134,7 @@ export function buildLosses({ builds = [], paths }: Policy): Loss[] {
   const losses = lossOn(envFiles, crash, true);
   if (listeners.length > 0) {
     const message = `The sandbox allows no local socket, so ${listed(listeners)} must leave it, which asks each time`;
-    losses.push({ message, paths: [] });
+    losses.push({ message, paths: [], brief: false });
   }
   return losses;
 }

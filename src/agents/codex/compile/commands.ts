@@ -8,6 +8,7 @@ import { isLooser } from '../../../model/verdict.ts';
 import { splitShell } from '../../../shell/split.ts';
 import { commandLine } from '../../../shell/word.ts';
 import { groupBy, uniqueBy } from '../../../util/collections.ts';
+import { count } from '../../../util/words.ts';
 import { lossOn } from '../../shared/compile.ts';
 import { firstFaults } from '../../shared/settings.ts';
 import { obstacleOf } from '../decide/commands.ts';
@@ -105,6 +106,7 @@ function prefixLosses(gates: readonly CommandEntry[]): Loss[] {
     message,
     paths: entries.map(({ words }) => commandLine(words)),
     isGrave,
+    brief: `Nothing but its sandbox stops ${count(entries.length, 'risky command')}`,
   }));
 }
 

@@ -43,12 +43,8 @@ export const init: InitSupport<CodexSettings> = {
   placeGuidance,
   limitsText({ outputFolders }, losses) {
     const pins = outputFolders.slice(0, 3).map((folder) => `${JSON.stringify(`${folder}/**`)}: "allow"`);
-    const outputs =
-      pins.length > 0
-        ? `Builds and tests cannot write ${sample(outputFolders)}. To let them, pin \`${pins.join(', ')}\`.`
-        : 'To let builds and tests write another ignored folder, pin it to "allow".';
-    const trust =
-      'Trust the project in Codex, or none of this loads. Start it at the root, since the paths count from there.';
-    return { title: 'Codex', lines: [...losses, outputs, trust] };
+    const outputs = `Builds and tests cannot write ${sample(outputFolders)}. To let them, pin \`${pins.join(', ')}\`.`;
+    const trust = 'Trust the project in Codex and start it at the root, or none of this holds.';
+    return { title: 'Codex', lines: [...losses, ...(pins.length > 0 ? [outputs] : []), trust] };
   },
 };

@@ -130,6 +130,7 @@ const GIT_CLOSED_LOSS: Loss = {
   message:
     'Git cannot write .git, so each branch and commit asks. `"openGit": true` in the config lifts that, but lets scripts change history and run code through your git',
   paths: [],
+  brief: false,
 };
 const GIT_OPEN_LOSS: Loss = {
   message:

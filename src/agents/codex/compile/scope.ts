@@ -11,7 +11,7 @@ import { chooseRules, type Move, type PlacementProblem, placementBonus } from '.
 import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
 import { isInFeatures, scopedFile, scopeReason, worthIn } from '../../../policy/scope.ts';
 import { foldersAbove, nameOf, parentOf, resolvePath } from '../../../util/paths.ts';
-import { count } from '../../../util/words.ts';
+import { count, sample } from '../../../util/words.ts';
 import { isLinked } from '../../shared/compile.ts';
 import type { CodexSettings } from '../settings/index.ts';
 
@@ -225,9 +225,13 @@ export function grantLosses(policy: Policy, files: readonly File[], grants: read
     .map(({ pattern }) => pattern)
     .filter((pattern) => pattern.replace(/\/\*\*$/, '').includes('*') && overlapsGrant(pattern));
   const stillAsk = `${count(asking.length, 'file')} that the policy would allow still ask${asking.length === 1 ? 's' : ''}`;
-  const losses = [
-    { message: `It grants only folders, within a budget, so ${stillAsk}`, paths: asking },
-    { message: 'A grant on a mixed folder also lets in any new file there', paths: mixed },
+  const losses: Loss[] = [
+    { message: `It grants only folders, within a budget, so ${stillAsk}`, paths: asking, brief: false },
+    {
+      message: 'A grant on a mixed folder also lets in any new file there',
+      paths: mixed,
+      brief: `Any new file is open in ${count(mixed.length, 'mixed folder')}`,
+    },
     {
       message: 'A grant on a folder of prose lets in a new file of any kind, even a script or instructions',
       paths: proseFolders(policy).filter((folder) => access.get(folder) === 'write'),
@@ -235,8 +239,10 @@ export function grantLosses(policy: Policy, files: readonly File[], grants: read
     {
       message: 'It has no globs for writing, so inside a grant these protect only the present files',
       paths: unenforced,
+      brief: `New files get past ${sample(unenforced, 1)}`,
     },
-  ].filter(({ paths }) => paths.length > 0);
+  ];
+  const found = losses.filter(({ paths }) => paths.length > 0);
   const message = 'It cannot refuse an edit, so a patch to a denied file asks (a script is stopped)';
-  return denied.length > 0 ? [{ message, paths: [] }, ...losses] : losses;
+  return denied.length > 0 ? [{ message, paths: [], brief: 'A denied edit only asks' }, ...found] : found;
 }

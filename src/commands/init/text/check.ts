@@ -19,8 +19,12 @@ function regradedLine({ path, was, now }: Regraded): string {
   return `${path} was ${before}, and is now ${after}`;
 }
 
-export function renderCheck({ drift, regraded, command }: CheckResult): string[] {
-  if (drift.length === 0) return ['The settings are up to date.'];
+export function renderCheck({ drift, regraded, unmeasured, command }: CheckResult): string[] {
+  if (drift.length === 0)
+    return [
+      'The settings are up to date.',
+      ...list('Not measured yet, and open to edits until the next `perms init`', unmeasured),
+    ];
   return [
     'The settings are out of date.',
     ...list('Coverage', regraded.map(regradedLine)),

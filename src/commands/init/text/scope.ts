@@ -16,14 +16,35 @@ function reportsSentence(reports: CoverageSummary['reports']): string {
   return `Read ${names} (${digits(mapped)} of ${count(all, 'path')} mapped).`;
 }
 
-export function coverageSection(coverage: CoverageSummary, { rules }: AgentSummary): string[] {
-  const { reports, dropped, allowAt, denyBelow, maxRules, unmeasured, measureWith } = coverage;
-  const used = rules.filter(({ origin }) => origin === 'coverage').length;
-  const losses = [
+function droppedFiles({ dropped }: CoverageSummary): string[] {
+  return [
     dropped.tested.length > 0 && count(dropped.tested.length, 'well-covered file'),
     dropped.weak.length > 0 && count(dropped.weak.length, 'weak file'),
     dropped.tests.length > 0 && count(dropped.tests.length, 'test'),
   ].filter((each) => each !== false);
+}
+
+function rulesUsed({ rules }: AgentSummary): number {
+  return rules.filter(({ origin }) => origin === 'coverage').length;
+}
+
+/** Without `withHints`, only what the rules leave looser than the thresholds say. */
+export function shortCoverageSection(coverage: CoverageSummary, agent: AgentSummary, withHints: boolean): string[] {
+  const { reports, dropped, allowAt, maxRules, testedLines, unmeasured, measureWith } = coverage;
+  const losses = droppedFiles(coverage);
+  const remedy = rulesUsed(agent) < maxRules ? '' : ' Raise `--max-rules`.';
+  const isUnusual = reports.length === 0 || reports.some(({ mapped, listed }) => mapped < listed);
+  return section('Coverage', [
+    withHints && isUnusual && reportsSentence(reports),
+    withHints && testedLines === 0 && `No file is covered ${allowAt}% or more.`,
+    (withHints ? losses : dropped.weak).length > 0 && `No rule for ${listed(losses)}.${remedy}`,
+    withHints && measureWith.length > 0 && `${count(unmeasured, 'source file')} unmeasured: try \`${measureWith[0]}\`.`,
+  ]);
+}
+
+export function coverageSection(coverage: CoverageSummary, agent: AgentSummary): string[] {
+  const { reports, allowAt, denyBelow, maxRules, unmeasured, measureWith } = coverage;
+  const [used, losses] = [rulesUsed(agent), droppedFiles(coverage)];
   return section('Coverage', [
     reportsSentence(reports),
     `Allowed from ${allowAt}%${denyBelow > 0 ? `, denied below ${denyBelow}%` : ''}. ${
@@ -40,19 +61,32 @@ export function coverageSection(coverage: CoverageSummary, { rules }: AgentSumma
   ]);
 }
 
-export function historySection(history: NonNullable<InitResult['history']>): string[] {
-  const { commits, unattended, asked, blocked, blockedByCoverage, testFirst, pins, isShallow } = history;
+export function historySection(history: NonNullable<InitResult['history']>, withPins: boolean): string[] {
+  const { commits, bots, unattended, asked, blocked, blockedByCoverage, pins, isShallow } = history;
   const shallow = isShallow && SHALLOW_CLONE;
-  if (commits === 0) return section('History', ['There are no commits to replay yet.', shallow]);
+  const whose = bots > 0 ? ' by people' : '';
+  if (commits === 0) return section('History', [`There are no commits${whose} to replay yet.`, shallow]);
   return section('History', [
-    `Of the last ${count(commits, 'commit')}, ${unattended} would have run unattended, ${asked} asked and ${blocked} been blocked.`,
-    testFirst && `Testing ${listed(testFirst.paths)} would free ${testFirst.frees} more.`,
-    pins &&
+    `Of ${count(commits, 'past commit')}${whose}, ${unattended} would have run unattended, ${asked} asked and ${blocked} been blocked.`,
+    withPins &&
+      pins &&
       `Pinning ${listed(pins.paths.map((path) => JSON.stringify(path)))} to "allow" in the config would free ${pins.frees} more.`,
     blockedByCoverage > commits / 5 &&
       `Denies on weak files block ${percent(blockedByCoverage, commits)}% of the commits. \`--deny-below 0\` asks instead.`,
     shallow,
   ]);
+}
+
+/** The top of the ranking, as far as past commits give a reason to test a file. */
+export function testFirstSection({ toTest, allowAt }: CoverageSummary, most: number): string[] {
+  const lines = toTest
+    .slice(0, most)
+    .filter(({ commits }) => commits > 0)
+    .map(({ path, lines, commits, frees }) => {
+      const work = lines ? `${count(lines.needed, 'line')} to ${allowAt}%` : 'unmeasured';
+      return `${path}: ${work}, ${frees > 0 ? `frees ${count(frees, 'commit')}` : `held up ${count(commits, 'commit')}`}`;
+    });
+  return section('To test', lines);
 }
 
 function notAllowedSentence({ held }: CommitsSummary): string | false {
@@ -69,7 +103,7 @@ function backtestSentences({ commits, fit, needed, isShallow }: FeatureSummary['
   ];
 }
 
-function featureSections(feature: FeatureSummary): string[] {
+function featureSections(feature: FeatureSummary, isVerbose: boolean): string[] {
   const { name, files, patterns, source, isDiscovered, related } = feature;
   const origin = isDiscovered ? `found by name and saved in ${source}, where you can edit it` : `as ${source} maps it`;
   const asking = related.filter(({ isAllowed }) => !isAllowed).length;
@@ -78,18 +112,15 @@ function featureSections(feature: FeatureSummary): string[] {
       ? 'These are not allowed; `--with-related` adds them.'
       : 'These are allowed too, unless marked.';
   const mark = (isAllowed: boolean): string => (isAllowed || asking === related.length ? '' : ' (not allowed)');
+  const names = related.map(({ path, isAllowed }) => `${path}${mark(isAllowed)}`);
+  const reasons = related.map(({ evidence }, index) => `${names[index]}: ${evidence}`);
   return [
     ...section('Feature', [
       `${name}: ${count(files, 'file')} in ${sample(patterns, 6)}, ${origin}.`,
       notAllowedSentence(feature),
       ...backtestSentences(feature.backtest),
     ]),
-    ...(related.length > 0
-      ? section('Related', [
-          lead,
-          ...related.map(({ path, evidence, isAllowed }) => `${path}${mark(isAllowed)}: ${evidence}`),
-        ])
-      : []),
+    ...(related.length > 0 ? section('Related', isVerbose ? [lead, ...reasons] : [`${lead} ${sample(names)}.`]) : []),
   ];
 }
 
@@ -99,8 +130,11 @@ function commitsSection(summary: CommitsSummary): string[] {
   return section('Commits', [`${lead} ${sample(patterns, 6)} (${count(files, 'file')}).`, notAllowedSentence(summary)]);
 }
 
-export function featureScopeSections({ features = [], commits }: InitResult): string[] {
-  return [...features.flatMap(featureSections), ...(commits ? commitsSection(commits) : [])];
+export function featureScopeSections({ features = [], commits }: InitResult, isVerbose: boolean): string[] {
+  return [
+    ...features.flatMap((feature) => featureSections(feature, isVerbose)),
+    ...(commits ? commitsSection(commits) : []),
+  ];
 }
 
 function coverageText({ coverage }: LikelyFeature): string {

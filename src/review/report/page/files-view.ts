@@ -6,6 +6,7 @@ import { badge, bar, type Child, h, pagedList, reasonView, refill, swatch, verdi
 import { LENSES, tallyOf } from './lenses.ts';
 import { drawMap, map, readout } from './map.ts';
 import { fileFilter, reveal, state, update, zoomTo } from './state.ts';
+import { byRank, droppedStep, isRanked, liftStep, testFigures, testStep } from './steps.ts';
 
 const controls = h('div', { class: 'controls' });
 const guide = h('div', { class: 'guide' });
@@ -63,6 +64,8 @@ function accessSection(file: ReportFile, access: Access): HTMLElement {
     h('div', { class: 'spread' }, h('h3', {}, ACCESS_TITLES[access]), verdictBadge(ruling)),
     was !== ruling.verdict && h('p', {}, h('strong', {}, `Was ${was} on ${data.review?.ref}`)),
     reasonView(ruling),
+    access === 'edit' && ruling.verdict !== 'allow' && [droppedStep(file, state.agent), testStep(file)],
+    access !== 'script' && liftStep(ruling, file),
     others,
   );
 }
@@ -84,21 +87,34 @@ function fileView({ name, parent }: Item, file: ReportFile): Child[] {
 function rowOf(item: Item, withFolder: boolean): HTMLElement {
   const { lens, agent } = state;
   const folder = withFolder && !!item.parent?.path && h('small', { class: 'muted' }, `${item.parent.path}/`);
+  const figures = lens.id === 'coverage' && item.file && testFigures(item.file);
   return h(
     'button',
     { class: 'row', click: () => reveal(item) },
-    h('span', { class: 'grow' }, folder, item.file ? item.name : `${item.name}/`),
+    h(
+      'span',
+      { class: 'grow' },
+      folder,
+      item.file ? item.name : `${item.name}/`,
+      !!figures && h('small', { class: 'muted' }, figures),
+    ),
     item.file
-      ? badge(lens.shadeOf(item.file, agent))
+      ? (figures ? swatch : badge)(lens.shadeOf(item.file, agent))
       : [h('span', { class: 'muted' }, digits(item.files.length)), bar(tallyOf(item.files, lens, agent))],
   );
+}
+
+function leavesInFolder(): Item[] {
+  const within = state.folder.path === '' ? '' : `${state.folder.path}/`;
+  return leaves.filter(({ path }) => path.startsWith(within));
 }
 
 /** A search covers the whole repository. A filter by shade covers only the current folder. */
 export function matchingItems(): Item[] | undefined {
   const isWanted = fileFilter();
-  const within = state.query.trim() === '' && state.folder.path !== '' ? `${state.folder.path}/` : '';
-  return isWanted && leaves.filter(({ file, path }) => file && path.startsWith(within) && isWanted(file));
+  if (!isWanted) return undefined;
+  const matches = (state.query.trim() === '' ? leavesInFolder() : leaves).filter(({ file }) => file && isWanted(file));
+  return state.lens.id === 'coverage' ? byRank(matches) : matches;
 }
 
 function panelContents(): Child[] {
@@ -111,9 +127,24 @@ function panelContents(): Child[] {
       pagedList(matches, (item) => rowOf(item, true)),
     ];
   }
+  const toTest = unfolded ? [] : leavesInFolder().filter(isRanked);
+  const title = `${count(toTest.length, 'file')} to test`;
+  const lens = LENSES.find(({ id }) => id === 'coverage');
+  if (toTest.length > 0 && state.lens === lens) {
+    return [
+      h('h2', {}, title),
+      h(
+        'p',
+        { class: 'muted' },
+        `Ranked by the past commits that each frees at ${data.thresholds.allowAt}%, once those above it are tested.`,
+      ),
+      pagedList(byRank(toTest), (item) => rowOf(item, true)),
+    ];
+  }
   return [
     h('h2', {}, unfolded ? `Small files in ${folder.name}/` : `${folder.name}/`),
     h('p', { class: 'muted' }, 'Open a folder, or a file to see why.'),
+    toTest.length > 0 && lens && h('button', { class: 'link', click: () => update({ lens }) }, `${title}, ranked →`),
     pagedList(unfolded ?? folder.children, (item) => rowOf(item, false)),
   ];
 }
