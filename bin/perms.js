@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // CommonJS, because Node takes longer to start its loader of ES modules than to load all of this program.
 const { isAscii } = require('node:buffer');
-const { existsSync, readFileSync, renameSync, rmSync, writeFileSync } = require('node:fs');
+const { existsSync, fstatSync, readFileSync, renameSync, rmSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { Script } = require('node:vm');
 
@@ -26,7 +26,9 @@ function keepBytecode(script, path) {
 const command = /^[a-z]{1,20}$/.exec(process.argv[2] ?? '')?.[0] ?? 'usage';
 
 function run(dist) {
-  const filename = join(dist, 'cli.js');
+  // Any other use of `enforce`, such as a person's at a terminal, goes through the usual parser.
+  const isHook = /^enforce --agent \w+$/.test(process.argv.slice(2).join(' ')) && !fstatSync(0).isCharacterDevice();
+  const filename = join(dist, isHook ? 'hook.js' : 'cli.js');
   const bytes = readFileSync(filename);
   const source = bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
   // V8 tells sources apart by their length alone, so the name has the hash that opens the bundle.
@@ -41,8 +43,9 @@ function run(dist) {
   const script = new Script(source, { filename, cachedData });
   // yargs exits outright after help or completion, which must not pass for a command's work.
   const end = command === 'usage' ? 'exit' : 'beforeExit';
-  if (!cachedData || script.cachedDataRejected) process.once(end, () => keepBytecode(script, path));
   const module = {};
+  if (!cachedData || script.cachedDataRejected)
+    process.once(end, () => module.exports.wasTypical?.() !== false && keepBytecode(script, path));
   script.runInThisContext()(require, module, dist, filename);
   module.exports.main();
 }

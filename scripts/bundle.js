@@ -1,4 +1,4 @@
-// Writes dist/: the command line as one script, and what Node imports as ES modules.
+// Writes dist/: the command line and the hook as one script each, and what Node imports as ES modules.
 import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -77,10 +77,10 @@ const COMMON = {
 };
 
 /** A function for bin/perms.js to compile. What the source imports dynamically is still evaluated only on demand. */
-async function bundleCommandLine(outdir) {
+async function bundleScript(outdir, name, entry) {
   const { outputFiles } = await build({
     ...COMMON,
-    entryPoints: ['src/cli.ts'],
+    entryPoints: [entry],
     format: 'cjs',
     supported: { 'dynamic-import': false },
     banner: { js: "(function(require,module,__dirname,__filename){'use strict';" },
@@ -90,7 +90,7 @@ async function bundleCommandLine(outdir) {
   const [{ text }] = outputFiles;
   const hash = createHash('sha256').update(text).digest('hex').slice(0, 16);
   mkdirSync(outdir, { recursive: true });
-  writeFileSync(join(outdir, 'cli.js'), `// ${hash}\n${text}`);
+  writeFileSync(join(outdir, name), `// ${hash}\n${text}`);
 }
 
 export async function bundleModules(outdir, entryPoints) {
@@ -109,7 +109,12 @@ export async function bundleModules(outdir, entryPoints) {
 
 export async function bundle(outdir) {
   const modules = { action: 'src/action/main.ts', library: 'src/index.ts' };
-  await Promise.all([bundleCommandLine(outdir), bundleModules(outdir, modules)]);
+  await Promise.all([
+    bundleScript(outdir, 'cli.js', 'src/cli.ts'),
+    // The hook runs before each of an agent's calls, and loading the whole program would take a third of its time.
+    bundleScript(outdir, 'hook.js', 'src/commands/enforce/index.ts'),
+    bundleModules(outdir, modules),
+  ]);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

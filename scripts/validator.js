@@ -8,6 +8,7 @@ export const VALIDATOR_SUFFIX = /\?validator$/;
 
 /** Gives each top-level key its own function, which V8 compiles only once a file has that key. */
 function withKeysApart(schema) {
+  if (!schema.properties) return schema;
   const $defs = { ...schema.$defs };
   const properties = Object.entries(schema.properties).map(([key, shape], index) => {
     if (!shape.properties && !shape.items && !shape.additionalProperties) return [key, shape];
@@ -22,6 +23,7 @@ export function validatorSource(schemaPath) {
     allErrors: true,
     allowUnionTypes: true,
     strictTypes: false,
+    strictTuples: false,
     verbose: true,
     inlineRefs: false,
     code: { source: true, esm: true },

@@ -4,6 +4,8 @@ import { capCommand } from './commands/cap/command.ts';
 import { checksCommand } from './commands/checks/command.ts';
 import { completionCommand } from './commands/completion/command.ts';
 import { diffCommand } from './commands/diff/command.ts';
+import { doctorCommand } from './commands/doctor/command.ts';
+import { enforceCommand } from './commands/enforce/command.ts';
 import { explainCommand } from './commands/explain/command.ts';
 import { initCommand } from './commands/init/command.ts';
 import { lintCommand } from './commands/lint/command.ts';
@@ -23,7 +25,9 @@ const COMMANDS = [
   diffCommand,
   reportCommand,
   statsCommand,
+  doctorCommand,
   capCommand,
+  enforceCommand,
   completionCommand,
 ];
 

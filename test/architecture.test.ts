@@ -17,6 +17,7 @@ const LAYERS = [
   ['facts'],
   ['project'],
   ['policy'],
+  ['enforce'],
   ['agents'],
   ['lint', 'review', 'stats', 'cap'],
   ['commands'],
@@ -101,8 +102,8 @@ test('the built-in agents have the same folders', () => {
 
 test("only the change set writes to a repository's files", () => {
   const writers = pathsWhere(({ text }) => /\b(write|append)File(Sync)?\(|\bwriteWhole\(/.test(text));
-  // The others write a job's ledger, a throwaway copy, the report's page, git's exclude file and the Action's outputs.
+  // The others write a job's ledger, a run's records, a throwaway copy, the report's page, git's exclude file, a user's trust and the Action's outputs.
   const others =
-    /^(cap|commands\/cap|action)\/|\/live[/.]|^commands\/(report\/html|test\/replay)|^project\/git-exclude/;
+    /^(cap|commands\/cap|action)\/|^enforce\/run|\/live[/.]|^commands\/(doctor|report\/html|test\/replay)|^project\/git-exclude/;
   expect(writers.filter((path) => !others.test(path))).toEqual(['project/change-set.ts', 'project/write-whole.ts']);
 });

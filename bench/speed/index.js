@@ -18,11 +18,12 @@ const unknown = positionals.find((name) => !Object.hasOwn(ROWS, name));
 if (unknown) throw new Error(`there is no row "${unknown}": choose from ${Object.keys(ROWS).join(', ')}`);
 if (!/^\d+$/.test(flags.rounds ?? '0')) throw new Error('--rounds takes a whole number');
 
-const installedPeers = (flags.peers ? PEERS : []).map(({ name, bin, args }) => {
+const installedPeers = (flags.peers ? PEERS : []).flatMap(({ row, name, bin, args, prints }) => {
+  if (positionals.length > 0 && !positionals.includes(row)) return [];
   const folder = resolve(flags.peers, 'node_modules', name);
   const manifest = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const title = `${name} ${manifest.version}: \`${bin} ${args.join(' ')}\``;
-  return { title, args: [join(folder, manifest.bin[bin]), ...args], statuses: [0, 1, 2], prints: /settings/ };
+  return { row, title, args: [join(folder, manifest.bin[bin]), ...args], statuses: [0, 1, 2], prints };
 });
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'perms-bench-')));
@@ -30,26 +31,27 @@ const folder = resolve(flags.keep ?? scratch);
 // Nothing else is passed on: NODE_EXTRA_CA_CERTS, for one, slows Node's start and would flatter every ratio.
 const env = { PATH: process.env.PATH, HOME: join(scratch, 'home') };
 
-function commandOn(name, { args, prints, writes }) {
+function commandOn(name, { args, prints, writes, stdin }) {
   const cwd = input(name, folder, env);
   const git = (...words) => execFileSync('git', words, { cwd, env });
   const reset = () => {
     git('reset', '-q', '--hard');
     git('clean', '-qfd');
   };
-  return { cwd, env, args, prints, reset: writes ? reset : undefined };
+  return { cwd, env, args, prints, input: stdin?.(cwd), reset: writes ? reset : undefined };
 }
 
 function measure(row) {
-  const others = [row.baseline ?? [], row.floor ?? [], row.hasPeers ? installedPeers : []].flat();
+  const ownPeers = installedPeers.filter((peer) => ROWS[peer.row] === row);
+  const others = [row.baseline ?? [], row.floor ?? [], ownPeers].flat();
   const own = [row.input, `${row.input}-tenth`].map((name) => commandOn(name, row));
   console.error(`Measuring ${row.title}`);
   const [full, tenth, baseline, ...rest] = sideBySide(
-    [...own, ...others.map((other) => ({ ...other, cwd: own[0].cwd, env }))],
+    [...own, ...others.map((other) => ({ ...other, cwd: own[0].cwd, input: own[0].input, env }))],
     Number(flags.rounds ?? row.rounds),
   );
   const floor = row.floor && rest.shift();
-  const peers = rest.map((peer, index) => ({ ...installedPeers[index], ...peer }));
+  const peers = rest.map((peer, index) => ({ ...ownPeers[index], ...peer }));
   return { row, full, tenth, baseline, floor, peers };
 }
 
@@ -58,7 +60,7 @@ try {
   const results = (positionals.length > 0 ? positionals : Object.keys(ROWS)).map((name) => measure(ROWS[name]));
   const git = execFileSync('git', ['--version'], { encoding: 'utf8' }).trim().replace('version ', '');
   const machine = `On ${availableParallelism()} cores of ${cpus()[0].model}, with ${type()}, Node ${process.versions.node} and ${git}:`;
-  const peerTables = results.filter(({ peers }) => peers.length > 0).map(peerTable);
+  const peerTables = installedPeers.length > 0 ? [peerTable(results)] : [];
   console.log([machine, speedTable(results), ...peerTables].join('\n\n'));
 } finally {
   rmSync(scratch, { recursive: true, force: true });

@@ -1,7 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeLogs } from './logs.js';
 import { makeRepository } from './repository.js';
+import { perms } from './rows.js';
 
 const INPUTS = {
   small: { files: 1000, rules: 60 },
@@ -10,6 +12,10 @@ const INPUTS = {
   'rules-tenth': { files: 1000, rules: 100 },
   large: { files: 100_000, rules: 60, commits: 20_000, reportMegabytes: 100 },
   'large-tenth': { files: 10_000, rules: 60, commits: 2000, reportMegabytes: 10 },
+  hooked: { files: 1000, rules: 60, reportMegabytes: 1, isHooked: true },
+  'hooked-tenth': { files: 100, rules: 60, reportMegabytes: 0.1, isHooked: true },
+  'hooked-large': { files: 100_000, rules: 60, reportMegabytes: 20, isHooked: true },
+  'hooked-large-tenth': { files: 10_000, rules: 60, reportMegabytes: 2, isHooked: true },
   logs: { files: 1000, rules: 60, logMegabytes: 1024 },
   'logs-tenth': { files: 1000, rules: 60, logMegabytes: 102.4 },
 };
@@ -23,6 +29,8 @@ export function input(name, folder, env) {
   rmSync(home, { recursive: true, force: true });
   makeRepository(root, env, spec);
   if (spec.logMegabytes) writeLogs(join(home, 'logs'), root, spec.logMegabytes);
+  if (spec.isHooked)
+    execFileSync(process.execPath, perms('init', '--by-coverage', '--enforce'), { cwd: root, env, stdio: 'ignore' });
   writeFileSync(done, '');
   return root;
 }

@@ -1,10 +1,11 @@
 import { spawnSync } from 'node:child_process';
 
-function run([program, ...args], { cwd, env, prints = /^/, statuses = [0, 1], reset }) {
+function run([program, ...args], { cwd, env, input, prints = /^/, statuses = [0, 1], reset }) {
   const start = performance.now();
   const { error, status, stdout, stderr } = spawnSync(program, args, {
     cwd,
     env,
+    input,
     encoding: 'utf8',
     maxBuffer: 2 ** 30,
   });

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { REPORT } from './repository.js';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
-const perms = (...args) => [here('../../bin/perms.js'), ...args];
+export const perms = (...args) => [here('../../bin/perms.js'), ...args];
 
 const floorOf = (command) => ({ args: [here('floor.cjs'), command] });
 
@@ -12,18 +12,44 @@ const NODE = { title: '`node -e 0`', args: ['-e', '0'] };
 const REPLAYED_COMMITS = '200';
 
 export const MOST_GROWTH = 12;
-export const LEAST_LEAD = 4;
 
 export const PEERS = [
-  { name: 'claude-code-lint', bin: 'claudelint', args: ['check-all', '--preset', 'all', '--no-cache'] },
-  { name: 'ecc-agentshield', bin: 'agentshield', args: ['scan', '--path', '.'] },
+  {
+    row: 'lint',
+    name: 'claude-code-lint',
+    bin: 'claudelint',
+    args: ['check-all', '--preset', 'all', '--no-cache'],
+    prints: /settings/,
+  },
+  { row: 'lint', name: 'ecc-agentshield', bin: 'agentshield', args: ['scan', '--path', '.'], prints: /settings/ },
+  { row: 'enforce', name: 'cc-safety-net', bin: 'cc-safety-net', args: ['hook', '--claude-code'], prints: /deny/ },
 ];
+
+const ENFORCE = {
+  args: perms('enforce', '--agent', 'claude'),
+  stdin: (cwd) =>
+    JSON.stringify({
+      ...{ hook_event_name: 'PreToolUse', session_id: 'bench', cwd, tool_name: 'Bash' },
+      tool_input: { command: 'sed -i s/a/b/ packages/p0/src/api/m0/part1.ts && git reset --hard' },
+    }),
+  prints: /permissionDecision/,
+  baseline: NODE,
+  rounds: 41,
+  mostMegabytes: 80,
+};
 
 /** `prints` shows that a run did its work, and `writes` that its repository must be reset. */
 const LINT = { args: perms('lint'), prints: /missing-deploy-deny/, baseline: NODE, floor: floorOf('lint') };
 
 export const ROWS = {
-  lint: { ...LINT, title: '`lint`, 1,000 files, 60 rules', input: 'small', rounds: 15, mostRatio: 3, hasPeers: true },
+  lint: { ...LINT, title: '`lint`, 1,000 files, 60 rules', input: 'small', rounds: 15, mostRatio: 3, leastLead: 4 },
+  enforce: { ...ENFORCE, title: '`enforce`, one command, 1,000 files', input: 'hooked', mostRatio: 1.8 },
+  'enforce-files': {
+    ...ENFORCE,
+    title: '`enforce`, one command, 100,000 files',
+    input: 'hooked-large',
+    mostRatio: 2.5,
+  },
   explain: {
     title: '`explain`, 1,000 files, 60 rules',
     input: 'small',

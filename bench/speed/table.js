@@ -1,4 +1,4 @@
-import { LEAST_LEAD, MOST_GROWTH } from './rows.js';
+import { MOST_GROWTH } from './rows.js';
 
 const time = (milliseconds) =>
   milliseconds < 1000 ? `${Math.round(milliseconds)} ms` : `${(milliseconds / 1000).toFixed(1)} s`;
@@ -25,13 +25,15 @@ export function speedTable(results) {
   );
 }
 
-export function peerTable({ full, peers }) {
+export function peerTable(results) {
   return table(
-    ['Peer, 1,000 files, 60 rules', 'Time', '`perms lint` is faster by'],
-    peers.map((peer) => [
-      peer.title,
-      time(peer.milliseconds),
-      `${times(peer, full).toFixed(1)}×${target(`at least ${LEAST_LEAD}×`, times(peer, full) >= LEAST_LEAD)}`,
-    ]),
+    ['Peer, 1,000 files', 'Time', '`perms` is faster by'],
+    results.flatMap(({ row: { leastLead }, full, peers }) =>
+      peers.map((peer) => [
+        peer.title,
+        time(peer.milliseconds),
+        `${times(peer, full).toFixed(1)}×${leastLead ? target(`at least ${leastLead}×`, times(peer, full) >= leastLead) : ''}`,
+      ]),
+    ),
   );
 }

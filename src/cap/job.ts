@@ -1,10 +1,15 @@
-// A job is a folder in `.perms/jobs`, with what a person approved and a ledger of what was done.
+// A job is a folder in `.perms/jobs` or the config's `capFolder`, with what a person approved and a ledger of what was done.
 import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import validate from '../../schemas/job.schema.json?validator';
+import { AGENTS } from '../agents/index.ts';
+import { CONFIG_FILE, parseConfig } from '../project/config.ts';
 import { parseStoredFile } from '../project/stored-file.ts';
 import { writeWhole } from '../project/write-whole.ts';
+import { readDiskFile } from '../repo/disk.ts';
 import { gitFields } from '../repo/git.ts';
 import { PermsError, systemErrorCode } from '../util/errors.ts';
+import { parentOf } from '../util/paths.ts';
 import { Ledger } from './ledger.ts';
 
 const JOBS_FOLDER = '.perms/jobs';
@@ -25,8 +30,17 @@ export interface Approval {
   readonly targets: readonly string[];
 }
 
+/** Only the config can move the jobs. An agent could aim a flag or a variable at an approval that it has forged. */
+function jobsFolder(root: string): { shown: string; location: string } {
+  const text = readDiskFile(`${root}/${CONFIG_FILE}`);
+  const moved = text?.includes('capFolder') && parseConfig({ path: CONFIG_FILE, text }, AGENTS).capFolder;
+  return moved
+    ? { shown: moved, location: homedir() + moved.slice(1) }
+    : { shown: JOBS_FOLDER, location: `${root}/${JOBS_FOLDER}` };
+}
+
 export function jobNames(root: string): string[] {
-  const folder = `${root}/${JOBS_FOLDER}`;
+  const folder = jobsFolder(root).location;
   return existsSync(folder)
     ? readdirSync(folder)
         .filter((name) => existsSync(`${folder}/${name}/approval.json`))
@@ -38,11 +52,15 @@ export class Job {
   readonly root: string;
   readonly name: string;
   private readonly folder: string;
+  /** The folder as a message names it. */
+  private readonly shown: string;
 
   private constructor(root: string, name: string) {
     this.root = root;
     this.name = name;
-    this.folder = `${root}/${JOBS_FOLDER}/${name}`;
+    const { shown, location } = jobsFolder(root);
+    this.folder = `${location}/${name}`;
+    this.shown = `${shown}/${name}`;
   }
 
   /** Refuses a job that git tracks or that is behind a link, since someone else may have written its approval. */
@@ -68,7 +86,7 @@ export class Job {
   approval(): Approval | undefined {
     if (!existsSync(`${this.folder}/approval.json`)) return undefined;
     const file = {
-      path: `${JOBS_FOLDER}/${this.name}/approval.json`,
+      path: `${this.shown}/approval.json`,
       text: readFileSync(`${this.folder}/approval.json`, 'utf8'),
     };
     return parseStoredFile(file, validate, 'a person has to approve the job again') as Approval;
@@ -85,7 +103,7 @@ export class Job {
     } catch (error) {
       if (!systemErrorCode(error)) throw error;
       throw new PermsError(
-        `cannot write ${JOBS_FOLDER}/${this.name} (${systemErrorCode(error)})`,
+        `cannot write ${this.shown} (${systemErrorCode(error)})`,
         'a person approves a job, outside any sandbox',
       );
     }
@@ -93,7 +111,7 @@ export class Job {
 
   private write(approval: Approval): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    writeWhole(`${this.root}/${JOBS_FOLDER}/.gitignore`, '*\n');
+    writeWhole(`${parentOf(this.folder)}/.gitignore`, '*\n');
     closeSync(openSync(`${this.folder}/ledger.jsonl`, 'a', 0o600));
     writeWhole(`${this.folder}/approval.json`, `${JSON.stringify(approval, null, 1)}\n`, 0o600);
   }

@@ -5,6 +5,7 @@
 //   { programs: 'fly flyctl', files: 'fly.toml', deploy: 'deploy', delete: 'apps destroy' }
 // Lists have spaces between their items, unless a field says otherwise.
 import { splitWords } from '../patterns/names.ts';
+import { cachedFor } from '../util/collections.ts';
 import type { Ecosystem } from './launchers.ts';
 
 /** The most dangerous comes first. */
@@ -57,6 +58,8 @@ interface Entry extends Partial<Record<Category, string>> {
   readonly example?: readonly string[];
   /** Arguments that make it harmless, besides `--help` and `--dry-run`. */
   readonly unless?: string;
+  /** Matches its arguments, joined by spaces, where they make it harmless. */
+  readonly harmless?: RegExp;
   /** It is risky only where an operand names another machine. */
   readonly remote?: 'host' | 'path';
   /** The subcommand exists only where the project defines it. */
@@ -224,7 +227,7 @@ const ENTRIES: readonly Entry[] = [
   { programs: 'gh', always: true, send: 'issue create|comment|close', patterns: 'gh issue c*' },
   { programs: 'gh', always: true, delete: 'repo|release|issue|gist|secret|variable|label|cache|run|codespace|project delete', patterns: 'gh * delete*, gh project *-delete*' },
   // `-i` takes no value, so another option can hide behind it, as in `-iX POST`.
-  { programs: 'gh', always: true, send: 'api', flags: '-X --method -f -F --field --raw-field --input', unless: 'GET', patterns: 'gh api* -X*, gh api* -f*, gh api* -F*, gh api* -i*, gh api* --method*, gh api* --*field*, gh api* --input*' },
+  { programs: 'gh', always: true, send: 'api', flags: '-X --method -f -F --field --raw-field --input', unless: 'GET', harmless: /^api graphql (?!.*mutation).*\bquery=\s*(query\b|\{)/s, patterns: 'gh api* -X*, gh api* -f*, gh api* -F*, gh api* -i*, gh api* --method*, gh api* --*field*, gh api* --input*' },
   { programs: 'glab', files: '.gitlab-ci.yml', publish: 'release create', send: 'mr create|merge|note, issue create|note' },
   { programs: 'sendmail mail mutt', does: 'sends mail', send: '' },
   { programs: 'stripe', dependencies: 'stripe', pay: 'charges|refunds|payouts|transfers|payment_intents|subscriptions create, post' },
@@ -241,7 +244,7 @@ const ENTRIES: readonly Entry[] = [
 
 /** One program and subcommand of an entry. */
 export interface RiskyCommand
-  extends Pick<Entry, 'always' | 'via' | 'argument' | 'remote' | 'optional' | 'gatedWhole'> {
+  extends Pick<Entry, 'always' | 'via' | 'argument' | 'harmless' | 'remote' | 'optional' | 'gatedWhole'> {
   readonly category: Category;
   /** The program, then its subcommand. */
   readonly words: readonly string[];
@@ -265,11 +268,11 @@ function expand(programs: string, subcommand: string): string[][] {
   );
 }
 
-export const RISKY_COMMANDS: readonly RiskyCommand[] = ENTRIES.flatMap((entry) => {
-  const { always, via, argument, remote, optional, gatedWhole } = entry;
+function commandsOf(entry: Entry): RiskyCommand[] {
+  const { always, via, argument, harmless, remote, optional, gatedWhole } = entry;
   const flags = splitWords(entry.flags);
   const shared = {
-    ...{ always, via, argument, remote, optional, gatedWhole, flags },
+    ...{ always, via, argument, harmless, remote, optional, gatedWhole, flags },
     programs: splitWords(entry.programs),
     signs: { files: splitWords(entry.files), dependencies: splitWords(entry.dependencies) },
     valued: entry.valued === undefined ? undefined : splitWords(entry.valued),
@@ -288,4 +291,23 @@ export const RISKY_COMMANDS: readonly RiskyCommand[] = ENTRIES.flatMap((entry) =
         ...shared,
       })),
   );
-});
+}
+
+// The hook needs only one program's, so an entry is expanded when it is first asked for.
+const expanded = cachedFor(commandsOf);
+const byProgram = new Map<string, readonly RiskyCommand[]>();
+
+export function riskyCommands(): readonly RiskyCommand[] {
+  return ENTRIES.flatMap(expanded);
+}
+
+export function riskyCommandsOf(program: string): readonly RiskyCommand[] {
+  const known = byProgram.get(program);
+  if (known) return known;
+  const entries = ENTRIES.filter(
+    ({ programs }) => programs.includes(program) && splitWords(programs).includes(program),
+  );
+  const commands = entries.flatMap(expanded).filter(({ words }) => words[0] === program);
+  if (commands.length > 0) byProgram.set(program, commands);
+  return commands;
+}

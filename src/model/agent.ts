@@ -6,11 +6,12 @@ import type { SettingChange, Update } from './changes.ts';
 import type { Entry } from './entry.ts';
 import type { InitSupport } from './init.ts';
 import type { Linter } from './lint.ts';
-import type { Driver } from './live.ts';
+import type { Driver, LiveRun } from './live.ts';
 import type { LogReader } from './log.ts';
 import type { Manifest } from './manifest.ts';
 import type { Policy } from './policy.ts';
-import type { AgentId, Place, Rule, Scope, Settings } from './settings.ts';
+import type { Session } from './session.ts';
+import type { AgentId, Place, Rule, Scope, Settings, SourceFile } from './settings.ts';
 import type { FileView, Snapshot } from './snapshot.ts';
 import type { Verdict } from './verdict.ts';
 
@@ -42,6 +43,8 @@ export interface Decision {
   readonly isAutoAllowed?: boolean;
   /** The agent's classifier decides, with no prompt. The verdict is then an uncertain allow. */
   readonly isClassified?: boolean;
+  /** `perms enforce` decides, and no rule. */
+  readonly isByHook?: boolean;
   /** Other rules that match and do not decide. */
   readonly beaten?: readonly Rule[];
 }
@@ -75,6 +78,8 @@ export interface Comparison {
 export interface Loss {
   readonly message: string;
   readonly paths: readonly string[];
+  /** It is no loss where `perms enforce` runs. */
+  readonly isClosedByHook?: boolean;
   /** Reported as a warning, and not only listed among the agent's usual limits. */
   readonly isGrave?: boolean;
   /**
@@ -118,6 +123,24 @@ export interface Placeholder {
   readonly isFolder: boolean;
 }
 
+/** One thing that has to hold for an agent's rules to be in force. */
+export interface Diagnosis {
+  readonly check: string;
+  /** `warn` is for what cannot be known from here. */
+  readonly status: 'ok' | 'warn' | 'fail';
+  readonly message: string;
+  readonly remedy?: string | undefined;
+  /** The change to one of the user's own files by which `--trust` mends it. */
+  readonly trust?: { readonly path: string; change(text: string | undefined): string } | undefined;
+}
+
+export interface Examination<Loaded extends Settings> {
+  /** With the settings of every level. */
+  readonly session: Session<Loaded>;
+  /** For starting a program with an empty home. */
+  readonly run: LiveRun;
+}
+
 export interface Agent<Loaded extends Settings = Settings> {
   readonly id: AgentId;
   readonly title: string;
@@ -130,6 +153,14 @@ export interface Agent<Loaded extends Settings = Settings> {
   /** The settings as if every file loaded, with rules replaced. A rule is identified by its place. */
   amend?(settings: Loaded, replacements: ReadonlyMap<Rule, readonly string[]>): Loaded;
   hooks?(settings: Loaded): Hook[];
+  /** The mode that it reports to a hook. */
+  hookMode?(settings: Loaded, context: Context): string;
+  /** Whether a hook's `allow` lets this edit run unasked. */
+  isGrantable?(settings: Loaded, call: Call, context: Context): boolean;
+  /** Set by `withHook`: the policy whose answers `decide` includes. */
+  readonly enforcedFile?: SourceFile;
+  /** For `perms doctor`: what is particular to this agent. */
+  diagnose?(examination: Examination<Loaded>): Promise<Diagnosis[]>;
   /** What a person should know before trusting a verdict, such as a file that does not load. */
   caveats?(settings: Loaded, context: Context, decisions?: readonly Decision[]): string[];
   /** Pure, and the only place that matches rules. */

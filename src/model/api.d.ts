@@ -33,6 +33,7 @@ export type Origin =
   | 'team'
   | 'cap'
   | 'unattended'
+  | 'hook'
   | 'guidance';
 
 export interface LintOptions extends CommonOptions {
@@ -108,6 +109,8 @@ export interface Explanation {
   readonly reason: string;
   /** The agent's classifier runs or blocks the call, with no prompt. The verdict is then an uncertain `allow`. */
   readonly classified?: true | undefined;
+  /** `perms enforce` decides, and no rule. */
+  readonly byHook?: true | undefined;
   readonly rule: RuleJson | null;
   readonly beaten: readonly RuleJson[];
   /** For a generated rule: the config text that would override it for this path. */

@@ -21,6 +21,8 @@ export interface LiveRun {
   readonly stage: Stage;
   /** The mode to give on the agent's command line. An agent with no modes ignores it. */
   readonly mode?: string | undefined;
+  /** The words that start `perms enforce`, where the hook is to run too. */
+  readonly hook?: readonly string[] | undefined;
   /** Ends the agent and all that it started. The promise then rejects with the signal's reason. */
   readonly signal?: AbortSignal | undefined;
 }

@@ -5,12 +5,18 @@ import type { AgentId } from './api.d.ts';
 export interface Manifest {
   /** The folder of its settings. A repository that has one uses this agent. */
   readonly folder: string;
-  /** The team's settings. `init` writes no file of an agent but this, `localFile`, `rulesFile` and the guidance. */
+  /** The team's settings. `init` writes no file of an agent but those of `generatedFiles`. */
   readonly settingsFile: string;
   /** One person's settings in the repository, which `init --local` writes. */
   readonly localFile?: string;
   /** The file of generated command rules, where those are not among the settings. */
   readonly rulesFile?: string;
+  /** Where `init --enforce` installs the hook. An agent that names one has its dialect in `hook.ts`. */
+  readonly hooksFile?: string;
+  /** It sets this environment variable for the commands that it runs. */
+  readonly childVariable?: string;
+  /** The release whose behaviour was recorded. */
+  readonly recordedVersion?: string;
   /** Further files and folders of the team's settings that it loads at the root. */
   readonly otherSettings?: readonly string[];
   /** The environment variable by which its hooks' commands refer to the project's folder. */
@@ -61,8 +67,10 @@ interface Guidance {
 }
 
 /** The files of an agent that `init` may write. */
-export function generatedFiles({ settingsFile, localFile, rulesFile, guidance }: Manifest): string[] {
-  return [settingsFile, localFile, rulesFile, guidance?.file].filter((file) => file !== undefined);
+export function generatedFiles({ settingsFile, localFile, rulesFile, hooksFile, guidance }: Manifest): string[] {
+  return [...new Set([settingsFile, localFile, rulesFile, hooksFile, guidance?.file])].filter(
+    (file) => file !== undefined,
+  );
 }
 
 /** The agent for which `init` writes a file. */

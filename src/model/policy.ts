@@ -13,6 +13,19 @@ export interface Reason {
 
 export type { PathPattern };
 
+/** The policy's own verdict on a call. */
+export interface PolicyDecision {
+  readonly verdict: Verdict;
+  readonly reason: Reason;
+  /** What a gate is for, such as `deploy`. */
+  readonly category?: string | undefined;
+  /** More tests would free the file. */
+  readonly needsTests?: boolean;
+}
+
+/** The most that one run may use. `denials` counts refused calls. */
+export type Budget = Readonly<Partial<Record<'minutes' | 'calls' | 'tokens' | 'denials', number>>>;
+
 export interface PathEntry {
   readonly access: 'edit' | 'read';
   readonly verdict: Verdict;
@@ -63,6 +76,10 @@ export interface PolicyScope {
   readonly files: readonly ScopedFile[];
   /** Patterns such as `*.test.ts`, which match only tests and can save many rules. The most useful comes first. */
   readonly testPatterns: readonly PathEntry[];
+  /** Patterns for the tests that may be added anywhere. */
+  readonly newTests: readonly PathEntry[];
+  /** Whether a new file, or one that is not code, is free in a folder. One that is not listed is like the one above it. */
+  readonly folders: readonly { readonly path: string; readonly isOpen: boolean }[];
   /** The most useful comes first. */
   readonly prose: readonly ProseGroup[];
   /** Asks for the names that agents read instructions from, so that a new such file does not follow its folder. */
@@ -85,6 +102,8 @@ export interface CommandEntry {
   readonly prefixes: readonly (readonly string[])[];
   /** For an allow: the uses that ask all the same, such as an option that runs another program. */
   readonly except?: readonly CommandPattern[];
+  /** For a gate on a tool of the catalog: that entry's example, which identifies it. */
+  readonly risk?: string | undefined;
   /** Left out of lists for people: it is another spelling of an earlier entry, or too minor to mention. */
   readonly isSpelling?: boolean;
   /** What a gate is for, such as `deploy`. */
@@ -115,6 +134,9 @@ export interface Policy {
   readonly isScoped: boolean;
   /** What is not allowed has to ask even where prompts are skipped. */
   readonly isUnattended: boolean;
+  /** A hook answers from this policy at run time, so the scope needs no rules. */
+  readonly isEnforced?: boolean;
+  readonly budget?: Budget | undefined;
   /** The limits on paths have to apply to scripts too. */
   readonly isSandboxed: boolean;
   /** Commands in a sandbox may write `.git`, apart from its hooks and config. */
@@ -124,3 +146,9 @@ export interface Policy {
   /** What git ignores, with a slash after each folder. It is not among a tree's files, and needs guarding too. */
   readonly ignored: readonly string[];
 }
+
+/** Where the policy is stored for the hook. */
+export const POLICY_FILE = '.perms/policy.jsonl';
+export const LOCAL_POLICY_FILE = '.perms/local/policy.jsonl';
+/** One person's policy, which has the team's limits in it, comes first. */
+export const POLICY_FILES = [LOCAL_POLICY_FILE, POLICY_FILE];

@@ -62,11 +62,17 @@ const BY_COVERAGE: Partial<Record<Verdict, string>> = {
   deny: '- Editing the weakly tested files that the full rules deny.',
 };
 
-function pathLines({ paths, scope }: Policy, verdict: Verdict, { isConfined }: Audience): string[] {
+const BY_HOOK: Partial<Record<Verdict, string>> = {
+  allow: '- Editing well-tested files, tests and docs, and adding tests. A hook says why where it refuses one.',
+  deny: '- Editing weakly tested files. Write tests for them instead.',
+};
+
+function pathLines({ paths, scope, isEnforced }: Policy, verdict: Verdict, { isConfined }: Audience): string[] {
   const isGradedFile = ({ reason, pattern }: PathEntry): boolean =>
     reason.origin === 'coverage' && !pattern.includes('**');
   const wanted = paths.filter((entry) => entry.verdict === verdict && !isGradedFile(entry));
-  const byCoverage = scope && !(isConfined && verdict === 'deny') && BY_COVERAGE[verdict];
+  const byCoverage =
+    scope && (isEnforced ? BY_HOOK[verdict] : !(isConfined && verdict === 'deny') && BY_COVERAGE[verdict]);
   const reads = wanted.filter(({ access }) => access === 'read' && verdict !== 'allow');
   const chosen = pathList(reads.filter(({ reason }) => reason.origin !== 'secret'));
   const hasSecrets = reads.some(({ reason }) => reason.origin === 'secret');
@@ -193,7 +199,7 @@ export async function guidanceFor(
     };
   // List the allows that were compiled for this agent, which may be narrower than the policy's.
   const paths = [
-    ...policy.paths.filter(({ verdict }) => verdict !== 'allow'),
+    ...policy.paths.filter(({ verdict }) => verdict !== 'allow' || policy.isEnforced),
     ...scopeEntries([...entries, ...withheld]),
   ];
   const tools = policy.tools.filter((tool) => tool.file === manifest.serversFile);

@@ -7,8 +7,9 @@ import type { PathEntry, PolicyScope, ScopedFile } from '../model/policy.ts';
 import { foldedNames, foldGlob } from '../patterns/glob.ts';
 import { indexGlobs } from '../patterns/indexes.ts';
 import { patternGlob, patternMatcher } from '../patterns/path-pattern.ts';
-import { parentOf } from '../util/paths.ts';
-import type { GradedFile } from './grades.ts';
+import { getOrCreate } from '../util/collections.ts';
+import { foldersAbove, parentOf } from '../util/paths.ts';
+import { type GradedFile, lacksTests } from './grades.ts';
 import { editEntry } from './guards.ts';
 import { proseGroups } from './prose.ts';
 
@@ -97,6 +98,36 @@ function instructionPatterns(gradedFiles: readonly GradedFile[], agents: readonl
     .filter(({ pattern }) => !pinned.some(patternMatcher(pattern)));
 }
 
+const NEW_TESTS = [...TEST_NAME_PATTERNS, '**/__tests__/**', '**/test/**', '**/tests/**'];
+
+/**
+ * A folder is open if its own source is all well tested. With none, the source below it decides, unless it is the top of
+ * a package. A folder of nothing but tests is open too.
+ */
+function openFolders(gradedFiles: readonly GradedFile[]): PolicyScope['folders'] {
+  const kinds = new Map<string, { own: Set<string>; below: Set<string> }>();
+  for (const { path, grade, isWritten } of gradedFiles) {
+    const isSource = lacksTests({ grade }) || grade === 'support';
+    const kind = TASK_FILE.test(path) ? 'tasks' : !isWritten ? 'unwritten' : isSource ? 'untested' : grade;
+    for (const folder of foldersAbove(path)) {
+      const { own, below } = getOrCreate(kinds, folder, () => ({ own: new Set<string>(), below: new Set<string>() }));
+      below.add(kind);
+      if (folder === parentOf(path)) own.add(kind);
+    }
+  }
+  const open = new Map([['', false]]);
+  // A folder comes after the one above it.
+  return [...kinds].flatMap(([path, { own, below }]) => {
+    const byOwn = own.has('tested') || own.has('untested');
+    const seen = byOwn ? own : below;
+    const isClosed = seen.has('untested') || (!byOwn && (own.has('tasks') || own.has('unwritten')));
+    const above = open.get(parentOf(path)) ?? false;
+    const isOpen = !isClosed && (seen.has('tested') || (seen.has('test') && seen.size === 1) || above);
+    open.set(path, isOpen);
+    return isOpen === above ? [] : { path, isOpen };
+  });
+}
+
 /** `agents` are all that perms knows. */
 export function coverageScope(gradedFiles: readonly GradedFile[], agents: readonly AgentInfo[] = []): PolicyScope {
   const instructions = instructionPatterns(gradedFiles, agents);
@@ -106,6 +137,8 @@ export function coverageScope(gradedFiles: readonly GradedFile[], agents: readon
       return { path, grade, covered, total, isFixed: fixed !== undefined, worth: worthOf(file) };
     }),
     testPatterns: testPatterns(gradedFiles),
+    newTests: NEW_TESTS.map((pattern) => editEntry('allow', 'coverage', pattern, 'a test')),
+    folders: openFolders(gradedFiles),
     prose: proseGroups(gradedFiles, instructions),
     instructions,
   };

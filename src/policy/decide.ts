@@ -1,35 +1,22 @@
 // The policy's own verdict on a call, independent of any agent's rule syntax and of the limit on rules.
-import { isProse } from '../facts/prose.ts';
+import { catalogEntryOf, programOf } from '../facts/tasks/classify.ts';
 import type { Call } from '../model/call.ts';
-import type { CommandEntry, CommandPattern, PathEntry, Policy, Reason } from '../model/policy.ts';
-import type { Verdict } from '../model/verdict.ts';
-import { patternMatcher } from '../patterns/path-pattern.ts';
+import type { CommandEntry, CommandPattern, Policy, PolicyDecision } from '../model/policy.ts';
 import { matchesWildcard, STAR } from '../patterns/wildcard.ts';
 import { splitShell } from '../shell/split.ts';
-import { layersOf } from '../shell/wrappers.ts';
-import { PermsError } from '../util/errors.ts';
-import { nameOf } from '../util/paths.ts';
-import { scopedFile, scopeReason, worthIn } from './scope.ts';
+import { GLOB } from '../shell/word.ts';
+import { commandsRunBy, type RunCommand } from './command-line.ts';
+import { decideEdit, decideRead, strictest } from './decide-path.ts';
 
-interface PolicyDecision {
-  readonly verdict: Verdict;
-  readonly reason: Reason;
-  /** What a gate is for, such as `deploy`. */
-  readonly category?: string | undefined;
-}
-
-const OUTSIDE_SCOPE: PolicyDecision = { verdict: 'ask', reason: { origin: 'mode', evidence: 'is outside the scope' } };
-const UNREADABLE: PolicyDecision = {
+export const UNREADABLE: PolicyDecision = {
   verdict: 'ask',
   reason: { origin: 'gate', evidence: 'cannot be read as a command' },
 };
 
-function strictest<Item extends PolicyDecision>(items: readonly Item[]): Item | undefined {
-  return items.find(({ verdict }) => verdict === 'deny') ?? items.find(({ verdict }) => verdict === 'ask') ?? items[0];
-}
-
 /** Whether a pattern matches one command, given as its words with single spaces between. */
 export function matchesCommandPattern(pattern: CommandPattern, command: string): boolean {
+  // Most patterns are for another program, which their first letter shows.
+  if (/^\w/.test(pattern) && pattern[0] !== command[0]) return false;
   const tokens = (pattern.match(/\\.|./gs) ?? []).flatMap((token) => (token === '*' ? STAR : token.slice(-1)));
   const takesNoArguments = tokens.indexOf(STAR) === tokens.length - 1 && tokens.at(-2) === ' ';
   return matchesWildcard(tokens, command) || (takesNoArguments && matchesWildcard(tokens.slice(0, -2), command));
@@ -39,51 +26,48 @@ export function matchesAny(patterns: readonly CommandPattern[], commands: readon
   return patterns.some((pattern) => commands.some((command) => matchesCommandPattern(pattern, command)));
 }
 
+/**
+ * The strictest gate on one command. For a tool in the catalog its options decide, since a pattern misses `curl -kd`
+ * and catches `curl -X GET`.
+ */
+export function gateOn(
+  entries: readonly CommandEntry[],
+  { argv, isSeenThrough }: RunCommand,
+): CommandEntry | undefined {
+  const words = argv.map((word) => word.replaceAll(GLOB, ''));
+  const [program = '', ...args] = words;
+  const spellings = [...new Set([program, programOf(program)])].map((name) => [name, ...args].join(' '));
+  const risk = catalogEntryOf(words)?.example.join(' ');
+  const applies = (entry: CommandEntry): boolean => {
+    if (entry.verdict === 'allow' || (entry.category === 'shell' && isSeenThrough)) return false;
+    if (entry.risk !== undefined && entry.risk === risk) return true;
+    return (entry.risk === undefined || entry.verdict === 'deny') && matchesAny(entry.patterns, spellings);
+  };
+  return strictest(entries.filter(applies));
+}
+
 /** A gate on any command of the line decides. An allow needs every command of the line allowed. */
-export function decideCommand(entries: readonly CommandEntry[], line: string): PolicyDecision | undefined {
-  const { commands, error } = splitShell(line);
-  const decisions = commands.map(({ words, assignments, redirects }): PolicyDecision | undefined => {
-    // A gate also applies behind `sudo` or `env`, and to a program that is named with its folder.
-    const spellings = layersOf(words).flatMap(([program, ...args]) =>
-      [program?.value ?? '', nameOf(program?.value ?? '')].map((name) =>
-        [name, ...args.map(({ value }) => value)].join(' '),
-      ),
-    );
-    const gates = entries.flatMap((entry): PolicyDecision | [] => {
-      if (entry.verdict !== 'allow') return matchesAny(entry.patterns, spellings) ? entry : [];
-      return matchesAny(entry.except ?? [], spellings) ? { verdict: 'ask', reason: entry.reason } : [];
-    });
+export function decideCommand(
+  { commands: entries, wrappers }: Pick<Policy, 'commands' | 'wrappers'>,
+  line: string,
+): PolicyDecision | undefined {
+  const { commands, isUnreadable } = commandsRunBy(line, { wrappers });
+  const gate = strictest([
+    ...commands.flatMap((each) => gateOn(entries, each) ?? []),
+    ...(isUnreadable ? [UNREADABLE] : []),
+  ]);
+  if (gate) return gate;
+  const allows = entries.filter(({ verdict }) => verdict === 'allow');
+  const decisions = splitShell(line).commands.map(({ words, assignments, redirects }): PolicyDecision | undefined => {
+    const typed = [words.map(({ value }) => value).join(' ')];
+    const fenced = allows.find(({ except = [] }) => matchesAny(except, typed));
+    if (fenced) return { verdict: 'ask', reason: fenced.reason };
     // A variable, an assignment or a redirect can make an allowed command do something else.
     const isPlain = assignments.length + redirects.length === 0 && words.every(({ literal }) => literal);
-    return strictest(gates) ?? entries.find(({ patterns }) => isPlain && matchesAny(patterns, spellings.slice(0, 1)));
+    return isPlain ? allows.find(({ patterns }) => matchesAny(patterns, typed)) : undefined;
   });
-  const decision = strictest([...decisions.filter((each) => each !== undefined), ...(error ? [UNREADABLE] : [])]);
+  const decision = strictest(decisions.filter((each) => each !== undefined));
   return decision?.verdict === 'allow' && decisions.includes(undefined) ? undefined : decision;
-}
-
-function entryOn(entries: readonly PathEntry[], path: string): PathEntry | undefined {
-  const matches = (pattern: string): boolean =>
-    pattern.startsWith('~/') === path.startsWith('~/') && patternMatcher(pattern)(path);
-  return strictest(entries.filter(({ pattern, except = [] }) => matches(pattern) && !except.some(matches)));
-}
-
-function decideEdit({ paths, scope, isScoped, isUnattended }: Policy, path: string): PolicyDecision | undefined {
-  // What may not be read may not be edited either.
-  const entry = entryOn(
-    paths.filter(({ access, verdict }) => access === 'edit' || verdict === 'deny'),
-    path,
-  );
-  if (entry) return entry;
-  const file = scope && scopedFile(scope, path);
-  if (scope && file?.grade !== 'weak') {
-    const prose = scope.features ? [] : scope.prose.flatMap(({ allow, asks }) => [allow, ...asks]);
-    const named = entryOn([...scope.instructions, ...(file && file.grade !== 'prose' ? [] : prose)], path);
-    if (named?.verdict === 'ask' || (named && (file || isProse(path)))) return named;
-  }
-  if (!scope || !file) return isScoped || isUnattended ? OUTSIDE_SCOPE : undefined;
-  const isAllowed = ['tested', 'test', 'prose'].includes(file.grade) && worthIn(scope, file).allow !== undefined;
-  const verdict = isAllowed ? 'allow' : file.grade === 'weak' ? 'deny' : 'ask';
-  return { verdict, reason: scopeReason(scope, verdict, [path]) };
 }
 
 /**
@@ -97,17 +81,9 @@ export function decide(policy: Policy, { kind, target }: Call): PolicyDecision |
     case 'script':
       return decideEdit(policy, target);
     case 'read':
-      return entryOn(
-        policy.paths.filter(({ access }) => access === 'read'),
-        target,
-      );
+      return decideRead(policy, target);
     case 'bash':
-      try {
-        return decideCommand(policy.commands, target);
-      } catch (error) {
-        if (error instanceof PermsError) return UNREADABLE;
-        throw error;
-      }
+      return decideCommand(policy, target);
     case 'tool':
       return strictest(
         policy.tools.filter(({ server }) => target.startsWith(`mcp__${server.replace(/[^\w-]/g, '_')}__`)),

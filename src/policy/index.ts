@@ -78,6 +78,7 @@ async function fixedEntries(
   const base = [
     ...(await baseline(snapshot, knownAgents, reportPlaces, hooks)),
     ...instructionGuards(snapshot, agents, knownAgents, tools),
+    ...(config.capFolder ? [editEntry('deny', 'guard', `${config.capFolder}/**`, 'the approvals of capped jobs')] : []),
   ];
   const pinned = applyPins(base, config, snapshot, knownAgents);
   if (!ownConfig) return pinned;
@@ -114,10 +115,12 @@ export async function planPolicy(facts: Facts, choices: Choices): Promise<Plan> 
     scope: gradedFiles && coverageScope(gradedFiles, choices.knownAgents),
     tools,
     commands: planned.commands.filter(
-      ({ verdict, reason }) => config.cap || verdict !== 'allow' || reason.origin !== 'cap',
+      ({ verdict, reason }) => config.cap || config.capFolder || verdict !== 'allow' || reason.origin !== 'cap',
     ),
     isScoped: gradedFiles !== undefined || features !== undefined,
     isUnattended: config.unattended ?? false,
+    isEnforced: config.enforce ?? false,
+    budget: config.budget,
     wrappers: config.commands?.wrappers,
     isSandboxed: config.sandbox ?? false,
     isGitOpen: config.openGit ?? false,
@@ -130,6 +133,9 @@ export async function planPolicy(facts: Facts, choices: Choices): Promise<Plan> 
     gradedFiles,
     featureScope: features,
     coverageWarnings: warnings,
-    warnings: [...warnings, ...mcp.warnings, ...fixed.warnings, ...(features?.warnings ?? []), ...planned.warnings],
+    warnings: [
+      ...[warnings, mcp.warnings, fixed.warnings, features?.warnings ?? [], planned.warnings].flat(),
+      ...(config.budget && !config.enforce ? ['"budget" limits nothing without the hook. Add `--enforce`.'] : []),
+    ],
   };
 }

@@ -3,6 +3,7 @@
 import validate from '../../schemas/config.schema.json?validator';
 import type { CallJson } from '../model/call.ts';
 import type { AgentInfo } from '../model/manifest.ts';
+import type { Budget } from '../model/policy.ts';
 import type { AgentId, SourceFile } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { type Severity, VERDICTS, type Verdict } from '../model/verdict.ts';
@@ -65,10 +66,14 @@ export interface Config {
   readonly byCommits?: { readonly paths: readonly string[] };
   readonly features?: Readonly<Record<string, FeatureConfig | readonly string[]>>;
   readonly unattended?: boolean;
+  readonly enforce?: boolean;
+  readonly budget?: Budget;
   readonly sandbox?: boolean;
   readonly openGit?: boolean;
   /** The repository uses `perms cap`. */
   readonly cap?: boolean;
+  /** Where its jobs are kept, from `~/`. */
+  readonly capFolder?: string;
   /** By category, such as `deploy`. */
   readonly gates?: Readonly<Partial<Record<string, 'ask' | 'deny' | 'off'>>>;
   readonly commands?: CommandsConfig;
@@ -156,6 +161,9 @@ export function mergeConfigs(team: Config, own: Config): Config {
     byCoverage: (own.byCoverage ?? team.byCoverage) && { ...team.byCoverage, ...own.byCoverage },
     features: { ...team.features, ...own.features },
     gates: { ...own.gates, ...team.gates },
+    // The team's hook would otherwise go on answering from the team's scope.
+    enforce: team.enforce || own.enforce,
+    budget: (own.budget ?? team.budget) && { ...own.budget, ...team.budget },
     commands: Object.fromEntries(
       [...VERDICTS, 'wrappers' as const].map((list) => [
         list,

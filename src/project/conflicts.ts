@@ -7,7 +7,7 @@ import { git } from '../repo/git.ts';
 import { withChanges } from '../repo/overlay.ts';
 import { type Conflict, conflictOffset, parseConflict } from '../util/conflict-markers.ts';
 import { PermsError } from '../util/errors.ts';
-import { itemsOf, type JsonNode, parseJson, propertiesOf } from '../util/json-tree.ts';
+import { itemsOf, type JsonNode, jsonValue, parseJson, propertiesOf } from '../util/json-tree.ts';
 import { blockLines, outsideBlocks, vouchedBlocks } from './blocks.ts';
 import {
   EMPTY_LOCK,
@@ -98,6 +98,7 @@ function joinLocks({ ours, theirs, base }: Conflicted, parse: (text: string) => 
 
 /** Each value that is not generated, with the keys that lead to it. */
 function jsonFacts(node: JsonNode, at: string, generated: ReadonlySet<string>): string[] {
+  if (node.type === 'object' && generated.has(`${at} ${JSON.stringify(JSON.stringify(jsonValue(node)))}`)) return [];
   if (node.type === 'array') return itemsOf(node).flatMap((item) => jsonFacts(item, at, generated));
   if (node.type === 'object')
     return propertiesOf(node).flatMap(({ name, value }) => jsonFacts(value, at ? `${at}.${name}` : name, generated));

@@ -27,6 +27,7 @@ function ruleDrift(file: string, locked: readonly Entry[], { owned, missing }: M
   const [was, wanted, gone] = [identities(locked), identities(owned), identities(missing)];
   const drift = (kind: Drift['kind'], entry: RuleEntry, problem: string): Drift => {
     // An item of a list such as the sandbox's paths has no verdict.
+    if (entry.origin === 'hook') return { kind, file, rule: entry.text, message: `the hook at ${entry.at} ${problem}` };
     const place = VERDICTS.includes(verdictOf(entry)) ? verdictOf(entry) : entry.at;
     return { kind, file, rule: entry.text, message: `${place} ${entry.text.replace(/\s*\n\s*/g, ' ')} ${problem}` };
   };

@@ -3,7 +3,7 @@ import { type Entry, identityOf, type KeyEntry, type RuleEntry } from '../model/
 import type { Snapshot } from '../model/snapshot.ts';
 import { withChanges } from '../repo/overlay.ts';
 import { getOrCreate, groupBy, uniqueBy } from '../util/collections.ts';
-import { itemsOf, type JsonNode } from '../util/json-tree.ts';
+import { itemsOf, type JsonNode, jsonValue } from '../util/json-tree.ts';
 import { mergeBlocks } from './blocks.ts';
 import { JsonDraft } from './json-draft.ts';
 import type { Lock, Made } from './lock.ts';
@@ -85,6 +85,17 @@ function misplaced(items: readonly JsonNode[], old: readonly RuleEntry[], wanted
   return items.slice(firstOfTheirs).filter(({ value }) => leading.has(value) && copies.get(value)?.length === 1);
 }
 
+/** A hook is an object, which the lock has as compact JSON. Any other rule is a string. */
+function textOf(node: JsonNode): unknown {
+  return node.type === 'object' ? JSON.stringify(jsonValue(node)) : node.value;
+}
+
+export function sourceOf({ text, origin }: RuleEntry): string {
+  return origin === 'hook'
+    ? text.replace(/"[^"]*"|[:,{]|\}/g, (mark) => (mark[0] === '"' ? mark : mark === '}' ? ' }' : `${mark} `))
+    : JSON.stringify(text);
+}
+
 function mergeRules(
   draft: JsonDraft,
   at: string,
@@ -95,7 +106,7 @@ function mergeRules(
 ): void {
   // Of two equal rules, the later is taken to be ours.
   const indexes = (): Map<unknown, number> =>
-    new Map(itemsOf(draft.node(at)).map((node, index) => [node.value, index]));
+    new Map(itemsOf(draft.node(at)).map((node, index) => [textOf(node), index]));
   const before = indexes();
   const wantedTexts = new Set(wanted.map(({ text }) => text));
   merged.missing.push(...old.filter(({ text }) => !before.has(text)));
@@ -114,9 +125,10 @@ function mergeRules(
     .map(({ text, leads }) => (leads ? undefined : present.get(text)))
     .find((index) => index !== undefined);
   const next = { leading: 0, other: firstOfOurs ?? itemsOf(draft.node(at)).length };
-  for (const { text, leads } of owned) {
+  for (const entry of owned) {
+    const { text, leads } = entry;
     const [group, index] = [leads ? 'leading' : 'other', present.get(text)] as const;
-    if (index === undefined) getOrCreate(insertions, next[group], () => []).push(JSON.stringify(text));
+    if (index === undefined) getOrCreate(insertions, next[group], () => []).push(sourceOf(entry));
     else next[group] = index + 1;
   }
   if (insertions.size > 0) draft.insert(at, 'array', insertions);

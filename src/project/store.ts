@@ -1,5 +1,6 @@
 // Where a config and its lock are kept: in `.perms/` for the team, or in `.perms/local/` for one person.
 import type { AgentInfo } from '../model/manifest.ts';
+import { LOCAL_POLICY_FILE, POLICY_FILE } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { CONFIG_FILE, LOCAL_CONFIG_FILE, LOCAL_FOLDER, NEW_CONFIG } from './config.ts';
 import { EMPTY_LOCK, LOCK_FILE, type Lock, readLock } from './lock.ts';
@@ -8,6 +9,8 @@ export interface Store {
   readonly isLocal: boolean;
   readonly configFile: string;
   readonly lockFile: string;
+  /** What the hook answers from. */
+  readonly policyFile: string;
   readonly newConfig: string;
 }
 
@@ -15,6 +18,7 @@ const TEAM_STORE: Store = {
   isLocal: false,
   configFile: CONFIG_FILE,
   lockFile: LOCK_FILE,
+  policyFile: POLICY_FILE,
   newConfig: NEW_CONFIG,
 };
 
@@ -22,6 +26,7 @@ export const LOCAL_STORE: Store = {
   isLocal: true,
   configFile: LOCAL_CONFIG_FILE,
   lockFile: `${LOCAL_FOLDER}/lock.json`,
+  policyFile: LOCAL_POLICY_FILE,
   newConfig: `// Your own scope, on top of the team's config. After a change here, run \`perms init --local\`.
 {
   "version": 1

@@ -7,12 +7,13 @@ import { startFolders } from '../facts/start-folders.ts';
 import type { Agent } from '../model/agent.ts';
 import type { Change } from '../model/api.d.ts';
 import type { SettingChange, Update } from '../model/changes.ts';
-import { Session } from '../model/session.ts';
+import type { Session } from '../model/session.ts';
 import { resolvePath } from '../util/paths.ts';
 import { codeSpan } from '../util/words.ts';
 import { changesByCause } from './causes.ts';
 import { differencesOf } from './differences.ts';
-import { EFFECTS, type Side, TEAM_SCOPES } from './side.ts';
+import { hookPolicyChanges } from './hook-policy.ts';
+import { EFFECTS, type Side, teamSession } from './side.ts';
 
 const KINDS: readonly Change['kind'][] = ['setting', 'files', 'command', 'tool', 'pattern'];
 
@@ -38,10 +39,13 @@ async function changesFor(agent: Agent, base: Side, head: Side): Promise<Change[
   for (const folder of startFolders(head.snapshot, [...(head.changed ?? base.snapshot.files)], agent.manifest.folder)) {
     // Both sessions see the head's files, so that adding or deleting a file changes no verdict by itself.
     const context = { ...head.context, cwd: resolvePath(head.context.root, folder) };
-    const open = ({ snapshot }: Side): Promise<Session> => Session.open(agent, snapshot, context, TEAM_SCOPES);
+    const open = ({ snapshot }: Side): Promise<Session> => teamSession(agent, snapshot, context);
     const [before, after] = await Promise.all([open(base), open(head)]);
     const review = { base, head, before, after, agents: AGENTS };
-    const found = await changesByCause(review, await differencesOf(review), await settingChanges(review));
+    const found = await changesByCause(review, await differencesOf(review), [
+      ...(await hookPolicyChanges(review)),
+      ...(await settingChanges(review)),
+    ]);
     const prefix = folder === '' ? '' : `Started in ${codeSpan(`${folder}/`)}: `;
     // Some of the root's settings load in a subfolder too, and their changes are reported once.
     for (const change of found.filter((each) => !reported.has(keyOf(each)))) {

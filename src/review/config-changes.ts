@@ -12,6 +12,7 @@ import { type Config, configuredFeatures, DEFAULTS, type LintException, type Tes
 import { groupBy } from '../util/collections.ts';
 import type { JsonPath } from '../util/json-tree.ts';
 import { codeSpan, sample } from '../util/words.ts';
+import { raisedLimits } from './hook-policy.ts';
 import type { Side } from './side.ts';
 
 interface ConfigChange {
@@ -60,6 +61,13 @@ function* coverageChanges({ byCoverage: old }: Config, { byCoverage: now }: Conf
     const summary = `The coverage that ${THRESHOLDS[key]} ${isLower ? 'falls' : 'rises'} from ${before[key]}% to ${after[key]}%`;
     yield { effect: effectOf(isLower), at: [...at, key], summary };
   }
+  const allowProse = now.allowProse ?? DEFAULTS.allowProse;
+  if (allowProse !== (old.allowProse ?? DEFAULTS.allowProse))
+    yield {
+      effect: effectOf(allowProse),
+      at: [...at, 'allowProse'],
+      summary: `Prose is ${allowProse ? 'now' : 'no longer'} free to edit`,
+    };
   if (missingFrom(now.reports, old.reports).length + missingFrom(old.reports, now.reports).length > 0) {
     const source = now.reports?.length ? quoted(now.reports) : 'any report that is found';
     yield { effect: 'may-widen', at: [...at, 'reports'], summary: `Coverage is now read from ${source}` };
@@ -146,7 +154,7 @@ function* scopeChanges(old: Config, now: Config): Generator<ConfigChange> {
 
 const PINS = { pins: 'edit', readPins: 'read' } as const;
 const GATES = ['off', 'ask', 'deny'];
-const SWITCHES = { sandbox: 'The sandbox', unattended: 'The scope for unattended runs' } as const;
+const SWITCHES = { sandbox: 'The sandbox', unattended: 'The scope for unattended runs', enforce: 'The hook' } as const;
 
 /** By normalised glob. If a path is pinned twice, the stricter pin wins. */
 function pinsOf(pins: Config['pins'] = {}): Map<string, { glob: string; verdict: Verdict }> {
@@ -196,9 +204,16 @@ function* switchChanges(old: Config, now: Config, base: Side): Generator<ConfigC
     const summary = `The gate on ${name} commands goes from ${was} to ${is}`;
     if (was !== is) yield { effect: effectOf(GATES.indexOf(is) < GATES.indexOf(was)), at: ['gates', name], summary };
   }
-  for (const key of ['sandbox', 'unattended'] as const) {
+  for (const key of ['sandbox', 'unattended', 'enforce'] as const) {
     const summary = `${SWITCHES[key]} is turned ${now[key] ? 'on' : 'off'} in the config`;
     if (Boolean(old[key]) !== Boolean(now[key])) yield { effect: effectOf(!now[key]), at: [key], summary };
+  }
+  const raised = raisedLimits(old.budget, now.budget);
+  if (raised.length > 0)
+    yield { effect: 'widens', at: ['budget'], summary: `The config's budget rises: ${sample(raised, 4)}` };
+  if (old.capFolder !== now.capFolder) {
+    const summary = `Approvals of capped jobs are now read from ${codeSpan(now.capFolder ?? '.perms/jobs')}`;
+    yield { effect: 'may-widen', at: ['capFolder'], summary };
   }
   if (Boolean(old.openGit) !== Boolean(now.openGit)) {
     const summary = `\`.git\` is ${now.openGit ? 'opened' : 'closed'} to sandboxed commands in the config`;

@@ -1,7 +1,7 @@
 // Finds the calls that two sessions decide differently: on existing files, tasks and risky commands, and on
 // anything else that their rules could match.
 
-import { RISKY_COMMANDS } from '../catalog/risky-commands.ts';
+import { riskyCommands } from '../catalog/risky-commands.ts';
 import { follow, listTasks } from '../facts/tasks/index.ts';
 import { type Decision, withoutLinks, withoutPrompts } from '../model/agent.ts';
 import type { Effect } from '../model/api.d.ts';
@@ -13,6 +13,7 @@ import { hazardsOf } from '../policy/commands/hazards.ts';
 import { commandLine } from '../shell/word.ts';
 import { lowerBound } from '../util/collections.ts';
 import { codeSpan } from '../util/words.ts';
+import { isHookChanged, newFileCalls } from './hook-policy.ts';
 import type { Review } from './side.ts';
 
 /** Tried even where no rule names them, since a mode or a rule for all commands decides them too. */
@@ -42,8 +43,10 @@ function differingAmong(review: Review, calls: readonly Call[]): CallDifference[
 }
 
 /** The calls on existing files that may be decided differently. Following links is slow, so only possible links are. */
-function affectedFiles({ before, after, head }: Review): Call[] {
+function affectedFiles(review: Review): Call[] {
+  const { before, after, head } = review;
   const { agent, context } = after;
+  const byHook = isHookChanged(review) ? (['edit'] as const) : undefined;
   const [linked, plain] = [
     affectedKinds(agent, before.settings, after.settings, context),
     affectedKinds(agent, before.settings, after.settings, withoutLinks(context)),
@@ -53,7 +56,8 @@ function affectedFiles({ before, after, head }: Review): Call[] {
   const calls: Call[] = [];
   files.forEach((target, place) => {
     const kindsAt = linkIndexes?.has(place) === false ? plain : linked;
-    for (const kind of kindsAt(target)) calls.push({ kind, target });
+    for (const kind of byHook ? new Set([...kindsAt(target), ...byHook]) : kindsAt(target))
+      calls.push({ kind, target });
   });
   return calls;
 }
@@ -76,9 +80,11 @@ async function inTasks(review: Review): Promise<CallDifference[]> {
 function inKnownCommands(review: Review): CallDifference[] {
   const rules = [...review.before.settings.rules, ...review.after.settings.rules];
   const named = new Set([...EVERYDAY_PROGRAMS, ...rules.flatMap(({ text }) => text.match(/[\w-]+/g) ?? [])]);
-  return RISKY_COMMANDS.filter(({ words, remote }) => named.has(words[0] ?? '') && !remote).flatMap(
-    ({ example, does }) => differingAmong(review, [bash(commandLine(example))]).map((each) => ({ ...each, does })),
-  );
+  return riskyCommands()
+    .filter(({ words, remote }) => named.has(words[0] ?? '') && !remote)
+    .flatMap(({ example, does }) =>
+      differingAmong(review, [bash(commandLine(example))]).map((each) => ({ ...each, does })),
+    );
 }
 
 /**
@@ -94,7 +100,7 @@ function removedAskRules({ before, after }: Review, onFiles: readonly Call[]): D
   const promptless = after.withContext(withoutPrompts(after.context));
   const calls: Call[] = [
     ...onFiles.filter(({ kind }) => kind === 'edit'),
-    ...RISKY_COMMANDS.map(({ example }) => bash(commandLine(example))),
+    ...riskyCommands().map(({ example }) => bash(commandLine(example))),
   ];
   return calls.flatMap((call): Difference[] => {
     const { rule, beaten = [] } = before.decide(call);
@@ -112,9 +118,12 @@ function inPatterns(review: Review): Difference[] {
   const { agent, settings, context } = review.after;
   const { witnesses, doubts } = agent.compare(review.before.settings, settings, context);
   return [
-    ...witnesses.map(
-      (witness): CallDifference => ({ ...witness, effect: directionOf(witness) === 'looser' ? 'widens' : 'narrows' }),
-    ),
+    ...witnesses.flatMap((witness): CallDifference[] => {
+      // `compare` knows only the rules, and the hook may keep the verdict as it was.
+      const shown = agent.enforcedFile || review.before.agent.enforcedFile ? decideBoth(review, witness.call) : witness;
+      const direction = directionOf(shown);
+      return direction ? [{ ...shown, effect: direction === 'looser' ? 'widens' : 'narrows' }] : [];
+    }),
     ...doubts.flatMap((doubt): Difference[] => {
       const effect = doubt.mayLoosen ? 'may-widen' : 'narrows';
       const shown = doubt.call && decideBoth(review, doubt.call);
@@ -129,10 +138,13 @@ function inPatterns(review: Review): Difference[] {
 export async function differencesOf(review: Review): Promise<Difference[]> {
   const textOf = ({ files }: Settings): string => JSON.stringify(files.map(({ path, text }) => [path, text]));
   const [before, after] = [review.before.settings, review.after.settings];
-  if (textOf(before) === textOf(after) || before.refusal || after.refusal) return [];
+  if ((textOf(before) === textOf(after) && !isHookChanged(review)) || before.refusal || after.refusal) return [];
   const onFiles = affectedFiles(review);
   return [
     ...differingAmong(review, onFiles),
+    ...(isHookChanged(review)
+      ? differingAmong(review, await newFileCalls(review)).map((each) => ({ ...each, exists: false }))
+      : []),
     ...(await inTasks(review)),
     ...inKnownCommands(review),
     ...removedAskRules(review, onFiles),

@@ -1,6 +1,7 @@
 // One side of a review: the repository as the whole team has it, before a change (the base) or after it (the head).
 
 import { AGENTS } from '../agents/index.ts';
+import { withHook } from '../agents/shared/enforced.ts';
 import type { Agent, Context } from '../model/agent.ts';
 import type { Cause, Effect } from '../model/api.d.ts';
 import type { Revision, SettingSource, Update } from '../model/changes.ts';
@@ -49,8 +50,13 @@ export async function sideOf(snapshot: Snapshot, context: Context): Promise<Side
   }
 }
 
+/** With the hook's answers in its verdicts. */
+export async function teamSession(agent: Agent, snapshot: Snapshot, context: Context): Promise<Session> {
+  return withHook(await Session.open(agent, snapshot, context, TEAM_SCOPES), snapshot);
+}
+
 export function sessionsOf(agents: readonly Agent[], { snapshot, context }: Side): Promise<Session[]> {
-  return Promise.all(agents.map((agent) => Session.open(agent, snapshot, context, TEAM_SCOPES)));
+  return Promise.all(agents.map((agent) => teamSession(agent, snapshot, context)));
 }
 
 /** A side's config. Without one, or with a `fault` in it, the thresholds are the defaults. */

@@ -32,11 +32,11 @@ function restrictionsOn(call: Call, base: Side, sessions: readonly Session[], sc
   const isInPolicy = answers.some(
     ({ session, verdict, rule }) => session.agent.manifest.hasExactScope && verdict === 'allow' && entryOf(base, rule),
   );
-  return answers.flatMap(({ session, verdict, reason, rule }): Hold[] => {
+  return answers.flatMap(({ session, verdict, reason, rule, isByHook }): Hold[] => {
     if (verdict === 'allow') return [];
     const entry = entryOf(base, rule);
     const isLoss = isInPolicy && (!rule || entry !== undefined);
-    if (verdict === 'ask' && (isLoss || (!rule && !scoped.includes(session)))) return [];
+    if (verdict === 'ask' && !isByHook && (isLoss || (!rule && !scoped.includes(session)))) return [];
     return [
       { agent: session.agent.id, verdict, reason, cause: rule && causeAt('base', rule, rule.text, entry?.evidence) },
     ];

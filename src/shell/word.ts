@@ -9,6 +9,11 @@ export interface Piece {
   readonly quoted: boolean;
 }
 
+/** In an expanded word, this stands for a part that is known only when it runs. Unicode gives neither of these a meaning. */
+export const UNKNOWN = '\uFDD0';
+/** In an expanded word, this precedes a wildcard that had no quotes. */
+export const GLOB = '\uFDD1';
+
 export interface ShellWord {
   /** As written. */
   readonly text: string;

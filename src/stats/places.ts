@@ -1,7 +1,7 @@
 // Counts prompts and denials by place: a folder, a command or a tool. A log may contain secrets, so a place is named
 // only by text that is safe to show.
 import { CHECK_TOOLS, EVERYDAY_COMMANDS } from '../catalog/daily-commands.ts';
-import { RISKY_COMMANDS } from '../catalog/risky-commands.ts';
+import { riskyCommands } from '../catalog/risky-commands.ts';
 import { classify, launchedBy, programOf } from '../facts/tasks/classify.ts';
 import type { Task } from '../facts/tasks/runner.ts';
 import { type Call, isPathKind } from '../model/call.ts';
@@ -46,7 +46,7 @@ export function taskLines(tasks: readonly Task[]): Set<string> {
 function commandNamer({ files }: Snapshot, tasks: readonly Task[]): (command: SimpleCommand) => string {
   const known = new Set([
     ...EVERYDAY_COMMANDS,
-    ...RISKY_COMMANDS.map(({ words }) => words.join(' ')),
+    ...riskyCommands().map(({ words }) => words.join(' ')),
     ...CHECK_TOOLS.map(({ words }) => words.join(' ')),
     ...taskLines(tasks),
   ]);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { RISKY_COMMANDS } from '../../src/catalog/risky-commands.ts';
+import { riskyCommands } from '../../src/catalog/risky-commands.ts';
 import { explain } from '../../src/commands/explain/index.ts';
 import { init } from '../../src/commands/init/index.ts';
 import { repository } from '../support/repository.ts';
@@ -143,8 +143,10 @@ test("no allow gets round a person's own command rules", async () => {
 });
 
 test('every tool of the catalog, and oddly named tasks, get gates that hold and lint clean', async () => {
-  const signs = RISKY_COMMANDS.flatMap((command) => command.signs.files).map((name) => name.replaceAll('*', 'a'));
-  const dependencies = RISKY_COMMANDS.flatMap((command) => command.signs.dependencies);
+  const signs = riskyCommands()
+    .flatMap((command) => command.signs.files)
+    .map((name) => name.replaceAll('*', 'a'));
+  const dependencies = riskyCommands().flatMap((command) => command.signs.dependencies);
   const names = ['go live', 'ship (eu)', 'db:*', 'db:', "it's", 'a\\b', '发布', 'a && b'];
   const files = {
     ...Object.fromEntries(signs.map((name) => [`tools/${name}`, ''])),

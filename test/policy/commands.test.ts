@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { commandRules } from '../../src/agents/claude/compile/commands.ts';
 import { claude } from '../../src/agents/claude/index.ts';
-import { RISKY_COMMANDS } from '../../src/catalog/risky-commands.ts';
+import { riskyCommands } from '../../src/catalog/risky-commands.ts';
 import { planCommands } from '../../src/policy/commands/index.ts';
 import { commandLine } from '../../src/shell/word.ts';
 import { HOME, memorySnapshot, ROOT } from '../support/memory.ts';
@@ -170,14 +170,18 @@ test.each([
 });
 
 test('every command of the catalog is gated where its tool has a sign, and spared in a commit message', async () => {
-  const dependencies = RISKY_COMMANDS.flatMap(({ signs }) => signs.dependencies).map((name) => [name, '1']);
+  const dependencies = riskyCommands()
+    .flatMap(({ signs }) => signs.dependencies)
+    .map((name) => [name, '1']);
   const { gated, spared } = await planned({
     ...Object.fromEntries(
-      RISKY_COMMANDS.flatMap(({ signs }) => signs.files).map((name) => [name.replaceAll('*', 'a'), '']),
+      riskyCommands()
+        .flatMap(({ signs }) => signs.files)
+        .map((name) => [name.replaceAll('*', 'a'), '']),
     ),
     'package.json': { dependencies: Object.fromEntries(dependencies) },
   });
-  const shown = RISKY_COMMANDS.filter(
+  const shown = riskyCommands().filter(
     ({ always, signs }) => always || signs.files.length + signs.dependencies.length > 0,
   );
   gated(shown.map(({ example }) => commandLine([...example, 'x'])));

@@ -36,7 +36,7 @@ test.each([
   ['write', 'src/new.ts', 'ask'],
   ['script', 'src/pay/weak.ts', 'deny'],
   ['edit', 'docs/a.md', 'allow'],
-  ['edit', '~/a.md', 'ask'],
+  ['edit', '~/a.md', undefined],
   ['edit', 'deploy/a.md', 'deny'],
   ['edit', 'web/.env', 'deny'],
   ['read', '.env.local', 'deny'],
@@ -56,7 +56,7 @@ test.each([
 });
 
 test('a decision gives its reason', () => {
-  expect(decide(scoped, { kind: 'edit', target: 'src/pay/weak.ts' }).reason.evidence).toBe('covered 40%');
+  expect(decide(scoped, { kind: 'edit', target: 'src/pay/weak.ts' }).reason.evidence).toBe('40% covered');
   expect(decide(scoped, { kind: 'bash', target: 'git push' })).toMatchObject({ category: 'send' });
 });
 

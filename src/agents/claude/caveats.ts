@@ -9,7 +9,8 @@ import { PROJECT_FILE } from './settings/locations.ts';
 import { modeSource } from './settings/mode.ts';
 
 export function caveats(settings: ClaudeSettings, context: Context, decisions?: readonly Decision[]): string[] {
-  const modeMatters = decisions?.some(({ verdict, rule }) => verdict === 'ask' && rule?.verdict !== 'ask') ?? true;
+  const modeMatters =
+    decisions?.some(({ verdict, rule, isByHook }) => verdict === 'ask' && !isByHook && rule?.verdict !== 'ask') ?? true;
   const dropped = firstFaults(settings.files).map(
     (fault) => `Claude Code drops all of ${fault.file.path}. At ${locationOf(fault)}: ${fault.message}.`,
   );

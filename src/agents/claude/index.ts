@@ -4,13 +4,13 @@ import { affected, affectedCommands, compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
 import { init } from './compile/init.ts';
 import { withProse } from './compile/prose.ts';
-import { decide } from './decide/index.ts';
+import { decide, isGrantable } from './decide/index.ts';
 import { placeholders } from './decide/sandbox.ts';
 import { ruleExamples, sampleCalls } from './examples.ts';
 import { manifest } from './manifest.ts';
 import { hooks } from './settings/hooks.ts';
 import { amend, type ClaudeSettings, readSettings } from './settings/index.ts';
-import { MODES, parseMode } from './settings/mode.ts';
+import { MODES, modeOf, parseMode } from './settings/mode.ts';
 
 export const claude: Agent<ClaudeSettings> = {
   id: 'claude',
@@ -20,6 +20,9 @@ export const claude: Agent<ClaudeSettings> = {
   read: readSettings,
   amend,
   hooks,
+  hookMode: (settings, { mode }) => modeOf(settings, mode),
+  isGrantable,
+  diagnose: async (examination) => (await import('./doctor.ts')).diagnose(examination),
   caveats,
   decide,
   compare,

@@ -19,6 +19,10 @@ export const codex: Agent<CodexSettings> = {
   read: readSettings,
   amend,
   hooks,
+  hookMode: ({ approvals }) => (approvals.isNever ? 'bypassPermissions' : 'default'),
+  // The hook grants a patch by answering its prompt, so there has to be one.
+  isGrantable: (settings, call, context) => decide(settings, call, context).verdict !== 'deny',
+  diagnose: async (examination) => (await import('./doctor.ts')).diagnose(examination),
   caveats,
   decide,
   sandboxStops,

@@ -1,6 +1,7 @@
 // `perms explain`: each agent's decision on a call, the rule behind it, and how to lift that rule.
 
 import { AGENTS, chooseAgents } from '../../agents/index.ts';
+import { withHook } from '../../agents/shared/enforced.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
 import type { Decision } from '../../model/agent.ts';
 import type { ExplainOptions, ExplainResult, Explanation } from '../../model/api.d.ts';
@@ -59,9 +60,10 @@ async function explainCall(
     certain,
     reason,
     classified: isClassified || undefined,
+    byHook: decision.isByHook || undefined,
     rule: rule ? ruleJson(rule, entries) : null,
     beaten: beaten.map((each) => ruleJson(each, entries)),
-    ...pathLift(entry, call, verdict),
+    ...pathLift(entry, call, decision),
     ...(await gateLift(workspace, entry, call)),
     coverage: counts && { covered: counts[0], total: counts[1] },
     script: script && { verdict: script.verdict, certain: script.certain, reason: script.reason },
@@ -79,7 +81,7 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   const results: Explanation[] = [];
   const notes: string[] = [];
   for (const agent of chooseAgents(options.agent, snapshot)) {
-    const session = await Session.open(agent, snapshot, context, SCOPES);
+    const session = await withHook(await Session.open(agent, snapshot, context, SCOPES), snapshot);
     requireStart(session);
     const decisions: Decision[] = [];
     for (const [index, given] of calls.entries()) {

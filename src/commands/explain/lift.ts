@@ -1,9 +1,9 @@
 // How to lift a generated rule on a path. `explain` and the report page give the same advice.
 import { AGENTS } from '../../agents/index.ts';
+import type { Decision } from '../../model/agent.ts';
 import type { Explanation } from '../../model/api.d.ts';
 import { type Call, isPathKind } from '../../model/call.ts';
 import type { Entry } from '../../model/entry.ts';
-import type { Verdict } from '../../model/verdict.ts';
 import { patternMatcher } from '../../patterns/path-pattern.ts';
 import { alwaysDenied } from '../../policy/guards.ts';
 import { pinLine } from '../../project/config.ts';
@@ -16,7 +16,15 @@ const ALWAYS_DENIED_MATCHERS = ALWAYS_DENIED.map((pattern) => patternMatcher(pat
 /** The config text that would lift a generated rule, or `permanent` where no config can. */
 export type Lift = Pick<Explanation, 'lift' | 'permanent'>;
 
-export function pathLift(entry: Entry | undefined, { kind, target }: Call, verdict: Verdict): Lift {
+export function pathLift(
+  entry: Entry | undefined,
+  { kind, target }: Call,
+  { verdict, isByHook }: Pick<Decision, 'verdict' | 'isByHook'>,
+): Lift {
+  if (isByHook && verdict !== 'allow' && (kind === 'edit' || kind === 'write') && !isAbsolute(target))
+    return ALWAYS_DENIED_MATCHERS.some((matches) => matches(target))
+      ? { permanent: true }
+      : { lift: pinLine('edit', [target], 'allow') };
   if (entry?.kind !== 'rule' || verdict === 'allow' || !isPathKind(kind)) return {};
   const pattern = entry.edit ?? entry.read;
   const isPermanent =

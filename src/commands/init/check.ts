@@ -18,7 +18,7 @@ import { percent } from '../../util/words.ts';
 import { openWorkspace, type Workspace } from '../shared/workspace.ts';
 import { type Proposal, propose } from './index.ts';
 import { type InitOptions, type Run, runIn } from './run.ts';
-import { standingScope } from './standing-scope.ts';
+import { policyDrift, standingScope } from './standing-scope.ts';
 
 type CheckOptions = Pick<InitOptions, 'cwd' | 'byCoverage' | 'acceptDrop' | 'local' | 'onProgress'>;
 
@@ -89,9 +89,10 @@ async function compareFiles(run: Run): Promise<Comparison> {
     const { merged, policy, facts, generated, coverageWarnings } = proposal;
     const drift = await driftOf({ ...run, agents: AGENTS }, merged);
     const standing = drift.length > 0 ? await standingScope(run, proposal) : undefined;
+    const hook = await policyDrift(run, proposal);
     return {
-      drift: standing ? [] : drift,
-      unmeasured: standing?.unmeasured,
+      drift: [...(standing ? [] : drift), ...hook.drift],
+      unmeasured: standing?.unmeasured ?? hook.unmeasured,
       regraded: facts.coverage ? regradedFiles(await lockedFigures(run), proposal) : [],
       warnings: [...coverageWarnings, ...generated.flatMap((each) => remainingGaps(each, policy, run.isLocal))],
     };

@@ -12,6 +12,7 @@ const SAVED_FLAGS = [
   'alias',
   'with-related',
   'unattended',
+  'enforce',
   'sandbox',
   'allow-at',
   'deny-below',
@@ -51,6 +52,10 @@ export const initCommand = command({
           describe: 'Allow the places that a range of commits touched',
         },
         unattended: { type: 'boolean', describe: 'Keep the scope in acceptEdits, and where prompts are skipped' },
+        enforce: {
+          type: 'boolean',
+          describe: 'Install a hook that holds every file and command to the policy, with budgets',
+        },
         sandbox: {
           type: 'boolean',
           describe: `Turn on ${listed(sandboxOwners(agents))} sandbox, so that scripts are held too`,

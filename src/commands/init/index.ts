@@ -3,10 +3,13 @@
 import { AGENTS } from '../../agents/index.ts';
 import { type Compilation, compilePolicy } from '../../agents/shared/generate/index.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
+import { releaseRuns } from '../../enforce/run.ts';
 import { type Facts, findReportPlaces, gatherFacts } from '../../facts/index.ts';
+import { LOCAL_POLICY_FILE } from '../../model/policy.ts';
 import type { PathPattern } from '../../patterns/path-pattern.ts';
 import { type Thresholds, thresholdsOf } from '../../policy/grades.ts';
 import { type Plan, planPolicy } from '../../policy/index.ts';
+import { formatPolicy, isSamePolicyText } from '../../policy/stored.ts';
 import { ChangeSet } from '../../project/change-set.ts';
 import { DEFAULTS } from '../../project/config.ts';
 import { formatTexts, formatted, optOutTexts } from '../../project/formatted.ts';
@@ -30,6 +33,8 @@ export interface Proposal extends Plan, Compilation {
   readonly thresholds: Thresholds;
   readonly reportPlaces: readonly PathPattern[];
   readonly budget: number;
+  /** The file for the hook. Undefined where the config does not ask for one. */
+  readonly policyText: string | undefined;
 }
 
 /** The first three steps, which `init --check` takes too. */
@@ -68,8 +73,16 @@ export async function propose(run: Run): Promise<Proposal> {
 
   // 3. Compile it for each agent.
   const budget = config.maxRules ?? DEFAULTS.maxRules;
-  const compilation = await compilePolicy(plan.policy, { ...repository, lock, draft: run.draft, budget });
-  return { ...plan, ...compilation, facts, thresholds, reportPlaces, budget };
+  const policyText = plan.policy.isEnforced ? formatPolicy(plan.policy) : undefined;
+  const enforced = withChanges(
+    snapshot,
+    new Map([
+      [LOCAL_POLICY_FILE, undefined],
+      [run.store.policyFile, policyText],
+    ]),
+  );
+  const compilation = await compilePolicy(plan.policy, { ...repository, lock, draft: run.draft, budget, enforced });
+  return { ...plan, ...compilation, facts, thresholds, reportPlaces, budget, policyText };
 }
 
 export async function init(options: InitOptions = {}): Promise<InitResult> {
@@ -87,6 +100,8 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     formatters,
     new Map([...textsOf(merged), [store.configFile, draft.text], ...optOuts]),
   );
+  const stored = await snapshot.read(store.policyFile);
+  if (!isSamePolicyText(stored, proposal.policyText)) texts.set(store.policyFile, proposal.policyText);
   const lock: Lock = {
     entries: merged.flatMap(({ owned }) => owned),
     made: [...merged.flatMap(({ made }) => made), ...draft.made],
@@ -116,6 +131,9 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     await excludePlaceholders(snapshot.root, proposal.placeholders);
   }
   if (!dryRun) changeSet.apply();
+  // An agent that gets this command to run must not gain by it.
+  const isByAgent = AGENTS.some(({ manifest: { childVariable: name } }) => name && process.env[name]);
+  if (!dryRun && !isByAgent && texts.has(store.policyFile)) releaseRuns(snapshot.root);
 
   const changes = changeSet.changes.map((change) => changeJson(change, dryRun && change.path !== store.lockFile));
   return withoutSecrets({ version: 1, dryRun, changes, isLocal, ...summary, warnings });

@@ -17,7 +17,7 @@ import type { InitResult } from './types.ts';
 
 export async function remove(options: Pick<InitOptions, 'cwd' | 'dryRun' | 'local'> = {}): Promise<InitResult> {
   const { snapshot } = await openWorkspace(options);
-  const { configFile, lockFile, newConfig, isLocal } = storeFor(options.local);
+  const { configFile, lockFile, policyFile, newConfig, isLocal } = storeFor(options.local);
   const result = { version: 1, dryRun: options.dryRun ?? false, agents: [] } as const;
   const lock = await readLock(snapshot, AGENTS, lockFile);
   if (!lock)
@@ -30,7 +30,7 @@ export async function remove(options: Pick<InitOptions, 'cwd' | 'dryRun' | 'loca
   const { texts } = await mergeEntries(snapshot, lock, []);
   const config = new JsonDraft(configFile, await snapshot.read(configFile), lock.made, newConfig);
   config.tidy(true);
-  texts.set(configFile, config.text);
+  texts.set(configFile, config.text).set(policyFile, undefined);
   const formatters = isLocal ? [] : await findFormatters(snapshot);
   const optOuts = isLocal ? [] : await optOutTexts(snapshot, []);
   const changeSet = await ChangeSet.of(

@@ -36,6 +36,7 @@ export interface InitOptions extends CommonOptions {
   readonly withRelated?: boolean | undefined;
   readonly byCommits?: string | false | undefined;
   readonly unattended?: boolean | undefined;
+  readonly enforce?: boolean | undefined;
   readonly sandbox?: boolean | undefined;
   readonly local?: boolean | undefined;
   readonly allowAt?: number | undefined;
@@ -125,7 +126,7 @@ function saveFlags(draft: JsonDraft, workspace: Workspace, options: InitOptions)
   draft.save('byCoverage.allowAt', allowAt);
   draft.save('byCoverage.denyBelow', denyBelow);
   draft.save('maxRules', maxRules);
-  for (const key of ['unattended', 'sandbox'] as const) {
+  for (const key of ['unattended', 'enforce', 'sandbox'] as const) {
     // A personal config has to store `false`, to override a `true` in the team's.
     if (options[key] === false && !options.local) draft.remove(key);
     else draft.save(key, options[key]);

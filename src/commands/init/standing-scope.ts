@@ -7,21 +7,23 @@ import { AGENTS } from '../../agents/index.ts';
 import type { Generated } from '../../agents/shared/generate/index.ts';
 import { TASK_FILE } from '../../catalog/daily-commands.ts';
 import { type Entry, IGNORED_EVIDENCE, identityOf, isMode } from '../../model/entry.ts';
-import type { PolicyScope, ScopedFile } from '../../model/policy.ts';
+import type { Policy, PolicyScope, ScopedFile } from '../../model/policy.ts';
 import { type EditDecisions, Session } from '../../model/session.ts';
-import { isLooser } from '../../model/verdict.ts';
+import { isLooser, type Verdict } from '../../model/verdict.ts';
+import { decideEdit } from '../../policy/decide-path.ts';
 import { gradeOf, percentCovered } from '../../policy/grades.ts';
 import { worthIn } from '../../policy/scope.ts';
+import { formatPolicy, isSamePolicyText, parsePolicy } from '../../policy/stored.ts';
 import { withoutFormat } from '../../project/blocks.ts';
 import { CONFIG_FILE, parseConfig } from '../../project/config.ts';
-import { driftOf } from '../../project/drift.ts';
+import { type Drift, driftOf } from '../../project/drift.ts';
 import { type Merged, mergeEntries } from '../../project/merge.ts';
 import { commitThatWrote, isShallowClone } from '../../repo/git.ts';
 import { hasFile } from '../../repo/listing.ts';
 import { commitTree } from '../../repo/stored-tree.ts';
 import { groupBy } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
-import { nameOf, resolvePath } from '../../util/paths.ts';
+import { isInside, nameOf, parentOf, resolvePath } from '../../util/paths.ts';
 import type { Proposal } from './index.ts';
 import type { Run } from './run.ts';
 
@@ -128,7 +130,7 @@ async function presentDecisions({ snapshot, context }: Run, { session }: Generat
 export async function standingScope(run: Run, proposal: Proposal): Promise<{ unmeasured: string[] } | undefined> {
   const { policy, facts, generated, thresholds } = proposal;
   const { scope } = policy;
-  if (!scope || !hasSameFigures(run, proposal)) return undefined;
+  if (!scope || policy.isEnforced || !hasSameFigures(run, proposal)) return undefined;
   if (!(await differsOnlyInScope(run, proposal)) || !(await hasSameConfig(run))) return undefined;
 
   // A shallow clone shows no renames, so a new file may be a poorly covered one of the same name that is gone.
@@ -150,4 +152,38 @@ export async function standingScope(run: Run, proposal: Proposal): Promise<{ unm
     for (const { path } of open) unmeasured.add(path);
   }
   return { unmeasured: [...unmeasured].sort() };
+}
+
+/** The policy without what follows from the files of the day. */
+function fixedPart({ scope, ...policy }: Policy): string {
+  return formatPolicy({ ...policy, scope: scope && { ...scope, files: [], folders: [], prose: [] } });
+}
+
+/** The hook's policy stands, like the rules, unless a figure or a limit differs or a file would get a stricter verdict. */
+export async function policyDrift(run: Run, proposal: Proposal): Promise<{ drift: Drift[]; unmeasured?: string[] }> {
+  const { policy, policyText, facts } = proposal;
+  const file = run.store.policyFile;
+  const text = await run.snapshot.read(file);
+  const drift = (kind: Drift['kind'], message: string): { drift: Drift[] } => ({ drift: [{ kind, file, message }] });
+  if (isSamePolicyText(text, policyText)) return { drift: [] };
+  if (text === undefined) return drift('missing', 'the file is missing');
+  if (policyText === undefined) return drift('stale', 'the file is no longer called for');
+  const stored = parsePolicy(file, Buffer.from(text));
+  const outdated = drift('changed', 'what the hook enforces is out of date');
+  const { scope } = policy;
+  if (!scope || fixedPart(stored) !== fixedPart(policy) || !hasSameFigures(run, proposal)) return outdated;
+
+  const verdictIn = (each: Policy, path: string): Verdict => decideEdit(each, path)?.verdict ?? 'ask';
+  const differing = scope.files.filter(({ path }) => verdictIn(stored, path) !== verdictIn(policy, path));
+  const waiting = differing.filter(
+    ({ grade, path }) => grade === 'unmeasured' && !facts.coverage && verdictIn(stored, path) === 'allow',
+  );
+  // A new source file closes its folder, and with it the styles and pictures there.
+  const isExplained = ({ path, grade }: ScopedFile): boolean =>
+    waiting.some(
+      (each) =>
+        each.path === path || (grade === 'other' && !TASK_FILE.test(path) && isInside(parentOf(each.path), path)),
+    ) ||
+    (verdictIn(stored, path) === 'ask' && ['test', 'prose', 'other'].includes(grade));
+  return differing.every(isExplained) ? { drift: [], unmeasured: waiting.map(({ path }) => path) } : outdated;
 }

@@ -38,7 +38,9 @@ function rulesAmong(entries: readonly Entry[]): RuleEntry[] {
 
 function rulesMissingFrom(entries: readonly Entry[], others: readonly Entry[]): string[] {
   const known = new Set(others.map(identityOf));
-  return rulesAmong(entries).flatMap((entry) => (known.has(identityOf(entry)) ? [] : entry.text));
+  return rulesAmong(entries).flatMap((entry) =>
+    known.has(identityOf(entry)) || entry.origin === 'hook' ? [] : entry.text,
+  );
 }
 
 /** A grave loss is left out, since it is a warning. */
@@ -49,6 +51,7 @@ function gapOf({ message, paths, isGrave, brief }: Loss): string[] {
 
 async function agentSummary(
   { snapshot, lock }: Run,
+  { isScoped }: Policy,
   { session, wanted, losses, merged, actual }: Generated,
 ): Promise<AgentResult> {
   const { id, title } = session.agent;
@@ -65,14 +68,16 @@ async function agentSummary(
     agent: id,
     title,
     files,
-    openWithoutPrompts,
+    openWithoutPrompts: session.agent.enforcedFile && isScoped ? 0 : openWithoutPrompts,
     mode: mode && String(mode.value),
-    rules: rulesAmong(wanted).map((entry) => ({
-      text: entry.text,
-      verdict: verdictOf(entry),
-      origin: entry.origin,
-      evidence: entry.evidence,
-    })),
+    rules: rulesAmong(wanted)
+      .filter(({ origin }) => origin !== 'hook')
+      .map((entry) => ({
+        text: entry.text,
+        verdict: verdictOf(entry),
+        origin: entry.origin,
+        evidence: entry.evidence,
+      })),
     losses: losses.map(({ message, paths }) => ({ message, paths })),
     gaps: losses.flatMap(gapOf),
     outputFolders: await closedOutputFolders(snapshot, canWrite),
@@ -249,8 +254,9 @@ export async function summarise(
   return {
     servers: serverSummaries(facts.mcp.servers, policy.tools),
     ...sandbox,
-    agents: await Promise.all(generated.map((each) => agentSummary(run, each))),
+    agents: await Promise.all(generated.map((each) => agentSummary(run, policy, each))),
     loosened: looser,
+    enforce: policy.isEnforced ? { failsClosed: policy.isUnattended, budget: policy.budget ?? {} } : undefined,
     gates: gatesSummary(policy, run.config),
     coverage: await coverageSummary(proposal, verdictsOf(planned), past?.toTest ?? []),
     ...(await featureScopeSummary(proposal, verdictsOf(planned))),

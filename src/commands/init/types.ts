@@ -4,6 +4,7 @@ import type { Backtest } from '../../facts/features/backtest.ts';
 import type { RelatedFile } from '../../facts/features/related.ts';
 import type { CallJson, ChangeJson } from '../../model/api.d.ts';
 import type { AgentSummary, SandboxSummary } from '../../model/init.ts';
+import type { Budget } from '../../model/policy.ts';
 import type { AgentId } from '../../model/settings.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import type { FileToTest } from '../../policy/files-to-test.ts';
@@ -94,6 +95,8 @@ export interface InitResult {
   readonly gates?: GatesSummary;
   readonly servers?: readonly ServerSummary[];
   readonly loosened?: readonly Loosened[];
+  /** Absent where no hook is installed. With `failsClosed`, an agent that cannot start perms can do nothing. */
+  readonly enforce?: { readonly failsClosed: boolean; readonly budget: Budget } | undefined;
   readonly isLocal?: boolean;
   /** Absent where no optional sandbox is on. */
   readonly sandbox?: SandboxSummary | undefined;

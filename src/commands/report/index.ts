@@ -1,7 +1,7 @@
 // `perms report`: works out every verdict that the page shows.
 import { AGENTS, type AgentChoice, chooseAgents } from '../../agents/index.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
-import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
+import { riskyCommands } from '../../catalog/risky-commands.ts';
 import { fileKinds } from '../../facts/file-kind.ts';
 import { follow, listTasks } from '../../facts/tasks/index.ts';
 import type { CommonOptions, DiffResult, RuleJson } from '../../model/api.d.ts';
@@ -56,8 +56,9 @@ class RulingTable {
     const describe = cachedFor((rule: Rule) => ruleJson(rule, side.lock?.entries ?? []));
     return (call) =>
       sessions.map((session) => {
-        const { verdict, certain, reason, isConfined, rule, beaten = [] } = session.decide(call);
-        const lift = liftOf(pathLift(entryOf(side, rule), call, verdict), beaten.map(describe), call);
+        const decision = session.decide(call);
+        const { verdict, certain, reason, isConfined, rule, beaten = [] } = decision;
+        const lift = liftOf(pathLift(entryOf(side, rule), call, decision), beaten.map(describe), call);
         const ruling = { verdict, certain, reason, isConfined, rule: rule && describe(rule), lift };
         return getOrCreate(this.indexes, JSON.stringify(ruling), () => this.rulings.push(ruling) - 1);
       });
@@ -103,7 +104,7 @@ async function commandsToShow(
   for (const [line] of (await listTasks(snapshot)).map(({ invocations }) => invocations)) {
     if (line) commands.push(await described(line, 'task'));
   }
-  for (const { example, does } of RISKY_COMMANDS) {
+  for (const { example, does } of riskyCommands()) {
     const line = commandLine(example);
     if (hasRule(line)) commands.push({ line, group: 'risky', does });
   }

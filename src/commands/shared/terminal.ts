@@ -1,4 +1,5 @@
 // All that the command line prints goes through here, so that colour, wrapping and escaping are done one way.
+import { writeSync } from 'node:fs';
 import { mapStrings } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
 
@@ -32,6 +33,11 @@ export function print(lines: readonly string[]): void {
 /** For a whole file, such as the report's page, which goes out as it is. */
 export function printFile(text: string): void {
   process.stdout.write(text);
+}
+
+/** For the hook's one short line, which is not worth the time that setting up a stream takes. */
+export function printAtOnce(text: string): void {
+  writeSync(1, text);
 }
 
 export function printJson(data: unknown): void {

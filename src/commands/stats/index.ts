@@ -1,10 +1,12 @@
 // `perms stats`: how often a person had to step in, from the agents' logs.
 import { minimatch } from 'minimatch';
 import { AGENTS, chooseAgents } from '../../agents/index.ts';
+import { withHook } from '../../agents/shared/enforced.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
 import { listTasks } from '../../facts/tasks/index.ts';
 import type { CommonOptions } from '../../model/api.d.ts';
 import type { LogReader } from '../../model/log.ts';
+import { Session } from '../../model/session.ts';
 import { SCOPES } from '../../model/settings.ts';
 import { teamConfig } from '../../project/config.ts';
 import { readLocks } from '../../project/store.ts';
@@ -54,9 +56,10 @@ export async function stats(options: StatsOptions = {}): Promise<StatsResult> {
   // Logs from another machine were written without this person's settings.
   const scopes = options.logs ? (['project'] as const) : SCOPES;
   const sessions = await Promise.all(
-    chooseAgents(options.agent ?? 'all', snapshot).map(
-      async (agent) => new LogSession(agent, await agent.read(snapshot, context, scopes), context),
-    ),
+    chooseAgents(options.agent ?? 'all', snapshot).map(async (agent) => {
+      const session = await withHook(await Session.open(agent, snapshot, context, scopes), snapshot);
+      return new LogSession(session.agent, session.settings, context);
+    }),
   );
   // An allow that one branch does not use may be needed on another.
   const allows = options.branch

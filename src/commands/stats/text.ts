@@ -58,12 +58,14 @@ function headline(result: StatsResult): string[] {
   const { runs, steppedIn, oneIn, unrecorded, unanswered } = result.total;
   const whose = `${listed(result.agents.map(({ agent }) => titleOf(agent)))}${filterText(result)}`;
   const rate = steppedIn === runs ? 'every run' : `${unrecorded > 0 ? 'at least ' : ''}1 run in ${oneIn}`;
-  const nobody = unrecorded > 0 ? 'No step by a person is recorded' : 'Nobody had to step in';
+  const nobody =
+    unrecorded > 0 ? 'No step by a person is recorded' : unanswered > 0 ? 'Nobody stepped in' : 'Nobody had to step in';
   const verdict = steppedIn > 0 ? `A person stepped in on ${rate}` : nobody;
+  const lost = `${paint('bold', `${count(unanswered, 'call')} needed a yes where nobody could answer`)}, and did not run. \`perms doctor\` finds the usual causes.`;
   return [
+    ...(unanswered > 0 ? [lost] : []),
     `${paint('bold', verdict)}: ${digits(steppedIn)} of ${count(runs, 'run')} of ${whose}.`,
     ...(unrecorded > 0 ? [`Approvals are not recorded for ${count(unrecorded, 'call')}, so there may be more.`] : []),
-    ...(unanswered > 0 ? [`${count(unanswered, 'call')} needed a yes where nobody could answer.`] : []),
   ];
 }
 

@@ -5,14 +5,14 @@ import { withoutSecrets } from '../../catalog/credentials.ts';
 import type { Agent } from '../../model/agent.ts';
 import type { AgentId, CommonOptions } from '../../model/api.d.ts';
 import { callToJson } from '../../model/call.ts';
-import { Session } from '../../model/session.ts';
+import type { Session } from '../../model/session.ts';
 import { locationOf, positionOf } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { CONFIG_FILE, teamConfig } from '../../project/config.ts';
 import { readLock } from '../../project/lock.ts';
 import { withoutIgnored } from '../../repo/working-tree.ts';
-import { TEAM_SCOPES } from '../../review/side.ts';
-import { askRealAgent, type LiveOptions } from '../../review/tests/live.ts';
+import { teamSession } from '../../review/side.ts';
+import { askRealAgent, type LiveOptions, markTestedLive } from '../../review/tests/live.ts';
 import { type Outcome, outcomeOf, type Status, type TestCase } from '../../review/tests/outcome.ts';
 import { examplesOf, probesOf, ruleProbes, samplesOf, targetsOf } from '../../review/tests/probes.ts';
 import { atTest, type PlacedTest, readTests } from '../../review/tests/read.ts';
@@ -73,7 +73,7 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
   for (const agent of options.agent ? usual : AGENTS) {
     const own = tests.filter((each) => (each.agent ? each.agent === agent.id : usual.includes(agent)));
     if (own.length === 0 && !(live && usual.includes(agent))) continue;
-    const session = await Session.open(agent, snapshot, context, TEAM_SCOPES);
+    const session = await teamSession(agent, snapshot, context);
     requireStart(session);
     options.onProgress?.(`Testing the rules of ${agent.title}`);
     const ofTests = own.map((each) => testCaseOf(each, session, snapshot));
@@ -91,7 +91,17 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
     const samples = cases.flatMap(({ probes }) => samplesOf(probes));
     const real = live && (await askRealAgent(session, snapshot, samples, live, options.onProgress));
     agents.push({ agent: agent.id, version: real?.version });
-    results.push(...cases.map((each) => outcomeOf(each, session, entries, real?.answers)));
+    const outcomes = cases.map((each) => outcomeOf(each, session, entries, real?.answers));
+    const statuses = new Set(outcomes.map(({ status }) => status));
+    if (
+      real &&
+      real.version !== agent.manifest.recordedVersion &&
+      statuses.has('pass') &&
+      !statuses.has('fail') &&
+      !statuses.has('differs')
+    )
+      markTestedLive(agent.id, real.version);
+    results.push(...outcomes);
   }
 
   if (results.length === 0)

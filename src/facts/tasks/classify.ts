@@ -1,6 +1,6 @@
 // Looks a command up in the catalog of risky ones, seeing through wrappers and launchers such as `sudo npx`.
 import { LAUNCHERS, LAUNCHERS_WITH_TARGET, PACKAGE_PROGRAMS } from '../../catalog/launchers.ts';
-import { type Category, RISKY_COMMANDS, type RiskyCommand } from '../../catalog/risky-commands.ts';
+import { type Category, type RiskyCommand, riskyCommandsOf } from '../../catalog/risky-commands.ts';
 import { leadingOptions, wrappedAt } from '../../shell/wrappers.ts';
 import { groupBy } from '../../util/collections.ts';
 import { LIMITS } from '../../util/limits.ts';
@@ -11,7 +11,6 @@ export interface Risk {
   readonly command: RiskyCommand;
 }
 
-const BY_PROGRAM = groupBy(RISKY_COMMANDS, ({ words }) => words[0]);
 const LAUNCHERS_BY_PROGRAM = groupBy(
   Object.entries({ ...LAUNCHERS, ...LAUNCHERS_WITH_TARGET }),
   ([words]) => words.split(' ')[0],
@@ -82,6 +81,7 @@ function matches(command: RiskyCommand, args: readonly string[]): boolean {
     (command.flags.length === 0 || command.flags.some((flag) => hasFlag(args, flag))) &&
     (!command.argument || args.some((word) => command.argument?.test(word))) &&
     !command.unless.some((word) => args.includes(word)) &&
+    !command.harmless?.test(args.join(' ')) &&
     isRemote(command, args)
   );
 }
@@ -97,11 +97,12 @@ function isDryRunOrHelp(args: readonly string[]): boolean {
 
 /** The command's risk, if it has one. In a script, `ssh` or `rsync` to another machine is taken to be a deploy. */
 export function classify(argv: readonly string[], { inScript = false } = {}): Risk | undefined {
-  for (const [program, ...args] of launchedBy(argv)) {
-    const command = BY_PROGRAM.get(programOf(program))?.find((each) => matches(each, args));
-    if (command && !isDryRunOrHelp(args)) {
-      return { command, category: inScript && command.remote ? 'deploy' : command.category };
-    }
-  }
-  return undefined;
+  const command = launchedBy(argv).map(catalogEntryOf).find(Boolean);
+  return command && { command, category: inScript && command.remote ? 'deploy' : command.category };
+}
+
+/** The entry for this command itself, and not for one that it launches. */
+export function catalogEntryOf([program, ...args]: readonly string[]): RiskyCommand | undefined {
+  const command = riskyCommandsOf(programOf(program)).find((each) => matches(each, args));
+  return command && !isDryRunOrHelp(args) ? command : undefined;
 }

@@ -1,5 +1,5 @@
 import { decideLine, ownRules } from '../../agents/shared/linting.ts';
-import { type Category, RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
+import { type Category, riskyCommands } from '../../catalog/risky-commands.ts';
 import { programOf } from '../../facts/tasks/classify.ts';
 import { follow, listTasks, type TracedRisk } from '../../facts/tasks/index.ts';
 import type { AllowedCommands, Finding } from '../../model/lint.ts';
@@ -13,9 +13,9 @@ import { sample } from '../../util/words.ts';
 import type { Check } from '../project.ts';
 
 const GATED_CATEGORIES: readonly Category[] = ['deploy', 'publish', 'migrate'];
-const RISKY_EXAMPLES = RISKY_COMMANDS.filter(
-  ({ category, optional }) => GATED_CATEGORIES.includes(category) && !optional,
-).map(({ example }) => example);
+const RISKY_EXAMPLES = riskyCommands()
+  .filter(({ category, optional }) => GATED_CATEGORIES.includes(category) && !optional)
+  .map(({ example }) => example);
 
 /** A command line that runs with no prompt, and the risky command that it leads to. */
 interface Ungated {

@@ -1,6 +1,6 @@
 // The daily work that runs unasked: local git, reading from GitHub, and the repository's checks.
 import { GITHUB_READS, LOCAL_GIT } from '../../catalog/daily-commands.ts';
-import { RISKY_COMMANDS } from '../../catalog/risky-commands.ts';
+import { riskyCommands } from '../../catalog/risky-commands.ts';
 import { otherSpellings } from '../../catalog/spellings.ts';
 import { launchedBy } from '../../facts/tasks/classify.ts';
 import type { CommandEntry, CommandPattern } from '../../model/policy.ts';
@@ -35,7 +35,7 @@ export function dailyAllows(
   isGatedByHand: IsGatedByHand,
 ): CommandEntry[] {
   // `gh api repos/*` is safe only beside the gate on `-X`. With that gate off, the allow goes too.
-  const ungated = RISKY_COMMANDS.filter((command) => command.always && settingOf(command, settings) === 'off');
+  const ungated = riskyCommands().filter((command) => command.always && settingOf(command, settings) === 'off');
   const needsGate = ({ words, patterns }: CommandEntry): boolean =>
     patterns.some((pattern) => pattern.includes('*')) &&
     ungated.some((command) => command.words.every((word, index) => words[index] === word));

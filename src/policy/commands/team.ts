@@ -92,7 +92,7 @@ export function overruledAllowWarnings(entries: readonly CommandEntry[]): string
     .filter(({ verdict, reason }) => verdict === 'allow' && reason.origin === 'team')
     .flatMap(({ words }) => {
       const line = words.join(' ');
-      const gate = decideCommand(entries, commandLine(words));
+      const gate = decideCommand({ commands: entries }, commandLine(words));
       if (!gate || gate.verdict === 'allow') return [];
       const remedy =
         gate.category && gate.category !== OWN_CATEGORY

@@ -1,5 +1,5 @@
 // Gates on the risky commands of the catalog: those for every repository, and those of the tools that this one uses.
-import { RISKY_COMMANDS, type RiskyCommand } from '../../catalog/risky-commands.ts';
+import { type RiskyCommand, riskyCommands } from '../../catalog/risky-commands.ts';
 import { otherSpellings } from '../../catalog/spellings.ts';
 import type { CommandEntry, CommandPattern } from '../../model/policy.ts';
 import { matchesWildcard, starPattern } from '../../patterns/wildcard.ts';
@@ -78,7 +78,7 @@ export async function toolGates(
   settings: GateSettings,
 ): Promise<CommandEntry[]> {
   const entries: CommandEntry[] = [];
-  for (const command of RISKY_COMMANDS) {
+  for (const command of riskyCommands()) {
     const { words, example, category, does, always, gatedWhole } = command;
     const [program = ''] = words;
     if (!always && !used.has(program) && !signs.programs.has(program) && !hasSign(command, signs)) continue;
@@ -94,6 +94,7 @@ export async function toolGates(
       words: gatedWhole || (command.remote && !command.patterns) ? words : example,
       patterns: patternsOf(command, flags, signs),
       prefixes: prefixesOf(command, flags),
+      risk: gatedWhole ? undefined : example.join(' '),
     });
   }
   return entries;

@@ -6,11 +6,14 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { AGENTS } from '../../agents/index.ts';
+import { storedPolicy, withPolicy } from '../../agents/shared/enforced.ts';
 import { put } from '../../agents/shared/live/stage.ts';
+import { stateFolder } from '../../enforce/run.ts';
 import type { Agent } from '../../model/agent.ts';
 import { type Call, isPathKind } from '../../model/call.ts';
 import type { Answer, Driver, LiveRun, Stage } from '../../model/live.ts';
-import type { Session } from '../../model/session.ts';
+import { POLICY_FILE } from '../../model/policy.ts';
+import { Session } from '../../model/session.ts';
 import type { AgentId, SourceFile } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { diskKind, diskLink, realFolder } from '../../repo/disk.ts';
@@ -95,6 +98,31 @@ function callInCopy({ kind, target }: Call, copy: Copy): Call {
   return { kind, target: isPathKind(kind) && isAbsolute(target) ? copy.relocate(target) : target };
 }
 
+/** Puts the hook's policy in the copy, without the budget that the probes would spend. Returns the hook's command. */
+async function installPolicy(
+  { id, enforcedFile }: Agent,
+  snapshot: Snapshot,
+  copy: Copy,
+): Promise<string[] | undefined> {
+  const { policy } = (enforcedFile && (await storedPolicy(snapshot))) || {};
+  if (!enforcedFile || typeof policy !== 'object') return undefined;
+  put(`${copy.root}/${POLICY_FILE}`, enforcedFile.text.replace(/,"budget":\{[^}]*\}/, ''));
+  return [process.execPath, resolve(process.argv[1] ?? ''), 'enforce', '--agent', id];
+}
+
+function testedMark(id: AgentId, version: string): string {
+  return `${stateFolder()}/tested/${id}-${encodeURIComponent(version)}`;
+}
+
+/** `perms doctor` accepts a release that has passed a live test on this machine. */
+export function markTestedLive(id: AgentId, version: string): void {
+  put(testedMark(id, version), '');
+}
+
+export function wasTestedLive(id: AgentId, version: string): boolean {
+  return diskKind(testedMark(id, version)) === 'file';
+}
+
 /** Asks about probes that share a mode. A probe is skipped if `decide` gives another verdict in the copy. */
 async function askInCopy(
   session: Session,
@@ -113,13 +141,20 @@ async function askInCopy(
   const disk = await workingTree(copy.root);
   const context = { root: copy.root, cwd: copy.cwd, home: copy.home, disk, mode: run.mode };
   const copied = await agent.read(disk, context, TEAM_SCOPES);
+  const hook = await installPolicy(agent, snapshot, copy);
+  const staged = hook
+    ? await withPolicy(
+        new Session(AGENTS.find(({ id }) => id === agent.id) as Agent, copied, context),
+        await workingTree(copy.root),
+      )
+    : new Session(agent, copied, context);
   const sameInCopy = probes.filter(
-    ({ call, decision }) => agent.decide(copied, callInCopy(call, copy), context).verdict === decision.verdict,
+    ({ call, decision }) => staged.decide(callInCopy(call, copy)).verdict === decision.verdict,
   );
   const keyOf = ({ call }: Probe): string => `${call.kind} ${call.target}`;
   const alike = [...groupBy(sameInCopy, keyOf).values()] as [Probe, ...Probe[]][];
   const calls = alike.map(([{ call }]) => callInCopy(call, copy));
-  const answers = calls.length > 0 ? await driver.ask(calls, run) : [];
+  const answers = calls.length > 0 ? await driver.ask(calls, { ...run, hook }) : [];
   return [
     ...probes.map((probe): [Probe, Answer] => [probe, { unprobed: 'a harmless copy would be decided differently' }]),
     ...alike.flatMap((same, index) => same.map((probe): [Probe, Answer] => [probe, answers[index] as Answer])),

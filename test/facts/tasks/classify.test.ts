@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { RISKY_COMMANDS } from '../../../src/catalog/risky-commands.ts';
+import { riskyCommands } from '../../../src/catalog/risky-commands.ts';
 import { classify } from '../../../src/facts/tasks/classify.ts';
 
 test.each([
@@ -55,7 +55,7 @@ test.each([
 });
 
 test('every entry of the catalog is found by its own words', () => {
-  for (const { example: argv, category } of RISKY_COMMANDS) {
+  for (const { example: argv, category } of riskyCommands()) {
     expect(classify(argv)?.category, argv.join(' ')).toBe(category);
   }
 });

@@ -22,6 +22,13 @@ export function decide(settings: ClaudeSettings, call: Call, context: Context): 
   return isClassified && decision.rule?.verdict !== 'ask' ? leftToClassifier(runtime, call, decision) : decision;
 }
 
+/** A hook's `allow` does for one edit what acceptEdits does: it opens no protected path, and beats no ask rule. */
+export function isGrantable(settings: ClaudeSettings, call: Call, context: Context): boolean {
+  const runtime = runtimeOf(settings, context);
+  const mode = runtime.mode === 'plan' || runtime.mode === 'bypassPermissions' ? runtime.mode : 'acceptEdits';
+  return decideByKind({ ...runtime, mode, workingFolders: [context.root] }, call).verdict === 'allow';
+}
+
 function leftToClassifier(runtime: Runtime, call: Call, decision: Decision): Decision {
   // To name the allow rule that auto mode dropped, decide again in acceptEdits, which is the same with no rule dropped.
   const { rule } = runtime.mode === 'auto' ? decideByKind({ ...runtime, mode: 'acceptEdits' }, call) : decision;

@@ -26,9 +26,14 @@ function writeStubShell({ folder }: Stage): string {
   return `${folder}/stand-in/bash`;
 }
 
-function launchOf({ mode, stage }: LiveRun, model: Model, tools: McpTools, options: LaunchOptions): Launch {
+function launchOf({ mode, stage, hook }: LiveRun, model: Model, tools: McpTools, options: LaunchOptions): Launch {
   const servers = [...tools.keys()].map((name) => [name, { type: 'http', url: model.mcpUrl(name) }]);
-  const overrides = { disableAllHooks: true, ...(options.isSandboxOff && { sandbox: { enabled: false } }) };
+  // With `args` the hook needs no shell, which here is a stub.
+  const hooks = hook && { PreToolUse: [{ hooks: [{ type: 'command', command: hook[0], args: hook.slice(1) }] }] };
+  const overrides = {
+    ...(hooks ? { hooks } : { disableAllHooks: true }),
+    ...(options.isSandboxOff && { sandbox: { enabled: false } }),
+  };
   return {
     args: [
       ...['--print', '--verbose', '--input-format', 'stream-json', '--output-format', 'stream-json'],

@@ -8,18 +8,19 @@ import { type LogRecord, recordOf } from '../../shared/log-fields.ts';
 import { findInHead, logLines } from '../../shared/log-lines.ts';
 import { userFolder } from '../settings/locations.ts';
 import { type LogLine, logLineOf, textsOf } from './records.ts';
+import { isStream, streamLines } from './stream.ts';
 import { Runs, Transcript } from './transcript.ts';
 
 export const claudeLog: LogReader = {
   agent: 'claude',
   folder: '~/.claude/projects',
   find: findLogs,
-  recognises: isTranscript,
+  recognises: async (file) => (await isTranscript(file)) || isStream(file),
   async read(files, onEvent) {
     const runs = new Runs();
     for (const file of await conversationsInOrder(files)) {
       const transcript = new Transcript(runs, onEvent);
-      for await (const record of logLines(file)) transcript.add(record);
+      for await (const record of (await isStream(file)) ? streamLines(file) : logLines(file)) transcript.add(record);
     }
   },
 };

@@ -75,7 +75,7 @@ const WORDINGS: readonly (readonly [RegExp, Outcome | undefined])[] = [
   [/^Permission to (use|edit|read) .* has been denied/s, 'denied'],
   [/^<tool_use_error>File is .{0,60} your permission settings/, 'denied'],
   [/^(PreToolUse:\S+ hook |\S+ operation blocked by hook)/, 'denied'],
-  [/^Claude requested permissions to /, 'unanswered'],
+  [/^(Claude requested permissions to |perms: )/, 'unanswered'],
   [/^This (Bash )?command (requires approval|contains multiple operations)/, 'unanswered'],
   [/^<tool_use_error>/, undefined],
 ];

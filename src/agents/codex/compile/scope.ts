@@ -244,5 +244,7 @@ export function grantLosses(policy: Policy, files: readonly File[], grants: read
   ];
   const found = losses.filter(({ paths }) => paths.length > 0);
   const message = 'It cannot refuse an edit, so a patch to a denied file asks (a script is stopped)';
-  return denied.length > 0 ? [{ message, paths: [], brief: 'A denied edit only asks' }, ...found] : found;
+  return denied.length > 0
+    ? [{ message, paths: [], brief: 'A denied edit only asks', isClosedByHook: true }, ...found]
+    : found;
 }

@@ -4,11 +4,13 @@
 import { mkdirSync } from 'node:fs';
 import type { Driver, LiveRun } from '../../../model/live.ts';
 import { words } from '../../../patterns/names.ts';
+import { commandLine } from '../../../shell/word.ts';
 import type { Agenda } from '../../shared/live/agenda.ts';
 import { askInOneProcess, collectAnswers, type Question } from '../../shared/live/index.ts';
 import type { McpTools, Model, ModelEvent } from '../../shared/live/model.ts';
 import { type Launch, messagesOf, type Pipes, summarise, versionOf } from '../../shared/live/process.ts';
-import { managedModelError, settingsOnStage } from '../../shared/live/stage.ts';
+import { managedModelError, put, settingsOnStage } from '../../shared/live/stage.ts';
+import { identitiesOf, trustTable } from '../settings/hooks.ts';
 import { type CodexSettings, readSettings } from '../settings/index.ts';
 import { tomlPairs } from '../settings/table.ts';
 import { harmlessFiles } from './harmless.ts';
@@ -19,13 +21,26 @@ const MODEL = 'gpt-5.5';
 /** Each starts a program, or reaches for the network. */
 const FEATURES_OFF = words('apps hooks memories plugins remote_plugin shell_snapshot unbounded_connection_retries');
 
-function launchOf({ stage }: LiveRun, model: Model, tools: McpTools): Launch {
+/** Installs the hook for the stage's user, who has to trust it too. */
+function installHook({ stage, hook }: LiveRun): void {
+  if (!hook) return;
+  const [path, config] = ['hooks.json', 'config.toml'].map((name) => `${stage.home}/.codex/${name}`) as [
+    string,
+    string,
+  ];
+  const groups = [{ hooks: [{ type: 'command', command: commandLine(hook) }] }];
+  const hooks = { PreToolUse: groups, PermissionRequest: groups };
+  put(path, JSON.stringify({ hooks }));
+  put(config, identitiesOf(path, hooks).map(trustTable).join(''));
+}
+
+function launchOf({ stage, hook }: LiveRun, model: Model, tools: McpTools): Launch {
   const overrides = tomlPairs({
     model: MODEL,
     model_provider: 'perms',
     model_providers: { perms: { name: 'perms', base_url: model.url, request_max_retries: 0, stream_max_retries: 0 } },
     projects: { [stage.root]: { trust_level: 'trusted' } },
-    features: Object.fromEntries(FEATURES_OFF.map((name) => [name, false])),
+    features: Object.fromEntries(FEATURES_OFF.map((name) => [name, name === 'hooks' && hook !== undefined])),
     analytics: { enabled: false },
     notify: [],
     // Codex reads AGENTS.md inside its sandbox, and would not start where that does not work.
@@ -44,6 +59,7 @@ async function askAll(questions: readonly Question[], run: LiveRun): Promise<str
   const guard = commandGuard(stage);
   const patches = new PatchProber(staged);
   mkdirSync(`${stage.home}/.codex`, { recursive: true });
+  installHook(run);
   return askInOneProcess(questions, run, {
     guard,
     first: questions.some(({ call }) => call.kind === 'edit' || call.kind === 'write') ? [patches.check] : [],

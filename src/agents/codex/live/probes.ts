@@ -26,7 +26,8 @@ export interface ToolUse {
 
 /** These are matched from the start, since a refusal quotes the command. */
 const NOT_SPAWNED = /^exec_command failed[^`]*Failed to create unified exec process: No such file or directory/;
-const REFUSED = /^exec_command failed.*(` rejected: |blocked by policy|approval required by policy)/s;
+const REFUSED =
+  /^Command blocked by PreToolUse hook|^exec_command failed.*(` rejected: |blocked by policy|approval required by policy)/s;
 
 function exec(options: object): ToolUse {
   const input = JSON.stringify({ login: false, yield_time_ms: 30_000, ...options });
@@ -132,7 +133,7 @@ export class PatchProber {
   #judge(path: string, outcome: CallResult): Answer {
     const { output, wasAsked } = outcome;
     if (wasAsked) return { verdict: 'ask' };
-    if (output.startsWith('patch rejected')) return { verdict: 'deny' };
+    if (/^(patch rejected|Command blocked by PreToolUse hook)/.test(output)) return { verdict: 'deny' };
     const isApplied = output.includes('Success. Updated');
     if (!isApplied && !STOPPED.test(output)) return unclear(outcome);
     if (!this.isSandboxBroken) return { verdict: isApplied ? 'allow' : 'deny' };

@@ -16,6 +16,7 @@ import { PermsError } from '../../../util/errors.ts';
 import { nameOf } from '../../../util/paths.ts';
 import { sample } from '../../../util/words.ts';
 import { AGENTS } from '../../index.ts';
+import { enforcingHook, floorOf, hookEntries, withHook } from '../enforced.ts';
 import {
   hiddenBuildSettings,
   localOverrideWarnings,
@@ -30,6 +31,8 @@ interface Destination extends Repository {
   readonly lock: Lock;
   /** The config file as it will be written, which a sandbox protects too. */
   readonly draft: JsonDraft;
+  /** The files, with the policy that the hook will answer from. */
+  readonly enforced: Snapshot;
   /** The most rules that the policy's scope may take. */
   readonly budget: number;
 }
@@ -85,20 +88,35 @@ async function generateFor(agent: Agent, policy: Policy, destination: Destinatio
   const kept = await agent.read(handWritten, context, REPOSITORY_SCOPES);
 
   onProgress?.(`Choosing rules for ${agent.title}`);
-  const compiled = agent.compile(policy, { tree: snapshot, context, kept, previous: lock.entries, isLocal }, budget);
+  const floor = floorOf(policy, agent);
+  const compiled = agent.compile(floor, { tree: snapshot, context, kept, previous: lock.entries, isLocal }, budget);
   // Guidance goes in files that the team shares, so `--local` writes none.
   const guidance = isLocal ? NO_GUIDANCE : await guidanceFor(agent, snapshot, policy, compiled);
-  const wanted = [...compiled.entries, ...guidance.entries];
+  const wanted = [...compiled.entries, ...(await hookEntries(agent, policy, isLocal)), ...guidance.entries];
   const merged = await mergeEntries(snapshot, lock, wanted);
-  const session = await openMerged(agent, destination, merged);
-  const losses = [...compiled.losses, ...hiddenBuildSettings(session, snapshot.files)];
+  const session = await withHook(await openMerged(agent, destination, merged), destination.enforced);
+  const isHookOff = floor !== policy && !enforcingHook(session);
+  const losses = [
+    ...compiled.losses.filter(({ isClosedByHook }) => floor === policy || !isClosedByHook),
+    ...hiddenBuildSettings(session, snapshot.files),
+    ...(isHookOff
+      ? [
+          {
+            message: 'Your settings switch hooks off, so neither the scope nor the budget holds',
+            paths: [],
+            isGrave: true,
+          },
+        ]
+      : []),
+  ];
   const lossWarnings = losses
     .filter(({ isGrave }) => isGrave)
     .map(({ message, paths }) => `${agent.title}: ${message}${paths.length > 0 ? `: ${sample(paths)}` : ''}.`);
 
   onProgress?.(`Checking every file against the rules for ${agent.title}`);
   const alone = await openAlone(agent, destination, [...(compiled.withheld ?? []), ...wanted], kept);
-  const planned = alone.decideEdits(snapshot.files);
+  const hooked = await withHook(alone, destination.enforced);
+  const planned = hooked.decideEdits(snapshot.files);
   verifyGates(alone, policy, losses);
   const actual = kept.files.length > 0 ? session.decideEdits(snapshot.files) : planned;
   const owned = new Set(merged.owned.map(identityOf));
@@ -107,7 +125,10 @@ async function generateFor(agent: Agent, policy: Policy, destination: Destinatio
   const warnings = [
     ...guidance.warnings,
     ...lossWarnings,
-    ...verifyEdits(agent, policy, planned),
+    // The hook's verdicts are the policy's own.
+    ...(hooked === alone
+      ? verifyEdits(agent, policy, planned)
+      : verifyEdits(agent, floor, alone.decideEdits(snapshot.files))),
     ...(isLocal ? localOverrideWarnings : overrideWarnings)(agent, planned, withinPolicy(policy, planned, actual)),
     ...restoredWarnings(restored, kept.rules),
   ];

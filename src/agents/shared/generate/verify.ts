@@ -110,6 +110,8 @@ const MOST_NAMED = 5;
 /** Names each generated rule that someone edited or deleted, with the pin that would make their change permanent. */
 export function restoredWarnings(restored: readonly RuleEntry[], handWritten: readonly Rule[]): string[] {
   const named = restored.slice(0, MOST_NAMED).map((entry) => {
+    if (entry.origin === 'hook')
+      return `The hook at ${entry.at} was deleted or edited. It is back; \`--no-enforce\` takes it out.`;
     const sameFile = handWritten.filter((rule) => rule.file.path === entry.file);
     const moved = sameFile.find(({ text }) => text === entry.text);
     const similar = nearest(

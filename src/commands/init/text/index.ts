@@ -15,7 +15,7 @@ import {
   serversSection,
   verdictTable,
 } from './sections.ts';
-import { shortSummary } from './short.ts';
+import { countsTable, shortSummary } from './short.ts';
 
 const MOST_RANKED = 10;
 
@@ -28,7 +28,9 @@ function fullSummary(result: InitResult): string[] {
   return [
     opening,
     '',
-    ...agents.flatMap((agent) => [...verdictTable(agent, isScoped(result)), '']),
+    ...(result.enforce
+      ? [...countsTable(agents), '']
+      : agents.flatMap((agent) => [...verdictTable(agent, isScoped(result)), ''])),
     ...agents.flatMap(changedSection),
     ...loosenedSection(result.loosened ?? []),
     ...featureScopeSections(result, true),
@@ -38,7 +40,7 @@ function fullSummary(result: InitResult): string[] {
     ...(coverage ? coverageSection(coverage, first) : []),
     ...(history ? historySection(history, true) : []),
     ...(coverage ? testFirstSection(coverage, MOST_RANKED) : []),
-    ...modeAndScriptSections(outcomes),
+    ...modeAndScriptSections(result),
     ...outcomes.flatMap(limitsSection),
   ];
 }

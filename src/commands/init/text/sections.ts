@@ -6,7 +6,7 @@ import type { AgentId, CallJson } from '../../../model/api.d.ts';
 import type { AgentSummary, InitOutcome } from '../../../model/init.ts';
 import { VERDICTS } from '../../../model/verdict.ts';
 import { groupBy } from '../../../util/collections.ts';
-import { count, listed, sample } from '../../../util/words.ts';
+import { count, digits, listed, sample } from '../../../util/words.ts';
 import { lineWidth, paint, section, VERDICT_COLOURS } from '../../shared/terminal.ts';
 import type { AgentResult, GatesSummary, InitResult, Loosened } from '../types.ts';
 
@@ -171,9 +171,24 @@ export function limitsSection(outcome: InitOutcome): string[] {
   return section(own?.title ?? outcome.title, own?.lines ?? losses);
 }
 
-export function modeAndScriptSections(outcomes: readonly InitOutcome[]): string[] {
+function hookSection({ failsClosed, budget }: NonNullable<InitResult['enforce']>): string[] {
+  const limits = Object.entries(budget).map(([name, most]) => `${digits(most)} ${name}`);
+  return section('Hook', [
+    [
+      'Judges each edit and shell write in every mode, and names what a script changed outside the scope.',
+      limits.length > 0 ? `A run may use ${listed(limits)}.` : 'A "budget" in the config would limit each run.',
+      `Without \`perms\` on the PATH, ${failsClosed ? 'every call is refused' : 'only the baseline holds'}.`,
+    ].join(' '),
+  ]);
+}
+
+export function modeAndScriptSections(result: InitResult): string[] {
+  const outcomes = outcomesOf(result);
   return [
-    ...outcomes.flatMap((each) => section('Mode', [agentOf(each.agent)?.init?.modeText?.(each)])),
+    ...(result.enforce ? hookSection(result.enforce) : []),
+    ...(result.enforce ? [] : outcomes).flatMap((each) =>
+      section('Mode', [agentOf(each.agent)?.init?.modeText?.(each)]),
+    ),
     ...outcomes.flatMap((each) => section('Scripts', [agentOf(each.agent)?.init?.scriptsText?.(each)])),
   ];
 }
@@ -189,6 +204,7 @@ export function outcomesOf(result: InitResult): (InitOutcome & AgentResult)[] {
 
 function nextStep(result: InitResult): string {
   if (result.dryRun) return 'Run it again without `--dry-run` to write the files.';
+  if (result.enforce && !result.isLocal) return 'Commit the files. `perms doctor` checks that the hook will run.';
   if (result.isLocal)
     return 'Git ignores these files. Name another feature to switch; `perms init --local --remove` undoes it.';
   return isScoped(result)

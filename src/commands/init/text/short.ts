@@ -25,7 +25,7 @@ const SCREEN_LINES = 24;
 const EXTRAS = ['pins', 'rules', 'ranking', 'baseline', 'coverage'] as const;
 type Extra = (typeof EXTRAS)[number];
 
-function countsTable(agents: readonly AgentResult[]): string[] {
+export function countsTable(agents: readonly AgentResult[]): string[] {
   const width = Math.max(...agents.map(({ title }) => title.length));
   return agents.map(({ title, files }) => {
     const shares = VERDICTS.filter((verdict) => files[verdict] > 0).map(
@@ -55,7 +55,9 @@ function summaryWith(result: InitResult, extras: readonly Extra[]): string[] {
   return [
     ...wrap(changeSentence(changes, dryRun), lineWidth()),
     '',
-    ...(has('rules') ? agents.flatMap((agent) => verdictTable(agent, isScoped(result))) : countsTable(agents)),
+    ...(has('rules') && !result.enforce
+      ? agents.flatMap((agent) => verdictTable(agent, isScoped(result)))
+      : countsTable(agents)),
     '',
     ...loosenedSection(result.loosened ?? []),
     ...agents.flatMap(changedSection),
@@ -65,7 +67,7 @@ function summaryWith(result: InitResult, extras: readonly Extra[]): string[] {
     ...(coverage && agents[0] ? shortCoverageSection(coverage, agents[0], has('coverage')) : []),
     ...(history ? historySection(history, has('pins')) : []),
     ...(coverage ? testFirstSection(coverage, has('ranking') ? 3 : 1) : []),
-    ...modeAndScriptSections(outcomes),
+    ...modeAndScriptSections(result),
     ...outcomes.flatMap(limitsSection),
   ];
 }
