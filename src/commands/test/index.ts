@@ -83,7 +83,8 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
     }));
     notes.push(
       ...(await ignoredNotes(session, workspace.snapshot)),
-      ...session.caveats(),
+      // A test says which mode it is for, so the mode that a plan starts in needs no note.
+      ...session.caveats([]),
       ...ofTests.flatMap((each) => each.notes),
     );
     const cases = [...ofTests, ...ofRules];
