@@ -6,7 +6,7 @@ branding:
 
 inputs:
   fail-on:
-    description: What in the diff fails the job. Give widening, out-of-scope, both with a comma, or never
+    description: What in the diff fails the job. Give widening, certain-widening, out-of-scope, several with commas, or never
     default: never
   lint-fail-on:
     description: The least severity of a lint finding that fails the job. Give error, warning, info or never
@@ -24,7 +24,7 @@ inputs:
     description: The folder of the checkout, as given to actions/checkout
     default: "."
   token:
-    description: The token for the comment. With a read-only one, the diff goes to the job summary alone
+    description: The token for the comment and for reading reviews. With a read-only one, the diff goes to the job summary alone
     default: ${{ github.token }}
 
 # Both steps run in the action's own folder, so npm and Node never meet the pull request's .npmrc or node_modules.

@@ -12,7 +12,9 @@ async function loadReader() {
   try {
     const entry = fileURLToPath(new URL('../src/facts/coverage/read.ts', import.meta.url));
     const outfile = join(scratch, 'read.cjs');
-    await build({ entryPoints: [entry], outfile, bundle: true, platform: 'node', logLevel: 'warning' });
+    // The `main` of jsonc-parser is a UMD file, whose imports a bundler cannot follow.
+    const mainFields = ['module', 'main'];
+    await build({ entryPoints: [entry], outfile, bundle: true, platform: 'node', mainFields, logLevel: 'warning' });
     return (await import(pathToFileURL(outfile))).default.readReport;
   } finally {
     rmSync(scratch, { recursive: true, force: true });

@@ -13,7 +13,8 @@ import { inert, print } from '../commands/shared/terminal.ts';
 import { git, resolveCommit } from '../repo/git.ts';
 import { groupBy } from '../util/collections.ts';
 import { PermsError } from '../util/errors.ts';
-import { count, listed } from '../util/words.ts';
+import { codeSpan, count, listed } from '../util/words.ts';
+import { ACCEPT, findAcceptance } from './acceptance.ts';
 import { type Post, upsertComment } from './comment.ts';
 import { annotate, errorLines, type Inputs, log, type PullRequest, readInputs, summarise } from './runner.ts';
 
@@ -90,8 +91,15 @@ async function diffStep(inputs: Inputs): Promise<boolean> {
   try {
     const result = inert(await diff({ cwd, base: await baseOf(inputs), head: 'HEAD' }));
     log([...renderDiff(result), ...result.notes]);
-    await publish(inputs, { lines: renderMarkdown(result), isNews: partsOf(result).length > 0 });
-    const failed = thresholds.filter((threshold) => diffFails(result, [threshold]));
+    const met = thresholds.filter((threshold) => diffFails(result, [threshold]));
+    const widens = met.some((threshold) => threshold !== 'out-of-scope');
+    const accepted = widens ? await findAcceptance(inputs) : undefined;
+    const status = accepted
+      ? `${inertMarkdown(codeSpan(accepted.reviewer))} accepted these widenings at \`${accepted.commit.slice(0, 8)}\`.`
+      : `To accept these widenings, another person with write access approves with \`${ACCEPT}\` in the review, and reruns this job.`;
+    const lines = [...renderMarkdown(result), ...(widens && pullRequest ? ['', status] : [])];
+    await publish(inputs, { lines, isNews: partsOf(result).length > 0 });
+    const failed = accepted ? met.filter((threshold) => threshold === 'out-of-scope') : met;
     if (failed.length > 0) annotate('error', [`This job fails on ${listed(failed)}. ${headline(result)}`]);
     return failed.length === 0;
   } catch (error) {

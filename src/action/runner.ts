@@ -11,6 +11,7 @@ import { listed } from '../util/words.ts';
 
 export interface PullRequest {
   readonly number: number;
+  readonly user?: { readonly login: string };
   readonly base: { readonly sha: string };
   readonly head: { readonly sha: string };
 }

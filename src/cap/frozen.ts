@@ -2,24 +2,11 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { PROGRAM_EXTENSIONS } from '../catalog/file-kinds.ts';
+import { hasImports, importCandidates } from '../facts/imports.ts';
 import { follow } from '../facts/tasks/index.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { commandLine } from '../shell/word.ts';
 import { extensionOf, nameOf, relativeInside, resolvePath } from '../util/paths.ts';
-
-const IMPORTS: readonly { files: RegExp; pattern: RegExp; candidates(name: string): string[] }[] = [
-  {
-    files: /\.[cm]?[jt]sx?$/,
-    pattern: /\b(?:from|import|require)[\s(]{0,20}["'](\.{1,2}\/[^"'\n]{1,500})["']/g,
-    candidates: (name) =>
-      ['', '.js', '.ts', '.json', '/index.js', '/index.ts'].map((end) => name + end).concat(name.replace(/js$/, 'ts')),
-  },
-  {
-    files: /\.py$/,
-    pattern: /^[ \t]*(?:from|import)[ \t]+\.?([\w.]+)/gm,
-    candidates: (name) => ['.py', '/__init__.py'].map((end) => name.replaceAll('.', '/') + end),
-  },
-];
 
 function modeOf(location: string): number | undefined {
   try {
@@ -47,10 +34,8 @@ export function isScript(location: string): boolean {
 }
 
 function importsOf(location: string): string[] {
-  const language = IMPORTS.find(({ files }) => files.test(location));
-  if (!language) return [];
-  return [...readFileSync(location, 'utf8').matchAll(language.pattern)]
-    .flatMap(([, name = '']) => language.candidates(name))
+  if (!hasImports(location)) return [];
+  return importCandidates(location, readFileSync(location, 'utf8'))
     .map((path) => resolvePath(location, `../${path}`))
     .filter(isFile);
 }

@@ -5,7 +5,10 @@ import { realInside, type Snapshot } from '../model/snapshot.ts';
 import { hasFile } from '../repo/listing.ts';
 import { splitShell } from '../shell/split.ts';
 import { isShellOperand, layersOf } from '../shell/wrappers.ts';
-import { extensionOf, nameOf, resolvePath } from '../util/paths.ts';
+import { cachedFor, getOrCreate } from '../util/collections.ts';
+import { extensionOf, foldersAbove, joinPath, nameOf, resolvePath } from '../util/paths.ts';
+import { textOrEmpty } from './file-kind.ts';
+import { importCandidates } from './imports.ts';
 
 const SHELL = /^((ba|z)?sh|source|\.)$/;
 const INTERPRETER = /^(node|deno|bun|tsx|ts-node|npx|pnpm|uvx?|python[\d.]*|ruby|perl|php|pwsh|go)$/;
@@ -33,4 +36,69 @@ export function scriptsRunBy(command: string, snapshot: Snapshot, agents: readon
     return real && hasFile(snapshot.files, real) ? [real] : [];
   });
   return [...new Set(scripts)];
+}
+
+/** A local MCP server is listed among the hooks, since it too runs unasked. */
+export function isServer({ event }: { readonly event: string }): boolean {
+  return /^mcp(_s|S)ervers\./.test(event);
+}
+
+/** Ways to write "the folder of this script", and any variable that starts a path. */
+const FOLDER_PREFIX = /(?:\$\((?:cd |dirname )[^\n]{0,200}?\)+|\$\{[^}\n]{1,100}\}|\$\w+)"?\//g;
+
+const CASE_LABEL = /^[^(]*\)/;
+
+/** The commands of a shell script, with a computed folder read as `./`. A variable that names a script counts as sourcing it. */
+function shellLines(text: string): string[] {
+  return text.split(/\r?\n/).flatMap((line) => {
+    if (!/[./]|source/.test(line) || /^\s*#/.test(line)) return [];
+    return line
+      .replace(CASE_LABEL, '')
+      .replace(FOLDER_PREFIX, './')
+      .replaceAll('"', '')
+      .replace(/^\s*(?:local |readonly |export )?\w+=(\S+\.(?:ba)?sh)\s*$/, '. $1')
+      .split(/\$\(|[;&|)]/)
+      .map((command) => command.replace(/^(?:\s*(?:if|then|elif|else|do|while|!|\{)\s)+/, ''));
+  });
+}
+
+/** A line of a list or a here-document can look like a command that runs a data file. */
+function canRun(path: string): boolean {
+  const extension = extensionOf(nameOf(path));
+  return PROGRAM_EXTENSIONS.has(extension) || /^(|(ba|z)?sh|env|inc)$/.test(extension);
+}
+
+async function helpersOf(
+  path: string,
+  snapshot: Snapshot,
+  agents: readonly AgentInfo[],
+  folder: string,
+): Promise<string[]> {
+  const [text, own] = [await textOrEmpty(snapshot, path), foldersAbove(path).at(-1) ?? ''];
+  const imported = importCandidates(path, text).flatMap((name) => realInside(snapshot, joinPath(own, name)) ?? []);
+  const isShell = /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|z)?sh\b/.test(text);
+  const run = [...new Set(isShell ? shellLines(text) : [])].flatMap((line) =>
+    [own, folder].flatMap((start) => scriptsRunBy(line, snapshot, agents, start)),
+  );
+  return [...imported.filter((each) => hasFile(snapshot.files, each)), ...run.filter(canRun)];
+}
+
+/** Many hooks share their helpers. */
+const knownHelpers = cachedFor((_: Snapshot) => new Map<string, Promise<string[]>>());
+
+/** The scripts that a hook's command runs, and all that those source, run or import in turn. */
+export async function filesRunBy(
+  command: string,
+  snapshot: Snapshot,
+  agents: readonly AgentInfo[],
+  folder = '',
+): Promise<string[]> {
+  const found = new Set(scriptsRunBy(command, snapshot, agents, folder));
+  for (const path of found) {
+    const helpers = getOrCreate(knownHelpers(snapshot), `${folder}\0${path}`, () =>
+      helpersOf(path, snapshot, agents, folder),
+    );
+    for (const helper of await helpers) found.add(helper);
+  }
+  return [...found];
 }

@@ -43,6 +43,8 @@ export interface Decision {
   readonly isAutoAllowed?: boolean;
   /** The agent's classifier decides, with no prompt. The verdict is then an uncertain allow. */
   readonly isClassified?: boolean;
+  /** A script seems to write into a folder that the sandbox hides, but what it writes is thrown away. */
+  readonly isDiscarded?: boolean;
   /** `perms enforce` decides, and no rule. */
   readonly isByHook?: boolean;
   /** Other rules that match and do not decide. */

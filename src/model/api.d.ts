@@ -157,7 +157,10 @@ export interface RefOptions {
   readonly head?: string | undefined;
 }
 
-export interface DiffOptions extends CommonOptions, RefOptions {}
+export interface DiffOptions extends CommonOptions, RefOptions {
+  /** Names of features. A changed file in none of them is out of scope. */
+  readonly scope?: readonly string[] | undefined;
+}
 
 export interface DiffResult extends Strays {
   readonly version: 1;
@@ -205,6 +208,12 @@ export interface Change {
   readonly files?: readonly string[] | undefined;
   /** How many of those the lock does not show to be well tested. */
   readonly untested?: number | undefined;
+  /** Present where the cause is a rule that only one side has. */
+  readonly rule?: { readonly verdict: Verdict; readonly status: 'added' | 'removed' } | undefined;
+  /** Why `init` wrote the cause, where the lock says that it did. */
+  readonly origin?: Origin | undefined;
+  /** What the example does, if it is a risky command. */
+  readonly does?: string | undefined;
 }
 
 export interface ChangedFile {

@@ -26,6 +26,9 @@ export interface Update<Loaded extends Settings = Settings> {
   readonly agents: readonly AgentInfo[];
 }
 
+/** What the gravest kind of command `does`. */
+export const RUNS_ANYTHING = 'can run any command';
+
 /** A call that is, or may be, decided differently. */
 export interface CallDifference {
   readonly effect: Effect;

@@ -7,7 +7,7 @@ import {
   findSecrets,
   type GuardedPlace,
 } from '../facts/guard-places.ts';
-import { scriptsRunBy } from '../facts/hook-scripts.ts';
+import { filesRunBy, isServer, scriptsRunBy } from '../facts/hook-scripts.ts';
 import { standardSecrets } from '../facts/secret-files.ts';
 import type { Hook } from '../model/agent.ts';
 import type { Origin } from '../model/api.d.ts';
@@ -53,13 +53,14 @@ export async function baseline(
     'deploy',
   );
   add(findGitHooks(snapshot), 'deny', 'guard');
-  const hookScripts = hooks.flatMap(({ event, command }) =>
-    scriptsRunBy(command, snapshot, agents).map((path) => ({
-      pattern: escapePattern(path),
-      what: `run for ${event}`,
-      files: [path],
-    })),
-  );
+  const hookScripts: GuardedPlace[] = [];
+  for (const { event, command } of hooks) {
+    // What a server imports is often the product itself, which the agent is there to edit.
+    const paths = await (isServer({ event }) ? scriptsRunBy : filesRunBy)(command, snapshot, agents);
+    hookScripts.push(
+      ...paths.map((path) => ({ pattern: escapePattern(path), what: `run for ${event}`, files: [path] })),
+    );
+  }
   add(
     uniqueBy(hookScripts, ({ pattern }) => pattern),
     'deny',

@@ -98,8 +98,8 @@ function aliasesOf(name: string, names: readonly string[], given: readonly strin
 async function findFeature(
   given: string,
   newAliases: readonly string[],
-  { snapshot, history }: Facts,
-  { config, configFile }: ScopeChoices,
+  { snapshot, history }: Pick<Facts, 'snapshot' | 'history'>,
+  { config, configFile }: Pick<ScopeChoices, 'config' | 'configFile'>,
 ): Promise<Feature> {
   const configured = configuredFeatures(config);
   const [name, entry]: [string, FeatureConfig] = findByName(given, configured, ([key, { aliases = [] }]) => [
@@ -142,6 +142,19 @@ async function findFeature(
   const translation = translateAll(globs, snapshot.files);
   if (translation.files.length === 0) warnings.push(`The globs of "${name}" match no file yet.`);
   return { name, source: configFile, isDiscovered: found.length > 0, related, ...translation, toSave, warnings };
+}
+
+/** Whether a path, which need not exist yet, is in one of these features. */
+export async function featureMatcher(
+  names: readonly string[],
+  facts: Pick<Facts, 'snapshot' | 'history'>,
+  choices: Pick<ScopeChoices, 'config' | 'configFile'>,
+): Promise<(path: string) => boolean> {
+  const features = await Promise.all(names.map((name) => findFeature(name, [], facts, choices)));
+  const entryFor = editEntryFinder(
+    featureEntries(features.map(({ patterns, name }) => ({ patterns, evidence: name }))),
+  );
+  return (path) => entryFor(path) !== undefined;
 }
 
 /** Undefined where the config names no feature and no commits. `fixed` is the baseline with the pins. */

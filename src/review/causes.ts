@@ -2,14 +2,17 @@
 
 import type { Cause, Change, Effect } from '../model/api.d.ts';
 import { type CallKind, callToJson, isPathKind } from '../model/call.ts';
-import type { CallDifference, Difference, SettingChange } from '../model/changes.ts';
+import { type CallDifference, type Difference, RUNS_ANYTHING, type SettingChange } from '../model/changes.ts';
 import type { Session } from '../model/session.ts';
 import type { Rule } from '../model/settings.ts';
 import { VERDICTS } from '../model/verdict.ts';
 import { cachedFor, groupBy, uniqueBy } from '../util/collections.ts';
 import { count } from '../util/words.ts';
-import { clauseFor, countUntested, targetsOf } from './clauses.ts';
+import { clauseFor, countUntested, isPiped, targetsOf } from './clauses.ts';
 import { causeAt, EFFECTS, entryOf, type Review, settingCause } from './side.ts';
+
+/** The fields of a change that name the rule behind it. */
+type RuleCause = Pick<Change, 'rule' | 'origin'> & { readonly cause: Cause };
 
 type Similar = [CallDifference, ...CallDifference[]];
 
@@ -29,14 +32,17 @@ function worstOf(effects: readonly (Effect | undefined)[]): Effect | undefined {
 
 /** Groups the differences that one clause can describe. The most important group comes first. */
 function similarSets(differences: readonly Difference[]): Similar[] {
-  const ordered = differences
-    .filter(hasCall)
+  const calls = differences.filter(hasCall);
+  const plainEffects = new Set(calls.flatMap(({ call, effect }) => (isPiped(call.target) ? [] : effect)));
+  const ordered = calls
+    .filter(({ call, effect }) => !isPiped(call.target) || !plainEffects.has(effect))
     .sort(
       (a, b) =>
         EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect) ||
         Number(!a.exists) - Number(!b.exists) ||
         CALL_ORDER.indexOf(a.call.kind) - CALL_ORDER.indexOf(b.call.kind) ||
         VERDICTS.indexOf(a.after.verdict) - VERDICTS.indexOf(b.after.verdict) ||
+        Number(a.does !== RUNS_ANYTHING) - Number(b.does !== RUNS_ANYTHING) ||
         Number(!a.does) - Number(!b.does),
     );
   const once = uniqueBy(ordered, ({ call }) => `${isPathKind(call.kind) || call.kind} ${call.target}`);
@@ -60,6 +66,7 @@ async function witnessFields(review: Review, differences: readonly CallDifferenc
   return {
     ...(isSure && { from: before.verdict, to: after.verdict }),
     example: callToJson(call),
+    ...(first.does && { does: first.does }),
     ...(files.length > 0 && { files, untested: await untestedAmong(review, differences) }),
   };
 }
@@ -74,7 +81,7 @@ function capitalised(text: string): string {
 }
 
 /** The changes that one rule causes in one direction. Generated rules with the same evidence count as one. */
-async function ruleChanges(review: Review, causes: ReadonlyMap<Difference, Cause | undefined>): Promise<Change[]> {
+async function ruleChanges(review: Review, causes: ReadonlyMap<Difference, RuleCause | undefined>): Promise<Change[]> {
   const differences = [...causes.keys()];
   const sets = similarSets(differences);
   const [leading] = sets;
@@ -83,7 +90,7 @@ async function ruleChanges(review: Review, causes: ReadonlyMap<Difference, Cause
     if (!first?.doubt) return [];
     const { effect, doubt } = first;
     const summary = doubt.rule ? doubt.reason : capitalised(doubt.reason);
-    return [{ effect, kind: doubt.rule ? 'pattern' : 'setting', summary, cause: causes.get(first) }];
+    return [{ effect, kind: doubt.rule ? 'pattern' : 'setting', summary, ...causes.get(first) }];
   }
   // A later set is reported only if it is about real files or commands of the same kind, with other verdicts.
   const reported = sets.filter(
@@ -101,7 +108,7 @@ async function ruleChanges(review: Review, causes: ReadonlyMap<Difference, Cause
       const byRules = kind === 'files' && rules > 1 ? `; by ${rules} generated rules like this one` : '';
       const note = isAbsent ? '; no such file is in the repository' : byRules;
       const summary = capitalised(clauseFor(set, proof.untested)) + note;
-      return { effect: set[0].effect, kind, summary, cause: causes.get(set[0]), ...proof };
+      return { effect: set[0].effect, kind, summary, ...causes.get(set[0]), ...proof };
     }),
   );
 }
@@ -136,16 +143,21 @@ async function settingChange(
 }
 
 /** Makes the function that finds the rule responsible for a difference. One rule always gives the same object. */
-function ruleFinder(review: Review): (difference: Difference) => Cause | undefined {
+function ruleFinder(review: Review): (difference: Difference) => RuleCause | undefined {
   const { before, after } = review;
   const nameOf = ({ verdict, text }: Rule): string => `${verdict} ${text}`;
   const namesIn = cachedFor(({ settings }: Session) => new Set(settings.rules.map(nameOf)));
   const headRules = new Set(after.settings.rules);
   const isChanged = (rule: Rule | undefined): boolean =>
     rule !== undefined && !namesIn(headRules.has(rule) ? before : after).has(nameOf(rule));
-  const causeOf = cachedFor((rule: Rule): Cause => {
+  const causeOf = cachedFor((rule: Rule): RuleCause => {
     const side = headRules.has(rule) ? 'head' : 'base';
-    return causeAt(side, rule, rule.text, entryOf(review[side], rule)?.evidence);
+    const entry = entryOf(review[side], rule);
+    return {
+      cause: causeAt(side, rule, rule.text, entry?.evidence),
+      ...(entry && { origin: entry.origin }),
+      ...(isChanged(rule) && { rule: { verdict: rule.verdict, status: side === 'head' ? 'added' : 'removed' } }),
+    };
   });
   const without = cachedFor((rule: Rule): Session => {
     const session = headRules.has(rule) ? after : before;
@@ -171,11 +183,11 @@ function ruleFinder(review: Review): (difference: Difference) => Cause | undefin
 /** A new coverage report changes many generated rules that each decide one file. These are reported as one change. */
 function singleFileRules(
   { head }: Review,
-  caused: readonly (readonly [Difference, Cause | undefined])[],
-): Set<Cause | undefined> {
+  caused: readonly (readonly [Difference, RuleCause | undefined])[],
+): Set<RuleCause | undefined> {
   const singles = [...groupBy(caused, ([, cause]) => cause)].filter(([cause, group]) => {
     const files = targetsOf(group.flatMap(([each]) => (hasCall(each) && isFile(each) ? [each] : [])));
-    return cause?.evidence !== undefined && files.length === 1 && head.lock?.coverage?.has(files[0] ?? '');
+    return cause?.origin !== undefined && files.length === 1 && head.lock?.coverage?.has(files[0] ?? '');
   });
   return new Set(singles.length > MOST_SINGLE_FILES ? singles.map(([cause]) => cause) : []);
 }
@@ -201,10 +213,11 @@ export async function changesByCause(
   const caused = (bySetting.get(undefined) ?? []).map((difference) => [difference, ruleOf(difference)] as const);
   const withFiles = new Set(caused.flatMap(([each, cause]) => (hasCall(each) && isFile(each) ? [cause] : [])));
   const singles = singleFileRules(review, caused);
-  const byRule = groupBy(caused, ([difference, cause]) => {
-    if (singles.has(cause)) return String(difference.effect === 'narrows');
+  const byRule = groupBy(caused, ([difference, found]) => {
+    if (singles.has(found)) return String(difference.effect === 'narrows');
+    const cause = found?.cause;
     // `init` writes several rules for one reason, such as each spelling of a command.
-    const reason = withFiles.has(cause) ? undefined : cause?.evidence;
+    const reason = withFiles.has(found) ? undefined : cause?.evidence;
     const source = reason ?? (cause ? `${cause.file} ${cause.line} ${cause.text}` : difference.doubt?.reason);
     return JSON.stringify([difference.effect === 'narrows', cause?.side, source ?? difference.call?.kind]);
   });

@@ -6,13 +6,14 @@ import { hookChanges } from '../agents/shared/hook-changes.ts';
 import { startFolders } from '../facts/start-folders.ts';
 import type { Agent } from '../model/agent.ts';
 import type { Change } from '../model/api.d.ts';
-import type { SettingChange, Update } from '../model/changes.ts';
+import { RUNS_ANYTHING, type SettingChange, type Update } from '../model/changes.ts';
 import type { Session } from '../model/session.ts';
 import { resolvePath } from '../util/paths.ts';
 import { codeSpan } from '../util/words.ts';
 import { changesByCause } from './causes.ts';
 import { differencesOf } from './differences.ts';
 import { hookPolicyChanges } from './hook-policy.ts';
+import { reachChanges } from './reach.ts';
 import { EFFECTS, type Side, teamSession } from './side.ts';
 
 const KINDS: readonly Change['kind'][] = ['setting', 'files', 'command', 'tool', 'pattern'];
@@ -42,10 +43,11 @@ async function changesFor(agent: Agent, base: Side, head: Side): Promise<Change[
     const open = ({ snapshot }: Side): Promise<Session> => teamSession(agent, snapshot, context);
     const [before, after] = await Promise.all([open(base), open(head)]);
     const review = { base, head, before, after, agents: AGENTS };
-    const found = await changesByCause(review, await differencesOf(review), [
-      ...(await hookPolicyChanges(review)),
-      ...(await settingChanges(review)),
-    ]);
+    const settings = [...(await hookPolicyChanges(review)), ...(await settingChanges(review))];
+    const found = [
+      ...(await changesByCause(review, await differencesOf(review), settings)),
+      ...(await reachChanges(review)),
+    ];
     const prefix = folder === '' ? '' : `Started in ${codeSpan(`${folder}/`)}: `;
     // Some of the root's settings load in a subfolder too, and their changes are reported once.
     for (const change of found.filter((each) => !reported.has(keyOf(each)))) {
@@ -56,7 +58,12 @@ async function changesFor(agent: Agent, base: Side, head: Side): Promise<Change[
   return changes;
 }
 
-/** Widenings come first. The list is empty if the two sides decide everything alike. */
+/** Lower is graver: a way to run anything, then a changed setting, then a risky command. */
+function gravityOf({ kind, does }: Change): number {
+  return does === RUNS_ANYTHING ? -2 : kind === 'setting' ? -1 : does ? 0 : KINDS.indexOf(kind);
+}
+
+/** Widenings come first, and the gravest of them. The list is empty if the two sides decide everything alike. */
 export async function verdictChanges(base: Side, head: Side): Promise<Change[]> {
   const changes: Change[][] = [];
   for (const agent of AGENTS) changes.push(await changesFor(agent, base, head));
@@ -65,7 +72,7 @@ export async function verdictChanges(base: Side, head: Side): Promise<Change[]> 
     .sort(
       (a, b) =>
         EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect) ||
-        KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
+        gravityOf(a) - gravityOf(b) ||
         (b.files?.length ?? 0) - (a.files?.length ?? 0),
     );
 }

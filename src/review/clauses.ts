@@ -38,6 +38,13 @@ function pathClause(first: CallDifference, targets: readonly string[], untested:
   return `${files} ${transition(first, targets.length > 1)}${untested ? `; ${share} untested` : ''}`;
 }
 
+const PIPED = /^(ls \| )?xargs (?!sh -c)(?=\S)/;
+
+/** `compare` tries `xargs` in front of a command. It is an example of last resort, since nobody wrote a rule for it. */
+export function isPiped(command: string): boolean {
+  return PIPED.test(command);
+}
+
 function commandClause(first: CallDifference, targets: readonly string[]): string {
   const { before, after, effect, does } = first;
   const isPlural = targets.length > 1;
@@ -50,7 +57,9 @@ function commandClause(first: CallDifference, targets: readonly string[]): strin
     'allow deny': `${is} now refused`,
     'ask deny': `${is} now refused instead of asking`,
   };
-  const names = targets.map(codeSpan);
+  const names = targets.map((target) =>
+    isPiped(target) ? `${codeSpan(target.replace(PIPED, ''))} with arguments from a pipe` : codeSpan(target),
+  );
   if (does && effect !== 'narrows') names[0] += ` (${does})`;
   return `${sample(names, 2)} ${effect === 'may-widen' ? transition(first, isPlural) : phrases[`${before.verdict} ${after.verdict}`]}`;
 }

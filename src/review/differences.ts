@@ -1,20 +1,24 @@
 // Finds the calls that two sessions decide differently: on existing files, tasks and risky commands, and on
 // anything else that their rules could match.
 
+import { ANY_COMMAND, routesThrough } from '../agents/shared/linting.ts';
+import { INTERPRETERS } from '../catalog/launchers.ts';
 import { riskyCommands } from '../catalog/risky-commands.ts';
 import { follow, listTasks } from '../facts/tasks/index.ts';
 import { type Decision, withoutLinks, withoutPrompts } from '../model/agent.ts';
 import type { Effect } from '../model/api.d.ts';
 import { bash, type Call } from '../model/call.ts';
-import { affectedKinds, type CallDifference, type Difference } from '../model/changes.ts';
+import { affectedKinds, type CallDifference, type Difference, RUNS_ANYTHING } from '../model/changes.ts';
 import { directionOf, mayDiffer } from '../model/comparison.ts';
-import type { Settings } from '../model/settings.ts';
+import type { Session } from '../model/session.ts';
+import type { Rule, Settings } from '../model/settings.ts';
 import { hazardsOf } from '../policy/commands/hazards.ts';
 import { commandLine } from '../shell/word.ts';
-import { lowerBound } from '../util/collections.ts';
+import { lowerBound, uniqueBy } from '../util/collections.ts';
 import { codeSpan } from '../util/words.ts';
 import { isHookChanged, newFileCalls } from './hook-policy.ts';
 import type { Review } from './side.ts';
+import { examplesOf } from './tests/probes.ts';
 
 /** Tried even where no rule names them, since a mode or a rule for all commands decides them too. */
 const EVERYDAY_PROGRAMS = ['git', 'rm', 'curl'];
@@ -24,8 +28,7 @@ function effectOf(before: Decision, after: Decision): Effect | undefined {
     const direction = directionOf({ before, after });
     return direction && (direction === 'looser' ? 'widens' : 'narrows');
   }
-  // A script may seem to write into a folder that the sandbox hides, but what it writes is discarded.
-  if (after.rule?.verdict === 'deny' && !after.certain) return undefined;
+  if (after.isDiscarded || (after.rule?.verdict === 'deny' && !after.certain)) return undefined;
   if (after.certain && directionOf({ before, after }) === 'stricter') return 'narrows';
   return before.certain && mayDiffer(before, after, 'looser') ? 'may-widen' : undefined;
 }
@@ -80,37 +83,57 @@ async function inTasks(review: Review): Promise<CallDifference[]> {
 function inKnownCommands(review: Review): CallDifference[] {
   const rules = [...review.before.settings.rules, ...review.after.settings.rules];
   const named = new Set([...EVERYDAY_PROGRAMS, ...rules.flatMap(({ text }) => text.match(/[\w-]+/g) ?? [])]);
-  return riskyCommands()
+  const risky = riskyCommands()
     .filter(({ words, remote }) => named.has(words[0] ?? '') && !remote)
     .flatMap(({ example, does }) =>
       differingAmong(review, [bash(commandLine(example))]).map((each) => ({ ...each, does })),
     );
+  const routes = INTERPRETERS.filter(({ program }) => named.has(program))
+    .flatMap((interpreter) => routesThrough(interpreter))
+    .map((route) => bash(route(ANY_COMMAND)));
+  const allowed = differingAmong(review, routes).filter(({ after }) => after.verdict === 'allow' && after.rule);
+  const opened = uniqueBy(allowed, ({ after }) => after.rule);
+  return [...opened.map((each) => ({ ...each, does: RUNS_ANYTHING })), ...risky];
 }
 
 /**
- * Removed ask rules whose calls still ask, but now only by default. An ask rule prompts in every mode, and the default
- * does not, so the removal matters although no verdict changes.
+ * The ask rules that only `own` has, whose calls ask in `other` too, but only by default. An ask rule prompts in every
+ * mode, and the default does not, so it matters although no verdict changes.
  */
-function removedAskRules({ before, after }: Review, onFiles: readonly Call[]): Difference[] {
-  const kept = new Set(after.settings.rules.map(({ verdict, text }) => `${verdict} ${text}`));
-  const gone = new Set(
-    before.settings.rules.filter(({ verdict, text }) => verdict === 'ask' && !kept.has(`ask ${text}`)),
+function askRulesOnlyIn(own: Session, other: Session, onFiles: readonly Call[]): Map<Rule, Call> {
+  const shared = new Set(other.settings.rules.map(({ verdict, text }) => `${verdict} ${text}`));
+  const only = new Set(
+    own.settings.rules.filter(({ verdict, text }) => verdict === 'ask' && !shared.has(`ask ${text}`)),
   );
-  if (gone.size === 0) return [];
-  const promptless = after.withContext(withoutPrompts(after.context));
+  const found = new Map<Rule, Call>();
+  if (only.size === 0) return found;
+  const promptless = other.withContext(withoutPrompts(other.context));
   const calls: Call[] = [
     ...onFiles.filter(({ kind }) => kind === 'edit'),
     ...riskyCommands().map(({ example }) => bash(commandLine(example))),
+    ...examplesOf(own).flatMap(({ rule, calls }) =>
+      shared.has(`ask ${rule.text}`) || rule.verdict !== 'ask' ? [] : calls,
+    ),
   ];
-  return calls.flatMap((call): Difference[] => {
-    const { rule, beaten = [] } = before.decide(call);
-    // This ask only limited an allow. If the call still asks, that allow is gone too.
-    if (!rule || !gone.has(rule) || beaten.some(({ verdict }) => verdict === 'allow')) return [];
-    if (after.decide(call).verdict !== 'ask' || promptless.decide(call).verdict !== 'allow') return [];
-    gone.delete(rule);
-    const reason = `No rule holds ${codeSpan(call.target)} any more, so it asks only until a mode skips prompts`;
-    return [{ effect: 'may-widen', doubt: { reason, rule, mayLoosen: true } }];
+  for (const call of calls) {
+    const { rule, beaten = [] } = own.decide(call);
+    // This ask only limits an allow. If the call asks without it, that allow is missing too.
+    if (!rule || !only.has(rule) || found.has(rule) || beaten.some(({ verdict }) => verdict === 'allow')) continue;
+    if (other.decide(call).verdict === 'ask' && promptless.decide(call).verdict === 'allow') found.set(rule, call);
+  }
+  return found;
+}
+
+function inOtherModes({ before, after }: Review, onFiles: readonly Call[]): Difference[] {
+  const removed = [...askRulesOnlyIn(before, after, onFiles)].map(([rule, { target }]): Difference => {
+    const reason = `No rule holds ${codeSpan(target)} any more, so it asks only until a mode skips prompts`;
+    return { effect: 'may-widen', doubt: { reason, rule, mayLoosen: true } };
   });
+  const added = [...askRulesOnlyIn(after, before, onFiles)].map(([rule, { target }]): Difference => {
+    const reason = `${codeSpan(target)} now asks even where a mode skips prompts`;
+    return { effect: 'narrows', doubt: { reason, rule, mayLoosen: false } };
+  });
+  return [...removed, ...added];
 }
 
 /** What `compare` finds, which includes files and commands that do not exist yet. */
@@ -147,7 +170,7 @@ export async function differencesOf(review: Review): Promise<Difference[]> {
       : []),
     ...(await inTasks(review)),
     ...inKnownCommands(review),
-    ...removedAskRules(review, onFiles),
+    ...inOtherModes(review, onFiles),
     ...inPatterns(review),
   ];
 }

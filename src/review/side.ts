@@ -12,6 +12,7 @@ import type { Snapshot } from '../model/snapshot.ts';
 import { type Thresholds, thresholdsOf } from '../policy/grades.ts';
 import { CONFIG_FILE, type Config, parseConfig } from '../project/config.ts';
 import { type Lock, readLock } from '../project/lock.ts';
+import type { Move } from '../repo/renames.ts';
 import { cachedFor, groupBy } from '../util/collections.ts';
 import { PermsError } from '../util/errors.ts';
 
@@ -26,6 +27,8 @@ export interface Side extends Revision {
   readonly context: Context;
   /** The only files that can be symbolic links, where git has listed them. */
   readonly possibleLinks?: ReadonlySet<string>;
+  /** The files that git found renamed since the other side. */
+  readonly moves?: readonly Move[];
   /** Undefined where there is none, or it cannot be read. */
   readonly lock: Lock | undefined;
   readonly notes: readonly string[];

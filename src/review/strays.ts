@@ -3,11 +3,19 @@
 
 import { AGENTS } from '../agents/index.ts';
 import { fileKinds } from '../facts/file-kind.ts';
+import { type History, readHistory } from '../facts/history.ts';
+import { STUDIED_COMMITS } from '../facts/index.ts';
+import type { Agent } from '../model/agent.ts';
 import type { ChangedFile, Hold, Stray, Strays, Unmeasured } from '../model/api.d.ts';
 import type { Call } from '../model/call.ts';
 import type { Session } from '../model/session.ts';
+import { featureMatcher } from '../policy/features.ts';
+import { CONFIG_FILE } from '../project/config.ts';
 import { uniqueBy } from '../util/collections.ts';
-import { causeAt, entryOf, type Side, sessionsOf } from './side.ts';
+import { codeSpan, listed } from '../util/words.ts';
+import { causeAt, configOf, entryOf, type Side, sessionsOf } from './side.ts';
+
+const ANY_NEW_FILE: Call = { kind: 'write', target: 'any-new-file' };
 
 async function configuredIn(side: Side): Promise<Session[]> {
   return (await sessionsOf(AGENTS, side)).filter(({ settings }) => settings.files.length > 0);
@@ -36,7 +44,9 @@ function restrictionsOn(call: Call, base: Side, sessions: readonly Session[], sc
     if (verdict === 'allow') return [];
     const entry = entryOf(base, rule);
     const isLoss = isInPolicy && (!rule || entry !== undefined);
-    if (verdict === 'ask' && !isByHook && (isLoss || (!rule && !scoped.includes(session)))) return [];
+    // A rule that holds every file, such as read access to the whole workspace, is a default too.
+    const isDefault = (): boolean => !rule || rule === session.decide(ANY_NEW_FILE).rule;
+    if (verdict === 'ask' && !isByHook && (isLoss || (!scoped.includes(session) && isDefault()))) return [];
     return [
       { agent: session.agent.id, verdict, reason, cause: rule && causeAt('base', rule, rule.text, entry?.evidence) },
     ];
@@ -98,14 +108,38 @@ async function deletedTests(base: Side, head: Side, changed: readonly ChangedFil
   });
 }
 
+/** Adds the files outside the features of `--scope`. The base defines them, so that a change cannot excuse itself. */
+async function withFeatureScope(
+  base: Side,
+  changed: readonly ChangedFile[],
+  names: readonly string[],
+  strays: readonly Stray[],
+): Promise<Stray[]> {
+  const { snapshot } = base;
+  const { config = { version: 1 } } = await configOf(base);
+  const history = (): Promise<History> => readHistory(snapshot.root, STUDIED_COMMITS);
+  const isInside = await featureMatcher(names, { snapshot, history }, { config, configFile: CONFIG_FILE });
+  const held = new Map(strays.map((stray) => [stray.path, stray]));
+  const agent = (await configuredIn(base))[0]?.agent ?? (AGENTS[0] as Agent);
+  const hold: Hold = { agent: agent.id, verdict: 'ask', reason: `it is outside ${listed(names.map(codeSpan))}` };
+  return changed.flatMap(
+    (file) =>
+      held.get(file.path) ?? (callsOf(file).every(({ target }) => isInside(target)) ? [] : { ...file, holds: [hold] }),
+  );
+}
+
 export async function checkChangedFiles(
   base: Side,
   head: Side,
   changed: readonly ChangedFile[],
+  features: readonly string[] = [],
 ): Promise<Strays & { readonly notes: readonly string[] }> {
   if (changed.length === 0) return { outOfScope: [], unmeasured: [], deletedTests: [], notes: [] };
+  const found = await outOfScope(base, changed);
   return {
-    ...(await outOfScope(base, changed)),
+    ...(features.length > 0
+      ? { outOfScope: await withFeatureScope(base, changed, features, found.outOfScope), notes: [] }
+      : found),
     unmeasured: await unmeasured(base, head, changed),
     deletedTests: await deletedTests(base, head, changed),
   };

@@ -42,7 +42,9 @@ describe('the comment', () => {
     const second = await run({ 'fail-on': 'out-of-scope, widening' });
     expect(second.status).toBe(1);
     expect(second.commands).toMatch(/^::error title=perms::This job fails on .*widening/m);
-    expect(github.writes).toEqual(['POST issues/7/comments']);
+    expect(github.comments).toMatchObject([{ body: expect.stringContaining('`/perms accept`') }]);
+    await run({ 'fail-on': 'widening' });
+    expect(github.writes).toEqual(['POST issues/7/comments', 'PATCH issues/comments/1']);
   });
 
   test.each([
@@ -129,6 +131,45 @@ test('on a push, lint and the check annotate, and nothing is sent', async () => 
   expect(commands).toMatch(/^::error file=.perms\/lock.json,.*out of date/m);
 });
 
+describe('accepting a widening', () => {
+  const GATE = { 'fail-on': 'certain-widening' };
+  const review = (commit_id, more = {}) => ({
+    user: PERSON,
+    state: 'APPROVED',
+    body: 'Fine.\r\n/perms accept',
+    commit_id,
+    ...more,
+  });
+
+  test('takes an approval by another person with write access', async () => {
+    const { run, event } = pullRequest(WIDER);
+    event.pull_request.user = { login: 'author' };
+    const person = (login) => ({ user: { login, type: 'User' } });
+    const others = [person('author'), person('stranger'), { user: BOT }, { state: 'DISMISSED' }, { body: 'LGTM' }];
+    github.reviews = others.map((more) => review(github.head, more));
+    expect((await run(GATE)).status).toBe(1);
+    github.reviews.push(review(github.head));
+    expect(await run(GATE)).toMatchObject({ status: 0, summary: expect.stringContaining('`maintainer` accepted') });
+    expect((await run({ 'fail-on': 'out-of-scope' })).summary).not.toContain('accepted');
+    github.reviews.push(review(github.head, { state: 'CHANGES_REQUESTED' }));
+    expect((await run(GATE)).status).toBe(1);
+  });
+
+  test('holds until a later push widens more', async () => {
+    const { repo, run, event } = pullRequest(WIDER);
+    github.reviews = [review(github.head)];
+    repo.git('checkout', '-q', 'change');
+    const push = (files) => {
+      repo.commit(files);
+      github.head = repo.git('rev-parse', 'HEAD').trim();
+      event.pull_request.head = { sha: github.head };
+      return run(GATE);
+    };
+    expect((await push({ 'notes.md': 'x\n' })).status).toBe(0);
+    expect((await push({ '.claude/settings.json': { permissions: { allow: ['Bash(git push *)'] } } })).status).toBe(1);
+  });
+});
+
 test('a merge group is compared with its base', async () => {
   const { repo, event } = pullRequest(WIDER);
   const group = { merge_group: { base_sha: event.pull_request.base.sha } };
@@ -138,5 +179,5 @@ test('a merge group is compared with its base', async () => {
 test('a misspelt gate is an error', async () => {
   const { status, commands } = await runAction(repository(), github, {}, { 'fail-on': 'widen' });
   expect(status).toBe(2);
-  expect(commands).toContain('takes widening, out-of-scope or never, not "widen"');
+  expect(commands).toContain('takes widening, certain-widening, out-of-scope or never, not "widen"');
 });

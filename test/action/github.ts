@@ -1,4 +1,4 @@
-// GitHub's REST API for issue comments, on loopback, as its documentation describes it.
+// GitHub's REST API for comments and reviews, on loopback, as its documentation describes it.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
@@ -11,7 +11,15 @@ const LONGEST_BODY = 65_536;
 
 /** It knows the tokens `write`, `read` and `personal`, and pull request 7 of team/project. */
 export async function mockGitHub() {
-  const github = { url: '', head: '', comments: [], writes: [], isLimited: false, close: () => server.close() };
+  const github = {
+    url: '',
+    head: '',
+    comments: [],
+    reviews: [],
+    writes: [],
+    isLimited: false,
+    close: () => server.close(),
+  };
 
   function page({ searchParams }) {
     const size = Math.min(100, Number(searchParams.get('per_page') ?? 30));
@@ -32,6 +40,9 @@ export async function mockGitHub() {
     if (github.isLimited) return [403, { message: 'API rate limit exceeded' }, { 'x-ratelimit-remaining': '0' }];
     if (route === 'GET /user') return token === 'personal' ? [200, PERSON] : FORBIDDEN;
     if (route === 'GET pulls/7') return [200, { number: 7, head: { sha: github.head } }];
+    if (route === 'GET pulls/7/reviews') return [200, github.reviews];
+    const [, login] = /^GET collaborators\/(.+)\/permission$/.exec(route) ?? [];
+    if (login) return [200, { permission: login === 'stranger' ? 'read' : 'write' }];
     if (route === 'GET issues/7/comments') return page(url);
     const edited = github.comments.find(({ id }) => route === `PATCH issues/comments/${id}`);
     if (!edited && route !== 'POST issues/7/comments') return [404, { message: 'Not Found' }];

@@ -1,12 +1,15 @@
 // Describes changed hooks to `perms diff`. A hook runs with no prompt, so a change to it or its script may widen.
 
 import { textOrEmpty } from '../../facts/file-kind.ts';
-import { scriptsRunBy } from '../../facts/hook-scripts.ts';
+import { filesRunBy, isServer } from '../../facts/hook-scripts.ts';
 import type { Hook } from '../../model/agent.ts';
 import type { Effect } from '../../model/api.d.ts';
 import type { SettingChange, SettingSource, Update } from '../../model/changes.ts';
+import { isOwnCommand } from '../../model/hook.ts';
+import { realInside } from '../../model/snapshot.ts';
+import { hasFile } from '../../repo/listing.ts';
 import { groupBy, uniqueBy } from '../../util/collections.ts';
-import { codeSpan } from '../../util/words.ts';
+import { codeSpan, sample } from '../../util/words.ts';
 
 /** A hook on one of these events can block an action, so removing it may let the action through. */
 const BLOCKING_EVENTS =
@@ -30,26 +33,48 @@ export function effectOfRemoving(hooks: readonly Hook[]): Effect {
   return hooks.some(({ event }) => BLOCKING_EVENTS.test(event)) ? 'may-widen' : 'narrows';
 }
 
-/** Scripts that changed, while the hook that runs them did not. */
-async function scriptChanges(update: Update, hooks: readonly Hook[]): Promise<SettingChange[]> {
+/** How a script has changed, if it has. Other line endings are no change. */
+async function fateOf({ base, head }: Update, path: string): Promise<string | undefined> {
+  if (head.changed?.has(path) === false && realInside(base.snapshot, path) === path) return undefined;
+  const [was = '', is = ''] = await Promise.all([base, head].map(({ snapshot }) => textOrEmpty(snapshot, path)));
+  if (was.replaceAll('\r\n', '\n') !== is.replaceAll('\r\n', '\n')) return is ? 'changes' : 'is gone';
+  const [old, now] = await Promise.all([base, head].map(({ snapshot }) => (is ? snapshot.read(path) : '')));
+  if (old !== now || !head.changed?.has(path)) return undefined;
+  // Git says that it changed, and its text did not. A script that is too large to read has no text on either side.
+  return is ? 'gains or loses its run bit' : 'changes';
+}
+
+/** Scripts and their helpers that changed, while the hook or server that runs them did not. */
+export async function scriptChanges(update: Update, hooks: readonly Hook[]): Promise<SettingChange[]> {
   const { base, head } = update;
-  const { folder } = update.after;
-  const run = hooks.flatMap((hook) =>
-    [base, head]
-      .flatMap(({ snapshot }) => scriptsRunBy(hook.command, snapshot, update.agents, folder))
-      .map((path) => ({ hook, path })),
-  );
-  const changes: SettingChange[] = [];
-  for (const { hook, path } of uniqueBy(run, (each) => each.path)) {
-    const [was, is] = await Promise.all(
-      [base, head].map(async ({ snapshot }) => (await textOrEmpty(snapshot, path)).replaceAll('\r\n', '\n')),
-    );
-    // A script that is too large to read has an empty text on both sides, so git's word counts too.
-    if (was === is && (is !== '' || !head.changed?.has(path))) continue;
-    const title = `${codeSpan(path)} ${is || was === is ? 'changes' : 'is gone'}, and the ${codeSpan(hook.event)} hook runs it unasked`;
-    changes.push({ title, effect: 'may-widen', source: { side: 'head', place: hook, name: hook.event } });
+  // Where a script no longer reaches a helper, the script has changed too. Only a deleted file needs the base.
+  const hasDeletions = !head.changed || [...head.changed].some((path) => !hasFile(head.snapshot.files, path));
+  const seen = new Set<string>();
+  const changed: { hook: Hook; path: string; fate: string }[] = [];
+  for (const hook of uniqueBy(hooks, ({ command }) => command)) {
+    for (const { snapshot } of hasDeletions ? [base, head] : [head]) {
+      for (const path of await filesRunBy(hook.command, snapshot, update.agents, update.after.folder)) {
+        const fate = seen.size < seen.add(path).size && (await fateOf(update, path));
+        if (fate) changed.push({ hook, path, fate });
+      }
+    }
   }
-  return changes;
+  return changed.slice(0, 1).map(({ hook, fate }) => {
+    const runners = [...new Set(changed.map((each) => runnerOf(each.hook)))];
+    const paths = sample(
+      changed.map(({ path }) => codeSpan(path)),
+      10,
+    );
+    const [verb, them] = changed.length > 1 ? ['change', 'them'] : [fate, 'it'];
+    const title = `${paths} ${verb}, and ${sample(runners, 2)} ${runners.length > 1 ? 'run' : 'runs'} ${them} unasked`;
+    return { title, effect: 'may-widen', source: { side: 'head', place: hook, name: hook.event } };
+  });
+}
+
+function runnerOf(hook: Hook): string {
+  return isServer(hook)
+    ? `the MCP server ${codeSpan(hook.event.replace(/^\w+\./, ''))}`
+    : `the ${codeSpan(hook.event)} hook`;
 }
 
 export async function hookChanges(
@@ -65,10 +90,22 @@ export async function hookChanges(
   });
   // An added and a removed hook on the same event are reported as one hook that changed.
   const unpaired = groupBy(removed, ({ event }) => event.replace(/\(.*/s, ''));
-  const additions = added.map((hook) => {
-    const old = unpaired.get(hook.event.replace(/\(.*/s, ''))?.shift();
+  const pairs = new Map(added.map((hook) => [hook, unpaired.get(hook.event.replace(/\(.*/s, ''))?.shift()]));
+  const fresh = groupBy(
+    added.filter((hook) => !pairs.get(hook)),
+    ({ command }) => command,
+  );
+  const additions = [...pairs].flatMap(([hook, old]) => {
     const [event, command] = [codeSpan(hook.event), commandOf(hook)];
-    if (!old) return change('head', hook, 'may-widen', `A new ${event} hook runs ${command} unasked`);
+    if (!old) {
+      const alike = fresh.get(hook.command) ?? [];
+      if (alike[0] !== hook) return [];
+      const events = sample(alike.map((each) => codeSpan(each.event)));
+      // What this hook allows is compared call by call, and reported by itself.
+      if (isOwnCommand(update.after.agent.id, hook.command))
+        return change('head', hook, 'narrows', `\`perms enforce\` now runs on ${events}`);
+      return change('head', hook, 'may-widen', `A new ${events} hook runs ${command} unasked`);
+    }
     const what =
       old.command !== hook.command
         ? `runs ${command} instead of ${commandOf(old)}`

@@ -1,6 +1,5 @@
 // Helps an agent describe changed settings to `perms diff`, whatever the format of its files.
 
-import type { Effect } from '../../model/api.d.ts';
 import type { Difference, SettingChange, SettingSource, Update } from '../../model/changes.ts';
 import type { Session } from '../../model/session.ts';
 import type { Place, Settings } from '../../model/settings.ts';
@@ -31,7 +30,7 @@ export function leafKeys(value: unknown, keys: readonly string[] = []): string[]
   return value === undefined ? [] : [[...keys]];
 }
 
-function itemsOnlyIn(own: SettingValue | undefined, other: SettingValue | undefined): unknown[] {
+export function itemsOnlyIn(own: SettingValue | undefined, other: SettingValue | undefined): unknown[] {
   const known = new Set([other?.value ?? []].flat().map(canonical));
   return [own?.value ?? []].flat().filter((item) => !known.has(canonical(item)));
 }
@@ -43,7 +42,7 @@ export function hasChanged({ was, now }: SettingVersions): boolean {
 
 const shown = (value: unknown): string => codeSpan(typeof value === 'string' ? value : canonical(value));
 
-function titleOf({ key, was, now }: SettingVersions, isSecret = false): string {
+export function titleOf({ key, was, now }: SettingVersions, isSecret = false): string {
   const name = codeSpan(key);
   if (isSecret) return `${name} ${was ? (now ? 'changes' : 'is removed') : 'is set'}`;
   if (Array.isArray((now ?? was)?.value)) {
@@ -61,31 +60,6 @@ export function describeChange(versions: SettingVersions, more: Partial<SettingC
   if (!place) return [];
   const source: SettingSource = { side: versions.now ? 'head' : 'base', place, name: versions.key, value: place.value };
   return [{ title: titleOf(versions), source, ...more }];
-}
-
-/** A setting that affects no verdict, but can still let an agent do more. */
-export interface WatchedSetting {
-  readonly keys: RegExp;
-  /** Whether having it permits or restricts. With `either`, any change may widen. */
-  readonly meaning: 'permits' | 'restricts' | 'either';
-  /** What the setting does, to follow "it" in a sentence. */
-  readonly does: string;
-  /** Its value is never shown. */
-  readonly isSecret?: boolean;
-}
-
-export function watchedChanges(versions: SettingVersions, table: readonly WatchedSetting[]): SettingChange[] {
-  const watched = table.find(({ keys }) => keys.test(versions.key));
-  if (!watched) return [];
-  const { meaning, does, isSecret } = watched;
-  const isOn = (item: unknown): boolean => meaning === 'either' || (item !== false && item !== 'disabled');
-  const [gains, loses] = [
-    itemsOnlyIn(versions.now, versions.was).some(isOn),
-    itemsOnlyIn(versions.was, versions.now).some(isOn),
-  ];
-  if (!gains && !loses) return [];
-  const effect: Effect = meaning === 'either' || (meaning === 'permits' ? gains : loses) ? 'may-widen' : 'narrows';
-  return describeChange(versions, { effect, title: `${titleOf(versions, isSecret)}; it ${does}` });
 }
 
 /** An MCP server that is added, removed or started differently. Its command may contain secrets, and is not shown. */

@@ -15,18 +15,25 @@ export const diffCommand = command({
           type: 'string',
           array: true,
           requiresArg: true,
-          describe: 'Exit 1 on `widening`, on `out-of-scope`, or on both (default never)',
+          describe: 'Exit 1 on `widening`, `certain-widening` or `out-of-scope` (default never)',
+        },
+        scope: {
+          type: 'string',
+          array: true,
+          requiresArg: true,
+          describe: 'Count a file outside these features as out of scope',
         },
         format: choice(['text', 'json', 'markdown'], 'How to print the result'),
       })
       .example('$0 diff', 'What does this branch let the agent do?')
       .example('$0 diff --base HEAD', 'Only what is not committed')
-      .example('$0 diff --fail-on widening,out-of-scope', 'A gate for CI'),
-  async run({ base, head, failOn = [], format }) {
+      .example('$0 diff --fail-on certain-widening', 'A gate for CI')
+      .example('$0 diff --scope billing', 'Did the work stay inside one feature?'),
+  async run({ base, head, failOn = [], scope, format }) {
     const thresholds = diffThresholds(failOn, '--fail-on');
     if (base === '' || head === '') throw new PermsError('--base and --head take a branch, a tag or a commit');
     const { diff } = await import('./index.ts');
-    const result = await withProgress((onProgress) => diff({ base, head, onProgress }));
+    const result = await withProgress((onProgress) => diff({ base, head, scope, onProgress }));
     if (format === 'json') printJson(result);
     else if (format === 'markdown') print((await import('./markdown.ts')).renderMarkdown(inert(result)));
     else print((await import('./text.ts')).renderDiff(inert(result)));

@@ -1,8 +1,11 @@
 // `perms diff`: what a change lets the agents do. Commits are read from git, with no checkout.
 
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { isSettingsPath } from '../../agents/index.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
 import type { ChangedFile, CommonOptions, DiffOptions, DiffResult, Effect, RefOptions } from '../../model/api.d.ts';
+import { LOCAL_CONFIG_FILE } from '../../project/config.ts';
 import { changedFiles, mergeBase, requireCommit, withUntracked } from '../../repo/refs.ts';
 import { commitTree } from '../../repo/stored-tree.ts';
 import { withoutIgnored, workingTree } from '../../repo/working-tree.ts';
@@ -10,6 +13,7 @@ import { verdictChanges } from '../../review/changes.ts';
 import { policyChanges } from '../../review/policy-changes.ts';
 import { EFFECTS, type Side, sideOf } from '../../review/side.ts';
 import { checkChangedFiles } from '../../review/strays.ts';
+import { PermsError } from '../../util/errors.ts';
 import { findFolders, type Workspace, workspaceAt } from '../shared/workspace.ts';
 
 /** The two states of a repository that `diff` and `report` compare. */
@@ -37,10 +41,11 @@ export async function openSides(options: CommonOptions & RefOptions): Promise<Si
   const workspace = workspaceAt(folders, isWorkingTree ? withoutIgnored(headTree) : headTree);
   const changed = withUntracked(tracked, isWorkingTree ? headTree.untracked : []);
   const paths = new Set(changed.flatMap(({ path, oldPath = path }) => [path, oldPath]));
+  const moves = changed.flatMap(({ path, oldPath }) => (oldPath === undefined ? [] : { from: oldPath, to: path }));
   const possibleLinks = new Set([...baseTree.links, ...paths]);
   return {
     base: { ...(await sideOf(baseTree, workspace.context)), ref: base.ref, commit: base.commit },
-    head: { ...(await sideOf(workspace.snapshot, workspace.context)), commit, changed: paths, possibleLinks },
+    head: { ...(await sideOf(workspace.snapshot, workspace.context)), commit, changed: paths, possibleLinks, moves },
     changed,
     workspace,
   };
@@ -49,12 +54,13 @@ export async function openSides(options: CommonOptions & RefOptions): Promise<Si
 export async function diffOfSides(
   { base, head, changed }: Sides,
   onProgress?: (text: string) => void,
+  scope: readonly string[] = [],
 ): Promise<DiffResult> {
   onProgress?.('Comparing the rules');
   const [verdicts, policy] = await Promise.all([verdictChanges(base, head), policyChanges(base, head)]);
   const changes = [...policy, ...verdicts].sort((a, b) => EFFECTS.indexOf(a.effect) - EFFECTS.indexOf(b.effect));
   onProgress?.('Judging the changed files');
-  const { notes, ...files } = await checkChangedFiles(base, head, changed);
+  const { notes, ...files } = await checkChangedFiles(base, head, changed, scope);
   const total = (wanted: Effect): number => changes.filter(({ effect }) => effect === wanted).length;
   return withoutSecrets({
     version: 1,
@@ -74,5 +80,12 @@ export async function diffOfSides(
 }
 
 export async function diff(options: DiffOptions = {}): Promise<DiffResult> {
-  return diffOfSides(await openSides(options), options.onProgress);
+  const sides = await openSides(options);
+  const scope = (options.scope ?? []).flatMap((names) => names.split(',')).map((name) => name.trim());
+  if (scope.includes(''))
+    throw new PermsError('--scope takes the name of a feature', '`perms init --by-feature` lists them');
+  const result = await diffOfSides(sides, options.onProgress, scope);
+  if (scope.length > 0 || !existsSync(join(sides.head.snapshot.root, LOCAL_CONFIG_FILE))) return result;
+  const note = `Your own scope in ${LOCAL_CONFIG_FILE} is not used here. \`--scope FEATURE\` checks the change against a feature.`;
+  return { ...result, notes: [...result.notes, note] };
 }

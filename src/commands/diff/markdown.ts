@@ -1,7 +1,8 @@
 // A diff as Markdown, for a comment on a pull request.
 import type { DiffResult } from '../../model/api.d.ts';
 import { codeSpan, digits } from '../../util/words.ts';
-import { comparedLine, headline, type Item, type Part, partsOf } from './text.ts';
+import type { Item } from './change-items.ts';
+import { comparedLine, headline, type Part, partsOf } from './text.ts';
 
 /** Marks the comment, so that a CI job can find and update it. */
 export const MARKER = '<!-- perms diff -->';
@@ -48,11 +49,15 @@ function more(rest: number, indent = ''): string[] {
   return rest > 0 ? [`${indent}- and ${digits(rest)} more`] : [];
 }
 
+/** An entry for many rules has a line for each. Any other has two at most, which always stay. */
+const detailLimit = (mostFiles: number): number => Math.max(2, 4 * mostFiles);
+
 function itemLines({ text, details, files }: Item, mostFiles: number): string[] {
+  const mostDetails = detailLimit(mostFiles);
   return [
     `- ${inertMarkdown(text)}`,
-    ...[...details, ...files.slice(0, mostFiles)].map((line) => `  - ${inertMarkdown(line)}`),
-    ...more(files.length - mostFiles, '  '),
+    ...[...details.slice(0, mostDetails), ...files.slice(0, mostFiles)].map((line) => `  - ${inertMarkdown(line)}`),
+    ...more(Math.max(0, details.length - mostDetails) + Math.max(0, files.length - mostFiles), '  '),
   ];
 }
 
@@ -77,7 +82,9 @@ function comment(result: DiffResult, parts: readonly Part[], mostItems: number, 
     ({ id, text }) => `- **${id === 'widens' ? 'Widens' : 'May widen'}.** ${inertMarkdown(text)}`,
   );
   const isCut = parts.some(
-    ({ items }) => items.length > mostItems || items.some(({ files }) => files.length > mostFiles),
+    ({ items }) =>
+      items.length > mostItems ||
+      items.some(({ files, details }) => files.length > mostFiles || details.length > detailLimit(mostFiles)),
   );
   return [
     MARKER,

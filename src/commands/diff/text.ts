@@ -1,16 +1,11 @@
 // A diff as a reviewer reads it: the outline, which markdown.ts shares, and its form in a terminal.
 
 import { titleOf } from '../../agents/index.ts';
-import type { Cause, Change, DiffResult, Effect, Hold, Stray } from '../../model/api.d.ts';
+import type { DiffResult, Effect, Hold, Stray } from '../../model/api.d.ts';
 import { groupBy } from '../../util/collections.ts';
 import { codeSpan, count, digits, listed } from '../../util/words.ts';
 import { type Colour, paint } from '../shared/terminal.ts';
-
-export interface Item {
-  readonly text: string;
-  readonly details: readonly string[];
-  readonly files: readonly string[];
-}
+import { causeLine, changeItems, type Item } from './change-items.ts';
 
 export interface Part {
   readonly id: Effect | 'out-of-scope' | 'unmeasured' | 'deleted-tests';
@@ -20,21 +15,6 @@ export interface Part {
 }
 
 const TITLES = { widens: 'Widens', 'may-widen': 'May widen', narrows: 'Narrows' } as const;
-
-function causeLine({ text, file, line, side, evidence }: Cause, isRule = true): string {
-  const place = `${codeSpan(text)} at ${codeSpan(`${file}:${line}`)}${side === 'base' ? ' in the base' : ''}`;
-  if (!isRule) return place;
-  return `${place}, ${evidence === undefined ? 'written by a person' : `generated: ${evidence}`}`;
-}
-
-function changeItem({ agent, kind, summary, example, cause, files = [] }: Change): Item {
-  const calls = Object.entries(example ?? {}).map(([call, target]) => `example: ${call} ${codeSpan(target)}`);
-  return {
-    text: `${agent ? titleOf(agent) : 'Policy'}: ${summary}`,
-    details: [...calls, ...(cause ? [`cause: ${causeLine(cause, kind !== 'policy')}`] : [])],
-    files: files.length > 1 ? files.map(codeSpan) : [],
-  };
-}
 
 function strayName({ path, status, oldPath }: Stray): string {
   if (status === 'modified') return codeSpan(path);
@@ -59,8 +39,8 @@ function strayItems(strays: readonly Stray[]): Item[] {
 
 export function partsOf({ changes, outOfScope, unmeasured, deletedTests }: DiffResult): Part[] {
   const effectPart = (id: Effect): Part => {
-    const items = changes.filter(({ effect }) => effect === id).map(changeItem);
-    return { id, title: TITLES[id], size: items.length, items };
+    const own = changes.filter(({ effect }) => effect === id);
+    return { id, title: TITLES[id], size: own.length, items: changeItems(own) };
   };
   const unmeasuredItems = [...groupBy(unmeasured, ({ cause }) => causeLine(cause))].map(([line, group]) => ({
     text: `${count(group.length, 'file')} allowed on the coverage of others`,

@@ -6,7 +6,7 @@ import { listed } from '../../util/words.ts';
 export const LINT_LEVELS = ['error', 'warning', 'info', 'never'] as const;
 export type LintLevel = (typeof LINT_LEVELS)[number];
 
-const DIFF_THRESHOLDS = ['widening', 'out-of-scope', 'never'];
+const DIFF_THRESHOLDS = ['widening', 'certain-widening', 'out-of-scope', 'never'];
 
 export function lintFails({ findings }: LintResult, level: LintLevel): boolean {
   return (
@@ -25,6 +25,7 @@ export function diffFails({ summary }: DiffResult, thresholds: readonly string[]
   const { widens, mayWiden, outOfScope } = summary;
   return (
     (thresholds.includes('widening') && widens + mayWiden > 0) ||
+    (thresholds.includes('certain-widening') && widens > 0) ||
     (thresholds.includes('out-of-scope') && outOfScope > 0)
   );
 }

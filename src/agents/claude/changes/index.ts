@@ -3,7 +3,8 @@ import { isRecord, uniqueBy } from '../../../util/collections.ts';
 import { jsonValue, nodeAt, parseJson, propertiesOf, rangeOf } from '../../../util/json-tree.ts';
 import { refuseLargeSettings } from '../../../util/limits.ts';
 import { joinPath } from '../../../util/paths.ts';
-import { effectOfRemoving, hookChanges } from '../../shared/hook-changes.ts';
+import { effectOfRemoving, hookChanges, scriptChanges } from '../../shared/hook-changes.ts';
+import { keyChanges } from '../../shared/key-changes.ts';
 import {
   describeChange,
   hasChanged,
@@ -13,30 +14,17 @@ import {
   type SettingVersions,
   serverChanges,
   undoneIn,
-  type WatchedSetting,
-  watchedChanges,
 } from '../../shared/setting-changes.ts';
 import { parseSettingsFile } from '../settings/file.ts';
 import { hooks } from '../settings/hooks.ts';
 import { type ClaudeSettings, loadedFiles, settingsOf, settingValue } from '../settings/index.ts';
 import { MCP_FILE } from '../settings/locations.ts';
 import { MODE_PATH, modeOf } from '../settings/mode.ts';
+import { KEYS } from './keys.ts';
+import { pluginHooks, serverHooks } from './plugins.ts';
 import { skillChanges } from './skills.ts';
 
 type ClaudeUpdate = Update<ClaudeSettings>;
-
-// biome-ignore format: one setting a line
-const WATCHED: readonly WatchedSetting[] = [
-  { keys: /^env\./, meaning: 'either', does: 'reaches the agent and every command that it runs', isSecret: true },
-  { keys: /^(enableAllProjectMcpServers|enabledMcpjsonServers)$/, meaning: 'permits', does: 'starts MCP servers without asking' },
-  { keys: /^(disabledMcpjsonServers|deniedMcpServers)$/, meaning: 'restricts', does: 'keeps MCP servers from starting' },
-  { keys: /^(enabledPlugins|extraKnownMarketplaces|additionalMarketplaces)\./, meaning: 'permits', does: 'brings in plugins, which can have hooks and servers' },
-  { keys: /^(permissions\.)?disable(BypassPermissions|Auto)Mode$/, meaning: 'restricts', does: 'rules out a mode that skips prompts' },
-  { keys: /^disableSkillShellExecution$/, meaning: 'restricts', does: 'keeps skills from running commands' },
-  { keys: /^(allowedHttpHookUrls|httpHookAllowedEnvVars)$/, meaning: 'either', does: 'limits what hooks may send' },
-  { keys: /^agent$/, meaning: 'either', does: 'picks an agent with tools and a mode of its own' },
-  { keys: /^(gcpAuthRefresh|proxyAuthHelper|subagentStatusLine\.command|lspServers\..*)$/, meaning: 'permits', does: 'runs a command unasked', isSecret: true },
-];
 
 /** Lists from several files are joined. For any other value, the last file wins. */
 function valueIn(settings: ClaudeSettings, keys: readonly string[]): SettingValue | undefined {
@@ -115,9 +103,14 @@ async function serversIn({ snapshot }: Revision, path: string): Promise<Map<stri
 async function mcpChanges(update: ClaudeUpdate): Promise<SettingChange[]> {
   const path = joinPath(update.after.folder, MCP_FILE);
   const [was, is] = await Promise.all([serversIn(update.base, path), serversIn(update.head, path)]);
-  return [...new Set([...is.keys(), ...was.keys()])].flatMap((name) =>
-    serverChanges(name, { key: `mcpServers.${name}`, was: was.get(name), now: is.get(name) }),
-  );
+  const file = [...was.values()][0]?.file;
+  const kept = file && is.size > 0 ? serverHooks(file, parseJson(file, 'jsonc').tree) : [];
+  return [
+    ...[...new Set([...is.keys(), ...was.keys()])].flatMap((name) =>
+      serverChanges(name, { key: `mcpServers.${name}`, was: was.get(name), now: is.get(name) }),
+    ),
+    ...(await scriptChanges(update, kept)),
+  ];
 }
 
 export async function settingChanges(update: ClaudeUpdate): Promise<SettingChange[]> {
@@ -127,18 +120,27 @@ export async function settingChanges(update: ClaudeUpdate): Promise<SettingChang
   const changed = uniqueBy([['sandbox', 'enabled'], ...leaves], (keys) => keys.join('\0')).filter((keys) =>
     hasChanged(versionsAt(update, keys)),
   );
+  const hasSandbox = [before, after].some((settings) => settingValue(settings, ['sandbox', 'enabled']) === true);
   const isModelled = ([top, key]: readonly string[]): boolean =>
-    top === 'sandbox' || (top === 'permissions' && key === 'additionalDirectories');
+    top === 'sandbox' ? hasSandbox : top === 'permissions' && key === 'additionalDirectories';
+  const others = changed.filter((keys) => !isModelled(keys));
   return [
     ...loadingChanges(update, (old) => {
-      const others = after.files.filter(({ path }) => path !== old.path);
-      return settingsOf(old.scope === 'project' ? [old, ...others] : [...others, old]);
+      const rest = after.files.filter(({ path }) => path !== old.path);
+      return settingsOf(old.scope === 'project' ? [old, ...rest] : [...rest, old]);
     }),
     ...modeChanges(update),
-    ...changed.flatMap((keys) =>
-      isModelled(keys) ? modelledChanges(update, keys) : watchedChanges(versionsAt(update, keys), WATCHED),
+    ...changed.filter(isModelled).flatMap((keys) => modelledChanges(update, keys)),
+    ...keyChanges(
+      others.map((keys) => versionsAt(update, keys)),
+      KEYS,
     ),
     ...(await allHookChanges(update)),
+    ...(await hookChanges(
+      update,
+      await pluginHooks(update.before, update.base.snapshot),
+      await pluginHooks(update.after, update.head.snapshot),
+    )),
     ...(await mcpChanges(update)),
     ...(await skillChanges(update)),
   ];

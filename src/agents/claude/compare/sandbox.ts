@@ -47,10 +47,9 @@ export function compareSandboxes(found: ComparisonBuilder, runtimes: readonly [R
 function scriptCalls(runtimes: readonly [Runtime, Runtime]): Call[] {
   const { root, cwd, home } = runtimes[0].context;
   const places = new Set([cwd, home, ...runtimes.flatMap(sandboxedPaths)]);
-  // In a folder that a Read deny hides, a write may succeed, but it is thrown away.
   const isBlocked = (runtime: Runtime, path: string): boolean => {
-    const { verdict, rule } = decideScript(runtime, path);
-    return verdict === 'deny' || rule?.verdict === 'deny';
+    const { verdict, rule, isDiscarded = false } = decideScript(runtime, path);
+    return verdict === 'deny' || rule?.verdict === 'deny' || isDiscarded;
   };
   return [...places]
     .flatMap((place) => [`${place}/x`, place])

@@ -181,7 +181,7 @@ function decideConfined(runtime: Runtime, path: string): Decision {
   const emptied = covering(hidden, parentOf(path));
   if (emptied) {
     const reason = `for ${emptied.source} the sandbox puts an empty folder here, whose contents are thrown away`;
-    return mayAllow(reason, emptied.rule);
+    return { ...mayAllow(reason, emptied.rule), isDiscarded: true };
   }
   const isMasked = !covering(shown) && covering(hidden) && disk.kindOf(path) === 'file';
   const closed = covering(readOnly) ?? (isMasked ? covering(hidden) : undefined);

@@ -2,6 +2,7 @@
 import type { Hook } from '../../../model/agent.ts';
 import { compareText } from '../../../util/collections.ts';
 import { itemsOf, type JsonNode, jsonValue, nodeAt, propertiesOf, rangeOf } from '../../../util/json-tree.ts';
+import type { SourceFile } from '../../../util/source-file.ts';
 import { type ClaudeSettings, loadedFiles, settingValue } from './index.ts';
 
 const HELPERS = [
@@ -24,25 +25,32 @@ function optionsTextOf(hook: JsonNode): string {
   return JSON.stringify(options.sort(([a], [b]) => compareText(a, b)));
 }
 
+function hookAt(file: SourceFile, event: string, node: JsonNode | undefined, more: readonly JsonNode[] = []): Hook[] {
+  if (typeof node?.value !== 'string') return [];
+  return [{ file, range: rangeOf(node), event, command: [node, ...more].map(({ value }) => value).join(' ') }];
+}
+
+/** The hooks under `hooks` in a settings file or a plugin's file. One of an unknown type goes by the name of its type. */
+export function eventHooks(file: SourceFile, tree: JsonNode | undefined): Hook[] {
+  return propertiesOf(nodeAt(tree, ['hooks'])).flatMap(({ name, value }) =>
+    itemsOf(value).flatMap((group) => {
+      const matcher: unknown = nodeAt(group, ['matcher'])?.value;
+      return itemsOf(nodeAt(group, ['hooks'])).flatMap((hook) =>
+        hookAt(
+          file,
+          matcher ? `${name}(${matcher})` : name,
+          ['command', 'url', 'prompt', 'tool', 'type'].map((key) => nodeAt(hook, [key])).find(Boolean),
+          itemsOf(nodeAt(hook, ['args'])),
+        ).map((each) => ({ ...each, terms: optionsTextOf(hook) })),
+      );
+    }),
+  );
+}
+
 export function hooks(settings: ClaudeSettings): Hook[] {
   const areOff = settingValue(settings, ['disableAllHooks']) === true;
-  return loadedFiles(settings).flatMap((file) => {
-    const hookAt = (event: string, node: JsonNode | undefined, more: readonly JsonNode[] = []): Hook[] =>
-      typeof node?.value === 'string'
-        ? [{ file, range: rangeOf(node), event, command: [node, ...more].map(({ value }) => value).join(' ') }]
-        : [];
-    const events = propertiesOf(areOff ? undefined : nodeAt(file.tree, ['hooks'])).flatMap(({ name, value }) =>
-      itemsOf(value).flatMap((group) => {
-        const matcher: unknown = nodeAt(group, ['matcher'])?.value;
-        return itemsOf(nodeAt(group, ['hooks'])).flatMap((hook) =>
-          hookAt(
-            matcher ? `${name}(${matcher})` : name,
-            nodeAt(hook, ['command']) ?? nodeAt(hook, ['url']) ?? nodeAt(hook, ['prompt']),
-            itemsOf(nodeAt(hook, ['args'])),
-          ).map((each) => ({ ...each, terms: optionsTextOf(hook) })),
-        );
-      }),
-    );
-    return [...events, ...HELPERS.flatMap((path) => hookAt(path[0] ?? '', nodeAt(file.tree, path)))];
-  });
+  return loadedFiles(settings).flatMap((file) => [
+    ...(areOff ? [] : eventHooks(file, file.tree)),
+    ...HELPERS.flatMap((path) => hookAt(file, path[0] ?? '', nodeAt(file.tree, path))),
+  ]);
 }

@@ -1,11 +1,13 @@
 // What `perms diff` reports for Codex apart from rules: the sandbox, approvals, hooks and MCP servers.
 
+import { isServer } from '../../../facts/hook-scripts.ts';
 import type { Hook } from '../../../model/agent.ts';
 import { isPathKind } from '../../../model/call.ts';
 import type { Difference, SettingChange, Update } from '../../../model/changes.ts';
 import { uniqueBy } from '../../../util/collections.ts';
 import { codeSpan } from '../../../util/words.ts';
-import { hookChanges } from '../../shared/hook-changes.ts';
+import { hookChanges, scriptChanges } from '../../shared/hook-changes.ts';
+import { keyChanges } from '../../shared/key-changes.ts';
 import {
   canonical,
   describeChange,
@@ -16,25 +18,15 @@ import {
   type SettingVersions,
   serverChanges,
   undoneIn,
-  type WatchedSetting,
-  watchedChanges,
 } from '../../shared/setting-changes.ts';
 import { sandboxOf } from '../decide/sandbox.ts';
 import { hooks } from '../settings/hooks.ts';
 import { type CodexSettings, isConfigFile, settingsOf } from '../settings/index.ts';
 import { settingAt } from '../settings/profile.ts';
 import { dottedKey, entriesOf } from '../settings/table.ts';
+import { KEYS } from './keys.ts';
 
 type CodexUpdate = Update<CodexSettings>;
-
-// biome-ignore format: one setting a line
-const WATCHED: readonly WatchedSetting[] = [
-  { keys: /^shell_environment_policy\./, meaning: 'either', does: 'decides which variables commands get', isSecret: true },
-  { keys: /^(web_search|tools\.web_search)$/, meaning: 'either', does: 'decides whether Codex searches the web' },
-  { keys: /^features\./, meaning: 'either', does: 'switches a part of Codex on or off' },
-  { keys: /^(apps|plugins|marketplaces)\./, meaning: 'either', does: 'decides which outside tools Codex has', isSecret: true },
-  { keys: /^agents\..*config_file$/, meaning: 'either', does: 'gives a subagent settings of its own' },
-];
 
 /** The keys of an MCP server that do not affect how it is started. */
 const NOT_LAUNCH_KEYS = /^(tools|(en|dis)abled_tools|default_tools_approval_mode|enabled|required|\w+_timeout_\w+)$/;
@@ -168,14 +160,17 @@ function newBrokenFiles(update: CodexUpdate): SettingChange[] {
 export async function settingChanges(update: CodexUpdate): Promise<SettingChange[]> {
   const [before, after] = [update.before.settings, update.after.settings];
   const leaves = [...before.layers, ...after.layers].flatMap(({ value }) => leafKeys(value));
-  const hooksOf = (settings: CodexSettings): Hook[] =>
-    hooks(settings).filter(({ event }) => !event.startsWith('mcp_servers.'));
+  const hooksOf = (settings: CodexSettings): Hook[] => hooks(settings).filter((hook) => !isServer(hook));
   return [
     ...loadingChanges(update, (old) => withFile(after, old)),
     ...newBrokenFiles(update),
     ...sandboxChanges(update),
     ...mcpChanges(update),
-    ...uniqueBy(leaves, dottedKey).flatMap((keys) => watchedChanges(versionsAt(update, keys), WATCHED)),
+    ...keyChanges(
+      uniqueBy(leaves, dottedKey).map((keys) => versionsAt(update, keys)),
+      KEYS,
+    ),
+    ...(await scriptChanges(update, hooks(before).filter(isServer))),
     ...(await hookChanges(update, hooksOf(before), hooksOf(after))),
   ];
 }

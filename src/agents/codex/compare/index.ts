@@ -18,7 +18,8 @@ function unanalysedOf(settings: CodexSettings): Record<string, unknown> {
   const networks = selection.chain.flatMap((name) => at('permissions', name, 'network'));
   return {
     network: networks.flatMap((table) => Object.entries(table as object).filter(([key]) => key !== 'enabled')),
-    approvals_reviewer: at('approvals_reviewer'),
+    // By default a person reviews.
+    approvals_reviewer: at('approvals_reviewer').at(-1) ?? 'user',
   };
 }
 
@@ -42,7 +43,11 @@ export function compare(before: CodexSettings, after: CodexSettings, realContext
   const [was, is] = [unanalysedOf(before), unanalysedOf(after)];
   for (const what of Object.keys(was)) {
     if (JSON.stringify(was[what]) !== JSON.stringify(is[what]))
-      found.doubt({ reason: `the settings of ${what} differ, and are not analysed`, setting: what, mayLoosen: true });
+      found.doubt({
+        reason: `the settings of ${what} differ, and are not analysed`,
+        setting: what,
+        mayLoosen: is[what] !== 'user',
+      });
   }
   return found.build();
 }

@@ -27,9 +27,12 @@ function hooksIn(file: SourceFile, value: unknown, rangeAt: (keys: Keys) => Rang
     itemsOf(groups).flatMap((group, groupIndex) => {
       const matcher = valueAt(group, ['matcher']);
       const event = matcher ? `${name}(${matcher})` : name;
-      return itemsOf(valueAt(group, ['hooks'])).flatMap((hook, index) =>
-        hookAt(event, ['hooks', name, groupIndex, 'hooks', index, 'command'], [valueAt(hook, ['command'])]),
-      );
+      return itemsOf(valueAt(group, ['hooks'])).flatMap((hook, index) => {
+        const key = ['command', 'tool'].find((each) => valueAt(hook, [each])) ?? 'type';
+        const terms = JSON.stringify(withSortedKeys({ ...(hook as object), command: '', statusMessage: '' }));
+        const found = hookAt(event, ['hooks', name, groupIndex, 'hooks', index, key], [valueAt(hook, [key])]);
+        return found.map((each) => ({ ...each, terms }));
+      });
     }),
   );
   const servers = entriesOf(valueAt(value, ['mcp_servers'])).flatMap(([name, server]) => {
