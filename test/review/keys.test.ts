@@ -31,7 +31,7 @@ function sampleOf(given) {
   if (node.enum || node.const !== undefined) return node.enum?.[0] ?? node.const;
   const type = [node.type].flat()[0];
   if (type === 'array') return [sampleOf(node.items ?? {})];
-  if (type !== 'object') return { boolean: true, number: 1, integer: 1 }[type] ?? 'other';
+  if (type !== 'object') return { boolean: true, number: 1, integer: 1 }[type] ?? (node.pattern ? 'other' : '/other');
   const fields = (node.required ?? []).map((name) => [name, sampleOf(new Map(namedIn(node)).get(name) ?? {})]);
   return fields.length > 0 ? Object.fromEntries(fields) : { X: sampleOf(node.additionalProperties ?? {}) };
 }
