@@ -6,3 +6,4 @@
   # Any new file, such as a deploy script, can leave a gap in rules that did not change.
   pass_filenames: false
   always_run: true
+  stages: [pre-commit]

@@ -30,7 +30,7 @@ function permsIn(files, args, move) {
 }
 
 function sectionFor({ id, summary, explanation, example, exampleMove }, run) {
-  const args = exampleMove ? ['lint', '--staged'] : ['lint'];
+  const args = exampleMove ? ['lint', '--all', '--staged'] : ['lint', '--all'];
   const finding = run(example, args, exampleMove)
     .split('\n\n')
     .find((block) => block.includes(`[${id}]`));

@@ -25,7 +25,7 @@ async function lintStep({ cwd, lintLevel }: Inputs): Promise<boolean> {
   const result = inert(await lint({ cwd, staged: true }));
   print(renderGithub(result));
   // GitHub shows only the first annotations of a step.
-  log([...renderLint(result, false), ...result.notes]);
+  log([...renderLint(result, false, true), ...result.notes]);
   if (result.findings.length > 0)
     summarise([`\`perms lint\` has ${count(result.findings.length, 'finding')}. The log shows each.`]);
   return !lintFails(result, lintLevel);

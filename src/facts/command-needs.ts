@@ -142,6 +142,13 @@ function fileNeeds({ root, kindOf }: Snapshot, { argv, folder }: PlacedCommand):
     // Deleting a file needs write access to its folder.
     return paths.filter((path) => kindOf(path)).map((path) => files(remover, resolvePath(path, '..'), true));
   }
+  const reader = commandAmong('cat, head, tail, less, source', argv);
+  if (reader) {
+    const paths = operandsOf(argv).map((path) => resolvePath(here, path));
+    return paths
+      .filter((path) => kindOf(path))
+      .map((path) => ({ kind: 'input', command: reader, path, certain: true }));
+  }
   const creator = commandAmong('touch, mkdir, tee', argv);
   if (creator) {
     const paths = operandsOf(argv).filter(isPlainPath);

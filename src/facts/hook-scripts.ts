@@ -22,6 +22,16 @@ function scriptOf(program: string, args: readonly string[]): string | undefined 
 
 /** The repository's files that a hook's command runs, when one of the agents starts in `folder`. */
 export function scriptsRunBy(command: string, snapshot: Snapshot, agents: readonly AgentInfo[], folder = ''): string[] {
+  return scriptsNamedBy(command, snapshot, agents, folder).filter((path) => hasFile(snapshot.files, path));
+}
+
+/** The same, with those that do not exist. */
+export function scriptsNamedBy(
+  command: string,
+  snapshot: Snapshot,
+  agents: readonly AgentInfo[],
+  folder = '',
+): string[] {
   const variables = agents.flatMap(({ manifest }) => manifest.projectVariable ?? []);
   const local = variables
     .reduce((text, name) => text.replace(new RegExp(String.raw`\$\{?${name}(:-[^}]*)?\}?`, 'g'), '.'), command)
@@ -30,10 +40,10 @@ export function scriptsRunBy(command: string, snapshot: Snapshot, agents: readon
     const [program = '', ...args] = (layersOf(words).at(-1) ?? []).map(({ value }) => value);
     const inner = args[args.findIndex((arg) => /^-\w*c$/.test(arg)) + 1];
     if (/^(ba|z)?sh$/.test(nameOf(program)) && inner !== undefined && inner !== args[0])
-      return scriptsRunBy(inner, snapshot, agents, folder);
+      return scriptsNamedBy(inner, snapshot, agents, folder);
     const script = scriptOf(program, args);
     const real = script && realInside(snapshot, resolvePath(resolvePath(snapshot.root, folder), script));
-    return real && hasFile(snapshot.files, real) ? [real] : [];
+    return real ? [real] : [];
   });
   return [...new Set(scripts)];
 }

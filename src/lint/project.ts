@@ -22,6 +22,8 @@ export interface LoadedProject extends Project {
   readonly linters: ReadonlyMap<Agent, Linter>;
   /** Only with `--staged`, and only if the commit will move files. */
   readonly staged?: StagedMoves | undefined;
+  /** The settings are a template or another file that no agent loads, so the lock does not describe them. */
+  readonly isSample?: boolean | undefined;
 }
 
 export interface StagedMoves {
@@ -46,7 +48,7 @@ export async function loadProject(
   snapshot: Snapshot,
   context: Context,
   scopes: readonly Scope[],
-  { entries, config, staged }: Pick<LoadedProject, 'entries' | 'config' | 'staged'>,
+  { entries, config, staged, isSample }: Pick<LoadedProject, 'entries' | 'config' | 'staged' | 'isSample'>,
 ): Promise<LoadedProject> {
   const shared = new Map<Session, Session>();
   for (const agent of AGENTS) {
@@ -66,6 +68,7 @@ export async function loadProject(
     entries,
     config,
     staged,
+    isSample,
     scopes,
     sessions: [...shared.keys()],
     shared,

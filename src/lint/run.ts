@@ -1,6 +1,6 @@
 // Runs the checks, and applies what the team's config says about them: their severity, and the accepted findings.
 import { AGENTS } from '../agents/index.ts';
-import { amended } from '../agents/shared/linting.ts';
+import { amended, ownFiles } from '../agents/shared/linting.ts';
 import type { AgentId } from '../model/api.d.ts';
 import type { Finding } from '../model/lint.ts';
 import type { Session } from '../model/session.ts';
@@ -9,6 +9,7 @@ import { CONFIG_FILE, type Config, type LintConfig, type LintException, parseCon
 import { errorAt } from '../project/stored-file.ts';
 import { compareText } from '../util/collections.ts';
 import { nodeAt, parseJson, rangeOf } from '../util/json-tree.ts';
+import { resolvePath } from '../util/paths.ts';
 import type { SourceFile } from '../util/source-file.ts';
 import { allChecks, unknownCheckHelp } from './checks/index.ts';
 import { liftedDeny } from './checks/lifted-deny.ts';
@@ -42,6 +43,14 @@ export async function readLintSetup(snapshot: Snapshot): Promise<LintSetup> {
   throw errorAt(file, offset, `there is no check "${unknown}"`, unknownCheckHelp(unknown, checks));
 }
 
+/** Advice on the shared settings is placed in them. Where there are none yet, it goes to the file that is there. */
+function inExistingFile(finding: Finding, session: Session, { snapshot }: LoadedProject): Finding {
+  const { path, text } = finding.place.file;
+  const file = text === '' && !snapshot.kindOf(resolvePath(snapshot.root, path)) ? ownFiles(session)[0] : undefined;
+  if (!file) return finding;
+  return { ...finding, place: { file, range: { offset: 0, length: 0 } }, help: `in a new ${path}, ${finding.help}` };
+}
+
 async function* runStage(
   project: LoadedProject,
   checks: readonly Check[],
@@ -53,7 +62,8 @@ async function* runStage(
       const linter = project.linters.get(session.agent) ?? {};
       const agentCheck = linter.checks?.find(({ id }) => id === check.id);
       for (const findings of [check.run?.(session, linter, project), agentCheck?.run?.(session, project)]) {
-        for await (const finding of findings ?? []) yield { ...finding, check: check.id, agent: session.agent.id };
+        for await (const finding of findings ?? [])
+          yield { ...inExistingFile(finding, session, project), check: check.id, agent: session.agent.id };
       }
     }
   }
@@ -73,6 +83,19 @@ function withReplacements(project: LoadedProject, findings: readonly Finding[]):
   return { ...project, sessions: [...shared.keys()], shared };
 }
 
+/** An `effect` check sees the faulty rules as they were meant. Where its finding rests on that, it has to say so. */
+function asOfToday(finding: CheckedFinding, written: LoadedProject, mended: LoadedProject): CheckedFinding {
+  const { witness, agent, place, message } = finding;
+  const [today, later] = [written, mended].map(({ sessions }) =>
+    sessions.find(
+      (each) => each.agent.id === agent && each.settings.files.some(({ path }) => path === place.file.path),
+    ),
+  );
+  if (!witness || later?.decide(witness).verdict !== 'allow' || today?.decide(witness).verdict === 'allow')
+    return finding;
+  return { ...finding, message: `once the other findings are mended, ${message.replace(/\bcan\b/, 'could')}` };
+}
+
 /** The findings, in the order of the files. A rule gets at most one, from the first check that objects to it. */
 async function runChecks(
   project: LoadedProject,
@@ -88,7 +111,7 @@ async function runChecks(
       const key = finding.rule && `${finding.rule.file.path}:${finding.rule.range.offset}`;
       if (key !== undefined && reported.has(key)) continue;
       if (key !== undefined) reported.add(key);
-      findings.push(finding);
+      findings.push(stage === 'text' ? finding : asOfToday(finding, project, view));
     }
   }
   return findings.sort(

@@ -39,6 +39,8 @@ export type Origin =
 export interface LintOptions extends CommonOptions {
   /** Report on these files only. One at a path that no agent loads is linted as the project's settings. */
   readonly files?: readonly string[] | undefined;
+  /** Leave out the findings that the merge base with this ref has too. */
+  readonly base?: string | undefined;
   /** Read the index alone. */
   readonly staged?: boolean | undefined;
   /** Include the user's own settings. */

@@ -24,7 +24,7 @@ export type Need = {
 } & (
   | { readonly kind: 'network' | 'socket' }
   /** Paths are absolute. `git` is the repository's own data, `output` a folder to write in, and `files` anything else. */
-  | { readonly kind: 'git' | 'output' | 'files' | 'env-file' | 'tracked-file'; readonly path: string }
+  | { readonly kind: 'git' | 'output' | 'files' | 'env-file' | 'tracked-file' | 'input'; readonly path: string }
   /** The cache is where `variable` says, or else in one of the `usual` places, which may start with `~/`. */
   | { readonly kind: 'cache'; readonly variable: string; readonly usual: readonly string[] }
 );

@@ -30,7 +30,7 @@ it.each([
   ['ungated-command', 'warning', PUSH + rule(['npm', 'run'], 'allow'), '`npm run ship`'],
 ])('%s (%s) for %j', async (check, severity, text, message) => {
   const { findings } = await lintRules(text, PROFILE, DEPLOYING);
-  expect(findings.filter(({ file }) => file === RULES)).toMatchObject([
+  expect(findings.filter(({ file, line }) => file === RULES && line === 2)).toMatchObject([
     { check, severity, agent: 'codex', line: 2, message: expect.stringContaining(message) },
   ]);
 });

@@ -53,7 +53,9 @@ function codexKeys(node, keys = []) {
 
 /** The keys whose change shows nothing, among those that are neither harmless nor compared by what they decide. */
 async function silentAmong(all, { harmless, compared }, textsOf) {
-  const open = all.filter((keys) => !harmless.has(keys[0]) && !compared.test(keys.join('.')));
+  const open = all.filter(
+    (keys) => !harmless.has(keys[0]) && !harmless.has(keys.join('.')) && !compared.test(keys.join('.')),
+  );
   const silent = [];
   for (const keys of open) {
     const found = [];

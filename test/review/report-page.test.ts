@@ -135,6 +135,7 @@ describe.skipIf(!CHROMIUM)('the report in Chromium', () => {
     for (const name of [...HOSTILE, 'a\\u000ab\\u202ec.ts']) {
       await page.getByRole('searchbox').fill(name);
       await page.keyboard.press('Enter');
+      await expect.poll(() => page.locator('aside h2').textContent()).toMatch(/^src\//);
       await page.reload();
       expect(await page.locator('aside h2').textContent()).toBe(`src/${name}`);
       expect(await page.locator('.tile[aria-current]').getAttribute('aria-label')).toBe(`src/${name}: widens`);

@@ -8,7 +8,7 @@ import { recordOf } from '../shared/log-fields.ts';
  * Every file that a patch names, with both ends of a move. Codex trims a line before it looks for a header, so an
  * indented one counts too.
  */
-function patchCalls(patch: string): Call[] {
+export function patchCalls(patch: string): Call[] {
   const calls = patch.split('\n').flatMap((line): Call[] => {
     const [, action, path] =
       /^\*\*\* (Add File|Update File|Delete File|Move to):(.*)$/s.exec(line.replace(/^[\s\u0085]+/, '')) ?? [];

@@ -8,8 +8,9 @@ import type { ExplainOptions, ExplainResult, Explanation } from '../../model/api
 import type { Need } from '../../model/builds.ts';
 import { type Call, callToJson, isPathKind } from '../../model/call.ts';
 import { type Entry, entryOfRule, ruleJson } from '../../model/entry.ts';
+import { isOwnCommand } from '../../model/hook.ts';
 import { Session } from '../../model/session.ts';
-import { SCOPES } from '../../model/settings.ts';
+import { locationOf, SCOPES } from '../../model/settings.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import type { Lock } from '../../project/lock.ts';
 import { readLocks } from '../../project/store.ts';
@@ -72,6 +73,28 @@ async function explainCall(
   };
 }
 
+const TOOLS_OF = {
+  bash: 'Bash',
+  edit: 'Edit|apply_patch',
+  write: 'Write|apply_patch',
+  read: 'Read',
+  fetch: 'WebFetch',
+};
+
+/** What a hook answers is known only when it runs. */
+function hookNotes({ agent, settings }: Session, calls: readonly Call[]): string[] {
+  const names = calls.flatMap(({ kind, target }) =>
+    kind === 'script' ? [] : (kind === 'tool' ? target.replace(/\(.*/s, '') : TOOLS_OF[kind]).split('|'),
+  );
+  const hook = agent.hooks?.(settings).find(({ event, command }) => {
+    const match = /^(?:PreToolUse|PermissionRequest)(?:\((.*)\))?$/s.exec(event);
+    if (!match || names.length === 0 || isOwnCommand(agent.id, command)) return false;
+    // A matcher that is more than a list of names is not run here, and may match.
+    return !/^[\w|]+$/.test(match[1] ?? '') || (match[1] ?? '').split('|').some((name) => names.includes(name));
+  });
+  return hook ? [`The hook at ${locationOf(hook)} may overrule what ${agent.title}'s rules say.`] : [];
+}
+
 export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   const calls = options.calls.map(callOf);
   const workspace = await openWorkspace(options);
@@ -95,7 +118,7 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
         ...(await explainCall(workspace, session, lock, call, decision)),
       });
     }
-    notes.push(...session.caveats(decisions));
+    notes.push(...session.caveats(decisions), ...hookNotes(session, calls));
   }
   return withoutSecrets({ version: 1, results, notes });
 }

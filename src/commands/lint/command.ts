@@ -1,6 +1,6 @@
 import { PermsError } from '../../util/errors.ts';
 import { LINT_LEVELS, lintFails } from '../shared/fail-on.ts';
-import { choice, command, EXIT } from '../shared/flags.ts';
+import { choice, command, EXIT, TEXT } from '../shared/flags.ts';
 import { inert, print, printJson, tell, withProgress } from '../shared/terminal.ts';
 
 export const lintCommand = command({
@@ -11,6 +11,8 @@ export const lintCommand = command({
       .positional('files', { type: 'string', array: true, describe: 'Settings files to report on. By default, all' })
       .options({
         staged: { type: 'boolean', describe: 'Read only what is about to be committed' },
+        base: { ...TEXT, describe: 'Report only the findings that this ref does not have' },
+        all: { type: 'boolean', describe: 'Show every finding in full, info too' },
         user: { type: 'boolean', describe: 'Include your own user settings' },
         'fail-on': choice(LINT_LEVELS, 'The least severity that exits 1 (default warning)'),
         fix: { type: 'boolean', describe: 'Make the edits that loosen no verdict' },
@@ -31,7 +33,14 @@ export const lintCommand = command({
     if (flags.format === 'json') printJson(result);
     else if (flags.format === 'sarif') printJson(await (await import('./sarif.ts')).sarifOf(result));
     else if (flags.format === 'github') print((await import('./github.ts')).renderGithub(inert(result)));
-    else print((await import('./text.ts')).renderLint(inert(result), flags.dryRun ?? false));
+    else
+      print(
+        (await import('./text.ts')).renderLint(
+          inert(result),
+          flags.dryRun ?? false,
+          flags.all || flags.failOn === 'info',
+        ),
+      );
     for (const note of result.notes) tell('note', note);
     return lintFails(result, flags.failOn ?? 'warning') ? EXIT.found : EXIT.fine;
   },

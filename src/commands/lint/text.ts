@@ -1,5 +1,6 @@
 import type { FindingJson, LintResult } from '../../model/api.d.ts';
 import { SEVERITIES } from '../../model/verdict.ts';
+import { groupBy } from '../../util/collections.ts';
 import { count, listed, sample } from '../../util/words.ts';
 import { changeSentence, renderDiffs } from '../shared/file-diff.ts';
 import { paint } from '../shared/terminal.ts';
@@ -60,13 +61,43 @@ function totalLine({ findings, files }: LintResult): string {
   return `Found ${listed(totals)}.${offers.length > 0 ? ` ${offers.join('; ')}.` : ''}`;
 }
 
-export function renderLint(result: LintResult, isDryRun: boolean): string[] {
+/** More findings than this of one check in one file are shown as one. */
+const MOST_SINGLE = 2;
+const MOST_LISTED = 5;
+const LONGEST_LISTED = 60;
+
+function renderAlike([first, ...rest]: readonly FindingJson[]): string[] {
+  if (!first) return [];
+  if (rest.length < MOST_SINGLE) return [first, ...rest].flatMap(renderFinding);
+  const others = sample(
+    rest.map(({ rule, line }) => (rule && rule.length <= LONGEST_LISTED ? rule : `line ${line}`)),
+    MOST_LISTED,
+  );
+  return [
+    ...renderFinding(first).slice(0, -1),
+    `${' '.repeat(String(first.line).length)} ${paint('blue', '=')} also: ${others}`,
+    '',
+  ];
+}
+
+/** Errors come first. Unless `showsAll`, findings of one kind are one entry, and info is only counted. */
+function renderFindings(findings: readonly FindingJson[], showsAll: boolean): string[] {
+  const ordered = findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  if (showsAll) return ordered.flatMap(renderFinding);
+  const shown = ordered.filter(({ severity }) => severity !== 'info');
+  return [...groupBy(shown, ({ check, severity, file }) => `${check} ${severity} ${file}`).values()].flatMap(
+    renderAlike,
+  );
+}
+
+export function renderLint(result: LintResult, isDryRun: boolean, showsAll = false): string[] {
   const { findings, changes, fixed } = result;
   const mending = changes
     ? [
         `${fixed ? `${isDryRun ? 'Would mend' : 'Mended'} ${count(fixed, 'finding')}. ` : ''}${changeSentence(changes, isDryRun)}`,
       ]
     : [];
-  const body = isDryRun ? renderDiffs(changes ?? []) : findings.flatMap(renderFinding);
-  return [...body, ...mending, totalLine(result)];
+  const body = isDryRun ? renderDiffs(changes ?? []) : renderFindings(findings, showsAll);
+  const hidesInfo = !showsAll && !isDryRun && findings.some(({ severity }) => severity === 'info');
+  return [...body, ...mending, totalLine(result) + (hidesInfo ? ' --all shows the info.' : '')];
 }

@@ -1,6 +1,7 @@
 // Lints a workspace: chooses the files, runs the checks, applies the fixes and builds the JSON result.
 import { AGENTS } from '../../agents/index.ts';
 import { maskCredentials, withoutSecrets } from '../../catalog/credentials.ts';
+import { textOrEmpty } from '../../facts/file-kind.ts';
 import { fixAll, type Linted } from '../../lint/fix.ts';
 import { lintedPaths, loadLinters, loadProject, type StagedMoves } from '../../lint/project.ts';
 import { type CheckedFinding, findingsOf, readLintSetup } from '../../lint/run.ts';
@@ -56,6 +57,13 @@ async function sampleUnit(
   return { snapshot: view, scopes, nameFor: (each) => (each === loadedAs ? path : undefined) };
 }
 
+/** Whether a file of the repository is plainly not an agent's settings. */
+async function isOtherFile(snapshot: Snapshot, path: string): Promise<boolean> {
+  if (!hasFile(snapshot.files, path) || path.endsWith('.rules')) return false;
+  if (!/\.(json|toml)/i.test(nameOf(path))) return true;
+  return !/permissions|sandbox|approval_policy/.test(await textOrEmpty(snapshot, path));
+}
+
 async function unitsFor(workspace: Workspace, options: LintOptions): Promise<Unit[]> {
   const { snapshot, context } = workspace;
   const scopes: Scope[] = options.user ? ['user', 'project', 'local'] : ['project', 'local'];
@@ -63,6 +71,12 @@ async function unitsFor(workspace: Workspace, options: LintOptions): Promise<Uni
   if (asked.length === 0) return [{ snapshot, scopes, nameFor: (path) => path }];
   const project = await loadProject(snapshot, context, scopes, { entries: [], config: undefined });
   const loaded = [...lintedPaths(project), CONFIG_FILE, LOCK_FILE];
+  // A hook manager passes every staged file. Any of them can leave a gap in the rules, so all settings are linted then.
+  if (options.staged || asked.length > 1) {
+    for (const path of asked)
+      if (!loaded.includes(path) && (await isOtherFile(snapshot, path)))
+        return [{ snapshot, scopes, nameFor: (each) => each }];
+  }
   const units: Unit[] = [];
   if (asked.some((path) => loaded.includes(path)))
     units.push({ snapshot, scopes, nameFor: (path) => (asked.includes(path) ? path : undefined) });
@@ -128,6 +142,7 @@ export async function lintWorkspace(
         config: setup.config,
         // A sample's rules are not those that held before the move.
         staged: unit.snapshot === snapshot ? staged : undefined,
+        isSample: unit.snapshot !== snapshot,
       });
       const all = await findingsOf(project, setup, options.onProgress);
       return { project, findings: all.filter(({ place }) => unit.nameFor(place.file.path) !== undefined) };

@@ -2,6 +2,7 @@
 import type { ArgumentsCamelCase, Argv } from 'yargs';
 import type { AgentChoice } from '../../agents/index.ts';
 import type { Agent } from '../../model/agent.ts';
+import { PermsError } from '../../util/errors.ts';
 
 export const EXIT = { fine: 0, found: 1, failed: 2 } as const;
 export type ExitCode = (typeof EXIT)[keyof typeof EXIT];
@@ -17,11 +18,23 @@ interface Definition<Flags> {
 
 export type Command = (parser: Argv, agents: readonly Agent[]) => Argv;
 
+/** yargs gives what follows `--` to no positional argument, and does not refuse it either. `cap` reads it as a command. */
+function withTrailingNames<Given extends { readonly _: readonly (string | number)[] }>(
+  usage: string,
+  given: Given,
+): Given {
+  const names = given._.slice(1).map(String);
+  if (names.length === 0 || given._[0] === 'cap') return given;
+  const list = /\[(\w+)\.\.\]/.exec(usage)?.[1];
+  if (list === undefined) throw new PermsError(`Unknown argument: ${names[0]}`, 'see `perms --help`');
+  return { ...given, [list]: [...((Reflect.get(given, list) as string[] | undefined) ?? []), ...names] };
+}
+
 export function command<Flags>({ usage, summary, flags, run }: Definition<Flags>): Command {
   return (parser, agents) => {
     const declare = (own: Argv): Argv<Flags> => flags(own, agents);
     return parser.command(usage, summary, declare, async (given) => {
-      process.exitCode = await run(given, agents);
+      process.exitCode = await run(withTrailingNames(usage, given), agents);
     });
   };
 }

@@ -6,6 +6,8 @@ import type { Check } from '../project.ts';
 import { agentMismatch } from './agent-mismatch.ts';
 import { broadAllow } from './broad-allow.ts';
 import { deadCommand } from './dead-command.ts';
+import { deletedRule } from './deleted-rule.ts';
+import { destructiveAllow } from './destructive-allow.ts';
 import { editableGuard } from './editable-guard.ts';
 import { duplicateKey, invalidSetting, invalidSyntax, malformedRule } from './file-faults.ts';
 import { leakyDeny } from './leaky-deny.ts';
@@ -38,6 +40,7 @@ const CHECKS: readonly (Check | string)[] = [
   malformedRule,
   'unknown-tool',
   'write-rule',
+  'unknown-server',
 
   // Paths
   { id: 'misanchored-path', stage: 'text', summary: 'a path that counts from another folder than was meant' },
@@ -53,9 +56,18 @@ const CHECKS: readonly (Check | string)[] = [
   deadCommand,
   broadAllow,
   ungatedCommand,
+  destructiveAllow,
   leakyDeny,
+  'powershell-bypass',
+  'overbroad-deny',
+
+  // Guards that are not rules
+  'dead-hook',
+  'sandbox-gap',
+  'ignore-file',
 
   // What is left open
+  deletedRule,
   missingDeployDeny,
   readableSecret,
   editableGuard,

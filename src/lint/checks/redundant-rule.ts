@@ -1,6 +1,7 @@
 import { about, isGenerated, named, ownRules } from '../../agents/shared/linting.ts';
 import { locationOf, type Rule } from '../../model/settings.ts';
 import type { Check } from '../project.ts';
+import { routeOf } from './broad-allow.ts';
 import { rivalsOf } from './shadowed-rule.ts';
 
 /** A loop can make several rules in one place, and removing one of them would remove all. */
@@ -14,7 +15,8 @@ export const redundantRule: Check = {
   summary: 'a rule that repeats another, or that a wider one covers',
   explanation:
     "Removing it changes no verdict, with or without prompts. A shared rule is never redundant because of one person's rule, nor a person's because of one that `perms init` may rewrite, nor a literal deny because of a pattern that the sandbox would not hold a script to. Info.",
-  *run(session, { overlap }, project) {
+  *run(session, linter, project) {
+    const { overlap } = linter;
     if (!overlap) return;
     const removed = new Set<Rule>();
     // From the last, so that of two equal rules the first stays.
@@ -25,6 +27,8 @@ export const redundantRule: Check = {
         const isReliable = !removed.has(rival) && overlap.loadsWith(rule, rival) && !isGenerated(project, rival);
         const cover = isReliable && overlap.covers(session, rule, rival);
         if (!cover) continue;
+        // The wide rule is the one to go, and the narrow ones will then be needed.
+        if (rival.text !== rule.text && routeOf(session, linter, rival)) continue;
         if (isGenerated(project, rule)) break;
         removed.add(rule);
         yield {

@@ -2,8 +2,8 @@
 
 import type { KeyMeanings } from '../../shared/key-changes.ts';
 
-/** They change what is shown, which model answers or how much it remembers, and nothing that it may do. */
-const HARMLESS = `$schema permissions.$schema $comment
+/** They change what is shown, which model answers or how much it remembers, or a project cannot set them. */
+const HARMLESS = `$schema permissions.$schema $comment permissions.denyInsteadOfPrompting
   advisorModel agentPushNotifEnabled alwaysThinkingEnabled askUserQuestionTimeout attribution
   autoCompactEnabled autoCompactWindow autoDreamEnabled autoMemoryEnabled autoScrollEnabled autoUpdatesChannel
   availableModels availableModelsMatch awaySummaryEnabled bashEditDiffEnabled bashOutputMaxChars breakReminder
@@ -32,7 +32,6 @@ export const KEYS: KeyMeanings = {
   watched: [
     { keys: /^env\./, meaning: 'either', does: 'reaches the agent and every command that it runs', isSecret: true },
     { keys: /^permissions\.block\w+OutsideWorkingDirectories$/, meaning: 'restricts', does: 'keeps the agent inside its folders, whatever the rules allow', isCertain: true },
-    { keys: /^permissions\.denyInsteadOfPrompting$/, meaning: 'restricts', does: 'turns prompts into refusals' },
     { keys: /^autoMemoryDirectory$/, meaning: 'permits', does: 'opens that folder for reading and writing', isCertain: true },
     { keys: /^(enableAllProjectMcpServers|enabledMcpjsonServers)$/, meaning: 'permits', does: 'starts MCP servers without asking' },
     { keys: /^(disabledMcpjsonServers|deniedMcpServers)$/, meaning: 'restricts', does: 'keeps MCP servers from starting' },

@@ -1,6 +1,7 @@
 // Decides a Bash call. Claude Code splits the line into simple commands. A deny or ask rule on any of them decides the
 // line, as does a path deny on a file that one uses. Otherwise the mode, the sandbox or the allow rules may let it run.
 
+import { interpretersNamed } from '../../../catalog/launchers.ts';
 import type { Decision } from '../../../model/agent.ts';
 import type { Verdict } from '../../../model/verdict.ts';
 import type { SimpleCommand } from '../../../shell/split.ts';
@@ -8,7 +9,7 @@ import type { Piece, ShellWord } from '../../../shell/word.ts';
 import { allows, asks, denies } from '../../shared/decision.ts';
 import { settingList, settingValue } from '../settings/index.ts';
 import { commandPattern, matchesCommand } from '../settings/rule.ts';
-import { type Runtime, wholeToolRules } from './runtime.ts';
+import { isInWorkingFolder, type Runtime, wholeToolRules } from './runtime.ts';
 import { approveLine } from './shell/approve.ts';
 import {
   denyingRules,
@@ -86,10 +87,23 @@ function decideUnrestricted(runtime: Runtime, line: CommandLine, files: LineFile
   if (runtime.mode === 'bypassPermissions') return allows(`bypassPermissions mode runs it${caveat}`);
   if (sandboxed)
     return { ...allows('it runs in the sandbox, and autoAllowBashIfSandboxed is on'), isAutoAllowed: true };
+  if (mayLeaveBlockedFolders(runtime, line, files))
+    return asks('it may reach outside the working folders, which a setting blocks');
   const guarded = line.opaque ? undefined : files.accesses.find((use) => writesProtectedPath(runtime, use));
   if (guarded) return asks(`it writes ${guarded.word.value}, which Claude Code protects`);
   const [everything] = wholeToolRules(runtime, 'Bash', 'allow');
   return everything ? allows(`a rule allows every command${caveat}`, everything) : approveLine(runtime, line, files);
+}
+
+/** With reads blocked, a line whose files cannot be told asks too, such as one with inline code. No command's writes are blocked. */
+function mayLeaveBlockedFolders(runtime: Runtime, line: CommandLine, { accesses }: LineFiles): boolean {
+  if (!runtime.blocksOutside.read) return false;
+  const hasInlineCode = (part: SimpleCommand): boolean =>
+    interpretersNamed(programOf(part)).some(({ lead, code }) => code && part.words[1]?.value === lead);
+  if (line.opaque || line.parts.some(hasInlineCode)) return true;
+  return accesses.some(
+    ({ access, path }) => access === 'read' && !path.startsWith('/dev/') && !isInWorkingFolder(runtime, path),
+  );
 }
 
 /** Whether the line needs no rule because it will run inside the sandbox. Auto mode makes no such exception. */

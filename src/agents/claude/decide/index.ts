@@ -2,8 +2,10 @@
 // with a refusal, and `auto` with a classifier.
 import type { Context, Decision } from '../../../model/agent.ts';
 import type { Call } from '../../../model/call.ts';
+import { cachedFor } from '../../../util/collections.ts';
+import { nodeAt } from '../../../util/json-tree.ts';
 import { resolvePath } from '../../../util/paths.ts';
-import type { ClaudeSettings } from '../settings/index.ts';
+import { type ClaudeSettings, loadedFiles } from '../settings/index.ts';
 import { isDroppedInAuto } from '../settings/mode.ts';
 import { decideCommand } from './commands.ts';
 import { decideEdit, decideRead } from './paths.ts';
@@ -18,9 +20,23 @@ export function decide(settings: ClaudeSettings, call: Call, context: Context): 
   if (runtime.mode === 'dontAsk') {
     return { ...decision, verdict: 'deny', reason: `${decision.reason}, and dontAsk mode refuses instead of asking` };
   }
+  if (refusesPrompts(settings)) {
+    return {
+      ...decision,
+      verdict: 'deny',
+      reason: `${decision.reason}, and denyInsteadOfPrompting refuses instead of asking`,
+    };
+  }
   const isClassified = runtime.mode === 'auto' || (runtime.mode === 'plan' && call.kind === 'bash');
   return isClassified && decision.rule?.verdict !== 'ask' ? leftToClassifier(runtime, call, decision) : decision;
 }
+
+/** A project's file cannot set this. */
+const refusesPrompts = cachedFor((settings: ClaudeSettings) =>
+  loadedFiles(settings).some(
+    ({ scope, tree }) => scope === 'user' && nodeAt(tree, ['permissions', 'denyInsteadOfPrompting'])?.value === true,
+  ),
+);
 
 /** A hook's `allow` does for one edit what acceptEdits does: it opens no protected path, and beats no ask rule. */
 export function isGrantable(settings: ClaudeSettings, call: Call, context: Context): boolean {

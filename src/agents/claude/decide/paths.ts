@@ -5,7 +5,7 @@ import type { Verdict } from '../../../model/verdict.ts';
 import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
 import { type GlobMatch, indexGlobs } from '../../../patterns/indexes.ts';
 import { cachedFor, getOrCreate, groupBy, uniqueBy } from '../../../util/collections.ts';
-import { relativeInside } from '../../../util/paths.ts';
+import { isInside, relativeInside } from '../../../util/paths.ts';
 import { userFolder } from '../settings/locations.ts';
 import { acceptsEdits } from '../settings/mode.ts';
 import { anchoredOf, anchorOf, irregularMatcher, patternOf, ruleSpelling } from '../settings/path-rule.ts';
@@ -48,14 +48,26 @@ function matchesAt(runtime: Runtime, tool: string, pathTool: PathTool, paths: re
   ]);
 }
 
+function isInMemory({ memoryFolder }: Runtime, paths: readonly string[]): boolean {
+  return memoryFolder !== undefined && paths.every((path) => isInside(memoryFolder, path));
+}
+
+function blockedOutside(runtime: Runtime, access: 'read' | 'write', paths: readonly string[]): Decision | undefined {
+  if (!runtime.blocksOutside[access] || paths.every((path) => isInWorkingFolder(runtime, path))) return undefined;
+  return isInMemory(runtime, paths)
+    ? undefined
+    : withoutRule('deny', `a setting blocks ${access}s outside the working folders`);
+}
+
 export function decideEdit(runtime: Runtime, tool: 'Edit' | 'Write', path: string): Decision {
   const paths = withRealPath(runtime, path);
   const own = matchesAt(runtime, tool, 'Edit', paths);
   // A file that may not be read may not be edited either.
   const unreadable = [...wholeToolRules(runtime, 'Read', 'deny'), ...matching(runtime, 'Read', 'deny', paths)];
   const matches = { ...own, deny: [...own.deny, ...unreadable] };
-  const restricted = byRule(matches, 'deny') ?? byRule(matches, 'ask');
+  const restricted = byRule(matches, 'deny') ?? blockedOutside(runtime, 'write', paths) ?? byRule(matches, 'ask');
   if (restricted) return restricted;
+  if (path.endsWith('.md') && isInMemory(runtime, paths)) return withoutRule('allow', 'it is in autoMemoryDirectory');
   if (runtime.mode === 'plan') return withoutRule('ask', 'plan mode asks before every edit', matches.allow);
   if (runtime.mode !== 'bypassPermissions' && paths.some(isProtected)) {
     return withoutRule('ask', 'Claude Code protects this path, even from an allow rule', matches.allow);
@@ -68,11 +80,12 @@ export function decideEdit(runtime: Runtime, tool: 'Edit' | 'Write', path: strin
 export function decideRead(runtime: Runtime, path: string): Decision {
   const paths = withRealPath(runtime, path);
   const matches = matchesAt(runtime, 'Read', 'Read', paths);
-  const ruled = byStrictestRule(matches);
+  const ruled = byRule(matches, 'deny') ?? blockedOutside(runtime, 'read', paths) ?? byStrictestRule(matches);
   if (ruled) return ruled;
   if (paths.every((each) => isInWorkingFolder(runtime, each))) {
     return withoutRule('allow', 'reading inside the project needs no rule');
   }
+  if (isInMemory(runtime, paths)) return withoutRule('allow', 'it is in autoMemoryDirectory');
   if (runtime.mode === 'auto') return withoutRule('allow', 'in auto mode, reading needs no rule');
   // What may be edited may be read.
   return byRule({ ...matches, allow: matching(runtime, 'Edit', 'allow', paths) }, 'allow') ?? unmatched(runtime);

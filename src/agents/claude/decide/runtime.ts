@@ -7,7 +7,7 @@ import { matchesWildcard, starPattern } from '../../../patterns/wildcard.ts';
 import { cachedFor, getOrCreate } from '../../../util/collections.ts';
 import { isInside, resolvePath } from '../../../util/paths.ts';
 import { expandHome } from '../../shared/settings.ts';
-import { type ClaudeSettings, settingList } from '../settings/index.ts';
+import { type ClaudeSettings, settingList, settingValue } from '../settings/index.ts';
 import { isDroppedInAuto, type Mode, modeOf } from '../settings/mode.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
 
@@ -18,6 +18,10 @@ export interface Runtime {
   readonly mode: Mode;
   /** The folder where it started, and its additional directories. */
   readonly workingFolders: readonly string[];
+  /** The kinds of access that are blocked outside the working folders, whatever the rules allow. */
+  readonly blocksOutside: { readonly read: boolean; readonly write: boolean };
+  /** From `autoMemoryDirectory`. Its files are read, and its Markdown written, with no rule. */
+  readonly memoryFolder: string | undefined;
 }
 
 const cachedRuntimes = cachedFor((settings: ClaudeSettings) =>
@@ -26,7 +30,20 @@ const cachedRuntimes = cachedFor((settings: ClaudeSettings) =>
       resolvePath(context.cwd, expandHome(folder, context.home)),
     );
     const folders = [context.cwd, ...additional].flatMap((folder) => [folder, context.disk.realPath(folder)]);
-    return { settings, context, mode: modeOf(settings, context.mode), workingFolders: [...new Set(folders)] };
+    const blocks = (what: string): boolean =>
+      settingValue(settings, ['permissions', `block${what}OutsideWorkingDirectories`]) === true;
+    const memory = settingValue(settings, ['autoMemoryDirectory']);
+    return {
+      settings,
+      context,
+      mode: modeOf(settings, context.mode),
+      workingFolders: [...new Set(folders)],
+      blocksOutside: { read: blocks('Reads'), write: blocks('Writes') },
+      memoryFolder:
+        typeof memory === 'string' && /^[~/]/.test(memory)
+          ? resolvePath(context.cwd, expandHome(memory, context.home))
+          : undefined,
+    };
   }),
 );
 

@@ -1,6 +1,7 @@
 // Paths that count from the wrong folder. `/a` counts from the project, `//a` from the disk's root, `~/a` from home,
 // and a bare `a` from the current folder.
 
+import { BUILD_OUTPUT } from '../../../catalog/daily-commands.ts';
 import { isSame } from '../../../model/comparison.ts';
 import type { AgentCheck } from '../../../model/lint.ts';
 import type { NameTree } from '../../../patterns/file-tree.ts';
@@ -171,7 +172,7 @@ export const unanchoredPath: AgentCheck<ClaudeSettings> = {
   stage: 'text',
   summary: 'a path that counts from the current folder, not from the project root',
   explanation:
-    'Without a leading slash a path moves with every `cd`, and in a deny `src/**` matches a folder of that name at any depth. A deny on a bare name such as `.env` or `*.pem` is meant to match anywhere, and user settings have no project to anchor to, so neither is reported. A warning; for an allow on reading, which changes little, info.',
+    'Without a leading slash a path moves with every `cd`, and in a deny `src/**` matches a folder of that name at any depth. A deny on a bare name such as `.env` or `*.pem` is meant to match anywhere, and user settings have no project to anchor to, so neither is reported. A warning; info for an allow on reading or a deny on build output, where it changes little.',
   example: exampleWith({ allow: ['Edit(src/**)'] }, { 'src/index.ts': '' }),
   *run(asWritten, project) {
     const session = asIfLoaded(asWritten);
@@ -180,7 +181,8 @@ export const unanchoredPath: AgentCheck<ClaudeSettings> = {
       const { kind, pattern } = splitAnchor(rule.content);
       const isAllow = rule.verdict === 'allow';
       const isBareName = pattern.startsWith('**/') || !/\/./.test(pattern);
-      if (kind !== 'current' || (isBareName && !isAllow)) continue;
+      const readsAnywhere = rule.tool === 'Read' && pattern.startsWith('**/');
+      if (kind !== 'current' || (isBareName && !isAllow) || readsAnywhere) continue;
       if (allowsOnlyProtected(rule, pattern)) {
         yield {
           severity: 'warning',
@@ -201,7 +203,9 @@ export const unanchoredPath: AgentCheck<ClaudeSettings> = {
           ? filesNamedBy(rule, session, project.snapshot.files).find((path) => !path.toLowerCase().startsWith(top))
           : undefined;
       yield {
-        severity: isAllow && rule.tool === 'Read' ? 'info' : 'warning',
+        severity: (isAllow ? rule.tool === 'Read' : BUILD_OUTPUT.test(pattern.replace(/\/.*/s, '')))
+          ? 'info'
+          : 'warning',
         ...about(rule),
         message: consequence(rule.content, isAllow, replacement.length > 1),
         label: deeper && `it matches ${deeper} too`,

@@ -6,9 +6,12 @@ import { LOCAL_FILE, PROJECT_FILE } from '../settings/locations.ts';
 import { misanchoredPath, unanchoredPath } from './anchors.ts';
 import { commandSyntax, leakyDeny } from './commands.ts';
 import { deadCommand, misreading } from './dead-command.ts';
+import { ignoreFile, sandboxGap } from './exclusions.ts';
 import { checkOfFault, describeFault, invalidSetting, invalidSyntax } from './faults.ts';
+import { deadHook } from './hooks.ts';
 import { duplicateKey, ignoredSetting } from './keys.ts';
 import { malformedRule, unknownTool } from './malformed.ts';
+import { overbroadDeny, powershellBypass, unknownServer } from './near-misses.ts';
 import { ruleOverlap } from './overlap.ts';
 import { pathSyntax, writtenRules } from './paths.ts';
 import { unsupportedPattern } from './patterns.ts';
@@ -26,6 +29,26 @@ const EXAMPLES = {
   'secret-in-rule': exampleWith({ allow: ['Bash(PGPASSWORD=correct-horse-42 psql -l)'] }),
   'unmatched-path': exampleWith({ deny: ['Edit(/src/paymnets/**)'] }, { 'src/payments/charge.ts': '' }),
   'broad-allow': exampleWith({ allow: ['Bash(python *)'], deny: ['Bash(terraform apply *)'] }),
+  'destructive-allow': exampleWith({ allow: ['Bash(psql *)'] }),
+  'deleted-rule': exampleWith(
+    {},
+    {
+      '.perms/lock.json': {
+        version: 1,
+        made: [],
+        entries: [
+          {
+            kind: 'rule',
+            file: PROJECT_FILE,
+            at: 'permissions.ask',
+            text: 'Bash(git push *)',
+            origin: 'gate',
+            evidence: 'pushes commits',
+          },
+        ],
+      },
+    },
+  ),
   'ungated-command': exampleWith(
     { allow: ['Bash(npm run check)'] },
     { 'package.json': { scripts: { check: 'tsc && npm run db', db: 'prisma migrate deploy' } } },
@@ -73,6 +96,12 @@ export const linter: Linter<ClaudeSettings> = {
     unanchoredPath,
     deadCommand,
     leakyDeny,
+    unknownServer,
+    overbroadDeny,
+    powershellBypass,
+    deadHook,
+    sandboxGap,
+    ignoreFile,
   ],
   commands: commandSyntax,
   overlap: ruleOverlap,

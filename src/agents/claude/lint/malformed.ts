@@ -10,7 +10,7 @@ import { about, asIfLoaded, compareInEveryMode, ownFiles, withReplaced } from '.
 import { hostGlob } from '../decide/tools.ts';
 import type { ClaudeFile } from '../settings/file.ts';
 import type { ClaudeSettings } from '../settings/index.ts';
-import { type ClaudeRule, parseRule, type RuleFlaw } from '../settings/rule.ts';
+import { type ClaudeRule, PARAMETER_NAME, parseRule, type RuleFlaw } from '../settings/rule.ts';
 import { guessTool, RETIRED_TOOLS, TOOLS } from '../settings/tools.ts';
 import { type ClaudeSession, hasReliableTree, newlyRestrictedCall } from './faults.ts';
 import { writtenRules } from './paths.ts';
@@ -155,6 +155,11 @@ function diagnoseSyntax(rule: ClaudeRule): Diagnosis | undefined {
   if (verdict === 'allow' && flaw === 'mcp-argument' && rule.content)
     return { cause: CAUSES[flaw], help: 'allow a whole tool, as "mcp__server__tool", or remove it' };
   if (flaw) return dead(CAUSES[flaw]);
+  const parameter = tool === 'Bash' && PARAMETER_NAME.exec(rule.content ?? '');
+  if (parameter) {
+    const cause = `Claude Code takes no "${parameter[1]}:" before a pattern`;
+    return { cause, help: SHAPE, ...spell(tool, parameter.input.slice(parameter[0].length)) };
+  }
   if (tool === 'WebFetch' && rule.content !== undefined && !hostGlob(rule)) {
     const cause = 'Claude Code matches WebFetch only by "domain:" and a host, with no scheme, port or path';
     return dead(cause, 'write it as "WebFetch(domain:example.com)"');

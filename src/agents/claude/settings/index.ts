@@ -5,7 +5,7 @@ import { type Rule, SCOPES, type Scope, type Settings } from '../../../model/set
 import type { Snapshot } from '../../../model/snapshot.ts';
 import { cachedFor } from '../../../util/collections.ts';
 import { type JsonPath, jsonValue, nodeAt } from '../../../util/json-tree.ts';
-import { joinPath, relativeInside } from '../../../util/paths.ts';
+import { joinPath, relativeInside, resolvePath } from '../../../util/paths.ts';
 import { type ClaudeFile, parseSettingsFile } from './file.ts';
 import { LOCAL_FILE, MANAGED_FOLDER, PROJECT_FILE, userFolder } from './locations.ts';
 import { type ClaudeRule, parseRule } from './rule.ts';
@@ -69,12 +69,21 @@ export async function readSettings(
 ): Promise<ClaudeSettings> {
   const files: ClaudeFile[] = [];
   for (const scope of SCOPES.filter((each) => scopes.includes(each))) {
-    for (const path of await pathsOf(scope, snapshot, context)) {
+    // Like user settings, the main checkout's file lies outside the repository, and is read only with them.
+    const outside = scope === 'local' && scopes.includes('user') ? await mainCheckoutFile(snapshot) : [];
+    for (const path of [...outside, ...(await pathsOf(scope, snapshot, context))]) {
       const text = await snapshot.read(path);
       if (text !== undefined) files.push(parseSettingsFile({ path, text }, scope));
     }
   }
   return settingsOf(files);
+}
+
+/** A linked worktree also loads the local settings of the main checkout. */
+async function mainCheckoutFile(snapshot: Snapshot): Promise<string[]> {
+  if (snapshot.kindOf(`${snapshot.root}/.git`) !== 'file') return [];
+  const main = /^gitdir: (.*)\/\.git\/worktrees\//.exec((await snapshot.read('.git')) ?? '')?.[1];
+  return main === undefined ? [] : [resolvePath(snapshot.root, `${main}/${LOCAL_FILE}`)];
 }
 
 async function pathsOf(scope: Scope, snapshot: Snapshot, context: Context): Promise<string[]> {

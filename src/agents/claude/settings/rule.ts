@@ -16,6 +16,9 @@ interface ParsedRule {
 
 export interface ClaudeRule extends Rule, ParsedRule {}
 
+/** The name of a tool's parameter before a path or a command, as in `Read(file_path:.env)`. Such a rule binds nothing. */
+export const PARAMETER_NAME = /^(command|file_path|notebook_path):\s*(?!\*$)/;
+
 export function parseRule(text: string, verdict: Rule['verdict']): ParsedRule {
   const open = text.indexOf('(');
   const name = open < 0 ? text : text.slice(0, open);

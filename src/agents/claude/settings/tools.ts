@@ -13,7 +13,7 @@ export const UNPROMPTED_TOOLS: readonly string[] = words(`
 export const TOOLS: readonly string[] = [
   ...UNPROMPTED_TOOLS,
   ...words(`
-    Artifact AskUserQuestion Bash ClaudeDesign Edit EndConversation ExitPlanMode Monitor NotebookEdit OfferChromeSetup
+    Artifact AskUserQuestion Bash Cd ClaudeDesign Edit EndConversation ExitPlanMode Monitor NotebookEdit OfferChromeSetup
     PowerShell Projects propose_skills ReadNotifications RefreshMcpTools SendFeedback SetGoal ShareOnboardingGuide
     ShowOnboardingRolePicker SubagentHandback WebFetch WebSearch Workflow Write`),
 ].sort();

@@ -72,7 +72,9 @@ function obstacleTo(need: Need, settings: CodexSettings, sandbox: Sandbox): Obst
       const remedy =
         need.kind === 'env-file'
           ? VITE_ENV_REMEDY
-          : 'name the files that you mean, or run `git update-index --assume-unchanged` on that one';
+          : need.kind === 'input'
+            ? 'read it yourself'
+            : 'name the files that you mean, or run `git update-index --assume-unchanged` on that one';
       return { what: `reads ${displayPath(sandbox, need.path)}, which is hidden`, remedy, isHidden: true };
     }
   }

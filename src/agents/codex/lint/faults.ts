@@ -13,7 +13,7 @@ import { HOME_VARIABLE, SYSTEM_PATH } from '../../shared/foreign-paths.ts';
 import { decideLine, ownFiles } from '../../shared/linting.ts';
 import { DECISIONS, type RulesFault } from '../settings/command-rule.ts';
 import type { ConfigFile } from '../settings/file.ts';
-import { type CodexSettings, isConfigFile } from '../settings/index.ts';
+import { type CodexSettings, isConfigFile, serversWithoutTransport } from '../settings/index.ts';
 import { isGlob, type PathRule, pathFault, WORKSPACE_ROOTS } from '../settings/path-rule.ts';
 import { dottedKey, entriesOf, tomlString } from '../settings/table.ts';
 import { parseToml, REPEATED_KEY } from '../settings/toml.ts';
@@ -227,6 +227,15 @@ export const invalidSetting: AgentCheck<CodexSettings> = {
       yield* singleFileRoots(session, file);
     }
     yield* selectedElsewhere(session);
+    for (const place of serversWithoutTransport(session.settings.layers)) {
+      const message = `${place.message}, so Codex starts only for people whose own config defines it`;
+      yield {
+        severity: 'error',
+        place,
+        message,
+        help: 'add one, or move this table to your own config',
+      };
+    }
   },
 };
 

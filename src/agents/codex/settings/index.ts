@@ -13,6 +13,7 @@ import type { ConfigFile } from './file.ts';
 import { SYSTEM_FOLDER, userFolder } from './locations.ts';
 import { type PathRule, parsePathRuleText, pathFault } from './path-rule.ts';
 import { type Approvals, approvalsOf, rulesInForce, type Selection, select, settingAt } from './profile.ts';
+import { entriesOf } from './table.ts';
 
 /** Each list runs from the lowest precedence to the highest. */
 interface CodexFiles {
@@ -49,6 +50,20 @@ function refusalOf(
   if (legacy)
     inFiles.push({ ...legacy, message: 'profile is no longer supported; start Codex with --profile instead' });
   return inFiles[0] ?? selection.fault ?? inRules[0];
+}
+
+/** One layer may adjust a server that another defines, so this too needs all of them. */
+export function serversWithoutTransport(layers: readonly ConfigFile[]): Refusal[] {
+  const names = new Set(layers.flatMap(({ value }) => entriesOf(value.mcp_servers).map(([name]) => name)));
+  return [...names].flatMap((name) => {
+    const server = settingAt(layers, ['mcp_servers', name]);
+    if (!server || ['command', 'url'].some((key) => settingAt(layers, ['mcp_servers', name, key]))) return [];
+    return {
+      file: server.file,
+      range: server.range,
+      message: `the MCP server "${name}" has neither a command nor a url`,
+    };
+  });
 }
 
 export function settingsOf({ layers, ruleFiles, hookFiles }: CodexFiles): CodexSettings {
@@ -130,5 +145,8 @@ export async function readSettings(
     hookFiles.push(...(await sourcesAt(`${folder}/hooks.json`)));
   }
   if (scopes.includes('managed')) await addLayer(`${SYSTEM_FOLDER}/managed_config.toml`, 'managed');
-  return settingsOf({ layers, ruleFiles, hookFiles });
+  const settings = settingsOf({ layers, ruleFiles, hookFiles });
+  // Without the user's config, a server may yet be defined there, and then the project's rules do apply.
+  const refusal = settings.refusal ?? (scopes.includes('user') ? serversWithoutTransport(layers)[0] : undefined);
+  return { ...settings, refusal };
 }

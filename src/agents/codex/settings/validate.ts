@@ -75,6 +75,25 @@ const HOOK_GROUPS: Schema = {
 /** Under `[agents]` an unknown key names a role and must be a table, so a top-level key misplaced there is fatal. */
 const MISPLACED: Schema = { wanted: 'moved above the first table', accepts: isRecord };
 
+function each(names: string, schema: Schema): Record<string, Schema> {
+  return Object.fromEntries(words(names).map((name) => [name, schema]));
+}
+
+const APPROVAL_MODE = oneOf(['auto', 'prompt', 'writes', 'approve']);
+
+const SERVER = table({
+  ...each('command url cwd bearer_token_env_var', TEXT),
+  ...each('args enabled_tools disabled_tools', TEXTS),
+  ...each('env http_headers env_http_headers', table({}, TEXT)),
+  ...each('enabled required', FLAG),
+  ...each('startup_timeout_sec tool_timeout_sec', {
+    wanted: 'a number',
+    accepts: (value) => typeof value === 'number',
+  }),
+  default_tools_approval_mode: APPROVAL_MODE,
+  tools: table({}, table({ approval_mode: APPROVAL_MODE })),
+});
+
 export const CONFIG = table({
   approval_policy: {
     ...oneOf(['on-request', 'never'], (value) => value === 'on-failure' || valueAt(value, ['granular']) !== undefined),
@@ -94,10 +113,18 @@ export const CONFIG = table({
   allow_login_shell: FLAG,
   web_search: oneOf(['disabled', 'cached', 'indexed', 'live']),
   projects: table({}, table({ trust_level: oneOf(['trusted', 'untrusted']) })),
-  hooks: table({ PreToolUse: HOOK_GROUPS }),
+  hooks: table(each('PreToolUse PermissionRequest PostToolUse SessionStart UserPromptSubmit Stop', HOOK_GROUPS)),
   // A few features take a table of options.
   features: table({ hooks: FLAG }, { ...FLAG, accepts: (value) => isRecord(value) || FLAG.accepts(value) }),
-  mcp_servers: table({}, table({ command: TEXT, args: TEXTS, env: table({}, TEXT) })),
+  mcp_servers: table({}, SERVER),
+  windows: table({ sandbox: oneOf(['elevated', 'unelevated', 'mxc']) }),
+  history: table({ persistence: oneOf(['save-all', 'none']), max_bytes: NUMBER }),
+  file_opener: oneOf(['vscode', 'vscode-insiders', 'windsurf', 'cursor', 'none']),
+  ...each('hide_agent_reasoning show_raw_agent_reasoning suppress_unstable_features_warning', FLAG),
+  ...each('model_auto_compact_token_limit tool_output_token_limit', NUMBER),
+  ...each('project_doc_fallback_filenames project_root_markers', TEXTS),
+  ...each('instructions review_model service_tier model_instructions_file', TEXT),
+  ...each('tui tools skills memories plugins marketplaces', table({})),
   agents: table({ approval_policy: MISPLACED, sandbox_mode: MISPLACED, default_permissions: MISPLACED }),
   model: TEXT,
   model_context_window: NUMBER,

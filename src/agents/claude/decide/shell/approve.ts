@@ -4,6 +4,7 @@ import type { Decision } from '../../../../model/agent.ts';
 import type { SimpleCommand } from '../../../../shell/split.ts';
 import type { ShellWord } from '../../../../shell/word.ts';
 import { allows, asks, mayAllow } from '../../../shared/decision.ts';
+import { settingValue } from '../../settings/index.ts';
 import { acceptsEdits } from '../../settings/mode.ts';
 import { type Runtime, rulesFor } from '../runtime.ts';
 import {
@@ -63,6 +64,8 @@ export function approveLine(runtime: Runtime, line: CommandLine, files: LineFile
 function fileObstacle(runtime: Runtime, line: CommandLine, files: LineFiles): string | undefined {
   const [cd, secondCd] = files.cds;
   if (secondCd) return `${excerpt(secondCd.text)} changes folder a second time`;
+  const [, secondPush] = line.parts.filter((part) => /^(pushd|popd)$/.test(programOf(part)));
+  if (secondPush) return `${excerpt(secondPush.text)} changes folder a second time`;
   const [, repeated] = line.parts.filter(
     (part) => programOf(part) === 'cd' && !checkedWords(part)[1]?.value.startsWith('/'),
   );
@@ -100,7 +103,11 @@ function approvePart(runtime: Runtime, line: CommandLine, part: SimpleCommand): 
   const isEdit = ACCEPTED_EDITS.has(program) || (program === 'sed' && isAcceptedSed(rest));
   const isAccepted = acceptsEdits(runtime.mode) && isEdit;
   if (status === 'no' && !isAccepted) return asks(`no rule allows ${name}`);
-  if (line.extraSyntax) return asks(`no rule allows ${name}, and it needs one in a line that has ${line.extraSyntax}`);
+  // With the sandbox on, a read-only command may use a known variable, as in `echo "$HOME"`.
+  const hasSandbox = settingValue(runtime.settings, ['sandbox', 'enabled']) === true;
+  const isExcused = hasSandbox && status === 'yes' && line.extraSyntax === 'a variable';
+  if (line.extraSyntax && !isExcused)
+    return asks(`no rule allows ${name}, and it needs one in a line that has ${line.extraSyntax}`);
   if (isAccepted) return allows(`${runtime.mode} mode lets ${name} change files in the working folders`);
   if (status === 'yes') return allows(`${name} only reads`);
   return mayAllow(`${name} runs with no rule if Claude Code counts its options as read-only`);

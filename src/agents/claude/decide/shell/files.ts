@@ -10,6 +10,7 @@ import { isAbsolute, isInside, nameOf, resolvePath } from '../../../../util/path
 import { expandHome } from '../../../shared/settings.ts';
 import { acceptsEdits } from '../../settings/mode.ts';
 import type { ClaudeRule } from '../../settings/rule.ts';
+import { PARAMETER_NAME } from '../../settings/rule.ts';
 import { pathRulesMatching, withRealPath } from '../paths.ts';
 import { isProtected } from '../protected.ts';
 import { isInWorkingFolder, type Runtime, rulesFor } from '../runtime.ts';
@@ -276,7 +277,7 @@ function usesCdPath(cd: SimpleCommand): boolean {
 }
 
 export function deniesReads(runtime: Runtime): boolean {
-  return rulesFor(runtime, 'Read', 'deny').length > 0;
+  return rulesFor(runtime, 'Read', 'deny').some(({ content = '' }) => !PARAMETER_NAME.test(content));
 }
 
 /** Why a use of a file asks even where a rule allows the command. */

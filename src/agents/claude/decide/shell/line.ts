@@ -56,6 +56,9 @@ export function readLine(text: string, home: string): CommandLine {
   const named = (names: typeof OPAQUE): string | undefined =>
     [...script.constructs].map((construct) => names[construct]).find(Boolean);
   let opaque = named(OPAQUE) ?? OPAQUE_TEXT.find(([pattern]) => pattern.test(outsideQuotes(text)))?.[1];
+  // These count inside quotes and here-documents too. A line that continues after a space does not.
+  if (/\\[ \t]|[^\s\\]\\\n/.test(text)) opaque ??= 'a backslash before a space or a line break';
+  if (redirectsHeredocAfterList(text)) opaque ??= 'a redirected here-document after && or ||';
   let needsExactRule = script.constructs.has('test') ? 'a [[ ]] test' : undefined;
   const parts: SimpleCommand[] = [];
 
@@ -91,6 +94,19 @@ export function readLine(text: string, home: string): CommandLine {
     unapprovable: named(UNAPPROVABLE),
     extraSyntax: extraSyntaxIn(text, script),
   };
+}
+
+/** As in `mkdir -p a && cat > a/b <<'EOF'`. */
+function redirectsHeredocAfterList(text: string): boolean {
+  const list = text.includes('<<')
+    ? outsideQuotes(text)
+        .split(/[;\n]/)
+        .find((part) => part.includes('<<'))
+    : undefined;
+  return (list ?? '')
+    .split(/&&|\|\|/)
+    .slice(1)
+    .some((command) => command.includes('<<') && />(?!&)/.test(command));
 }
 
 export function hasQuoteAfterBrace({ redirects }: SimpleCommand): boolean {

@@ -77,7 +77,7 @@ export function isReadOnlySed(values: readonly string[]): boolean {
 export function isAcceptedSed(values: readonly string[]): boolean {
   const [, [, ...files]] = sedArguments(values);
   if (values.includes('-i') && files.some((file) => /^w|y\//.test(file))) return false;
-  return isSubstitutingSed(values.filter((value) => value !== '-i'));
+  return isSubstitutingSed(values.filter((value) => value !== '-i' && value !== '--in-place'));
 }
 
 function isSubstitutingSed(values: readonly string[]): boolean {
