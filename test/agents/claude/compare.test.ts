@@ -138,7 +138,7 @@ describe('against trying every call', () => {
           const loosened = CALLS.find((_, index) => {
             const [from, to] = [before.decisions[index], after.decisions[index]];
             // A script's write into a folder that a deny hides is thrown away.
-            if (to.rule?.verdict === 'deny') return false;
+            if (to.isDiscarded || to.rule?.verdict === 'deny') return false;
             return isLooser(to.verdict, from.verdict) || (!from.certain && to.certain && to.verdict === 'allow');
           });
           if (!mayLoosen(comparison)) expect(loosened, JSON.stringify(loosened)).toBeUndefined();
