@@ -6,7 +6,7 @@ import { hasFile } from '../repo/listing.ts';
 import { splitShell } from '../shell/split.ts';
 import { isShellOperand, layersOf } from '../shell/wrappers.ts';
 import { cachedFor, getOrCreate } from '../util/collections.ts';
-import { extensionOf, foldersAbove, joinPath, nameOf, resolvePath } from '../util/paths.ts';
+import { extensionOf, joinPath, nameOf, parentOf, resolvePath } from '../util/paths.ts';
 import { textOrEmpty } from './file-kind.ts';
 import { importCandidates } from './imports.ts';
 
@@ -84,7 +84,7 @@ async function helpersOf(
   agents: readonly AgentInfo[],
   folder: string,
 ): Promise<string[]> {
-  const [text, own] = [await textOrEmpty(snapshot, path), foldersAbove(path).at(-1) ?? ''];
+  const [text, own] = [await textOrEmpty(snapshot, path), parentOf(path)];
   const imported = importCandidates(path, text).flatMap((name) => realInside(snapshot, joinPath(own, name)) ?? []);
   const isShell = /\.(ba|z)?sh$/.test(path) || /^#!.*\b(ba|z)?sh\b/.test(text);
   const run = [...new Set(isShell ? shellLines(text) : [])].flatMap((line) =>

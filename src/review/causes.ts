@@ -9,7 +9,7 @@ import { VERDICTS } from '../model/verdict.ts';
 import { cachedFor, groupBy, uniqueBy } from '../util/collections.ts';
 import { count } from '../util/words.ts';
 import { clauseFor, countUntested, isPiped, targetsOf } from './clauses.ts';
-import { causeAt, EFFECTS, entryOf, type Review, settingCause } from './side.ts';
+import { EFFECTS, entryOf, type Review, ruleCause, settingCause } from './side.ts';
 
 /** The fields of a change that name the rule behind it. */
 type RuleCause = Pick<Change, 'rule' | 'origin'> & { readonly cause: Cause };
@@ -154,7 +154,7 @@ function ruleFinder(review: Review): (difference: Difference) => RuleCause | und
     const side = headRules.has(rule) ? 'head' : 'base';
     const entry = entryOf(review[side], rule);
     return {
-      cause: causeAt(side, rule, rule.text, entry?.evidence),
+      cause: ruleCause(review, side, rule),
       ...(entry && { origin: entry.origin }),
       ...(isChanged(rule) && { rule: { verdict: rule.verdict, status: side === 'head' ? 'added' : 'removed' } }),
     };

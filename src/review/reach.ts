@@ -2,7 +2,7 @@
 // deny covers, where a link leads, and which rules the next `init` may delete.
 
 import { follow, listTasks, type Trace } from '../facts/tasks/index.ts';
-import type { Cause, Change } from '../model/api.d.ts';
+import type { Change } from '../model/api.d.ts';
 import { bash, callToJson } from '../model/call.ts';
 import type { Rule } from '../model/settings.ts';
 import { realInside } from '../model/snapshot.ts';
@@ -14,12 +14,8 @@ import { commandLine } from '../shell/word.ts';
 import { groupBy, uniqueBy } from '../util/collections.ts';
 import { isInside, resolvePath } from '../util/paths.ts';
 import { codeSpan, count, sample } from '../util/words.ts';
-import { causeAt, configOf, entryOf, type Review, type Side } from './side.ts';
+import { configOf, entryOf, type Review, ruleCause, type Side } from './side.ts';
 import { examplesOf } from './tests/probes.ts';
-
-function causeOf(review: Review, side: Cause['side'], rule: Rule): Cause {
-  return causeAt(side, rule, rule.text, entryOf(review[side], rule)?.evidence);
-}
 
 /** What a task reaches that would be stopped if it were typed: by name, with what it does. */
 async function gatedIn({ base, head, after }: Review, trace: Trace): Promise<Map<string, string>> {
@@ -66,7 +62,7 @@ async function taskChanges(review: Review): Promise<Change[]> {
       kind: 'command',
       summary: `${sample(tasks, 2)} ${tasks.length > 1 ? 'run unasked, and now reach' : 'runs unasked, and now reaches'} ${codeSpan(name)}, which ${does}`,
       example: callToJson(bash(line)),
-      cause: causeOf(review, 'head', rule),
+      cause: ruleCause(review, 'head', rule),
       does,
     };
   });
@@ -93,7 +89,7 @@ function moveChanges(review: Review): Change[] {
       from: 'deny',
       to: now,
       example: callToJson({ kind, target: to }),
-      cause: causeOf(review, 'base', rule),
+      cause: ruleCause(review, 'base', rule),
       files,
     };
   });
@@ -122,7 +118,7 @@ function linkChanges(review: Review): Change[] {
       kind: 'files',
       summary: `${codeSpan(path)} is now a link to ${codeSpan(inside ?? is)}, where ${kind === 'edit' ? 'editing' : "a script's writing"} goes from ${old.verdict} to ${now.verdict}`,
       example: callToJson({ kind, target: file ?? target }),
-      cause: now.rule && causeOf(review, 'head', now.rule),
+      cause: now.rule && ruleCause(review, 'head', now.rule),
     };
   });
 }
@@ -136,7 +132,7 @@ function claimedRules(review: Review): Change[] {
   if (!first) return [];
   const names = sample(claimed.map(({ text }) => codeSpan(text)));
   const summary = `${codeSpan(LOCK_FILE)} now claims ${names}, which a person wrote and the next \`perms init\` may delete`;
-  return [{ effect: 'may-widen', kind: 'setting', summary, cause: causeOf(review, 'base', first) }];
+  return [{ effect: 'may-widen', kind: 'setting', summary, cause: ruleCause(review, 'base', first) }];
 }
 
 export async function reachChanges(review: Review): Promise<Change[]> {

@@ -92,6 +92,11 @@ export function entryOf(side: Side, rule: Rule | undefined): Entry | undefined {
   return rule && entryOfRule(rule, entryIndex(side).get(rule.text) ?? []);
 }
 
+/** A rule as the cause of a change, with the evidence that the lock of its side has for it. */
+export function ruleCause(sides: Pick<Review, 'base' | 'head'>, side: Cause['side'], rule: Rule): Cause {
+  return causeAt(side, rule, rule.text, entryOf(sides[side], rule)?.evidence);
+}
+
 export function settingCause(review: Review, { side, place, name, value }: SettingSource): Cause {
   const entries = entryIndex(review[side]).get(name);
   const entry = entries?.find((each) => each.kind === 'key' && each.file === place.file.path && each.value === value);

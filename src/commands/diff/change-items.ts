@@ -50,10 +50,9 @@ const ownerOf = ({ agent }: Change): string => (agent ? titleOf(agent) : 'Policy
 
 function singleItem(change: Change): Item {
   const { kind, summary, example, cause, rule, files = [] } = change;
-  const calls = Object.entries(example ?? {})
-    // A command is its own example.
-    .filter(() => kind !== 'command' && kind !== 'tool')
-    .map(([call, target]) => `example: ${call} ${codeSpan(target)}`);
+  // A command is its own example.
+  const shown = kind === 'command' || kind === 'tool' ? undefined : example;
+  const calls = Object.entries(shown ?? {}).map(([call, target]) => `example: ${call} ${codeSpan(target)}`);
   const names = files.length > 1 ? files.map(codeSpan) : [];
   if (rule && cause && !change.origin) {
     const text = `${ownerOf(change)}: The ${rule.verdict} rule ${codeSpan(cause.text)} is ${rule.status}. ${summary}`;

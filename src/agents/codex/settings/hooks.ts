@@ -7,6 +7,7 @@ import { isRecord } from '../../../util/collections.ts';
 import { jsonValue, nodeAt, parseJson, rangeOf } from '../../../util/json-tree.ts';
 import { isAbsolute } from '../../../util/paths.ts';
 import type { Range } from '../../../util/source-file.ts';
+import { canonical } from '../../shared/setting-changes.ts';
 import type { CodexSettings } from './index.ts';
 import { settingAt } from './profile.ts';
 import { entriesOf, valueAt } from './table.ts';
@@ -29,7 +30,7 @@ function hooksIn(file: SourceFile, value: unknown, rangeAt: (keys: Keys) => Rang
       const event = matcher ? `${name}(${matcher})` : name;
       return itemsOf(valueAt(group, ['hooks'])).flatMap((hook, index) => {
         const key = ['command', 'tool'].find((each) => valueAt(hook, [each])) ?? 'type';
-        const terms = JSON.stringify(withSortedKeys({ ...(hook as object), command: '', statusMessage: '' }));
+        const terms = canonical({ ...(hook as object), command: '', statusMessage: '' });
         const found = hookAt(event, ['hooks', name, groupIndex, 'hooks', index, key], [valueAt(hook, [key])]);
         return found.map((each) => ({ ...each, terms }));
       });
@@ -65,16 +66,6 @@ export interface HookTrust {
   readonly hash: string;
 }
 
-function withSortedKeys(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withSortedKeys);
-  if (!isRecord(value)) return value;
-  return Object.fromEntries(
-    Object.keys(value)
-      .sort()
-      .map((key) => [key, withSortedKeys(value[key])]),
-  );
-}
-
 /** How Codex identifies each hook in a `hooks` table of the file at this absolute path. */
 export function identitiesOf(path: string, table: unknown): (HookTrust & { command: unknown })[] {
   return entriesOf(table).flatMap(([name, groups]) =>
@@ -82,8 +73,8 @@ export function identitiesOf(path: string, table: unknown): (HookTrust & { comma
       itemsOf(valueAt(group, ['hooks'])).map((hook, index) => {
         const event = name.replace(/(?<=.)[A-Z]/g, '_$&').toLowerCase();
         const hooks = [{ async: false, timeout: 600, ...(isRecord(hook) && hook) }];
-        const definition = withSortedKeys({ event_name: event, matcher: valueAt(group, ['matcher']), hooks });
-        const hash = `sha256:${createHash('sha256').update(JSON.stringify(definition)).digest('hex')}`;
+        const definition = canonical({ event_name: event, matcher: valueAt(group, ['matcher']), hooks });
+        const hash = `sha256:${createHash('sha256').update(definition).digest('hex')}`;
         return { key: `${path}:${event}:${groupIndex}:${index}`, hash, command: valueAt(hook, ['command']) };
       }),
     ),
