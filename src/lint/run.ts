@@ -5,7 +5,8 @@ import type { AgentId } from '../model/api.d.ts';
 import type { Finding } from '../model/lint.ts';
 import type { Session } from '../model/session.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import { CONFIG_FILE, type Config, type LintConfig, type LintException, parseConfig } from '../project/config.ts';
+import { CONFIG_FILE, type Config, type LintConfig, type LintException } from '../project/config.ts';
+import { readTeamPolicy } from '../project/extends.ts';
 import { errorAt } from '../project/stored-file.ts';
 import { compareText } from '../util/collections.ts';
 import { nodeAt, parseJson, rangeOf } from '../util/json-tree.ts';
@@ -31,12 +32,13 @@ interface LintSetup extends LintConfig {
 type OnProgress = ((text: string) => void) | undefined;
 
 export async function readLintSetup(snapshot: Snapshot): Promise<LintSetup> {
-  const text = await snapshot.read(CONFIG_FILE);
-  const file = { path: CONFIG_FILE, text: text ?? '' };
-  const config = text === undefined ? undefined : parseConfig(file, AGENTS);
+  const team = await readTeamPolicy(snapshot, AGENTS);
+  const own = team?.layers.at(-1);
+  const [file, config] = [own ?? { path: CONFIG_FILE, text: '' }, team?.config];
   const lint = config?.lint ?? {};
   const checks = allChecks(await loadLinters());
-  const ids = [...Object.keys(lint.severity ?? {}), ...(lint.exceptions ?? []).map(({ check }) => check)];
+  // A shared policy may name the checks of a newer perms.
+  const ids = [...Object.keys(own?.config.lint?.severity ?? {}), ...(lint.exceptions ?? []).map(({ check }) => check)];
   const unknown = ids.find((id) => !checks.some((check) => check.id === id));
   if (unknown === undefined) return { ...lint, file, config };
   const offset = Math.max(0, file.text.indexOf(JSON.stringify(unknown)));

@@ -150,6 +150,8 @@ export interface RuleJson {
   /** Present where `perms init` wrote the rule. */
   readonly origin?: Origin;
   readonly evidence?: string;
+  /** The shared policy that it comes from, if it does. */
+  readonly source?: string;
 }
 
 export interface RefOptions {

@@ -53,7 +53,9 @@ export function verdictOf(entry: RuleEntry): Verdict {
 export function ruleJson(rule: Rule, entries: readonly Entry[]): RuleJson {
   const entry = entryOfRule(rule, entries);
   const written = { text: rule.text, verdict: rule.verdict, file: rule.file.path, line: positionOf(rule).line };
-  return entry ? { ...written, origin: entry.origin, evidence: entry.evidence } : written;
+  if (!entry) return written;
+  const { origin, evidence, source } = entry;
+  return { ...written, origin, evidence, ...(source && { source }) };
 }
 
 export function entryOfRule(rule: Rule, entries: readonly Entry[]): Entry | undefined {

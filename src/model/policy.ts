@@ -9,6 +9,8 @@ export interface Reason {
   readonly origin: Origin;
   /** One clause for a person, such as "Terraform" or "12 files, each covered 83% or more". */
   readonly evidence: string;
+  /** The shared policy that asks for it, where the repository's own config does not. */
+  readonly source?: string | undefined;
 }
 
 export type { PathPattern };

@@ -7,6 +7,8 @@ import { realInside, type Snapshot } from '../model/snapshot.ts';
 import type { Verdict } from '../model/verdict.ts';
 import { escapePattern, folderPattern } from '../patterns/path-pattern.ts';
 import { CONFIG_FILE } from '../project/config.ts';
+import type { Layer } from '../project/extends.ts';
+import { hasFile } from '../repo/listing.ts';
 import { editEntryFinder, isInHome } from './lookup.ts';
 
 export const GUIDANCE_EVIDENCE = "the agent's action rules";
@@ -54,6 +56,14 @@ export function otherGuards(snapshot: Snapshot, agents: readonly AgentInfo[]): P
     editEntry('deny', 'guard', '.git/config', 'it can point git at other hooks'),
     ...[...new Set([...nested, ...linked])].map((each) => editEntry('deny', 'guard', each, "an agent's permissions")),
   ];
+}
+
+/** The shared policies that lie in this repository. A package's is not among them, since an install has to replace it. */
+export function sharedPolicyGuards(snapshot: Snapshot, layers: readonly Layer[]): PathEntry[] {
+  return layers
+    .map(({ path }) => realInside(snapshot, path) ?? '')
+    .filter((path) => hasFile(snapshot.files, path) && !path.startsWith('.perms/'))
+    .map((path) => editEntry('deny', 'guard', escapePattern(path), "the team's policy"));
 }
 
 /** Keeps agents from changing their guidance, under any of the file's names, and from renaming a gated server. */

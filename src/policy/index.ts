@@ -4,20 +4,22 @@ import type { Facts } from '../facts/index.ts';
 import { withoutPrompts } from '../model/agent.ts';
 import { type Entry, entryOfRule } from '../model/entry.ts';
 import type { AgentInfo } from '../model/manifest.ts';
-import type { PathEntry, Policy, ToolEntry } from '../model/policy.ts';
+import type { CommandEntry, PathEntry, Policy, ToolEntry } from '../model/policy.ts';
 import type { Session } from '../model/session.ts';
 import type { PathPattern } from '../patterns/path-pattern.ts';
 import type { Config } from '../project/config.ts';
+import { type Layer, layerWith } from '../project/extends.ts';
 import type { LockedCoverage } from '../project/lock.ts';
 import { groupBy } from '../util/collections.ts';
 import { baseline } from './baseline.ts';
 import { coverageScope } from './by-coverage.ts';
 import { withFeatureScope } from './by-feature.ts';
 import { planCommands } from './commands/index.ts';
+import { teamCommands } from './commands/team.ts';
 import { type FeatureScope, featureScope, type ScopeChoices } from './features.ts';
 import { coverageFigures } from './figures.ts';
 import { type GradedFile, gradeFiles } from './grades.ts';
-import { editEntry, instructionGuards } from './guards.ts';
+import { editEntry, instructionGuards, sharedPolicyGuards } from './guards.ts';
 import { mcpGates } from './mcp-gates.ts';
 import { applyPins } from './pins.ts';
 import { coverOf } from './user-glob.ts';
@@ -25,6 +27,8 @@ import { coverOf } from './user-glob.ts';
 interface Choices extends ScopeChoices {
   /** Only for one person's scope: their own config, which `config` has merged with the team's. */
   readonly ownConfig: Config | undefined;
+  /** The files of the team's policy. */
+  readonly layers: readonly Layer[];
   /** All the agents that perms knows. Their permission files are protected whether the team uses them or not. */
   readonly knownAgents: readonly AgentInfo[];
   /** What the team's last run wrote. */
@@ -67,10 +71,33 @@ function teamLimits(session: Session, files: readonly string[], generated: reado
   );
 }
 
+function sharedSource(layers: readonly Layer[], keys: readonly string[]): string | undefined {
+  const layer = layerWith(layers, keys);
+  return layer === layers.at(-1) ? undefined : layer?.path;
+}
+
+/** Marks each command that a shared policy lists, or whose gate it sets. */
+function withSources(commands: readonly CommandEntry[], layers: readonly Layer[]): CommandEntry[] {
+  const keyOf = ({ verdict, words }: CommandEntry): string => `${verdict} ${words.join(' ')}`;
+  const listedIn = new Map(
+    layers
+      .slice(0, -1)
+      .flatMap(({ path, config }) => teamCommands(config.commands ?? {}).map((each) => [keyOf(each), path])),
+  );
+  return commands.map((entry) => {
+    const { reason, category = '' } = entry;
+    const source =
+      reason.origin === 'team'
+        ? listedIn.get(keyOf(entry))
+        : reason.origin === 'gate' && sharedSource(layers, ['gates', category]);
+    return source ? { ...entry, reason: { ...reason, source } } : entry;
+  });
+}
+
 /** The entries that no scope can change: the baseline, with the pins applied. */
 async function fixedEntries(
   { snapshot, sessions }: Facts,
-  { config, ownConfig, knownAgents, teamEntries, reportPlaces }: Choices,
+  { config, ownConfig, layers, knownAgents, teamEntries, reportPlaces }: Choices,
   tools: readonly ToolEntry[],
 ): Promise<{ entries: PathEntry[]; warnings: string[] }> {
   const hooks = sessions.flatMap(({ agent, settings }) => agent.hooks?.(settings) ?? []);
@@ -78,9 +105,10 @@ async function fixedEntries(
   const base = [
     ...(await baseline(snapshot, knownAgents, reportPlaces, hooks)),
     ...instructionGuards(snapshot, agents, knownAgents, tools),
+    ...sharedPolicyGuards(snapshot, layers),
     ...(config.capFolder ? [editEntry('deny', 'guard', `${config.capFolder}/**`, 'the approvals of capped jobs')] : []),
   ];
-  const pinned = applyPins(base, config, snapshot, knownAgents);
+  const pinned = applyPins(base, config, snapshot, knownAgents, (keys) => sharedSource(layers, keys));
   if (!ownConfig) return pinned;
   // One person's scope takes the team's limits, and not what the team's pins allow.
   const entries = [
@@ -114,7 +142,7 @@ export async function planPolicy(facts: Facts, choices: Choices): Promise<Plan> 
     paths,
     scope: gradedFiles && coverageScope(gradedFiles, choices.knownAgents),
     tools,
-    commands: planned.commands.filter(
+    commands: withSources(planned.commands, choices.layers).filter(
       ({ verdict, reason }) => config.cap || config.capFolder || verdict !== 'allow' || reason.origin !== 'cap',
     ),
     isScoped: gradedFiles !== undefined || features !== undefined,

@@ -17,7 +17,11 @@ interface Pin extends Alternative {
   readonly access: PathEntry['access'];
   readonly glob: string;
   readonly verdict: Verdict;
+  readonly source: string | undefined;
 }
+
+/** The shared policy that sets a key of the config, if one does. */
+type SourceOf = (keys: readonly string[]) => string | undefined;
 
 /** Whether everything that the inner patterns could ever match, the outer ones match too. */
 function isWithin(inner: readonly string[], outer: readonly string[]): boolean {
@@ -25,6 +29,14 @@ function isWithin(inner: readonly string[], outer: readonly string[]): boolean {
   return inner.every(
     (pattern) => regions({ of: 'paths', within: [pathAutomaton(patternGlob(pattern))], avoid, split: [] }).next().done,
   );
+}
+
+/** Whether a looser pin on `glob` takes effect inside a pin on `outer`. */
+export function globLifts(glob: string, outer: string, files: readonly string[]): boolean {
+  const [inner, wide] = [glob, outer].map((each) =>
+    translateAlternatives(each, files, 'deny').map(({ bound }) => bound),
+  );
+  return glob === outer || (inner ?? []).some((bound) => isWithin([bound], wide ?? []));
 }
 
 /**
@@ -36,25 +48,26 @@ export function applyPins(
   config: Config,
   { files: all, root, kindOf }: Snapshot,
   agents: readonly AgentInfo[],
+  sourceOf: SourceOf = () => undefined,
 ): { entries: PathEntry[]; warnings: string[] } {
   const exists = (pattern: string): boolean => {
     const path = literalPath(pattern)?.path;
     return path !== undefined && kindOf(resolvePath(root, path)) !== undefined;
   };
-  const written = [...pinsOf('edit', config.pins, all, exists), ...pinsOf('read', config.readPins, all, exists)];
+  const written = (['edit', 'read'] as const).flatMap((access) => pinsOf(access, config, all, exists, sourceOf));
   const pins = written
     .flatMap((each) => each.pins)
     .sort((a, b) => VERDICTS.indexOf(b.verdict) - VERDICTS.indexOf(a.verdict));
   const permanent = alwaysDenied(agents);
   const isPermanent = (entry: PathEntry): boolean => permanent.some((each) => isDeepStrictEqual(each, entry));
   const remains = baseline.map((entry) => withoutPinned(entry, pins, all, isPermanent(entry)));
-  for (const { access, glob, verdict, patterns } of pins) {
+  for (const { access, glob, verdict, patterns, source } of pins) {
     // Reading inside the project needs no allow.
     if (access === 'read' && verdict === 'allow') continue;
     const stricter = remains
       .flatMap(({ entries }) => entries)
       .filter((entry) => entry.access === access && isLooser(verdict, entry.verdict));
-    const reason = { origin: 'pin', evidence: `"${glob}" is pinned in the config` } as const;
+    const reason = { origin: 'pin', evidence: `"${glob}" is pinned in the config`, ...(source && { source }) } as const;
     for (const pattern of patterns) {
       const covering = stricter.filter(({ except }) => !except?.length).map((entry) => entry.pattern);
       if (!isWithin([pattern], covering)) remains.push(withoutPinned({ access, verdict, pattern, reason }, pins, all));
@@ -66,16 +79,20 @@ export function applyPins(
 
 function pinsOf(
   access: Pin['access'],
-  written: Config['pins'],
+  config: Config,
   all: readonly string[],
   exists: (pattern: string) => boolean,
+  sourceOf: SourceOf,
 ): { pins: Pin[]; warnings: string[] }[] {
-  return Object.entries(written ?? {}).map(([glob, verdict]) => {
+  const table = access === 'edit' ? 'pins' : 'readPins';
+  return Object.entries(config[table] ?? {}).map(([glob, verdict]) => {
     const warnings: string[] = [];
+    const source = sourceOf([table, glob]);
     const parts = translateAlternatives(glob, all, verdict);
     // Secrets are mostly ignored by git, so such a pin has to stay a pattern and not become a list of known files.
     const limitsReading = access === 'read' && verdict !== 'allow';
-    const isExpectedHere = access === 'edit' ? !glob.startsWith('~/') : glob.startsWith('/');
+    // A shared policy also names what only other repositories have.
+    const isExpectedHere = !source && (access === 'edit' ? !glob.startsWith('~/') : glob.startsWith('/'));
     if (isExpectedHere && parts.every(({ files, bound }) => files.length === 0 && !exists(bound)))
       warnings.push(`The pin "${glob}" matches no file.`);
     else if (!limitsReading && parts.some(({ isExact }) => !isExact))
@@ -94,6 +111,7 @@ function pinsOf(
       access,
       glob,
       verdict,
+      source,
       ...part,
       ...(limitsReading && { patterns: [part.bound] }),
     }));

@@ -5,7 +5,6 @@ import type { CallJson } from '../model/call.ts';
 import type { AgentInfo } from '../model/manifest.ts';
 import type { Budget } from '../model/policy.ts';
 import type { AgentId, SourceFile } from '../model/settings.ts';
-import type { Snapshot } from '../model/snapshot.ts';
 import { type Severity, VERDICTS, type Verdict } from '../model/verdict.ts';
 import { nodeAt, parseJson } from '../util/json-tree.ts';
 import { refuseLargeSettings } from '../util/limits.ts';
@@ -59,7 +58,12 @@ export interface CommandsConfig extends Readonly<Partial<Record<Verdict, readonl
 }
 
 export interface Config {
+  readonly $schema?: string;
   readonly version: 1;
+  /** Shared policies: each a package, or a path from this file. */
+  readonly extends?: readonly string[];
+  /** Globs for the folders below the root in which people start an agent. */
+  readonly startFolders?: readonly string[];
   readonly agents?: readonly AgentId[];
   readonly byCoverage?: CoverageConfig;
   readonly byFeature?: { readonly names: readonly string[]; readonly withRelated?: boolean };
@@ -90,11 +94,6 @@ export const NEW_CONFIG = `// What the team lets its coding agents do. After a c
   "version": 1
 }
 `;
-
-export async function teamConfig(snapshot: Snapshot, agents: readonly AgentInfo[]): Promise<Config> {
-  const text = await snapshot.read(CONFIG_FILE);
-  return text === undefined ? { version: 1 } : parseConfig({ path: CONFIG_FILE, text }, agents);
-}
 
 /** `agents` are all that perms knows. */
 export function parseConfig(file: SourceFile, agents: readonly AgentInfo[]): Config {

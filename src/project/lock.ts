@@ -28,12 +28,19 @@ export interface Made {
 
 export type LockedCoverage = ReadonlyMap<string, readonly [covered: number, total: number]>;
 
+/** A copy of a shared policy. It is checked as a config where it is used. */
+export interface LockedPolicy {
+  readonly file: string;
+  readonly policy: object;
+}
+
 export interface Lock {
   /** A run is writing the files, or was cut short. */
   readonly pending?: boolean;
   readonly entries: readonly Entry[];
   readonly made: readonly Made[];
   readonly reports: readonly PathPattern[];
+  readonly extends?: readonly LockedPolicy[] | undefined;
   readonly coverage?: LockedCoverage | undefined;
 }
 
@@ -70,8 +77,8 @@ export function parseLock(file: SourceFile, agents: readonly AgentInfo[]): Lock 
   return parseIfUnedited(file.text, files) ?? lockOf(parseStoredFile(file, validate, help, choices) as StoredLock);
 }
 
-function lockOf({ pending, entries, made, reports = [], coverage }: StoredLock): Lock {
-  return { pending, entries, made, reports, coverage: coverage && new Map(Object.entries(coverage)) };
+function lockOf({ pending, entries, made, reports = [], extends: shared, coverage }: StoredLock): Lock {
+  return { pending, entries, made, reports, extends: shared, coverage: coverage && new Map(Object.entries(coverage)) };
 }
 
 /** A fast path: a lock that says what `init` wrote needs no slow parse with positions for errors. */
@@ -91,7 +98,7 @@ export function isSameLock(a: string, b: string): boolean {
   return a === b || withoutLayout(a) === withoutLayout(b);
 }
 
-const ENTRY_KEYS = ['file', 'at', 'kind', 'text', 'verdict', 'value', 'digest', 'origin', 'evidence', 'edit', 'read'];
+const ENTRY_KEYS = 'file at kind text verdict value digest origin evidence source edit read'.split(' ');
 
 /** Sorted, with one thing a line, so that it merges and reviews well. */
 function section(
@@ -119,13 +126,14 @@ function coverageSection(coverage: LockedCoverage): string {
   return section('coverage', '{}', lines, parentOf);
 }
 
-export function formatLock({ pending, entries, made, reports, coverage }: Lock): string {
+export function formatLock({ pending, entries, made, reports, extends: shared, coverage }: Lock): string {
   const sections = [
     `"version": ${FORMAT_VERSION}`,
     ...(pending ? ['"pending": true'] : []),
     listSection('entries', entries, ENTRY_KEYS),
     listSection('made', made, ['file', 'at', 'was', 'now']),
     listSection('reports', reports),
+    ...(shared?.length ? [listSection('extends', shared)] : []),
     ...(coverage ? [coverageSection(coverage)] : []),
   ];
   return `{\n  ${sections.join(',\n  ')}\n}\n`;

@@ -223,6 +223,11 @@ function* switchChanges(old: Config, now: Config, base: Side): Generator<ConfigC
     const summary = `\`perms cap run\` is ${now.cap ? 'now' : 'no longer'} allowed by the config`;
     yield { effect: effectOf(Boolean(now.cap)), at: ['cap'], summary };
   }
+  const dropped = missingFrom(old.startFolders?.map(normalGlob), now.startFolders?.map(normalGlob));
+  if (dropped.length > 0) {
+    const summary = `\`startFolders\` loses ${quoted(dropped)}, and a folder that it does not name gets no rules`;
+    yield { effect: 'may-widen', at: ['startFolders'], summary };
+  }
   const kept = ({ agents }: Config): readonly AgentId[] =>
     agents ?? chooseAgents(undefined, base.snapshot).map(({ id }) => id);
   for (const id of missingFrom(kept(old), kept(now))) {

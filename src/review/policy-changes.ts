@@ -4,7 +4,9 @@
 import type { Cause, Change, Effect } from '../model/api.d.ts';
 import { positionOf, type SourceFile } from '../model/settings.ts';
 import { gradeOf, type Thresholds } from '../policy/grades.ts';
-import { CONFIG_FILE } from '../project/config.ts';
+import { overridesOf } from '../policy/overrides.ts';
+import { CONFIG_FILE, type Config } from '../project/config.ts';
+import type { Layer } from '../project/extends.ts';
 import { LOCK_FILE } from '../project/lock.ts';
 import { hasFile } from '../repo/listing.ts';
 import { cachedFor } from '../util/collections.ts';
@@ -15,7 +17,9 @@ import { configOf, type Side, type StoredConfig, userErrorMessage } from './side
 
 const treeOf = cachedFor((file: SourceFile) => parseJson(file, 'jsonc').tree);
 
-function causeIn({ file }: StoredConfig, at: JsonPath, side: Cause['side']): Cause | undefined {
+/** The place of a key in the last layer that has it. For a package, that is its copy in the lock. */
+function causeIn(layers: readonly Layer[], at: JsonPath, side: Cause['side']): Cause | undefined {
+  const file = layers.findLast((layer) => nodeAt(treeOf(layer), at));
   const range = file && nodeAt(treeOf(file), at);
   const text = at.map((step) =>
     typeof step === 'number' ? `[${step}]` : /^\w+$/.test(step) ? `.${step}` : `["${step}"]`,
@@ -25,22 +29,45 @@ function causeIn({ file }: StoredConfig, at: JsonPath, side: Cause['side']): Cau
   );
 }
 
-function configFileChanges(old: StoredConfig, now: StoredConfig, base: Side): Change[] {
+/** A new override of a shared policy is told as that, in place of the plain change to its key. */
+function keyChanges(old: StoredConfig, now: StoredConfig, config: Config, base: Side, head: Side): Change[] {
+  const known = new Set(overridesOf(old.layers, base.snapshot).map(({ summary }) => summary));
+  const overrides = overridesOf(now.layers, head.snapshot).filter(({ summary }) => !known.has(summary));
+  const plain = [...configChanges(old.config, config, base)];
+  const isAt = (at: JsonPath, keys: readonly string[]): boolean => at.every((step, index) => `${step}` === keys[index]);
+  return [
+    ...overrides.map(({ layer, keys, summary }): Change => {
+      const effect = plain.find(({ at }) => isAt(at, keys))?.effect === 'widens' ? 'widens' : 'may-widen';
+      return { effect, kind: 'policy', summary, cause: causeIn([layer], keys, 'head') };
+    }),
+    ...plain
+      .filter(
+        ({ at, effect }) =>
+          effect === 'narrows' || !overrides.some(({ keys }) => keys.length === at.length && isAt(at, keys)),
+      )
+      .map(({ effect, summary, at, isGone }): Change => {
+        const cause = (isGone ? undefined : causeIn(now.layers, at, 'head')) ?? causeIn(old.layers, at, 'base');
+        return { effect, kind: 'policy', summary, cause };
+      }),
+  ];
+}
+
+function configFileChanges(old: StoredConfig, now: StoredConfig, base: Side, head: Side): Change[] {
   const whole = (effect: Effect, summary: string): Change[] => [{ effect, kind: 'policy', summary }];
   const unreadable = (fault: string): Change[] =>
     whole('may-widen', `The config cannot be read, so its thresholds and tests do not hold: ${codeSpan(fault)}`);
-  if (old.file?.text === now.file?.text && old.fault === now.fault) return [];
+  const textOf = ({ file, layers, fault }: StoredConfig): string =>
+    JSON.stringify([file?.text, fault, ...layers.map(({ text }) => text)]);
+  if (textOf(old) === textOf(now)) return [];
   if (now.fault) return unreadable(now.fault);
   if (!now.config) return whole('widens', `${codeSpan(CONFIG_FILE)} is deleted, with its thresholds, pins and tests`);
   if (old.fault)
     return whole('may-widen', `The base's config cannot be read, so there is no comparing: ${codeSpan(old.fault)}`);
   try {
-    return [...configChanges(old.config, now.config, base)].map(({ effect, summary, at, isGone }) => ({
-      effect,
-      kind: 'policy',
-      summary,
-      cause: (isGone ? undefined : causeIn(now, at, 'head')) ?? causeIn(old, at, 'base'),
-    }));
+    const unseen = now.missing.flatMap((fault) =>
+      whole('may-widen', `A shared policy is in neither git nor the lock, so it cannot be judged: ${codeSpan(fault)}`),
+    );
+    return [...unseen, ...keyChanges(old, now, now.config, base, head)];
   } catch (error) {
     return unreadable(userErrorMessage(error));
   }
@@ -49,7 +76,7 @@ function configFileChanges(old: StoredConfig, now: StoredConfig, base: Side): Ch
 export async function policyChanges(base: Side, head: Side): Promise<Change[]> {
   const [old, now] = await Promise.all([configOf(base), configOf(head)]);
   const { thresholds } = now.config ? now : old;
-  return [...configFileChanges(old, now, base), ...lockChanges(base, head, thresholds)];
+  return [...configFileChanges(old, now, base, head), ...lockChanges(base, head, thresholds)];
 }
 
 /** A file with no figure ranks as middling, since both ask. */

@@ -25,8 +25,9 @@ async function gatedIn({ base, head, after }: Review, trace: Trace): Promise<Map
       .filter((hazard) => settingOf(hazard, gates) !== 'off')
       .map(({ words, does }) => [words.join(' '), does]),
   );
-  if (gated.size > 0) return gated;
   for (const argv of trace.commands) {
+    // A command that has a gate in the catalog is named once, for what it does.
+    if (trace.risks.some((risk) => risk.argv === argv && gated.has(risk.command.words.join(' ')))) continue;
     const { rule } = after.decide(bash(commandLine(argv)));
     // Other generated rules only fence the options of a typed command.
     const isTeams = rule && (entryOf(head, rule)?.origin ?? 'team') === 'team';

@@ -10,7 +10,8 @@ import { Session } from '../model/session.ts';
 import { type Place, positionOf, type Rule, type Scope, type SourceFile } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { type Thresholds, thresholdsOf } from '../policy/grades.ts';
-import { CONFIG_FILE, type Config, parseConfig } from '../project/config.ts';
+import { CONFIG_FILE, type Config } from '../project/config.ts';
+import { type Layer, readTeamPolicy } from '../project/extends.ts';
 import { type Lock, readLock } from '../project/lock.ts';
 import type { Move } from '../repo/renames.ts';
 import { cachedFor, groupBy } from '../util/collections.ts';
@@ -65,7 +66,11 @@ export function sessionsOf(agents: readonly Agent[], { snapshot, context }: Side
 /** A side's config. Without one, or with a `fault` in it, the thresholds are the defaults. */
 export interface StoredConfig {
   readonly file?: SourceFile;
+  /** With the shared policies that it extends. */
   readonly config?: Config;
+  readonly layers: readonly Layer[];
+  /** Says of each shared policy that neither git nor the lock has it. */
+  readonly missing: readonly string[];
   readonly fault?: string;
   readonly thresholds: Thresholds;
 }
@@ -75,10 +80,16 @@ export const configOf = cachedFor(async ({ snapshot }: Side): Promise<StoredConf
   try {
     const text = await snapshot.read(CONFIG_FILE);
     file = text === undefined ? undefined : { path: CONFIG_FILE, text };
-    const config = file && parseConfig(file, AGENTS);
-    return { file, config, thresholds: thresholdsOf(config?.byCoverage ?? {}) };
+    const { config, layers = [], missing = [] } = (await readTeamPolicy(snapshot, AGENTS)) ?? {};
+    return {
+      file,
+      config,
+      layers,
+      missing: missing.map(({ message }) => message),
+      thresholds: thresholdsOf(config?.byCoverage ?? {}),
+    };
   } catch (error) {
-    return { file, fault: userErrorMessage(error), thresholds: thresholdsOf({}) };
+    return { file, layers: [], missing: [], fault: userErrorMessage(error), thresholds: thresholdsOf({}) };
   }
 });
 

@@ -10,7 +10,7 @@ import type { LiveRun } from '../../model/live.ts';
 import { POLICY_FILE } from '../../model/policy.ts';
 import { Session } from '../../model/session.ts';
 import { locationOf, SCOPES } from '../../model/settings.ts';
-import { teamConfig } from '../../project/config.ts';
+import { teamConfig } from '../../project/extends.ts';
 import { writeWhole } from '../../project/write-whole.ts';
 import { diskRealPath, readDiskFile } from '../../repo/disk.ts';
 import { inCopy, wasTestedLive } from '../../review/tests/live.ts';

@@ -31,6 +31,7 @@ function details(answer: Explanation): [string, string | undefined][] {
     ]),
     ['rule', rule ? ruleLine(rule) : undefined],
     ['evidence', rule?.origin && `${rule.evidence}  ${paint('dim', `from \`perms init\` (${rule.origin})`)}`],
+    ['set in', rule?.source],
     [
       'this file',
       coverage?.total

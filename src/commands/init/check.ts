@@ -1,5 +1,6 @@
 // `perms init --check`: are the agents' files what the config and the lock give? It writes nothing.
 
+import { isDeepStrictEqual } from 'node:util';
 import { AGENTS } from '../../agents/index.ts';
 import type { Generated } from '../../agents/shared/generate/index.ts';
 import { overrideWarnings, withinPolicy } from '../../agents/shared/generate/verify.ts';
@@ -9,14 +10,15 @@ import { isMode } from '../../model/entry.ts';
 import type { Policy } from '../../model/policy.ts';
 import { type Grade, gradeOf } from '../../policy/grades.ts';
 import { type Drift, driftOf } from '../../project/drift.ts';
-import { type Lock, readLock } from '../../project/lock.ts';
+import { lockedPolicies } from '../../project/extends.ts';
+import { LOCK_FILE, type Lock, type LockedPolicy, readLock } from '../../project/lock.ts';
 import { storeFor } from '../../project/store.ts';
 import { ignoredAmong } from '../../repo/git.ts';
 import { withoutIgnored } from '../../repo/working-tree.ts';
 import { PermsError } from '../../util/errors.ts';
 import { percent } from '../../util/words.ts';
 import { openWorkspace, type Workspace } from '../shared/workspace.ts';
-import { type Proposal, propose } from './index.ts';
+import { type Proposal, propose, sharedPolicyWarnings } from './index.ts';
 import { type InitOptions, type Run, runIn } from './run.ts';
 import { policyDrift, standingScope } from './standing-scope.ts';
 
@@ -83,6 +85,18 @@ function remainingGaps(
   ];
 }
 
+/** Even a change that alters no rule, such as a new test, has to reach the lock, where reviewers and `lint` see it. */
+function sharedPolicyDrift({ lock, layers, isLocal }: Run): Drift[] {
+  const [was, is] = [lock.extends ?? [], isLocal ? [] : lockedPolicies(layers)];
+  const lacking = (these: readonly LockedPolicy[], those: readonly LockedPolicy[]): string[] =>
+    these.filter((each) => !those.some((other) => isDeepStrictEqual(each, other))).map(({ file }) => file);
+  return [...new Set([...lacking(is, was), ...lacking(was, is)])].map((file) => ({
+    kind: 'changed',
+    file: LOCK_FILE,
+    message: `the shared policy ${file} is not what it was at the last \`perms init\``,
+  }));
+}
+
 async function compareFiles(run: Run): Promise<Comparison> {
   try {
     const proposal = await propose(run);
@@ -91,10 +105,14 @@ async function compareFiles(run: Run): Promise<Comparison> {
     const standing = drift.length > 0 ? await standingScope(run, proposal) : undefined;
     const hook = await policyDrift(run, proposal);
     return {
-      drift: [...(standing ? [] : drift), ...hook.drift],
+      drift: [...sharedPolicyDrift(run), ...(standing ? [] : drift), ...hook.drift],
       unmeasured: standing?.unmeasured ?? hook.unmeasured,
       regraded: facts.coverage ? regradedFiles(await lockedFigures(run), proposal) : [],
-      warnings: [...coverageWarnings, ...generated.flatMap((each) => remainingGaps(each, policy, run.isLocal))],
+      warnings: [
+        ...sharedPolicyWarnings(run),
+        ...coverageWarnings,
+        ...generated.flatMap((each) => remainingGaps(each, policy, run.isLocal)),
+      ],
     };
   } catch (error) {
     // A generated file that is too damaged to merge into is reported as drift, not as an error.

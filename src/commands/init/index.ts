@@ -9,9 +9,11 @@ import { LOCAL_POLICY_FILE } from '../../model/policy.ts';
 import type { PathPattern } from '../../patterns/path-pattern.ts';
 import { type Thresholds, thresholdsOf } from '../../policy/grades.ts';
 import { type Plan, planPolicy } from '../../policy/index.ts';
+import { overridesOf } from '../../policy/overrides.ts';
 import { formatPolicy, isSamePolicyText } from '../../policy/stored.ts';
 import { ChangeSet } from '../../project/change-set.ts';
 import { DEFAULTS } from '../../project/config.ts';
+import { lockedPolicies, uninheritedKeys } from '../../project/extends.ts';
 import { formatTexts, formatted, optOutTexts } from '../../project/formatted.ts';
 import { findFormatters } from '../../project/formatters.ts';
 import { excludePlaceholders, keepOutOfGit } from '../../project/git-exclude.ts';
@@ -37,6 +39,19 @@ export interface Proposal extends Plan, Compilation {
   readonly policyText: string | undefined;
 }
 
+export function sharedPolicyWarnings({ layers, snapshot, isLocal }: Run): string[] {
+  if (isLocal) return [];
+  return [
+    ...overridesOf(layers, snapshot).map(({ summary }) => `${summary}.`),
+    ...layers.slice(0, -1).flatMap((layer) => {
+      const keys = uninheritedKeys(layer).map((key) => `"${key}"`);
+      return keys.length > 0
+        ? `Only a repository's own config can set ${listed(keys)}, so ${layer.path} does not.`
+        : [];
+    }),
+  ];
+}
+
 /** The first three steps, which `init --check` takes too. */
 export async function propose(run: Run): Promise<Proposal> {
   const { snapshot, context, options, config, ownConfig, lock, teamLock, agents, isLocal, checked } = run;
@@ -59,6 +74,7 @@ export async function propose(run: Run): Promise<Proposal> {
     config,
     configFile: run.store.configFile,
     ownConfig: isLocal ? ownConfig : undefined,
+    layers: run.layers,
     knownAgents: AGENTS,
     teamEntries: teamLock?.entries ?? [],
     // One person's figures, or else the team's.
@@ -106,6 +122,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     entries: merged.flatMap(({ owned }) => owned),
     made: [...merged.flatMap(({ made }) => made), ...draft.made],
     reports: proposal.reportPlaces,
+    extends: isLocal ? undefined : lockedPolicies(run.layers),
     coverage: proposal.figures,
   };
   const changeSet = await ChangeSet.of(run.onDisk, texts, {
@@ -115,7 +132,12 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   });
   // The summary compares the old files with the new, so it is made while the old ones are still there.
   const summary = await summarise(run, proposal, { snapshot: withChanges(snapshot, texts), lock });
-  const warnings = [...proposal.warnings, ...proposal.generated.flatMap((each) => each.warnings), ...summary.warnings];
+  const warnings = [
+    ...sharedPolicyWarnings(run),
+    ...proposal.warnings,
+    ...proposal.generated.flatMap((each) => each.warnings),
+    ...summary.warnings,
+  ];
   const ignored = isLocal ? [] : await ignoredAmong(snapshot, [...texts.keys(), store.lockFile]);
   if (ignored.length > 0)
     warnings.push(

@@ -7,14 +7,15 @@ import type { CommonOptions } from '../../model/api.d.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import type { FeatureScope } from '../../policy/features.ts';
 import {
+  CONFIG_FILE,
   type Config,
   configuredFeatures,
   fractionError,
   mergeConfigs,
   parseConfig,
-  teamConfig,
 } from '../../project/config.ts';
 import { settleConflicts } from '../../project/conflicts.ts';
+import { extendConfig, type Layer } from '../../project/extends.ts';
 import { refuseTracked } from '../../project/git-exclude.ts';
 import { JsonDraft } from '../../project/json-draft.ts';
 import { EMPTY_LOCK, type Lock, lockFor, readLock } from '../../project/lock.ts';
@@ -58,12 +59,17 @@ export interface Run extends Workspace {
   readonly draft: JsonDraft;
   /** What `draft` says. */
   readonly ownConfig: Config;
-  /** `ownConfig`, merged over the team's config with `--local`. */
+  /** The files of the team's policy, with its own config last. */
+  readonly layers: readonly Layer[];
+  /** Those as one, and with `--local` the person's config over them. */
   readonly config: Config;
   readonly agents: readonly Agent[];
   /** Only for `--check`, whose snapshot hides ignored files: the whole workspace, where fresh reports lie. */
   readonly checked: Workspace | undefined;
 }
+
+/** An editor can find the schema only where perms is one of the repository's own packages. */
+const SCHEMA_FILE = 'node_modules/agent-perms/schemas/config.schema.json';
 
 const LOCAL_AGENTS = AGENTS.filter(({ manifest }) => manifest.localFile);
 
@@ -127,8 +133,8 @@ function saveFlags(draft: JsonDraft, workspace: Workspace, options: InitOptions)
   draft.save('byCoverage.denyBelow', denyBelow);
   draft.save('maxRules', maxRules);
   for (const key of ['unattended', 'enforce', 'sandbox'] as const) {
-    // A personal config has to store `false`, to override a `true` in the team's.
-    if (options[key] === false && !options.local) draft.remove(key);
+    // To override a `true` in the team's config or in a shared policy, `false` has to be stored.
+    if (options[key] === false && !options.local && !draft.node('extends')) draft.remove(key);
     else draft.save(key, options[key]);
   }
 }
@@ -181,6 +187,8 @@ export async function runIn(workspace: Workspace, lock: Lock, options: InitOptio
   draft.container('', 'object');
   const ids = agents.map(({ id }) => id);
   if (options.agent && !isLocal) draft.save('agents', ids);
+  if (text === undefined && !isLocal && snapshot.kindOf(`${snapshot.root}/${SCHEMA_FILE}`))
+    draft.save('$schema', `../${SCHEMA_FILE}`);
   if (!checked) saveFlags(draft, workspace, options);
   saveFeatureFlags(draft, options);
   // Git ignores the jobs of `perms cap`, so the config has to tell the other clones that there are some.
@@ -188,8 +196,22 @@ export async function runIn(workspace: Workspace, lock: Lock, options: InitOptio
 
   const teamLock = isLocal ? await readLock(snapshot, AGENTS) : lock;
   const ownConfig = parseConfig({ path, text: draft.text ?? '' }, AGENTS);
-  const config = isLocal ? mergeConfigs(await teamConfig(snapshot, AGENTS), ownConfig) : ownConfig;
-  return { ...workspace, options, store, isLocal, lock, teamLock, draft, ownConfig, config, agents, checked };
+  if (isLocal && (ownConfig.extends ?? ownConfig.startFolders))
+    throw new PermsError(
+      `${path} has "extends" or "startFolders", which are the team's to set`,
+      `move that to ${CONFIG_FILE}`,
+    );
+  const team = {
+    path: CONFIG_FILE,
+    text: (isLocal ? await snapshot.read(CONFIG_FILE) : draft.text) ?? store.newConfig,
+  };
+  const own = { ...team, config: isLocal ? parseConfig(team, AGENTS) : ownConfig };
+  // One person's scope builds on the policy that the team's rules were made from.
+  const extended = await extendConfig(own, (checked ?? workspace).snapshot, AGENTS, isLocal ? teamLock?.extends : []);
+  if (extended.missing[0]) throw extended.missing[0];
+  const { layers } = extended;
+  const config = isLocal ? mergeConfigs(extended.config, ownConfig) : extended.config;
+  return { ...workspace, options, store, isLocal, lock, teamLock, draft, ownConfig, layers, config, agents, checked };
 }
 
 /** A run that writes. Its `snapshot` has no merge conflicts. */

@@ -8,7 +8,7 @@ import type { CommonOptions } from '../../model/api.d.ts';
 import type { LogReader } from '../../model/log.ts';
 import { Session } from '../../model/session.ts';
 import { SCOPES } from '../../model/settings.ts';
-import { teamConfig } from '../../project/config.ts';
+import { teamConfig } from '../../project/extends.ts';
 import { readLocks } from '../../project/store.ts';
 import { type StatsResult, summariesOf } from '../../stats/counts.ts';
 import { rowsOf } from '../../stats/places.ts';

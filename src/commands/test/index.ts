@@ -8,7 +8,8 @@ import { callToJson } from '../../model/call.ts';
 import type { Session } from '../../model/session.ts';
 import { locationOf, positionOf } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
-import { CONFIG_FILE, teamConfig } from '../../project/config.ts';
+import { CONFIG_FILE, type Config } from '../../project/config.ts';
+import { readTeamPolicy } from '../../project/extends.ts';
 import { readLock } from '../../project/lock.ts';
 import { withoutIgnored } from '../../repo/working-tree.ts';
 import { teamSession } from '../../review/side.ts';
@@ -38,17 +39,18 @@ function testCaseOf(test: PlacedTest, session: Session, snapshot: Snapshot): Tes
   const { call, expect, mode, reason, place } = test;
   return atTest(place, () => {
     const { targets, isUnmatched } = targetsOf(test, session, snapshot);
-    const json = { call: callToJson(call), expect, mode, reason, file: CONFIG_FILE, line: positionOf(place).line };
-    const notes = isUnmatched
-      ? [`${locationOf(place)}: no file matches ${call.target}, so only new ones were tried.`]
-      : [];
+    const json = { call: callToJson(call), expect, mode, reason, file: place.file.path, line: positionOf(place).line };
+    // A shared policy also tests what only other repositories have.
+    const notes =
+      isUnmatched && place.file.path === CONFIG_FILE
+        ? [`${locationOf(place)}: no file matches ${call.target}, so only new ones were tried.`]
+        : [];
     return { subject: { test: json }, probes: probesOf(test, targets, session), notes };
   });
 }
 
 /** The agents to test where a test does not name one. */
-async function defaultAgents({ agent }: TestOptions, snapshot: Snapshot): Promise<readonly Agent[]> {
-  const { agents } = await teamConfig(snapshot, AGENTS);
+function defaultAgents({ agent }: TestOptions, agents: Config['agents'], snapshot: Snapshot): readonly Agent[] {
   return agents && !agent ? AGENTS.filter(({ id }) => agents.includes(id)) : chooseAgents(agent, snapshot);
 }
 
@@ -63,10 +65,12 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
   const workspace = await openWorkspace(options);
   const snapshot = withoutIgnored(workspace.snapshot);
   const context = { ...workspace.context, disk: snapshot, tmp: undefined, userFolders: undefined };
-  const text = await snapshot.read(CONFIG_FILE);
-  const tests = text === undefined ? [] : readTests({ path: CONFIG_FILE, text });
+  const team = await readTeamPolicy(snapshot, AGENTS);
+  if (team?.missing[0])
+    throw new PermsError(team.missing[0].message, 'run `perms init`, which copies it into the lock');
+  const tests = team?.layers.flatMap(readTests) ?? [];
   const entries = (await readLock(snapshot, AGENTS))?.entries ?? [];
-  const usual = await defaultAgents(options, snapshot);
+  const usual = defaultAgents(options, team?.config.agents, snapshot);
   const [results, notes] = [[] as Outcome[], [] as string[]];
   const agents: TestResult['agents'][number][] = [];
 

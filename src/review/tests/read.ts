@@ -1,9 +1,10 @@
 // Reads the boundary tests in the config, such as `{ "bash": "npm run deploy", "expect": "ask" }`.
-import { AGENTS, agentWithModes, titleOf } from '../../agents/index.ts';
+import { agentWithModes, titleOf } from '../../agents/index.ts';
 import { CALL_KINDS, type Call } from '../../model/call.ts';
-import { type AgentId, locationOf, type Place, type SourceFile } from '../../model/settings.ts';
+import { type AgentId, locationOf, type Place } from '../../model/settings.ts';
 import { VERDICTS, type Verdict } from '../../model/verdict.ts';
-import { parseConfig, type TestConfig } from '../../project/config.ts';
+import type { TestConfig } from '../../project/config.ts';
+import type { Layer } from '../../project/extends.ts';
 import { PermsError } from '../../util/errors.ts';
 import { itemsOf, nodeAt, parseJson } from '../../util/json-tree.ts';
 import { listed } from '../../util/words.ts';
@@ -48,8 +49,8 @@ export function atTest<Result>(place: Place, work: () => Result): Result {
   }
 }
 
-export function readTests(file: SourceFile): PlacedTest[] {
-  const { tests = [] } = parseConfig(file, AGENTS);
+export function readTests(file: Layer): PlacedTest[] {
+  const { tests = [] } = file.config;
   return itemsOf(nodeAt(parseJson(file, 'jsonc').tree, ['tests'])).map((range, index) => {
     const place = { file, range };
     return { ...atTest(place, () => testOf(tests[index] as TestConfig)), place };

@@ -50,7 +50,13 @@ function withoutCovered(gates: readonly Spelling[]): Spelling[] {
  */
 function joinedAt(gates: readonly Gate[], position: number): Gate[] {
   const groups = groupBy(gates, ({ pattern, entry }) =>
-    JSON.stringify([entry.verdict, entry.reason.evidence, pattern.length, pattern.toSpliced(position, 1)]),
+    JSON.stringify([
+      entry.verdict,
+      entry.reason.evidence,
+      entry.reason.source,
+      pattern.length,
+      pattern.toSpliced(position, 1),
+    ]),
   );
   return [...groups.values()].map((group) => {
     const { pattern, entry } = group[0] as Gate;
