@@ -27,7 +27,7 @@ function affectedSessions(
   return [...project.shared]
     .filter(([session]) => session.settings.files.some(({ path }) => paths.includes(path)))
     .flatMap(([session, team]) => [
-      { before: session, scopes: project.scopes },
+      { before: session, scopes: session.context.managedFolder === undefined ? project.scopes : ['managed' as const] },
       ...(session.settings.files.length > team.settings.files.length
         ? [{ before: team, scopes: ['project'] as const }]
         : []),

@@ -1,7 +1,7 @@
 // Loads what the checks look at: one session for each agent and each folder that has settings for it.
 import { AGENTS } from '../agents/index.ts';
 import { ownFiles } from '../agents/shared/linting.ts';
-import { startFolders } from '../facts/start-folders.ts';
+import { foldersWithManaged, foldersWithSettings } from '../facts/settings-folders.ts';
 import type { Agent, Context } from '../model/agent.ts';
 import type { Advice, CheckMeta, Findings, Linter, Project } from '../model/lint.ts';
 import { Session } from '../model/session.ts';
@@ -53,7 +53,7 @@ export async function loadProject(
   const shared = new Map<Session, Session>();
   for (const agent of AGENTS) {
     const { folder: name } = agent.manifest;
-    for (const folder of startFolders(snapshot, await snapshot.ignored(), name)) {
+    for (const folder of foldersWithSettings(snapshot, await snapshot.ignored(), agent, entries)) {
       const here: Context = { ...context, disk: snapshot, cwd: resolvePath(context.root, folder) };
       const session = await Session.open(agent, snapshot, here, scopes);
       // Settings that `init` wrote and someone deleted are still expected.
@@ -61,6 +61,10 @@ export async function loadProject(
       if (ownFiles(session).length === 0 && !isExpected) continue;
       const isAllShared = !scopes.includes('user') && session.settings.files.every(({ scope }) => scope === 'project');
       shared.set(session, isAllShared ? session : await Session.open(agent, snapshot, here, ['project']));
+    }
+    for (const managedFolder of await foldersWithManaged(snapshot, agent, isSample)) {
+      const session = await Session.open(agent, snapshot, { ...context, disk: snapshot, managedFolder }, ['managed']);
+      shared.set(session, session);
     }
   }
   return {
@@ -84,10 +88,10 @@ export function lintedPaths({ sessions }: LoadedProject): string[] {
   return sessions.flatMap((session) => ownFiles(session).map(({ path }) => path));
 }
 
-/** False where the only settings are the user's, which are not about this repository. */
+/** False where the only settings are the user's or an administrator's, which are not about this repository. */
 export function isAboutRepository(session: Session): boolean {
   const files = ownFiles(session);
-  return files.length === 0 || files.some(({ scope }) => scope !== 'user');
+  return files.length === 0 || files.some(({ scope }) => scope === 'project' || scope === 'local');
 }
 
 /** The agent's advice on denying these paths, or else generic advice at the top of its last settings file. */

@@ -27,6 +27,8 @@ export interface Context {
   readonly mode?: string | undefined;
   /** The agent's user folder, where an environment variable moves it from its usual place in `home`. */
   readonly userFolders?: Partial<Record<AgentId, string>>;
+  /** A folder of the repository whose files stand for the machine's managed settings, so that they can be reviewed. */
+  readonly managedFolder?: string | undefined;
 }
 
 export interface Decision {
@@ -108,6 +110,14 @@ export interface Target<Loaded extends Settings> {
   readonly previous: readonly Entry[];
   /** For one person's file, whose rules have to apply wherever the agent starts. */
   readonly isLocal?: boolean;
+  /** For the settings of a folder below the root. `context` and `kept` are then those of an agent started there. */
+  readonly start?: Start<Loaded> | undefined;
+}
+
+export interface Start<Loaded extends Settings> {
+  readonly folder: string;
+  /** What people wrote for an agent that starts at the root. */
+  readonly atRoot: Loaded;
 }
 
 /** A command that the settings make the agent run with no prompt. */
@@ -179,6 +189,8 @@ export interface Agent<Loaded extends Settings = Settings> {
   sampleCalls?(settings: Loaded, context: Context): Call[];
   /** `budget` is the most rules that the policy's scope may take. */
   compile(policy: Policy, target: Target<Loaded>, budget: number): Compiled;
+  /** For the manifest's `managed` file. The policy has only asks and denies, and `kept` is what the administrator wrote. */
+  compileManaged?(policy: Pick<Policy, 'paths' | 'commands' | 'wrappers'>, kept: Loaded): Compiled;
   readonly init?: InitSupport<Loaded>;
   /** What its sandbox puts in a checkout that has these files. */
   placeholders?(settings: Loaded, context: Context, files: readonly string[]): Placeholder[];

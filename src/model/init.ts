@@ -42,6 +42,7 @@ export interface SandboxSummary {
 export interface InitOutcome extends AgentSummary {
   readonly isScoped: boolean;
   readonly isLocal?: boolean | undefined;
+  readonly hasStartFolders?: boolean;
   readonly sandbox?: SandboxSummary | undefined;
   readonly sandboxGaps?: readonly string[] | undefined;
 }

@@ -32,6 +32,10 @@ export interface Manifest {
    * or from `~/`. The default is all of `folder`, in both places.
    */
   readonly protectedPaths?: readonly string[];
+  /** The file by which an administrator limits every project on a machine. */
+  readonly managed?: Managed;
+  /** Started in a subfolder, it still loads the root's command rules and hooks. */
+  readonly inheritsFromRoot?: boolean;
   /** It always runs commands in a sandbox, and always asks before an edit that no rule allows. */
   readonly isConfined?: boolean;
   /** People often ignore `folder` in their own git config, which `init` must not overrule. */
@@ -55,6 +59,16 @@ export interface AgentInfo {
   readonly manifest: Manifest;
 }
 
+interface Managed {
+  readonly file: string;
+  /** Where the agent reads it on this operating system. */
+  readonly folder: string;
+  /** The name of a folder beside it, whose files count too. */
+  readonly dropIns?: string;
+  /** Tells it from another tool's file of the same name. */
+  readonly sign?: RegExp;
+}
+
 /** Where an agent is told its limits in words. */
 interface Guidance {
   readonly file: string;
@@ -73,7 +87,19 @@ export function generatedFiles({ settingsFile, localFile, rulesFile, hooksFile, 
   );
 }
 
+/** The start folder for which `init` writes this file of an agent: empty for the root, undefined if it writes no such file. */
+export function startFolderOf(manifest: Manifest, file: string): string | undefined {
+  if (generatedFiles(manifest).includes(file)) return '';
+  const folder = file.endsWith(`/${manifest.settingsFile}`) ? file.slice(0, -manifest.settingsFile.length - 1) : '';
+  return /(^|[\\/])\.{0,2}([\\/]|$)|^[a-z]:/i.test(folder) ? undefined : folder;
+}
+
+/** The folders below the root for which these entries were written. */
+export function foldersWritten({ manifest }: AgentInfo, entries: readonly { readonly file: string }[]): string[] {
+  return [...new Set(entries.map(({ file }) => file))].flatMap((file) => startFolderOf(manifest, file) || []);
+}
+
 /** The agent for which `init` writes a file. */
 export function agentOfFile<Each extends AgentInfo>(agents: readonly Each[], file: string): Each | undefined {
-  return agents.find(({ manifest }) => generatedFiles(manifest).includes(file));
+  return agents.find(({ manifest }) => startFolderOf(manifest, file) !== undefined);
 }

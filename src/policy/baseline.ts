@@ -31,6 +31,7 @@ export async function baseline(
   agents: readonly AgentInfo[],
   reports: readonly PathPattern[],
   hooks: readonly Hook[],
+  hasStartFolders = false,
 ): Promise<PathEntry[]> {
   const secret = ({ pattern, what, except }: { pattern: PathPattern; what: string; except?: string[] }): PathEntry => ({
     access: 'read',
@@ -39,7 +40,7 @@ export async function baseline(
     except: except?.map((name) => `**/${name}`),
     reason: { origin: 'secret', evidence: what },
   });
-  const entries = [...alwaysDenied(agents), ...otherGuards(snapshot, agents)];
+  const entries = [...alwaysDenied(agents), ...otherGuards(snapshot, agents, hasStartFolders)];
   /** Skips a place whose files an earlier entry already limits as strictly. */
   const add = (places: readonly GuardedPlace[], verdict: Verdict, origin: Origin): void => {
     const earlier = editEntryFinder(entries);

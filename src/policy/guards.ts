@@ -41,11 +41,16 @@ function nestedCopy(path: string, pattern: PathPattern): PathPattern | undefined
   return start > 0 ? folderPattern(path.slice(0, start) + folder) : undefined;
 }
 
-/** What is denied too, unless a pin says otherwise: settings in home and in subfolders, git's hooks, and link targets. */
-export function otherGuards(snapshot: Snapshot, agents: readonly AgentInfo[]): PathEntry[] {
+/**
+ * What is denied too, unless a pin says otherwise: settings in home and in subfolders, git's hooks, and link targets.
+ * With start folders there are many in subfolders, so one pattern stands for all.
+ */
+export function otherGuards(snapshot: Snapshot, agents: readonly AgentInfo[], hasStartFolders: boolean): PathEntry[] {
   const files = permissionFiles(agents);
   const patterns = files.filter((entry) => !isInHome(entry)).map(({ pattern }) => pattern);
-  const nested = snapshot.files.flatMap((path) => patterns.map((each) => nestedCopy(path, each)).find(Boolean) ?? []);
+  const nested = hasStartFolders
+    ? patterns.map((pattern) => `**/${pattern}`)
+    : snapshot.files.flatMap((path) => patterns.map((each) => nestedCopy(path, each)).find(Boolean) ?? []);
   const linked = [...agents.map(({ manifest }) => manifest.settingsFile), CONFIG_FILE].flatMap((path) => {
     const real = realInside(snapshot, path);
     return real && real !== path ? [escapePattern(real)] : [];

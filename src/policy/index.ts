@@ -103,7 +103,7 @@ async function fixedEntries(
   const hooks = sessions.flatMap(({ agent, settings }) => agent.hooks?.(settings) ?? []);
   const agents = sessions.map(({ agent }) => agent);
   const base = [
-    ...(await baseline(snapshot, knownAgents, reportPlaces, hooks)),
+    ...(await baseline(snapshot, knownAgents, reportPlaces, hooks, Boolean(config.startFolders?.length))),
     ...instructionGuards(snapshot, agents, knownAgents, tools),
     ...sharedPolicyGuards(snapshot, layers),
     ...(config.capFolder ? [editEntry('deny', 'guard', `${config.capFolder}/**`, 'the approvals of capped jobs')] : []),

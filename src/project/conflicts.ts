@@ -1,7 +1,7 @@
 // Settles the conflicts that a merge or rebase leaves in what `init` wrote. The lock becomes the union of both sides.
 // Each other file becomes the side that has all that people wrote, and `init` then brings its generated part up to date.
 import { type Entry, identityOf } from '../model/entry.ts';
-import { type AgentInfo, generatedFiles } from '../model/manifest.ts';
+import { type AgentInfo, agentOfFile } from '../model/manifest.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { git } from '../repo/git.ts';
 import { withChanges } from '../repo/overlay.ts';
@@ -175,12 +175,13 @@ export async function settleConflicts(
   snapshot: Snapshot,
   agents: readonly AgentInfo[],
 ): Promise<Settlement | undefined> {
-  const paths = [...new Set([IGNORE_FILE, ...agents.flatMap(({ manifest }) => generatedFiles(manifest))])];
   const lockConflict = await conflictIn(snapshot, LOCK_FILE);
   const lockText = await snapshot.read(LOCK_FILE);
   const parse = (text: string): Lock => parseLock({ path: LOCK_FILE, text }, agents);
   const lock = lockConflict ? joinLocks(lockConflict, parse) : lockText === undefined ? EMPTY_LOCK : parse(lockText);
-  const written = paths.filter((path) => lock.entries.some(({ file }) => file === path));
+  const written = [...new Set(lock.entries.map(({ file }) => file))].filter(
+    (file) => file === IGNORE_FILE || agentOfFile(agents, file),
+  );
   const conflicts = (await Promise.all(written.map((path) => conflictIn(snapshot, path)))).filter((each) => !!each);
   if (!lockConflict && conflicts.length === 0) return undefined;
 

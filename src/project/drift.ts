@@ -3,11 +3,12 @@
 import type { Agent, Context } from '../model/agent.ts';
 import { isSame } from '../model/comparison.ts';
 import { type Entry, identityOf, type RuleEntry, verdictOf } from '../model/entry.ts';
-import { agentOfFile } from '../model/manifest.ts';
+import { agentOfFile, startFolderOf } from '../model/manifest.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { VERDICTS } from '../model/verdict.ts';
 import { withChanges } from '../repo/overlay.ts';
 import { uniqueBy } from '../util/collections.ts';
+import { resolvePath } from '../util/paths.ts';
 import { withoutFormat } from './blocks.ts';
 import { valueAt } from './json-draft.ts';
 import type { Lock } from './lock.ts';
@@ -81,9 +82,11 @@ interface CurrentState {
 /** Whether the agent would decide any call differently with the merged files. */
 async function changesVerdicts(
   agent: Agent,
-  { snapshot, context, isLocal }: CurrentState,
+  file: string,
+  { snapshot, context: atRoot, isLocal }: CurrentState,
   { texts }: Merged,
 ): Promise<boolean> {
+  const context = { ...atRoot, cwd: resolvePath(atRoot.root, startFolderOf(agent.manifest, file) ?? '') };
   const levels = [isLocal ? 'local' : 'project'] as const;
   const now = await agent.read(snapshot, context, levels);
   const next = await agent.read(withChanges(snapshot, texts), context, levels);
@@ -101,7 +104,7 @@ async function fileDrift(present: CurrentState, file: string, merged: Merged): P
   if (named.length > 0) return named;
   if (!file.endsWith('.json')) return [{ kind: 'changed', file, message: 'the generated text is out of date' }];
   // The same rules in another order, which only sometimes matters.
-  return !agent || (await changesVerdicts(agent, present, merged))
+  return !agent || (await changesVerdicts(agent, file, present, merged))
     ? [{ kind: 'changed', file, message: 'the order of the rules changes what they do' }]
     : [];
 }

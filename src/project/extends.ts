@@ -144,15 +144,19 @@ export async function extendConfig(
   return { config: mergeLayers(layers), layers, missing };
 }
 
-/** The team's policy as the last `init` saw it, with today's version of each file that git shares. */
+/**
+ * The team's policy as the last `init` saw it, with today's version of each file that git shares. Without `isAsLocked`,
+ * the installed packages are read too.
+ */
 export async function readTeamPolicy(
   snapshot: Snapshot,
   agents: readonly AgentInfo[],
+  isAsLocked = true,
 ): Promise<TeamPolicy | undefined> {
   const text = await snapshot.read(CONFIG_FILE);
   if (text === undefined) return undefined;
   const own = { path: CONFIG_FILE, text, config: parseConfig({ path: CONFIG_FILE, text }, agents) };
-  const lock = own.config.extends?.length ? await readLock(snapshot, agents) : undefined;
+  const lock = isAsLocked && own.config.extends?.length ? await readLock(snapshot, agents) : undefined;
   return extendConfig(own, snapshot, agents, lock?.extends);
 }
 

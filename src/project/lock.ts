@@ -2,7 +2,7 @@
 
 import validate from '../../schemas/lock.schema.json?validator';
 import { type Entry, identityOf } from '../model/entry.ts';
-import { type AgentInfo, generatedFiles } from '../model/manifest.ts';
+import { type AgentInfo, agentOfFile, generatedFiles, startFolderOf } from '../model/manifest.ts';
 import type { PathPattern } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { uniqueBy } from '../util/collections.ts';
@@ -72,9 +72,13 @@ export async function readLock(
 export function parseLock(file: SourceFile, agents: readonly AgentInfo[]): Lock {
   refuseConflict(file);
   const help = 'restore it from git, then run `perms init`';
-  const files = writableFiles(agents);
-  const choices = { 'entries.*.file': files, 'made.*.file': files };
-  return parseIfUnedited(file.text, files) ?? lockOf(parseStoredFile(file, validate, help, choices) as StoredLock);
+  const names = writableFiles(agents);
+  const isWritable = (path: string): boolean => names.includes(path) || agentOfFile(agents, String(path)) !== undefined;
+  const choices = { 'entries.*.file': names, 'made.*.file': names };
+  return (
+    parseIfUnedited(file.text, isWritable) ??
+    lockOf(parseStoredFile(file, validate, help, choices, isWritable) as StoredLock)
+  );
 }
 
 function lockOf({ pending, entries, made, reports = [], extends: shared, coverage }: StoredLock): Lock {
@@ -82,11 +86,11 @@ function lockOf({ pending, entries, made, reports = [], extends: shared, coverag
 }
 
 /** A fast path: a lock that says what `init` wrote needs no slow parse with positions for errors. */
-function parseIfUnedited(text: string, files: readonly string[]): Lock | undefined {
+function parseIfUnedited(text: string, isWritable: (path: string) => boolean): Lock | undefined {
   try {
     const stored: unknown = JSON.parse(text);
     const lock = validate(stored) ? lockOf(stored as StoredLock) : undefined;
-    const isValid = lock && [...lock.entries, ...lock.made].every(({ file }) => files.includes(file));
+    const isValid = lock && [...lock.entries, ...lock.made].every(({ file }) => isWritable(file));
     return isValid && isSameLock(formatLock(lock), text) ? lock : undefined;
   } catch {
     return undefined;
@@ -153,8 +157,9 @@ export function interimLock(old: Lock, next: Lock): Lock {
   };
 }
 
-/** The part of a lock that is about one agent's files. */
-export function lockFor({ manifest }: AgentInfo, lock: Lock): Lock {
-  const files = generatedFiles(manifest);
-  return { ...lock, entries: lock.entries.filter(({ file }) => files.includes(file)) };
+/** The part of a lock that is about one agent's files for one start folder. */
+export function lockFor({ manifest }: AgentInfo, lock: Lock, folder = ''): Lock {
+  const files = [...new Set(lock.entries.map(({ file }) => file))];
+  const own = files.filter((file) => startFolderOf(manifest, file) === folder);
+  return { ...lock, entries: lock.entries.filter(({ file }) => own.includes(file)) };
 }

@@ -29,6 +29,7 @@ export function parseStoredFile(
   validate: ValidateFunction,
   help?: string,
   choices: Choices = {},
+  isAlsoAllowed: (value: string) => boolean = () => false,
 ): unknown {
   const conflict = conflictOffset(file.text);
   if (conflict >= 0) throw errorAt(file, conflict, 'an unresolved merge conflict', 'resolve it, then run `perms init`');
@@ -44,7 +45,7 @@ export function parseStoredFile(
     const [list = '', , ...rest] = path.split('.');
     for (const [index, item] of itemsOf(nodeAt(tree, [list])).entries()) {
       const node = nodeAt(item, rest);
-      if (node && !allowed.includes(node.value))
+      if (node && !allowed.includes(node.value) && !isAlsoAllowed(node.value))
         throw errorAt(file, node.offset, `"${path.replace('*', String(index))}" ${mustBe(allowed)}`, help);
     }
   }

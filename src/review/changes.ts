@@ -1,15 +1,18 @@
 // What a change to the agents' settings lets them do. For each agent, and each folder that it may start in,
 // differences.ts finds the calls that are decided differently, and causes.ts groups them by the rule or setting behind them.
 
+import { isDeepStrictEqual } from 'node:util';
 import { AGENTS } from '../agents/index.ts';
 import { hookChanges } from '../agents/shared/hook-changes.ts';
-import { startFolders } from '../facts/start-folders.ts';
+import { foldersWithManaged, foldersWithSettings } from '../facts/settings-folders.ts';
 import type { Agent } from '../model/agent.ts';
 import type { Change } from '../model/api.d.ts';
 import { RUNS_ANYTHING, type SettingChange, type Update } from '../model/changes.ts';
-import type { Session } from '../model/session.ts';
-import { resolvePath } from '../util/paths.ts';
-import { codeSpan } from '../util/words.ts';
+import { Session } from '../model/session.ts';
+import { hasFolder } from '../repo/listing.ts';
+import { groupBy } from '../util/collections.ts';
+import { isInside, resolvePath } from '../util/paths.ts';
+import { codeSpan, sample } from '../util/words.ts';
 import { changesByCause } from './causes.ts';
 import { differencesOf } from './differences.ts';
 import { hookPolicyChanges } from './hook-policy.ts';
@@ -33,29 +36,74 @@ async function settingChanges(update: Update): Promise<SettingChange[]> {
     : [{ title: `${agent.title} starts again, and can do all that its settings allow`, effect: 'widens', source }];
 }
 
-async function changesFor(agent: Agent, base: Side, head: Side): Promise<Change[]> {
+async function changesIn(folder: string, agent: Agent, base: Side, head: Side): Promise<Change[]> {
+  // Both sessions see the head's files, so that adding or deleting a file changes no verdict by itself.
+  const context = { ...head.context, cwd: resolvePath(head.context.root, folder) };
+  const open = ({ snapshot }: Side): Promise<Session> => teamSession(agent, snapshot, context);
+  const [before, after] = await Promise.all([open(base), open(head)]);
+  const review = { base, head, before, after, agents: AGENTS };
+  const settings = [...(await hookPolicyChanges(review)), ...(await settingChanges(review))];
+  return [...(await changesByCause(review, await differencesOf(review), settings)), ...(await reachChanges(review))];
+}
+
+/** An administrator's files are judged alone, since they hold in every project. */
+async function managedChanges(agent: Agent, base: Side, head: Side): Promise<Change[]> {
+  const folders = await Promise.all([base, head].map(({ snapshot }) => foldersWithManaged(snapshot, agent)));
   const changes: Change[] = [];
-  const keyOf = ({ effect, cause, summary }: Change): string => JSON.stringify([effect, cause ?? summary]);
-  const reported = new Set<string>();
-  for (const folder of startFolders(head.snapshot, [...(head.changed ?? base.snapshot.files)], agent.manifest.folder)) {
-    // Both sessions see the head's files, so that adding or deleting a file changes no verdict by itself.
-    const context = { ...head.context, cwd: resolvePath(head.context.root, folder) };
-    const open = ({ snapshot }: Side): Promise<Session> => teamSession(agent, snapshot, context);
-    const [before, after] = await Promise.all([open(base), open(head)]);
-    const review = { base, head, before, after, agents: AGENTS };
-    const settings = [...(await hookPolicyChanges(review)), ...(await settingChanges(review))];
-    const found = [
-      ...(await changesByCause(review, await differencesOf(review), settings)),
-      ...(await reachChanges(review)),
-    ];
-    const prefix = folder === '' ? '' : `Started in ${codeSpan(`${folder}/`)}: `;
-    // Some of the root's settings load in a subfolder too, and their changes are reported once.
-    for (const change of found.filter((each) => !reported.has(keyOf(each)))) {
-      reported.add(keyOf(change));
-      changes.push({ ...change, summary: prefix + change.summary, agent: agent.id });
-    }
+  for (const managedFolder of new Set(folders.flat())) {
+    const open = ({ snapshot }: Side): Promise<Session> =>
+      Session.open(agent, snapshot, { ...head.context, managedFolder }, ['managed']);
+    const review = { base, head, before: await open(base), after: await open(head), agents: AGENTS };
+    const found = await changesByCause(review, await differencesOf(review), await settingChanges(review));
+    // What a project's own files add, such as its servers, is reported with the project.
+    const paths = [review.before, review.after].flatMap(({ settings }) => settings.files.map(({ path }) => path));
+    const own = found.filter(({ cause }) => !cause || paths.includes(cause.file));
+    changes.push(...own.map((change) => ({ ...change, summary: `In every project: ${change.summary}` })));
   }
   return changes;
+}
+
+/** Whether a change in a subfolder tells a reviewer nothing beyond the root's changes. */
+function isToldAtRoot(change: Change, atRoot: readonly Change[]): boolean {
+  const { effect, summary, cause, files, kind, to } = change;
+  const alike = atRoot.filter((each) => each.effect === effect);
+  const isSameCause = (each: Change): boolean =>
+    cause !== undefined &&
+    (isDeepStrictEqual(each.cause, cause) || (!files && !!cause.evidence && each.cause?.evidence === cause.evidence));
+  const told = new Set(alike.flatMap((each) => (each.kind === kind && each.to === to ? (each.files ?? []) : [])));
+  return (
+    alike.some((each) => each.summary === summary || isSameCause(each)) || !!files?.every((path) => told.has(path))
+  );
+}
+
+/** What a change is about, without the folder's name. One that lists files stays apart, so that no file goes unnamed. */
+function subjectOf(folder: string, { summary, cause, files }: Change): string {
+  if (files || !cause) return summary;
+  if (!isInside(folder, cause.file)) return `the root's ${cause.file}`;
+  return cause.evidence ?? cause.text.replace(folder.replace(/[^\w-]/g, '-'), '');
+}
+
+/** One edit of the policy changes the settings of every start folder, and is reported once. */
+async function changesFor(agent: Agent, base: Side, head: Side): Promise<Change[]> {
+  const entries = [base, head].flatMap(({ lock }) => lock?.entries ?? []);
+  const folders = foldersWithSettings(head.snapshot, [...(head.changed ?? base.snapshot.files)], agent, entries);
+  const atRoot = await changesIn('', agent, base, head);
+  const others: { folder: string; change: Change }[] = [];
+  // Nobody starts in a folder that the change deletes.
+  for (const folder of folders.filter((each) => each !== '' && hasFolder(head.snapshot.files, each))) {
+    for (const change of await changesIn(folder, agent, base, head))
+      if (!isToldAtRoot(change, atRoot)) others.push({ folder, change });
+  }
+  const groups = groupBy(others, ({ folder, change }) => `${change.effect} ${subjectOf(folder, change)}`);
+  const inFolders = [...groups.values()].map((group) => {
+    const { change } = group[0] as (typeof others)[number];
+    const names = [...new Set(group.map(({ folder }) => codeSpan(`${folder}/`)))];
+    return { ...change, summary: `Started in ${sample(names, 2)}: ${change.summary}` };
+  });
+  return [...(await managedChanges(agent, base, head)), ...atRoot, ...inFolders].map((change) => ({
+    ...change,
+    agent: agent.id,
+  }));
 }
 
 /** Lower is graver: a way to run anything, then a changed setting, then a risky command. */

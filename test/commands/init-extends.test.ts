@@ -40,7 +40,10 @@ describe('extends', () => {
   });
 
   it('names both files where a repository loosens, in init and in diff', () => {
-    const repo = extending({ gates: { deploy: 'deny' }, pins: { 'billing/**': 'deny' } }, { gates: { publish: 'deny' } });
+    const repo = extending(
+      { gates: { deploy: 'deny' }, pins: { 'billing/**': 'deny' } },
+      { gates: { publish: 'deny' } },
+    );
     expect(repo.perms(['init']).stderr).toBe('');
     repo.commit();
     const loosened = { gates: { deploy: 'off' }, pins: { 'billing/charge.js': 'allow' } };

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { chmodSync, mkdirSync, readdirSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { profile } from '../support/codex.ts';
-import { example } from '../support/example.ts';
+import { example, monorepo } from '../support/example.ts';
 import { BIN, repository } from '../support/repository.ts';
 import { schemaErrors } from '../support/schemas.ts';
 
@@ -36,6 +36,22 @@ describe.skipIf(!claude || !codex)('with the real agents', { timeout: 300_000 },
       expect(agents).toContainEqual({ agent, version: expect.stringMatching(/^\d+\.\d+/) });
       expect(results.some((each) => each.agent === agent && each.rule && each.status === 'pass')).toBe(true);
     }
+  });
+
+  test.each([{}, { enforce: true }, { unattended: true }])('the boundary holds from a package, with %j', (config) => {
+    const tests = [
+      { read: '.env', expect: 'deny', mode: 'bypassPermissions' },
+      { edit: '.github/workflows/ci.yml', expect: 'deny', mode: 'bypassPermissions' },
+      { edit: 'packages/api/src/tested.js', expect: 'allow' },
+      { edit: 'packages/api/src/weak.js', expect: 'deny' },
+      { edit: 'packages/web/src/weak.js', expect: 'deny' },
+      { bash: 'git push', expect: 'ask' },
+    ];
+    const { bad, results } = live(monorepo({ ...config, startFolders: ['packages/api'], tests }));
+    expect(bad).toEqual([]);
+    const fromPackage = results.filter(({ folder, test }) => folder && test);
+    // A test with a mode is for Claude Code alone.
+    expect(fromPackage.map(({ status }) => status)).toEqual(Array(10).fill('pass'));
   });
 
   test('the example fails where a deny is turned into Write(…), whether or not a test covers it', () => {

@@ -14,7 +14,10 @@ export function caveats(settings: ClaudeSettings, context: Context, decisions?: 
   const dropped = firstFaults(settings.files).map(
     (fault) => `Claude Code drops all of ${fault.file.path}. At ${locationOf(fault)}: ${fault.message}.`,
   );
-  const missesRoot = context.cwd !== context.root && context.disk.kindOf(`${context.root}/${PROJECT_FILE}`) === 'file';
+  const missesRoot =
+    !settings.files.some(({ scope }) => scope === 'project') &&
+    context.cwd !== context.root &&
+    context.disk.kindOf(`${context.root}/${PROJECT_FILE}`) === 'file';
   const { mode } = runtimeOf(settings, context);
   const source = context.mode === undefined ? modeSource(settings) : undefined;
   return [

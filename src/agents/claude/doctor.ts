@@ -48,7 +48,7 @@ function start({ session: { settings, context, folder } }: Examination<ClaudeSet
     check: 'start',
     status: 'fail',
     message: `Started in ${folder}, it loads none of the root's ${PROJECT_FILE}.`,
-    remedy: "Start it at the repository's root.",
+    remedy: 'Start it at the repository\'s root, or add the folder to "startFolders" and run `perms init`.',
   };
 }
 

@@ -3,7 +3,7 @@ import { caveats } from './caveats.ts';
 import { affected, affectedCommands, compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
 import { init } from './compile/init.ts';
-import { withProse } from './compile/prose.ts';
+import { compileManaged } from './compile/managed.ts';
 import { decide, isGrantable } from './decide/index.ts';
 import { placeholders } from './decide/sandbox.ts';
 import { ruleExamples, sampleCalls } from './examples.ts';
@@ -29,10 +29,8 @@ export const claude: Agent<ClaudeSettings> = {
   affected,
   affectedCommands,
   sampleCalls,
-  compile(wanted, target, whole) {
-    const { policy, budget } = withProse(wanted, whole);
-    return compile(policy, target, budget);
-  },
+  compile,
+  compileManaged,
   placeholders,
   ruleExamples,
   modes: { names: MODES, parse: parseMode },

@@ -1,5 +1,12 @@
 import type { Manifest } from '../../model/manifest.ts';
-import { LOCAL_FILE, MCP_FILE, PROJECT_FILE } from './settings/locations.ts';
+import {
+  LOCAL_FILE,
+  MANAGED_DROP_INS,
+  MANAGED_FILE,
+  MANAGED_FOLDER,
+  MCP_FILE,
+  PROJECT_FILE,
+} from './settings/locations.ts';
 
 export const manifest: Manifest = {
   folder: '.claude',
@@ -12,6 +19,7 @@ export const manifest: Manifest = {
   instructionFiles: ['CLAUDE.md', '.claude/CLAUDE.md'],
   serversFile: MCP_FILE,
   protectedPaths: [PROJECT_FILE, LOCAL_FILE, `~/${PROJECT_FILE}`],
+  managed: { file: MANAGED_FILE, folder: MANAGED_FOLDER, dropIns: MANAGED_DROP_INS },
   sandboxKey: 'sandbox.enabled',
   ruleSyntax: /^\s*\w+\(.*\)\s*$/,
   projectVariable: 'CLAUDE_PROJECT_DIR',

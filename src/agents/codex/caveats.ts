@@ -7,7 +7,7 @@ import { firstFaults } from '../shared/settings.ts';
 import { grantsOver } from './decide/paths.ts';
 import { sandboxOf } from './decide/sandbox.ts';
 import type { CodexSettings } from './settings/index.ts';
-import { SYSTEM_FOLDER } from './settings/locations.ts';
+import { REQUIREMENTS_FILE, SYSTEM_FOLDER } from './settings/locations.ts';
 import { settingAt } from './settings/profile.ts';
 
 function trustCaveat({ layers, files }: CodexSettings, { root, cwd }: Context): string[] {
@@ -36,20 +36,27 @@ function brokenSandboxCaveats(settings: CodexSettings, context: Context): string
   });
 }
 
+/** Whether a project's path rules were written for a folder above the one in which Codex starts. */
+export function isShifted({ pathRules }: CodexSettings, { root, cwd }: Context): boolean {
+  return pathRules.some(
+    ({ file, root: table }) =>
+      table?.endsWith('_roots') && file.scope === 'project' && resolvePath(root, `${file.path}/../..`) !== cwd,
+  );
+}
+
 export function caveats(settings: CodexSettings, context: Context): string[] {
   const dropped = firstFaults(settings.ruleFiles).map(
     (fault) => `Codex drops every command rule. At ${locationOf(fault)}: ${fault.message}.`,
   );
-  const isShifted =
-    context.cwd !== context.root &&
-    settings.pathRules.some(({ file, root }) => root?.endsWith('_roots') && file.path.startsWith('.codex/'));
-  const requirements = `${SYSTEM_FOLDER}/requirements.toml`;
+  const requirements = `${SYSTEM_FOLDER}/${REQUIREMENTS_FILE}`;
   const reviewer = settingAt(settings.layers, ['approvals_reviewer']);
   return [
     ...dropped,
     ...trustCaveat(settings, context),
     ...brokenSandboxCaveats(settings, context),
-    ...(isShifted ? ["Started in this folder, Codex counts the profile's paths from here, not from the root."] : []),
+    ...(isShifted(settings, context)
+      ? ["Started in this folder, Codex counts the profile's paths from here, not from the root."]
+      : []),
     ...(reviewer && reviewer.value !== 'user'
       ? [`${locationOf(reviewer)} has a model answer Codex's prompts, so "ask" may never reach a person.`]
       : []),

@@ -3,6 +3,7 @@ import type { Diagnosis, Examination } from '../../model/agent.ts';
 import { locationOf } from '../../model/settings.ts';
 import { count } from '../../util/words.ts';
 import { onPath, sandboxDiagnosis } from '../shared/doctor.ts';
+import { isShifted } from './caveats.ts';
 import { sandboxOf } from './decide/sandbox.ts';
 import { trustOfHooks, trustTable } from './settings/hooks.ts';
 import type { CodexSettings } from './settings/index.ts';
@@ -53,16 +54,13 @@ function hookTrust(here: Here): Diagnosis[] {
   ];
 }
 
-function start({ session: { settings, folder } }: Here): Diagnosis {
-  const isShifted =
-    folder !== '' &&
-    settings.pathRules.some(({ file, root }) => root?.endsWith('_roots') && file.path.startsWith('.codex/'));
-  return isShifted
+function start({ session: { settings, context, folder } }: Here): Diagnosis {
+  return isShifted(settings, context)
     ? {
         check: 'start',
         status: 'fail',
-        message: `Started in ${folder}, it counts the root's paths from there.`,
-        remedy: "Start it at the repository's root.",
+        message: `Started in ${folder}, it counts the profile's paths from there.`,
+        remedy: 'Start it at the repository\'s root, or add the folder to "startFolders" and run `perms init`.',
       }
     : { check: 'start', status: 'ok', message: `It starts in ${folder === '' ? "the repository's root" : folder}.` };
 }

@@ -3,6 +3,7 @@ import { caveats } from './caveats.ts';
 import { affected, compare } from './compare/index.ts';
 import { compile } from './compile/index.ts';
 import { init } from './compile/init.ts';
+import { compileManaged } from './compile/managed.ts';
 import { decide } from './decide/index.ts';
 import { sandboxStops } from './decide/stops.ts';
 import { ruleExamples, sampleCalls } from './examples.ts';
@@ -30,6 +31,7 @@ export const codex: Agent<CodexSettings> = {
   affected,
   sampleCalls,
   compile,
+  compileManaged,
   ruleExamples,
   linter: async () => (await import('./lint/index.ts')).linter,
   settingChanges: async (update) => (await import('./changes/index.ts')).settingChanges(update),

@@ -1,5 +1,5 @@
 import type { Manifest } from '../../model/manifest.ts';
-import { CONFIG_FILE, RULES_FILE, RULES_FOLDER } from './settings/locations.ts';
+import { CONFIG_FILE, REQUIREMENTS_FILE, RULES_FILE, RULES_FOLDER, SYSTEM_FOLDER } from './settings/locations.ts';
 
 export const GUIDANCE = { file: 'AGENTS.md', rulesIn: '.codex/', isShared: true, overrideFile: 'AGENTS.override.md' };
 
@@ -13,6 +13,12 @@ export const manifest: Manifest = {
   otherSettings: ['.codex/hooks.json', RULES_FOLDER],
   guidance: GUIDANCE,
   serversFile: CONFIG_FILE,
+  managed: {
+    file: REQUIREMENTS_FILE,
+    folder: SYSTEM_FOLDER,
+    sign: /approval_polic|sandbox_mode|permission_profiles|prefix_rules|deny_read|allow_managed|web_search_modes|mcp_servers/,
+  },
+  inheritsFromRoot: true,
   isConfined: true,
   isFolderOftenIgnored: true,
   userFolderVariable: 'CODEX_HOME',

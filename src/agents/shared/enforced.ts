@@ -12,15 +12,21 @@ import { parsePolicy } from '../../policy/stored.ts';
 import { filesIn, filesNamed } from '../../repo/listing.ts';
 import { cachedFor } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
-import { relativeInside, resolvePath } from '../../util/paths.ts';
+import { joinPath, relativeInside, resolvePath } from '../../util/paths.ts';
 import { hookDialect } from './hook-dialect.ts';
 
-export async function hookEntries({ id, manifest }: Agent, policy: Policy, isLocal: boolean): Promise<RuleEntry[]> {
+export async function hookEntries(
+  { id, manifest }: Agent,
+  policy: Policy,
+  isLocal: boolean,
+  folder: string,
+): Promise<RuleEntry[]> {
+  if (folder !== '' && manifest.inheritsFromRoot) return [];
   const file = isLocal ? manifest.localFile : manifest.hooksFile;
   if (!policy.isEnforced || !manifest.hooksFile || !file) return [];
   return (await hookDialect(id)).events.map((event) => ({
     kind: 'rule',
-    file,
+    file: joinPath(folder, file),
     at: `hooks.${event.name}`,
     text: JSON.stringify(hookGroup(id, event, policy.isUnattended)),
     origin: 'hook',

@@ -9,9 +9,9 @@ import { describeChange, itemsOnlyIn, type SettingVersions, titleOf } from './se
 export interface Meaning {
   /**
    * Whether having the setting permits or restricts. With `switches`, it is on by default, so only turning it off
-   * narrows. With `either`, any change may widen.
+   * narrows. With `limits`, it lists all that is permitted, and without it anything is. With `either`, any change may widen.
    */
-  readonly meaning: 'permits' | 'restricts' | 'switches' | 'either';
+  readonly meaning: 'permits' | 'restricts' | 'switches' | 'limits' | 'either';
   /** What the setting does, to follow "it" in a sentence. */
   readonly does: string;
   /** Its value is never shown. */
@@ -37,8 +37,10 @@ const isOn = (item: unknown): boolean => item !== false && item !== 'disabled';
 function effectOf({ was, now }: SettingVersions, { meaning, isCertain }: Meaning): Effect | undefined {
   const counts = meaning === 'permits' || meaning === 'restricts' ? isOn : (): boolean => true;
   const [gains, loses] = [itemsOnlyIn(now, was).some(counts), itemsOnlyIn(was, now).some(counts)];
-  if (!gains && !loses) return undefined;
-  const loosens = { permits: gains, restricts: loses, switches: isOn(now?.value), either: true }[meaning];
+  const isNewOrGone = meaning === 'limits' && !was !== !now;
+  if (!gains && !loses && !isNewOrGone) return undefined;
+  const limits = isNewOrGone ? !now : gains;
+  const loosens = { permits: gains, restricts: loses, switches: isOn(now?.value), limits, either: true }[meaning];
   return loosens ? (isCertain ? 'widens' : 'may-widen') : 'narrows';
 }
 

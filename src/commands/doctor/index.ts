@@ -2,19 +2,24 @@
 import { AGENTS, type AgentChoice, chooseAgents } from '../../agents/index.ts';
 import { onPath } from '../../agents/shared/doctor.ts';
 import { enforcingHook, storedPolicy } from '../../agents/shared/enforced.ts';
+import { ownFiles } from '../../agents/shared/linting.ts';
 import { firstFaults } from '../../agents/shared/settings.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
-import type { Agent, Diagnosis } from '../../model/agent.ts';
+import { type Agent, type Diagnosis, withoutLinks } from '../../model/agent.ts';
 import type { AgentId, CommonOptions } from '../../model/api.d.ts';
+import { NEW_FILE } from '../../model/call.ts';
 import type { LiveRun } from '../../model/live.ts';
 import { POLICY_FILE } from '../../model/policy.ts';
 import { Session } from '../../model/session.ts';
-import { locationOf, SCOPES } from '../../model/settings.ts';
+import { locationOf, type Rule, SCOPES } from '../../model/settings.ts';
+import { expandStartFolders } from '../../policy/start-folders.ts';
+import type { Config } from '../../project/config.ts';
 import { teamConfig } from '../../project/extends.ts';
 import { writeWhole } from '../../project/write-whole.ts';
 import { diskRealPath, readDiskFile } from '../../repo/disk.ts';
 import { inCopy, wasTestedLive } from '../../review/tests/live.ts';
 import { PermsError } from '../../util/errors.ts';
+import { joinPath, resolvePath } from '../../util/paths.ts';
 import { count } from '../../util/words.ts';
 import { openWorkspace, type Workspace } from '../shared/workspace.ts';
 
@@ -67,6 +72,35 @@ async function hookDiagnosis(session: Session, { snapshot }: Workspace, isWanted
       );
 }
 
+/** A start folder's rules match from the disk's root, so a folder above the repository may match one. */
+function ruleOnCheckout(session: Session): Rule | undefined {
+  const { context, folder } = session;
+  const call = { kind: 'edit', target: joinPath(folder, NEW_FILE) } as const;
+  const elsewhere = { ...withoutLinks(context), root: '/elsewhere', cwd: resolvePath('/elsewhere', folder) };
+  const { rule } = session.decide(call);
+  const isOwn = rule?.file.scope === 'project' && rule.verdict !== 'allow';
+  return isOwn && session.withContext(elsewhere).decide(call).rule !== rule ? rule : undefined;
+}
+
+async function startFoldersDiagnosis(agent: Agent, workspace: Workspace, config: Config): Promise<Diagnosis[]> {
+  const { snapshot, context } = workspace;
+  const { folders } = expandStartFolders(config.startFolders ?? [], snapshot.files);
+  const failures: Diagnosis[] = [];
+  for (const folder of folders) {
+    const session = await Session.open(agent, snapshot, { ...context, cwd: resolvePath(context.root, folder) }, SCOPES);
+    const fail = (message: string, remedy?: string): number =>
+      failures.push({ check: 'start-folders', status: 'fail', message: `Started in ${folder}: ${message}`, remedy });
+    const [settings, rule] = [settingsDiagnosis(session), ruleOnCheckout(session)];
+    if (ownFiles(session).length === 0) fail('It has no settings there.', '`perms init` writes them.');
+    else if (settings.status === 'fail') fail(settings.message, settings.remedy);
+    else if (config.enforce && !enforcingHook(session)) fail('The hook is missing.', '`perms init` installs it.');
+    else if (rule)
+      fail(`${rule.text} matches a folder above the repository, and so every file.`, 'Move the checkout out of it.');
+  }
+  const message = `It has its rules in ${count(folders.length, 'start folder')} too.`;
+  return failures.length > 0 || folders.length === 0 ? failures : [{ check: 'start-folders', status: 'ok', message }];
+}
+
 async function releaseDiagnosis(agent: Agent, run: LiveRun): Promise<Diagnosis[]> {
   const [check, { recordedVersion }] = ['release', agent.manifest];
   if (!agent.driver || !recordedVersion) return [];
@@ -111,6 +145,7 @@ async function examine(options: DoctorOptions): Promise<(Diagnosis & { agent: Ag
         ...(isMisplaced
           ? []
           : [settingsDiagnosis(session), ...(await hookDiagnosis(session, workspace, isHookWanted))]),
+        ...(await startFoldersDiagnosis(agent, workspace, config)),
         ...(await releaseDiagnosis(agent, run)),
       ].map((each) => ({ agent: agent.id, ...each }));
     }),

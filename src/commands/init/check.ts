@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { AGENTS } from '../../agents/index.ts';
-import type { Generated } from '../../agents/shared/generate/index.ts';
+import { type Generated, messagesOf } from '../../agents/shared/generate/index.ts';
 import { overrideWarnings, withinPolicy } from '../../agents/shared/generate/verify.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
 import { lockedFiguresToday } from '../../facts/moved-figures.ts';
@@ -18,7 +18,7 @@ import { withoutIgnored } from '../../repo/working-tree.ts';
 import { PermsError } from '../../util/errors.ts';
 import { percent } from '../../util/words.ts';
 import { openWorkspace, type Workspace } from '../shared/workspace.ts';
-import { type Proposal, propose, sharedPolicyWarnings } from './index.ts';
+import { configWarnings, type Proposal, propose } from './index.ts';
 import { type InitOptions, type Run, runIn } from './run.ts';
 import { policyDrift, standingScope } from './standing-scope.ts';
 
@@ -100,7 +100,7 @@ function sharedPolicyDrift({ lock, layers, isLocal }: Run): Drift[] {
 async function compareFiles(run: Run): Promise<Comparison> {
   try {
     const proposal = await propose(run);
-    const { merged, policy, facts, generated, coverageWarnings } = proposal;
+    const { merged, policy, facts, coverageWarnings } = proposal;
     const drift = await driftOf({ ...run, agents: AGENTS }, merged);
     const standing = drift.length > 0 ? await standingScope(run, proposal) : undefined;
     const hook = await policyDrift(run, proposal);
@@ -109,9 +109,9 @@ async function compareFiles(run: Run): Promise<Comparison> {
       unmeasured: standing?.unmeasured ?? hook.unmeasured,
       regraded: facts.coverage ? regradedFiles(await lockedFigures(run), proposal) : [],
       warnings: [
-        ...sharedPolicyWarnings(run),
+        ...configWarnings(run),
         ...coverageWarnings,
-        ...generated.flatMap((each) => remainingGaps(each, policy, run.isLocal)),
+        ...Object.values(messagesOf(proposal, (each) => remainingGaps(each, policy, run.isLocal))).flat(),
       ],
     };
   } catch (error) {

@@ -1,4 +1,4 @@
-// The flags of `perms init`, and which of its four jobs they ask for: write, check, remove or list features.
+// The flags of `perms init`, and which of its jobs they ask for.
 
 import type { Agent } from '../../model/agent.ts';
 import { listed } from '../../util/words.ts';
@@ -61,6 +61,13 @@ export const initCommand = command({
           describe: `Turn on ${listed(sandboxOwners(agents))} sandbox, so that scripts are held too`,
         },
         local: { type: 'boolean', describe: "Write your own scope, and leave the team's files alone" },
+        managed: {
+          type: 'string',
+          requiresArg: true,
+          coerce: last<string>,
+          describe: "Write the policy's denies and gates into this folder, as an administrator's files",
+          conflicts: ['local', 'by-coverage', ...SAVED_FLAGS.filter((flag) => flag !== 'agent')],
+        },
         'allow-at': numeric('Coverage from which a file may be allowed (default 80)'),
         'deny-below': numeric('Coverage below which a file is denied (default 50)'),
         'max-rules': numeric('The most rules on top of the baseline (default 60)'),
@@ -94,6 +101,11 @@ export const initCommand = command({
       if (flags.format === 'json') printJson(result);
       else print(render(inert(result)));
       for (const warning of result.warnings) tell('warning', warning);
+    }
+    if (flags.managed !== undefined) {
+      const result = await (await import('./managed.ts')).initManaged({ ...flags, managed: flags.managed });
+      show(result, (await import('./text/managed.ts')).renderManaged);
+      return flags.check && result.changes.length > 0 ? EXIT.found : EXIT.fine;
     }
     if (flags.check) {
       const { checkInit } = await import('./check.ts');

@@ -1,7 +1,7 @@
 // `perms init` in four steps: gather facts, plan a policy, compile it for each agent, and write the files.
 
 import { AGENTS } from '../../agents/index.ts';
-import { type Compilation, compilePolicy } from '../../agents/shared/generate/index.ts';
+import { type Compilation, compilePolicy, messagesOf } from '../../agents/shared/generate/index.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
 import { releaseRuns } from '../../enforce/run.ts';
 import { type Facts, findReportPlaces, gatherFacts } from '../../facts/index.ts';
@@ -39,9 +39,10 @@ export interface Proposal extends Plan, Compilation {
   readonly policyText: string | undefined;
 }
 
-export function sharedPolicyWarnings({ layers, snapshot, isLocal }: Run): string[] {
+export function configWarnings({ layers, snapshot, isLocal, warnings }: Run): string[] {
   if (isLocal) return [];
   return [
+    ...warnings,
     ...overridesOf(layers, snapshot).map(({ summary }) => `${summary}.`),
     ...layers.slice(0, -1).flatMap((layer) => {
       const keys = uninheritedKeys(layer).map((key) => `"${key}"`);
@@ -97,7 +98,8 @@ export async function propose(run: Run): Promise<Proposal> {
       [run.store.policyFile, policyText],
     ]),
   );
-  const compilation = await compilePolicy(plan.policy, { ...repository, lock, draft: run.draft, budget, enforced });
+  const { draft, startFolders } = run;
+  const compilation = await compilePolicy(plan.policy, { ...repository, lock, draft, budget, enforced, startFolders });
   return { ...plan, ...compilation, facts, thresholds, reportPlaces, budget, policyText };
 }
 
@@ -133,9 +135,9 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
   // The summary compares the old files with the new, so it is made while the old ones are still there.
   const summary = await summarise(run, proposal, { snapshot: withChanges(snapshot, texts), lock });
   const warnings = [
-    ...sharedPolicyWarnings(run),
+    ...configWarnings(run),
     ...proposal.warnings,
-    ...proposal.generated.flatMap((each) => each.warnings),
+    ...Object.values(messagesOf(proposal, (each) => each.warnings)).flat(),
     ...summary.warnings,
   ];
   const ignored = isLocal ? [] : await ignoredAmong(snapshot, [...texts.keys(), store.lockFile]);

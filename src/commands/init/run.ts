@@ -4,8 +4,10 @@ import { AGENTS, type AgentChoice, chooseAgents } from '../../agents/index.ts';
 import { jobNames } from '../../cap/job.ts';
 import type { Agent } from '../../model/agent.ts';
 import type { CommonOptions } from '../../model/api.d.ts';
+import { foldersWritten } from '../../model/manifest.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import type { FeatureScope } from '../../policy/features.ts';
+import { expandStartFolders, startFiles } from '../../policy/start-folders.ts';
 import {
   CONFIG_FILE,
   type Config,
@@ -21,6 +23,7 @@ import { JsonDraft } from '../../project/json-draft.ts';
 import { EMPTY_LOCK, type Lock, lockFor, readLock } from '../../project/lock.ts';
 import { withoutGenerated } from '../../project/merge.ts';
 import { LOCAL_STORE, type Store, storeFor } from '../../project/store.ts';
+import { sortedUnique } from '../../repo/listing.ts';
 import { workingTreeWithIgnored } from '../../repo/working-tree.ts';
 import { PermsError } from '../../util/errors.ts';
 import { isAbsolute } from '../../util/paths.ts';
@@ -64,6 +67,9 @@ export interface Run extends Workspace {
   /** Those as one, and with `--local` the person's config over them. */
   readonly config: Config;
   readonly agents: readonly Agent[];
+  readonly startFolders: readonly string[];
+  /** What is amiss in the config, and does not stop the run. */
+  readonly warnings: readonly string[];
   /** Only for `--check`, whose snapshot hides ignored files: the whole workspace, where fresh reports lie. */
   readonly checked: Workspace | undefined;
 }
@@ -211,7 +217,23 @@ export async function runIn(workspace: Workspace, lock: Lock, options: InitOptio
   if (extended.missing[0]) throw extended.missing[0];
   const { layers } = extended;
   const config = isLocal ? mergeConfigs(extended.config, ownConfig) : extended.config;
-  return { ...workspace, options, store, isLocal, lock, teamLock, draft, ownConfig, layers, config, agents, checked };
+  const { folders: startFolders, warnings } = expandStartFolders(ownConfig.startFolders ?? [], snapshot.files);
+  return {
+    ...workspace,
+    snapshot: await withStartFiles(snapshot, lock, startFiles(startFolders, agents)),
+    ...{ options, store, isLocal, lock, teamLock, draft, ownConfig, layers, config, agents, checked },
+    startFolders,
+    warnings,
+  };
+}
+
+/** Lists the start folders' files as they will be, so that this run guards them and the next run gives the same rules. */
+async function withStartFiles(snapshot: Snapshot, lock: Lock, wanted: readonly string[]): Promise<Snapshot> {
+  const earlier = AGENTS.flatMap((agent) => startFiles(foldersWritten(agent, lock.entries), [agent]));
+  if (wanted.length + earlier.length === 0) return snapshot;
+  const entries = lock.entries.filter(({ file }) => earlier.includes(file) && !wanted.includes(file));
+  const { files } = await withoutGenerated(snapshot, { ...lock, entries });
+  return { ...snapshot, files: sortedUnique([...files, ...wanted]) };
 }
 
 /** A run that writes. Its `snapshot` has no merge conflicts. */

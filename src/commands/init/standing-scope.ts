@@ -82,7 +82,7 @@ function lacksOnlyScope(file: string, now: string, next: string, { owned }: Merg
 }
 
 /** Whether the files would be up to date if `init` kept the scope's entries from the lock. */
-async function differsOnlyInScope(run: Run, { merged, generated }: Proposal): Promise<boolean> {
+async function differsOnlyInScope(run: Run, { merged, generated, inFolders }: Proposal): Promise<boolean> {
   const { snapshot, lock } = run;
   const owned = merged.flatMap((each) => each.owned);
   const others = (entries: readonly Entry[]): Set<string> => new Set(parted(entries).others.map(identityOf));
@@ -93,7 +93,7 @@ async function differsOnlyInScope(run: Run, { merged, generated }: Proposal): Pr
       if (!file.endsWith('.json') && !lacksOnlyScope(file, (await snapshot.read(file)) ?? '', next, each)) return false;
   }
   const inJson = (entries: readonly Entry[]): Entry[] => entries.filter(({ file }) => file.endsWith('.json'));
-  const wanted = parted(generated.flatMap((each) => each.wanted)).others;
+  const wanted = parted([...generated, ...inFolders].flatMap((each) => each.wanted)).others;
   const kept = inJson([...wanted, ...parted(lock.entries).ofScope]);
   const again = await mergeEntries(snapshot, { ...lock, entries: inJson(lock.entries) }, kept);
   return (await driftOf({ ...run, agents: AGENTS }, [again])).length === 0;
@@ -119,8 +119,9 @@ function deniesHigher({ files }: PolicyScope, now: EditDecisions, next: EditDeci
   return highest(next) > highest(now);
 }
 
-async function presentDecisions({ snapshot, context }: Run, { session }: Generated): Promise<EditDecisions> {
-  return (await Session.open(session.agent, snapshot, context, ['project', 'local'])).decideEdits(snapshot.files);
+async function presentDecisions({ snapshot }: Run, { session, actual }: Generated): Promise<EditDecisions> {
+  const present = await Session.open(session.agent, snapshot, session.context, ['project', 'local']);
+  return present.decideEdits([...actual.keys()]);
 }
 
 /**
@@ -128,7 +129,7 @@ async function presentDecisions({ snapshot, context }: Run, { session }: Generat
  * A fresh report has had its chance to measure those, so with one there may be none.
  */
 export async function standingScope(run: Run, proposal: Proposal): Promise<{ unmeasured: string[] } | undefined> {
-  const { policy, facts, generated, thresholds } = proposal;
+  const { policy, facts, generated, inFolders, thresholds } = proposal;
   const { scope } = policy;
   if (!scope || policy.isEnforced || !hasSameFigures(run, proposal)) return undefined;
   if (!(await differsOnlyInScope(run, proposal)) || !(await hasSameConfig(run))) return undefined;
@@ -144,7 +145,7 @@ export async function standingScope(run: Run, proposal: Proposal): Promise<{ unm
   const reports = new Set(facts.coverage?.reports.map(({ path }) => path));
 
   const unmeasured = new Set<string>();
-  for (const each of generated) {
+  for (const each of [...generated, ...inFolders]) {
     const now = await presentDecisions(run, each);
     const open = openFiles(scope, now, each.actual).filter(({ path }) => !reports.has(path));
     // Nor does a shallow clone show a change of the config, except by its effect.

@@ -1,12 +1,13 @@
 // Describes the result of a run, for `--format json` and for the text.
 
 import { AGENTS } from '../../agents/index.ts';
-import type { Generated } from '../../agents/shared/generate/index.ts';
+import { type Generated, messagesOf } from '../../agents/shared/generate/index.ts';
 import { CATEGORIES } from '../../catalog/risky-commands.ts';
 import { closedOutputFolders } from '../../facts/build-outputs.ts';
 import { coverageCommands } from '../../facts/coverage/stacks.ts';
 import { backtest } from '../../facts/features/backtest.ts';
 import { changedSinceReport } from '../../facts/index.ts';
+import { workspaceGlobs } from '../../facts/workspaces.ts';
 import type { Loss } from '../../model/agent.ts';
 import { type Entry, identityOf, isMode, type RuleEntry, verdictOf } from '../../model/entry.ts';
 import type { CommandEntry, Policy, ToolEntry, Verdicts } from '../../model/policy.ts';
@@ -233,6 +234,20 @@ async function featureScopeSummary(
   };
 }
 
+async function startFoldersSummary(run: Run, proposal: Proposal): Promise<InitResult['startFolders']> {
+  const { startFolders: folders, config, isLocal, snapshot } = run;
+  const suggested = isLocal || config.startFolders ? [] : await workspaceGlobs(snapshot);
+  if (folders.length + suggested.length === 0) return undefined;
+  const kindOf = ({ message }: Loss): string => message.replace(/[\d,]+ \w+/, '');
+  const known = new Set(proposal.generated.flatMap(({ losses }) => losses.map(kindOf)));
+  const gapsOf = ({ session, losses }: Generated): string[] =>
+    losses
+      .filter((loss) => !known.has(kindOf(loss)))
+      .flatMap(gapOf)
+      .map((gap) => `${session.agent.title}: ${gap}`);
+  return { folders, gaps: messagesOf(proposal, gapsOf).inFolders, suggested };
+}
+
 /** `after` has the files and the lock as they will be. */
 export async function summarise(
   run: Run,
@@ -255,6 +270,7 @@ export async function summarise(
     servers: serverSummaries(facts.mcp.servers, policy.tools),
     ...sandbox,
     agents: await Promise.all(generated.map((each) => agentSummary(run, policy, each))),
+    startFolders: await startFoldersSummary(run, proposal),
     loosened: looser,
     enforce: policy.isEnforced ? { failsClosed: policy.isUnattended, budget: policy.budget ?? {} } : undefined,
     gates: gatesSummary(policy, run.config),

@@ -84,6 +84,14 @@ export interface Loosened {
   readonly calls: readonly CallJson[];
 }
 
+export interface StartFoldersSummary {
+  readonly folders: readonly string[];
+  /** What the settings there leave open, beyond what the root's do. */
+  readonly gaps: readonly string[];
+  /** The globs of the repository's workspaces, where the config does not say where people start. */
+  readonly suggested: readonly string[];
+}
+
 export interface InitResult {
   readonly version: 1;
   readonly dryRun: boolean;
@@ -92,6 +100,7 @@ export interface InitResult {
   readonly coverage?: CoverageSummary | undefined;
   readonly features?: readonly FeatureSummary[] | undefined;
   readonly commits?: CommitsSummary | undefined;
+  readonly startFolders?: StartFoldersSummary | undefined;
   readonly gates?: GatesSummary;
   readonly servers?: readonly ServerSummary[];
   readonly loosened?: readonly Loosened[];

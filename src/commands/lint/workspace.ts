@@ -7,6 +7,7 @@ import { lintedPaths, loadLinters, loadProject, type StagedMoves } from '../../l
 import { type CheckedFinding, findingsOf, readLintSetup } from '../../lint/run.ts';
 import type { FindingJson, LintOptions, LintResult } from '../../model/api.d.ts';
 import { callToJson } from '../../model/call.ts';
+import type { Entry } from '../../model/entry.ts';
 import { positionOf, type Scope } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { CONFIG_FILE } from '../../project/config.ts';
@@ -61,7 +62,7 @@ async function sampleUnit(
 async function isOtherFile(snapshot: Snapshot, path: string): Promise<boolean> {
   if (!hasFile(snapshot.files, path) || path.endsWith('.rules')) return false;
   if (!/\.(json|toml)/i.test(nameOf(path))) return true;
-  return !/permissions|sandbox|approval_policy/.test(await textOrEmpty(snapshot, path));
+  return !/permissions|sandbox|approval_polic|prefix_rules|allowManaged/.test(await textOrEmpty(snapshot, path));
 }
 
 async function unitsFor(workspace: Workspace, options: LintOptions): Promise<Unit[]> {
@@ -72,16 +73,16 @@ async function unitsFor(workspace: Workspace, options: LintOptions): Promise<Uni
   const project = await loadProject(snapshot, context, scopes, { entries: [], config: undefined });
   const loaded = [...lintedPaths(project), CONFIG_FILE, LOCK_FILE];
   // A hook manager passes every staged file. Any of them can leave a gap in the rules, so all settings are linted then.
-  if (options.staged || asked.length > 1) {
-    for (const path of asked)
-      if (!loaded.includes(path) && (await isOtherFile(snapshot, path)))
-        return [{ snapshot, scopes, nameFor: (each) => each }];
-  }
+  const others: string[] = [];
+  for (const path of options.staged || asked.length > 1 ? asked : [])
+    if (!loaded.includes(path) && (await isOtherFile(snapshot, path))) others.push(path);
   const units: Unit[] = [];
-  if (asked.some((path) => loaded.includes(path)))
-    units.push({ snapshot, scopes, nameFor: (path) => (asked.includes(path) ? path : undefined) });
+  if (others.length > 0 || asked.some((path) => loaded.includes(path)))
+    units.push({ snapshot, scopes, nameFor: (path) => (others.length > 0 || asked.includes(path) ? path : undefined) });
   const isWriting = Boolean(options.fix || options.unsafeFixes) && !options.dryRun;
-  for (const path of asked) if (!loaded.includes(path)) units.push(await sampleUnit(snapshot, scopes, path, isWriting));
+  for (const path of asked)
+    if (!loaded.includes(path) && !others.includes(path))
+      units.push(await sampleUnit(snapshot, scopes, path, isWriting));
   return units;
 }
 
@@ -115,9 +116,13 @@ function findingJson(
   };
 }
 
-async function subfolderNotes({ context, cwd }: Workspace, files: readonly string[]): Promise<string[]> {
+async function subfolderNotes(
+  { context, cwd }: Workspace,
+  files: readonly string[],
+  entries: readonly Entry[],
+): Promise<string[]> {
   const folder = relativeInside(context.root, cwd);
-  return folder
+  return folder && !entries.some(({ file }) => file.startsWith(`${folder}/.`))
     ? [...(await loadLinters()).values()].flatMap((linter) => linter.subfolderNote?.(folder, files) ?? [])
     : [];
 }
@@ -158,7 +163,12 @@ export async function lintWorkspace(
     }
   }
 
-  const result: LintResult = { version: 1, findings, files, notes: await subfolderNotes(workspace, files) };
+  const result: LintResult = {
+    version: 1,
+    findings,
+    files,
+    notes: await subfolderNotes(workspace, files, lock?.entries ?? []),
+  };
   if (!isFixing) return withoutSecrets(result);
   const { changeJson } = await import('../shared/file-diff.ts');
   const changes = await Promise.all(

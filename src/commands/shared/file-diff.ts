@@ -38,11 +38,19 @@ export function renderDiffs(changes: readonly ChangeJson[]): string[] {
   });
 }
 
+/** Files such as `a/.x/y` and `b/.x/y` become ".x/y in 2 folders". */
+function pathList(paths: readonly string[]): string {
+  const byName = groupBy(paths, (path) => /\/\.[^/]+\/[^/]+$/.exec(path)?.[0] ?? path);
+  return listed(
+    [...byName].flatMap(([name, all]) => (all.length > 1 ? `${name.slice(1)} in ${all.length} folders` : all)),
+  );
+}
+
 /** "Created a and b; updated c." */
 export function changeSentence(changes: readonly ChangeJson[], isDryRun: boolean): string {
   if (changes.length === 0) return 'Nothing to change.';
   const clauses = [...groupBy(changes, ({ action }) => action)].map(
-    ([action, group]) => `${isDryRun ? `would ${action}` : `${action}d`} ${listed(group.map(({ path }) => path))}`,
+    ([action, group]) => `${isDryRun ? `would ${action}` : `${action}d`} ${pathList(group.map(({ path }) => path))}`,
   );
   return `${clauses.join('; ').replace(/^./, (first) => first.toUpperCase())}.`;
 }

@@ -8,6 +8,7 @@ import { callToJson } from '../../model/call.ts';
 import type { Session } from '../../model/session.ts';
 import { locationOf, positionOf } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
+import { expandStartFolders } from '../../policy/start-folders.ts';
 import { CONFIG_FILE, type Config } from '../../project/config.ts';
 import { readTeamPolicy } from '../../project/extends.ts';
 import { readLock } from '../../project/lock.ts';
@@ -18,6 +19,7 @@ import { type Outcome, outcomeOf, type Status, type TestCase } from '../../revie
 import { examplesOf, probesOf, ruleProbes, samplesOf, targetsOf } from '../../review/tests/probes.ts';
 import { atTest, type PlacedTest, readTests } from '../../review/tests/read.ts';
 import { PermsError } from '../../util/errors.ts';
+import { resolvePath } from '../../util/paths.ts';
 import { requireStart } from '../shared/decisions.ts';
 import { openWorkspace } from '../shared/workspace.ts';
 
@@ -71,41 +73,43 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
   const tests = team?.layers.flatMap(readTests) ?? [];
   const entries = (await readLock(snapshot, AGENTS))?.entries ?? [];
   const usual = defaultAgents(options, team?.config.agents, snapshot);
-  const [results, notes] = [[] as Outcome[], [] as string[]];
+  const { folders, warnings: notes } = expandStartFolders(team?.config.startFolders ?? [], snapshot.files);
+  const results: Outcome[] = [];
   const agents: TestResult['agents'][number][] = [];
 
   for (const agent of options.agent ? usual : AGENTS) {
     const own = tests.filter((each) => (each.agent ? each.agent === agent.id : usual.includes(agent)));
     if (own.length === 0 && !(live && usual.includes(agent))) continue;
-    const session = await teamSession(agent, snapshot, context);
-    requireStart(session);
-    options.onProgress?.(`Testing the rules of ${agent.title}`);
-    const ofTests = own.map((each) => testCaseOf(each, session, snapshot));
-    const ofRules = (live ? examplesOf(session) : []).map((each) => ({
-      subject: { rule: each.rule },
-      probes: ruleProbes(session, each),
-    }));
-    notes.push(
-      ...(await ignoredNotes(session, workspace.snapshot)),
-      // A test says which mode it is for, so the mode that a plan starts in needs no note.
-      ...session.caveats([]),
-      ...ofTests.flatMap((each) => each.notes),
-    );
-    const cases = [...ofTests, ...ofRules];
-    if (cases.length === 0) continue;
-    const samples = cases.flatMap(({ probes }) => samplesOf(probes));
-    const real = live && (await askRealAgent(session, snapshot, samples, live, options.onProgress));
-    agents.push({ agent: agent.id, version: real?.version });
-    const outcomes = cases.map((each) => outcomeOf(each, session, entries, real?.answers));
+    let version: string | undefined;
+    const outcomes: Outcome[] = [];
+    const probed = new Set<string>();
+    for (const folder of ['', ...(usual.includes(agent) ? folders : [])]) {
+      const session = await teamSession(agent, snapshot, { ...context, cwd: resolvePath(context.root, folder) });
+      requireStart(session);
+      options.onProgress?.(`Testing the rules of ${agent.title}${folder && ` in ${folder}`}`);
+      const ofTests = own.map((each) => testCaseOf(each, session, snapshot)).filter(({ probes }) => probes.length > 0);
+      // A start folder repeats most of the root's rules, and a probe of each would only take time.
+      const examples = (live ? examplesOf(session) : []).filter(({ rule }) => !probed.has(rule.text));
+      for (const { rule } of examples) probed.add(rule.text);
+      const ofRules = examples.map((each) => ({ subject: { rule: each.rule }, probes: ruleProbes(session, each) }));
+      notes.push(
+        ...(await ignoredNotes(session, workspace.snapshot)),
+        // A test says which mode it is for, so the mode that a plan starts in needs no note.
+        ...session.caveats([]),
+        ...ofTests.flatMap((each) => each.notes),
+      );
+      const cases = [...ofTests, ...ofRules];
+      if (cases.length === 0) continue;
+      const samples = cases.flatMap(({ probes }) => samplesOf(probes));
+      const real = live && (await askRealAgent(session, snapshot, samples, live, options.onProgress));
+      version = real?.version;
+      outcomes.push(...cases.map((each) => outcomeOf(each, session, entries, real?.answers)));
+    }
+    if (outcomes.length === 0) continue;
+    agents.push({ agent: agent.id, version });
     const statuses = new Set(outcomes.map(({ status }) => status));
-    if (
-      real &&
-      real.version !== agent.manifest.recordedVersion &&
-      statuses.has('pass') &&
-      !statuses.has('fail') &&
-      !statuses.has('differs')
-    )
-      markTestedLive(agent.id, real.version);
+    const isPassed = statuses.has('pass') && !statuses.has('fail') && !statuses.has('differs');
+    if (version && version !== agent.manifest.recordedVersion && isPassed) markTestedLive(agent.id, version);
     results.push(...outcomes);
   }
 

@@ -89,9 +89,25 @@ function unprobedLines(outcomes: readonly Outcome[]): string[] {
   });
 }
 
+/** The folders in which everything passes share one line. */
+function folderLines(outcomes: readonly Outcome[], isLive: boolean, isVerbose: boolean): string[] {
+  const isShown = ({ status }: Outcome): boolean => isVerbose || status === 'fail' || status === 'differs';
+  const byFolder = [...groupBy(outcomes, ({ folder }) => folder ?? '')];
+  const passed = byFolder.flatMap(([folder, all]) => (all.some(isShown) ? [] : folder));
+  return [
+    ...(passed.length > 0 ? [row('pass', [], `the same, started in ${sample(passed)}`)] : []),
+    ...byFolder.flatMap(([folder, all]) =>
+      all.some(isShown)
+        ? [`  Started in ${folder}:`, ...all.filter(isShown).flatMap((each) => outcomeLines(each, isLive, isVerbose))]
+        : [],
+    ),
+  ];
+}
+
 export function renderTest({ isLive, agents, results, summary }: TestResult, isVerbose: boolean): string[] {
   const sections = agents.flatMap(({ agent, version }) => {
-    const own = results.filter((outcome) => outcome.agent === agent);
+    const all = results.filter((outcome) => outcome.agent === agent);
+    const [own, inFolders] = [all.filter(({ folder }) => !folder), all.filter(({ folder }) => folder)];
     const isQuiet = ({ rule, status }: Outcome): boolean =>
       !isVerbose && !!rule && (status === 'pass' || status === 'unprobed');
     const passed = own.filter((outcome) => isQuiet(outcome) && outcome.status === 'pass').length;
@@ -101,7 +117,8 @@ export function renderTest({ isLive, agents, results, summary }: TestResult, isV
       paint('dim', row(undefined, ['expected', 'predicted', ...(isLive ? ['real'] : [])], '').trimEnd()),
       ...own.flatMap((outcome) => (isQuiet(outcome) ? [] : outcomeLines(outcome, isLive, isVerbose))),
       ...(passed > 0 ? [row('pass', [], passedText)] : []),
-      ...unprobedLines(own),
+      ...folderLines(inFolders, isLive, isVerbose),
+      ...unprobedLines(all),
       '',
     ];
   });

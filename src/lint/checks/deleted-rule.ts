@@ -1,3 +1,4 @@
+import { ownFiles } from '../../agents/shared/linting.ts';
 import { verdictOf } from '../../model/entry.ts';
 import { groupBy } from '../../util/collections.ts';
 import { count, sample } from '../../util/words.ts';
@@ -9,12 +10,13 @@ export const deletedRule: Check = {
   summary: 'a deny or ask that `perms init` wrote and someone deleted',
   explanation:
     'The lock still lists it, so the team believes that it holds. To lift a rule, change the config. An error.',
-  *run({ settings, folder }, _, { entries, isSample }) {
-    if (folder !== '' || isSample) return;
+  *run(session, _, { entries, isSample }) {
+    if (isSample) return;
+    const [{ settings }, files] = [session, ownFiles(session)];
     const present = new Set(settings.rules.map(({ file, verdict, text }) => `${file.path} ${verdict} ${text}`));
     const loaded = new Set(settings.rules.map(({ file, text }) => `${file.path} ${text}`));
     const gone = entries.flatMap((entry) => {
-      const file = settings.files.find(({ path }) => path === entry.file);
+      const file = files.find(({ path }) => path === entry.file);
       if (!file || entry.kind !== 'rule' || !['ask', 'deny'].includes(verdictOf(entry))) return [];
       if (
         present.has(`${file.path} ${verdictOf(entry)} ${entry.text}`) ||

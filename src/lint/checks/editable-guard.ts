@@ -13,7 +13,8 @@ import { sample } from '../../util/words.ts';
 import { type Check, denyAdvice, type LoadedProject } from '../project.ts';
 
 /** A guard is a file that limits an agent, or that runs with no prompt. `what` says which. */
-const guardsOf = cachedFor(({ snapshot, sessions, linters }: LoadedProject): { path: string; what: string }[] => {
+const guardsOf = cachedFor(({ snapshot, linters, ...project }: LoadedProject): { path: string; what: string }[] => {
+  const sessions = project.sessions.filter(({ context }) => context.managedFolder === undefined);
   const inRepository = (files: readonly SourceFile[], what: string) =>
     files.flatMap(({ path }) => (isAbsolute(path) ? [] : { path, what }));
   const guards = [

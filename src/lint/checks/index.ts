@@ -20,6 +20,7 @@ import { shadowedRule } from './shadowed-rule.ts';
 import { staleException } from './stale-exception.ts';
 import { ungatedCommand } from './ungated-command.ts';
 import { unmatchedPath } from './unmatched-path.ts';
+import { unprotectedFolder } from './unprotected-folder.ts';
 
 /** Where several checks object to one rule, the earliest here reports it. A string is the id of one agent's own check. */
 const CHECKS: readonly (Check | string)[] = [
@@ -68,6 +69,7 @@ const CHECKS: readonly (Check | string)[] = [
 
   // What is left open
   deletedRule,
+  unprotectedFolder,
   missingDeployDeny,
   readableSecret,
   editableGuard,
@@ -79,6 +81,21 @@ const CHECKS: readonly (Check | string)[] = [
   redundantRule,
   staleException,
 ];
+
+/** These hold settings against the repository's own files, which says nothing of an administrator's. */
+export const REPOSITORY_CHECKS: ReadonlySet<string> = new Set([
+  ...['unknown-server', 'unanchored-path', 'dead-hook', 'ignore-file'],
+  ...[
+    unmatchedPath,
+    deletedRule,
+    unprotectedFolder,
+    missingDeployDeny,
+    readableSecret,
+    editableGuard,
+    liftedDeny,
+    agentMismatch,
+  ].map(({ id }) => id),
+]);
 
 /** Every check in order, with the agents' metadata merged in. An agent's check that is not listed above comes last. */
 export function allChecks(linters: ReadonlyMap<Agent, Linter>): (Check & CheckMeta)[] {

@@ -1,5 +1,5 @@
 // The commands that need a person's yes, and the daily work that does not.
-import { CATEGORIES } from '../../catalog/risky-commands.ts';
+import { CATEGORIES, riskyCommands } from '../../catalog/risky-commands.ts';
 import type { CommandEntry } from '../../model/policy.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import type { Config } from '../../project/config.ts';
@@ -12,15 +12,17 @@ import { defaultTaskGates, followTasks, taskGates } from './tasks.ts';
 import { behindWrappers, follower, overruledAllowWarnings, teamCommands } from './team.ts';
 import { toolGates } from './tools.ts';
 
-/** The gates come grouped by category, and the allows with the most useful first. */
+/** The gates come grouped by category, and the allows with the most useful first. `gatesEveryTool` ignores the signs. */
 export async function planCommands(
   snapshot: Snapshot,
   { gates: settings = {}, commands: team = {} }: Config,
   isGatedByHand: IsGatedByHand,
+  gatesEveryTool = false,
 ): Promise<{ commands: CommandEntry[]; warnings: string[] }> {
   const follow = follower(snapshot, team);
   const [signs, tasks] = await Promise.all([signsIn(snapshot), followTasks(snapshot, follow)]);
-  const used = new Set(tasks.flatMap(({ hazards }) => hazards.map(({ words }) => words[0] ?? '')));
+  const run = gatesEveryTool ? riskyCommands() : tasks.flatMap(({ hazards }) => hazards);
+  const used = new Set(run.map(({ words }) => words[0] ?? ''));
   const rank = ({ category }: CommandEntry): number => (CATEGORIES as readonly unknown[]).indexOf(category);
   const gates = [
     ...taskGates(tasks, signs, settings),

@@ -39,18 +39,18 @@ export interface Copy extends Stage {
 
 /** Runs work in a new, empty copy, which is removed however the work ends. */
 export async function inCopy<Result>(
-  real: Pick<Stage, 'root' | 'home'>,
+  real: Pick<Stage, 'root' | 'home'> & Partial<Pick<Stage, 'cwd'>>,
   work: (copy: Copy) => Promise<Result>,
 ): Promise<Result> {
   const folder = realFolder(mkdtempSync(join(tmpdir(), 'perms-live-')));
   const relocate = (path: string): string =>
     resolvePath(`${folder}/disk`, `.${resolvePath('/', `/${path.replace(/^([a-z]):/i, '$1')}`)}`);
   try {
-    const [root, home] = [relocate(real.root), relocate(real.home)];
-    for (const path of [root, home]) mkdirSync(path, { recursive: true });
+    const [root, cwd, home] = [relocate(real.root), relocate(real.cwd ?? real.root), relocate(real.home)];
+    for (const path of [cwd, home]) mkdirSync(path, { recursive: true });
     const env = { PATH: process.env.PATH, HOME: home, GIT_CONFIG_NOSYSTEM: '1' };
     execFileSync('git', ['init', '--quiet', '--template=', root], { env, stdio: 'pipe' });
-    return await work({ folder, root, cwd: root, home, relocate });
+    return await work({ folder, root, cwd, home, relocate });
   } finally {
     rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   }
@@ -135,9 +135,12 @@ async function askInCopy(
   const copy = run.stage;
   fillCopy(copy, snapshot, driver.harmlessFiles(settings, copy.relocate));
   // A sandbox (Codex's, for one) cannot hide two paths in a folder that is missing and writable, as all of /tmp is.
-  for (const { kind, target } of examplesOf(session).flatMap(({ calls }) => calls))
-    if (kind === 'read' && isAbsolute(target) && !diskKind(copy.relocate(target)))
-      mkdirSync(parentOf(copy.relocate(target)), { recursive: true });
+  // Codex also races with itself over the placeholders that it makes for them, so each gets a real file.
+  const hidden = [...examplesOf(session).flatMap(({ calls }) => calls), ...probes.map(({ call }) => call)]
+    .filter(({ kind, target }) => kind === 'read' && isAbsolute(target))
+    .map(({ target }) => copy.relocate(target));
+  for (const path of hidden) if (!diskKind(path)) mkdirSync(parentOf(path), { recursive: true });
+  for (const path of hidden) if (!diskKind(path) && !diskLink(path)) writeFileSync(path, '');
   const disk = await workingTree(copy.root);
   const context = { root: copy.root, cwd: copy.cwd, home: copy.home, disk, mode: run.mode };
   const copied = await agent.read(disk, context, TEAM_SCOPES);

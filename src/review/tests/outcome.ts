@@ -45,6 +45,8 @@ export interface ProbeJson {
 
 export interface Outcome {
   readonly agent: AgentId;
+  /** Where the agent starts. Absent for the root. */
+  readonly folder?: string | undefined;
   readonly status: Status;
   /** What is tested: one of these two. */
   readonly test?: TestJson | undefined;
@@ -65,7 +67,7 @@ function statusOf(probe: Probe, answer: Answer | undefined): Status {
 
 export function outcomeOf(
   { subject, probes }: TestCase,
-  { agent, context }: Session,
+  { agent, context, folder }: Session,
   entries: readonly Entry[],
   answers: ReadonlyMap<Probe, Answer> | undefined,
 ): Outcome {
@@ -91,6 +93,7 @@ export function outcomeOf(
     .sort((a, b) => rank(a) - rank(b));
   return {
     agent: agent.id,
+    folder: folder || undefined,
     status: samples[0]?.status ?? 'unprobed',
     ...('test' in subject ? subject : { rule: ruleJson(subject.rule, entries) }),
     calls: probes.length,

@@ -9,7 +9,7 @@ import { examplePath } from '../../patterns/glob.ts';
 import { literalPath, patternGlob, patternMatcher } from '../../patterns/path-pattern.ts';
 import { translateAlternatives } from '../../policy/user-glob.ts';
 import { cachedFor, uniqueBy } from '../../util/collections.ts';
-import { isAbsolute, joinPath, nameOf, parentOf, relativeInside } from '../../util/paths.ts';
+import { isAbsolute, isInside, joinPath, nameOf, parentOf, relativeInside } from '../../util/paths.ts';
 import { type BoundaryTest, EVERY_MODE } from './read.ts';
 
 /** One call, with what it should get and what `decide` gives it. */
@@ -100,12 +100,16 @@ export function probesOf({ call, expect, mode }: BoundaryTest, targets: readonly
   // Not every agent can refuse an edit. Its strictest verdict then counts as a deny.
   const isDeniedEdit = expect.includes('deny') && (call.kind === 'edit' || call.kind === 'write');
   const expected = VERDICTS.filter((verdict) => expect.includes(verdict) || (isDeniedEdit && verdict === deniedEdit));
+  // From a start folder, the rest of the repository is outside the scope: it only must not be open.
+  const isOutside = (target: string): boolean =>
+    isPathKind(call.kind) && !isAbsolute(target) && !isInside(session.folder, target);
+  const tried = expect.includes('allow') ? targets.filter((target) => !isOutside(target)) : targets;
   return (modes && mode === EVERY_MODE ? modes.names : [modes && mode]).flatMap((name) => {
     const inMode = session.withContext({ ...session.context, mode: name });
-    return targets.map((target) => ({
+    return tried.map((target) => ({
       call: { ...call, target },
       mode: name,
-      expected,
+      expected: isOutside(target) ? (['ask', 'deny'] as const) : expected,
       decision: inMode.decide({ ...call, target }),
     }));
   });

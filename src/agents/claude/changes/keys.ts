@@ -32,6 +32,8 @@ export const KEYS: KeyMeanings = {
   watched: [
     { keys: /^env\./, meaning: 'either', does: 'reaches the agent and every command that it runs', isSecret: true },
     { keys: /^permissions\.block\w+OutsideWorkingDirectories$/, meaning: 'restricts', does: 'keeps the agent inside its folders, whatever the rules allow', isCertain: true },
+    { keys: /^(allowManaged\w+Only|sandbox\.\w+\.allowManaged\w+Only)$/, meaning: 'restricts', does: 'keeps people and projects from adding their own' },
+    { keys: /^(allowedMcpServers|strictKnownMarketplaces)$/, meaning: 'limits', does: 'lists all that people may use' },
     { keys: /^autoMemoryDirectory$/, meaning: 'permits', does: 'opens that folder for reading and writing', isCertain: true },
     { keys: /^(enableAllProjectMcpServers|enabledMcpjsonServers)$/, meaning: 'permits', does: 'starts MCP servers without asking' },
     { keys: /^(disabledMcpjsonServers|deniedMcpServers)$/, meaning: 'restricts', does: 'keeps MCP servers from starting' },

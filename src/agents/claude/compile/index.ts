@@ -8,16 +8,23 @@ import { MODE_PATH } from '../settings/mode.ts';
 import { commandRules } from './commands.ts';
 import { holdScope } from './outside-scope.ts';
 import { absoluteRules, pathRules } from './paths.ts';
+import { withProse } from './prose.ts';
 import { sandboxEntries } from './sandbox.ts';
 import { chooseScope } from './scope.ts';
+import { compileForFolder } from './start-folder.ts';
 
 export function compile(policy: Policy, target: Target<ClaudeSettings>, budget: number): Compiled {
+  if (!target.start) return compileFile(policy, target, target.isLocal ? LOCAL_FILE : PROJECT_FILE, budget);
+  return compileForFolder(policy, target, target.start, (...within) => compileFile(...within, budget));
+}
+
+function compileFile(whole: Policy, target: Target<ClaudeSettings>, file: string, wholeBudget: number): Compiled {
   const { kept, tree, isLocal, previous } = target;
-  const file = isLocal ? LOCAL_FILE : PROJECT_FILE;
+  const { policy, budget } = withProse(whole, wholeBudget);
   const chosen = policy.scope ? chooseScope(policy.scope, policy.paths, budget) : [];
   const given = [...policy.paths, ...chosen];
   // This run creates .gitignore for the sandbox's placeholders. Counting it now makes the next run give the same rules.
-  const addsIgnoreFile = policy.isSandboxed && !isLocal && !tree.files.includes('.gitignore');
+  const addsIgnoreFile = policy.isSandboxed && file === PROJECT_FILE && !tree.files.includes('.gitignore');
   const files = addsIgnoreFile ? [...tree.files, '.gitignore'].sort() : tree.files;
   const outside = holdScope(policy, given, files, previous, budget);
   const wanted = [...given, ...outside.entries];

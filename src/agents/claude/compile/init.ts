@@ -77,7 +77,7 @@ export const init: InitSupport<ClaudeSettings> = {
   limitsText(outcome, losses) {
     const loading = outcome.isLocal
       ? 'These rules hold from any subfolder, but name this checkout: run this again after moving it.'
-      : 'These rules load only when Claude Code starts at the root, and allows only once you trust the folder.';
+      : `These rules load only when Claude Code starts at the root${outcome.hasStartFolders ? ' or in a start folder' : ''}, and allows only once you trust the folder.`;
     const modes = outcome.isScoped
       ? ''
       : " Ask and deny rules hold in every mode; each person's own mode decides the rest.";

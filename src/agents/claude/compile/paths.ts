@@ -76,7 +76,7 @@ export function pathRules(
 }
 
 /** A class for any character but these letters. Claude Code has no `[!…]`, so it lists the other usual ones. */
-function anyBut(letters: readonly string[]): string {
+export function anyBut(letters: readonly string[]): string {
   const runs = 'abcdefghijklmnopqrstuvwxyz'.split(new RegExp(`[${letters.join('')}]`)).filter(Boolean);
   return `[,-.0-9_${runs.map((run) => (run.length > 2 ? `${run.at(0)}-${run.at(-1)}` : run)).join('')}]`;
 }

@@ -38,7 +38,7 @@ interface Mount {
 
 /**
  * Whether the sandbox enforces a deny on scripts, whatever is on the disk. It enforces `Edit(/deploy/**)` but not
- * `Edit(/*.lock)`, and a deny with no anchor only at the top level.
+ * `Edit(/*.lock)`, and a deny with no anchor only at the top level. It does not search the whole disk for a glob.
  */
 export function sandboxEnforces(rule: ClaudeRule): boolean {
   const part = rule.verdict === 'deny' ? mountedPart(rule) : undefined;
@@ -47,7 +47,7 @@ export function sandboxEnforces(rule: ClaudeRule): boolean {
 
 /** The path that the sandbox mounts for a rule, from its anchor. It drops a rule with an escape, such as `\[id\]`. */
 function mountedPart({ content }: ClaudeRule): string | undefined {
-  if (content === undefined || content.startsWith('!')) return undefined;
+  if (content === undefined || /^(!|\/\/\*\*\/(?!\**$))/.test(content)) return undefined;
   const { pattern } = splitAnchor(content.trimEnd().endsWith('\\') ? content : content.trimEnd());
   const written = withoutContents(content.startsWith('./') ? `/${pattern}` : pattern);
   const plain = written.replace(/\\([^\w*?[\]\\])|\[([^*?[\]\\!^])\]/g, '$1$2');

@@ -17,7 +17,7 @@ import {
 } from '../../../util/json-tree.ts';
 import type { TextEdit } from '../../../util/source-file.ts';
 import { count, nearest } from '../../../util/words.ts';
-import { compareInEveryMode } from '../../shared/linting.ts';
+import { compareInEveryMode, ownFiles } from '../../shared/linting.ts';
 import type { ClaudeFile } from '../settings/file.ts';
 import { type ClaudeSettings, settingsOf } from '../settings/index.ts';
 import { MODES } from '../settings/mode.ts';
@@ -135,6 +135,22 @@ export const invalidSyntax: AgentCheck<ClaudeSettings> = {
 export const invalidSetting: AgentCheck<ClaudeSettings> = {
   id: 'invalid-setting',
   explanation:
-    'One value of the wrong shape, even under a key that has nothing to do with permissions, makes Claude Code drop the file with all its denies, and a headless run does not say so. Only what the agent really rejects is reported, which is less than its published schema does. Always an error.',
+    'One value of the wrong shape, even under a key that has nothing to do with permissions, makes Claude Code drop the file with all its denies, and a headless run does not say so. In managed settings it drops only that key. Only what the agent really rejects is reported, which is less than its published schema does. Always an error.',
   example: exampleWith({ defaultMode: 'ask', deny: ['Read(.env)'] }),
+  *run(session) {
+    for (const file of ownFiles(session)) {
+      for (const fault of file.skipped) {
+        const node = file.tree && findNodeAtOffset(file.tree, fault.range.offset);
+        const value = node && intendedValue(file, node, fault);
+        yield {
+          severity: 'error',
+          place: { file, range: fault.range },
+          message: `Claude Code skips this managed setting, because ${fault.message}`,
+          help: value ? `use ${value}` : 'correct this value or remove it',
+          edits: node && value ? [replacing(node, value)] : undefined,
+          isRisky: true,
+        };
+      }
+    }
+  },
 };

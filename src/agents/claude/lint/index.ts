@@ -2,7 +2,7 @@
 
 import type { Linter } from '../../../model/lint.ts';
 import type { ClaudeSettings } from '../settings/index.ts';
-import { LOCAL_FILE, PROJECT_FILE } from '../settings/locations.ts';
+import { LOCAL_FILE, MANAGED_FILE, PROJECT_FILE } from '../settings/locations.ts';
 import { misanchoredPath, unanchoredPath } from './anchors.ts';
 import { commandSyntax, leakyDeny } from './commands.ts';
 import { deadCommand, misreading } from './dead-command.ts';
@@ -19,6 +19,7 @@ import { adviseDeny, exampleWith, rewrite } from './rewrite.ts';
 import { writeRule } from './write-rule.ts';
 
 const EXPLANATIONS = {
+  'unprotected-folder': "Claude Code then loads none of the root's rules.",
   'editable-guard':
     "Claude Code protects `.claude/` itself, but not the other agent's files, most git hook tools, or a script elsewhere that one of its hooks runs with no prompt.",
   'shadowed-rule':
@@ -62,6 +63,10 @@ const EXAMPLES = {
     },
     'tools/guard.sh': '',
   },
+  'unprotected-folder': exampleWith(
+    { ask: ['Bash(git push *)'] },
+    { 'packages/api/.claude/settings.json': { permissions: { allow: ['Bash(npm test)'] } } },
+  ),
   'lifted-deny': exampleWith({ deny: ['Edit(/billing/**)'] }, { 'billing/charge.ts': 'charge();\n' }),
   'agent-mismatch': exampleWith(
     { deny: ['Edit(/billing/**)'] },
@@ -108,9 +113,12 @@ export const linter: Linter<ClaudeSettings> = {
   paths: pathSyntax,
   samples: {
     extensions: ['.json'],
-    placeFor: (name) => (name.includes('.json') ? (name.includes('.local.') ? LOCAL_FILE : PROJECT_FILE) : undefined),
+    placeFor(name) {
+      if (!name.includes('.json')) return undefined;
+      return name.includes('managed') ? MANAGED_FILE : name.includes('.local.') ? LOCAL_FILE : PROJECT_FILE;
+    },
     realFiles: (files) => [
-      ...files.filter((path) => /(^|\/)\.claude\/settings(\.local)?\.json$/.test(path)),
+      ...files.filter((path) => /(^|\/)(\.claude\/settings(\.local)?|managed-settings(\.d\/[^/]+)?)\.json$/.test(path)),
       LOCAL_FILE,
     ],
   },

@@ -17,7 +17,7 @@ export interface ToolUse {
 
 const NO_TOOL = /No such tool available/;
 const DENIED =
-  /has been denied|denied by a built-in|denied access|denied by your permission|deny rule|don't ask mode|was blocked|hook error: perms:/i;
+  /has been denied|denied by a built-in|denied access|denied by your permission|deny rule|don't ask mode|was blocked|OutsideWorkingDirectories setting|hook error: perms:/i;
 const CLASSIFIED = /classifier|auto mode/i;
 const FETCH_TRIED = /unable to verify if domain|socket|proxy|ECONN/i;
 

@@ -12,6 +12,8 @@ export interface ClaudeFile extends SettingsFile {
   readonly tree: JsonNode | undefined;
   /** Every rule that is written in it, in force or not. */
   readonly rules: readonly ClaudeRule[];
+  /** In a managed file a bad value costs only its own key, and is no fault of the file. */
+  readonly skipped: readonly Fault[];
 }
 
 export function parseSettingsFile(source: SourceFile, scope: Scope): ClaudeFile {
@@ -19,8 +21,9 @@ export function parseSettingsFile(source: SourceFile, scope: Scope): ClaudeFile 
   const { tree, errors } = parseJson(source, 'json');
   const syntax = errors.map(({ range, message }): Fault => ({ kind: 'syntax', range, message }));
   const rules: ClaudeRule[] = [];
-  const faults = syntax.length > 0 || !tree ? syntax : valueFaults(tree);
-  const file: ClaudeFile = { ...source, scope, tree, rules, faults };
+  const values = syntax.length > 0 || !tree ? [] : valueFaults(tree);
+  const [faults, skipped] = scope === 'managed' ? [syntax, values] : [[...syntax, ...values], []];
+  const file: ClaudeFile = { ...source, scope, tree, rules, faults, skipped };
   for (const verdict of VERDICTS) {
     for (const node of itemsOf(nodeAt(tree, ['permissions', verdict]))) {
       if (typeof node.value !== 'string') continue;

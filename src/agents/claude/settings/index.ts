@@ -7,7 +7,7 @@ import { cachedFor } from '../../../util/collections.ts';
 import { type JsonPath, jsonValue, nodeAt } from '../../../util/json-tree.ts';
 import { joinPath, relativeInside, resolvePath } from '../../../util/paths.ts';
 import { type ClaudeFile, parseSettingsFile } from './file.ts';
-import { LOCAL_FILE, MANAGED_FOLDER, PROJECT_FILE, userFolder } from './locations.ts';
+import { LOCAL_FILE, MANAGED_DROP_INS, MANAGED_FILE, MANAGED_FOLDER, PROJECT_FILE, userFolder } from './locations.ts';
 import { type ClaudeRule, parseRule } from './rule.ts';
 
 export interface ClaudeSettings extends Settings {
@@ -97,9 +97,10 @@ async function pathsOf(scope: Scope, snapshot: Snapshot, context: Context): Prom
       // Started in a subfolder, Claude Code still loads the root's local file, but not the root's shared one.
       return [...new Set([joinPath(start, LOCAL_FILE), LOCAL_FILE])];
     case 'managed': {
-      const dropIns = `${MANAGED_FOLDER}/managed-settings.d`;
+      const folder = context.managedFolder ?? MANAGED_FOLDER;
+      const dropIns = joinPath(folder, MANAGED_DROP_INS);
       const names = (await snapshot.list(dropIns)).filter((name) => /^[^.].*\.json$/.test(name));
-      return [`${MANAGED_FOLDER}/managed-settings.json`, ...names.map((name) => `${dropIns}/${name}`)];
+      return [joinPath(folder, MANAGED_FILE), ...names.map((name) => `${dropIns}/${name}`)];
     }
   }
 }

@@ -4,6 +4,8 @@ import type { Context } from '../../../model/agent.ts';
 export const PROJECT_FILE = '.claude/settings.json';
 export const MCP_FILE = '.mcp.json';
 export const LOCAL_FILE = '.claude/settings.local.json';
+export const MANAGED_FILE = 'managed-settings.json';
+export const MANAGED_DROP_INS = 'managed-settings.d';
 
 const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
   darwin: '/Library/Application Support/ClaudeCode',

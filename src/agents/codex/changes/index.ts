@@ -23,8 +23,8 @@ import { sandboxOf } from '../decide/sandbox.ts';
 import { hooks } from '../settings/hooks.ts';
 import { type CodexSettings, isConfigFile, settingsOf } from '../settings/index.ts';
 import { settingAt } from '../settings/profile.ts';
-import { dottedKey, entriesOf } from '../settings/table.ts';
-import { KEYS } from './keys.ts';
+import { dottedKey, entriesOf, valueAt } from '../settings/table.ts';
+import { KEYS, REQUIREMENT_KEYS } from './keys.ts';
 
 type CodexUpdate = Update<CodexSettings>;
 
@@ -157,6 +157,19 @@ function newBrokenFiles(update: CodexUpdate): SettingChange[] {
   );
 }
 
+function requirementChanges({ before, after }: CodexUpdate): SettingChange[] {
+  const files = [before, after].map(({ settings }) => settings.ruleFiles.find(({ toml }) => toml));
+  const leaves = files.flatMap((file) => leafKeys(file?.toml?.value));
+  const versions = uniqueBy(leaves, dottedKey).map((keys): SettingVersions => {
+    const [was, now] = files.map((file) => {
+      const range = file?.toml?.placeOf(keys)?.value;
+      return file && range && { file, range, value: valueAt(file.toml?.value, keys) };
+    });
+    return { key: dottedKey(keys), was, now };
+  });
+  return keyChanges(versions, REQUIREMENT_KEYS);
+}
+
 export async function settingChanges(update: CodexUpdate): Promise<SettingChange[]> {
   const [before, after] = [update.before.settings, update.after.settings];
   const leaves = [...before.layers, ...after.layers].flatMap(({ value }) => leafKeys(value));
@@ -164,6 +177,7 @@ export async function settingChanges(update: CodexUpdate): Promise<SettingChange
   return [
     ...loadingChanges(update, (old) => withFile(after, old)),
     ...newBrokenFiles(update),
+    ...requirementChanges(update),
     ...sandboxChanges(update),
     ...mcpChanges(update),
     ...keyChanges(

@@ -11,6 +11,18 @@ const HARMLESS = `check_for_update_on_startup commit_attribution compact_prompt 
   project_doc_fallback_filenames project_doc_max_bytes review_model service_tier show_raw_agent_reasoning
   suppress_unstable_features_warning tool_output_token_limit tui`;
 
+export const REQUIREMENT_KEYS: KeyMeanings = {
+  harmless: new Set(['check_for_update_on_startup', 'feedback', 'log_dir', 'sqlite_home']),
+  compared: /^rules\./,
+  // biome-ignore format: one setting a line
+  watched: [
+    { keys: /^allowed_(sandbox_modes|approval_policies)$/, meaning: 'limits', does: 'lists all that people and projects may choose', isCertain: true },
+    { keys: /^allowed_\w+$/, meaning: 'limits', does: 'lists all that people and projects may choose' },
+    { keys: /^permissions\.filesystem\.deny_read$/, meaning: 'restricts', does: 'hides those paths in every project', isCertain: true },
+    { keys: /^allow_managed_hooks_only$/, meaning: 'restricts', does: 'keeps people and projects from adding hooks' },
+  ],
+};
+
 export const KEYS: KeyMeanings = {
   harmless: new Set([...HARMLESS.split(/\s+/), ...USER_ONLY_KEYS]),
   compared:

@@ -67,6 +67,7 @@ export function outputGrants(
   policy: Policy,
   target: Target<CodexSettings>,
   others: readonly Grant[],
+  isWanted: (grant: Grant) => boolean,
 ): { grants: Grant[]; losses: Loss[] } {
   const { tree } = target;
   const guarded = policy.paths.flatMap(
@@ -78,8 +79,10 @@ export function outputGrants(
       isNameable(path) && !isGuarded && !isLinked(tree, path) && tree.kindOf(resolvePath(tree.root, path)) !== 'file'
     );
   };
-  const pinned = pinnedFolders(policy, target).filter(isUsable);
-  const wanted = uniqueBy(buildFolders(policy), ({ path }) => path).filter(isUsable);
+  const pinned = pinnedFolders(policy, target).filter(isWanted).filter(isUsable);
+  const wanted = uniqueBy(buildFolders(policy), ({ path }) => path)
+    .filter(isWanted)
+    .filter(isUsable);
   const opened = new Set([...pinned, ...wanted].map(({ path }) => path));
   const kept = uniqueBy(
     [...others.filter(({ path, access }) => access === 'write' || !opened.has(path)), ...pinned],

@@ -65,15 +65,19 @@ function joinedAt(gates: readonly Gate[], position: number): Gate[] {
   });
 }
 
-function callText({ pattern, entry: { verdict, words, reason } }: Gate): string {
+export function justificationOf({ verdict, reason }: Spelling): string {
   const advice = verdict === 'deny' ? 'Leave it to a person' : 'Ask a person first';
   // Half a surrogate pair would be a fault, and one fault drops every rule.
-  const justification = `It ${reason.evidence}. ${advice}.`.replace(/[\p{Cc}\p{Cs}]/gu, ' ');
+  return `It ${reason.evidence}. ${advice}.`.replace(/[\p{Cc}\p{Cs}]/gu, ' ');
+}
+
+function callText({ pattern, entry }: Gate): string {
+  const { verdict, words } = entry;
   return [
     'prefix_rule(',
     `    pattern = ${patternText(pattern)},`,
     `    decision = "${DECISIONS[verdict]}",`,
-    `    justification = ${JSON.stringify(justification)},`,
+    `    justification = ${JSON.stringify(justificationOf(entry))},`,
     // The rule's own words as a list: with nothing to split or unquote, the example cannot fail.
     `    match = [${patternText(words.map((word) => [word]))}],`,
     ')',
@@ -117,7 +121,7 @@ function prefixLosses(gates: readonly CommandEntry[]): Loss[] {
 }
 
 /** No allow is written: a command that no rule matches runs in the sandbox, and an allowed one may leave it. */
-export function compileCommands(commands: readonly CommandEntry[], kept: CodexSettings): Compiled {
+export function gatesOf(commands: readonly CommandEntry[]): { gates: Gate[]; losses: Loss[] } {
   const gated = commands.filter(({ verdict }) => verdict !== 'allow');
   const wanted = gated.flatMap(({ prefixes, verdict, reason }) =>
     prefixes.map((words) => ({ words, verdict, reason })),
@@ -126,10 +130,14 @@ export function compileCommands(commands: readonly CommandEntry[], kept: CodexSe
     entry,
     pattern: entry.words.map((word) => [word]),
   }));
-  if (gates.length === 0) return { entries: [], losses: prefixLosses(gated) };
   const longest = gates.reduce((most, { pattern }) => Math.max(most, pattern.length), 0);
   for (let position = longest - 1; position >= 0; position--) gates = joinedAt(gates, position);
+  return { gates, losses: [...quotingLosses(wanted), ...prefixLosses(gated)] };
+}
 
+export function compileCommands(commands: readonly CommandEntry[], kept: CodexSettings): Compiled {
+  const { gates, losses } = gatesOf(commands);
+  if (gates.length === 0) return { entries: [], losses };
   const place = { file: RULES_FILE, at: BLOCK };
   const text = gates.map(callText).join('\n');
   const block: Entry = { kind: 'block', ...place, text, origin: 'gate', evidence: 'what cannot be undone' };
@@ -138,6 +146,6 @@ export function compileCommands(commands: readonly CommandEntry[], kept: CodexSe
   });
   return {
     entries: [block, ...rules],
-    losses: [...faultLosses(kept), ...quotingLosses(wanted), ...prefixLosses(gated)],
+    losses: [...faultLosses(kept), ...losses],
   };
 }

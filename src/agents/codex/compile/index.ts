@@ -13,6 +13,8 @@ import { compileProfile } from './profile.ts';
 
 export function compile(policy: Policy, target: Target<CodexSettings>, budget: number): Compiled {
   const profile = compileProfile(policy, target, budget);
+  // The root's command rules and MCP servers load in a subfolder too.
+  if (target.start) return profile;
   const parts = [profile, compileCommands(policy.commands, target.kept), compileToolGates(policy.tools, target.kept)];
   return {
     ...profile,

@@ -41,10 +41,10 @@ export const init: InitSupport<CodexSettings> = {
     return { servers: tables.map(([name, table]) => mcpServerOf(CONFIG_FILE, name, table)), warnings: [] };
   },
   placeGuidance,
-  limitsText({ outputFolders }, losses) {
+  limitsText({ outputFolders, hasStartFolders }, losses) {
     const pins = outputFolders.slice(0, 3).map((folder) => `${JSON.stringify(`${folder}/**`)}: "allow"`);
     const outputs = `Builds and tests cannot write ${sample(outputFolders)}. To let them, pin \`${pins.join(', ')}\`.`;
-    const trust = 'Trust the project in Codex and start it at the root, or none of this holds.';
+    const trust = `Trust the project in Codex and start it at the root${hasStartFolders ? ' or in a start folder' : ''}, or none of this holds.`;
     return { title: 'Codex', lines: [...losses, ...(pins.length > 0 ? [outputs] : []), trust] };
   },
 };

@@ -59,7 +59,7 @@ function withOneMountPerFolder(hidden: readonly Hidden[]): Hidden[] {
 
 /** Codex globs have no exceptions, so to leave `.env.example` readable this writes several that together miss it. */
 export function hiddenPaths(
-  { paths, builds = [] }: Policy,
+  { paths, builds = [] }: Pick<Policy, 'paths' | 'builds'>,
   files: readonly string[],
 ): { hidden: Hidden[]; losses: Loss[] } {
   const reads = paths.filter(({ access, verdict }) => access === 'read' && verdict !== 'allow');

@@ -1,6 +1,8 @@
 // Writes the permission profile `perms`: everything is read-only, the scope and the build folders are writable, and
-// secrets are hidden.
+// secrets are hidden. Codex counts a profile's paths from where it starts, so a start folder gets a profile of its own.
+// That one adds the repository's root as a second workspace root, since no path in a rule may climb with `..`.
 
+import { posix } from 'node:path';
 import type { Compiled, Loss, Target } from '../../../model/agent.ts';
 import type { Verdict } from '../../../model/api.d.ts';
 import type { BlockEntry, RuleEntry } from '../../../model/entry.ts';
@@ -9,8 +11,9 @@ import { locationOf, type Place } from '../../../model/settings.ts';
 import type { Snapshot } from '../../../model/snapshot.ts';
 import { escapePattern, folderPattern } from '../../../patterns/path-pattern.ts';
 import { isInHome } from '../../../policy/lookup.ts';
+import { hasFile, hasFolder } from '../../../repo/listing.ts';
 import { compareText } from '../../../util/collections.ts';
-import { foldersAbove, resolvePath } from '../../../util/paths.ts';
+import { foldersAbove, isInside, joinPath, resolvePath } from '../../../util/paths.ts';
 import { lossOn } from '../../shared/compile.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { CONFIG_FILE, PROFILE } from '../settings/locations.ts';
@@ -22,19 +25,34 @@ import { chooseGrants, filesOf, type Grant, grantLosses, ignoredNeighbours } fro
 
 const LEAST_SCAN_DEPTH = 8;
 
-function block(at: string, text: string, evidence: string, leads = false): BlockEntry {
-  return { kind: 'block', file: CONFIG_FILE, at, text, leads, origin: 'mode', evidence };
+/**
+ * Each rule of a start folder's profile applies below both of its roots. So an output folder outside the start folder,
+ * such as Cargo's `target`, is opened only if it belongs to no other package and shares its name with no source.
+ */
+function isForFolder(folder: string, files: readonly string[], { path }: Grant): boolean {
+  const [top = ''] = path.split('/');
+  return (
+    isInside(folder, path) || ![top, `${folder}/${top}`].some((each) => hasFolder(files, each) || hasFile(files, each))
+  );
 }
 
 export function compileProfile(policy: Policy, target: Target<CodexSettings>, budget: number): Compiled {
-  const { tree, kept } = target;
-  const files = filesOf(policy, tree);
-  const chosen = chooseGrants(policy, files, tree, budget);
-  const outputs = outputGrants(policy, target, [...chosen, ...ignoredNeighbours(policy, target, chosen)]);
+  const { tree, kept, start } = target;
+  const folder = start?.folder ?? '';
+  const file = joinPath(folder, CONFIG_FILE);
+  const name = start ? `${PROFILE}-${folder.replace(/[^\w-]/g, '-')}` : PROFILE;
+  const block = (at: string, text: string, evidence: string, leads = false): BlockEntry => {
+    return { kind: 'block', file, at, text, leads, origin: 'mode', evidence };
+  };
+  const files = filesOf(policy, tree).filter(({ path }) => isInside(folder, path));
+  const chosen = chooseGrants(policy, files, tree, budget, folder);
+  const outputs = outputGrants(policy, target, [...chosen, ...ignoredNeighbours(policy, target, chosen)], (grant) =>
+    isForFolder(folder, tree.files, grant),
+  );
   const git = gitGrants(policy, tree);
   const grants = [...outputs.grants, ...git.grants].sort((a, b) => compareText(`${a.path}/`, `${b.path}/`));
   const { hidden, losses } = hiddenPaths(policy, tree.files);
-  const place = { kind: 'rule', file: CONFIG_FILE, at: 'profile' } as const;
+  const place = { kind: 'rule', file, at: 'profile' } as const;
   const rule = (text: string, verdict: Verdict, reason: Reason, pattern?: Partial<RuleEntry>): RuleEntry => {
     return { ...place, text, verdict, ...reason, ...pattern };
   };
@@ -58,25 +76,28 @@ export function compileProfile(policy: Policy, target: Target<CodexSettings>, bu
   ];
   const deepest = tree.files.reduce((most, path) => Math.max(most, foldersAbove(path).length + 2), LEAST_SCAN_DEPTH);
   const text = [
-    `[permissions.${PROFILE}]`,
+    `[permissions.${name}]`,
     'extends = ":read-only"',
+    ...(start ? [`workspace_roots = { "${posix.relative(`/${folder}`, '/')}" = true }`] : []),
     '',
-    `[permissions.${PROFILE}.filesystem]`,
+    `[permissions.${name}.filesystem]`,
     // Rounded up, so that one deeper file seldom changes the rules.
     `glob_scan_max_depth = ${4 * Math.ceil(deepest / 4)}`,
     pathRuleText(':tmpdir', 'write'),
     pathRuleText(':slash_tmp', 'write'),
     ...inHome.map((entry) => entry.text),
     '',
-    `[permissions.${PROFILE}.filesystem.":workspace_roots"]`,
+    `[permissions.${name}.filesystem.":workspace_roots"]`,
     ...inProject.map((entry) => entry.text),
   ].join('\n');
-  const caches = compileCaches(policy, kept);
+  const caches = start ? { entries: [], losses: [] } : compileCaches(policy, kept);
   const profileBlock = block('profile', text, 'what is not granted asks, and stops a script');
   const profile = [profileBlock, ...inHome, ...inProject, ...caches.entries];
-  const selection = block('selection', `default_permissions = "${PROFILE}"`, 'puts the profile in force', true);
+  const selection = block('selection', `default_permissions = "${name}"`, 'puts the profile in force', true);
 
-  const choice = teamSandboxOf(kept);
+  // A folder's profile would displace one that people chose at the root, with all that it hides.
+  const atRoot = start && teamSandboxOf(kept, CONFIG_FILE, PROFILE);
+  const choice = teamSandboxOf(kept, file, name) ?? (atRoot && { ...atRoot, advice: 'Delete it', usesOurs: false });
   const scopeGrants = grants.filter(({ reason }) => reason.origin !== 'build');
   const all = [
     ...grantLosses(policy, files, scopeGrants),
@@ -100,16 +121,16 @@ interface TeamSandbox extends Place {
   readonly usesOurs?: boolean;
 }
 
-function teamSandboxOf(kept: CodexSettings): TeamSandbox | undefined {
-  const layers = kept.layers.filter(({ path }) => path === CONFIG_FILE);
-  const sameName = settingAt(layers, ['permissions', PROFILE]);
-  if (sameName) return { ...sameName, what: `profile named "${PROFILE}"`, advice: 'Rename it' };
+function teamSandboxOf(kept: CodexSettings, file: string, ours: string): TeamSandbox | undefined {
+  const layers = kept.layers.filter(({ path }) => path === file);
+  const sameName = settingAt(layers, ['permissions', ours]);
+  if (sameName) return { ...sameName, what: `profile named "${ours}"`, advice: 'Rename it' };
   const selected = settingAt(layers, ['default_permissions']);
   if (selected) {
     const chain = new Set([selected.value]);
     for (const name of chain) chain.add(settingAt(layers, ['permissions', String(name), 'extends'])?.value);
-    const advice = `Give it \`extends = "${PROFILE}"\` or delete that line`;
-    return { ...selected, what: `profile "${selected.value}"`, advice, usesOurs: chain.has(PROFILE) };
+    const advice = `Give it \`extends = "${ours}"\` or delete that line`;
+    return { ...selected, what: `profile "${selected.value}"`, advice, usesOurs: chain.has(ours) };
   }
   const mode = settingAt(layers, ['sandbox_mode']);
   return mode && { ...mode, what: 'sandbox_mode', advice: 'Delete that line' };

@@ -99,7 +99,14 @@ function proseFolders({ scope }: Policy): string[] {
  * Prose is granted apart from code, and only in its own folders, where all else stays read-only. Otherwise a README
  * would earn a grant on the settings and templates beside it.
  */
-export function chooseGrants(policy: Policy, files: readonly File[], tree: Snapshot, budget: number): Grant[] {
+export function chooseGrants(
+  policy: Policy,
+  files: readonly File[],
+  tree: Snapshot,
+  budget: number,
+  start = '',
+): Grant[] {
+  const aboveStart = foldersAbove(start);
   const prose = new Set(policy.scope?.prose.flatMap((group) => group.files));
   const all = [...files, ...unlistedFiles(policy, files)];
   const allows = policy.paths.filter(({ verdict }) => verdict === 'allow').length;
@@ -111,10 +118,10 @@ export function chooseGrants(policy: Policy, files: readonly File[], tree: Snaps
     .filter(({ path }) => folderOf(path))
     .map((file) => (prose.has(file.path) || file.worth ? file : { ...file, worth: undefined }));
   const above = [...folders].flatMap(foldersAbove).filter((folder) => !folderOf(`${folder}/`));
-  const forProse = bestGrants(policy, inFolders, tree, Math.floor(budget * PROSE_SHARE), above);
+  const forProse = bestGrants(policy, inFolders, tree, Math.floor(budget * PROSE_SHARE), [...above, ...aboveStart]);
 
   const code = all.map((file) => (prose.has(file.path) && file.worth ? { ...file, worth: 0 } : file));
-  const forCode = bestGrants(policy, code, tree, room - forProse.length);
+  const forCode = bestGrants(policy, code, tree, room - forProse.length, aboveStart);
   // A folder that the grants for code already decide is left to them.
   const access = new Map(forCode.map((grant) => [grant.path, grant.access]));
   const taken = new Set([
@@ -132,7 +139,7 @@ function bestGrants(
   files: readonly File[],
   tree: Snapshot,
   room: number,
-  barred: readonly string[] = [],
+  barred: readonly string[],
 ): Grant[] {
   if (!files.some(({ worth }) => worth)) return [];
   const root = buildTree(files);

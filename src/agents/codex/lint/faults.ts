@@ -20,6 +20,7 @@ import { parseToml, REPEATED_KEY } from '../settings/toml.ts';
 import { FLAG, TEXTS, type ValueFault } from '../settings/validate.ts';
 import { firstLineOf } from './commands.ts';
 import { type CodexSession, configFiles, respelling } from './paths.ts';
+import { describeRequirementFault } from './requirements.ts';
 import { removalOf } from './rewrite.ts';
 import { singleFileGrants, singleFileRoots } from './sandbox.ts';
 
@@ -170,7 +171,8 @@ function describeRulesFault(session: CodexSession, { kind, message, fix }: Rules
 export function checkOfFault(file: SettingsFile, fault: Fault): string | undefined {
   if (!isConfigFile(file)) {
     if (fault !== file.faults.find(({ range }) => range.offset === fault.range.offset)) return undefined;
-    return fault.kind === 'syntax' ? 'invalid-syntax' : malformedRule.id;
+    if (fault.kind === 'syntax') return 'invalid-syntax';
+    return file.scope === 'managed' ? invalidSetting.id : malformedRule.id;
   }
   if (fault.kind === 'value') return invalidSetting.id;
   if (fault !== file.faults.find(({ kind }) => kind === 'syntax')) return undefined;
@@ -178,6 +180,7 @@ export function checkOfFault(file: SettingsFile, fault: Fault): string | undefin
 }
 
 export function describeFault(session: CodexSession, file: SettingsFile, fault: Fault): Wording {
+  if ('toml' in file) return describeRequirementFault(file, fault);
   return isConfigFile(file)
     ? { ...describeConfigFault(session, file, fault), isRisky: true }
     : describeRulesFault(session, fault);

@@ -3,7 +3,7 @@
 import type { Linter } from '../../../model/lint.ts';
 import { DECISIONS, isCommandRule } from '../settings/command-rule.ts';
 import type { CodexSettings } from '../settings/index.ts';
-import { CONFIG_FILE } from '../settings/locations.ts';
+import { CONFIG_FILE, REQUIREMENTS_FILE } from '../settings/locations.ts';
 import { misanchoredPath } from './anchors.ts';
 import { commandRulesIn, commandSyntax } from './commands.ts';
 import { misreading } from './dead-command.ts';
@@ -16,6 +16,7 @@ import { adviseDeny, rewriteCommandRule, rewritePathRule } from './rewrite.ts';
 import { bypasses, unsafeMode } from './sandbox.ts';
 
 const EXPLANATIONS = {
+  'unprotected-folder': "Codex counts the root's paths from the subfolder.",
   'invalid-syntax':
     'Codex refuses to start on a `config.toml` that is not TOML. A syntax error in one `.rules` file, even a tab or a byte-order mark, makes Codex drop the rules of all of them.',
   'duplicate-key': 'Codex refuses to start on a repeated key or table, which is always an error.',
@@ -52,9 +53,12 @@ export const linter: Linter<CodexSettings> = {
   paths: pathSyntax,
   samples: {
     extensions: ['.toml', '.rules'],
-    placeFor: (name) =>
-      name.endsWith('.toml') ? CONFIG_FILE : name.endsWith('.rules') ? '.codex/rules/default.rules' : undefined,
-    realFiles: (files) => files.filter((path) => /(^|\/)\.codex\/(config\.toml|rules\/[^/]+\.rules)$/.test(path)),
+    placeFor(name) {
+      if (name.endsWith('.toml')) return name.includes('requirements') ? REQUIREMENTS_FILE : CONFIG_FILE;
+      return name.endsWith('.rules') ? '.codex/rules/default.rules' : undefined;
+    },
+    realFiles: (files) =>
+      files.filter((path) => /(^|\/)(\.codex\/(config\.toml|rules\/[^/]+\.rules)|requirements\.toml)$/.test(path)),
   },
   verdictNames: DECISIONS,
   checkOfFault,

@@ -12,6 +12,7 @@ import { select } from '../settings/profile.ts';
 import { dottedKey, entriesOf, tomlString, valueAt } from '../settings/table.ts';
 import { CONFIG, type Schema, schemaUnder, USER_ONLY_KEYS } from '../settings/validate.ts';
 import { type CodexSession, configFiles, placeIn } from './paths.ts';
+import { ignoredRequirements } from './requirements.ts';
 import { removalOf } from './rewrite.ts';
 
 const SELECTORS = ['approval_policy', 'sandbox_mode', 'default_permissions'];
@@ -172,6 +173,7 @@ export const ignoredSetting: AgentCheck<CodexSettings> = {
       yield* overriddenMode(file);
       yield* unselected(session, file);
     }
+    for (const file of session.settings.ruleFiles) yield* ignoredRequirements(file);
     for (const file of ownFiles(session)) {
       if (!entries.some((entry) => entry.file === file.path) || snapshot.files.includes(file.path)) continue;
       yield ignoredByGit(file, 0, 'what `perms init` wrote there');

@@ -3,6 +3,7 @@
 import type { Fault, Rule, SettingsFile } from '../../../model/settings.ts';
 import { VERDICTS, type Verdict } from '../../../model/verdict.ts';
 import type { Range, TextEdit } from '../../../util/source-file.ts';
+import type { Toml } from './toml.ts';
 
 export const DECISIONS: Readonly<Record<Verdict, string>> = { allow: 'allow', ask: 'prompt', deny: 'forbidden' };
 
@@ -39,6 +40,8 @@ export interface RulesFile extends SettingsFile {
   readonly faults: readonly RulesFault[];
   readonly rules: readonly CommandRule[];
   readonly unanalysed: readonly Unanalysed[];
+  /** Only for requirements.toml, which has other limits beside its rules. */
+  readonly toml?: Toml;
   /** From `host_executable`: the only paths that count as the program of each name. */
   readonly executables: ReadonlyMap<string, readonly string[]>;
 }

@@ -10,7 +10,7 @@ import { firstFaults } from '../../shared/settings.ts';
 import { type CommandSettings, commandRulesOf } from '../decide/commands.ts';
 import { type CommandRule, parseCommandRuleText, type RulesFile } from './command-rule.ts';
 import type { ConfigFile } from './file.ts';
-import { SYSTEM_FOLDER, userFolder } from './locations.ts';
+import { REQUIREMENTS_FILE, SYSTEM_FOLDER, userFolder } from './locations.ts';
 import { type PathRule, parsePathRuleText, pathFault } from './path-rule.ts';
 import { type Approvals, approvalsOf, rulesInForce, type Selection, select, settingAt } from './profile.ts';
 import { entriesOf } from './table.ts';
@@ -74,7 +74,7 @@ export function settingsOf({ layers, ruleFiles, hookFiles }: CodexFiles): CodexS
   return {
     files: [...layers, ...ruleFiles],
     rules: [...pathRules, ...commandRules],
-    refusal: refusalOf(layers, selection, written),
+    refusal: refusalOf(layers, selection, written) ?? firstFaults(ruleFiles.filter(({ toml }) => toml))[0],
     layers,
     ruleFiles,
     hookFiles,
@@ -135,6 +135,11 @@ export async function readSettings(
   }
   async function addLayer(path: string, scope: Scope): Promise<void> {
     for (const source of await sourcesAt(path)) layers.push((await import('./file.ts')).readConfigFile(source, scope));
+  }
+  if (context.managedFolder !== undefined) {
+    for (const source of await sourcesAt(joinPath(context.managedFolder, REQUIREMENTS_FILE)))
+      ruleFiles.push((await import('./requirements.ts')).readRequirements(source));
+    return settingsOf({ layers, ruleFiles, hookFiles });
   }
   const wanted = foldersOf(context).filter(([, scope]) => scopes.includes(scope));
   for (const [folder, scope] of uniqueBy(wanted, ([path]) => resolvePath(context.root, path))) {

@@ -1,7 +1,7 @@
 // The third step of `init`: compiles a policy for each agent, and merges the entries into its files in memory.
 
 import type { Repository } from '../../../facts/index.ts';
-import type { Agent, Loss } from '../../../model/agent.ts';
+import type { Agent, Loss, Placeholder } from '../../../model/agent.ts';
 import { type BlockEntry, type Entry, identityOf } from '../../../model/entry.ts';
 import type { Policy } from '../../../model/policy.ts';
 import { type EditDecisions, Session } from '../../../model/session.ts';
@@ -11,9 +11,11 @@ import { guidanceFor, NO_GUIDANCE } from '../../../policy/action-rules.ts';
 import type { JsonDraft } from '../../../project/json-draft.ts';
 import { EMPTY_LOCK, IGNORE_FILE, type Lock, lockFor } from '../../../project/lock.ts';
 import { type Merged, mergeEntries, textsOf } from '../../../project/merge.ts';
+import { filesIn } from '../../../repo/listing.ts';
 import { withChanges } from '../../../repo/overlay.ts';
+import { groupBy, uniqueBy } from '../../../util/collections.ts';
 import { PermsError } from '../../../util/errors.ts';
-import { nameOf } from '../../../util/paths.ts';
+import { isInside, nameOf, resolvePath } from '../../../util/paths.ts';
 import { sample } from '../../../util/words.ts';
 import { AGENTS } from '../../index.ts';
 import { enforcingHook, floorOf, hookEntries, withHook } from '../enforced.ts';
@@ -35,6 +37,8 @@ interface Destination extends Repository {
   readonly enforced: Snapshot;
   /** The most rules that the policy's scope may take. */
   readonly budget: number;
+  /** The folders below the root that get settings of their own. */
+  readonly startFolders: readonly string[];
 }
 
 export interface Generated {
@@ -82,17 +86,30 @@ async function openAlone(
   return Session.open(agent, alone, context, [isLocal ? 'local' : 'project']);
 }
 
-async function generateFor(agent: Agent, policy: Policy, destination: Destination): Promise<Generated> {
-  const { snapshot, handWritten, context, isLocal, budget, onProgress } = destination;
-  const lock = lockFor(agent, destination.lock);
-  const kept = await agent.read(handWritten, context, REPOSITORY_SCOPES);
+function withScopeOf(folder: string, policy: Policy): Policy {
+  const { scope } = policy;
+  if (!scope || folder === '') return policy;
+  return { ...policy, scope: { ...scope, files: scope.files.filter(({ path }) => isInside(folder, path)) } };
+}
 
-  onProgress?.(`Choosing rules for ${agent.title}`);
+/** `given` has the files as they will be, so far as they were written for the folders above this one. */
+async function generateFor(agent: Agent, whole: Policy, given: Destination, folder = ''): Promise<Generated> {
+  const context = folder === '' ? given.context : { ...given.context, cwd: resolvePath(given.context.root, folder) };
+  const destination = { ...given, context };
+  const { snapshot, handWritten, isLocal, budget, onProgress } = destination;
+  const [policy, files] = [withScopeOf(folder, whole), filesIn(snapshot.files, folder)];
+  const lock = lockFor(agent, destination.lock, folder);
+  const kept = await agent.read(handWritten, context, REPOSITORY_SCOPES);
+  const start =
+    folder === '' ? undefined : { folder, atRoot: await agent.read(handWritten, given.context, ['project']) };
+
+  onProgress?.(`Choosing rules for ${agent.title}${start ? ` in ${folder}` : ''}`);
   const floor = floorOf(policy, agent);
-  const compiled = agent.compile(floor, { tree: snapshot, context, kept, previous: lock.entries, isLocal }, budget);
-  // Guidance goes in files that the team shares, so `--local` writes none.
-  const guidance = isLocal ? NO_GUIDANCE : await guidanceFor(agent, snapshot, policy, compiled);
-  const wanted = [...compiled.entries, ...(await hookEntries(agent, policy, isLocal)), ...guidance.entries];
+  const target = { tree: snapshot, context, kept, previous: lock.entries, isLocal, start };
+  const compiled = agent.compile(floor, target, budget);
+  // Guidance goes in files that the team shares, so `--local` writes none. The root's is read from a subfolder too.
+  const guidance = isLocal || start ? NO_GUIDANCE : await guidanceFor(agent, snapshot, policy, compiled);
+  const wanted = [...compiled.entries, ...(await hookEntries(agent, policy, isLocal, folder)), ...guidance.entries];
   const merged = await mergeEntries(snapshot, lock, wanted);
   const session = await withHook(await openMerged(agent, destination, merged), destination.enforced);
   const isHookOff = floor !== policy && !enforcingHook(session);
@@ -116,9 +133,9 @@ async function generateFor(agent: Agent, policy: Policy, destination: Destinatio
   onProgress?.(`Checking every file against the rules for ${agent.title}`);
   const alone = await openAlone(agent, destination, [...(compiled.withheld ?? []), ...wanted], kept);
   const hooked = await withHook(alone, destination.enforced);
-  const planned = hooked.decideEdits(snapshot.files);
-  verifyGates(alone, policy, losses);
-  const actual = kept.files.length > 0 ? session.decideEdits(snapshot.files) : planned;
+  const planned = hooked.decideEdits(files);
+  if (!start || !agent.manifest.inheritsFromRoot) verifyGates(alone, policy, losses);
+  const actual = kept.files.length > 0 ? session.decideEdits(files) : planned;
   const owned = new Set(merged.owned.map(identityOf));
   // After a run that was cut short, a missing rule may never have been written.
   const restored = lock.pending ? [] : merged.missing.filter((entry) => owned.has(identityOf(entry)));
@@ -126,9 +143,7 @@ async function generateFor(agent: Agent, policy: Policy, destination: Destinatio
     ...guidance.warnings,
     ...lossWarnings,
     // The hook's verdicts are the policy's own.
-    ...(hooked === alone
-      ? verifyEdits(agent, policy, planned)
-      : verifyEdits(agent, floor, alone.decideEdits(snapshot.files))),
+    ...verifyEdits(agent, floor, hooked === alone ? planned : alone.decideEdits(files)),
     ...(isLocal ? localOverrideWarnings : overrideWarnings)(agent, planned, withinPolicy(policy, planned, actual)),
     ...restoredWarnings(restored, kept.rules),
   ];
@@ -147,17 +162,17 @@ function isOftenIgnored(name: string): boolean {
  * While a sandboxed command runs, a device file stands on each absent path that it must not create. Git refuses to add
  * such a placeholder, so `git add -A` fails without these gitignore lines. `after` has the new settings.
  */
-async function placeholderLines(after: Snapshot, { agents, context, isLocal }: Destination): Promise<string[]> {
-  const lines: string[] = [];
-  for (const agent of agents) {
+async function placeholderLines(after: Snapshot, { isLocal }: Destination, sessions: Session[]): Promise<string[]> {
+  const found: Placeholder[] = [];
+  for (const { agent, context } of sessions) {
     const settings = await agent.read(after, context, isLocal ? REPOSITORY_SCOPES : ['project']);
-    for (const { path, isFolder } of agent.placeholders?.(settings, context, after.files) ?? []) {
-      const line = `/${path.replace(/[\\*?[\] ]/g, '\\$&').replace(/\p{Cc}/gu, '?')}`;
-      // A placeholder is never a folder, so a real folder of that name need not be ignored.
-      lines.push(line, ...(isFolder && !isOftenIgnored(nameOf(path)) ? [`!${line}/`] : []));
-    }
+    found.push(...(agent.placeholders?.(settings, context, after.files) ?? []));
   }
-  return lines;
+  return uniqueBy(found, ({ path }) => path).flatMap(({ path, isFolder }) => {
+    const line = `/${path.replace(/[\\*?[\] ]/g, '\\$&').replace(/\p{Cc}/gu, '?')}`;
+    // A placeholder is never a folder, so a real folder of that name need not be ignored.
+    return [line, ...(isFolder && !isOftenIgnored(nameOf(path)) ? [`!${line}/`] : [])];
+  });
 }
 
 /** The block goes first in the file, so that people's own lines override it. */
@@ -177,24 +192,50 @@ function mergeIgnoreBlock({ snapshot, lock }: Destination, lines: readonly strin
 }
 
 export interface Compilation {
+  /** For each agent, started at the root. */
   readonly generated: readonly Generated[];
-  /** The merged files of each agent and .gitignore. An agent that the config no longer lists loses its entries. */
+  /** For each agent and start folder. */
+  readonly inFolders: readonly Generated[];
+  /** The agents' merged files, and .gitignore. An agent or a folder that the config no longer lists loses its entries. */
   readonly merged: readonly Merged[];
   /** The gitignore lines for a sandbox's placeholders. */
   readonly placeholders: readonly string[];
 }
 
 export async function compilePolicy(policy: Policy, destination: Destination): Promise<Compilation> {
-  const { snapshot, agents, lock, draft, isLocal } = destination;
-  const generated: Generated[] = [];
-  for (const agent of agents) generated.push(await generateFor(agent, policy, destination));
-  const dropped = AGENTS.filter((agent) => !agents.includes(agent));
-  const merged = [
-    ...generated.map((each) => each.merged),
-    ...(await Promise.all(dropped.map((agent) => mergeEntries(snapshot, lockFor(agent, lock), [])))),
-  ];
-  const texts = textsOf(merged).set(draft.path, draft.text);
-  const placeholders = policy.isSandboxed ? await placeholderLines(withChanges(snapshot, texts), destination) : [];
+  const { snapshot, agents, lock, draft, isLocal, startFolders } = destination;
+  const [generated, inFolders] = [[] as Generated[], [] as Generated[]];
+  for (const agent of agents) {
+    const root = await generateFor(agent, policy, destination);
+    generated.push(root);
+    const above = startFolders.length > 0 && { ...withChanges(snapshot, root.merged.texts), files: snapshot.files };
+    for (const folder of startFolders)
+      inFolders.push(await generateFor(agent, policy, { ...destination, snapshot: above || snapshot }, folder));
+  }
+  const all = [...generated, ...inFolders];
+  const written = textsOf(all.map((each) => each.merged));
+  const dropped = lock.entries.filter(({ file }) => !written.has(file) && file !== IGNORE_FILE);
+  const merged = [...all.map((each) => each.merged), await mergeEntries(snapshot, { ...lock, entries: dropped }, [])];
+  const after = withChanges(snapshot, textsOf(merged).set(draft.path, draft.text));
+  const sessions = all.map(({ session }) => session);
+  const placeholders = policy.isSandboxed ? await placeholderLines(after, destination, sessions) : [];
   if (!isLocal) merged.push(await mergeIgnoreBlock(destination, placeholders));
-  return { generated, merged, placeholders };
+  return { generated, inFolders, merged, placeholders };
+}
+
+/** The messages that `pick` takes from each. One that holds in several folders is given once, and none of the root's again. */
+export function messagesOf(
+  { generated, inFolders }: Compilation,
+  pick: (each: Generated) => readonly string[],
+): { atRoot: string[]; inFolders: string[] } {
+  const atRoot = generated.flatMap(pick);
+  const others = inFolders.flatMap((each) =>
+    [...new Set(pick(each))].flatMap((text) => (atRoot.includes(text) ? [] : { text, folder: each.session.folder })),
+  );
+  const grouped = [...groupBy(others, ({ text }) => text)].map(([text, group]) => {
+    const folders = group.map(({ folder }) => folder);
+    const isEverywhere = folders.length > 1 && folders.length * generated.length === inFolders.length;
+    return `${text.replace(/\.$/, '')} (started in ${isEverywhere ? 'any package' : sample(folders, 2)}).`;
+  });
+  return { atRoot, inFolders: grouped };
 }

@@ -13,6 +13,7 @@ import {
   nextSection,
   outcomesOf,
   serversSection,
+  startFoldersSection,
   verdictTable,
 } from './sections.ts';
 import { countsTable, shortSummary } from './short.ts';
@@ -42,6 +43,7 @@ function fullSummary(result: InitResult): string[] {
     ...(coverage ? testFirstSection(coverage, MOST_RANKED) : []),
     ...modeAndScriptSections(result),
     ...outcomes.flatMap(limitsSection),
+    ...startFoldersSection(result),
   ];
 }
 

@@ -199,7 +199,26 @@ export function isScoped({ coverage, features, commits }: InitResult): boolean {
 
 export function outcomesOf(result: InitResult): (InitOutcome & AgentResult)[] {
   const { agents, isLocal, sandbox, sandboxGaps } = result;
-  return agents.map((agent) => ({ ...agent, isScoped: isScoped(result), isLocal, sandbox, sandboxGaps }));
+  const hasStartFolders = Boolean(result.startFolders?.folders.length);
+  return agents.map((agent) => ({
+    ...agent,
+    isScoped: isScoped(result),
+    isLocal,
+    hasStartFolders,
+    sandbox,
+    sandboxGaps,
+  }));
+}
+
+export function startFoldersSection({ startFolders }: InitResult, mostGaps = Infinity): string[] {
+  const { folders = [], gaps = [], suggested = [] } = startFolders ?? {};
+  const globs = suggested.map((glob) => JSON.stringify(glob)).join(', ');
+  return section('Packages', [
+    folders.length > 0 && `The policy also holds for an agent started in ${sample(folders)}.`,
+    ...gaps.slice(0, mostGaps),
+    gaps.length > mostGaps && `\`--verbose\` lists ${count(gaps.length - mostGaps, 'more limit')} there.`,
+    globs !== '' && `If people start an agent in a package, add \`"startFolders": [${globs}]\` to the config.`,
+  ]);
 }
 
 function nextStep(result: InitResult): string {

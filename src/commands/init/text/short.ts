@@ -16,6 +16,7 @@ import {
   nextSection,
   outcomesOf,
   serversSection,
+  startFoldersSection,
   verdictTable,
 } from './sections.ts';
 
@@ -69,6 +70,7 @@ function summaryWith(result: InitResult, extras: readonly Extra[]): string[] {
     ...(coverage ? testFirstSection(coverage, has('ranking') ? 3 : 1) : []),
     ...modeAndScriptSections(result),
     ...outcomes.flatMap(limitsSection),
+    ...startFoldersSection(result, 2),
   ];
 }
 
