@@ -4,7 +4,7 @@ import { spawn } from 'node:child_process';
 import { isShellOperand } from '../shell/wrappers.ts';
 import { PermsError } from '../util/errors.ts';
 import { nameOf, resolvePath } from '../util/paths.ts';
-import type { Approval } from './job.ts';
+import type { Approval, Job } from './job.ts';
 
 const PLACEHOLDER = '{}';
 const SHELL = /^(ba|da|z|k|fi)?sh$/;
@@ -88,14 +88,16 @@ interface Execution {
 }
 
 export function execute(
-  root: string,
+  { root, folder }: Job,
   approval: Approval,
   secrets: Readonly<Record<string, string | undefined>>,
   target: string,
 ): Promise<Execution> {
   const [program = '', ...args] = withTarget(approval.command, target);
   const inherited = Object.entries(process.env).filter(([name]) => !LOADER_VARIABLE.test(name));
-  const env = { ...Object.fromEntries(inherited), PATH: approval.path, ...secrets };
+  // Python would otherwise run what it finds in `__pycache__`, which is not frozen.
+  const fixed = { PATH: approval.path, PYTHONPYCACHEPREFIX: `${folder}/python` };
+  const env = { ...Object.fromEntries(inherited), ...fixed, ...secrets };
   const child = spawn(program, args, {
     cwd: resolvePath(root, approval.folder),
     env,

@@ -1,4 +1,4 @@
-// Freezing: an approval records a hash of each file that decides what its command does, and a change to one ends it.
+// The files that a command names, or that a person does. They are frozen even where they lie outside the repository.
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import { PROGRAM_EXTENSIONS } from '../catalog/file-kinds.ts';
@@ -57,8 +57,12 @@ export async function scriptsOf(snapshot: Snapshot, folder: string, command: rea
   return [...found];
 }
 
+export function sha256(content: string | Buffer): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
 function digestOf(location: string): string | undefined {
-  return isFile(location) ? createHash('sha256').update(readFileSync(location)).digest('hex') : undefined;
+  return isFile(location) ? sha256(readFileSync(location)) : undefined;
 }
 
 export function freeze(root: string, locations: readonly string[]): Record<string, string> {

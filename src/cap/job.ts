@@ -10,7 +10,9 @@ import { readDiskFile } from '../repo/disk.ts';
 import { gitFields } from '../repo/git.ts';
 import { PermsError, systemErrorCode } from '../util/errors.ts';
 import { parentOf } from '../util/paths.ts';
+import { sha256 } from './frozen.ts';
 import { Ledger } from './ledger.ts';
+import type { Tree } from './tree.ts';
 
 const JOBS_FOLDER = '.perms/jobs';
 
@@ -24,6 +26,8 @@ export interface Approval {
   readonly path: string;
   /** SHA-256 by path: from the root, or absolute outside it. */
   readonly frozen: Readonly<Record<string, string>>;
+  /** The rest of the repository. An older approval lacks it, and freezes only `frozen`. */
+  readonly tree?: { readonly digest: string; readonly list: string; readonly unfrozen: readonly string[] };
   /** One of `frozen`. Its values are never copied. */
   readonly envFile?: string | undefined;
   readonly column?: string | undefined;
@@ -51,7 +55,7 @@ export function jobNames(root: string): string[] {
 export class Job {
   readonly root: string;
   readonly name: string;
-  private readonly folder: string;
+  readonly folder: string;
   /** The folder as a message names it. */
   private readonly shown: string;
 
@@ -71,7 +75,7 @@ export class Job {
       '.perms',
       JOBS_FOLDER,
       `${JOBS_FOLDER}/.gitignore`,
-      ...['', '/approval.json', '/ledger.jsonl'].map((file) => `${JOBS_FOLDER}/${name}${file}`),
+      ...['', '/approval.json', '/files.json', '/ledger.jsonl'].map((file) => `${JOBS_FOLDER}/${name}${file}`),
     ].find((path) => lstatSync(`${root}/${path}`, { throwIfNoEntry: false })?.isSymbolicLink());
     if (linked) throw new PermsError(`${linked} is a link`, 'a job has to lie in the repository itself');
     const [tracked] = await gitFields(root, ['ls-files', '-z', '--', `:(icase,literal)${JOBS_FOLDER}/${name}`]);
@@ -92,14 +96,21 @@ export class Job {
     return parseStoredFile(file, validate, 'a person has to approve the job again') as Approval;
   }
 
+  /** Undefined where files.json is not the one that was approved, as after an approval that was cut short. */
+  tree(digest: string): Tree | undefined {
+    const location = `${this.folder}/files.json`;
+    const text = existsSync(location) ? readFileSync(location, 'utf8') : '';
+    return sha256(text) === digest ? JSON.parse(text) : undefined;
+  }
+
   get hasLedger(): boolean {
     return existsSync(`${this.folder}/ledger.jsonl`);
   }
 
   /** The ledger stays, so approving again never forgets what was done. */
-  approve(approval: Approval): void {
+  approve(approval: Approval, treeText: string): void {
     try {
-      this.write(approval);
+      this.write(approval, treeText);
     } catch (error) {
       if (!systemErrorCode(error)) throw error;
       throw new PermsError(
@@ -109,10 +120,11 @@ export class Job {
     }
   }
 
-  private write(approval: Approval): void {
+  private write(approval: Approval, treeText: string): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     writeWhole(`${parentOf(this.folder)}/.gitignore`, '*\n');
     closeSync(openSync(`${this.folder}/ledger.jsonl`, 'a', 0o600));
+    writeWhole(`${this.folder}/files.json`, treeText, 0o600);
     writeWhole(`${this.folder}/approval.json`, `${JSON.stringify(approval, null, 1)}\n`, 0o600);
   }
 

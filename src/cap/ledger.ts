@@ -21,6 +21,8 @@ export interface Outcome {
   readonly target: string;
   /** The run whose claim this ends. */
   readonly run: string;
+  /** The frozen data files that the command wrote. They are its output, and so no longer frozen. */
+  readonly wrote?: readonly string[] | undefined;
 }
 
 interface Attempt {
@@ -31,6 +33,7 @@ interface Attempt {
 export class Ledger {
   /** Each of these counts towards the total, since it may have acted. */
   readonly attempts = new Map<string, Attempt>();
+  readonly outputs = new Set<string>();
   private readonly location: string;
   private readonly descriptor: number;
   private position = 0;
@@ -73,6 +76,7 @@ export class Ledger {
     const record = this.parse(line);
     if (!record) return;
     const attempt = this.attempts.get(record.target);
+    if (record.event !== 'claim') for (const path of record.wrote ?? []) this.outputs.add(path);
     if (record.event === 'claim') {
       if (!attempt && this.attempts.size < record.max)
         this.attempts.set(record.target, { claim: record, state: 'started' });

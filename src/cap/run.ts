@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { count, digits } from '../util/words.ts';
 import { execute } from './command.ts';
-import { changedFile } from './frozen.ts';
-import type { Approval } from './job.ts';
+import type { Approval, Job } from './job.ts';
 import type { Ledger } from './ledger.ts';
+import type { FileWatch } from './tree.ts';
 
 /** A limit that stops a run: which one, what was tried, and what it would take. */
 interface Breach {
@@ -43,8 +43,8 @@ export function totalBreach({ max }: Approval, ledger: Ledger, wanted: number): 
   };
 }
 
-export function fileBreach(root: string, approval: Approval): Breach | undefined {
-  const changed = changedFile(root, approval.frozen);
+export function fileBreach(files: FileWatch, ledger: Ledger): Breach | undefined {
+  const changed = files.changed(ledger.outputs);
   return changed === undefined
     ? undefined
     : {
@@ -69,17 +69,18 @@ export interface Stop {
 interface ActOptions {
   /** The variables of the job's env file. */
   readonly secrets: Readonly<Record<string, string | undefined>>;
+  readonly files: FileWatch;
   onTarget(index: number): void;
   onOutput(text: string): void;
 }
 
 /** Runs the command for each target in turn, until one fails or a limit is hit. */
 export async function actOn(
-  root: string,
+  job: Job,
   approval: Approval,
   ledger: Ledger,
   todo: readonly string[],
-  { secrets, onTarget, onOutput }: ActOptions,
+  { secrets, files, onTarget, onOutput }: ActOptions,
 ): Promise<Stop & { done: number }> {
   const run = randomUUID();
   let done = 0;
@@ -87,16 +88,18 @@ export async function actOn(
     if (ledger.attempts.has(target)) continue;
     onTarget(index);
     // A long run must not carry on with a script that was edited meanwhile.
-    const breach = fileBreach(root, approval);
+    const breach = fileBreach(files, ledger);
     if (breach) return { done, breach };
     // Another run may claim the same target, or the last of the total. The ledger then says who was first.
     ledger.append({ event: 'claim', target, run, pid: process.pid, time: Date.now(), max: approval.max });
     const claimant = ledger.attempts.get(target)?.claim.run;
     if (claimant === undefined) return { done, breach: totalBreach(approval, ledger, todo.length - index) };
     if (claimant !== run) continue;
-    const { hasStarted, fault, output } = await execute(root, approval, secrets, target);
+    const { hasStarted, fault, output } = await execute(job, approval, secrets, target);
     // A command that fails may have acted first, as when a provider times out.
-    ledger.append({ event: fault === undefined ? 'done' : hasStarted ? 'failed' : 'released', target, run });
+    const event = fault === undefined ? 'done' : hasStarted ? 'failed' : 'released';
+    const wrote = files.written().filter((path) => !ledger.outputs.has(path));
+    ledger.append({ event, target, run, wrote: wrote.length > 0 ? wrote : undefined });
     if (output !== '') onOutput(output);
     if (fault !== undefined) return { done, failure: { target, fault } };
     done++;

@@ -1,4 +1,5 @@
 // Every question that `perms` asks about settings is a call, such as an edit of `src/a.ts`.
+import type { Wildcard } from '../patterns/wildcard.ts';
 import type { CallJson } from './api.d.ts';
 import type { Rule } from './settings.ts';
 
@@ -40,4 +41,6 @@ export interface RuleExamples {
   readonly calls: readonly Call[];
   /** The rule exempts paths from other rules, as the deny `Read(!.env.example)` does. */
   readonly isException?: boolean;
+  /** For a command rule, the lines that it matches. It is a function since only the report needs them. */
+  commandForms?(): readonly Wildcard[];
 }

@@ -120,12 +120,44 @@ export function vouchedBlocks(file: SourceFile, entries: readonly Entry[], vouch
   });
 }
 
+/** Each try hashes the whole block. */
+const MOST_TRIES = 2000;
+
+/**
+ * The first of the adjacent lines without which the block is as it was generated. The lock has only a digest of that
+ * text, so where the block is to be removed, nothing else tells a person's line from the rest.
+ */
+function addedLine(
+  path: string,
+  body: string,
+  lines: RegExpExecArray[],
+  old: readonly Entry[],
+): RegExpExecArray | undefined {
+  let tries = 0;
+  for (let length = 0; length < lines.length; length++) {
+    for (const [index, last] of lines.slice(length).entries()) {
+      if (tries++ > MOST_TRIES || tries * body.length > MOST_TRIES ** 2) return undefined;
+      const first = lines[index] as RegExpExecArray;
+      if (isUnedited(path, body.slice(0, first.index) + body.slice(last.index + last[0].length), old)) return first;
+    }
+  }
+  return undefined;
+}
+
 /** A line that is neither what was generated nor what will be is a person's, and must not be written over. */
 function refuseHandWrittenLines(path: string, text: string, span: Span, old: readonly Entry[], wanted: string): void {
   if (isUnedited(path, span.body, old)) return;
   const known = new Set(['', ...linesOf(wanted), ...ruleLines(old)].map((line) => withoutFormat(path, line)));
-  const foreign = [...span.body.matchAll(/^.*\S.*$/gm)].find(([line]) => !known.has(withoutFormat(path, line)));
-  if (!foreign) return;
+  const unknown = [...span.body.matchAll(/^.*\S.*$/gm)].filter(([line]) => !known.has(withoutFormat(path, line)));
+  const foreign = addedLine(path, span.body, unknown, old) ?? (wanted === '' ? undefined : unknown[0]);
+  if (unknown.length === 0) return;
+  if (!foreign)
+    throw errorAt(
+      { path, text },
+      span.start,
+      'the generated text that starts here was edited',
+      'nothing was written. Move what you wrote out of it, delete it with its markers, and try again',
+    );
   throw errorAt(
     { path, text },
     span.bodyStart + foreign.index,

@@ -77,6 +77,20 @@ export class ChangeSet {
   }
 }
 
+/** Removes what a killed run left beside these files, and the folders that are then empty. */
+export function removeDrafts(snapshot: Snapshot, paths: readonly string[]): void {
+  for (const path of paths) {
+    const location = snapshot.realPath(resolvePath(snapshot.root, path));
+    if (
+      !realInside(snapshot, path) ||
+      snapshot.kindOf(parentOf(location)) !== 'folder' ||
+      !existsSync(parentOf(location))
+    )
+      continue;
+    if (removeTempFiles(location) && !existsSync(location)) removeFile(snapshot, path);
+  }
+}
+
 /** The text with the old file's byte-order mark and line ends, so that a checkout on Windows is no change. */
 function inStyleOf(old: string | undefined, text: string): string {
   return (old?.startsWith('\uFEFF') ? '\uFEFF' : '') + text.replaceAll('\n', lineEndOf(old ?? ''));

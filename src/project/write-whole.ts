@@ -24,11 +24,12 @@ export function writeWhole(location: string, content: string | Uint8Array, mode?
   }
 }
 
-/** Removes the temporary files that a killed run left beside a file. */
-export function removeTempFiles(location: string): void {
+/** Removes the temporary files that a killed run left beside a file, and says whether there were any. */
+export function removeTempFiles(location: string): boolean {
   const folder = dirname(location);
-  for (const name of readdirSync(folder)) {
-    if (name.startsWith(`${basename(location)}.`) && name.endsWith(DRAFT_SUFFIX))
-      rmSync(join(folder, name), { force: true });
-  }
+  const drafts = readdirSync(folder).filter(
+    (name) => name.startsWith(`${basename(location)}.`) && name.endsWith(DRAFT_SUFFIX),
+  );
+  for (const name of drafts) rmSync(join(folder, name), { force: true });
+  return drafts.length > 0;
 }

@@ -5,7 +5,7 @@ import type { FileView } from '../model/snapshot.ts';
 import { getOrCreate } from '../util/collections.ts';
 import { PermsError, systemErrorCode } from '../util/errors.ts';
 import { LIMITS } from '../util/limits.ts';
-import { isAbsolute, isInside, parentOf } from '../util/paths.ts';
+import { isAbsolute, isInside, parentOf, shareOf } from '../util/paths.ts';
 
 const ABSENT = ['ENOENT', 'ENOTDIR', 'ELOOP', 'ENAMETOOLONG', 'EINVAL', 'ERR_INVALID_ARG_VALUE'];
 /** For metadata only, as of a path in another user's home. Reading a forbidden file must still fail. */
@@ -70,7 +70,12 @@ export function refuseOversize(path: string, bytes: number): void {
 
 /** Resolves an absolute path name by name, so that a link to something that does not exist yet is followed too. */
 export function followLinks(path: string, targetOf: (path: string) => string | undefined): string {
-  let [resolved = '', ...pending] = path.split('/');
+  const stepsOf = (whole: string): string[] =>
+    whole
+      .slice(shareOf(whole).length)
+      .split('/')
+      .map((name, index) => (index === 0 ? shareOf(whole) + name : name));
+  let [resolved = '', ...pending] = stepsOf(path);
   let followed = 0;
   for (let name = pending.shift(); name !== undefined; name = pending.shift()) {
     if (name === '' || name === '.') continue;
@@ -81,7 +86,7 @@ export function followLinks(path: string, targetOf: (path: string) => string | u
       continue;
     }
     if (++followed > MOST_LINKS) return path;
-    const names = target.split('/');
+    const names = stepsOf(target);
     if (isAbsolute(target)) resolved = names.shift() ?? '';
     pending = [...names, ...pending];
   }

@@ -15,6 +15,7 @@ const SAFE_CONFIG = [
   'core.fsmonitor=',
   // `git diff` refreshes the index, which runs a hook; husky and its like keep hooks in the working tree.
   'core.hooksPath=/dev/null',
+  'diff.relative=false',
 ];
 /** After this long, the `.gitignore` and `.gitattributes` files are searched for a pattern that git is stuck on. */
 const SLOW_SECONDS = 1;
@@ -75,7 +76,9 @@ function describeFailure(error: unknown, args: readonly string[]): PermsError {
   // Warnings may come first.
   const cause = message.slice(Math.max(0, message.lastIndexOf('fatal: '))).replace(/^fatal: /, '');
   const subcommand = args.find((arg) => /^[a-z][a-z-]*$/.test(arg));
-  return new PermsError(`git ${subcommand} failed: ${cause.slice(-LONGEST_MESSAGE)}`);
+  // Git goes on with its advice on further lines.
+  const [first, ...advice] = cause.slice(-LONGEST_MESSAGE).split(/\s*\n\s*/);
+  return new PermsError(`git ${subcommand} failed: ${first}`, advice.join(' ') || undefined);
 }
 
 /**
@@ -88,11 +91,23 @@ const failureOf: SimpleGitOptions['errors'] = (_, { exitCode, stdErr }) => {
   return Buffer.from(message || `it ended with ${exitCode === null ? 'a signal' : `code ${exitCode}`}`);
 };
 
-/** `GIT_` variables could redirect git. The one that stays names the index that a commit hook is about to commit. */
+/**
+ * Most `GIT_` variables could point git at another repository. These stay: the index that a commit hook is about to
+ * commit, and the ways in which a container passes git's config. `SAFE_CONFIG` overrides that like any other.
+ */
+const KEPT_VARIABLE = /^(?!GIT_)|^GIT_(INDEX_FILE|CONFIG_\w+|DISCOVERY_ACROSS_FILESYSTEM|EXEC_PATH)$/i;
+
 function safeEnvironment(): NodeJS.ProcessEnv {
-  const kept = Object.entries(process.env).filter(([name]) => !/^GIT_(?!INDEX_FILE$)/i.test(name));
+  const kept = Object.entries(process.env).filter(([name]) => KEPT_VARIABLE.test(name));
   // We recognise git's messages in English, and `grep -i` folds letters beyond ASCII only in a UTF-8 locale.
   return { ...Object.fromEntries(kept), LC_ALL: 'C.UTF-8', LANGUAGE: 'C' };
+}
+
+function keysIn(environment: NodeJS.ProcessEnv): string[] {
+  const numbered = Object.entries(environment).filter(([name]) => /^GIT_CONFIG_KEY_/i.test(name));
+  // `git -c` hands its settings to a hook as `'key'='value'` or `'key=value'`.
+  const handedOn = environment.GIT_CONFIG_PARAMETERS?.match(/(?<=(?:^| )')[^'=]+/g) ?? [];
+  return [...numbered.map(([, key = '']) => key), ...handedOn];
 }
 
 /** Aborting `controller` kills git, and rejects at once with the reason. */
@@ -121,8 +136,8 @@ function runGit(
     simpleGit({
       baseDir: folder,
       config: SAFE_CONFIG,
-      // simple-git refuses to set these keys unless told that it may. We only ever switch them off.
-      allowConfig: [...SAFE_CONFIG.map((setting) => setting.replace(/=.*/, '')), 'filter.*'],
+      // simple-git refuses some keys unless told that it may. Ours only switch programs off, and the rest are the user's.
+      allowConfig: [...SAFE_CONFIG.map((setting) => setting.replace(/=.*/, '')), 'filter.*', ...keysIn(environment)],
       // simple-git would refuse to run with such common variables as EDITOR, PAGER and SSH_ASKPASS.
       allowEnvironment: Object.keys(environment),
       // Its ban on abbreviated options would also reach the programs that git starts, such as git-lfs.

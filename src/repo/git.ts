@@ -41,7 +41,7 @@ export async function repositoryRoot(folder: string): Promise<string> {
 export async function resolveCommit(root: string, ref: string): Promise<string | undefined> {
   // Git makes no branch of such a name, and simple-git would take it for an option.
   if (ref.startsWith('-')) return undefined;
-  const output = (await git(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`])).trim();
+  const output = (await git(root, ['rev-parse', '--verify', '--quiet', `${ref}^{commit}`])).trim();
   // Git prints the ends of a range, or an exclusion such as `^main`, although neither is a commit.
   return /^[a-f\d]+$/.test(output) ? output : undefined;
 }

@@ -86,7 +86,7 @@ export async function changesOf(root: string, range: string): Promise<Changes> {
     warnings.push(`${range} is read as its last commit only. For the whole branch, give HEAD..${range}.`);
   }
 
-  const format = ['--name-status', renames, '--no-relative', '-z'];
+  const format = ['--name-status', renames, '-z'];
   const oldestFirst = ['--no-merges', '--reverse', '--topo-order'];
   const [during, since] = await Promise.all([
     gitFields(root, ['log', ...oldestFirst, '--no-show-signature', '--format=', ...format, span, '--']),

@@ -31,7 +31,7 @@ const RENAME_LIMIT = 2000;
 
 async function changeFormat(root: string): Promise<string[]> {
   const renames = [await renameOption(root), `-l${RENAME_LIMIT}`];
-  return ['--name-status', '--diff-filter=ADR', ...renames, '--no-relative', '-z'];
+  return ['--name-status', '--diff-filter=ADR', ...renames, '-z'];
 }
 
 /** The folders between which a file moved: `a/old/x/f` to `b/x/f` gives `a/old` and `b`. A new name gives the files. */

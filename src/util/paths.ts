@@ -1,13 +1,24 @@
-// Inside perms every path has forward slashes. An absolute one starts with `/` or with a drive, as `C:/`.
+// Inside perms every path has forward slashes. An absolute one starts with `/`, or on Windows with a drive, as `C:/`,
+// or a share, as `//server/share/`.
 import { posix } from 'node:path';
 
 export function isAbsolute(path: string): boolean {
   return /^([A-Za-z]:)?\//.test(path);
 }
 
+/** The `//server/share` with which a path starts, or the empty string. Elsewhere than on Windows, `//` is just `/`. */
+export function shareOf(path: string): string {
+  return (path.startsWith('//') && process.platform === 'win32' && /^\/\/[^/]+\/[^/]+/.exec(path)?.[0]) || '';
+}
+
+function normalised(path: string): string {
+  const share = shareOf(path);
+  return share + posix.normalize(path.slice(share.length) || '/');
+}
+
 export function resolvePath(folder: string, path: string): string {
   const joined = isAbsolute(path) ? path : `${folder}/${path}`;
-  const normal = /\/\.{0,2}(\/|$)/.test(joined) ? posix.normalize(joined) : joined;
+  const normal = /\/\.{0,2}(\/|$)/.test(joined) ? normalised(joined) : joined;
   return normal.length > 1 && normal.endsWith('/') ? normal.slice(0, -1) : normal;
 }
 

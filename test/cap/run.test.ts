@@ -137,3 +137,40 @@ test('a repository that an agent could make inside its scope has no jobs', () =>
   job.git('init', '-q', 'src/x');
   expect(job.perms(['cap', 'run', 'j', 'list.txt'], { cwd: 'src/x' }).stderr).toContain('lies inside');
 });
+
+test.each([
+  ['a module that is imported by name', 'pkg/mailer.py'],
+  ['a file that git ignores', 'node_modules/mail/index.js'],
+  ['data that the command may read', 'cc.txt'],
+  ['a new module that could take the place of another', 'smtplib.py'],
+])('%s is frozen', (_, path) => {
+  const files = { '.gitignore': 'node_modules\n', 'pkg/mailer.py': '', 'node_modules/mail/index.js': '', 'cc.txt': '' };
+  const job = mailer({ ...three, ...files });
+  job.approve('list.txt');
+  job.write({ [path]: 'changed' });
+  expect([job.run('list.txt').stdout, job.sent()]).toEqual([expect.stringContaining(`after ${path} changed`), []]);
+  expect(job.status().jobs[0].changed).toBe(path);
+});
+
+test('the list, new data, logs, a touched file, unfrozen paths and `perms init` end no approval', () => {
+  const job = mailer({ ...three, 'a.js': 'same', 'run.log': '', 'web/b.js': '' });
+  job.approve('list.txt', ['--unfreeze', 'web']);
+  job.write({ 'list.txt': lines(merchants(2)), 'notes.md': '', 'run.log': 'x', 'a.js': 'same', 'web/b.js': 'x' });
+  job.perms(['init', '--agent', 'all']);
+  expect(job.run('list.txt').stdout).toBe('OK  2 done | job total 2/3\n');
+});
+
+test('a command that changes code stops its own run', () => {
+  const job = mailer({ ...three, 'lib.js': '' }, 'echo x >> lib.js');
+  job.approve('list.txt');
+  expect([job.run('list.txt').status, job.sent()]).toEqual([1, merchants(1)]);
+});
+
+test('an approval with no frozen tree, as format 1 began, still runs', () => {
+  const job = mailer(three);
+  job.approve('list.txt');
+  const path = '.perms/jobs/mail/approval.json';
+  job.write({ [path]: { ...job.readJson(path), tree: undefined } });
+  rmSync(job.locate('.perms/jobs/mail/files.json'));
+  expect(job.run('list.txt').status).toBe(0);
+});

@@ -182,3 +182,20 @@ test('settings that were deleted and generated again go whole', async () => {
   await repo.remove();
   expect(repo.exists(SETTINGS)).toBe(false);
 });
+
+test('--remove names the lines that a person added to generated text', () => {
+  const repo = repository();
+  repo.perms(['init']);
+  const path = '.claude/rules/perms.md';
+  repo.write({
+    [path]: repo.read(path).split('\n').toSpliced(8, 0, '- Never touch billing.', '- Or legal.').join('\n'),
+  });
+  expect(repo.perms(['init', '--remove']).stderr).toContain(`${path}:9:1: this line stands in generated text`);
+});
+
+test('--remove takes out the drafts of a killed run, even one that wrote no lock', () => {
+  const repo = repository();
+  repo.write({ '.perms/lock.json.0123abcd.perms-tmp': '{', '.claude/rules/perms.md.0123abcd.perms-tmp': '#' });
+  repo.perms(['init', '--remove']);
+  expect([repo.exists('.perms'), repo.exists('.claude')]).toEqual([false, false]);
+});

@@ -34,3 +34,30 @@ test.each(['--upload-pack=x', '--template'])('%s names no commit', async (ref) =
 test('a missing folder is not taken for a missing git', async () => {
   await expect(git(repo.locate('absent'), ['status'])).rejects.toThrow('this folder does not exist');
 });
+
+test("git's advice is a help line of its own", () => {
+  const PATH = pathWithGit(
+    "printf 'fatal: dubious ownership\\nTo add an exception, call:\\n\\n\\tgit config x\\n' >&2; exit 128",
+  );
+  expect(repo.perms(['lint'], { env: { PATH } }).stderr).toBe(
+    'error: git rev-parse failed: dubious ownership\nhelp: To add an exception, call: git config x\n',
+  );
+});
+
+test('git config from the environment counts, and still starts no program', () => {
+  const other = repository({ '.claude/settings.json': {} });
+  other.write({ '~/ignore': 'web\n', 'web/.claude/settings.json': {} });
+  const config = [
+    ['core.excludesFile', other.locate('~/ignore')],
+    ['core.fsmonitor', `touch ${other.locate('~/ran')}`],
+    ['credential.helper', 'store'],
+    ['core.sshCommand', 'ssh -4'],
+  ];
+  const pairs = config.flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, value],
+  ]);
+  const env = { GIT_CONFIG_COUNT: `${config.length}`, ...Object.fromEntries(pairs) };
+  const { stdout, stderr } = other.perms(['diff', '--base', 'main'], { env });
+  expect([stdout, other.exists('~/ran')], stderr).toEqual([expect.stringContaining('0 files changed'), false]);
+});

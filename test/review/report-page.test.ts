@@ -1,7 +1,8 @@
 import { pathToFileURL } from 'node:url';
 import type { Browser, Page } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { CHROMIUM, launchBrowser } from '../support/browser.ts';
+import { profile } from '../support/codex.ts';
 import { example } from '../support/example.ts';
 import { repository } from '../support/repository.ts';
 
@@ -46,6 +47,7 @@ describe.skipIf(!CHROMIUM)('the report in Chromium', () => {
     page.on('dialog', (dialog) => faults.push('a dialog') && dialog.dismiss());
     page.on('request', (request) => request.isNavigationRequest() || faults.push(request.url()));
   }, 120_000);
+  beforeEach(() => page.setViewportSize({ width: 1280, height: 720 }));
   afterEach(() => expect(faults.splice(0)).toEqual([]));
   afterAll(() => browser?.close());
 
@@ -66,8 +68,111 @@ describe.skipIf(!CHROMIUM)('the report in Chromium', () => {
     expect(await details()).toContain('release.sh');
     await button('Codex').click();
     expect(await details()).toContain('In Claude Code: deny');
+  });
+
+  test('undoes each step with Back', async () => {
+    await open(planner);
+    await button(/^deploy\/: /).click();
+    await button('deploy/release.sh: deny').click();
+    await button('Codex').click();
+    await page.goBack();
+    await expect.poll(() => page.locator('.question').innerText()).toContain('Claude Code');
+    await page.goBack();
+    await expect.poll(details).toContain('Open a folder');
     await page.goBack();
     await expect.poll(trail).toEqual(['project']);
+  });
+
+  test('finds a path as a rule spells it, and says what a filter hides', async () => {
+    await open(planner);
+    await page.getByRole('searchbox').fill('/deploy/release');
+    expect(await details()).toContain('1 matching file');
+    await button(/^allow \d/).click();
+    await button('The filter "allow" hides 1 matching file').click();
+    expect(await details()).toContain('release.sh');
+  });
+
+  test('finds the rule that decides a typed command, and gives the default for the rest', async () => {
+    await open(`${planner}#tab=commands&q=git push origin main`);
+    await page.locator('summary').first().click();
+    expect(await page.locator('section').first().innerText()).toMatch(/git push origin main.*Bash\(git push \*\)/s);
+    await page.getByRole('searchbox').fill('docker run');
+    expect(await page.locator('summary').allInnerTexts()).toEqual([
+      expect.stringMatching(/no rule matches.*ask.*sandbox/s),
+    ]);
+  });
+
+  test('keeps the buttons in place when the question changes', async () => {
+    await open(planner);
+    const before = await button('Script').boundingBox();
+    await button('Script').click();
+    expect(await button('Script').boundingBox()).toEqual(before);
+  });
+
+  test('brings an answer into view on a phone', async () => {
+    await page.setViewportSize({ width: 390, height: 700 });
+    const bottomOfAnswer = () => page.locator('aside h2').evaluate((title) => title.getBoundingClientRect().bottom);
+    await open(`${planner}#in=deploy`);
+    await button('deploy/release.sh: deny').click();
+    expect(await bottomOfAnswer()).toBeLessThan(600);
+    await open(planner);
+    await page.getByRole('searchbox').fill('release');
+    expect(await bottomOfAnswer()).toBeLessThan(650);
+  });
+
+  test('calls a removed deny removed, and shows the map of the agent that changed', async () => {
+    const config = (access) => profile({ '.': 'read', src: access });
+    const repo = repository({
+      'src/a.ts': '',
+      '.claude/settings.json': { permissions: { deny: ['Bash(helm *)'] } },
+      '.codex/config.toml': config('read'),
+    });
+    repo.write({ '.claude/settings.json': {}, '.codex/config.toml': config('write') });
+    await open(reportOf(repo, '--base', 'main'));
+    expect(await page.locator('.removed', { hasText: 'helm' }).innerText()).toMatch(/^Removed deny\s+Bash\(helm/);
+    await button('Show on the map').click();
+    expect(await page.locator('.question').innerText()).toContain('Codex');
+    expect(await button('src/a.ts: widens').isVisible()).toBe(true);
+  });
+
+  describe('with many large files beside small ones', () => {
+    let url: string;
+    beforeAll(() => {
+      const large = Array.from({ length: 260 }, (_, index) => [`src/${index}.ts`, 'x'.repeat(30_000)]);
+      const settings = { permissions: { deny: ['Edit(/Dockerfile)', 'Edit(/fly.toml)'] } };
+      const files = { ...Object.fromEntries(large), Dockerfile: '', 'fly.toml': '', '.claude/settings.json': settings };
+      url = reportOf(repository(files, { commit: false }));
+    });
+
+    test('shows every deny', async () => {
+      await open(url);
+      const { width, height } = await page.locator('.tile .red').boundingBox();
+      expect(Math.min(width, height)).toBeGreaterThanOrEqual(4);
+    });
+
+    test("lists a folder's own files after a search that began among small ones", async () => {
+      await open(url);
+      await button(/small files in/).click();
+      await page.getByRole('searchbox').fill('src/7.ts');
+      await page.keyboard.press('Enter');
+      await page.getByRole('searchbox').fill('');
+      expect(await details()).toMatch(/^src\/\n(?!.*Dockerfile)/s);
+    });
+
+    test('returns to the same place in a long list', async () => {
+      await open(url);
+      await button(/^ask \d/).click();
+      await button('Show more').click();
+      const row = page.locator('aside .row').nth(150);
+      await row.scrollIntoViewIfNeeded();
+      const [list, box] = [await details(), await row.boundingBox()];
+      for (const back of [() => button('Back to the list').click(), () => page.goBack()]) {
+        await row.click();
+        await back();
+        await expect.poll(details).toBe(list);
+        expect(await row.boundingBox()).toEqual(box);
+      }
+    });
   });
 
   test('searches, filters by the legend, and colours by coverage', async () => {

@@ -49,6 +49,7 @@ export function ruleExamples(settings: ClaudeSettings, context: Context): RuleEx
     rule,
     calls: callsOf(rule, context),
     isException: /^\w+\(!/.test(rule.text),
+    commandForms: () => (rule.tool === 'Bash' ? commandPattern(rule.content ?? '*').forms : []),
   }));
 }
 

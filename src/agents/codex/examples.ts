@@ -3,6 +3,7 @@
 import type { Context } from '../../model/agent.ts';
 import { bash, type Call, NEW_FILE, type RuleExamples } from '../../model/call.ts';
 import { examplePath } from '../../patterns/glob.ts';
+import { literal, STAR } from '../../patterns/wildcard.ts';
 import { commandLine } from '../../shell/word.ts';
 import { resolvePath } from '../../util/paths.ts';
 import { anchorsOf, hidingGlobs, workspaceRoots } from './decide/sandbox.ts';
@@ -35,6 +36,11 @@ export function ruleExamples(settings: CodexSettings, context: Context): RuleExa
   return settings.rules.map((rule) => ({
     rule,
     calls: isCommandRule(rule) ? commandCalls(rule, 1) : pathCalls(rule, roots, context),
+    commandForms: () =>
+      (isCommandRule(rule) ? commandCalls(rule, MOST_SAMPLES) : []).flatMap(({ target }) => [
+        literal(target),
+        [...literal(`${target} `), STAR],
+      ]),
   }));
 }
 

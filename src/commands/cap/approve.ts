@@ -3,9 +3,10 @@
 import { delimiter, resolve } from 'node:path';
 import { chooseAgents } from '../../agents/index.ts';
 import { refuseUnsafeCommand } from '../../cap/command.ts';
-import { freeze, isExecutable, isFile, isScript, scriptsOf } from '../../cap/frozen.ts';
+import { freeze, isExecutable, isFile, isScript, scriptsOf, sha256 } from '../../cap/frozen.ts';
 import { type Approval, Job, jobNames } from '../../cap/job.ts';
-import { isTableFile, readTargets } from '../../cap/targets.ts';
+import { readTargets } from '../../cap/targets.ts';
+import { freezeTree } from '../../cap/tree.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
 import { Session } from '../../model/session.ts';
 import { SCOPES } from '../../model/settings.ts';
@@ -13,9 +14,9 @@ import { commandLine } from '../../shell/word.ts';
 import { groupBy } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
 import { isAbsolute, relativeInside, resolvePath } from '../../util/paths.ts';
-import { count, sample } from '../../util/words.ts';
+import { sample } from '../../util/words.ts';
 import { openWorkspace, userPath, type Workspace } from '../shared/workspace.ts';
-import { type JobOptions, readUserFile, refuseNested } from './open.ts';
+import { type JobOptions, listPath, readUserFile, refuseNested } from './open.ts';
 
 const SHOWN_TARGETS = 5;
 
@@ -25,8 +26,10 @@ interface ApproveOptions extends JobOptions {
   readonly max?: number | undefined;
   readonly column?: string | undefined;
   readonly envFile?: string | undefined;
-  /** More files that must not change, such as a template. */
+  /** Files outside the repository that must not change either. */
   readonly freeze?: readonly string[] | undefined;
+  /** Files, folders and globs of the repository that may change. */
+  readonly unfreeze?: readonly string[] | undefined;
 }
 
 export interface Proposal {
@@ -38,6 +41,9 @@ export interface Proposal {
   readonly used: number;
   readonly command: string;
   readonly frozen: readonly string[];
+  /** How many more files of the repository are frozen. */
+  readonly othersFrozen: number;
+  readonly unfrozen: readonly string[];
   readonly warnings: readonly string[];
 }
 
@@ -85,10 +91,7 @@ export async function prepareApproval(options: ApproveOptions): Promise<{ propos
   const { root } = snapshot;
   refuseNested(root, cwd);
   const job = await Job.open(root, options.job);
-  const { targets, repeats } = readTargets(
-    readUserFile(options.targets, cwd),
-    isTableFile(options.targets) || column ? { column } : undefined,
-  );
+  const { targets, warnings: ofList } = readTargets(readUserFile(options.targets, cwd), column);
   const max = options.max ?? targets.length;
   if (!Number.isSafeInteger(max) || max < 0) throw new PermsError('--max takes a whole number');
 
@@ -108,6 +111,9 @@ export async function prepareApproval(options: ApproveOptions): Promise<{ propos
   const missing = given.find((location) => !isFile(location));
   if (missing) throw new PermsError(`there is no file ${missing}`);
   const frozen = freeze(root, [...ownProgram(workspace, command[0] ?? '', folders), ...scripts, ...given]);
+  const unfrozen = (options.unfreeze ?? []).map((path) => userPath(workspace, path) || '**');
+  const [tree, list] = [freezeTree(root, unfrozen), listPath(root, options)];
+  const treeText = JSON.stringify(tree);
   const approval: Approval = {
     version: 1,
     max,
@@ -115,21 +121,22 @@ export async function prepareApproval(options: ApproveOptions): Promise<{ propos
     folder,
     path: folders.join(delimiter),
     frozen,
+    tree: { digest: sha256(treeText), list, unfrozen },
     envFile,
     column,
     targets,
   };
 
-  const unfrozen = command
-    .slice(1)
-    .filter((word) => isFile(resolvePath(cwd, word)) && !Object.hasOwn(frozen, userPath(workspace, word)));
+  const outside = command.slice(1).filter((word) => {
+    const path = userPath(workspace, word);
+    return isAbsolute(path) && isFile(path) && !Object.hasOwn(frozen, path);
+  });
   const clash = [...groupBy(targets, (target) => target.toLowerCase()).values()].find(({ length }) => length > 1);
   const warnings = [
-    scripts.length === 0 &&
-      'No script of this command was found, so none is frozen. If it runs code that can be edited, name that with --freeze.',
-    repeats > 0 && `${options.targets} repeats ${count(repeats, 'target')}. Each counts once.`,
+    ...ofList,
     clash && `${sample(clash)} differ only in letter case, and count as different targets.`,
-    unfrozen.length > 0 && `${sample(unfrozen)} can still change. If the command reads it, add --freeze.`,
+    outside.length > 0 &&
+      `${sample(outside)} lies outside the repository, and can still change. If the command reads it, add --freeze.`,
     ...(await bypassWarnings(workspace, envFile)),
   ].filter((each) => typeof each === 'string');
   // If an approved job's ledger is missing, this throws. An empty new one would let done targets be repeated.
@@ -145,7 +152,9 @@ export async function prepareApproval(options: ApproveOptions): Promise<{ propos
     used,
     command: commandLine(command),
     frozen: Object.keys(frozen),
+    othersFrozen: Object.keys(tree).filter((path) => path !== list && !Object.hasOwn(frozen, path)).length,
+    unfrozen,
     warnings,
   };
-  return { proposal: withoutSecrets(proposal), save: () => job.approve(approval) };
+  return { proposal: withoutSecrets(proposal), save: () => job.approve(approval, treeText) };
 }

@@ -7,9 +7,12 @@ const JOB = { type: 'string', demandOption: true, describe: "The job's name" } a
 const TARGETS = {
   type: 'string',
   demandOption: true,
-  describe: 'A file with one target a line, or a CSV file',
+  describe: 'A file with one target a line, a CSV file or a JSON array',
 } as const;
-const COLUMN = { ...TEXT, describe: 'The name or number of the CSV column' } as const;
+const COLUMN = {
+  ...TEXT,
+  describe: "The name or number of the CSV column, or the key in each of JSON's objects",
+} as const;
 
 /** What follows `--`, exactly as it was typed. */
 function afterDashes(): string[] {
@@ -38,7 +41,13 @@ const approve = command({
           type: 'string',
           array: true,
           nargs: 1,
-          describe: 'Another file that must not change, such as a template',
+          describe: 'A file outside the repository that must not change either',
+        },
+        unfreeze: {
+          type: 'string',
+          array: true,
+          nargs: 1,
+          describe: 'A file, folder or glob that may change. The command must not load it',
         },
         yes: { type: 'boolean', alias: 'y', describe: 'Do not ask' },
       })

@@ -6,8 +6,9 @@ import type { CommonOptions } from '../../model/api.d.ts';
 import type { SourceFile } from '../../model/settings.ts';
 import { LOCK_FILE } from '../../project/lock.ts';
 import { LOCAL_STORE } from '../../project/store.ts';
-import { refuseOversize } from '../../repo/disk.ts';
+import { realFolder, refuseOversize } from '../../repo/disk.ts';
 import { PermsError, systemErrorCode } from '../../util/errors.ts';
+import { relativeInside } from '../../util/paths.ts';
 import { findFolders } from '../shared/workspace.ts';
 
 export interface JobOptions extends CommonOptions {
@@ -37,6 +38,12 @@ export async function rootOf({ cwd: given }: CommonOptions): Promise<string> {
 
 export async function openJob(options: JobOptions): Promise<Job> {
   return Job.open(await rootOf(options), options.job);
+}
+
+/** Where the file of targets really lies: from the root, or absolute outside it. */
+export function listPath(root: string, { cwd = '.', targets }: CommonOptions & { readonly targets: string }): string {
+  const location = realFolder(resolve(cwd, targets));
+  return relativeInside(root, location) ?? location;
 }
 
 /** Refuses text that is not UTF-8, since decoding it would silently change a target or a key. */

@@ -5,13 +5,14 @@ import { AGENTS } from '../../agents/index.ts';
 import { isRunning } from '../../cap/ledger.ts';
 import { actOn, commandBreach, fileBreach, listBreach, type Stop, totalBreach, unapproved } from '../../cap/run.ts';
 import { isTableFile, readTargets } from '../../cap/targets.ts';
+import { FileWatch } from '../../cap/tree.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
 import { secretKind } from '../../catalog/secrets.ts';
 import { SCOPES } from '../../model/settings.ts';
 import { PermsError } from '../../util/errors.ts';
 import { relativeInside, resolvePath } from '../../util/paths.ts';
 import { openWorkspace, userPath } from '../shared/workspace.ts';
-import { type JobOptions, openJob, readUserFile } from './open.ts';
+import { type JobOptions, listPath, openJob, readUserFile } from './open.ts';
 
 interface RunOptions extends JobOptions {
   readonly targets: string;
@@ -69,10 +70,10 @@ export async function runJob(options: RunOptions): Promise<RunResult> {
   const approval = job.approval();
   if (!approval) return { ...nothing, breach: unapproved(job.name) };
   const approved = new Set(approval.targets);
-  const table =
-    isTableFile(options.targets) || options.column ? { column: options.column ?? approval.column } : undefined;
+  const column = options.column ?? (isTableFile(options.targets) ? approval.column : undefined);
   const read = async (): Promise<readonly string[]> =>
-    readTargets(readUserFile(options.targets, options.cwd), table, approved).targets;
+    readTargets(readUserFile(options.targets, options.cwd), column, approved).targets;
+  const files = new FileWatch(job, approval, listPath(job.root, options));
   const targets = await read().catch(async (error: unknown) => {
     await refuseHiddenList(options, approval.envFile);
     throw error;
@@ -86,12 +87,13 @@ export async function runJob(options: RunOptions): Promise<RunResult> {
     const breach =
       offList ??
       commandBreach(approval, options.command) ??
-      fileBreach(job.root, approval) ??
+      fileBreach(files, ledger) ??
       totalBreach(approval, ledger, todo.length);
     if (breach) return { ...nothing, total: ledger.attempts.size, max, breach: withoutSecrets(breach) };
     const acted = dryRun
       ? { done: todo.length }
-      : await actOn(job.root, approval, ledger, todo, {
+      : await actOn(job, approval, ledger, todo, {
+          files,
           secrets: approval.envFile ? parseEnv(readUserFile(approval.envFile, job.root).text) : {},
           onTarget: (index) => options.onProgress?.(`${options.job}: ${index + 1} of ${todo.length}`),
           onOutput: (text) => options.onOutput?.(withoutSecrets(text)),

@@ -1,7 +1,8 @@
 // `perms cap status` and `perms cap settle`: show the targets whose outcome is unknown, and record what happened to them.
-import { changedFile } from '../../cap/frozen.ts';
+
 import { type Approval, Job, jobNames } from '../../cap/job.ts';
 import { isRunning } from '../../cap/ledger.ts';
+import { FileWatch } from '../../cap/tree.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
 import type { CommonOptions } from '../../model/api.d.ts';
 import { commandLine } from '../../shell/word.ts';
@@ -39,8 +40,9 @@ function requireApproval(job: Job): Approval {
 }
 
 function statusOf(job: Job): Promise<JobStatus> {
-  const { command, targets, max, frozen } = requireApproval(job);
-  return job.withLedger('read', ({ attempts }) => {
+  const approval = requireApproval(job);
+  const { command, targets, max, tree } = approval;
+  return job.withLedger('read', ({ attempts, outputs }) => {
     const open = [...attempts.values()].filter(({ state }) => state !== 'done');
     return {
       job: job.name,
@@ -54,7 +56,7 @@ function statusOf(job: Job): Promise<JobStatus> {
       })),
       total: attempts.size,
       max,
-      changed: changedFile(job.root, frozen),
+      changed: new FileWatch(job, approval, tree?.list).changed(outputs),
     };
   });
 }

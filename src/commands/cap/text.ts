@@ -14,14 +14,16 @@ function settleHint(job: string): string {
   return `A person checks what happened, then runs \`perms cap settle ${job} TARGET\` with --done or --retry.`;
 }
 
-export function renderProposal({ job, targets, examples, max, used, command, frozen }: Proposal): string[] {
+export function renderProposal(proposal: Proposal): string[] {
+  const { job, targets, examples, max, used, command, frozen, othersFrozen, unfrozen } = proposal;
+  const rest = `the ${frozen.length > 0 ? 'rest of the ' : ''}repository (${count(othersFrozen, 'file')})`;
   const more = targets > examples.length ? ` and ${digits(targets - examples.length)} more` : '';
   return [
     `Job      ${job}`,
     `Targets  ${digits(targets)}: ${examples.join(', ')}${more}`,
     `Command  ${command}`,
     `Total    at most ${count(max, 'action')}, one a target${used > 0 ? `, counting ${digits(used)} from earlier runs` : ''}`,
-    ...(frozen.length > 0 ? [`Frozen   ${sample(frozen, 8)}`] : []),
+    `Frozen   ${frozen.length > 0 ? `${sample(frozen, 8)}, and ` : ''}${rest}${unfrozen.length > 0 ? `, except ${sample(unfrozen, 8)}` : ''}`,
   ];
 }
 

@@ -2,7 +2,8 @@
 
 import { AGENTS } from '../../agents/index.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
-import { ChangeSet } from '../../project/change-set.ts';
+import { generatedFiles } from '../../model/manifest.ts';
+import { ChangeSet, removeDrafts } from '../../project/change-set.ts';
 import { formatTexts, optOutTexts } from '../../project/formatted.ts';
 import { findFormatters } from '../../project/formatters.ts';
 import { stopIgnoring } from '../../project/git-exclude.ts';
@@ -20,6 +21,8 @@ export async function remove(options: Pick<InitOptions, 'cwd' | 'dryRun' | 'loca
   const { configFile, lockFile, policyFile, newConfig, isLocal } = storeFor(options.local);
   const result = { version: 1, dryRun: options.dryRun ?? false, agents: [] } as const;
   const lock = await readLock(snapshot, AGENTS, lockFile);
+  const own = [configFile, lockFile, policyFile, ...AGENTS.flatMap(({ manifest }) => generatedFiles(manifest))];
+  if (!options.dryRun) removeDrafts(snapshot, [...new Set([...own, ...(lock?.entries ?? []).map(({ file }) => file)])]);
   if (!lock)
     return {
       ...result,

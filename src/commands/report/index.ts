@@ -10,11 +10,21 @@ import { ruleJson } from '../../model/entry.ts';
 import type { Session } from '../../model/session.ts';
 import type { Rule } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
+import { VERDICTS } from '../../model/verdict.ts';
+import { exampleOf } from '../../patterns/wildcard.ts';
 import { ownCommands } from '../../policy/commands/own.ts';
 import { diskSize } from '../../repo/disk.ts';
 import { hasFolder } from '../../repo/listing.ts';
 import { withoutIgnored, workingTree } from '../../repo/working-tree.ts';
-import type { Access, ReportCommand, ReportData, ReportReview, Ruling, Rulings } from '../../review/report/types.ts';
+import type {
+  Access,
+  CommandRules,
+  ReportCommand,
+  ReportData,
+  ReportReview,
+  Ruling,
+  Rulings,
+} from '../../review/report/types.ts';
 import { configOf, entryOf, type Side, sessionsOf, sideOf } from '../../review/side.ts';
 import { examplesOf } from '../../review/tests/probes.ts';
 import { commandLine } from '../../shell/word.ts';
@@ -59,9 +69,12 @@ class RulingTable {
         const decision = session.decide(call);
         const { verdict, certain, reason, isConfined, rule, beaten = [] } = decision;
         const lift = liftOf(pathLift(entryOf(side, rule), call, decision), beaten.map(describe), call);
-        const ruling = { verdict, certain, reason, isConfined, rule: rule && describe(rule), lift };
-        return getOrCreate(this.indexes, JSON.stringify(ruling), () => this.rulings.push(ruling) - 1);
+        return this.indexOf({ verdict, certain, reason, isConfined, rule: rule && describe(rule), lift });
       });
+  }
+
+  indexOf(ruling: Ruling): number {
+    return getOrCreate(this.indexes, JSON.stringify(ruling), () => this.rulings.push(ruling) - 1);
   }
 }
 
@@ -86,6 +99,23 @@ function exampleCommands(session: Session, side: Side): string[] {
   return examplesOf(session)
     .filter(({ rule }) => entryOf(side, rule)?.origin !== 'gate')
     .flatMap(({ calls: [call] }) => (call?.kind === 'bash' ? call.target : []));
+}
+
+function commandRulesOf(session: Session, side: Side, table: RulingTable): CommandRules {
+  const rules = examplesOf(session)
+    .filter(({ rule, calls }) => calls[0]?.kind === 'bash' && session.settings.rules.includes(rule))
+    .sort((a, b) => VERDICTS.indexOf(b.rule.verdict) - VERDICTS.indexOf(a.rule.verdict))
+    .map(({ rule, calls, commandForms }) => {
+      // A setting can change what a rule does, as when prompts are refused.
+      const decided = session.decide(calls[0] as Call);
+      const { verdict, isConfined } = decided.rule === rule ? decided : { verdict: rule.verdict, isConfined: false };
+      const ruling = { verdict, isConfined, certain: true, reason: 'the strictest rule that matches' };
+      return {
+        forms: (commandForms?.() ?? []).map((form) => exampleOf(form, '\0').split('\0')),
+        ruling: table.indexOf({ ...ruling, rule: ruleJson(rule, side.lock?.entries ?? []) }),
+      };
+    });
+  return { rules, otherwise: table.deciderFor([session], side)({ kind: 'bash', target: 'other-command' })[0] ?? 0 };
 }
 
 type Listed = Omit<ReportCommand, 'rulings'>;
@@ -184,6 +214,7 @@ export async function report(options: ReportOptions = {}): Promise<ReportData> {
     files,
     toTest: steps?.toTest ?? [],
     commands,
+    commandRules: sessions.map((session) => commandRulesOf(session, head, table)),
     rulings: table.rulings,
     review: review && { ...review, changes: review.changes.filter(({ agent }) => isChosen(agent)) },
     notes: [...new Set(notes)],

@@ -110,5 +110,7 @@ function looksLikeReport(head: string): boolean {
   const syntax = syntaxOf(head);
   if (syntax === 'xml') return /<coverage\s[^<>]*(line-rate|generated|clover)=|JACOCO|<sessioninfo\s/.test(head);
   if (syntax !== 'json') return syntax !== undefined;
-  return /"(statementMap|executed_lines|branch_coverage|simplecov_version)"|"lines":\s*\{\s*"total"/.test(head);
+  return /"(statementMap|executed_lines|branch_coverage|simplecov_version|covered_percent)"|"lines":\s*\{\s*"total"/.test(
+    head,
+  );
 }

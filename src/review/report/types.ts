@@ -1,4 +1,4 @@
-// The data that the page is given. Every verdict is worked out beforehand, so the page needs no rule matching.
+// The data that the page is given. Every verdict is worked out beforehand.
 
 import type { FileKind } from '../../facts/file-kind.ts';
 import type { Change } from '../../model/api.d.ts';
@@ -48,6 +48,14 @@ export interface ReportCommand {
   readonly rulings: Rulings;
 }
 
+/** One agent's command rules, so that a search can find the one that matches a typed line. */
+export interface CommandRules {
+  /** The strictest come first. A form is a list of texts, with any text between each two. */
+  readonly rules: readonly { readonly forms: readonly (readonly string[])[]; readonly ruling: number }[];
+  /** The ruling on a command that no rule matches. */
+  readonly otherwise: number;
+}
+
 /** Changed files that a reviewer should look at, for one reason. */
 export interface Concern {
   readonly title: string;
@@ -68,6 +76,7 @@ export interface ReportData {
   readonly files: readonly ReportFile[];
   readonly toTest: readonly FileToTest[];
   readonly commands: readonly ReportCommand[];
+  readonly commandRules: readonly CommandRules[];
   readonly rulings: readonly Ruling[];
   readonly review?: ReportReview | undefined;
   readonly notes: readonly string[];

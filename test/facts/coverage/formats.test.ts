@@ -75,3 +75,17 @@ test('SimpleCov: a suite that last ran long ago does not count', async () => {
   expect(figures).toEqual({ 'lib/a.rb': '1/2' });
   expect(warnings).toEqual([expect.stringContaining('suite Old')]);
 });
+
+const method =
+  '<methods><method name="a"><lines><line number="1" hits="1"/><line number="2" hits="0"/></lines></method></methods>';
+test.each([
+  [
+    'Cobertura with lines only under methods',
+    `<coverage line-rate="0.5"><packages><package><classes><class filename="lib/a.rb">${method}<lines/></class></classes></package></packages></coverage>`,
+  ],
+  ['simplecov-json', { files: [{ filename: '/ci/lib/a.rb', covered_percent: 50, coverage: { lines: [1, 0, null] } }] }],
+  ['an older simplecov-json', { files: [{ filename: '/ci/lib/a.rb', covered_percent: 50, coverage: [1, 0, null] }] }],
+])('%s is found and read', async (_, report) => {
+  const name = typeof report === 'string' ? 'coverage/coverage.xml' : 'coverage/coverage.json';
+  expect((await project(['lib/a.rb'], { [name]: report }).measure()).figures).toEqual({ 'lib/a.rb': '1/2' });
+});

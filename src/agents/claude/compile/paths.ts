@@ -8,6 +8,7 @@ import { escapePattern, patternGlob } from '../../../patterns/path-pattern.ts';
 import { regions } from '../../../patterns/regions.ts';
 import { isInHome } from '../../../policy/lookup.ts';
 import { PermsError } from '../../../util/errors.ts';
+import { shareOf } from '../../../util/paths.ts';
 import { count } from '../../../util/words.ts';
 import { globsExcluding, lossesOf } from '../../shared/globs-excluding.ts';
 import { spellPattern } from '../settings/gitignore.ts';
@@ -87,7 +88,8 @@ export function anyBut(letters: readonly string[]): string {
  */
 export function absoluteRules(wanted: readonly PathEntry[], file: string, tree: Snapshot): Compiled {
   const root = spellPattern(escapePattern(ruleSpelling(tree.root)));
-  if (!root.isExact)
+  // How a rule spells a network share has not been recorded.
+  if (!root.isExact || shareOf(tree.root))
     throw new PermsError(`no rule can name the folder ${tree.root}`, 'move the repository to a plainer path');
   const losses: Loss[] = [];
   const entries = wanted.flatMap((entry): RuleEntry[] => {

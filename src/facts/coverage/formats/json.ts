@@ -28,6 +28,8 @@ export async function readJsonReport(path: string): Promise<Report | undefined> 
   // Jest's --json output has the same data under one key.
   if (isRecord(json.coverageMap)) return readIstanbulFinal(json.coverageMap);
   if (isRecord(json.meta) && isRecord(json.coverage)) return readSimpleCov({ all: json });
+  if (Array.isArray(json.files) && json.files.some((file) => isRecord(file) && 'coverage' in file))
+    return readSimpleCovJson(json, json.files);
   const values = Object.values(json);
   const some = (key: string): boolean => values.some((value) => isRecord(value) && isRecord(value[key]));
   if (values.length === 0 || some('statementMap') || some('data')) return readIstanbulFinal(json);
@@ -122,6 +124,16 @@ function readSimpleCov(json: JsonObject): Report {
     Array.from(groupBy(all, (lines) => lines.length).values(), (same) => ({ path, tally: tallyOfRuns(same) })),
   );
   return { format: 'simplecov', files, madeAt: timeOf(newest), notes };
+}
+
+/** The gem simplecov-json lists the files in an array. */
+function readSimpleCovJson({ timestamp }: JsonObject, files: readonly unknown[]): Report {
+  const entries = files.map((each) => {
+    const { filename, coverage } = objectOf(each, 'an item of "files"');
+    if (typeof filename !== 'string') throw new Malformed('an item of "files" has no filename');
+    return [filename, coverage];
+  });
+  return readSimpleCov({ all: { timestamp, coverage: Object.fromEntries(entries) } });
 }
 
 function tallyOfRuns(runs: readonly Lines[]): Tally {

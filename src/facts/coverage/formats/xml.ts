@@ -101,17 +101,22 @@ function coberturaReader(root: Attributes): XmlReader {
   // One file can be spread over several classes.
   const files = new Map<string, Hits>();
   let hits: Hits | undefined;
+  let lines: Record<'own' | 'ofMethods', Attributes[]> = { own: [], ofMethods: [] };
   let inMethods = false;
   return {
     open(name, attributes) {
       if (name === 'class') {
         hits = getOrCreate(files, required(attributes.filename, 'the filename of a <class>'), () => new Map());
+        lines = { own: [], ofMethods: [] };
       } else if (name === 'methods') inMethods = true;
-      // A method repeats lines of its class. Istanbul puts its declaration there, which it does not count as a line.
-      else if (name === 'line' && hits && !inMethods) addLine(hits, attributes.number, attributes.hits);
+      else if (name === 'line') lines[inMethods ? 'ofMethods' : 'own'].push(attributes);
     },
     close(name) {
       if (name === 'methods') inMethods = false;
+      if (name !== 'class' || !hits) return;
+      // A method mostly repeats lines of its class, and Istanbul adds its declaration, which it does not count. So
+      // a method's lines count only where the class lists none.
+      for (const line of lines.own.length > 0 ? lines.own : lines.ofMethods) addLine(hits, line.number, line.hits);
     },
     text(text, parent) {
       if (parent === 'source' && text.trim() !== '') sources.push(text.trim());

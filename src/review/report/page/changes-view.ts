@@ -1,10 +1,11 @@
 // The Changes tab: what `perms diff` found since the base.
 import type { Change } from '../../../model/api.d.ts';
+import { sumOf } from '../../../util/collections.ts';
 import { count } from '../../../util/words.ts';
 import type { Concern, ReportReview } from '../types.ts';
 import { data, itemAt, root } from './data.ts';
 import { badge, type Child, h, pagedList, prose, ruleCard } from './dom.ts';
-import { EFFECT_SHADES, LENSES } from './lenses.ts';
+import { EFFECT_SHADES, LENSES, tallyOf } from './lenses.ts';
 import { queryMatcher, type State, state, update } from './state.ts';
 
 function showOnMap(view: Partial<State>): void {
@@ -24,7 +25,29 @@ function pathList(paths: readonly string[], agent = state.agent): HTMLElement {
   });
 }
 
-function changeCard({ effect, agent: id, kind, summary, example, cause, files = [] }: Change): HTMLElement {
+function causeCard({ cause, rule, kind }: Change): Child {
+  if (!cause) return undefined;
+  const card = ruleCard(cause, cause.side === 'base' ? ', before this change' : '', kind !== 'policy');
+  if (rule) card.prepend(h('strong', {}, `${rule.status === 'added' ? 'Added' : 'Removed'} ${rule.verdict}`));
+  card.classList.toggle('removed', rule?.status === 'removed');
+  return card;
+}
+
+/** The agent whose map has most to show: the files that widen, or else those that change. A tie keeps the present one. */
+function changedAgent(): number {
+  const lens = LENSES.find(({ id }) => id === 'change') ?? state.lens;
+  const weightOf = (agent: number): number =>
+    sumOf(tallyOf(data.files, lens, agent), ({ shade, amount }) =>
+      shade === EFFECT_SHADES.widens ? amount * data.files.length : shade === EFFECT_SHADES.narrows ? amount : 0,
+    );
+  return [...data.agents.keys()].reduce(
+    (best, agent) => (weightOf(agent) > weightOf(best) ? agent : best),
+    state.agent,
+  );
+}
+
+function changeCard(change: Change): HTMLElement {
+  const { effect, agent: id, kind, summary, example, files = [] } = change;
   const agent = data.agents.findIndex((each) => each.id === id);
   const owner = kind === 'policy' ? 'Team policy' : data.agents[agent]?.title;
   const examples = Object.entries(files.length === 1 ? {} : (example ?? {})).map(([call, target]) =>
@@ -42,7 +65,7 @@ function changeCard({ effect, agent: id, kind, summary, example, cause, files = 
       h('span', { class: 'muted' }, owner),
     ),
     examples,
-    cause && ruleCard(cause, cause.side === 'base' ? ', before this change' : '', kind !== 'policy'),
+    causeCard(change),
     files.length > 1 ? h('details', {}, h('summary', {}, count(files.length, 'file')), paths) : paths,
   );
 }
@@ -61,7 +84,7 @@ export function changesView({ ref, commit, changes, concerns }: ReportReview): C
     const amount = changes.filter((change) => change.effect === effect).length;
     return amount > 0 ? badge(shade, `${shade.label}: ${amount}`) : [];
   });
-  const toMap = (): void => showOnMap({ folder: root, selected: undefined });
+  const toMap = (): void => showOnMap({ agent: changedAgent(), folder: root, selected: undefined });
   return [
     h('h2', {}, `Since ${ref} `, h('code', { class: 'muted' }, commit.slice(0, 7))),
     h(

@@ -5,7 +5,7 @@ import { data, type Item, leaves, pathFromRoot, rulingOf } from './data.ts';
 import { badge, bar, type Child, h, pagedList, reasonView, refill, swatch, verdictBadge } from './dom.ts';
 import { LENSES, tallyOf } from './lenses.ts';
 import { drawMap, map, readout } from './map.ts';
-import { fileFilter, reveal, state, update, zoomTo } from './state.ts';
+import { closeFile, fileFilter, queryMatcher, reveal, state, update, zoomTo } from './state.ts';
 import { byRank, droppedStep, isRanked, liftStep, testFigures, testStep } from './steps.ts';
 
 const controls = h('div', { class: 'controls' });
@@ -76,7 +76,7 @@ function fileView({ name, parent }: Item, file: ReportFile): Child[] {
   if (total > 0) facts.push(`${percent(covered, total)}% covered (${digits(covered)} of ${digits(total)})`);
   const concerns = data.review?.concerns.filter(({ paths }) => paths.includes(file.path)) ?? [];
   return [
-    h('button', { class: 'link', click: () => update({ selected: undefined }) }, '← Back to the list'),
+    h('button', { class: 'link', click: closeFile }, '← Back to the list'),
     h('h2', {}, !!parent?.path && h('span', { class: 'muted' }, `${parent.path}/`), name),
     h('p', { class: 'muted' }, facts.join(' · ')),
     ...concerns.map(({ title }) => h('p', { class: 'note' }, title)),
@@ -117,13 +117,25 @@ export function matchingItems(): Item[] | undefined {
   return state.lens.id === 'coverage' ? byRank(matches) : matches;
 }
 
+/** The files that the search finds, and that the legend's filter keeps out of its results. */
+function filteredOut(shown: number): Child {
+  const matches = queryMatcher();
+  const hidden =
+    state.only && state.query.trim() !== '' ? leaves.filter(({ path }) => matches(path)).length - shown : 0;
+  const text = `The filter "${state.only?.label}" hides ${count(hidden, 'matching file')}. Clear it →`;
+  return hidden > 0 && h('button', { class: 'link', click: () => update({ only: undefined }) }, text);
+}
+
 function panelContents(): Child[] {
   const { selected, folder, unfolded } = state;
   if (selected?.file) return fileView(selected, selected.file);
   const matches = matchingItems();
   if (matches) {
+    const hint = filteredOut(matches.length);
+    const none = hint ? `No match is "${state.only?.label}"` : 'No file matches';
     return [
-      h('h2', { role: 'status' }, matches.length === 0 ? 'No file matches' : count(matches.length, 'matching file')),
+      h('h2', { role: 'status' }, matches.length === 0 ? none : count(matches.length, 'matching file')),
+      hint,
       pagedList(matches, (item) => rowOf(item, true)),
     ];
   }
@@ -154,7 +166,6 @@ export function drawFiles(): void {
   refill(controls, switches());
   refill(guide, [h('nav', { class: 'trail', 'aria-label': 'Folders' }, trail), legend()]);
   refill(panel, panelContents(), 0);
-  panel.scrollTop = 0;
   drawMap();
 }
 

@@ -18,6 +18,23 @@ export const HEADER = 19;
 const SMALLEST_TILE = 190;
 const SMALLEST_OPEN_FOLDER = 5200;
 
+/** In pixels, with the gap beside it. */
+const THINNEST_TILE = 10;
+const MOST_WIDENINGS = 60;
+
+const squarify = treemapSquarify.ratio(1.2);
+
+/** The last row of a treemap can be thinner than a pixel, and a deny there would not show. So thin tiles get more weight. */
+function tileVisibly(parent: Placed, x0: number, y0: number, x1: number, y1: number): void {
+  const children = (parent.children ?? []) as (Placed & { value: number })[];
+  for (let round = 0; round < MOST_WIDENINGS; round++) {
+    squarify(Object.assign(parent, { value: sumOf(children, ({ value }) => value) }), x0, y0, x1, y1);
+    const thin = children.filter((tile) => Math.min(tile.x1 - tile.x0, tile.y1 - tile.y0) < THINNEST_TILE);
+    if (thin.length === 0 || thin.length === children.length) return;
+    for (const tile of thin) tile.value *= 1.25;
+  }
+}
+
 const weightOf = ({ items }: Tile): number => sumOf(items, ({ weight }) => weight);
 
 function tilesIn({ children }: Item, scale: number): Tile[] {
@@ -34,7 +51,7 @@ function tilesIn({ children }: Item, scale: number): Tile[] {
 export function layOut(folder: Item, width: number, height: number): Placed[] {
   const tree = hierarchy<Tile>({ items: [folder], children: tilesIn(folder, (width * height) / folder.weight) });
   const top = treemap<Tile>()
-    .tile(treemapSquarify.ratio(1.2))
+    .tile(tileVisibly)
     .size([width, height])
     .round(true)
     .paddingInner(({ depth }) => (depth === 0 ? 4 : 1))

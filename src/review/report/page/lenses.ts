@@ -76,7 +76,7 @@ function changeLens(ref: string): Lens {
 export const LENSES: readonly Lens[] = [
   accessLens('edit', 'Edit', (agent) => `What may ${agent} edit?`),
   accessLens('read', 'Read', (agent) => `What may ${agent} read?`),
-  accessLens('script', 'Script', (agent) => `What could a script that ${agent} runs write?`),
+  accessLens('script', 'Script', (agent) => `What may ${agent}'s scripts write?`),
   ...(data.files.some(({ coverage }) => coverage) ? [coverageLens()] : []),
   ...(data.review ? [changeLens(data.review.ref)] : []),
 ];

@@ -5,7 +5,8 @@ import { commandsView } from './commands-view.ts';
 import { data } from './data.ts';
 import { h, prose, refill } from './dom.ts';
 import { drawFiles, filesView, matchingItems } from './files-view.ts';
-import { onChange, reveal, state, TABS, update, zoomTo } from './state.ts';
+import { keepingPlace } from './places.ts';
+import { closeFile, onChange, reveal, state, TABS, update, zoomTo } from './state.ts';
 
 const { files, commands, review } = data;
 const AMOUNTS: Record<string, number> = {
@@ -50,7 +51,7 @@ function draw(): void {
 function stepBack(): void {
   const { selected, unfolded, query, only, folder, tab } = state;
   if (tab !== 'files') update({ query: '' });
-  else if (selected) update({ selected: undefined });
+  else if (selected) closeFile();
   else if (query || only || unfolded) update({ query: '', only: undefined, unfolded: undefined });
   else if (folder.parent) zoomTo(folder.parent);
 }
@@ -86,5 +87,5 @@ document.body.append(
   ),
   main,
 );
-onChange(draw);
+onChange(keepingPlace(main, draw));
 draw();
