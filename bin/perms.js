@@ -28,7 +28,8 @@ const command = /^[a-z]{1,20}$/.exec(process.argv[2] ?? '')?.[0] ?? 'usage';
 function run(dist) {
   // Any other use of `enforce`, such as a person's at a terminal, goes through the usual parser.
   const isHook = /^enforce --agent \w+$/.test(process.argv.slice(2).join(' ')) && !fstatSync(0).isCharacterDevice();
-  const filename = join(dist, isHook ? 'hook.js' : 'cli.js');
+  const own = isHook ? 'hook.js' : `cli-${command}.js`;
+  const filename = join(dist, existsSync(join(dist, own)) ? own : 'cli.js');
   const bytes = readFileSync(filename);
   const source = bytes.toString(isAscii(bytes) ? 'latin1' : 'utf8');
   // V8 tells sources apart by their length alone, so the name has the hash that opens the bundle.

@@ -1,4 +1,4 @@
-// Writes dist/: the command line and the hook as one script each, and what Node imports as ES modules.
+// Writes dist/: the command line as a few scripts, and what Node imports as ES modules.
 import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -77,10 +77,10 @@ const COMMON = {
 };
 
 /** A function for bin/perms.js to compile. What the source imports dynamically is still evaluated only on demand. */
-async function bundleScript(outdir, name, entry) {
+async function bundleScript(outdir, name, contents) {
   const { outputFiles } = await build({
     ...COMMON,
-    entryPoints: [entry],
+    stdin: { contents, resolveDir: root },
     format: 'cjs',
     supported: { 'dynamic-import': false },
     banner: { js: "(function(require,module,__dirname,__filename){'use strict';" },
@@ -107,12 +107,20 @@ export async function bundleModules(outdir, entryPoints) {
   });
 }
 
+/** These run on every commit or push, and loading the other commands would take a tenth of their time. */
+const QUICK_COMMANDS = ['lint', 'explain', 'diff'];
+
+const alone = (name) => `import { ${name}Command } from './src/commands/${name}/command.ts';
+  import { runCommand } from './src/commands/shared/run.ts';
+  export const main = () => runCommand([${name}Command]);`;
+
 export async function bundle(outdir) {
   const modules = { action: 'src/action/main.ts', library: 'src/index.ts' };
   await Promise.all([
-    bundleScript(outdir, 'cli.js', 'src/cli.ts'),
+    bundleScript(outdir, 'cli.js', "export * from './src/cli.ts';"),
+    ...QUICK_COMMANDS.map((name) => bundleScript(outdir, `cli-${name}.js`, alone(name))),
     // The hook runs before each of an agent's calls, and loading the whole program would take a third of its time.
-    bundleScript(outdir, 'hook.js', 'src/commands/enforce/index.ts'),
+    bundleScript(outdir, 'hook.js', "export * from './src/commands/enforce/index.ts';"),
     bundleModules(outdir, modules),
   ]);
 }

@@ -1,5 +1,5 @@
-import yargs from 'yargs/yargs';
-import { version } from '../package.json';
+// The commands of `perms`. bin/perms.js calls `main`.
+
 import { capCommand } from './commands/cap/command.ts';
 import { checksCommand } from './commands/checks/command.ts';
 import { completionCommand } from './commands/completion/command.ts';
@@ -10,11 +10,9 @@ import { explainCommand } from './commands/explain/command.ts';
 import { initCommand } from './commands/init/command.ts';
 import { lintCommand } from './commands/lint/command.ts';
 import { reportCommand } from './commands/report/command.ts';
-import { EXIT } from './commands/shared/flags.ts';
-import { tell } from './commands/shared/terminal.ts';
+import { runCommand } from './commands/shared/run.ts';
 import { statsCommand } from './commands/stats/command.ts';
 import { testCommand } from './commands/test/command.ts';
-import { PermsError, systemErrorCode } from './util/errors.ts';
 
 const COMMANDS = [
   initCommand,
@@ -31,42 +29,6 @@ const COMMANDS = [
   completionCommand,
 ];
 
-async function parse(): Promise<void> {
-  const args = process.argv.slice(2);
-  // A command's flags depend on the agents. With no command, as in `perms --help`, loading them would only cost time.
-  const agents = args.every((word) => word.startsWith('-')) ? [] : (await import('./agents/index.ts')).AGENTS;
-  await COMMANDS.reduce((parser, add) => add(parser, agents), yargs(args))
-    .scriptName('perms')
-    .usage('Limits what coding agents may do in a repository.\n\nUsage: $0 <command> [options]')
-    .example('$0 init --by-coverage', 'Write rules that follow the coverage report')
-    .example('$0 lint', 'Check the rules that you have')
-    .example('$0 explain deploy/prod.sh', 'May the agent edit this file?')
-    .example('$0 init --help', "A command's own options and examples")
-    .detectLocale(false)
-    .parserConfiguration({ 'dot-notation': false, 'parse-positional-numbers': false })
-    .demandCommand(1, 'name a command; `perms init --by-coverage` is the usual start')
-    .recommendCommands()
-    .strict()
-    .version(version)
-    .alias('help', 'h')
-    .wrap(Math.min(110, process.stdout.columns ?? 110))
-    .fail((message, error) => {
-      throw message ? new PermsError(message.replace(/\s*\n\s*/g, ' '), 'see `perms --help`') : error;
-    })
-    .parseAsync();
-}
-
-async function explainFailure(error: unknown): Promise<void> {
-  const { withoutSecrets } = await import('./catalog/credentials.ts');
-  tell('error', withoutSecrets(error instanceof Error ? error.message : String(error)));
-  if (error instanceof PermsError && error.help) tell('help', withoutSecrets(error.help));
-  if (process.env.PERMS_DEBUG && error instanceof Error) tell('help', error.stack ?? '');
-  process.exitCode = EXIT.failed;
-}
-
-/** Runs the command that `process.argv` names, and sets `process.exitCode`. bin/perms.js calls it. */
 export function main(): Promise<void> {
-  // A reader such as `head` may close the pipe early.
-  process.stdout.on('error', (error) => process.exit(systemErrorCode(error) === 'EPIPE' ? undefined : EXIT.failed));
-  return parse().catch(explainFailure);
+  return runCommand(COMMANDS);
 }

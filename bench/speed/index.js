@@ -1,5 +1,5 @@
 // Measures whole processes on made-up inputs, and prints the tables of docs/benchmarks.md.
-//   npm run bench -- [ROW...] [--peers DIR] [--keep DIR] [--rounds N]
+//   npm run bench -- [ROW...] [--peers DIR] [--against DIR] [--keep DIR] [--rounds N]
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir, type } from 'node:os';
@@ -12,7 +12,7 @@ import { peerTable, speedTable } from './table.js';
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { peers: { type: 'string' }, keep: { type: 'string' }, rounds: { type: 'string' } },
+  options: Object.fromEntries(['peers', 'against', 'keep', 'rounds'].map((name) => [name, { type: 'string' }])),
 });
 const unknown = positionals.find((name) => !Object.hasOwn(ROWS, name));
 if (unknown) throw new Error(`there is no row "${unknown}": choose from ${Object.keys(ROWS).join(', ')}`);
@@ -45,14 +45,21 @@ function measure(row) {
   const ownPeers = installedPeers.filter((peer) => ROWS[peer.row] === row);
   const others = [row.baseline ?? [], row.floor ?? [], ownPeers].flat();
   const own = [row.input, `${row.input}-tenth`].map((name) => commandOn(name, row));
+  const hasOther = flags.against && !row.isNew;
+  const other = hasOther ? [{ ...own[0], args: row.args.with(0, resolve(flags.against, 'bin/perms.js')) }] : [];
+  const onInput = (command) => ({
+    ...command,
+    cwd: input(command.on ?? row.input, folder, env),
+    input: own[0].input,
+    env,
+  });
   console.error(`Measuring ${row.title}`);
-  const [full, tenth, baseline, ...rest] = sideBySide(
-    [...own, ...others.map((other) => ({ ...other, cwd: own[0].cwd, input: own[0].input, env }))],
-    Number(flags.rounds ?? row.rounds),
-  );
+  const results = sideBySide([...other, ...own, ...others.map(onInput)], Number(flags.rounds ?? row.rounds));
+  const against = hasOther && results.shift();
+  const [full, tenth, baseline, ...rest] = results;
   const floor = row.floor && rest.shift();
   const peers = rest.map((peer, index) => ({ ...ownPeers[index], ...peer }));
-  return { row, full, tenth, baseline, floor, peers };
+  return { row, full, tenth, baseline, floor, peers, against };
 }
 
 try {

@@ -17,11 +17,10 @@ function run([program, ...args], { cwd, env, input, prints = /^/, statuses = [0,
   return { milliseconds, stderr };
 }
 
-/** GNU time counts git's processes too. */
+/** GNU time gives the memory of the largest process, which may be git. */
 function countedRun(command) {
-  const { milliseconds, stderr } = run(['time', '-f', '\n%U %S %M', process.execPath, ...command.args], command);
-  const [user, system, kilobytes] = stderr.trim().split('\n').at(-1).split(' ').map(Number);
-  return { milliseconds, cpu: (user + system) * 1000, megabytes: kilobytes / 1024 };
+  const { milliseconds, stderr } = run(['time', '-f', '\n%M', process.execPath, ...command.args], command);
+  return { milliseconds, megabytes: Number(stderr.trim().split('\n').at(-1)) / 1024 };
 }
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];

@@ -43,12 +43,12 @@ function writeReport(path, sources, megabytes) {
 }
 
 /** `main` holds the history. The branch that is checked out widens the rules in one more commit. */
-export function makeRepository(root, env, { files, rules, commits = 1, reportMegabytes }) {
+export function makeRepository(root, env, { files, rules, pathTool, commits = 1, reportMegabytes }) {
   const git = (args, input) => execFileSync('git', args, { cwd: root, env, input });
   const tree = treeOf(files - 1);
   const paths = [...tree.keys()];
   const sources = paths.filter((path) => /\d\.ts$/.test(path));
-  const settings = settingsOf(rules, paths);
+  const settings = settingsOf(rules, paths, pathTool);
   const random = seeded(1);
   const stream = [commit('main', 0, [...tree, [SETTINGS, settings]])];
   for (let number = 1; number < commits; number++) {

@@ -27,6 +27,7 @@ export const PEERS = [
 
 const ENFORCE = {
   args: perms('enforce', '--agent', 'claude'),
+  isNew: true,
   stdin: (cwd) =>
     JSON.stringify({
       ...{ hook_event_name: 'PreToolUse', session_id: 'bench', cwd, tool_name: 'Bash' },
@@ -38,7 +39,7 @@ const ENFORCE = {
   mostMegabytes: 80,
 };
 
-/** `prints` shows that a run did its work, and `writes` that its repository must be reset. */
+/** `prints` shows that a run did its work, and `writes` that its repository must be reset. The first release lacks a row with `isNew`. */
 const LINT = { args: perms('lint'), prints: /missing-deploy-deny/, baseline: NODE, floor: floorOf('lint') };
 
 export const ROWS = {
@@ -61,6 +62,15 @@ export const ROWS = {
   },
   'lint-files': { ...LINT, title: '`lint`, 100,000 files', input: 'large', rounds: 15, mostRatio: 10 },
   'lint-rules': { ...LINT, title: '`lint`, 1,000 rules', input: 'rules', rounds: 15, mostRatio: 10 },
+  'lint-writes': {
+    title: '`lint`, 1,000 `Write(path)` rules',
+    input: 'writes',
+    args: perms('lint'),
+    prints: /write-rule/,
+    baseline: { title: 'the same as `Edit`', args: perms('lint'), on: 'edits' },
+    rounds: 3,
+    mostRatio: 2,
+  },
   diff: {
     title: '`diff`, 100,000 files',
     input: 'large',

@@ -10,15 +10,15 @@ const table = (heads, rows) => [line(heads), `|${'---|'.repeat(heads.length)}`, 
 
 export function speedTable(results) {
   return table(
-    ['Work', 'Time', 'Against', 'Git alone', 'CPU time', 'Peak memory', 'Growth from a tenth'],
-    results.map(({ row, full, tenth, baseline, floor }) => [
+    ['Work', 'Time', 'Against', 'Git alone', 'Other checkout', 'Peak memory', 'Growth from a tenth'],
+    results.map(({ row, full, tenth, baseline, floor, against }) => [
       row.title,
       time(full.milliseconds),
       baseline
         ? atMost(times(full, baseline), row.mostRatio, ` ${row.baseline.title}, ${time(baseline.milliseconds)}`)
         : '',
       floor ? `${times(floor, baseline).toFixed(1)}×` : '',
-      time(full.cpu),
+      against ? time(against.milliseconds) : '',
       `${Math.round(full.megabytes)} MB${row.mostMegabytes ? target(`under ${row.mostMegabytes}`, full.megabytes < row.mostMegabytes) : ''}`,
       atMost(times(full, tenth), MOST_GROWTH),
     ]),

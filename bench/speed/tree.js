@@ -56,8 +56,8 @@ const COMMON_RULES = [
   ['allow', 'WebFetch(domain:docs.example.com)'],
 ];
 
-/** Claude Code's settings. Past the common rules, 7 in 10 are of paths and 3 of commands. */
-export function settingsOf(count, paths) {
+/** Claude Code's settings. Past the common rules, 7 in 10 are of paths and 3 of commands, or all name a path for `pathTool`. */
+export function settingsOf(count, paths, pathTool) {
   const code = paths.filter((path) => path.endsWith('.ts'));
   const permissions = { allow: [], ask: [], deny: [] };
   const taken = new Set();
@@ -78,7 +78,8 @@ export function settingsOf(count, paths) {
         ['deny', `Bash(tool${index} release *)`],
         ['allow', `Edit(/${folder}/*.ts)`],
       ][index % 10];
-    permissions[verdict].push(taken.has(rule) ? `Edit(/${file})` : rule);
+    const text = taken.has(rule) || (pathTool && !rule.startsWith('Edit(')) ? `Edit(/${file})` : rule;
+    permissions[verdict].push(pathTool ? text.replace('Edit', pathTool) : text);
     taken.add(rule);
   }
   return json({ permissions });

@@ -14,7 +14,7 @@ function collect<Value>(list: readonly IndexedWildcard<Value>[] | undefined, nam
 }
 
 /** Indexes each wildcard by its whole text, its first character or its last one, whichever is literal. */
-export class WildcardIndex<Value> {
+class WildcardIndex<Value> {
   readonly #byName = new Map<string, IndexedWildcard<Value>[]>();
   readonly #byFirstChar = new Map<number, IndexedWildcard<Value>[]>();
   readonly #byLastChar = new Map<number, IndexedWildcard<Value>[]>();

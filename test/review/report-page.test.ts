@@ -131,7 +131,7 @@ describe.skipIf(!CHROMIUM)('the report in Chromium', () => {
     await open(reportOf(repo, '--base', 'main'));
     expect(await page.locator('.removed', { hasText: 'helm' }).innerText()).toMatch(/^Removed deny\s+Bash\(helm/);
     await button('Show on the map').click();
-    expect(await page.locator('.question').innerText()).toContain('Codex');
+    expect(await button('Codex').getAttribute('aria-pressed')).toBe('true');
     expect(await button('src/a.ts: widens').isVisible()).toBe(true);
   });
 

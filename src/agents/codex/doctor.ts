@@ -5,7 +5,7 @@ import { count } from '../../util/words.ts';
 import { onPath, sandboxDiagnosis } from '../shared/doctor.ts';
 import { isShifted } from './caveats.ts';
 import { sandboxOf } from './decide/sandbox.ts';
-import { trustOfHooks, trustTable } from './settings/hooks.ts';
+import { trustOfHooks, trustTable } from './settings/hook-trust.ts';
 import type { CodexSettings } from './settings/index.ts';
 import { userFolder } from './settings/locations.ts';
 import { settingAt } from './settings/profile.ts';

@@ -30,10 +30,20 @@ function withTrailingNames<Given extends { readonly _: readonly (string | number
   return { ...given, [list]: [...((Reflect.get(given, list) as string[] | undefined) ?? []), ...names] };
 }
 
+interface Internals {
+  getInternalMethods(): { getUsageInstance(): { cacheHelpMessage(): void } };
+}
+
+/** As soon as a command has started, yargs lays out its help in case it fails. We never show that, and it is slow. */
+function skipHelpLayout(parser: Argv): void {
+  (parser as Argv & Internals).getInternalMethods().getUsageInstance().cacheHelpMessage = () => {};
+}
+
 export function command<Flags>({ usage, summary, flags, run }: Definition<Flags>): Command {
   return (parser, agents) => {
     const declare = (own: Argv): Argv<Flags> => flags(own, agents);
     return parser.command(usage, summary, declare, async (given) => {
+      skipHelpLayout(parser);
       process.exitCode = await run(withTrailingNames(usage, given), agents);
     });
   };

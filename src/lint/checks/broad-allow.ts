@@ -1,7 +1,7 @@
 import { ANY_COMMAND, about, decideLine, matchingRules, ownRules, routesThrough } from '../../agents/shared/linting.ts';
 import { INTERPRETERS } from '../../catalog/launchers.ts';
 import { bash } from '../../model/call.ts';
-import type { Linter, Route } from '../../model/lint.ts';
+import type { CommandSyntax, Linter, Route } from '../../model/lint.ts';
 import type { Session } from '../../model/session.ts';
 import type { Rule } from '../../model/settings.ts';
 import { cachedFor, getOrCreate } from '../../util/collections.ts';
@@ -34,13 +34,14 @@ export const broadAllow: Check = {
     'A shell, an interpreter or a package runner does whatever its arguments say, and no deny looks inside them. An error where that undoes a deny, otherwise a warning. Path denies do not count as undone while the sandbox is on.',
   *run(session, linter) {
     const { commands } = linter;
-    const denies = commands?.bypassedDenies(session) ?? { names: [], commands: [] };
+    let denies: ReturnType<CommandSyntax['bypassedDenies']> | undefined;
     const catchAlls = ownRules(session).filter((rule) => commands?.allowsEverything?.(rule));
     for (const rule of ownRules(session)) {
       const route = routeOf(session, linter, rule);
       // Beside a rule that allows everything, the narrower ones are not the cause.
       const cause = catchAlls.find(({ file }) => file.path === rule.file.path) ?? rule;
       if (!route || cause !== rule) continue;
+      denies ??= commands?.bypassedDenies(session) ?? { names: [], commands: [] };
       const witness =
         denies.commands.map(route).find((line) => decideLine(session, line).verdict === 'allow') ?? route(ANY_COMMAND);
       const { isConfined = false } = decideLine(session, witness);

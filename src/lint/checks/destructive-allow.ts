@@ -22,9 +22,10 @@ export const destructiveAllow: Check = {
   summary: 'an allow that lets the agent destroy data or uncommitted work',
   explanation:
     'An allow for a whole program, such as `rm` or `psql`, covers its worst use too. It is not reported where an ask or deny rule holds that use. A warning.',
-  *run(session, { verdictNames }, project) {
+  *run(session, { commands, verdictNames }, project) {
+    const starts = commands?.allowed(session).starts ?? [''];
     const own = new Set(ownRules(session));
-    for (const [line, does] of LOSSES) {
+    for (const [line, does] of LOSSES.filter(([each]) => starts.some((start) => each.startsWith(start)))) {
       const { verdict, rule, isConfined } = decideLine(session, line);
       if (verdict !== 'allow' || isConfined || !rule || !own.has(rule) || isGenerated(project, rule)) continue;
       // A rule that spells the command out was written with open eyes.

@@ -1,5 +1,5 @@
 import { decideLine, ownRules } from '../../agents/shared/linting.ts';
-import { type Category, riskyCommands } from '../../catalog/risky-commands.ts';
+import { type Category, type RiskyCommand, riskyCommands, riskyCommandsOf } from '../../catalog/risky-commands.ts';
 import { programOf } from '../../facts/tasks/classify.ts';
 import { follow, listTasks, type TracedRisk } from '../../facts/tasks/index.ts';
 import type { AllowedCommands, Finding } from '../../model/lint.ts';
@@ -13,9 +13,12 @@ import { sample } from '../../util/words.ts';
 import type { Check } from '../project.ts';
 
 const GATED_CATEGORIES: readonly Category[] = ['deploy', 'publish', 'migrate'];
-const RISKY_EXAMPLES = riskyCommands()
-  .filter(({ category, optional }) => GATED_CATEGORIES.includes(category) && !optional)
-  .map(({ example }) => example);
+
+function examplesAmong(commands: readonly RiskyCommand[]): (readonly string[])[] {
+  return commands
+    .filter(({ category, optional }) => GATED_CATEGORIES.includes(category) && !optional)
+    .map(({ example }) => example);
+}
 
 /** A command line that runs with no prompt, and the risky command that it leads to. */
 interface Ungated {
@@ -26,7 +29,7 @@ interface Ungated {
 /** The risky commands that start like `stem`: `npx prisma` gives `npx prisma migrate deploy` and its siblings. */
 function completionsOf(stem: string): string[] {
   const written = stem.split(' ').map(programOf);
-  const family = RISKY_EXAMPLES.filter(([program]) => written.includes(program as string));
+  const family = examplesAmong([...new Set(written)].flatMap(riskyCommandsOf));
   // A stem that is already complete, such as `gh release create`, is not extended to `gh release upload`.
   const chosen = family.find((words) => words.every((word) => written.includes(word))) ?? [];
   return family
@@ -70,7 +73,14 @@ async function findUngated(
     if (!invocations.some((line) => starts.some((start) => line.includes(start)))) continue;
     if (await riskOf(invocations[0] as string)) await consider(invocations, setting);
   }
-  const known = RISKY_EXAMPLES.map(commandLine).filter((line) => starts.some((start) => line.startsWith(start)));
+  // A start with no whole word in it may be that of any program.
+  const programs = [...new Set(starts.map((start) => /^\S+(?= )/.exec(start)?.[0]))];
+  const candidates = programs.includes(undefined)
+    ? riskyCommands()
+    : programs.flatMap((each = '') => riskyCommandsOf(each));
+  const known = examplesAmong(candidates)
+    .map(commandLine)
+    .filter((line) => starts.some((start) => line.startsWith(start)));
   for (const line of new Set([...stems, ...stems.flatMap(completionsOf), ...known])) {
     await consider([line]);
   }

@@ -71,6 +71,13 @@ export const overbroadDeny: AgentCheck<ClaudeSettings> = {
   explanation: 'A star matches inside words, so `*-f*` matches the branch `my-feature`. A warning.',
   example: exampleWith({ deny: ['Bash(git push*-f*)'] }),
   *run(session, project) {
+    // Only a star right after part of a word can match inside another.
+    if (
+      !ownRules(session).some(
+        ({ verdict, tool, text }) => verdict === 'deny' && tool === 'Bash' && /[^ :]\*|\*[^ )]/.test(text),
+      )
+    )
+      return;
     for (const [plain, ordinary] of ORDINARY_USES) {
       const { verdict, rule } = decideLine(session, ordinary);
       if (verdict !== 'deny' || !rule?.text.startsWith('Bash(') || decideLine(session, plain).verdict === 'deny')

@@ -1,3 +1,5 @@
+import { withoutPrompts } from '../../../model/agent.ts';
+import type { Call } from '../../../model/call.ts';
 import { isSame } from '../../../model/comparison.ts';
 import type { AgentCheck, Finding } from '../../../model/lint.ts';
 import { listed } from '../../../util/words.ts';
@@ -23,6 +25,12 @@ function pathIn({ content = '' }: ClaudeRule): string {
   return content.replace(/^\.?\//, '').replace(/(?<=\/)\*\*$/, '');
 }
 
+function isDecidedAnew({ agent, settings, context }: ClaudeSession, fixed: ClaudeSession, call: Call): boolean {
+  return [context, withoutPrompts(context)].some(
+    (each) => agent.decide(settings, call, each).verdict !== agent.decide(fixed.settings, call, each).verdict,
+  );
+}
+
 function findingOf(
   session: ClaudeSession,
   rule: ClaudeRule,
@@ -32,8 +40,15 @@ function findingOf(
 ): Omit<Finding, 'place'> {
   const ignored = `Claude Code never consults ${rule.tool}(path)`;
   const fixed = withReplaced(session, rule, replacement);
-  const comparisons = compareInEveryMode(session, fixed);
-  if (comparisons.every(isSame)) {
+  const files = [...new Set(replacement.flatMap((text) => filesNamedBy(withText(rule, text), session, paths)))].filter(
+    (target) =>
+      session.decide({ kind, target }).rule?.verdict !== rule.verdict &&
+      replacement.includes(fixed.decide({ kind, target }).rule?.text ?? ''),
+  );
+  // A file that shows the difference saves the search for one.
+  const isShown = files[0] !== undefined && isDecidedAnew(session, fixed, { kind, target: files[0] });
+  const comparisons = isShown ? [] : compareInEveryMode(session, fixed);
+  if (!isShown && comparisons.every(isSame)) {
     const message = `${ignored}, and ${listed(replacement)} would add nothing to the other rules`;
     return { severity: 'info', message, help: 'remove it', replacement: [] };
   }
@@ -44,11 +59,6 @@ function findingOf(
     const message = `${ignored}: other rules keep the file tools from ${what}, but not the shell`;
     return { severity: 'warning', message, help, witness: calls[0], replacement };
   }
-  const files = [...new Set(replacement.flatMap((text) => filesNamedBy(withText(rule, text), session, paths)))].filter(
-    (target) =>
-      session.decide({ kind, target }).rule?.verdict !== rule.verdict &&
-      replacement.includes(fixed.decide({ kind, target }).rule?.text ?? ''),
-  );
   const isAllow = rule.verdict === 'allow';
   const consequence = isAllow ? 'will still ask' : `can still be ${kind === 'edit' ? 'edited' : 'read'}`;
   return {
@@ -77,9 +87,13 @@ export const writeRule: AgentCheck<ClaudeSettings> = {
       const forms = correctedTexts(withText(rule, respelt(rule, { tool })), session, snapshot.files);
       const replacement = forms.map((text) => reanchored(withText(rule, text), session, tree));
       // Another anchor is a guess at what was meant.
-      const isRisky = replacement.some((text, index) => text !== forms[index]);
-      const kind = tool === 'Edit' ? 'edit' : 'read';
-      yield { ...about(rule), ...findingOf(session, rule, kind, replacement, snapshot.files), isRisky };
+      const isGuess = replacement.some((text, index) => text !== forms[index]);
+      const finding = findingOf(session, rule, tool === 'Edit' ? 'edit' : 'read', replacement, snapshot.files);
+      // The rule does nothing today, so only an allow or an exception in its place can loosen anything.
+      const added = finding.replacement ?? [];
+      const grants = rule.verdict === 'allow' && added.length > 0;
+      const onlyTightens = !grants && !added.some((text) => text.includes('(!'));
+      yield { ...about(rule), ...finding, isRisky: isGuess || grants, onlyTightens };
     }
   },
 };

@@ -10,7 +10,7 @@ import { askInOneProcess, collectAnswers, type Question } from '../../shared/liv
 import type { McpTools, Model, ModelEvent } from '../../shared/live/model.ts';
 import { type Launch, messagesOf, type Pipes, summarise, versionOf } from '../../shared/live/process.ts';
 import { managedModelError, put, settingsOnStage } from '../../shared/live/stage.ts';
-import { identitiesOf, trustTable } from '../settings/hooks.ts';
+import { identitiesOf, trustTable } from '../settings/hook-trust.ts';
 import { type CodexSettings, readSettings } from '../settings/index.ts';
 import { tomlPairs } from '../settings/table.ts';
 import { harmlessFiles } from './harmless.ts';

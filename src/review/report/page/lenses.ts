@@ -62,7 +62,7 @@ function changeLens(ref: string): Lens {
     id: 'change',
     title: 'Change',
     shades: [widens, narrows, same],
-    question: (agent) => `What changed for ${agent} since ${ref}?`,
+    question: () => `What changed since ${ref}?`,
     shadeOf(file, agent) {
       const pairs = ACCESSES.map(
         (access) => [rulingOf(file[access], agent), rulingOf((file.before ?? file)[access], agent)] as const,
@@ -76,7 +76,7 @@ function changeLens(ref: string): Lens {
 export const LENSES: readonly Lens[] = [
   accessLens('edit', 'Edit', (agent) => `What may ${agent} edit?`),
   accessLens('read', 'Read', (agent) => `What may ${agent} read?`),
-  accessLens('script', 'Script', (agent) => `What may ${agent}'s scripts write?`),
+  accessLens('script', 'Script', () => 'What may a script write?'),
   ...(data.files.some(({ coverage }) => coverage) ? [coverageLens()] : []),
   ...(data.review ? [changeLens(data.review.ref)] : []),
 ];
