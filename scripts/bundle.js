@@ -53,15 +53,20 @@ const inlined = {
   },
 };
 
-/** With `DEBUG=*` set, simple-git would log the whole environment and every file that git prints, secrets included. */
-const noDebugLog = {
-  name: 'no-debug-log',
+const STAND_INS = {
+  // With `DEBUG=*` set, simple-git would log the whole environment and every file that git prints, secrets included.
+  debug: `const logger = () => Object.assign(() => {}, { namespace: '', extend: logger });
+    module.exports = Object.assign(logger, { formatters: {} });`,
+  // yargs uses these two to check its own state, and Node takes 3 ms to load the real module.
+  assert: `exports.strictEqual = (a, b) => a === b || require('node:assert').strictEqual(a, b);
+    exports.notStrictEqual = (a, b) => a !== b || require('node:assert').notStrictEqual(a, b);`,
+};
+
+const standIns = {
+  name: 'stand-ins',
   setup(builder) {
-    builder.onResolve({ filter: /^debug$/ }, ({ path }) => ({ path, namespace: 'no-debug-log' }));
-    builder.onLoad({ filter: /./, namespace: 'no-debug-log' }, () => ({
-      contents: `const logger = () => Object.assign(() => {}, { namespace: '', extend: logger });
-        module.exports = Object.assign(logger, { formatters: {} });`,
-    }));
+    builder.onResolve({ filter: /^(debug|assert)$/ }, ({ path }) => ({ path, namespace: 'stand-in' }));
+    builder.onLoad({ filter: /./, namespace: 'stand-in' }, ({ path }) => ({ contents: STAND_INS[path] }));
   },
 };
 
@@ -72,7 +77,7 @@ const COMMON = {
   platform: 'node',
   target: 'node20',
   mainFields: ['module', 'main'],
-  plugins: [validators, inlined, noDebugLog],
+  plugins: [validators, inlined, standIns],
   logLevel: 'warning',
 };
 

@@ -85,7 +85,7 @@ export const ROWS = {
     title: '`init --by-coverage`, 100,000 files, 100 MB of lcov, 20,000 commits',
     input: 'large',
     args: perms('init', '--by-coverage', '--agent', 'claude'),
-    prints: /lcov\.info/,
+    prints: /\.perms\/lock\.json/,
     writes: true,
     baseline: { title: 'the baseline', args: [here('baseline.js'), REPORT, REPLAYED_COMMITS] },
     rounds: 3,

@@ -76,8 +76,8 @@ const MIN_BATCH_SIZE = 4;
  * one of them does not either, unless that verdict also has a negated rule, such as `Read(!x)`.
  */
 function safeRemovals(project: LoadedProject, findings: readonly Finding[]): Set<Rule> {
-  const rules = findings.flatMap(({ rule, replacement, edits, isRisky, onlyTightens }) =>
-    rule && replacement?.length === 0 && !edits && !isRisky && !onlyTightens ? rule : [],
+  const rules = findings.flatMap(({ rule, replacement, edits, isRisky, isProven }) =>
+    rule && replacement?.length === 0 && !edits && !isRisky && !isProven ? rule : [],
   );
   const exceptions = project.sessions.flatMap(({ agent, settings }) =>
     settings.rules.filter((rule) => project.linters.get(agent)?.isException?.(rule)),
@@ -102,7 +102,7 @@ export async function withFixes(
     rule,
     replacement,
     isRisky,
-    onlyTightens,
+    isProven,
     edits: given,
   }: CheckedFinding): Promise<Fix | undefined> {
     const { path, text } = place.file;
@@ -110,7 +110,7 @@ export async function withFixes(
     const [, linter] = [...project.linters].find(([{ id }]) => id === agent) ?? [];
     const edits = given ?? (rule && replacement && linter?.rewrite?.(rule, replacement));
     if (!edits || applyEdits(text, edits) === text) return undefined;
-    if (isRisky || onlyTightens || (rule && proven.has(rule))) return { edits, safe: !isRisky };
+    if (isRisky || isProven || (rule && proven.has(rule))) return { edits, safe: !isRisky };
     const canAmend = linter?.rewritesSafely && !given && rule && replacement;
     const safe = canAmend ? areSafeReplacements(project, [rule], replacement) : undefined;
     return { edits, safe: safe ?? (await areSafeTexts(project, new Map([[path, applyEdits(text, edits)]]))) };

@@ -40,8 +40,8 @@ export interface Check extends Pick<CheckMeta, 'id' | 'stage' | 'summary' | 'exa
   run?(session: Session, linter: Linter, project: LoadedProject): Findings;
 }
 
-export async function loadLinters(): Promise<Map<Agent, Linter>> {
-  return new Map(await Promise.all(AGENTS.map(async (agent) => [agent, (await agent.linter?.()) ?? {}] as const)));
+export async function loadLinters(agents = AGENTS): Promise<Map<Agent, Linter>> {
+  return new Map(await Promise.all(agents.map(async (agent) => [agent, (await agent.linter?.()) ?? {}] as const)));
 }
 
 export async function loadProject(
@@ -76,7 +76,7 @@ export async function loadProject(
     scopes,
     sessions: [...shared.keys()],
     shared,
-    linters: await loadLinters(),
+    linters: await loadLinters([...new Set([...shared.keys()].map(({ agent }) => agent))]),
   };
 }
 

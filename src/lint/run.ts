@@ -36,9 +36,9 @@ export async function readLintSetup(snapshot: Snapshot): Promise<LintSetup> {
   const own = team?.layers.at(-1);
   const [file, config] = [own ?? { path: CONFIG_FILE, text: '' }, team?.config];
   const lint = config?.lint ?? {};
-  const checks = allChecks(await loadLinters());
   // A shared policy may name the checks of a newer perms.
   const ids = [...Object.keys(own?.config.lint?.severity ?? {}), ...(lint.exceptions ?? []).map(({ check }) => check)];
+  const checks = ids.length > 0 ? allChecks(await loadLinters()) : [];
   const unknown = ids.find((id) => !checks.some((check) => check.id === id));
   if (unknown === undefined) return { ...lint, file, config };
   const offset = Math.max(0, file.text.indexOf(JSON.stringify(unknown)));

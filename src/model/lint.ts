@@ -32,8 +32,8 @@ export interface Finding {
   readonly edits?: readonly TextEdit[] | undefined;
   /** The fix is a guess or loses text, so it is unsafe even if it loosens no verdict. */
   readonly isRisky?: boolean | undefined;
-  /** By its kind the fix can only tighten, so no proof is sought. */
-  readonly onlyTightens?: boolean | undefined;
+  /** The check has shown that the fix loosens nothing, so no further proof is sought. */
+  readonly isProven?: boolean | undefined;
 }
 
 export type Findings = Iterable<Finding> | AsyncIterable<Finding>;

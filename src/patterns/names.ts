@@ -1,6 +1,4 @@
 // Lists of file names as the catalog writes them, such as `Dockerfile* *.{yml,yaml}`, and how to look a name up in one.
-import { braceExpand } from 'minimatch';
-import { LIMITS, refuseCostlyGlob } from '../util/limits.ts';
 
 export function splitWords(text = ''): string[] {
   return text.match(/\S+/g) ?? [];
@@ -8,14 +6,22 @@ export function splitWords(text = ''): string[] {
 
 /** A list that is written as words, with its braces expanded: `a.{x,y} b` is `a.x`, `a.y` and `b`. */
 export function words(text = ''): string[] {
-  return splitWords(text).flatMap((word) => (word.includes('{') ? braceExpand(word) : word));
+  const found: string[] = [];
+  for (const word of splitWords(text)) {
+    if (word.includes('{')) found.push(...addChoices(word, new Set()));
+    else found.push(word);
+  }
+  return found;
 }
 
-/** Expands the braces in globs from a user's file, and refuses any too costly to match. The error quotes `written`. */
-export function expandBraces(written: string, globs: readonly string[], nobrace = false): string[] {
-  const expanded = globs.flatMap((glob) => braceExpand(glob, { nobrace, braceExpandMax: LIMITS.globAlternatives + 1 }));
-  refuseCostlyGlob(written, expanded);
-  return expanded;
+/** Expands the innermost braces first. The catalog has no ranges or escapes, and minimatch would be slow to start. */
+function addChoices(word: string, found: Set<string>): Set<string> {
+  const close = word.indexOf('}');
+  const open = word.lastIndexOf('{', close);
+  const choices = open < 0 || close < 0 ? [] : word.slice(open + 1, close).split(',');
+  if (choices.length < 2) return found.add(word);
+  for (const choice of choices) addChoices(word.slice(0, open) + choice + word.slice(close + 1), found);
+  return found;
 }
 
 /**

@@ -2,8 +2,8 @@
 import { Minimatch } from 'minimatch';
 import type { PathPattern } from '../model/policy.ts';
 import type { Verdict } from '../model/verdict.ts';
+import { expandBraces } from '../patterns/braces.ts';
 import { buildTree, nodePattern } from '../patterns/file-tree.ts';
-import { expandBraces } from '../patterns/names.ts';
 import { escapePattern, folderPattern } from '../patterns/path-pattern.ts';
 import { chooseRules, placementBonus } from '../patterns/tree-chooser.ts';
 import { foldCase } from '../patterns/wildcard.ts';

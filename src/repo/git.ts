@@ -1,5 +1,6 @@
 // Small git queries that several parts of `perms` share.
 import { realInside, type Snapshot } from '../model/snapshot.ts';
+import { diskKind } from './disk.ts';
 import { gitBytes } from './git-process.ts';
 
 /** Installed filters that run nothing from the repository. Without them, the files they manage could look changed. */
@@ -34,6 +35,8 @@ export function* nameStatuses(fields: readonly string[]): Generator<{ status: st
 }
 
 export async function repositoryRoot(folder: string): Promise<string> {
+  // Most runs start at the root, which saves a process.
+  if (diskKind(`${folder}/.git/HEAD`) === 'file') return folder;
   return (await git(folder, ['rev-parse', '--show-toplevel'])).replace(/\r?\n$/, '');
 }
 

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { patternMatcher } from '../../src/patterns/path-pattern.ts';
-import { expandStartFolders, patternsWithin } from '../../src/policy/start-folders.ts';
+import { expandStartFolders } from '../../src/policy/start-folders.ts';
+import { patternsWithin } from '../../src/policy/within.ts';
 import { monorepo } from '../support/example.ts';
 import { repository } from '../support/repository.ts';
 import { schemaErrors } from '../support/schemas.ts';

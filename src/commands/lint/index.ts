@@ -36,11 +36,11 @@ export async function lint(options: LintOptions = {}): Promise<LintResult> {
   refuseConflicts(options);
   const place = await findFolders(options);
   const open = options.staged ? stagedTree : workingTreeWithIgnored;
-  // The checks load while git lists the files.
+  // The checks load while git lists the files. simple-git starts git only after a few promises, so they wait for that.
   const [snapshot, moves, { lintWorkspace }] = await Promise.all([
     open(place.root, isSettingsPath),
     options.staged ? stagedMoves(place.root) : undefined,
-    import('./workspace.ts'),
+    new Promise(setImmediate).then(() => import('./workspace.ts')),
   ]);
   const result = await lintWorkspace(workspaceAt(place, snapshot), options, moves);
   if (options.base === undefined) return result;

@@ -2,7 +2,7 @@ import type { FindingJson, LintResult } from '../../model/api.d.ts';
 import { SEVERITIES } from '../../model/verdict.ts';
 import { groupBy } from '../../util/collections.ts';
 import { count, listed, sample } from '../../util/words.ts';
-import { changeSentence, renderDiffs } from '../shared/file-diff.ts';
+import { changeSentence, renderDiffs } from '../shared/change-text.ts';
 import { paint } from '../shared/terminal.ts';
 
 const COLOURS = { error: 'red', warning: 'yellow', info: 'blue' } as const;

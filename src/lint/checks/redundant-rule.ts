@@ -41,6 +41,7 @@ export const redundantRule: Check = {
           help: cover.unless ? `remove it, unless ${cover.unless}` : 'remove it',
           replacement: [],
           isRisky: cover.unless !== undefined,
+          isProven: true,
         };
         break;
       }

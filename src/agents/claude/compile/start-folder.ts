@@ -9,7 +9,7 @@ import type { PathEntry, PathPattern, Policy, Reason } from '../../../model/poli
 import { isLooser } from '../../../model/verdict.ts';
 import { escapePattern } from '../../../patterns/path-pattern.ts';
 import { editEntryFinder, filesMatching, isInHome } from '../../../policy/lookup.ts';
-import { policyWithin } from '../../../policy/start-folders.ts';
+import { policyWithin } from '../../../policy/within.ts';
 import { filesIn } from '../../../repo/listing.ts';
 import { isInside } from '../../../util/paths.ts';
 import { lossOn } from '../../shared/compile.ts';

@@ -92,8 +92,8 @@ export const writeRule: AgentCheck<ClaudeSettings> = {
       // The rule does nothing today, so only an allow or an exception in its place can loosen anything.
       const added = finding.replacement ?? [];
       const grants = rule.verdict === 'allow' && added.length > 0;
-      const onlyTightens = !grants && !added.some((text) => text.includes('(!'));
-      yield { ...about(rule), ...finding, isRisky: isGuess || grants, onlyTightens };
+      const isProven = !grants && !added.some((text) => text.includes('(!'));
+      yield { ...about(rule), ...finding, isRisky: isGuess || grants, isProven };
     }
   },
 };

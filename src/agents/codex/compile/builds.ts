@@ -13,13 +13,11 @@ import { foldersAbove, isInside, resolvePath } from '../../../util/paths.ts';
 import { listed } from '../../../util/words.ts';
 import { isLinked, lossOn } from '../../shared/compile.ts';
 import { PROTECTED_NAMES } from '../decide/sandbox.ts';
-import { headerOf } from '../settings/file.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { CONFIG_FILE } from '../settings/locations.ts';
 import { pathRuleText } from '../settings/path-rule.ts';
 import { VARIABLES_TABLE } from '../settings/profile.ts';
 import { dottedKey, tomlString, valueAt } from '../settings/table.ts';
-import { parseToml } from '../settings/toml.ts';
 import { hiddenMatcher } from './paths.ts';
 import { type Grant, isNameable, nearestGrant } from './scope.ts';
 
@@ -114,9 +112,9 @@ export function compileCaches({ builds = [] }: Policy, kept: CodexSettings): Com
   const lines = wanted.map(([name, value]) => `${name} = ${tomlString(value)}`);
   // The comment tells this header from one that a person adds later, which the variables then move under.
   const table = [`[${dottedKey(VARIABLES_TABLE)}] # caches that the sandbox can write`, ...lines].join('\n');
-  const under = config && headerOf(config, VARIABLES_TABLE);
+  const under = config?.headerOf(VARIABLES_TABLE);
   // TOML cannot add to a table that is written with braces or dotted keys.
-  if (config && !under && parseToml({ path: config.path, text: `${config.text}\n${table}\n` }).fault) {
+  if (config && !under && !config.canAppend(table)) {
     const message = `Tests and builds cannot write their caches until you add these to your own ${dottedKey(VARIABLES_TABLE)}: ${lines.join(', ')}`;
     return { entries: [], losses: [{ message, paths: [], isGrave: true }] };
   }

@@ -4,7 +4,7 @@ import type { Compiled, Target } from '../../../model/agent.ts';
 import type { Entry } from '../../../model/entry.ts';
 import type { Policy, ToolEntry } from '../../../model/policy.ts';
 import { lossOn } from '../../shared/compile.ts';
-import { type ConfigFile, headerOf } from '../settings/file.ts';
+import type { ConfigFile } from '../settings/file.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { CONFIG_FILE } from '../settings/locations.ts';
 import { entriesOf, valueAt } from '../settings/table.ts';
@@ -36,7 +36,7 @@ function gate(config: ConfigFile, { server, verdict, reason }: ToolEntry): Compi
     .map(([name]) => name);
   const losses = lossOn(excepted, `Your own approval_mode lifts the gate on the MCP server ${server} for`, true);
   if (option(key) === value) return { entries: [], losses };
-  const under = headerOf(config, ['mcp_servers', server]);
+  const under = config.headerOf(['mcp_servers', server]);
   if (option(key) !== undefined || !under) {
     const cause = under ? `your own ${key} was left in force` : 'it has no table header to write under';
     const message = `The MCP server ${server} is not gated: ${cause}. Give it \`${text}\``;

@@ -12,6 +12,10 @@ import { valueFaults } from './validate.ts';
 export interface ConfigFile extends SettingsFile, Pick<Toml, 'value' | 'placeOf'> {
   /** The path rules of every profile, selected or not, in the order of the text. */
   readonly rules: readonly PathRule[];
+  /** A table's header line, such as `[mcp_servers.name]`. A table that is written with braces or dotted keys has none. */
+  headerOf(keys: readonly string[]): string | undefined;
+  /** Whether it is still TOML with these lines at its end. */
+  canAppend(lines: string): boolean;
 }
 
 function* rulesIn(file: ConfigFile): Generator<PathRule> {
@@ -53,7 +57,16 @@ export function readConfigFile(source: SourceFile, scope: Scope): ConfigFile {
   const { value, placeOf, fault } = parseToml(source);
   const rules: PathRule[] = [];
   const faults: Fault[] = [];
-  const file: ConfigFile = { ...source, scope, value, placeOf, rules, faults };
+  const file: ConfigFile = {
+    ...source,
+    scope,
+    value,
+    placeOf,
+    rules,
+    faults,
+    headerOf: (keys) => headerOf(file, keys),
+    canAppend: (lines) => !parseToml({ path: source.path, text: `${source.text}\n${lines}\n` }).fault,
+  };
   for (const rule of rulesIn(file)) refuseManyRules(source.path, rules.push(rule));
   rules.sort((a, b) => a.range.offset - b.range.offset);
   for (const each of fault ? [fault] : [...valueFaults(file), ...reservedNames(file), ...pathFaults(file)])
@@ -62,8 +75,7 @@ export function readConfigFile(source: SourceFile, scope: Scope): ConfigFile {
   return file;
 }
 
-/** A table's header line, such as `[mcp_servers.name]`. A table that is written with braces or dotted keys has none. */
-export function headerOf(config: ConfigFile, keys: readonly string[]): string | undefined {
+function headerOf(config: ConfigFile, keys: readonly string[]): string | undefined {
   const place = config.placeOf(keys);
   if (!place) return undefined;
   const { text } = config;

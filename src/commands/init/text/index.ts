@@ -1,5 +1,5 @@
 // The summary that `perms init` prints: on one screen, or in full with `--verbose`.
-import { changeSentence, renderDiffs } from '../../shared/file-diff.ts';
+import { changeSentence, renderDiffs } from '../../shared/change-text.ts';
 import type { InitResult } from '../types.ts';
 import { coverageSection, featureScopeSections, historySection, testFirstSection } from './scope.ts';
 import {

@@ -1,7 +1,7 @@
 // What `perms init --managed` prints.
 import { titleOf } from '../../../agents/index.ts';
 import { count, sample } from '../../../util/words.ts';
-import { changeSentence, renderDiffs } from '../../shared/file-diff.ts';
+import { changeSentence, renderDiffs } from '../../shared/change-text.ts';
 import { lineWidth, paint, wrap } from '../../shared/terminal.ts';
 import type { ManagedResult } from '../managed.ts';
 

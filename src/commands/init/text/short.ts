@@ -3,7 +3,7 @@ import type { InitOutcome } from '../../../model/init.ts';
 import { VERDICTS } from '../../../model/verdict.ts';
 import { sumOf } from '../../../util/collections.ts';
 import { count, listed } from '../../../util/words.ts';
-import { changeSentence } from '../../shared/file-diff.ts';
+import { changeSentence } from '../../shared/change-text.ts';
 import { lineWidth, paint, section, VERDICT_COLOURS, wrap } from '../../shared/terminal.ts';
 import type { AgentResult, InitResult } from '../types.ts';
 import { featureScopeSections, historySection, shortCoverageSection, testFirstSection } from './scope.ts';

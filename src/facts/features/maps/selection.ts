@@ -1,6 +1,6 @@
 // What an entry of a map means, whichever dialect it was written in.
 import { Minimatch, type MinimatchOptions } from 'minimatch';
-import { expandBraces } from '../../../patterns/names.ts';
+import { expandBraces } from '../../../patterns/braces.ts';
 import { filesIn } from '../../../repo/listing.ts';
 import { PermsError } from '../../../util/errors.ts';
 import { LIMITS } from '../../../util/limits.ts';
