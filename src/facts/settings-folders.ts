@@ -3,9 +3,12 @@
 import type { Entry } from '../model/entry.ts';
 import { type AgentInfo, foldersWritten } from '../model/manifest.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import { filesNamed, foldersOf } from '../repo/listing.ts';
+import { cachedFor } from '../util/collections.ts';
 import { nameOf, parentOf } from '../util/paths.ts';
 import { isNonProductionFolder, textOrEmpty } from './file-kind.ts';
+
+/** One pass over a long list leaves the few paths that may matter to any agent. */
+const inHiddenFolders = cachedFor((files: readonly string[]) => files.filter((path) => path.includes('/.')));
 
 /**
  * The root, the folders that `entries` were written for, and each other one that has the agent's folder and is no
@@ -19,10 +22,9 @@ export function foldersWithSettings(
 ): string[] {
   const name = agent.manifest.folder;
   const marker = `/${name}/`;
-  const shared = foldersOf(snapshot.files).filter((folder) => folder.endsWith(`/${name}`));
-  const nested = [...shared.map((folder) => `${folder}/`), ...others.filter((path) => path.includes(marker))].map(
-    (path) => path.slice(0, path.indexOf(marker)),
-  );
+  const nested = [...inHiddenFolders(snapshot.files), ...others]
+    .filter((path) => path.includes(marker))
+    .map((path) => path.slice(0, path.indexOf(marker)));
   const isReal = (folder: string): boolean =>
     !folder.split('/').some((step) => isNonProductionFolder(step) || step === name);
   return [...new Set(['', ...foldersWritten(agent, entries), ...nested.filter(isReal)])];
@@ -33,9 +35,14 @@ export function foldersWithSettings(
  * `isNamed` a person has said that the file is one, so its place and content are not doubted.
  */
 export async function foldersWithManaged(snapshot: Snapshot, agent: AgentInfo, isNamed = false): Promise<string[]> {
-  const { file, dropIns, sign } = agent.manifest.managed ?? {};
-  const folders = foldersOf(snapshot.files).flatMap((folder) => (nameOf(folder) === dropIns ? parentOf(folder) : []));
-  for (const path of file ? filesNamed(snapshot.files, [file]) : [])
-    if (isNamed || !sign || sign.test(await textOrEmpty(snapshot, path))) folders.push(parentOf(path));
+  if (!agent.manifest.managed) return [];
+  const { file, dropIns, sign } = agent.manifest.managed;
+  const [stem = file] = file.split('.');
+  const folders: string[] = [];
+  for (const path of snapshot.files.filter((each) => each.includes(stem))) {
+    if (nameOf(parentOf(path)) === dropIns) folders.push(parentOf(parentOf(path)));
+    else if (nameOf(path) === file && (isNamed || !sign || sign.test(await textOrEmpty(snapshot, path))))
+      folders.push(parentOf(path));
+  }
   return [...new Set(folders)].filter((folder) => isNamed || !folder.split('/').some(isNonProductionFolder));
 }

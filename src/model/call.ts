@@ -41,6 +41,6 @@ export interface RuleExamples {
   readonly calls: readonly Call[];
   /** The rule exempts paths from other rules, as the deny `Read(!.env.example)` does. */
   readonly isException?: boolean;
-  /** For a command rule, the lines that it matches. It is a function since only the report needs them. */
+  /** For a command rule, the lines that it matches. It is a function since few callers need them. */
   commandForms?(): readonly Wildcard[];
 }

@@ -1,12 +1,14 @@
 // Changes that leave the rules as they were, and alter what the rules reach: what an allowed task runs, which files a
 // deny covers, where a link leads, and which rules the next `init` may delete.
 
+import { isSettingsPath } from '../agents/index.ts';
 import { follow, listTasks, type Trace } from '../facts/tasks/index.ts';
 import type { Change } from '../model/api.d.ts';
 import { bash, callToJson } from '../model/call.ts';
 import type { Rule } from '../model/settings.ts';
 import { realInside } from '../model/snapshot.ts';
 import { isLooser } from '../model/verdict.ts';
+import { plainStart } from '../patterns/wildcard.ts';
 import { hazardsOf, settingOf } from '../policy/commands/hazards.ts';
 import { LOCK_FILE } from '../project/lock.ts';
 import { hasFile } from '../repo/listing.ts';
@@ -39,9 +41,16 @@ async function gatedIn({ base, head, after }: Review, trace: Trace): Promise<Map
 async function taskChanges(review: Review): Promise<Change[]> {
   const { base, head, before, after } = review;
   if (!after.settings.rules.some(({ verdict }) => verdict === 'allow')) return [];
+  if (head.changed && [...head.changed].every(isSettingsPath)) return [];
   const named = examplesOf(after).flatMap(({ rule, calls }) => (rule.verdict === 'allow' ? calls : []));
+  // A monorepo has thousands of ways to run a task, and only one that has the start of an allow can be allowed by it.
+  const starts = examplesOf(after).flatMap(({ rule, commandForms }) =>
+    rule.verdict === 'allow' ? (commandForms?.() ?? []).map((form) => plainStart(form).trim()) : [],
+  );
   const lines = new Set([
-    ...(await listTasks(head.snapshot, after.folder)).flatMap(({ invocations }) => invocations),
+    ...(await listTasks(head.snapshot, after.folder))
+      .flatMap(({ invocations }) => invocations)
+      .filter((line) => starts.some((start) => line.includes(start))),
     ...named.flatMap(({ kind, target }) => (kind === 'bash' ? target : [])),
   ]);
   const found: { line: string; rule: Rule; name: string; does: string }[] = [];

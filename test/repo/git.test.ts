@@ -18,7 +18,7 @@ test.each([
 ])('a git that ends in `%s` has failed, although it gives no message', (script, cause) => {
   expect(repo.perms(['lint'], { env: { PATH: pathWithGit(script) } })).toMatchObject({
     status: 2,
-    stderr: `error: git rev-parse failed: it ended with ${cause}\n`,
+    stderr: `error: git ls-files failed: it ended with ${cause}\n`,
   });
 });
 
@@ -40,7 +40,7 @@ test("git's advice is a help line of its own", () => {
     "printf 'fatal: dubious ownership\\nTo add an exception, call:\\n\\n\\tgit config x\\n' >&2; exit 128",
   );
   expect(repo.perms(['lint'], { env: { PATH } }).stderr).toBe(
-    'error: git rev-parse failed: dubious ownership\nhelp: To add an exception, call: git config x\n',
+    'error: git ls-files failed: dubious ownership\nhelp: To add an exception, call: git config x\n',
   );
 });
 

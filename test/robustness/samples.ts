@@ -86,5 +86,5 @@ export const READERS = {
   'Taskfile.yml': ({ text, path }) => parseTaskfile(text, path),
   'composer.json': ({ text, path }) => parseComposer(text, path),
   'deploy/prod.sh': ({ text }) => splitShell(text),
-  'people.csv': (file) => readTargets(file, { column: 'email' }),
+  'people.csv': (file) => readTargets(file, 'email'),
 };

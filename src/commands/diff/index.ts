@@ -29,12 +29,15 @@ interface Sides {
 export async function openSides(options: CommonOptions & RefOptions): Promise<Sides> {
   const folders = await findFolders(options);
   const { root } = folders;
+  // Git walks the working tree while the refs are resolved. A failure of the walk is reported below, after theirs.
+  const working = options.head === undefined ? workingTree(root, isSettingsPath) : undefined;
+  working?.catch(() => {});
   const tip = await requireCommit(root, options.head ?? 'HEAD');
   const commit = options.head === undefined ? undefined : tip;
   const base = await mergeBase(root, options.base, tip);
   const [baseTree, headTree, tracked] = await Promise.all([
     commitTree(root, base.commit, isSettingsPath),
-    commit === undefined ? workingTree(root, isSettingsPath) : commitTree(root, commit, isSettingsPath),
+    working ?? commitTree(root, tip, isSettingsPath),
     changedFiles(root, base.commit, commit),
   ]);
   const isWorkingTree = 'untracked' in headTree;

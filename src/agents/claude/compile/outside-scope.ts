@@ -10,7 +10,7 @@ import { foldCase } from '../../../patterns/wildcard.ts';
 import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
 import { ANY_FILE } from '../../../policy/scope.ts';
 import { groupBy } from '../../../util/collections.ts';
-import { joinPath, nameOf } from '../../../util/paths.ts';
+import { joinPath, nameOf, parentOf } from '../../../util/paths.ts';
 import { count } from '../../../util/words.ts';
 import { lossOn } from '../../shared/compile.ts';
 import { spellPattern } from '../settings/gitignore.ts';
@@ -20,6 +20,7 @@ const OUTSIDE = 'outside the scope';
 const OWN_FOLDER = /^\.(claude|perms)\/$/;
 /** A glob such as `do*` is hard to review, so it must replace more rules than one such as `*.md`. */
 const LEAST_FOR_PREFIX = 3;
+const MOST_COUNTED = 500;
 
 interface File {
   readonly path: string;
@@ -108,9 +109,12 @@ function askOutsideScope(
     );
   });
 
-  const decidedFor = editEntryFinder([...given, ...listed]);
-  const theirs = ignored.filter((path) => !OWN_FOLDER.test(path));
-  const open = ignoredPatterns(theirs, previous).filter((pattern) => !decidedFor(inside(pattern)));
+  const theirs = ignoredPatterns(
+    ignored.filter((path) => !OWN_FOLDER.test(path)),
+    previous,
+  );
+  const decidedFor = editEntryFinder(theirs.length > 0 ? [...given, ...listed] : []);
+  const open = theirs.filter((pattern) => !decidedFor(inside(pattern)));
   // An ask on an ignored folder would override an allow inside it.
   const mixed = open.filter((pattern) => future.some(patternMatcher(pattern)));
   const unlisted = open
@@ -120,6 +124,17 @@ function askOutsideScope(
   const message = `Where prompts are skipped, no rule can stop a new top-level file or folder${shared.length > 0 ? ', or a new one directly in a folder that holds part of the scope' : ''}`;
   const partlyOpen = 'These hold something allowed, so the rest of them stays open where prompts are skipped';
   return { entries: [...listed, ...unlisted], losses: [{ message, paths: shared }, ...lossOn(mixed, partlyOpen)] };
+}
+
+/** Whether more than `most` folders have both an allowed file and an open one, and so need a rule each. */
+function hasMoreMixedFolders(given: readonly PathEntry[], paths: readonly string[], most: number): boolean {
+  const entryFor = editEntryFinder(given);
+  const [allowed, open, mixed] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  return paths.some((path) => {
+    const [verdict, folder] = [entryFor(path)?.verdict, parentOf(path)];
+    if (verdict === undefined || verdict === 'allow') (verdict ? allowed : open).add(folder);
+    return allowed.has(folder) && open.has(folder) && mixed.add(folder).size > most;
+  });
 }
 
 /**
@@ -135,6 +150,13 @@ export function holdScope(
 ): { entries: PathEntry[]; losses: Loss[]; setsMode: boolean } {
   if (isUnattended) return { ...askOutsideScope(given, paths, ignored, previous), setsMode: isScoped };
   if (!isScoped) return { entries: [], losses: [], setsMode: false };
+  const overBudget = (amount: string): ReturnType<typeof holdScope> => {
+    const message = `Holding the scope in every mode takes ${amount}, which is over the budget`;
+    return { entries: [], losses: [{ message, paths: [] }], setsMode: true };
+  };
+  // In a large repository, working out every rule only to count them would take a second.
+  if (hasMoreMixedFolders(given, paths, MOST_COUNTED + budget))
+    return overBudget(`over ${count(MOST_COUNTED, 'more ask rule')}`);
   // What git ignores differs from one machine to the next, and must not decide whether the team's mode is set.
   const asks = askOutsideScope(given, paths, [], []);
   const spent = given.filter(({ reason }) => reason.origin === 'coverage' || reason.origin === 'task').length;
@@ -144,6 +166,5 @@ export function holdScope(
   // The summary's line on modes already says that some new files stay open.
   const losses = asks.losses.map((loss): Loss => ({ ...loss, brief: false }));
   if (spent + asks.entries.length <= budget) return { entries: asks.entries, losses, setsMode: false };
-  const message = `Holding the scope in every mode takes ${count(asks.entries.length, 'more ask rule')}, which is over the budget`;
-  return { entries: [], losses: [{ message, paths: [] }], setsMode: true };
+  return overBudget(count(asks.entries.length, 'more ask rule'));
 }

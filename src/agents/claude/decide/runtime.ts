@@ -123,7 +123,8 @@ export function matchesBy(find: (verdict: Verdict) => readonly ClaudeRule[]): Ma
 export function byRule(matches: Matches, verdict: Verdict): Decision | undefined {
   const rule = matches[verdict][0];
   if (!rule) return undefined;
-  const beaten = [...new Set([...matches.deny, ...matches.ask, ...matches.allow])].filter((each) => each !== rule);
+  const all = matches.deny.concat(matches.ask, matches.allow);
+  const beaten = all.length === 1 ? [] : [...new Set(all)].filter((each) => each !== rule);
   return { verdict, certain: true, reason: `${verdict === 'deny' ? 'a' : 'an'} ${verdict} rule matches`, rule, beaten };
 }
 

@@ -1,7 +1,8 @@
 // The third step of `init`: compiles a policy for each agent, and merges the entries into its files in memory.
 
 import type { Repository } from '../../../facts/index.ts';
-import type { Agent, Loss, Placeholder } from '../../../model/agent.ts';
+import { type Agent, type Loss, type Placeholder, withoutLinks } from '../../../model/agent.ts';
+import { affectedKinds } from '../../../model/changes.ts';
 import { type BlockEntry, type Entry, identityOf } from '../../../model/entry.ts';
 import type { Policy } from '../../../model/policy.ts';
 import { type EditDecisions, Session } from '../../../model/session.ts';
@@ -86,6 +87,19 @@ async function openAlone(
   return Session.open(agent, alone, context, [isLocal ? 'local' : 'project']);
 }
 
+/** The decisions of `session`, given those of `alone`. Only the files that people's own rules may affect are asked about. */
+function decidedAgain(planned: EditDecisions, alone: Session, session: Session): EditDecisions {
+  const kindsAt = affectedKinds(session.agent, alone.settings, session.settings, withoutLinks(session.context));
+  const isHookSame = !alone.agent.enforcedFile === !session.agent.enforcedFile;
+  const again = session.decideEdits(
+    [...planned.keys()].filter((path) => !isHookSame || kindsAt(path).includes('edit')),
+  );
+  if (again.size === 0 || again.size === planned.size) return again.size === 0 ? planned : again;
+  const all = new Map(planned);
+  for (const [path, decision] of again) all.set(path, decision);
+  return all;
+}
+
 function withScopeOf(folder: string, policy: Policy): Policy {
   const { scope } = policy;
   if (!scope || folder === '') return policy;
@@ -135,7 +149,7 @@ async function generateFor(agent: Agent, whole: Policy, given: Destination, fold
   const hooked = await withHook(alone, destination.enforced);
   const planned = hooked.decideEdits(files);
   if (!start || !agent.manifest.inheritsFromRoot) verifyGates(alone, policy, losses);
-  const actual = kept.files.length > 0 ? session.decideEdits(files) : planned;
+  const actual = kept.files.length > 0 ? decidedAgain(planned, hooked, session) : planned;
   const owned = new Set(merged.owned.map(identityOf));
   // After a run that was cut short, a missing rule may never have been written.
   const restored = lock.pending ? [] : merged.missing.filter((entry) => owned.has(identityOf(entry)));
