@@ -13,7 +13,7 @@ import type { Snapshot } from '../model/snapshot.ts';
 import { nameIndex, nameSet, words } from '../patterns/names.ts';
 import { filesIn, filesNamed } from '../repo/listing.ts';
 import { getOrCreate, groupBy } from '../util/collections.ts';
-import { extensionOf, nameOf, parentOf } from '../util/paths.ts';
+import { extensionOf, isDirectlyIn, nameOf, parentOf } from '../util/paths.ts';
 import { isNonProductionFolder, isTestName, textOrEmpty } from './file-kind.ts';
 import { type GuardedPlace, type Match, placesOf, plainName } from './guard-places.ts';
 
@@ -40,7 +40,6 @@ interface Folder {
   marker?: catalog.DeployTool;
   /** The files in it, at any depth. */
   readonly count: Record<(typeof COUNTED)[number], number>;
-  readonly programs: string[];
 }
 
 /** A file that has to be read. `program` is the tool, such as CDK, whose code it may be. */
@@ -88,7 +87,7 @@ export function toolByText(path: string, text: string): string | undefined {
 export async function findDeployPlaces(snapshot: Snapshot): Promise<GuardedPlace[]> {
   const { folders, matches, ambiguous } = classifyByName(snapshot.files);
   const isUndecided = ({ folder }: Ambiguous): boolean => !nearest(folder, isDeployFolder);
-  const likeliest = [...ambiguous, ...codeBelowMarkers([...folders.values()])]
+  const likeliest = [...ambiguous, ...codeBelowMarkers(snapshot.files, folders, matches)]
     .filter(isUndecided)
     .sort((a, b) => +b.folder.hasDeployName - +a.folder.hasDeployName || a.folder.depth - b.folder.depth)
     .slice(0, MAX_READS);
@@ -120,14 +119,18 @@ function classifyByName(files: readonly string[]): {
   const ambiguous: Ambiguous[] = [];
   const folderAt = (path: string): Folder =>
     getOrCreate(folders, path, () => describeFolder(path, path === '' ? undefined : folderAt(parentOf(path))));
-  const candidates = new Set(filesNamed(files, ALL_NAMES));
+  const candidates = filesNamed(files, ALL_NAMES).reverse();
   let folder = folderAt('');
   for (const path of files) {
-    if (parentOf(path) !== folder.path) folder = folderAt(parentOf(path));
+    if (!isDirectlyIn(folder.path, path)) folder = folderAt(parentOf(path));
     const name = nameOf(path);
     const extension = extensionOf(name);
-    const [isProgram, isProse] = [PROGRAM_EXTENSIONS.has(extension), DOC_EXTENSIONS.has(extension)];
-    const isCandidate = !isProse && candidates.has(path);
+    const isProgram = PROGRAM_EXTENSIONS.has(extension);
+    const isProse = !isProgram && DOC_EXTENSIONS.has(extension);
+    // Both lists are sorted, so only the next candidate can be this file.
+    const isNamed = candidates.at(-1) === path;
+    if (isNamed) candidates.pop();
+    const isCandidate = isNamed && !isProse;
     const known = isCandidate ? deployName(folder.name, name) : undefined;
     folder.count.all++;
     // `Dockerfile.*` is not meant to match `dockerfile.go`.
@@ -148,7 +151,6 @@ function classifyByName(files: readonly string[]): {
     else if (!folder.isNonProduction && (/^ya?ml$/.test(extension) || SHELL_EXTENSIONS.has(extension)))
       folder.count.config++;
     if (folder.isNonProduction) continue;
-    if (isProgram) folder.programs.push(path);
     const isAmbiguous =
       isCandidate && AMBIGUOUS.some(({ hasName }) => hasName(name) || (path === name && hasName(`/${name}`)));
     if (isAmbiguous && name[0] !== '.' && !isTest(name)) ambiguous.push({ path, folder });
@@ -180,7 +182,6 @@ function describeFolder(path: string, parent: Folder | undefined): Folder {
       ? undefined
       : (OWNERS.get(`/${path.toLowerCase()}`) ?? OWNERS.get(name) ?? OWNERS.get(`${parent?.name}/${name}`)),
     count: { all: 0, code: 0, prose: 0, config: 0, deploy: 0 },
-    programs: [],
   };
 }
 
@@ -234,13 +235,17 @@ function addToCounts(start: Folder, key: keyof Folder['count'], amount: number):
 }
 
 /** The code below the marker of a tool such as CDK, which may be the tool's or the application's. */
-function codeBelowMarkers(folders: readonly Folder[]): Ambiguous[] {
-  if (!folders.some(({ marker }) => marker?.imports)) return [];
-  return folders.flatMap((folder) => {
+function codeBelowMarkers(
+  files: readonly string[],
+  folders: ReadonlyMap<string, Folder>,
+  matches: ReadonlyMap<string, Match>,
+): Ambiguous[] {
+  if (![...folders.values()].some(({ marker }) => marker?.imports)) return [];
+  return files.flatMap((path) => {
+    const [folder, name] = [folders.get(parentOf(path)) as Folder, nameOf(path)];
+    if (folder.isNonProduction || !PROGRAM_EXTENSIONS.has(extensionOf(name)) || matches.has(path)) return [];
     const program = nearest(folder, ({ marker }) => marker?.imports !== undefined)?.marker;
-    return program
-      ? folder.programs.filter((path) => !isTest(nameOf(path))).map((path) => ({ path, folder, program }))
-      : [];
+    return program && !isTest(name) ? { path, folder, program } : [];
   });
 }
 

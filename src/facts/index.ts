@@ -13,7 +13,7 @@ import { isAbsolute, resolvePath } from '../util/paths.ts';
 import { findBuilds } from './build-outputs.ts';
 import { findReports, reportPattern } from './coverage/find.ts';
 import type { measureCoverage } from './coverage/measure.ts';
-import { type History, readHistory, uncommittedFiles } from './history.ts';
+import { type History, readHistory } from './history.ts';
 import { measureAcrossRenames } from './moved-figures.ts';
 
 /** How much history is searched for a feature's files. */
@@ -82,13 +82,17 @@ export async function findReportPlaces({ snapshot, coverage }: Facts): Promise<P
 }
 
 /** Files whose coverage may be out of date. A checkout touches every file, so git has to confirm a change. */
-export async function changedSinceReport({ snapshot, coverage }: Facts, { commits }: History): Promise<string[]> {
+export function changedSinceReport(
+  { snapshot, coverage }: Facts,
+  { commits }: History,
+  uncommitted: readonly string[],
+): string[] {
   if (!coverage) return [];
   const madeAt = Math.min(...coverage.reports.map((report) => report.madeAt));
   const committed = commits.filter(({ time }) => time > madeAt).flatMap(({ files }) => files);
   const touchedAt = (path: string): number =>
     statSync(resolvePath(snapshot.root, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return [...new Set([...committed, ...(await uncommittedFiles(snapshot.root))])]
+  return [...new Set([...committed, ...uncommitted])]
     .filter((path) => coverage.files.has(path) && touchedAt(path) > madeAt)
     .sort();
 }

@@ -8,7 +8,7 @@ import { foldedNames, foldGlob } from '../patterns/glob.ts';
 import { indexGlobs } from '../patterns/indexes.ts';
 import { patternGlob, patternMatcher } from '../patterns/path-pattern.ts';
 import { getOrCreate } from '../util/collections.ts';
-import { foldersAbove, parentOf } from '../util/paths.ts';
+import { foldersAbove, isDirectlyIn, parentOf } from '../util/paths.ts';
 import { type GradedFile, lacksTests } from './grades.ts';
 import { editEntry } from './guards.ts';
 import { proseGroups } from './prose.ts';
@@ -106,13 +106,17 @@ const NEW_TESTS = [...TEST_NAME_PATTERNS, '**/__tests__/**', '**/test/**', '**/t
  */
 function openFolders(gradedFiles: readonly GradedFile[]): PolicyScope['folders'] {
   const kinds = new Map<string, { own: Set<string>; below: Set<string> }>();
+  let last = { folder: '', kinds: new Set<string>() };
   for (const { path, grade, isWritten } of gradedFiles) {
     const isSource = lacksTests({ grade }) || grade === 'support';
     const kind = TASK_FILE.test(path) ? 'tasks' : !isWritten ? 'unwritten' : isSource ? 'untested' : grade;
+    if (!isDirectlyIn(last.folder, path)) last = { folder: parentOf(path), kinds: new Set() };
+    if (last.kinds.has(kind)) continue;
+    last.kinds.add(kind);
     for (const folder of foldersAbove(path)) {
       const { own, below } = getOrCreate(kinds, folder, () => ({ own: new Set<string>(), below: new Set<string>() }));
       below.add(kind);
-      if (folder === parentOf(path)) own.add(kind);
+      if (folder === last.folder) own.add(kind);
     }
   }
   const open = new Map([['', false]]);

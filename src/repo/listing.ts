@@ -1,7 +1,7 @@
 // Questions about a snapshot's sorted list of files. None of them touches the disk.
 import { nameSet } from '../patterns/names.ts';
 import { cachedFor, groupBy, lowerBound } from '../util/collections.ts';
-import { foldersAbove, nameOf, parentOf, relativeInside } from '../util/paths.ts';
+import { isDirectlyIn, nameOf, parentOf, relativeInside } from '../util/paths.ts';
 
 /** Git's listings mostly are sorted and unique already, and are then returned as they are. */
 export function sortedUnique(paths: string[]): string[] {
@@ -30,8 +30,19 @@ export function namesIn(sorted: readonly string[], folder: string): string[] {
 
 /** Every folder but the root, each after its parent. */
 export const foldersOf = cachedFor((files: readonly string[]): readonly string[] => {
-  const parents = files.map(parentOf).filter((folder, index, all) => folder !== all[index - 1]);
-  return [...new Set(parents.flatMap((folder) => foldersAbove(`${folder}/`)))];
+  const folders = new Set<string>();
+  const add = (folder: string): void => {
+    if (folder === '' || folders.has(folder)) return;
+    add(parentOf(folder));
+    folders.add(folder);
+  };
+  let last = '';
+  for (const path of files) {
+    if (isDirectlyIn(last, path)) continue;
+    last = parentOf(path);
+    add(last);
+  }
+  return [...folders];
 });
 
 /** The key of a name that starts or ends outside ASCII. Its lower case may be ASCII, so it is always a candidate. */

@@ -42,6 +42,11 @@ export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
 
+/** The same as `parentOf(path) === folder`, but makes no string. For passes over every file. */
+export function isDirectlyIn(folder: string, path: string): boolean {
+  return Math.max(0, path.lastIndexOf('/')) === folder.length && path.startsWith(folder);
+}
+
 export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }

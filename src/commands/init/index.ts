@@ -4,6 +4,7 @@ import { AGENTS } from '../../agents/index.ts';
 import { type Compilation, compilePolicy, messagesOf } from '../../agents/shared/generate/index.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
 import { releaseRuns } from '../../enforce/run.ts';
+import { uncommittedFiles } from '../../facts/history.ts';
 import { type Facts, findReportPlaces, gatherFacts } from '../../facts/index.ts';
 import { LOCAL_POLICY_FILE } from '../../model/policy.ts';
 import type { PathPattern } from '../../patterns/path-pattern.ts';
@@ -106,6 +107,9 @@ export async function propose(run: Run): Promise<Proposal> {
 export async function init(options: InitOptions = {}): Promise<InitResult> {
   const run = await openRun(options);
   const { snapshot, store, draft, isLocal, settled } = run;
+  // Git looks at every file for the summary, on another core, while the rules are worked out.
+  const uncommitted = options.byCoverage ? uncommittedFiles(snapshot.root) : Promise.resolve([]);
+  uncommitted.catch(() => {});
   const proposal = await propose(run);
   const { merged } = proposal;
   await seedTests(run, proposal.policy, withChanges(snapshot, textsOf(merged)));
@@ -133,7 +137,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     final: formatted(formatters, store.lockFile, formatLock(lock)),
   });
   // The summary compares the old files with the new, so it is made while the old ones are still there.
-  const summary = await summarise(run, proposal, { snapshot: withChanges(snapshot, texts), lock });
+  const summary = await summarise(run, proposal, { snapshot: withChanges(snapshot, texts), lock }, uncommitted);
   const warnings = [
     ...configWarnings(run),
     ...proposal.warnings,

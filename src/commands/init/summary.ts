@@ -253,6 +253,7 @@ export async function summarise(
   run: Run,
   proposal: Proposal,
   after: RepoState,
+  uncommitted: Promise<readonly string[]>,
 ): Promise<Omit<InitResult, 'version' | 'dryRun' | 'changes'>> {
   const { snapshot, draft, options } = run;
   const { facts, policy, generated } = proposal;
@@ -262,7 +263,7 @@ export async function summarise(
 
   options.onProgress?.('Replaying history');
   const past = await replayHistory(proposal);
-  const changed = past ? await changedSinceReport(facts, past.history) : [];
+  const changed = past ? changedSinceReport(facts, past.history, await uncommitted) : [];
   const stale = `${sample(changed)} changed after the coverage report was made. Run the tests again for true figures.`;
   // The figures on coverage, features and history are those of the first agent.
   const [{ planned }] = generated as [Generated];

@@ -1,7 +1,6 @@
 // Script files: shell, and the literal commands that JavaScript and Python hand to an exec call.
 import { WRAPPER_SCRIPTS } from '../../catalog/daily-commands.ts';
 import { UNREAD_RUNNERS } from '../../catalog/launchers.ts';
-import { filesIn, filesNamed, foldersOf, sortedUnique } from '../../repo/listing.ts';
 import { commandLine, shellQuote } from '../../shell/word.ts';
 import { leadingOptions } from '../../shell/wrappers.ts';
 import { PermsError } from '../../util/errors.ts';
@@ -38,9 +37,7 @@ export const programFiles: Runner = {
   async list(files, folder): Promise<Task[]> {
     const tasks: Task[] = [];
     const all = files.snapshot.files;
-    const scriptFolders = foldersOf(all).filter((path) => /(^|\/)(bin|scripts?)$/.test(path));
-    const candidates = [filesNamed(all, ['*sh']), ...scriptFolders.map((path) => filesIn(all, path))];
-    for (const file of sortedUnique(candidates.flat())) {
+    for (const file of all.filter((path) => path.endsWith('sh') || /bin\/|scripts?\//.test(path))) {
       const isNamed = /\.(ba|z)?sh$/.test(file);
       if (!(isNamed || /(^|\/)(bin|scripts?)\/[\w-]+$/.test(file)) || !isOwnFile(folder, file)) continue;
       const program = isNamed ? undefined : await files.parse(file, parseProgram);
