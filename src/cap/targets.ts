@@ -59,6 +59,13 @@ function firstRowOf(rows: Rows, column: string | undefined): number {
   const named = top.findIndex((row) => row.some((cell) => cell.toLowerCase() === column));
   if (named >= 0 && !/^\d+$/.test(column ?? '')) return named;
   const wide = top.findIndex((row) => filledIn(row) > 1);
+  if (wide < 0) {
+    // In a single column, the header is the row above a run of like values.
+    const shape = SHAPES.find((each) => each.test(top.at(-1)?.join('') ?? ''));
+    const isLike = top.map((row) => shape?.test(row.join('')) ?? false);
+    const first = isLike.indexOf(true);
+    return first > 0 && isLike.slice(first).every(Boolean) ? first - 1 : 0;
+  }
   // A short row of data is no title, and nor is the header of a column whose rows have stray separators.
   const isTitle = (row: readonly string[]): boolean => !SHAPES.some((shape) => shape.test(row.join('')));
   return wide > 0 && top.slice(0, wide).every(isTitle) && !top[wide]?.some(isValue) ? wide : 0;

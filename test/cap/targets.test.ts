@@ -44,3 +44,11 @@ test.each([
 ])('%s with %j is read with a warning', (path, text, warning, column) => {
   expect(readTargets({ path, text }, column).warnings).toEqual([expect.stringContaining(warning)]);
 });
+
+test('a title above a single column is no target', () => {
+  const text = '# Exported 2025-09-16\nMerchants\n\nemail\na@x.test\nb@x.test\n';
+  expect(readTargets({ path: 'a.csv', text }, undefined)).toEqual({
+    targets: ['a@x.test', 'b@x.test'],
+    warnings: ['a.csv has "# Exported 2025-09-16" and "Merchants" above its header, which is no target.'],
+  });
+});
