@@ -84,6 +84,11 @@ export function teamSessionOf(project: LoadedProject, session: Session): Session
   return project.shared.get(session) ?? session;
 }
 
+/** The same agent's session at the root, if that has settings of its own. */
+export function rootSessionOf({ sessions }: LoadedProject, session: Session): Session | undefined {
+  return sessions.find((each) => each.agent === session.agent && each.folder === '' && isAboutRepository(each));
+}
+
 export function lintedPaths({ sessions }: LoadedProject): string[] {
   return sessions.flatMap((session) => ownFiles(session).map(({ path }) => path));
 }

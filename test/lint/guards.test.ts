@@ -66,3 +66,16 @@ test('init works where .claude is a link inside the repository', () => {
   expect(repo.perms(['init']).status).toBe(0);
   expect(repo.readJson('config/claude/settings.json').permissions.deny).toContain('Edit(/config/claude/settings.json)');
 });
+
+test('a file that is open from the root and from a subfolder is reported once', async () => {
+  const files = { 'web/.claude/settings.json': {}, 'web/Dockerfile': '', 'web/.env': 'A=1' };
+  const filesOf = async (permissions) => {
+    const result = await linted(permissions, files);
+    return ['readable-secret', 'missing-deploy-deny'].map((check) => result.of(check).map(({ file }) => file));
+  };
+  expect(await filesOf({})).toEqual([['.claude/settings.json'], ['.claude/settings.json']]);
+  expect(await filesOf({ deny: ['Read(.env)', 'Edit(/web/Dockerfile)'] })).toEqual([
+    ['web/.claude/settings.json'],
+    ['web/.claude/settings.json'],
+  ]);
+});

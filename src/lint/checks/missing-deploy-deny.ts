@@ -7,7 +7,7 @@ import type { Snapshot } from '../../model/snapshot.ts';
 import { cachedFor } from '../../util/collections.ts';
 import { isInside } from '../../util/paths.ts';
 import { sample } from '../../util/words.ts';
-import { type Check, denyAdvice, isAboutRepository, teamSessionOf } from '../project.ts';
+import { type Check, denyAdvice, isAboutRepository, rootSessionOf, teamSessionOf } from '../project.ts';
 
 /** The decision that leaves a file open to edits, now or in a mode that skips prompts. */
 function unprotectedDecision(team: Session, target: string, project: Project): Decision | undefined {
@@ -30,10 +30,14 @@ export const missingDeployDeny: Check = {
     if (!isAboutRepository(session)) return;
     const team = teamSessionOf(project, session);
     const places = await deployPlacesOf(project.snapshot);
+    const root = session.folder === '' ? undefined : rootSessionOf(project, session);
+    // A file that no rule protects from the root either is reported once, there. An allow is a cause of its own.
+    const isRepeat = (path: string, { verdict }: Decision): boolean =>
+      verdict !== 'allow' && !!root && !!unprotectedDecision(teamSessionOf(project, root), path, project);
     const open = places.flatMap(({ pattern, files }) =>
       files.flatMap((path) => {
         const decision = isInside(team.folder, path) && unprotectedDecision(team, path, project);
-        return decision ? { pattern, path, decision } : [];
+        return decision && !isRepeat(path, decision) ? { pattern, path, decision } : [];
       }),
     );
     for (const isUnasked of [true, false]) {

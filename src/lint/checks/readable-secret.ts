@@ -1,10 +1,11 @@
 import { secretFiles } from '../../facts/secret-files.ts';
+import type { Session } from '../../model/session.ts';
 import { escapePattern } from '../../patterns/path-pattern.ts';
 import { translateGlob } from '../../policy/user-glob.ts';
 import { cachedFor } from '../../util/collections.ts';
 import { isInside } from '../../util/paths.ts';
 import { sample } from '../../util/words.ts';
-import { type Check, denyAdvice, isAboutRepository, type LoadedProject } from '../project.ts';
+import { type Check, denyAdvice, isAboutRepository, type LoadedProject, rootSessionOf } from '../project.ts';
 
 /** The secret files, less those that the config pins as readable, which is the team's own decision. */
 const secretsOf = cachedFor(async ({ snapshot, config }: LoadedProject) => {
@@ -23,9 +24,12 @@ export const readableSecret: Check = {
     'Reading inside the project needs no permission, even for a file that git ignores, and what is read goes to the model. Files in tests and examples, and certificates, are not reported. A warning.',
   async *run(session, linter, project) {
     if (!isAboutRepository(session)) return;
+    const canRead = (each: Session, target: string): boolean =>
+      each.decide({ kind: 'read', target }).verdict === 'allow';
+    // A file that is open from the root too is reported once, there.
+    const root = session.folder === '' ? undefined : rootSessionOf(project, session);
     const open = (await secretsOf(project)).filter(
-      ({ path }) =>
-        isInside(session.folder, path) && session.decide({ kind: 'read', target: path }).verdict === 'allow',
+      ({ path }) => isInside(session.folder, path) && canRead(session, path) && !(root && canRead(root, path)),
     );
     if (!open[0]) return;
     const { path: target, what } = open[0];

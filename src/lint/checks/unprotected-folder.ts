@@ -10,7 +10,7 @@ import { filesIn } from '../../repo/listing.ts';
 import { cachedFor, groupBy, uniqueBy } from '../../util/collections.ts';
 import { isAbsolute, relativeInside } from '../../util/paths.ts';
 import { count, sample } from '../../util/words.ts';
-import { type Check, isAboutRepository, type LoadedProject, teamSessionOf } from '../project.ts';
+import { type Check, type LoadedProject, rootSessionOf, teamSessionOf } from '../project.ts';
 
 /** Each folder chooses its own rules for the scope, so these rightly differ. */
 const OF_SCOPE = ['coverage', 'task', 'unattended', 'mode'];
@@ -68,8 +68,8 @@ export const unprotectedFolder: Check = {
   closing: 'A warning.',
   async *run(session, _, project) {
     const team = teamSessionOf(project, session);
-    const root = project.sessions.find(({ agent, folder }) => agent === session.agent && folder === '');
-    if (!root || !isAboutRepository(root) || project.isSample) return;
+    const root = rootSessionOf(project, session);
+    if (!root || project.isSample) return;
     if (session === root) return yield* await withoutSettings(team, project);
     const file = team.settings.files.find(({ path }) => path.startsWith(`${team.folder}/`));
     const lost = file ? lostLimits(team, teamSessionOf(project, root), project) : [];
