@@ -80,9 +80,14 @@ test.each(commandLines)('the command lines of $path run', ({ found }) => {
 });
 
 test.each(pagesWith((page) => page.blocks('jsonc')))('init takes the configs of $path', ({ found }) => {
-  const repo = example({ 'app/routes.go': 'package app\n', 'ui/tasklists/list.ts': '' });
+  const repo = example({
+    'app/routes.go': 'package app\n',
+    'ui/tasklists/list.ts': '',
+    'packages/api/package.json': {},
+    'node_modules/@acme/policy/perms.jsonc': { version: 1 },
+  });
   for (const block of found) {
-    repo.write({ '.perms/config.jsonc': block.startsWith('{') ? block : `{ "version": 1,\n${block}}` });
+    repo.write({ '.perms/config.jsonc': /^\{/m.test(block) ? block : `{ "version": 1,\n${block}}` });
     const { status, stderr } = repo.perms(['init', '--by-coverage', '--dry-run']);
     expect(status, stderr).toBe(0);
   }

@@ -18,6 +18,7 @@ const LIKELY_NAME = /\.(info|out|cov)$|^(?=.*(cov|cobertura|clover|jacoco|report
 const BULK_FOLDER =
   /^(\.git|classes|test-classes|lcov-report|html|htmlcov|assets|static|intermediates|generated.*|debug|release|deps|cache|CMakeFiles|In)$/;
 const TEST_FOLDER = /^(tests?|specs?|__tests__)$/;
+/** How far into an ignored output folder a report is looked for. A deeper one has to be named. */
 const MAX_DEPTH = 6;
 const GUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 

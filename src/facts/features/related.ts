@@ -24,6 +24,7 @@ const LEAST_COMMITS = 2;
 /** Generated code and prose repeat a name often, and are seldom where the work is. */
 const MENTION_WORTH: Record<FileKind, number> = { source: 1, test: 0.6, other: 0.6, generated: 0.2, vendored: 0 };
 const PROSE_WORTH = 0.3;
+/** The weight of shared commits against mentions. It was chosen with `bench/features-backtest.js`. */
 const HISTORY_WORTH = 4;
 
 /** The best first. A file needs two commits with the feature, or to name it. */
@@ -72,6 +73,7 @@ interface Mentions {
 const OWNED_SHARE = 2 / 3;
 /** …and at least this share of the feature's paths contain it and no better name. */
 const MIN_PATH_SHARE = 0.1;
+/** A common word is in too many files to read them all, so the likeliest are read first. */
 const MOST_FILES_READ = 2000;
 /** A longer line is minified code or data. */
 const LONGEST_LINE = 1000;
