@@ -136,6 +136,8 @@ function redirectNeeds({ root }: Snapshot, line: string, folder: string): Need[]
 function fileNeeds({ root, kindOf }: Snapshot, { argv, folder }: PlacedCommand): Need[] {
   const here = resolvePath(root, folder);
   const files = (command: string, path: string, certain = false): Need => ({ kind: 'files', command, path, certain });
+  if (commandAmong('perms cap run', argv) && !hasOption(argv, '--dry-run'))
+    return [files('perms cap run', resolvePath(root, '.perms/jobs'), true)];
   const remover = commandAmong('rm, rimraf', argv);
   if (remover) {
     const paths = operandsOf(argv).map((path) => resolvePath(here, path));

@@ -103,3 +103,10 @@ export function foldersWritten({ manifest }: AgentInfo, entries: readonly { read
 export function agentOfFile<Each extends AgentInfo>(agents: readonly Each[], file: string): Each | undefined {
   return agents.find(({ manifest }) => startFolderOf(manifest, file) !== undefined);
 }
+
+/** The agents as seen from a folder of an administrator's files, where each has only its managed file. */
+export function asManaged(agents: readonly AgentInfo[]): AgentInfo[] {
+  return agents.flatMap(({ id, title, manifest: { managed } }) =>
+    managed ? { id, title, manifest: { folder: '', settingsFile: managed.file } } : [],
+  );
+}

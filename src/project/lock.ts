@@ -13,6 +13,8 @@ import { CONFIG_FILE, LOCAL_CONFIG_FILE } from './config.ts';
 import { FORMAT_VERSION, parseStoredFile, refuseConflict } from './stored-file.ts';
 
 export const LOCK_FILE = '.perms/lock.json';
+/** It lies beside an administrator's files, and tells the generated rules in them from their own. */
+export const MANAGED_LOCK_FILE = 'perms.lock.json';
 export const IGNORE_FILE = '.gitignore';
 
 /** A file, key or list that `init` created or changed, such as an empty `permissions` object. `--remove` undoes it. */

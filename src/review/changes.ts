@@ -17,7 +17,7 @@ import { changesByCause } from './causes.ts';
 import { differencesOf } from './differences.ts';
 import { hookPolicyChanges } from './hook-policy.ts';
 import { reachChanges } from './reach.ts';
-import { EFFECTS, type Side, teamSession } from './side.ts';
+import { EFFECTS, type Side, teamSession, withManagedLock } from './side.ts';
 
 const KINDS: readonly Change['kind'][] = ['setting', 'files', 'command', 'tool', 'pattern'];
 
@@ -53,7 +53,11 @@ async function managedChanges(agent: Agent, base: Side, head: Side): Promise<Cha
   for (const managedFolder of new Set(folders.flat())) {
     const open = ({ snapshot }: Side): Promise<Session> =>
       Session.open(agent, snapshot, { ...head.context, managedFolder }, ['managed']);
-    const review = { base, head, before: await open(base), after: await open(head), agents: AGENTS };
+    const sides = {
+      base: await withManagedLock(base, managedFolder),
+      head: await withManagedLock(head, managedFolder),
+    };
+    const review = { ...sides, before: await open(base), after: await open(head), agents: AGENTS };
     const found = await changesByCause(review, await differencesOf(review), await settingChanges(review));
     // What a project's own files add, such as its servers, is reported with the project.
     const paths = [review.before, review.after].flatMap(({ settings }) => settings.files.map(({ path }) => path));

@@ -6,16 +6,18 @@ import type { Agent, Context } from '../model/agent.ts';
 import type { Cause, Effect } from '../model/api.d.ts';
 import type { Revision, SettingSource, Update } from '../model/changes.ts';
 import { type Entry, entryOfRule } from '../model/entry.ts';
+import { asManaged } from '../model/manifest.ts';
 import { Session } from '../model/session.ts';
 import { type Place, positionOf, type Rule, type Scope, type SourceFile } from '../model/settings.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { type Thresholds, thresholdsOf } from '../policy/grades.ts';
 import { CONFIG_FILE, type Config } from '../project/config.ts';
 import { type Layer, readTeamPolicy } from '../project/extends.ts';
-import { type Lock, readLock } from '../project/lock.ts';
+import { type Lock, MANAGED_LOCK_FILE, readLock } from '../project/lock.ts';
 import type { Move } from '../repo/renames.ts';
 import { cachedFor, groupBy } from '../util/collections.ts';
 import { PermsError } from '../util/errors.ts';
+import { joinPath } from '../util/paths.ts';
 
 /** In the order in which a reviewer should read them. */
 export const EFFECTS = ['widens', 'may-widen', 'narrows'] as const satisfies Effect[];
@@ -52,6 +54,15 @@ export async function sideOf(snapshot: Snapshot, context: Context): Promise<Side
     // A broken lock loses only the evidence for rules, and must not hide the change from its reviewer.
     return { ...side, lock: undefined, notes: [`${userErrorMessage(error)}. Its rules count as a person's.`] };
   }
+}
+
+/** The side with the lock of the administrator's files in `folder`. If that cannot be read, their rules count as a person's. */
+export async function withManagedLock(side: Side, folder: string): Promise<Side> {
+  const lock = await readLock(side.snapshot, asManaged(AGENTS), joinPath(folder, MANAGED_LOCK_FILE)).catch(
+    () => undefined,
+  );
+  const entries = lock?.entries.map((entry) => ({ ...entry, file: joinPath(folder, entry.file) })) ?? [];
+  return { ...side, lock: lock && { ...lock, entries } };
 }
 
 /** With the hook's answers in its verdicts. */

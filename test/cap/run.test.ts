@@ -94,7 +94,10 @@ test('a line that a full disk cut short is passed over, and other damage stops t
 
 test('the key reaches the command, and neither the output nor the job', () => {
   const job = mailer({ ...three, 'key.env': '\uFEFFMAIL_KEY="plum-tart-9"\r\n' }, 'echo "$MAIL_KEY" | tee got');
-  job.approve('list.txt', ['--env-file', 'key.env']);
+  expect(job.approve('list.txt', ['--env-file', 'key.env'])).toMatchObject({
+    stdout: expect.stringContaining('Keys     from key.env'),
+    stderr: expect.stringContaining('Git does not ignore key.env'),
+  });
   const { stdout, stderr } = job.run('list.txt');
   expect(job.read('got')).toBe('plum-tart-9\n');
   expect(stdout + stderr + job.read(LEDGER) + job.read('.perms/jobs/mail/approval.json')).not.toContain('plum');

@@ -181,6 +181,7 @@ test('explain names what the sandbox stops, and leaves the rest alone', async ()
   const { repo } = await initialised({ ...GO, ...VITE, 'node_modules/.vite-temp/a': '' });
   const expected = {
     'git commit -m "git fetch"': '`git commit` writes .git, which is read-only',
+    'perms cap run mail list.txt': '`perms cap run` writes .perms/jobs, which is read-only',
     'git -C . branch next': '`git branch` writes .git, which is read-only',
     'git fetch 2>&1 | tail': '`git fetch` needs the network, which is off',
     'timeout 9 curl example.com': '`curl` needs the network, which is off',

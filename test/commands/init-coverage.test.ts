@@ -266,7 +266,7 @@ describe('history', () => {
 
   test('gives a note where it is empty or shallow', async () => {
     const files = { 'src/a.ts': 'x\n', [REPORT]: lcov({ 'src/a.ts': 90 }) };
-    expect(summaryOf(await byCoverage(repository(files, { commit: false })))).toContain('no commits to replay');
+    expect(summaryOf(await byCoverage(repository(files, { commit: false })))).toContain('too few commits to try');
     const repo = repository(files);
     repo.commit({ 'src/a.ts': 'y\n' });
     const root = join(repo.home, 'shallow');

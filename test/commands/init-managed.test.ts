@@ -95,3 +95,15 @@ describe("an administrator's files", () => {
     expect(changes).toMatchObject([{ effect, summary: expect.stringMatching(/^In every project: /) }]);
   });
 });
+
+it("warns where the repository loosens the shared policy, and diff knows the files' generated rules", () => {
+  const config = { version: 1, extends: ['../policy.jsonc'] };
+  const repo = repository({ 'policy.jsonc': { version: 1, gates: { pay: 'deny' } }, '.perms/config.jsonc': config });
+  repo.perms(['init', '--managed', 'out']);
+  repo.commit();
+  repo.write({ '.perms/config.jsonc': { ...config, gates: { pay: 'off' } } });
+  expect(repo.perms(['init', '--managed', 'out']).stderr).toMatch(/config\.jsonc.*policy\.jsonc/s);
+  const { stdout } = repo.perms(['diff', '--base', 'HEAD']);
+  expect(stdout).toContain(SETTINGS);
+  expect(stdout).not.toContain('written by a person');
+});

@@ -26,6 +26,8 @@ export function caveats(settings: ClaudeSettings, context: Context, decisions?: 
     ...(source && mode !== 'default' ? [`${source.path} starts Claude Code in ${mode} mode.`] : []),
     ...(source || context.mode || !modeMatters
       ? []
-      : ['No defaultMode is set, so this assumes the default mode. Some plans start in auto mode.']),
+      : [
+          'No defaultMode is set, so this assumes the default mode. With some subscriptions, Claude Code starts in auto mode.',
+        ]),
   ];
 }

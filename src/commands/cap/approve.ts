@@ -10,6 +10,7 @@ import { freezeTree } from '../../cap/tree.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
 import { Session } from '../../model/session.ts';
 import { SCOPES } from '../../model/settings.ts';
+import { hasFile } from '../../repo/listing.ts';
 import { commandLine } from '../../shell/word.ts';
 import { groupBy } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
@@ -40,6 +41,7 @@ export interface Proposal {
   /** What the job's ledger counts already. */
   readonly used: number;
   readonly command: string;
+  readonly envFile: string | undefined;
   readonly frozen: readonly string[];
   /** How many more files of the repository are frozen. */
   readonly othersFrozen: number;
@@ -137,8 +139,11 @@ export async function prepareApproval(options: ApproveOptions): Promise<{ propos
     clash && `${sample(clash)} differ only in letter case, and count as different targets.`,
     outside.length > 0 &&
       `${sample(outside)} lies outside the repository, and can still change. If the command reads it, add --freeze.`,
+    envFile &&
+      hasFile(snapshot.files, envFile) &&
+      `Git does not ignore ${envFile}, so its keys could be committed. Add it to .gitignore.`,
     ...(await bypassWarnings(workspace, envFile)),
-  ].filter((each) => typeof each === 'string');
+  ].filter((each): each is string => Boolean(each));
   // If an approved job's ledger is missing, this throws. An empty new one would let done targets be repeated.
   const used =
     job.hasLedger || jobNames(root).includes(job.name)
@@ -151,6 +156,7 @@ export async function prepareApproval(options: ApproveOptions): Promise<{ propos
     max,
     used,
     command: commandLine(command),
+    envFile,
     frozen: Object.keys(frozen),
     othersFrozen: Object.keys(tree).filter((path) => path !== list && !Object.hasOwn(frozen, path)).length,
     unfrozen,

@@ -15,13 +15,14 @@ function settleHint(job: string): string {
 }
 
 export function renderProposal(proposal: Proposal): string[] {
-  const { job, targets, examples, max, used, command, frozen, othersFrozen, unfrozen } = proposal;
+  const { job, targets, examples, max, used, command, envFile, frozen, othersFrozen, unfrozen } = proposal;
   const rest = `the ${frozen.length > 0 ? 'rest of the ' : ''}repository (${count(othersFrozen, 'file')})`;
   const more = targets > examples.length ? ` and ${digits(targets - examples.length)} more` : '';
   return [
     `Job      ${job}`,
     `Targets  ${digits(targets)}: ${examples.join(', ')}${more}`,
     `Command  ${command}`,
+    `Keys     ${envFile ? `from ${envFile}` : 'none of its own; --env-file gives it some'}`,
     `Total    at most ${count(max, 'action')}, one a target${used > 0 ? `, counting ${digits(used)} from earlier runs` : ''}`,
     `Frozen   ${frozen.length > 0 ? `${sample(frozen, 8)}, and ` : ''}${rest}${unfrozen.length > 0 ? `, except ${sample(unfrozen, 8)}` : ''}`,
   ];

@@ -21,6 +21,9 @@ function shares(files: NonNullable<Explanation['files']>): string {
     .join(', ');
 }
 
+/** Where the name in the lock would mislead: an `unattended` rule is written for any scope. */
+const ORIGIN_NAMES: Readonly<Record<string, string>> = { task: 'feature', unattended: 'scope' };
+
 function details(answer: Explanation): [string, string | undefined][] {
   const { rule, beaten, coverage, script, files, stops = [] } = answer;
   return [
@@ -30,7 +33,11 @@ function details(answer: Explanation): [string, string | undefined][] {
       ['to fix', remedy],
     ]),
     ['rule', rule ? ruleLine(rule) : undefined],
-    ['evidence', rule?.origin && `${rule.evidence}  ${paint('dim', `from \`perms init\` (${rule.origin})`)}`],
+    [
+      'evidence',
+      rule?.origin &&
+        `${rule.evidence}  ${paint('dim', `from \`perms init\` (${ORIGIN_NAMES[rule.origin] ?? rule.origin})`)}`,
+    ],
     ['set in', rule?.source],
     [
       'this file',

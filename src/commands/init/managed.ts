@@ -8,18 +8,26 @@ import { withoutSecrets } from '../../catalog/credentials.ts';
 import type { Agent } from '../../model/agent.ts';
 import type { AgentId, ChangeJson } from '../../model/api.d.ts';
 import type { Entry } from '../../model/entry.ts';
-import type { AgentInfo } from '../../model/manifest.ts';
+import { asManaged } from '../../model/manifest.ts';
 import type { Policy } from '../../model/policy.ts';
 import { locationOf, type Settings } from '../../model/settings.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { baseline } from '../../policy/baseline.ts';
 import { planCommands } from '../../policy/commands/index.ts';
+import { overridesOf } from '../../policy/overrides.ts';
 import { applyPins } from '../../policy/pins.ts';
 import { translateAlternatives } from '../../policy/user-glob.ts';
 import { ChangeSet } from '../../project/change-set.ts';
 import type { Config } from '../../project/config.ts';
 import { readTeamPolicy } from '../../project/extends.ts';
-import { EMPTY_LOCK, formatLock, interimLock, type Lock, readLock } from '../../project/lock.ts';
+import {
+  EMPTY_LOCK,
+  formatLock,
+  interimLock,
+  MANAGED_LOCK_FILE as LOCK_FILE,
+  type Lock,
+  readLock,
+} from '../../project/lock.ts';
 import { mergeEntries, withoutGenerated } from '../../project/merge.ts';
 import { diskKind, diskRealPath, listDiskFolder, portablePath, readDiskFile } from '../../repo/disk.ts';
 import { withChanges } from '../../repo/overlay.ts';
@@ -29,9 +37,6 @@ import { sample } from '../../util/words.ts';
 import { changeJson } from '../shared/file-diff.ts';
 import { openWorkspace } from '../shared/workspace.ts';
 import type { InitOptions } from './run.ts';
-
-/** It lies beside the files, so that a rerun can tell the generated rules from the administrator's own. */
-const LOCK_FILE = 'perms.lock.json';
 
 interface ManagedOptions extends Pick<InitOptions, 'cwd' | 'agent' | 'dryRun'> {
   readonly managed: string;
@@ -101,10 +106,7 @@ export async function initManaged(options: ManagedOptions): Promise<ManagedResul
     );
   const folder = folderSnapshot(root);
   const shown = (path: string): string => joinPath(relativeInside(workspace.cwd, root) ?? root, path);
-  const writers = known.map(
-    ({ id, title, managed }): AgentInfo => ({ id, title, manifest: { folder: '', settingsFile: managed.file } }),
-  );
-  const old = (await readLock(folder, writers, LOCK_FILE)) ?? EMPTY_LOCK;
+  const old = (await readLock(folder, asManaged(AGENTS), LOCK_FILE)) ?? EMPTY_LOCK;
   const team = options.remove ? undefined : await readTeamPolicy(workspace.snapshot, AGENTS, false);
   if (team?.missing[0]) throw team.missing[0];
   const config = team?.config ?? { version: 1 };
@@ -129,7 +131,10 @@ export async function initManaged(options: ManagedOptions): Promise<ManagedResul
   );
 
   const files: ManagedFile[] = [];
-  const warnings: string[] = inexactPinWarnings(config);
+  const warnings: string[] = [
+    ...overridesOf(team?.layers ?? [], workspace.snapshot).map(({ summary }) => `${summary}.`),
+    ...inexactPinWarnings(config),
+  ];
   for (const [index, agent] of agents.entries()) {
     const [{ managed }, losses] = [agent.manifest, compiled[index]?.losses ?? []];
     if (!managed) continue;

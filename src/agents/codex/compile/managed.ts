@@ -1,10 +1,10 @@
 // The policy's limits as requirements.toml, which holds in every project and which no other file can lift.
 import type { Compiled, Loss } from '../../../model/agent.ts';
-import type { BlockEntry } from '../../../model/entry.ts';
+import type { BlockEntry, Entry } from '../../../model/entry.ts';
 import type { Policy } from '../../../model/policy.ts';
 import { isInHome } from '../../../policy/lookup.ts';
 import { lossOn } from '../../shared/compile.ts';
-import { DECISIONS } from '../settings/command-rule.ts';
+import { commandRuleText, DECISIONS } from '../settings/command-rule.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { REQUIREMENTS_FILE } from '../settings/locations.ts';
 import { tomlPairs, tomlString, valueAt } from '../settings/table.ts';
@@ -13,7 +13,7 @@ import { hiddenPaths } from './paths.ts';
 
 export function compileManaged(policy: Pick<Policy, 'paths' | 'commands'>, kept: CodexSettings): Compiled {
   const theirs = kept.ruleFiles.find(({ toml }) => toml)?.toml?.value;
-  const [entries, losses] = [[] as BlockEntry[], [] as Loss[]];
+  const [entries, losses] = [[] as Entry[], [] as Loss[]];
   /** TOML cannot set a key or open a table twice, so what the administrator wrote stays as it is. */
   const add = (at: string, keys: readonly string[], lines: readonly string[], evidence: string): void => {
     const message = `Your own ${keys.join('.')} was left as it is. Without it, perms would write what ${evidence}`;
@@ -46,6 +46,10 @@ export function compileManaged(policy: Pick<Policy, 'paths' | 'commands'>, kept:
     }),
   ]);
   if (rules.length > 0) entries.push(block('gates', rules, 'what cannot be undone'));
+  for (const { pattern, entry } of gates) {
+    const [text, { verdict, reason }] = [commandRuleText(pattern, entry.verdict), entry];
+    entries.push({ kind: 'rule', file: REQUIREMENTS_FILE, at: 'gates', text, verdict, ...reason });
+  }
 
   const patterns = (access: string): string[] =>
     policy.paths.filter((entry) => entry.access === access && !isInHome(entry)).map(({ pattern }) => pattern);

@@ -43,7 +43,7 @@ function byGrant(sandbox: Sandbox, [grant, ...others]: readonly Grant[], verdict
     : `${sandbox.name} gives no access here`;
   // Of the grants further up, only the next would decide if this one were gone.
   const next = others[0]?.rule;
-  return { verdict, certain: true, reason, rule: grant?.rule, beaten: next ? [next] : [] };
+  return { verdict, certain: true, reason, rule: grant?.rule, beaten: next && next !== grant?.rule ? [next] : [] };
 }
 
 function hiddenByGlob(sandbox: Sandbox, path: string, over: readonly Grant[]): Decision | undefined {

@@ -65,7 +65,7 @@ export function historySection(history: NonNullable<InitResult['history']>, with
   const { commits, bots, unattended, asked, blocked, blockedByCoverage, pins, isShallow } = history;
   const shallow = isShallow && SHALLOW_CLONE;
   const whose = bots > 0 ? ' by people' : '';
-  if (commits === 0) return section('History', [`There are no commits${whose} to replay yet.`, shallow]);
+  if (commits === 0) return section('History', [`There are too few commits${whose} to try the rules on.`, shallow]);
   return section('History', [
     `Of ${count(commits, 'past commit')}${whose}, ${unattended} would have run unattended, ${asked} asked and ${blocked} been blocked.`,
     withPins &&
