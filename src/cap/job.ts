@@ -1,8 +1,10 @@
 // A job is a folder in `.perms/jobs` or the config's `capFolder`, with what a person approved and a ledger of what was done.
+
 import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import validate from '../../schemas/job.schema.json?validator';
 import { AGENTS } from '../agents/index.ts';
+import { JOBS_FOLDER } from '../model/policy.ts';
 import { CONFIG_FILE, parseConfig } from '../project/config.ts';
 import { parseStoredFile } from '../project/stored-file.ts';
 import { writeWhole } from '../project/write-whole.ts';
@@ -13,8 +15,6 @@ import { parentOf } from '../util/paths.ts';
 import { sha256 } from './frozen.ts';
 import { Ledger } from './ledger.ts';
 import type { Tree } from './tree.ts';
-
-const JOBS_FOLDER = '.perms/jobs';
 
 export interface Approval {
   readonly version: 1;

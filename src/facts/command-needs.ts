@@ -1,7 +1,9 @@
 // What a command line needs from a sandbox, through the tasks and scripts that it runs.
+
 import { NETWORK_COMMANDS, REWRITING_COMMANDS, SOCKET_COMMANDS } from '../catalog/build-tools.ts';
 import { SECRET_FILE_NAMES, secretKind } from '../catalog/secrets.ts';
 import type { Need } from '../model/builds.ts';
+import { JOBS_FOLDER } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { words } from '../patterns/names.ts';
 import { filesNamed } from '../repo/listing.ts';
@@ -137,7 +139,7 @@ function fileNeeds({ root, kindOf }: Snapshot, { argv, folder }: PlacedCommand):
   const here = resolvePath(root, folder);
   const files = (command: string, path: string, certain = false): Need => ({ kind: 'files', command, path, certain });
   if (commandAmong('perms cap run', argv) && !hasOption(argv, '--dry-run'))
-    return [files('perms cap run', resolvePath(root, '.perms/jobs'), true)];
+    return [files('perms cap run', resolvePath(root, JOBS_FOLDER), true)];
   const remover = commandAmong('rm, rimraf', argv);
   if (remover) {
     const paths = operandsOf(argv).map((path) => resolvePath(here, path));

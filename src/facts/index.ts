@@ -45,6 +45,15 @@ export interface Facts {
   history(): Promise<History>;
 }
 
+/** Reads the history on its first call, and only once. */
+export function lazyHistory(root: string): Facts['history'] {
+  let history: Promise<History> | undefined;
+  return () => {
+    history ??= readHistory(root, STUDIED_COMMITS);
+    return history;
+  };
+}
+
 /** Coverage is read only with `reports`. Where that has no `paths`, the reports are looked for. */
 export async function gatherFacts(
   { snapshot, handWritten, context, agents, isLocal, onProgress }: Repository,
@@ -59,7 +68,6 @@ export async function gatherFacts(
   const mcp = await Promise.all(
     sessions.flatMap(({ agent, settings }) => agent.init?.servers?.(settings, snapshot, isLocal) ?? []),
   );
-  let history: Promise<History> | undefined;
   return {
     snapshot,
     coverage,
@@ -68,10 +76,7 @@ export async function gatherFacts(
     mcp: { servers: mcp.flatMap(({ servers }) => servers), warnings: mcp.flatMap(({ warnings }) => warnings) },
     builds: await findBuilds(snapshot),
     ignored: await snapshot.ignored(),
-    history() {
-      history ??= readHistory(snapshot.root, STUDIED_COMMITS);
-      return history;
-    },
+    history: lazyHistory(snapshot.root),
   };
 }
 

@@ -2,7 +2,7 @@
 import { AGENTS } from '../agents/index.ts';
 import { ownFiles } from '../agents/shared/linting.ts';
 import { foldersWithManaged, foldersWithSettings } from '../facts/settings-folders.ts';
-import type { Agent, Context } from '../model/agent.ts';
+import { type Agent, type Context, startedIn } from '../model/agent.ts';
 import type { Advice, CheckMeta, Findings, Linter, Project } from '../model/lint.ts';
 import { Session } from '../model/session.ts';
 import type { Scope } from '../model/settings.ts';
@@ -10,7 +10,7 @@ import type { Snapshot } from '../model/snapshot.ts';
 import type { PathPattern } from '../patterns/path-pattern.ts';
 import type { Config } from '../project/config.ts';
 import type { Move } from '../repo/renames.ts';
-import { joinPath, resolvePath } from '../util/paths.ts';
+import { joinPath } from '../util/paths.ts';
 import { sample } from '../util/words.ts';
 
 export interface LoadedProject extends Project {
@@ -33,7 +33,7 @@ export interface StagedMoves {
 }
 
 /** A check that applies to every agent. It runs once for each session. */
-export interface Check extends Pick<CheckMeta, 'id' | 'stage' | 'summary' | 'exampleMove'> {
+export interface Check extends Pick<CheckMeta, 'id' | 'stage' | 'summary' | 'exampleMove' | 'needsRepository'> {
   /** The full explanation is this, then each agent's own, then `closing`. */
   readonly explanation?: string;
   readonly closing?: string;
@@ -54,7 +54,7 @@ export async function loadProject(
   for (const agent of AGENTS) {
     const { folder: name } = agent.manifest;
     for (const folder of foldersWithSettings(snapshot, await snapshot.ignored(), agent, entries)) {
-      const here: Context = { ...context, disk: snapshot, cwd: resolvePath(context.root, folder) };
+      const here = startedIn({ ...context, disk: snapshot }, folder);
       const session = await Session.open(agent, snapshot, here, scopes);
       // Settings that `init` wrote and someone deleted are still expected.
       const isExpected = folder === '' && entries.some(({ file }) => file.startsWith(`${name}/`));

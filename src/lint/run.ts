@@ -12,7 +12,7 @@ import { compareText } from '../util/collections.ts';
 import { nodeAt, parseJson, rangeOf } from '../util/json-tree.ts';
 import { resolvePath } from '../util/paths.ts';
 import type { SourceFile } from '../util/source-file.ts';
-import { allChecks, REPOSITORY_CHECKS, unknownCheckHelp } from './checks/index.ts';
+import { allChecks, unknownCheckHelp } from './checks/index.ts';
 import { liftedDeny } from './checks/lifted-deny.ts';
 import { staleFinding } from './checks/stale-exception.ts';
 import { type Fix, withFixes } from './fix.ts';
@@ -61,7 +61,7 @@ async function* runStage(
   for (const check of checks) {
     onProgress?.(`Checking for ${check.id}`);
     for (const session of project.sessions) {
-      if (session.context.managedFolder !== undefined && REPOSITORY_CHECKS.has(check.id)) continue;
+      if (session.context.managedFolder !== undefined && check.needsRepository) continue;
       const linter = project.linters.get(session.agent) ?? {};
       const agentCheck = linter.checks?.find(({ id }) => id === check.id);
       for (const findings of [check.run?.(session, linter, project), agentCheck?.run?.(session, project)]) {

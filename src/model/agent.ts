@@ -1,4 +1,5 @@
 import { cachedFor } from '../util/collections.ts';
+import { resolvePath } from '../util/paths.ts';
 import type { SandboxStop } from './api.d.ts';
 import type { Need } from './builds.ts';
 import type { Call, PathKind, RuleExamples } from './call.ts';
@@ -208,6 +209,11 @@ export interface Agent<Loaded extends Settings = Settings> {
   driver?(): Promise<Driver<Loaded>>;
   /** For `perms stats`. */
   logReader?(): Promise<LogReader>;
+}
+
+/** The same context for an agent that starts in a folder of the repository. */
+export function startedIn(context: Context, folder: string): Context {
+  return { ...context, cwd: resolvePath(context.root, folder) };
 }
 
 /** The same context with no link followed, for questions about patterns and not about one disk. */

@@ -49,6 +49,8 @@ export interface CheckMeta {
   readonly id: string;
   /** `text` checks see the settings as written. `effect` checks run afterwards, with the replacements applied. */
   readonly stage: 'text' | 'effect';
+  /** It holds settings against the repository's own files, which says nothing of an administrator's. */
+  readonly needsRepository?: boolean | undefined;
   /** What it finds, in one line. */
   readonly summary: string;
   /** Why that matters, and when it is an error. */

@@ -149,6 +149,9 @@ export interface Policy {
   readonly ignored: readonly string[];
 }
 
+/** Where capped jobs are kept, unless the config moves them. */
+export const JOBS_FOLDER = '.perms/jobs';
+
 /** Where the policy is stored for the hook. */
 export const POLICY_FILE = '.perms/policy.jsonl';
 export const LOCAL_POLICY_FILE = '.perms/local/policy.jsonl';

@@ -1,7 +1,9 @@
 // Finds where a config is looser than a shared policy that it extends. That is allowed, but never in silence.
+
 import type { Snapshot } from '../model/snapshot.ts';
 import { isLooser } from '../model/verdict.ts';
-import { type Layer, layerWith, valueIn } from '../project/extends.ts';
+import { type Layer, layerWith } from '../project/extends.ts';
+import { valueAt } from '../util/collections.ts';
 import { codeSpan } from '../util/words.ts';
 import { globLifts } from './pins.ts';
 
@@ -38,10 +40,10 @@ function* overridesIn(layer: Layer, earlier: readonly Layer[], { files }: Snapsh
     summary: `${codeSpan(layer.path)} loosens ${codeSpan(shared.path)}: ${what}`,
   });
   for (const { at, names, isLooser } of TABLES) {
-    for (const name of names ?? Object.keys(valueIn(layer.config, at) ?? {})) {
+    for (const name of names ?? Object.keys(valueAt(layer.config, at) ?? {})) {
       const keys = [...at, name];
-      const [value, shared] = [valueIn(layer.config, keys), layerWith(earlier, keys)];
-      const inherited = shared && valueIn(shared.config, keys);
+      const [value, shared] = [valueAt(layer.config, keys), layerWith(earlier, keys)];
+      const inherited = shared && valueAt(shared.config, keys);
       if (shared && value !== undefined && isLooser(value, inherited))
         yield override(shared, keys, `${codeSpan(keys.join('.'))} is ${value} instead of ${inherited}`);
     }

@@ -1,6 +1,6 @@
 // Finds drift: the differences between an agent's files and what `init` would write now.
 
-import type { Agent, Context } from '../model/agent.ts';
+import { type Agent, type Context, startedIn } from '../model/agent.ts';
 import { isSame } from '../model/comparison.ts';
 import { type Entry, identityOf, type RuleEntry, verdictOf } from '../model/entry.ts';
 import { agentOfFile, startFolderOf } from '../model/manifest.ts';
@@ -8,7 +8,6 @@ import type { Snapshot } from '../model/snapshot.ts';
 import { VERDICTS } from '../model/verdict.ts';
 import { withChanges } from '../repo/overlay.ts';
 import { uniqueBy } from '../util/collections.ts';
-import { resolvePath } from '../util/paths.ts';
 import { withoutFormat } from './blocks.ts';
 import { valueAt } from './json-draft.ts';
 import type { Lock } from './lock.ts';
@@ -86,7 +85,7 @@ async function changesVerdicts(
   { snapshot, context: atRoot, isLocal }: CurrentState,
   { texts }: Merged,
 ): Promise<boolean> {
-  const context = { ...atRoot, cwd: resolvePath(atRoot.root, startFolderOf(agent.manifest, file) ?? '') };
+  const context = startedIn(atRoot, startFolderOf(agent.manifest, file) ?? '');
   const levels = [isLocal ? 'local' : 'project'] as const;
   const now = await agent.read(snapshot, context, levels);
   const next = await agent.read(withChanges(snapshot, texts), context, levels);

@@ -5,7 +5,7 @@ import type { AgentInfo } from '../model/manifest.ts';
 import { realInside, type Snapshot } from '../model/snapshot.ts';
 import { VERDICTS } from '../model/verdict.ts';
 import { hasFile } from '../repo/listing.ts';
-import { isRecord } from '../util/collections.ts';
+import { valueAt } from '../util/collections.ts';
 import type { PermsError } from '../util/errors.ts';
 import { nodeAt, parseJson } from '../util/json-tree.ts';
 import { isAbsolute, parentOf, relativeInside, resolvePath } from '../util/paths.ts';
@@ -75,11 +75,7 @@ function mergeLayers(layers: readonly Layer[]): Config {
 
 /** The last of these layers that sets a key, such as `['gates', 'deploy']`. */
 export function layerWith(layers: readonly Layer[], keys: readonly string[]): Layer | undefined {
-  return layers.findLast(({ config }) => valueIn(config, keys) !== undefined);
-}
-
-export function valueIn(config: Config, keys: readonly string[]): unknown {
-  return keys.reduce<unknown>((at, key) => (isRecord(at) && Object.hasOwn(at, key) ? at[key] : undefined), config);
+  return layers.findLast(({ config }) => valueAt(config, keys) !== undefined);
 }
 
 /** A layer's path, and the absolute paths at which its file may lie. `location` is that of the file that names it. */

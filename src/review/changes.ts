@@ -5,13 +5,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { AGENTS } from '../agents/index.ts';
 import { hookChanges } from '../agents/shared/hook-changes.ts';
 import { foldersWithManaged, foldersWithSettings } from '../facts/settings-folders.ts';
-import type { Agent } from '../model/agent.ts';
+import { type Agent, startedIn } from '../model/agent.ts';
 import type { Change } from '../model/api.d.ts';
 import { RUNS_ANYTHING, type SettingChange, type Update } from '../model/changes.ts';
 import { Session } from '../model/session.ts';
 import { hasFolder } from '../repo/listing.ts';
 import { groupBy } from '../util/collections.ts';
-import { isInside, resolvePath } from '../util/paths.ts';
+import { isInside } from '../util/paths.ts';
 import { codeSpan, sample } from '../util/words.ts';
 import { changesByCause } from './causes.ts';
 import { differencesOf } from './differences.ts';
@@ -38,7 +38,7 @@ async function settingChanges(update: Update): Promise<SettingChange[]> {
 
 async function changesIn(folder: string, agent: Agent, base: Side, head: Side): Promise<Change[]> {
   // Both sessions see the head's files, so that adding or deleting a file changes no verdict by itself.
-  const context = { ...head.context, cwd: resolvePath(head.context.root, folder) };
+  const context = startedIn(head.context, folder);
   const open = ({ snapshot }: Side): Promise<Session> => teamSession(agent, snapshot, context);
   const [before, after] = await Promise.all([open(base), open(head)]);
   const review = { base, head, before, after, agents: AGENTS };

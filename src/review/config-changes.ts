@@ -1,8 +1,10 @@
 // Compares two versions of `.perms/config.jsonc` key by key, and says of each difference whether it widens or narrows.
+
 import { agentWithModes, chooseAgents, titleOf } from '../agents/index.ts';
 import type { Effect } from '../model/api.d.ts';
 import { CALL_KINDS } from '../model/call.ts';
 import { verdictOf } from '../model/entry.ts';
+import { JOBS_FOLDER } from '../model/policy.ts';
 import type { AgentId } from '../model/settings.ts';
 import { isLooser, stricter, VERDICTS, type Verdict } from '../model/verdict.ts';
 import { patternMatcher } from '../patterns/path-pattern.ts';
@@ -212,7 +214,7 @@ function* switchChanges(old: Config, now: Config, base: Side): Generator<ConfigC
   if (raised.length > 0)
     yield { effect: 'widens', at: ['budget'], summary: `The config's budget rises: ${sample(raised, 4)}` };
   if (old.capFolder !== now.capFolder) {
-    const summary = `Approvals of capped jobs are now read from ${codeSpan(now.capFolder ?? '.perms/jobs')}`;
+    const summary = `Approvals of capped jobs are now read from ${codeSpan(now.capFolder ?? JOBS_FOLDER)}`;
     yield { effect: 'may-widen', at: ['capFolder'], summary };
   }
   if (Boolean(old.openGit) !== Boolean(now.openGit)) {

@@ -3,8 +3,7 @@
 
 import { AGENTS } from '../agents/index.ts';
 import { fileKinds } from '../facts/file-kind.ts';
-import { type History, readHistory } from '../facts/history.ts';
-import { STUDIED_COMMITS } from '../facts/index.ts';
+import { lazyHistory } from '../facts/index.ts';
 import type { Agent } from '../model/agent.ts';
 import type { ChangedFile, Hold, Stray, Strays, Unmeasured } from '../model/api.d.ts';
 import type { Call } from '../model/call.ts';
@@ -117,7 +116,7 @@ async function withFeatureScope(
 ): Promise<Stray[]> {
   const { snapshot } = base;
   const { config = { version: 1 } } = await configOf(base);
-  const history = (): Promise<History> => readHistory(snapshot.root, STUDIED_COMMITS);
+  const history = lazyHistory(snapshot.root);
   const isInside = await featureMatcher(names, { snapshot, history }, { config, configFile: CONFIG_FILE });
   const held = new Map(strays.map((stray) => [stray.path, stray]));
   const agent = (await configuredIn(base))[0]?.agent ?? (AGENTS[0] as Agent);

@@ -67,3 +67,8 @@ export function mapStrings<Data>(data: Data, change: (text: string) => string): 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
+
+/** The value under these keys of a parsed file, if each step has it. */
+export function valueAt(value: unknown, keys: readonly string[]): unknown {
+  return keys.reduce((table, key) => (isRecord(table) && Object.hasOwn(table, key) ? table[key] : undefined), value);
+}

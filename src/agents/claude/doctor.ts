@@ -4,7 +4,7 @@ import { readDiskFile } from '../../repo/disk.ts';
 import { PermsError } from '../../util/errors.ts';
 import { onPath, sandboxDiagnosis } from '../shared/doctor.ts';
 import { recordOf } from '../shared/log-fields.ts';
-import { type ClaudeSettings, settingValue } from './settings/index.ts';
+import { type ClaudeSettings, isSandboxOn, settingValue } from './settings/index.ts';
 import { PROJECT_FILE } from './settings/locations.ts';
 
 function parseState(path: string, text = '{}'): Record<string, unknown> {
@@ -53,7 +53,7 @@ function start({ session: { settings, context, folder } }: Examination<ClaudeSet
 }
 
 async function sandbox({ session: { settings }, run }: Examination<ClaudeSettings>): Promise<Diagnosis[]> {
-  if (settingValue(settings, ['sandbox', 'enabled']) !== true || process.platform !== 'linux') return [];
+  if (!isSandboxOn(settings) || process.platform !== 'linux') return [];
   const missing = ['bwrap', 'socat'].filter((program) => !onPath(program));
   if (missing.length > 0) {
     const message = `The sandbox cannot start without ${missing.join(' and ')}.`;

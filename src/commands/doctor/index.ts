@@ -5,7 +5,7 @@ import { enforcingHook, storedPolicy } from '../../agents/shared/enforced.ts';
 import { ownFiles } from '../../agents/shared/linting.ts';
 import { firstFaults } from '../../agents/shared/settings.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
-import { type Agent, type Diagnosis, withoutLinks } from '../../model/agent.ts';
+import { type Agent, type Diagnosis, startedIn, withoutLinks } from '../../model/agent.ts';
 import type { AgentId, CommonOptions } from '../../model/api.d.ts';
 import { NEW_FILE } from '../../model/call.ts';
 import type { LiveRun } from '../../model/live.ts';
@@ -19,7 +19,7 @@ import { writeWhole } from '../../project/write-whole.ts';
 import { diskRealPath, readDiskFile } from '../../repo/disk.ts';
 import { inCopy, wasTestedLive } from '../../review/tests/live.ts';
 import { PermsError } from '../../util/errors.ts';
-import { joinPath, resolvePath } from '../../util/paths.ts';
+import { joinPath } from '../../util/paths.ts';
 import { count } from '../../util/words.ts';
 import { openWorkspace, type Workspace } from '../shared/workspace.ts';
 
@@ -76,7 +76,7 @@ async function hookDiagnosis(session: Session, { snapshot }: Workspace, isWanted
 function ruleOnCheckout(session: Session): Rule | undefined {
   const { context, folder } = session;
   const call = { kind: 'edit', target: joinPath(folder, NEW_FILE) } as const;
-  const elsewhere = { ...withoutLinks(context), root: '/elsewhere', cwd: resolvePath('/elsewhere', folder) };
+  const elsewhere = startedIn({ ...withoutLinks(context), root: '/elsewhere' }, folder);
   const { rule } = session.decide(call);
   const isOwn = rule?.file.scope === 'project' && rule.verdict !== 'allow';
   return isOwn && session.withContext(elsewhere).decide(call).rule !== rule ? rule : undefined;
@@ -87,7 +87,7 @@ async function startFoldersDiagnosis(agent: Agent, workspace: Workspace, config:
   const { folders } = expandStartFolders(config.startFolders ?? [], snapshot.files);
   const failures: Diagnosis[] = [];
   for (const folder of folders) {
-    const session = await Session.open(agent, snapshot, { ...context, cwd: resolvePath(context.root, folder) }, SCOPES);
+    const session = await Session.open(agent, snapshot, startedIn(context, folder), SCOPES);
     const fail = (message: string, remedy?: string): number =>
       failures.push({ check: 'start-folders', status: 'fail', message: `Started in ${folder}: ${message}`, remedy });
     const [settings, rule] = [settingsDiagnosis(session), ruleOnCheckout(session)];

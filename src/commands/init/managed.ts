@@ -98,8 +98,7 @@ function inexactPinWarnings({ pins = {} }: Config): string[] {
 export async function initManaged(options: ManagedOptions): Promise<ManagedResult> {
   const workspace = await openWorkspace(options);
   const root = diskRealPath(portablePath(resolve(workspace.cwd, options.managed)));
-  const known = AGENTS.flatMap(({ manifest: { managed }, ...agent }) => (managed ? { ...agent, managed } : []));
-  if (known.some(({ managed }) => isInside(diskRealPath(managed.folder), root)))
+  if (AGENTS.some(({ manifest: { managed } }) => managed && isInside(diskRealPath(managed.folder), root)))
     throw new PermsError(
       `will not write in ${root}, where the files would be in force at once`,
       'name another folder, review the files, and then copy them',

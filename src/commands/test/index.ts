@@ -2,7 +2,7 @@
 
 import { AGENTS, type AgentChoice, chooseAgents } from '../../agents/index.ts';
 import { withoutSecrets } from '../../catalog/credentials.ts';
-import type { Agent } from '../../model/agent.ts';
+import { type Agent, startedIn } from '../../model/agent.ts';
 import type { AgentId, CommonOptions } from '../../model/api.d.ts';
 import { callToJson } from '../../model/call.ts';
 import type { Session } from '../../model/session.ts';
@@ -19,7 +19,6 @@ import { type Outcome, outcomeOf, type Status, type TestCase } from '../../revie
 import { examplesOf, probesOf, ruleProbes, samplesOf, targetsOf } from '../../review/tests/probes.ts';
 import { atTest, type PlacedTest, readTests } from '../../review/tests/read.ts';
 import { PermsError } from '../../util/errors.ts';
-import { resolvePath } from '../../util/paths.ts';
 import { requireStart } from '../shared/decisions.ts';
 import { openWorkspace } from '../shared/workspace.ts';
 
@@ -84,7 +83,7 @@ export async function test(options: TestOptions = {}): Promise<TestResult> {
     const outcomes: Outcome[] = [];
     const probed = new Set<string>();
     for (const folder of ['', ...(usual.includes(agent) ? folders : [])]) {
-      const session = await teamSession(agent, snapshot, { ...context, cwd: resolvePath(context.root, folder) });
+      const session = await teamSession(agent, snapshot, startedIn(context, folder));
       requireStart(session);
       options.onProgress?.(`Testing the rules of ${agent.title}${folder && ` in ${folder}`}`);
       const ofTests = own.map((each) => testCaseOf(each, session, snapshot)).filter(({ probes }) => probes.length > 0);

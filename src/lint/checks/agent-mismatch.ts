@@ -76,6 +76,7 @@ function findingOf(
 export const agentMismatch: Check = {
   id: 'agent-mismatch',
   stage: 'effect',
+  needsRepository: true,
   summary: 'a path or command that one agent is denied and the other may use unasked',
   explanation:
     'Where a repository has settings for both agents, a deny for one protects nothing while the other is free.',

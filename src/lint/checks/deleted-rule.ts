@@ -7,6 +7,7 @@ import type { Check } from '../project.ts';
 export const deletedRule: Check = {
   id: 'deleted-rule',
   stage: 'effect',
+  needsRepository: true,
   summary: 'a deny or ask that `perms init` wrote and someone deleted',
   explanation:
     'The lock still lists it, so the team believes that it holds. To lift a rule, change the config. An error.',

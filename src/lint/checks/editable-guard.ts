@@ -41,6 +41,7 @@ const guardsOf = cachedFor(({ snapshot, linters, ...project }: LoadedProject): {
 export const editableGuard: Check = {
   id: 'editable-guard',
   stage: 'effect',
+  needsRepository: true,
   summary: 'permission files, hooks or hook scripts that the agent can rewrite unasked',
   explanation: 'An agent that can edit what limits it has no limits.',
   *run(session, linter, project) {

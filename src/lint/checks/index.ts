@@ -82,21 +82,6 @@ const CHECKS: readonly (Check | string)[] = [
   staleException,
 ];
 
-/** These hold settings against the repository's own files, which says nothing of an administrator's. */
-export const REPOSITORY_CHECKS: ReadonlySet<string> = new Set([
-  ...['unknown-server', 'unanchored-path', 'dead-hook', 'ignore-file'],
-  ...[
-    unmatchedPath,
-    deletedRule,
-    unprotectedFolder,
-    missingDeployDeny,
-    readableSecret,
-    editableGuard,
-    liftedDeny,
-    agentMismatch,
-  ].map(({ id }) => id),
-]);
-
 /** Every check in order, with the agents' metadata merged in. An agent's check that is not listed above comes last. */
 export function allChecks(linters: ReadonlyMap<Agent, Linter>): (Check & CheckMeta)[] {
   const common = new Map(CHECKS.map((check) => (typeof check === 'string' ? [check, undefined] : [check.id, check])));
@@ -108,10 +93,10 @@ export function allChecks(linters: ReadonlyMap<Agent, Linter>): (Check & CheckMe
       example: examples?.[id],
       ...checks?.find((each) => each.id === id),
     }));
-    const { stage = 'effect', summary = id } = check ?? parts.find((part) => part.id) ?? {};
+    const { stage = 'effect', summary = id, needsRepository } = check ?? parts.find((part) => part.id) ?? {};
     const passages = [check?.explanation, ...parts.map((part) => part.explanation), check?.closing];
     const example = parts.find((part) => part.example)?.example ?? {};
-    return { ...check, id, stage, summary, explanation: passages.filter(Boolean).join(' '), example };
+    return { ...check, id, stage, summary, needsRepository, explanation: passages.filter(Boolean).join(' '), example };
   });
 }
 

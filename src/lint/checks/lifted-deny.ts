@@ -25,6 +25,7 @@ function patternsFor(paths: readonly string[], files: readonly string[]): string
 export const liftedDeny: Check = {
   id: 'lifted-deny',
   stage: 'effect',
+  needsRepository: true,
   summary: 'a staged move that takes files out from under a deny',
   explanation:
     "A rule names a path, so it does not follow a file. The last commit's rules at the old path are compared with the staged rules at the new one, for edits and reads. Only `--staged` runs it. A warning.",

@@ -23,6 +23,7 @@ const deployPlacesOf = cachedFor((snapshot: Snapshot) => findDeployPlaces(snapsh
 export const missingDeployDeny: Check = {
   id: 'missing-deploy-deny',
   stage: 'effect',
+  needsRepository: true,
   summary: 'deploy, CI or infrastructure files that no shared rule protects',
   explanation:
     'An edit to one of these files runs with production credentials once it is merged. Only the shared settings count, since a local file protects one person, and an ask rule is enough. An error where the files can be edited with no prompt; otherwise a warning, since they open up in any mode that skips prompts.',

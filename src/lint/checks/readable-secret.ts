@@ -19,6 +19,7 @@ const secretsOf = cachedFor(async ({ snapshot, config }: LoadedProject) => {
 export const readableSecret: Check = {
   id: 'readable-secret',
   stage: 'effect',
+  needsRepository: true,
   summary: 'an env file, key or credential in the working tree that the agent can read',
   explanation:
     'Reading inside the project needs no permission, even for a file that git ignores, and what is read goes to the model. Files in tests and examples, and certificates, are not reported. A warning.',

@@ -45,6 +45,7 @@ function corrected(pattern: string, start: NameTree | undefined, fold: (name: st
 export const unmatchedPath: Check = {
   id: 'unmatched-path',
   stage: 'text',
+  needsRepository: true,
   summary: 'a path that matches nothing, and nearly matches something',
   explanation:
     'A rule for something that is not there yet is fine, so only a near miss of a real path is reported, and only while no other rule does the job for that path. An error in a deny or an ask, and a warning in an allow.',

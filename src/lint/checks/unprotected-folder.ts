@@ -63,6 +63,7 @@ async function withoutSettings(root: Session, { config, snapshot, sessions }: Lo
 export const unprotectedFolder: Check = {
   id: 'unprotected-folder',
   stage: 'effect',
+  needsRepository: true,
   summary: "a subfolder whose own settings lack the root's asks and denies",
   explanation: 'Settings in a subfolder show that people start an agent there.',
   closing: 'A warning.',

@@ -17,7 +17,7 @@ import {
 } from '../../shared/setting-changes.ts';
 import { parseSettingsFile } from '../settings/file.ts';
 import { hooks } from '../settings/hooks.ts';
-import { type ClaudeSettings, loadedFiles, settingsOf, settingValue } from '../settings/index.ts';
+import { type ClaudeSettings, isSandboxOn, loadedFiles, settingsOf, settingValue } from '../settings/index.ts';
 import { MCP_FILE } from '../settings/locations.ts';
 import { MODE_PATH, modeOf } from '../settings/mode.ts';
 import { KEYS } from './keys.ts';
@@ -120,7 +120,7 @@ export async function settingChanges(update: ClaudeUpdate): Promise<SettingChang
   const changed = uniqueBy([['sandbox', 'enabled'], ...leaves], (keys) => keys.join('\0')).filter((keys) =>
     hasChanged(versionsAt(update, keys)),
   );
-  const hasSandbox = [before, after].some((settings) => settingValue(settings, ['sandbox', 'enabled']) === true);
+  const hasSandbox = [before, after].some(isSandboxOn);
   const isModelled = ([top, key]: readonly string[]): boolean =>
     top === 'sandbox' ? hasSandbox : top === 'permissions' && key === 'additionalDirectories';
   const others = changed.filter((keys) => !isModelled(keys));

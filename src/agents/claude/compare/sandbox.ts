@@ -10,7 +10,7 @@ import { relativeInside } from '../../../util/paths.ts';
 import { type Runtime, rulesFor } from '../decide/runtime.ts';
 import { decideScript, sandboxEnforces, sandboxedPaths } from '../decide/sandbox.ts';
 import { parseGitignore } from '../settings/gitignore.ts';
-import { loadedFiles, settingValue } from '../settings/index.ts';
+import { isSandboxOn, loadedFiles, settingValue } from '../settings/index.ts';
 import { anchorOf } from '../settings/path-rule.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
 
@@ -20,7 +20,7 @@ const RESTRICTS = /(^|\.)(deny|denied|credentials|failIfUnavailable|allowManaged
 const PERMITS = /(^|\.)(allow(?!Managed)|excluded|enableWeaker|disabled)/;
 
 export function compareSandboxes(found: ComparisonBuilder, runtimes: readonly [Runtime, Runtime]): void {
-  const enabled = runtimes.filter(({ settings }) => settingValue(settings, ['sandbox', 'enabled']) === true);
+  const enabled = runtimes.filter(({ settings }) => isSandboxOn(settings));
   if (enabled.length > 0) found.probe(scriptCalls(runtimes));
   if (enabled.length < runtimes.length) return;
   const [before, after] = runtimes;

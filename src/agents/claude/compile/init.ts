@@ -7,7 +7,7 @@ import { hasFile } from '../../../repo/listing.ts';
 import { jsonValue, nodeAt, parseJson, propertiesOf } from '../../../util/json-tree.ts';
 import { refuseLargeSettings } from '../../../util/limits.ts';
 import { count, listed, sample } from '../../../util/words.ts';
-import { type ClaudeSettings, settingValue } from '../settings/index.ts';
+import { type ClaudeSettings, isSandboxOn, settingValue } from '../settings/index.ts';
 import { MCP_FILE } from '../settings/locations.ts';
 import { openToNewFiles, sandboxGaps } from './sandbox-gaps.ts';
 
@@ -70,7 +70,7 @@ export const init: InitSupport<ClaudeSettings> = {
   servers,
   sandboxGaps,
   sandboxState(settings) {
-    if (settingValue(settings, ['sandbox', 'enabled']) !== true) return undefined;
+    if (!isSandboxOn(settings)) return undefined;
     const autoAllow = settingValue(settings, ['sandbox', 'autoAllowBashIfSandboxed']) === true;
     return { autoAllow, openToNewFiles: openToNewFiles(settings) };
   },

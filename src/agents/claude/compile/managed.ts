@@ -8,7 +8,7 @@ import { globsExcluding } from '../../shared/globs-excluding.ts';
 import { spellPattern } from '../settings/gitignore.ts';
 import { MANAGED_FILE } from '../settings/locations.ts';
 import { commandRules } from './commands.ts';
-import { anyBut, pathRules } from './paths.ts';
+import { anyBut, anywhere, pathRules, ruleFromDiskRoot } from './paths.ts';
 
 const EXAMPLES = ['.env.example', '.env.sample', '.env.template'];
 
@@ -22,14 +22,8 @@ function holdsAnywhere(entry: PathEntry): boolean {
 
 function anywhereRules(entry: PathEntry): RuleEntry[] {
   const { globs } = globsExcluding(entry, EXAMPLES, anyBut);
-  const plain = spellPattern(`**/${entry.pattern.replace(/^\*\*\//, '')}`).text;
-  return (globs.length > 0 ? globs : [plain]).map((glob) => ({
-    kind: 'rule',
-    file: MANAGED_FILE,
-    at: `permissions.${entry.verdict}`,
-    text: `${entry.access === 'edit' ? 'Edit' : 'Read'}(//${glob})`,
-    ...entry.reason,
-  }));
+  const plain = spellPattern(anywhere(entry.pattern)).text;
+  return (globs.length > 0 ? globs : [plain]).map((glob) => ruleFromDiskRoot(entry, glob, MANAGED_FILE));
 }
 
 export function compileManaged(policy: Pick<Policy, 'paths' | 'commands' | 'wrappers'>): Compiled {

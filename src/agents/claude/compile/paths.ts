@@ -103,3 +103,12 @@ export function absoluteRules(wanted: readonly PathEntry[], file: string, tree: 
   });
   return { entries, losses };
 }
+
+/** The pattern that matches the same path in any folder. */
+export const anywhere = (pattern: PathPattern): PathPattern => `**/${pattern.replace(/^(\*\*\/)+/, '')}`;
+
+/** A limit as a rule that counts from the disk's root. `glob` is spelt for Claude Code already. */
+export function ruleFromDiskRoot({ access, verdict, reason }: PathEntry, glob: string, file: string): RuleEntry {
+  const text = `${access === 'edit' ? 'Edit' : 'Read'}(//${glob})`;
+  return { kind: 'rule', file, at: `permissions.${verdict}`, text, ...reason };
+}

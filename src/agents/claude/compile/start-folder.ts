@@ -19,7 +19,7 @@ import type { ClaudeSettings } from '../settings/index.ts';
 import { PROJECT_FILE } from '../settings/locations.ts';
 import { anchoredOf } from '../settings/path-rule.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
-import { anyBut } from './paths.ts';
+import { anyBut, anywhere, ruleFromDiskRoot } from './paths.ts';
 
 /** How many files of one pattern are named one by one, where the pattern itself would reach too far. */
 const MOST_NAMED = 10;
@@ -54,10 +54,8 @@ function limitsByHand({ rules }: ClaudeSettings, file: string): Compiled & { pat
   return { entries, paths, losses: lossOn(lost, message, true) };
 }
 
-const anywhere = (pattern: PathPattern): PathPattern => `**/${pattern.replace(/^(\*\*\/)+/, '')}`;
-
 /** Rules for what `limits` name outside `folder`. The folder's own files keep their verdicts. */
-export function rulesFromAnywhere(
+function rulesFromAnywhere(
   limits: readonly PathEntry[],
   file: string,
   files: readonly string[],
@@ -71,7 +69,7 @@ export function rulesFromAnywhere(
     read: editEntryFinder(whole.filter(({ access }) => access === 'read')),
   };
   const entries = limits.flatMap((entry): RuleEntry[] => {
-    const { access, verdict, pattern, reason } = entry;
+    const { access, verdict, pattern } = entry;
     if (pattern.startsWith(`${escapePattern(folder)}/`)) return [];
     const fits = (each: PathPattern): boolean =>
       each !== '**' &&
@@ -83,12 +81,8 @@ export function rulesFromAnywhere(
     if (named.length < above.length) open.push(pattern);
     const patterns = (fits(pattern) ? [pattern] : named).map((each) => spellPattern(anywhere(each)).text);
     return (excluding.globs.length > 0 ? excluding.globs : patterns).map((glob) => ({
-      kind: 'rule',
-      file,
-      at: `permissions.${verdict}`,
-      text: `${access === 'edit' ? 'Edit' : 'Read'}(//${glob})`,
+      ...ruleFromDiskRoot(entry, glob, file),
       [access]: pattern,
-      ...reason,
     }));
   });
   const message = 'No rule can tell these from a file of the folder, so they only ask, unless prompts are skipped';

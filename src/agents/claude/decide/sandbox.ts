@@ -10,7 +10,7 @@ import { foldersAbove, isInside, nameOf, parentOf, relativeInside, resolvePath }
 import { allows, denies, mayAllow } from '../../shared/decision.ts';
 import { expandHome } from '../../shared/settings.ts';
 import { parseGitignore } from '../settings/gitignore.ts';
-import { type ClaudeSettings, loadedFiles, settingList, settingValue } from '../settings/index.ts';
+import { type ClaudeSettings, isSandboxOn, loadedFiles, settingList } from '../settings/index.ts';
 import { userFolder } from '../settings/locations.ts';
 import { anchorOf, splitAnchor } from '../settings/path-rule.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
@@ -154,8 +154,7 @@ function isOnOutsideRepository({ settings }: Runtime, path: readonly string[]): 
 
 /** The decision for every path if the sandbox is off or limits no writes, and otherwise undefined. */
 export const unconfinedDecision = cachedFor((runtime: Runtime): Decision | undefined => {
-  if (settingValue(runtime.settings, ['sandbox', 'enabled']) !== true)
-    return allows('the sandbox is off, and no rule binds a running program');
+  if (!isSandboxOn(runtime.settings)) return allows('the sandbox is off, and no rule binds a running program');
   if (isOnOutsideRepository(runtime, ['filesystem', 'disabled'])) return allows('sandbox.filesystem.disabled is set');
   if (isOnOutsideRepository(runtime, ['allowNestedUserNamespaces']))
     return mayAllow('with sandbox.allowNestedUserNamespaces a program may get round the sandbox');

@@ -170,6 +170,7 @@ function consequence(content: string, isAllow: boolean, isAtAnyDepth: boolean): 
 export const unanchoredPath: AgentCheck<ClaudeSettings> = {
   id: 'unanchored-path',
   stage: 'text',
+  needsRepository: true,
   summary: 'a path that counts from the current folder, not from the project root',
   explanation:
     'Without a leading slash a path moves with every `cd`, and in a deny `src/**` matches a folder of that name at any depth. A deny on a bare name such as `.env` or `*.pem` is meant to match anywhere, and user settings have no project to anchor to, so neither is reported. A warning; info for an allow on reading or a deny on build output, where it changes little.',

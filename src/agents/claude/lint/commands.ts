@@ -11,7 +11,7 @@ import { cachedFor } from '../../../util/collections.ts';
 import { joinPath } from '../../../util/paths.ts';
 import { about, decideLine, ownRules, routesThrough } from '../../shared/linting.ts';
 import { readOnlyStatus } from '../decide/shell/read-only.ts';
-import { type ClaudeSettings, settingValue } from '../settings/index.ts';
+import { type ClaudeSettings, isSandboxOn } from '../settings/index.ts';
 import { type ClaudeRule, commandPattern, commandStart } from '../settings/rule.ts';
 import { commandFor } from './dead-command.ts';
 import type { ClaudeSession } from './faults.ts';
@@ -83,7 +83,7 @@ export const commandSyntax: CommandSyntax<ClaudeSettings> = {
   routes: routesOf,
   bypassedDenies(session) {
     const denies = session.settings.rules.filter(({ verdict }) => verdict === 'deny');
-    const isSandboxed = settingValue(session.settings, ['sandbox', 'enabled']) === true;
+    const isSandboxed = isSandboxOn(session.settings);
     // A deny that starts with a star also matches inside the code, and the sandbox enforces path denies on any program.
     const onCommands = denies.filter(isBashRule).filter(({ content }) => !content.startsWith('*'));
     const onPaths = denies.filter(isPathRule).filter(({ content }) => !isSandboxed && !content.startsWith('!'));

@@ -7,7 +7,7 @@ import { sample } from '../../../util/words.ts';
 import { ownFiles } from '../../shared/linting.ts';
 import { expandHome } from '../../shared/settings.ts';
 import type { ClaudeFile } from '../settings/file.ts';
-import { type ClaudeSettings, settingValue } from '../settings/index.ts';
+import { type ClaudeSettings, isSandboxOn } from '../settings/index.ts';
 import { PROJECT_FILE } from '../settings/locations.ts';
 import type { ClaudeSession } from './faults.ts';
 import { exampleWith } from './rewrite.ts';
@@ -29,7 +29,7 @@ function* sandboxGaps(session: ClaudeSession, file: ClaudeFile): Generator<Findi
     ...list('filesystem', 'denyRead'),
     ...list('network', 'deniedDomains'),
   ];
-  if (settingValue(session.settings, ['sandbox', 'enabled']) !== true) {
+  if (!isSandboxOn(session.settings)) {
     const help = 'set "enabled": true under "sandbox", or use deny rules';
     if (denied) yield { ...at(denied), message: 'the sandbox is off, so its lists deny nothing', help };
     return;
@@ -67,6 +67,7 @@ export const sandboxGap: AgentCheck<ClaudeSettings> = {
 export const ignoreFile: AgentCheck<ClaudeSettings> = {
   id: 'ignore-file',
   stage: 'effect',
+  needsRepository: true,
   summary: 'a .claudeignore, which Claude Code does not read',
   explanation: 'Only a Read deny keeps a file from the agent. A warning, unless rules already deny all that it lists.',
   example: exampleWith({}, { '.claudeignore': 'private/\n', 'private/list.csv': '' }),

@@ -102,6 +102,7 @@ async function scriptFault(
 export const deadHook: AgentCheck<ClaudeSettings> = {
   id: 'dead-hook',
   stage: 'text',
+  needsRepository: true,
   summary: 'a hook that never runs, cannot see the call, or cannot refuse it',
   explanation:
     "A matcher is compared with the tool's name alone, the call arrives on standard input and in no variable, and only exit code 2 refuses. A script that is missing or not executable counts as no objection. An error for a hook that runs before a call, otherwise a warning.",

@@ -13,6 +13,7 @@ import { exampleWith, quoted } from './rewrite.ts';
 export const unknownServer: AgentCheck<ClaudeSettings> = {
   id: 'unknown-server',
   stage: 'text',
+  needsRepository: true,
   summary: 'a deny or ask for an MCP server whose name is nearly that of one in .mcp.json',
   explanation:
     'A server is matched by its whole name. People also have servers of their own, so only a near miss is reported. A warning.',

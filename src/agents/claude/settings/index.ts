@@ -55,6 +55,10 @@ export function settingValue(settings: ClaudeSettings, path: JsonPath): unknown 
   return node && jsonValue(node);
 }
 
+export function isSandboxOn(settings: ClaudeSettings): boolean {
+  return settingValue(settings, ['sandbox', 'enabled']) === true;
+}
+
 /** A list of strings, joined over all files. */
 export function settingList(settings: ClaudeSettings, path: JsonPath): string[] {
   return loadedFiles(settings)

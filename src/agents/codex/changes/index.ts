@@ -4,7 +4,7 @@ import { isServer } from '../../../facts/hook-scripts.ts';
 import type { Hook } from '../../../model/agent.ts';
 import { isPathKind } from '../../../model/call.ts';
 import type { Difference, SettingChange, Update } from '../../../model/changes.ts';
-import { uniqueBy } from '../../../util/collections.ts';
+import { uniqueBy, valueAt } from '../../../util/collections.ts';
 import { codeSpan } from '../../../util/words.ts';
 import { hookChanges, scriptChanges } from '../../shared/hook-changes.ts';
 import { keyChanges } from '../../shared/key-changes.ts';
@@ -23,7 +23,7 @@ import { sandboxOf } from '../decide/sandbox.ts';
 import { hooks } from '../settings/hooks.ts';
 import { type CodexSettings, isConfigFile, settingsOf } from '../settings/index.ts';
 import { settingAt } from '../settings/profile.ts';
-import { dottedKey, entriesOf, valueAt } from '../settings/table.ts';
+import { dottedKey, entriesOf } from '../settings/table.ts';
 import { KEYS, REQUIREMENT_KEYS } from './keys.ts';
 
 type CodexUpdate = Update<CodexSettings>;

@@ -3,11 +3,11 @@
 import { type Comparison, type Context, withoutLinks } from '../../../model/agent.ts';
 import { bash, type PathKind } from '../../../model/call.ts';
 import { ComparisonBuilder } from '../../../model/comparison.ts';
+import { valueAt } from '../../../util/collections.ts';
 import { confinementOf, decide } from '../decide/index.ts';
 import { sandboxOf } from '../decide/sandbox.ts';
 import { namedTools } from '../decide/tools.ts';
 import type { CodexSettings } from '../settings/index.ts';
-import { valueAt } from '../settings/table.ts';
 import { type CommandSide, compareCommands } from './commands.ts';
 import { comparePaths } from './paths.ts';
 

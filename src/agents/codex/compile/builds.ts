@@ -8,7 +8,7 @@ import type { BlockEntry } from '../../../model/entry.ts';
 import type { Policy } from '../../../model/policy.ts';
 import { literalPath } from '../../../patterns/path-pattern.ts';
 import { editEntryFinder, isInHome } from '../../../policy/lookup.ts';
-import { compareText, uniqueBy } from '../../../util/collections.ts';
+import { compareText, uniqueBy, valueAt } from '../../../util/collections.ts';
 import { foldersAbove, isInside, resolvePath } from '../../../util/paths.ts';
 import { listed } from '../../../util/words.ts';
 import { isLinked, lossOn } from '../../shared/compile.ts';
@@ -17,7 +17,7 @@ import type { CodexSettings } from '../settings/index.ts';
 import { CONFIG_FILE } from '../settings/locations.ts';
 import { pathRuleText } from '../settings/path-rule.ts';
 import { VARIABLES_TABLE } from '../settings/profile.ts';
-import { dottedKey, tomlString, valueAt } from '../settings/table.ts';
+import { dottedKey, tomlString } from '../settings/table.ts';
 import { hiddenMatcher } from './paths.ts';
 import { type Grant, isNameable, nearestGrant } from './scope.ts';
 

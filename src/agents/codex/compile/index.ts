@@ -3,11 +3,12 @@
 import type { Compiled, Target } from '../../../model/agent.ts';
 import type { Entry } from '../../../model/entry.ts';
 import type { Policy, ToolEntry } from '../../../model/policy.ts';
+import { valueAt } from '../../../util/collections.ts';
 import { lossOn } from '../../shared/compile.ts';
 import type { ConfigFile } from '../settings/file.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { CONFIG_FILE } from '../settings/locations.ts';
-import { entriesOf, valueAt } from '../settings/table.ts';
+import { entriesOf } from '../settings/table.ts';
 import { compileCommands } from './commands.ts';
 import { compileProfile } from './profile.ts';
 

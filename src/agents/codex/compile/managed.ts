@@ -1,13 +1,15 @@
 // The policy's limits as requirements.toml, which holds in every project and which no other file can lift.
+
 import type { Compiled, Loss } from '../../../model/agent.ts';
 import type { BlockEntry, Entry } from '../../../model/entry.ts';
 import type { Policy } from '../../../model/policy.ts';
 import { isInHome } from '../../../policy/lookup.ts';
+import { valueAt } from '../../../util/collections.ts';
 import { lossOn } from '../../shared/compile.ts';
 import { commandRuleText, DECISIONS } from '../settings/command-rule.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { REQUIREMENTS_FILE } from '../settings/locations.ts';
-import { tomlPairs, tomlString, valueAt } from '../settings/table.ts';
+import { tomlPairs, tomlString } from '../settings/table.ts';
 import { gatesOf, justificationOf } from './commands.ts';
 import { hiddenPaths } from './paths.ts';
 

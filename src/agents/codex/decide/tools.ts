@@ -2,10 +2,11 @@
 
 import type { Decision } from '../../../model/agent.ts';
 import { locationOf } from '../../../model/settings.ts';
+import { valueAt } from '../../../util/collections.ts';
 import { allows, asks, denies, mayAllow } from '../../shared/decision.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { type Setting, settingAt } from '../settings/profile.ts';
-import { entriesOf, valueAt } from '../settings/table.ts';
+import { entriesOf } from '../settings/table.ts';
 import type { Sandbox } from './sandbox.ts';
 
 /** Codex has no tool that fetches a URL, so this is about a command that does. */

@@ -1,7 +1,7 @@
 // Keys of config.toml that Codex silently ignores: misplaced, misspelt, overridden, or not allowed in that file.
 
 import type { AgentCheck, Finding } from '../../../model/lint.ts';
-import { isRecord } from '../../../util/collections.ts';
+import { isRecord, valueAt } from '../../../util/collections.ts';
 import { lineEndOf, type TextEdit } from '../../../util/source-file.ts';
 import { nearest } from '../../../util/words.ts';
 import { ignoredByGit, ownFiles } from '../../shared/linting.ts';
@@ -9,7 +9,7 @@ import type { ConfigFile } from '../settings/file.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { accessOf, SPECIAL_PATHS, WORKSPACE_ROOTS } from '../settings/path-rule.ts';
 import { select } from '../settings/profile.ts';
-import { dottedKey, entriesOf, tomlString, valueAt } from '../settings/table.ts';
+import { dottedKey, entriesOf, tomlString } from '../settings/table.ts';
 import { CONFIG, type Schema, schemaUnder, USER_ONLY_KEYS } from '../settings/validate.ts';
 import { type CodexSession, configFiles, placeIn } from './paths.ts';
 import { ignoredRequirements } from './requirements.ts';

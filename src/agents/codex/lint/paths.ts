@@ -1,15 +1,16 @@
 // The path rules of config.toml as lint sees them: where they are written, and which files they fail to protect.
+
 import type { Call } from '../../../model/call.ts';
 import type { Finding, PathSyntax, Project } from '../../../model/lint.ts';
 import type { Session } from '../../../model/session.ts';
 import type { Place } from '../../../model/settings.ts';
 import { hasFile } from '../../../repo/listing.ts';
+import { valueAt } from '../../../util/collections.ts';
 import { listed } from '../../../util/words.ts';
 import { about, allPaths, ownFiles, someFiles, withReplaced } from '../../shared/linting.ts';
 import type { ConfigFile } from '../settings/file.ts';
 import { type CodexSettings, isConfigFile } from '../settings/index.ts';
 import { type PathRule, pathFault, pathRuleText, WORKSPACE_NAMES } from '../settings/path-rule.ts';
-import { valueAt } from '../settings/table.ts';
 
 export type CodexSession = Session<CodexSettings>;
 

@@ -1,11 +1,13 @@
 // What is wrong in an administrator's requirements.toml, beyond the faults that keep Codex from starting.
+
 import type { Finding } from '../../../model/lint.ts';
 import type { Fault, SourceFile } from '../../../model/settings.ts';
 import { words } from '../../../patterns/names.ts';
+import { valueAt } from '../../../util/collections.ts';
 import { nearest } from '../../../util/words.ts';
 import type { RulesFile } from '../settings/command-rule.ts';
-import { CHOICES, DENY_READ_KEYS } from '../settings/requirements.ts';
-import { dottedKey, entriesOf, valueAt } from '../settings/table.ts';
+import { CHOICES, DENY_READ_KEYS, RULES_KEYS } from '../settings/requirements.ts';
+import { dottedKey, entriesOf } from '../settings/table.ts';
 
 const KEYS = words(`
   additional_developer_instructions allow_appshots allow_browser_and_computer_use allow_login_shell
@@ -20,7 +22,7 @@ const KEYS = words(`
 const MEANT: Readonly<Record<string, string>> = {
   approval_policy: 'allowed_approval_policies',
   sandbox_mode: 'allowed_sandbox_modes',
-  prefix_rules: 'rules.prefix_rules',
+  prefix_rules: dottedKey(RULES_KEYS),
   deny_read: dottedKey(DENY_READ_KEYS),
 };
 
@@ -51,10 +53,10 @@ export function* ignoredRequirements(file: RulesFile): Generator<Finding> {
       yield* ignored([key], `Codex does not read ${key} in requirements, so it limits nothing`, `use ${meant}`, 'key');
   }
   // A key belongs to the table above it, whatever the blank lines suggest.
-  const rules = valueAt(value, ['rules', 'prefix_rules']);
+  const rules = valueAt(value, RULES_KEYS);
   const tables = [
     ...[['rules'], ['permissions', 'filesystem']].map((keys) => [keys, valueAt(value, keys)] as const),
-    ...(Array.isArray(rules) ? rules.map((rule, index) => [['rules', 'prefix_rules', `${index}`], rule] as const) : []),
+    ...(Array.isArray(rules) ? rules.map((rule, index) => [[...RULES_KEYS, `${index}`], rule] as const) : []),
   ];
   for (const [keys, table] of tables) {
     for (const [key] of entriesOf(table).filter(([name]) => name.startsWith('allow') && KEYS.includes(name)))

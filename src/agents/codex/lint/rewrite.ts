@@ -1,7 +1,9 @@
 // Writes Codex's rules: as advice for a person, and as the edits of a fix.
+
 import type { Advice } from '../../../model/lint.ts';
 import type { Rule } from '../../../model/settings.ts';
 import { literalPath, type PathPattern } from '../../../patterns/path-pattern.ts';
+import { valueAt } from '../../../util/collections.ts';
 import { joinPath, relativeInside } from '../../../util/paths.ts';
 import { applyEdits, lineEndOf, type Range, type TextEdit } from '../../../util/source-file.ts';
 import { sample } from '../../../util/words.ts';
@@ -17,7 +19,7 @@ import {
   pathRuleText,
   WORKSPACE_ROOTS,
 } from '../settings/path-rule.ts';
-import { dottedKey, valueAt } from '../settings/table.ts';
+import { dottedKey } from '../settings/table.ts';
 import type { CodexSession } from './paths.ts';
 
 /** Only `deny` accepts a glob, and Codex takes any name with a bracket for a glob. */

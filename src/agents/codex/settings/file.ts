@@ -1,11 +1,11 @@
 // Parses one config.toml. It is imported on demand, so that a repository without one never loads the TOML parser.
 
 import type { Fault, Scope, SettingsFile, SourceFile } from '../../../model/settings.ts';
-import { isRecord } from '../../../util/collections.ts';
+import { isRecord, valueAt } from '../../../util/collections.ts';
 import { refuseLargeSettings } from '../../../util/limits.ts';
 import { refuseLongRule, refuseManyRules } from '../../shared/settings.ts';
 import { ACCESS_VERDICTS, accessOf, keysOf, type PathRule, pathFault, pathRuleText } from './path-rule.ts';
-import { entriesOf, valueAt } from './table.ts';
+import { entriesOf } from './table.ts';
 import { parseToml, type Toml } from './toml.ts';
 import { valueFaults } from './validate.ts';
 

@@ -3,14 +3,14 @@ import { createHash } from 'node:crypto';
 import type { Context } from '../../../model/agent.ts';
 import { isOwnCommand } from '../../../model/hook.ts';
 import type { SourceFile } from '../../../model/settings.ts';
-import { isRecord } from '../../../util/collections.ts';
+import { isRecord, valueAt } from '../../../util/collections.ts';
 import { jsonValue, nodeAt, parseJson } from '../../../util/json-tree.ts';
 import { isAbsolute } from '../../../util/paths.ts';
 import { canonical } from '../../shared/setting-changes.ts';
 import { itemsOf } from './hooks.ts';
 import type { CodexSettings } from './index.ts';
 import { settingAt } from './profile.ts';
-import { entriesOf, valueAt } from './table.ts';
+import { entriesOf } from './table.ts';
 
 export interface HookTrust {
   /** Under `hooks.state` in the user's config. */

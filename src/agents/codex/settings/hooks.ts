@@ -1,12 +1,14 @@
 // The commands that Codex's settings make it run with no prompt: hooks and MCP servers.
+
 import type { Hook } from '../../../model/agent.ts';
 import type { SourceFile } from '../../../model/settings.ts';
+import { valueAt } from '../../../util/collections.ts';
 import { jsonValue, nodeAt, parseJson, rangeOf } from '../../../util/json-tree.ts';
 import type { Range } from '../../../util/source-file.ts';
 import { canonical } from '../../shared/setting-changes.ts';
 import type { CodexSettings } from './index.ts';
 import { settingAt } from './profile.ts';
-import { entriesOf, valueAt } from './table.ts';
+import { entriesOf } from './table.ts';
 
 type Keys = readonly (string | number)[];
 

@@ -1,10 +1,10 @@
 // Combines the layers of config.toml: which sandbox they select, which path rules are in force, and when Codex may ask.
 
 import type { Place, Refusal } from '../../../model/settings.ts';
-import { isRecord } from '../../../util/collections.ts';
+import { isRecord, valueAt } from '../../../util/collections.ts';
 import type { ConfigFile } from './file.ts';
 import type { PathRule } from './path-rule.ts';
-import { entriesOf, valueAt } from './table.ts';
+import { entriesOf } from './table.ts';
 
 /** A value, and where it is written. */
 export interface Setting extends Place {

@@ -1,11 +1,11 @@
 // Parses an administrator's requirements.toml. Its command rules beat a project's, and any fault keeps Codex from starting.
 import type { Fault, SourceFile } from '../../../model/settings.ts';
-import { isRecord } from '../../../util/collections.ts';
+import { isRecord, valueAt } from '../../../util/collections.ts';
 import { refuseLargeSettings } from '../../../util/limits.ts';
 import { listed } from '../../../util/words.ts';
 import { refuseManyRules } from '../../shared/settings.ts';
 import { type CommandRule, commandRuleText, type Prefix, type RulesFile } from './command-rule.ts';
-import { dottedKey, valueAt } from './table.ts';
+import { dottedKey } from './table.ts';
 import { parseToml } from './toml.ts';
 
 export const RULES_KEYS = ['rules', 'prefix_rules'];

@@ -21,10 +21,6 @@ export function entriesOf(value: unknown): [string, unknown][] {
   return isRecord(value) ? Object.entries(value) : [];
 }
 
-export function valueAt(value: unknown, keys: readonly string[]): unknown {
-  return keys.reduce((table, key) => (isRecord(table) && Object.hasOwn(table, key) ? table[key] : undefined), value);
-}
-
 export function tomlString(text: string): string {
   // JSON's escapes are TOML's, but for DEL.
   return JSON.stringify(text).replaceAll('\x7f', '\\u007f');

@@ -2,10 +2,10 @@
 
 import type { Fault } from '../../../model/settings.ts';
 import { words } from '../../../patterns/names.ts';
-import { isRecord } from '../../../util/collections.ts';
+import { isRecord, valueAt } from '../../../util/collections.ts';
 import { listed } from '../../../util/words.ts';
 import { accessOf } from './path-rule.ts';
-import { dottedKey, entriesOf, valueAt } from './table.ts';
+import { dottedKey, entriesOf } from './table.ts';
 import type { Toml } from './toml.ts';
 
 export interface Schema {

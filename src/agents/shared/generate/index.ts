@@ -1,7 +1,7 @@
 // The third step of `init`: compiles a policy for each agent, and merges the entries into its files in memory.
 
 import type { Repository } from '../../../facts/index.ts';
-import { type Agent, type Loss, type Placeholder, withoutLinks } from '../../../model/agent.ts';
+import { type Agent, type Loss, type Placeholder, startedIn, withoutLinks } from '../../../model/agent.ts';
 import { affectedKinds } from '../../../model/changes.ts';
 import { type BlockEntry, type Entry, identityOf } from '../../../model/entry.ts';
 import type { Policy } from '../../../model/policy.ts';
@@ -16,7 +16,7 @@ import { filesIn } from '../../../repo/listing.ts';
 import { withChanges } from '../../../repo/overlay.ts';
 import { groupBy, uniqueBy } from '../../../util/collections.ts';
 import { PermsError } from '../../../util/errors.ts';
-import { isInside, nameOf, resolvePath } from '../../../util/paths.ts';
+import { isInside, nameOf } from '../../../util/paths.ts';
 import { sample } from '../../../util/words.ts';
 import { AGENTS } from '../../index.ts';
 import { enforcingHook, floorOf, hookEntries, withHook } from '../enforced.ts';
@@ -94,7 +94,7 @@ function decidedAgain(planned: EditDecisions, alone: Session, session: Session):
   const again = session.decideEdits(
     [...planned.keys()].filter((path) => !isHookSame || kindsAt(path).includes('edit')),
   );
-  if (again.size === 0 || again.size === planned.size) return again.size === 0 ? planned : again;
+  if (again.size === 0) return planned;
   const all = new Map(planned);
   for (const [path, decision] of again) all.set(path, decision);
   return all;
@@ -108,7 +108,7 @@ function withScopeOf(folder: string, policy: Policy): Policy {
 
 /** `given` has the files as they will be, so far as they were written for the folders above this one. */
 async function generateFor(agent: Agent, whole: Policy, given: Destination, folder = ''): Promise<Generated> {
-  const context = folder === '' ? given.context : { ...given.context, cwd: resolvePath(given.context.root, folder) };
+  const context = folder === '' ? given.context : startedIn(given.context, folder);
   const destination = { ...given, context };
   const { snapshot, handWritten, isLocal, budget, onProgress } = destination;
   const [policy, files] = [withScopeOf(folder, whole), filesIn(snapshot.files, folder)];
@@ -222,9 +222,10 @@ export async function compilePolicy(policy: Policy, destination: Destination): P
   for (const agent of agents) {
     const root = await generateFor(agent, policy, destination);
     generated.push(root);
-    const above = startFolders.length > 0 && { ...withChanges(snapshot, root.merged.texts), files: snapshot.files };
+    if (startFolders.length === 0) continue;
+    const above = { ...withChanges(snapshot, root.merged.texts), files: snapshot.files };
     for (const folder of startFolders)
-      inFolders.push(await generateFor(agent, policy, { ...destination, snapshot: above || snapshot }, folder));
+      inFolders.push(await generateFor(agent, policy, { ...destination, snapshot: above }, folder));
   }
   const all = [...generated, ...inFolders];
   const written = textsOf(all.map((each) => each.merged));

@@ -4,7 +4,7 @@ import type { InitResult } from '../types.ts';
 import { coverageSection, featureScopeSections, historySection, testFirstSection } from './scope.ts';
 import {
   baselineSection,
-  changedSection,
+  changedSections,
   gatesSection,
   isScoped,
   limitsSection,
@@ -32,7 +32,7 @@ function fullSummary(result: InitResult): string[] {
     ...(result.enforce
       ? [...countsTable(agents), '']
       : agents.flatMap((agent) => [...verdictTable(agent, isScoped(result)), ''])),
-    ...agents.flatMap(changedSection),
+    ...changedSections(agents),
     ...loosenedSection(result.loosened ?? []),
     ...featureScopeSections(result, true),
     ...baselineSection(first),

@@ -65,11 +65,11 @@ export function baselineSection({ rules }: AgentSummary): string[] {
   ]);
 }
 
-export function changedSection(
-  { title, added, removed, rules }: AgentSummary,
-  _: number,
-  all: readonly AgentSummary[],
-): string[] {
+export function changedSections(agents: readonly AgentSummary[]): string[] {
+  return agents.flatMap((agent) => changedSection(agent, agents.length > 1));
+}
+
+function changedSection({ title, added, removed, rules }: AgentSummary, isNamed: boolean): string[] {
   const isFirstRun = removed.length === 0 && added.length > rules.length / 2;
   if (isFirstRun) return [];
   const [moved, fresh, gone] = [
@@ -79,7 +79,7 @@ export function changedSection(
   ] as const;
   const verdictOf = (text: string): string | undefined => rules.find((rule) => rule.text === text)?.verdict;
   return section('Changed', [
-    all.length > 1 && added.length + removed.length > 0 && `For ${title}:`,
+    isNamed && added.length + removed.length > 0 && `For ${title}:`,
     fresh.length > 0 && `Added ${sample(fresh)}.`,
     moved.length > 0 && `Moved ${sample(moved.map((text) => `${text} to ${verdictOf(text)}`))}.`,
     gone.length > 0 && `Removed ${sample(gone)}.`,

@@ -9,7 +9,7 @@ import type { AgentResult, InitResult } from '../types.ts';
 import { featureScopeSections, historySection, shortCoverageSection, testFirstSection } from './scope.ts';
 import {
   agentOf,
-  changedSection,
+  changedSections,
   isScoped,
   loosenedSection,
   modeAndScriptSections,
@@ -61,7 +61,7 @@ function summaryWith(result: InitResult, extras: readonly Extra[]): string[] {
       : countsTable(agents)),
     '',
     ...loosenedSection(result.loosened ?? []),
-    ...agents.flatMap(changedSection),
+    ...changedSections(agents),
     ...featureScopeSections(result, false),
     ...baselineSection(result, has('baseline')),
     ...serversSection(result),

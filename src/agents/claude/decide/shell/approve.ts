@@ -4,7 +4,7 @@ import type { Decision } from '../../../../model/agent.ts';
 import type { SimpleCommand } from '../../../../shell/split.ts';
 import type { ShellWord } from '../../../../shell/word.ts';
 import { allows, asks, mayAllow } from '../../../shared/decision.ts';
-import { settingValue } from '../../settings/index.ts';
+import { isSandboxOn } from '../../settings/index.ts';
 import { acceptsEdits } from '../../settings/mode.ts';
 import { type Runtime, rulesFor } from '../runtime.ts';
 import {
@@ -104,7 +104,7 @@ function approvePart(runtime: Runtime, line: CommandLine, part: SimpleCommand): 
   const isAccepted = acceptsEdits(runtime.mode) && isEdit;
   if (status === 'no' && !isAccepted) return asks(`no rule allows ${name}`);
   // With the sandbox on, a read-only command may use a known variable, as in `echo "$HOME"`.
-  const hasSandbox = settingValue(runtime.settings, ['sandbox', 'enabled']) === true;
+  const hasSandbox = isSandboxOn(runtime.settings);
   const isExcused = hasSandbox && status === 'yes' && line.extraSyntax === 'a variable';
   if (line.extraSyntax && !isExcused)
     return asks(`no rule allows ${name}, and it needs one in a line that has ${line.extraSyntax}`);
