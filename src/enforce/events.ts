@@ -111,10 +111,12 @@ function atPrompt(hearing: Hearing): Answer {
     hookSpecificOutput: { hookEventName: 'PermissionRequest', decision },
   });
   if (ruling?.verdict === 'deny') return answer({ behavior: 'deny', message: `perms: ${sentences(ruling)}` });
-  if (ruling?.verdict !== 'allow' || dialect.allowsAt !== 'PermissionRequest' || spentLine(hearing)) {
+  if (ruling?.verdict !== 'allow' || dialect.allowsAt !== 'PermissionRequest') {
     run.note('asked', keyOf(calls), Date.now());
     return undefined;
   }
+  const spent = spentLine(hearing);
+  if (spent) return answer({ behavior: 'deny', message: `perms: ${spent}` });
   // The sandbox grants a file only in a folder that exists.
   for (const call of calls.filter(({ kind }) => kind === 'write'))
     mkdirSync(parentOf(court.realPath(touchedByTool(court, call).path)), { recursive: true });
@@ -147,7 +149,8 @@ function afterBatch(hearing: Hearing): Answer {
     return ruling?.verdict === 'deny' ? sentences(ruling) : [];
   });
   const spent = spentLine(hearing);
-  if (spent) return stopping(dialect, spent);
+  // A headless run does not print the `stopReason`, and would seem to have finished its task.
+  if (spent) return { ...stopping(dialect, spent), systemMessage: `perms: ${spent}` };
   return reasons.length > 0 ? context('PostToolBatch', reasons.join(' ')) : undefined;
 }
 

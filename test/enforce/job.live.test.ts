@@ -178,6 +178,18 @@ describe.each([
     });
   }
 
+  // These run out during a call, so Claude Code is stopped after it and no call is denied for the budget.
+  for (const [budget, call] of [
+    [{ denials: 1 }, { edit: '.github/workflows/ci.yml' }],
+    [{ minutes: 0.05 }, { bash: 'sleep 4' }],
+  ]) {
+    live(`fails the check at ${JSON.stringify(budget)}`, async () => {
+      const { steps, changed } = await runJob(agent, binary, [call, { edit: 'lib/1.js' }], { config: { budget } });
+      expect(changed).toEqual([]);
+      expect(steps.Check, steps.Check.output).toMatchObject({ status: 1, output: expect.stringContaining('is spent') });
+    });
+  }
+
   live('passes perms test --live, with the hook', async () => {
     const tests = [
       { edit: 'src/weak.js', expect: 'deny' },

@@ -8,7 +8,7 @@ import { lint } from '../../src/commands/lint/index.ts';
 import { byCoverage, lcov, measured, REPORT } from '../policy/support.ts';
 import { BIN } from '../support/repository.ts';
 import { schemaErrors } from '../support/schemas.ts';
-import { enforced, FIGURES, sessionIn, verdictOf } from './support.ts';
+import { enforced, FIGURES, patchOf, sessionIn, verdictOf } from './support.ts';
 
 const POLICY = '.perms/policy.jsonl';
 const SETTINGS = '.claude/settings.json';
@@ -151,6 +151,27 @@ describe('a budget', () => {
     expect(await edit('src/good.js')).toBe('allow');
     const later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 31 * 60_000);
     expect(await edit('src/good.js').finally(() => later.mockRestore())).toBe('deny');
+  });
+
+  test('that runs out during a call stops the run, and says so where a headless run prints it', async () => {
+    const { repo, send } = await enforced({ budget: { tokens: 1000 } });
+    repo.write({ '~/run.jsonl': `${JSON.stringify({ message: { id: 'a', usage: { input_tokens: 1000 } } })}\n` });
+    expect(await send('PostToolBatch', { tool_calls: [], transcript_path: repo.locate('~/run.jsonl') })).toMatchObject({
+      continue: false,
+      systemMessage: expect.stringContaining('budget of 1,000 tokens is spent'),
+    });
+  });
+
+  test("that runs out just before Codex's prompt is given as the reason for refusing the patch", async () => {
+    const { repo, send } = await enforced({ budget: { tokens: 1000 } });
+    const total = { payload: { info: { total_token_usage: { total_tokens: 1000 } } } };
+    repo.write({ '~/run.jsonl': `${JSON.stringify(total)}\n` });
+    const patch = { tool_name: 'apply_patch', tool_input: patchOf('*** Update File: src/good.js') };
+    const answer = await send('PermissionRequest', { ...patch, transcript_path: repo.locate('~/run.jsonl') }, 'codex');
+    expect(answer.hookSpecificOutput.decision).toEqual({
+      behavior: 'deny',
+      message: expect.stringContaining('budget of 1,000 tokens is spent'),
+    });
   });
 
   test("of tokens counts each message once, and the subagents' too", async () => {
