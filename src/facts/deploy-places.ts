@@ -13,7 +13,7 @@ import type { Snapshot } from '../model/snapshot.ts';
 import { nameIndex, nameSet, words } from '../patterns/names.ts';
 import { filesIn, filesNamed } from '../repo/listing.ts';
 import { getOrCreate, groupBy } from '../util/collections.ts';
-import { extensionOf, isDirectlyIn, nameOf, parentOf } from '../util/paths.ts';
+import { extensionOf, nameOf, parentOf, perFolder } from '../util/paths.ts';
 import { isNonProductionFolder, isTestName, textOrEmpty } from './file-kind.ts';
 import { type GuardedPlace, type Match, placesOf, plainName } from './guard-places.ts';
 
@@ -120,10 +120,10 @@ function classifyByName(files: readonly string[]): {
   const folderAt = (path: string): Folder =>
     getOrCreate(folders, path, () => describeFolder(path, path === '' ? undefined : folderAt(parentOf(path))));
   const candidates = filesNamed(files, ALL_NAMES).reverse();
-  let folder = folderAt('');
+  const placeOf = perFolder((path, nameStart) => ({ folder: folderAt(path), nameStart }));
   for (const path of files) {
-    if (!isDirectlyIn(folder.path, path)) folder = folderAt(parentOf(path));
-    const name = nameOf(path);
+    const { folder, nameStart } = placeOf(path);
+    const name = path.slice(nameStart);
     const extension = extensionOf(name);
     const isProgram = PROGRAM_EXTENSIONS.has(extension);
     const isProse = !isProgram && DOC_EXTENSIONS.has(extension);

@@ -7,7 +7,7 @@ import { nameSet } from '../patterns/names.ts';
 import { hasFile } from '../repo/listing.ts';
 import { PermsError } from '../util/errors.ts';
 import { refuseCostlyGlob } from '../util/limits.ts';
-import { extensionOf, nameOf, parentOf } from '../util/paths.ts';
+import { extensionOf, nameOf, parentOf, perFolder } from '../util/paths.ts';
 
 /** `other` is not code: docs, styles, data, assets and type declarations. */
 export type FileKind = 'source' | 'test' | 'generated' | 'vendored' | 'other';
@@ -56,14 +56,22 @@ export async function fileKinds(snapshot: Snapshot): Promise<(path: string) => F
   const isBesideTestedFile = (path: string): boolean =>
     catalog.TEST_SUFFIX.test(path) && hasFile(snapshot.files, path.replace(catalog.TEST_SUFFIX, '$1'));
 
+  const folderOf = perFolder((folder, nameStart) => {
+    const steps = folder.split('/');
+    return {
+      nameStart,
+      isForTests: steps.some(isTestFolder),
+      isVendored: steps.some((step) => catalog.VENDORED_FOLDERS.has(step)),
+      isGenerated: steps.some((step) => catalog.GENERATED_FOLDERS.has(step)),
+    };
+  });
+
   return (path) => {
-    const name = nameOf(path);
-    const folders = parentOf(path).split('/');
-    const isIn = (names: ReadonlySet<string>): boolean => folders.some((folder) => names.has(folder));
-    if (folders.some(isTestFolder) || isTestName(name)) return 'test';
-    if (catalog.XCODE_TEST.test(path) || isBesideTestedFile(path)) return 'test';
-    if (markedVendored(path) ?? isIn(catalog.VENDORED_FOLDERS)) return 'vendored';
-    if (markedGenerated(path) ?? (isIn(catalog.GENERATED_FOLDERS) || hasGeneratedName(name))) return 'generated';
+    const { nameStart, isForTests, isVendored, isGenerated } = folderOf(path);
+    const name = path.slice(nameStart);
+    if (isForTests || isTestName(name) || catalog.XCODE_TEST.test(path) || isBesideTestedFile(path)) return 'test';
+    if (markedVendored(path) ?? isVendored) return 'vendored';
+    if (markedGenerated(path) ?? (isGenerated || hasGeneratedName(name))) return 'generated';
     return isNonCode(name) ? 'other' : 'source';
   };
 }

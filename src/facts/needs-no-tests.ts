@@ -4,7 +4,7 @@ import * as catalog from '../catalog/file-kinds.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { nameSet } from '../patterns/names.ts';
 import { PermsError } from '../util/errors.ts';
-import { extensionOf, nameOf, parentOf } from '../util/paths.ts';
+import { extensionOf, nameOf, perFolder } from '../util/paths.ts';
 import { hasNothingToRun } from './declarations.ts';
 
 /** `support` is an example or a test helper. `declarations` has nothing to run. */
@@ -19,13 +19,13 @@ const DEFINES_VALUE = /^\s*((export )?const (?!enum)|[A-Za-z_]\w* *=)/m;
 const hasSupportName = nameSet([...catalog.DEMO_NAMES, ...catalog.TEST_HELPER_NAMES]);
 
 /** Inside the application, as in `src/samples` or `com/example`, such a folder is part of the product. */
-function isInDemoFolder(path: string): boolean {
-  const folders = parentOf(path).toLowerCase().split('/');
+const isInDemoFolder = perFolder((folder) => {
+  const folders = folder.toLowerCase().split('/');
   const first = folders.find(
     (name) => catalog.DEMO_FOLDERS.has(name) || APPLICATION_FOLDERS.has(name) || /^(com|org|apps)$/.test(name),
   );
   return catalog.DEMO_FOLDERS.has(first ?? '');
-}
+});
 
 async function exemptionByText(snapshot: Snapshot, path: string, lines: number): Promise<Exemption | undefined> {
   // Not `textOrEmpty`: a file that cannot be read must not pass for an empty one.

@@ -71,7 +71,11 @@ export async function findInstructions(snapshot: Snapshot, agents: readonly Agen
   const isText = (path: string): boolean => /^(mdc|txt|)$/.test(extensionOf(nameOf(path))) || isDoc(path);
   const isDoc = (path: string): boolean => DOC_EXTENSIONS.has(extensionOf(nameOf(path)));
   const ownFolders = [...catalog.INSTRUCTION_FOLDERS, ...agents.map(({ manifest }) => manifest.folder)];
-  const isOwnFolder = (path: string): boolean => ownFolders.some((own) => `/${path.toLowerCase()}`.endsWith(`/${own}`));
+  const endings = ownFolders.map((own) => `/${own}`);
+  const isOwnFolder = (path: string): boolean => {
+    const lower = `/${path.toLowerCase()}`;
+    return endings.some((ending) => lower.endsWith(ending));
+  };
   const plugins = new Set([
     '',
     ...foldersOf(files)

@@ -1,6 +1,6 @@
 // A list of paths as a tree: built whole for choosing rules (`buildTree`), or lazily for a few look-ups (`NameTree`).
 import { getOrCreate, lowerBound } from '../util/collections.ts';
-import { joinPath } from '../util/paths.ts';
+import { joinPath, perFolder } from '../util/paths.ts';
 import { escapePattern, folderPattern, type PathPattern } from './path-pattern.ts';
 
 /** A folder or a file. With a `fold` that ignores case, `Docs/` and `docs` share a node, which is then both. */
@@ -31,9 +31,14 @@ export function buildTree<File extends { readonly path: string }>(
       files: [],
     }));
   };
+  const placeOf = perFolder((path, nameStart) => ({
+    folder: nameStart === 0 ? root : path.split('/').reduce(childOf, root),
+    nameStart,
+  }));
   for (const file of files) {
-    const node = file.path.split('/').reduce(childOf, root);
-    node.files = [...node.files, file];
+    const { folder, nameStart } = placeOf(file.path);
+    const node = childOf(folder, file.path.slice(nameStart));
+    node.files = node.files.length === 0 ? [file] : [...node.files, file];
   }
   return root;
 }

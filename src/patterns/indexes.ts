@@ -1,8 +1,9 @@
 // Settings can have thousands of rules and a repository 100,000 files, so trying each pattern on each is too slow.
 // These indexes narrow many patterns down to the few that can match: one for names, one for paths, one for prefixes.
 import { compareText, getOrCreate, groupBy, lowerBound } from '../util/collections.ts';
-import { ANY_FOLDERS, type Glob, matchDepths, type Step } from './glob.ts';
-import { literalText, type Wildcard } from './wildcard.ts';
+import { perFolder } from '../util/paths.ts';
+import { ANY_FOLDERS, foldGlob, type Glob, matchDepths, type Step } from './glob.ts';
+import { foldCase, literalText, type Wildcard } from './wildcard.ts';
 
 /** A wildcard's value, with its first, last and longest runs of literal text. */
 type IndexedWildcard<Value> = Readonly<{ start: string; end: string; longest: string; value: Value }>;
@@ -77,10 +78,23 @@ function descend(from: Descent, name: string): Descent {
   return { branch, indexes, candidates };
 }
 
-/** Returns a function from the names of a path to the globs that match it, in their given order. */
+const NO_MATCHES: readonly never[] = [];
+
+/** Finds the globs that match a path, in their given order. */
+export type GlobIndex<Value> = (path: string) => readonly GlobMatch<Value>[];
+
+export function indexGlobsInAnyCase<Value>(globs: readonly (readonly [Glob, Value])[]): GlobIndex<Value> {
+  return indexGlobs(
+    globs.map(([glob, value]) => [foldGlob(glob), value]),
+    foldCase,
+  );
+}
+
+/** `fold` is applied to the paths, and has been to the globs. */
 export function indexGlobs<Value>(
   globs: readonly (readonly [Glob, Value])[],
-): (names: readonly string[]) => GlobMatch<Value>[] {
+  fold: (text: string) => string = (text) => text,
+): GlobIndex<Value> {
   const newNode = (): TrieNode => ({ children: new Map(), ending: [] });
   const root = newNode();
   for (const [position, [{ steps }]] of globs.entries()) {
@@ -98,14 +112,17 @@ export function indexGlobs<Value>(
     } else branch.ending.push(position);
   }
   const start: Descent = { branch: root, indexes: [], candidates: root.ending };
-  // Callers go through sorted files, so the descent through the last path's folders is kept.
-  let [folders, inFolder] = [[] as readonly string[], start];
-  return (names) => {
-    if (folders.length !== names.length - 1 || folders.some((folder, depth) => folder !== names[depth])) {
-      folders = names.slice(0, -1);
-      inFolder = folders.reduce(descend, start);
-    }
-    const { candidates } = names.length === 0 ? start : descend(inFolder, names.at(-1) as string);
+  const folderOf = perFolder((folder, nameStart) => {
+    const folders = nameStart === 0 ? [] : fold(folder).split('/');
+    return { folders, nameStart, descent: folders.reduce(descend, start) };
+  });
+  return (path) => {
+    const { folders, nameStart, descent } = folderOf(path);
+    if (!descent.branch && descent.indexes.length === 0 && descent.candidates.length === 0) return NO_MATCHES;
+    const name = fold(path.slice(nameStart));
+    const { candidates } = descend(descent, name);
+    if (candidates.length === 0) return NO_MATCHES;
+    const names = [...folders, name];
     const matches: GlobMatch<Value>[] = [];
     for (const position of ascending(candidates)) {
       const [glob, value] = globs[position] as readonly [Glob, Value];

@@ -4,11 +4,10 @@ import { TEST_NAME_PATTERNS } from '../facts/file-kind.ts';
 import { instructionNames } from '../facts/prose.ts';
 import type { AgentInfo } from '../model/manifest.ts';
 import type { PathEntry, PolicyScope, ScopedFile } from '../model/policy.ts';
-import { foldedNames, foldGlob } from '../patterns/glob.ts';
-import { indexGlobs } from '../patterns/indexes.ts';
+import { indexGlobsInAnyCase } from '../patterns/indexes.ts';
 import { patternGlob, patternMatcher } from '../patterns/path-pattern.ts';
 import { getOrCreate } from '../util/collections.ts';
-import { foldersAbove, isDirectlyIn, parentOf } from '../util/paths.ts';
+import { foldersAbove, parentOf, perFolder } from '../util/paths.ts';
 import { type GradedFile, lacksTests } from './grades.ts';
 import { editEntry } from './guards.ts';
 import { proseGroups } from './prose.ts';
@@ -61,24 +60,27 @@ function worthOf({ path, grade, isWritten, covered, total, fixed }: GradedFile):
   }
 }
 
+const NOT_CODE: readonly GradedFile['grade'][] = ['other', 'prose', 'instructions'];
+
 /** Name patterns for tests that lie beside the code, the most useful first. */
 function testPatterns(gradedFiles: readonly GradedFile[]): PathEntry[] {
-  const foldersOf = (grades: (grade: GradedFile['grade']) => boolean): Set<string> =>
-    new Set(gradedFiles.filter(({ grade }) => grades(grade)).map(({ path }) => parentOf(path)));
-  const isNotCode = (grade: GradedFile['grade']): boolean => ['other', 'prose', 'instructions'].includes(grade);
-  const codeFolders = foldersOf((grade) => grade !== 'test' && !isNotCode(grade));
+  const [codeFolders, otherFolders] = [new Set<string>(), new Set<string>()];
+  const folderOf = perFolder((folder) => folder);
+  for (const { path, grade } of gradedFiles) {
+    if (grade !== 'test') (NOT_CODE.includes(grade) ? otherFolders : codeFolders).add(folderOf(path));
+  }
   const tallies = TEST_NAME_PATTERNS.map((pattern) => ({ pattern, tests: 0, matchesOthers: false }));
-  const lookUp = indexGlobs(tallies.map((tally) => [foldGlob(patternGlob(tally.pattern)), tally]));
+  const lookUp = indexGlobsInAnyCase(tallies.map((tally) => [patternGlob(tally.pattern), tally]));
   for (const { path, grade, fixed } of gradedFiles) {
-    if (grade !== 'test' || fixed || !codeFolders.has(parentOf(path))) continue;
-    for (const { value: tally } of lookUp(foldedNames(path))) tally.tests++;
+    if (grade !== 'test' || fixed || !codeFolders.has(folderOf(path))) continue;
+    for (const { value: tally } of lookUp(path)) tally.tests++;
   }
   // A rule also matches everything in a folder with such a name, and those files need not be tests.
-  for (const folder of new Set([...codeFolders, ...foldersOf(isNotCode)]))
-    for (const { value: tally } of lookUp(foldedNames(folder))) tally.matchesOthers = true;
+  for (const folder of new Set([...codeFolders, ...otherFolders]))
+    for (const { value: tally } of lookUp(folder)) tally.matchesOthers = true;
   // Nor may it reach a test that is part of an agent's skills or commands.
   for (const { path, grade } of gradedFiles)
-    if (grade === 'instructions') for (const { value: tally } of lookUp(foldedNames(path))) tally.matchesOthers = true;
+    if (grade === 'instructions') for (const { value: tally } of lookUp(path)) tally.matchesOthers = true;
   return tallies
     .filter(({ tests, matchesOthers }) => tests >= TESTS_PER_PATTERN && !matchesOthers)
     .sort((a, b) => b.tests - a.tests)
@@ -106,18 +108,20 @@ const NEW_TESTS = [...TEST_NAME_PATTERNS, '**/__tests__/**', '**/test/**', '**/t
  */
 function openFolders(gradedFiles: readonly GradedFile[]): PolicyScope['folders'] {
   const kinds = new Map<string, { own: Set<string>; below: Set<string> }>();
-  let last = { folder: '', kinds: new Set<string>() };
+  const folderOf = perFolder((folder) => ({
+    seen: new Set<string>(),
+    chain: foldersAbove(`${folder}/`).map((each) =>
+      getOrCreate(kinds, each, () => ({ own: new Set<string>(), below: new Set<string>() })),
+    ),
+  }));
   for (const { path, grade, isWritten } of gradedFiles) {
     const isSource = lacksTests({ grade }) || grade === 'support';
     const kind = TASK_FILE.test(path) ? 'tasks' : !isWritten ? 'unwritten' : isSource ? 'untested' : grade;
-    if (!isDirectlyIn(last.folder, path)) last = { folder: parentOf(path), kinds: new Set() };
-    if (last.kinds.has(kind)) continue;
-    last.kinds.add(kind);
-    for (const folder of foldersAbove(path)) {
-      const { own, below } = getOrCreate(kinds, folder, () => ({ own: new Set<string>(), below: new Set<string>() }));
-      below.add(kind);
-      if (folder === last.folder) own.add(kind);
-    }
+    const { seen, chain } = folderOf(path);
+    if (seen.has(kind)) continue;
+    seen.add(kind);
+    chain.at(-1)?.own.add(kind);
+    for (const { below } of chain) below.add(kind);
   }
   const open = new Map([['', false]]);
   // A folder comes after the one above it.

@@ -1,7 +1,6 @@
 import type { PathEntry, PathPattern } from '../model/policy.ts';
 import { isLooser } from '../model/verdict.ts';
-import { foldedNames, foldGlob } from '../patterns/glob.ts';
-import { indexGlobs } from '../patterns/indexes.ts';
+import { indexGlobsInAnyCase } from '../patterns/indexes.ts';
 import { patternGlob, patternMatcher } from '../patterns/path-pattern.ts';
 
 export function isInHome(entry: PathEntry): boolean {
@@ -17,14 +16,14 @@ export function filesMatching(pattern: PathPattern, files: readonly string[]): s
 
 /** Returns a function that finds the strictest entry on editing a file. What may not be read may not be edited. */
 export function editEntryFinder(entries: readonly PathEntry[]): (path: string) => PathEntry | undefined {
-  const lookUp = indexGlobs(
+  const lookUp = indexGlobsInAnyCase(
     entries
       .filter((entry) => !isInHome(entry) && (entry.access === 'edit' || entry.verdict === 'deny'))
-      .map((entry) => [foldGlob(patternGlob(entry.pattern)), { entry, exceptions: entry.except?.map(patternMatcher) }]),
+      .map((entry) => [patternGlob(entry.pattern), { entry, exceptions: entry.except?.map(patternMatcher) }]),
   );
   return (path) => {
     let strictest: PathEntry | undefined;
-    for (const { value } of lookUp(foldedNames(path))) {
+    for (const { value } of lookUp(path)) {
       if (value.exceptions?.some((matches) => matches(path))) continue;
       if (!strictest || isLooser(strictest.verdict, value.entry.verdict)) strictest = value.entry;
     }

@@ -102,9 +102,10 @@ function pinFinder(
     .map((path) => nameOf(path).replace(/\..*/, ''));
   const instructions = new RegExp(`(^|/)(\\.|(${['AGENTS', 'SKILL', ...ownNames].join('|')})(\\.\\w+)?\\.md$)`, 'i');
   const isPinnable = (file: GradedFile): boolean => isRoutine(file, instructions);
-  const byGlob = groupBy(gradedFiles, sharedGlob);
+  let byGlob: Map<string, GradedFile[]> | undefined;
   const known = new Map<string, boolean>();
   const isShared = (glob: string): boolean => {
+    byGlob ??= groupBy(gradedFiles, sharedGlob);
     const files = byGlob.get(glob) ?? [];
     return files.length > 1 && files.every(isPinnable);
   };

@@ -5,7 +5,7 @@ import { type Entry, identityOf } from '../model/entry.ts';
 import { type AgentInfo, agentOfFile, generatedFiles, startFolderOf } from '../model/manifest.ts';
 import type { PathPattern } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import { uniqueBy } from '../util/collections.ts';
+import { cachedFor, uniqueBy } from '../util/collections.ts';
 import { withoutLayout } from '../util/json-layout.ts';
 import { parentOf } from '../util/paths.ts';
 import type { SourceFile } from '../util/source-file.ts';
@@ -113,8 +113,9 @@ function section(
   lines: string[],
   groupOf?: (line: string) => string,
 ): string {
-  const spaced = lines.sort().map((line, index) => {
-    const startsGroup = index > 0 && groupOf?.(line) !== groupOf?.(lines[index - 1] ?? '');
+  const groups = lines.sort().map((line) => groupOf?.(line));
+  const spaced = lines.map((line, index) => {
+    const startsGroup = index > 0 && groups[index] !== groups[index - 1];
     return `${startsGroup ? '\n' : ''}\n    ${line}`;
   });
   const body = lines.length > 0 ? `${spaced.join(',')}\n  ` : '';
@@ -127,10 +128,10 @@ function listSection(name: string, items: readonly unknown[], keys?: string[]): 
 }
 
 /** Git cannot merge changes to lines that touch, so a blank line parts the folders. */
-function coverageSection(coverage: LockedCoverage): string {
+const coverageSection = cachedFor((coverage: LockedCoverage): string => {
   const lines = Array.from(coverage, ([path, [covered, total]]) => `${JSON.stringify(path)}: [${covered}, ${total}]`);
   return section('coverage', '{}', lines, parentOf);
-}
+});
 
 export function formatLock({ pending, entries, made, reports, extends: shared, coverage }: Lock): string {
   const sections = [

@@ -1,7 +1,7 @@
 // Questions about a snapshot's sorted list of files. None of them touches the disk.
 import { nameSet } from '../patterns/names.ts';
 import { cachedFor, groupBy, lowerBound } from '../util/collections.ts';
-import { isDirectlyIn, nameOf, parentOf, relativeInside } from '../util/paths.ts';
+import { nameOf, parentOf, perFolder, relativeInside } from '../util/paths.ts';
 
 /** Git's listings mostly are sorted and unique already, and are then returned as they are. */
 export function sortedUnique(paths: string[]): string[] {
@@ -36,12 +36,7 @@ export const foldersOf = cachedFor((files: readonly string[]): readonly string[]
     add(parentOf(folder));
     folders.add(folder);
   };
-  let last = '';
-  for (const path of files) {
-    if (isDirectlyIn(last, path)) continue;
-    last = parentOf(path);
-    add(last);
-  }
+  files.forEach(perFolder(add));
   return [...folders];
 });
 

@@ -60,7 +60,9 @@ export function mapStrings<Data>(data: Data, change: (text: string) => string): 
   if (typeof data === 'string') return change(data) as Data;
   if (Array.isArray(data)) return data.map((item) => mapStrings(item, change)) as Data;
   if (typeof data !== 'object' || data === null) return data;
-  return Object.fromEntries(Object.entries(data).map(([key, value]) => [key, mapStrings(value, change)])) as Data;
+  const copy = { ...data };
+  for (const key in copy) copy[key] = mapStrings(copy[key], change);
+  return copy;
 }
 
 /** Whether a parsed value is an object with keys. A list is not, nor is a date, which TOML and YAML can give. */

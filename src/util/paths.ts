@@ -42,9 +42,19 @@ export function parentOf(path: string): string {
   return path.slice(0, Math.max(0, path.lastIndexOf('/')));
 }
 
-/** The same as `parentOf(path) === folder`, but makes no string. For passes over every file. */
-export function isDirectlyIn(folder: string, path: string): boolean {
-  return Math.max(0, path.lastIndexOf('/')) === folder.length && path.startsWith(folder);
+/**
+ * Works something out for a path's folder, once for all its neighbours in a sorted list. `nameStart` is where the names
+ * in that folder start in their paths.
+ */
+export function perFolder<Value>(compute: (folder: string, nameStart: number) => Value): (path: string) => Value {
+  let last: { prefix: string; value: Value } | undefined;
+  return (path) => {
+    // In V8, `indexOf` takes half the time of `startsWith` and `lastIndexOf`.
+    if (last && path.indexOf('/', last.prefix.length) < 0 && path.indexOf(last.prefix) === 0) return last.value;
+    const prefix = path.slice(0, path.lastIndexOf('/') + 1);
+    last = { prefix, value: compute(prefix.slice(0, -1), prefix.length) };
+    return last.value;
+  };
 }
 
 export function nameOf(path: string): string {

@@ -11,14 +11,14 @@ const glob: fc.Arbitrary<Glob> = fc.record({
     .map(([first, last]) => [...first, last]),
   foldersOnly: fc.boolean(),
 });
-const path = fc.array(fc.string({ unit: fc.constantFrom('a', 'b'), maxLength: 3 }), { maxLength: 4 });
+const path = fc.array(fc.string({ unit: fc.constantFrom('a', 'b'), maxLength: 3 }), { minLength: 1, maxLength: 4 });
 
 test('the index finds what trying each glob finds, in the same order', () => {
   const property = fc.property(fc.array(glob, { minLength: 10 }), fc.array(path), (globs, paths) => {
     const lookUp = indexGlobs(globs.map((each, index) => [each, index]));
     for (const names of paths) {
       const all = globs.map((each, value) => ({ value, depths: matchDepths(each, names) }));
-      expect(lookUp(names)).toEqual(all.filter(({ depths }) => depths.length > 0));
+      expect(lookUp(names.join('/'))).toEqual(all.filter(({ depths }) => depths.length > 0));
     }
   });
   fc.assert(property, { seed: 1, numRuns: 500 });

@@ -4,9 +4,10 @@ import { textOrEmpty } from '../../../facts/file-kind.ts';
 import type { Hook } from '../../../model/agent.ts';
 import type { Session } from '../../../model/session.ts';
 import { realInside, type Snapshot } from '../../../model/snapshot.ts';
+import { filesIn, sortedUnique } from '../../../repo/listing.ts';
 import { itemsOf, type JsonNode, nodeAt, parseJson, propertiesOf, rangeOf } from '../../../util/json-tree.ts';
 import { refuseLargeSettings } from '../../../util/limits.ts';
-import { isInside, joinPath } from '../../../util/paths.ts';
+import { joinPath } from '../../../util/paths.ts';
 import type { SourceFile } from '../../../util/source-file.ts';
 import { eventHooks } from '../settings/hooks.ts';
 import { type ClaudeSettings, loadedFiles } from '../settings/index.ts';
@@ -35,9 +36,9 @@ export async function pluginHooks({ settings, folder }: Session<ClaudeSettings>,
     );
   const places = [joinPath(folder, '.claude/skills'), ...marketplaces];
   const found: Hook[] = [];
-  for (const path of snapshot.files) {
+  for (const path of sortedUnique(places.flatMap((place) => filesIn(snapshot.files, place)))) {
     const plugin = path.endsWith('.json') && PLUGIN_FILE.exec(path)?.[1];
-    if (!plugin || !places.some((place) => place === '' || isInside(place, path))) continue;
+    if (!plugin) continue;
     const file = { path, text: await textOrEmpty(snapshot, path) };
     refuseLargeSettings(file);
     const { tree } = parseJson(file, 'jsonc');

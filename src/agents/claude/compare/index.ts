@@ -3,8 +3,7 @@
 import { type Comparison, type Context, withoutLinks } from '../../../model/agent.ts';
 import type { PathKind } from '../../../model/call.ts';
 import { ComparisonBuilder } from '../../../model/comparison.ts';
-import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
-import { indexGlobs } from '../../../patterns/indexes.ts';
+import { indexGlobsInAnyCase } from '../../../patterns/indexes.ts';
 import { cachedFor } from '../../../util/collections.ts';
 import { jsonValue, nodeAt } from '../../../util/json-tree.ts';
 import { nameOf } from '../../../util/paths.ts';
@@ -71,9 +70,8 @@ export function affected(
   const wasUnconfined = unconfinedDecision(was);
   const always: PathKind[] = wasUnconfined && wasUnconfined.reason === unconfinedDecision(is)?.reason ? [] : ['script'];
   if (changed.length === 0) return () => always;
-  const globs = changed.flatMap(({ glob }) => (glob ? [[foldGlob(glob), true] as const] : []));
-  const matchesOf = indexGlobs(globs);
-  const isMatched = (path: string): boolean => matchesOf(foldedNames(ruleSpelling(path).slice(1))).length > 0;
+  const matchesOf = indexGlobsInAnyCase(changed.flatMap(({ glob }) => (glob ? [[glob, true] as const] : [])));
+  const isMatched = (path: string): boolean => matchesOf(ruleSpelling(path).slice(1)).length > 0;
   const start = context.root.replace(/\/?$/, '/');
   const matched: PathKind[] = ['read', 'edit', ...always];
   return (path) => {

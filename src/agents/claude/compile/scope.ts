@@ -3,8 +3,7 @@
 import type { PathEntry, PolicyScope, ScopedFile } from '../../../model/policy.ts';
 import { isLooser, stricter, VERDICTS, type Verdict } from '../../../model/verdict.ts';
 import { buildTree, filesUnder, nodePattern, type TreeNode } from '../../../patterns/file-tree.ts';
-import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
-import { indexGlobs } from '../../../patterns/indexes.ts';
+import { indexGlobsInAnyCase } from '../../../patterns/indexes.ts';
 import { escapePattern, patternGlob, patternMatcher } from '../../../patterns/path-pattern.ts';
 import { chooseRules, type Move, type PlacementProblem, placementBonus } from '../../../patterns/tree-chooser.ts';
 import { foldCase } from '../../../patterns/wildcard.ts';
@@ -64,11 +63,9 @@ function inexactNodes(node: TreeNode<File>, found: TreeNode<File>[] = []): TreeN
 function undeniableNodes(inexact: readonly TreeNode<File>[], files: readonly File[]): Set<TreeNode<File>> {
   if (inexact.length === 0) return new Set();
   const widened = (node: TreeNode<File>): string => spellPattern(nodePattern(node)).text.replaceAll('?', '*');
-  const lookUp = indexGlobs(inexact.map((node) => [foldGlob(patternGlob(widened(node))), node] as const));
+  const lookUp = indexGlobsInAnyCase(inexact.map((node) => [patternGlob(widened(node)), node] as const));
   return new Set(
-    files
-      .filter(({ worth }) => worth.deny === undefined)
-      .flatMap(({ path }) => lookUp(foldedNames(path)).map(({ value }) => value)),
+    files.filter(({ worth }) => worth.deny === undefined).flatMap(({ path }) => lookUp(path).map(({ value }) => value)),
   );
 }
 

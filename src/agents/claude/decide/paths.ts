@@ -2,8 +2,8 @@
 
 import type { Context, Decision } from '../../../model/agent.ts';
 import type { Verdict } from '../../../model/verdict.ts';
-import { foldedNames, foldGlob } from '../../../patterns/glob.ts';
-import { type GlobMatch, indexGlobs } from '../../../patterns/indexes.ts';
+import { foldedNames } from '../../../patterns/glob.ts';
+import { type GlobIndex, type GlobMatch, indexGlobsInAnyCase } from '../../../patterns/indexes.ts';
 import { cachedFor, getOrCreate, groupBy, uniqueBy } from '../../../util/collections.ts';
 import { isInside, relativeInside } from '../../../util/paths.ts';
 import { userFolder } from '../settings/locations.ts';
@@ -122,11 +122,11 @@ export function isNegation(rule: ClaudeRule): boolean {
   return anchoredOf(rule).pattern.startsWith('!');
 }
 
-const matcherOf = cachedFor(({ rules }: RuleList) => {
-  const regular = indexGlobs(
+const matcherOf = cachedFor(({ rules }: RuleList): GlobIndex<ClaudeRule> => {
+  const regular = indexGlobsInAnyCase(
     rules.flatMap((rule) => {
       const { glob } = patternOf(rule);
-      return glob ? [[foldGlob(glob), rule] as const] : [];
+      return glob ? [[glob, rule] as const] : [];
     }),
   );
   const irregular = rules.flatMap((rule) => {
@@ -134,8 +134,8 @@ const matcherOf = cachedFor(({ rules }: RuleList) => {
     return glob || line === undefined ? [] : [{ rule, depthsOf: irregularMatcher(line) }];
   });
   if (irregular.length === 0) return regular;
-  return (names: readonly string[]): GlobMatch<ClaudeRule>[] =>
-    [...regular(names), ...irregular.map(({ rule, depthsOf }) => ({ value: rule, depths: depthsOf(names) }))]
+  return (path) =>
+    [...regular(path), ...irregular.map(({ rule, depthsOf }) => ({ value: rule, depths: depthsOf(foldedNames(path)) }))]
       .filter(({ depths }) => depths.length > 0)
       .sort((a, b) => a.value.range.offset - b.value.range.offset);
 });
@@ -146,7 +146,8 @@ export function pathRulesMatching(runtime: Runtime, tool: PathTool, verdict: Ver
   const found: ClaudeRule[] = [];
   for (const list of ruleLists(runtime, tool, verdict)) {
     const relative = relativeInside(list.base, ruleSpelling(path));
-    if (relative) found.push(...afterNegations(matcherOf(list)(foldedNames(relative))));
+    const matches = relative ? matcherOf(list)(relative) : undefined;
+    if (matches?.length) found.push(...afterNegations(matches));
   }
   return found;
 }

@@ -50,7 +50,7 @@ function hiddenByGlob(sandbox: Sandbox, path: string, over: readonly Grant[]): D
   if (sandbox.globs.length === 0) return undefined;
   const names = path.split('/').filter(Boolean);
   const [rule, ...others] = sandbox
-    .globsAt(names)
+    .globsAt(names.join('/'))
     .filter(({ value, depths }) => depths.includes(names.length) && names.length <= value.maxDepth)
     .map(({ value }) => value.rule);
   const beaten = [...new Set([...others, over[0]?.rule])].flatMap((each) => (each && each !== rule ? each : []));

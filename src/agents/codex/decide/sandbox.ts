@@ -2,7 +2,7 @@
 
 import type { Context } from '../../../model/agent.ts';
 import { ANY_FOLDERS, type Glob, literalSteps, type Step } from '../../../patterns/glob.ts';
-import { type GlobMatch, indexGlobs } from '../../../patterns/indexes.ts';
+import { type GlobIndex, indexGlobs } from '../../../patterns/indexes.ts';
 import { ONE, STAR, type Token } from '../../../patterns/wildcard.ts';
 import { cachedFor, groupBy, valueAt } from '../../../util/collections.ts';
 import { PermsError } from '../../../util/errors.ts';
@@ -35,7 +35,7 @@ export interface Sandbox {
   /** The same with symbolic links resolved. Commands are limited by these, and patches by `grants`. */
   readonly mounts: Sandbox['grants'];
   readonly globs: readonly HidingGlob[];
-  readonly globsAt: (names: readonly string[]) => GlobMatch<HidingGlob>[];
+  readonly globsAt: GlobIndex<HidingGlob>;
 }
 
 function protections(grants: readonly Grant[]): Grant[] {
