@@ -11,9 +11,9 @@ import {
 } from '../catalog/file-kinds.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { nameIndex, nameSet, words } from '../patterns/names.ts';
-import { filesIn, filesNamed } from '../repo/listing.ts';
-import { getOrCreate, groupBy } from '../util/collections.ts';
-import { extensionOf, nameOf, parentOf, perFolder } from '../util/paths.ts';
+import { filesIn, filesNamed, foldersOf } from '../repo/listing.ts';
+import { cachedFor, getOrCreate, groupBy } from '../util/collections.ts';
+import { extensionOf, nameOf, parentOf } from '../util/paths.ts';
 import { isNonProductionFolder, isTestName, textOrEmpty } from './file-kind.ts';
 import { type GuardedPlace, type Match, placesOf, plainName } from './guard-places.ts';
 
@@ -21,9 +21,6 @@ import { type GuardedPlace, type Match, placesOf, plainName } from './guard-plac
 const MAX_READS = 80;
 /** Only this much of each is searched. */
 const HEAD_LENGTH = 16_384;
-
-/** What is counted for each folder. `prose` is docs, and `config` is YAML and shell scripts. */
-const COUNTED = ['all', 'code', 'prose', 'config', 'deploy'] as const;
 
 interface Folder {
   readonly path: string;
@@ -38,8 +35,17 @@ interface Folder {
   /** The tool that lists it under `folders`, and the tool whose marker file is in it. */
   readonly owner: catalog.DeployTool | undefined;
   marker?: catalog.DeployTool;
-  /** The files in it, at any depth. */
-  readonly count: Record<(typeof COUNTED)[number], number>;
+  /** How many deploy files are in it, at any depth. */
+  deployFiles: number;
+}
+
+/** What the search has found so far. A folder is described only once it matters. */
+interface Survey {
+  readonly files: readonly string[];
+  readonly folders: Map<string, Folder>;
+  readonly matches: Map<string, Match>;
+  /** The matches that count as nothing else: those known by name, and the code of a tool such as CDK. */
+  readonly onlyDeploy: Set<string>;
 }
 
 /** A file that has to be read. `program` is the tool, such as CDK, whose code it may be. */
@@ -67,6 +73,7 @@ const NAMES_BY_FOLDER = new Map(
   ),
 );
 const OWNERS = new Map(catalog.DEPLOY_TOOLS.flatMap((tool) => words(tool.folders).map((folder) => [folder, tool])));
+const TELLING_FOLDERS = new Set([...catalog.DEPLOY_FOLDERS, ...[...OWNERS.keys()].map(nameOf)]);
 const AMBIGUOUS = catalog.DEPLOY_TOOLS.flatMap(({ what, ambiguous }) =>
   ambiguous ? { what, ...ambiguous, hasName: nameSet(words(ambiguous.files)) } : [],
 );
@@ -85,10 +92,14 @@ export function toolByText(path: string, text: string): string | undefined {
 
 /** The deploy, CI and infrastructure files of a repository, in few patterns. */
 export async function findDeployPlaces(snapshot: Snapshot): Promise<GuardedPlace[]> {
-  const { folders, matches, ambiguous } = classifyByName(snapshot.files);
-  const isUndecided = ({ folder }: Ambiguous): boolean => !nearest(folder, isDeployFolder);
-  const likeliest = [...ambiguous, ...codeBelowMarkers(snapshot.files, folders, matches)]
-    .filter(isUndecided)
+  const { files } = snapshot;
+  const survey: Survey = { files, folders: new Map(), matches: new Map(), onlyDeploy: new Set() };
+  const { folders, matches } = survey;
+  for (const path of foldersOf(files)) if (TELLING_FOLDERS.has(nameOf(path).toLowerCase())) folderAt(survey, path);
+  const ambiguous = matchByName(survey);
+  const isDenied = cachedFor((folder: Folder) => isDeployFolder(survey, folder));
+  const likeliest = [...ambiguous, ...codeBelowMarkers(survey)]
+    .filter(({ folder }) => !nearest(folder, isDenied))
     .sort((a, b) => +b.folder.hasDeployName - +a.folder.hasDeployName || a.folder.depth - b.folder.depth)
     .slice(0, MAX_READS);
   const texts = await Promise.all(likeliest.map(({ path }) => textOrEmpty(snapshot, path)));
@@ -96,70 +107,59 @@ export async function findDeployPlaces(snapshot: Snapshot): Promise<GuardedPlace
     const head = (texts[index] ?? '').slice(0, HEAD_LENGTH);
     const what = program?.imports?.test(head) ? program.what : toolByText(path, head);
     if (what === undefined || matches.has(path)) continue;
-    matches.set(path, { path, what });
-    addToCounts(folder, 'deploy', 1);
-    if (program) addToCounts(folder, 'code', -1);
+    addMatch(survey, folder, { path, what });
+    if (program) survey.onlyDeploy.add(path);
   }
 
-  const wholeFolders = [...folders.values()].filter(isDeployFolder).map(({ path, name, owner, marker }): Match => {
-    const what = (owner ?? marker)?.what ?? commonestTool(filesIn(snapshot.files, path), matches);
-    return { path, what, isFolder: true, namePattern: catalog.DEPLOY_FOLDERS.has(name) ? plainName(path) : undefined };
+  const wholeFolders = foldersOf(files).flatMap((path): Match[] => {
+    const folder = folders.get(path);
+    if (!folder || !isDeployFolder(survey, folder)) return [];
+    const what = (folder.owner ?? folder.marker)?.what ?? commonestTool(filesIn(files, path), matches);
+    const namePattern = catalog.DEPLOY_FOLDERS.has(folder.name) ? plainName(path) : undefined;
+    return [{ path, what, isFolder: true, namePattern }];
   });
-  return placesOf([...wholeFolders, ...matches.values()], snapshot.files);
+  return placesOf([...wholeFolders, ...matches.values()], files);
 }
 
-/** The one pass over all files, by name alone. */
-function classifyByName(files: readonly string[]): {
-  folders: Map<string, Folder>;
-  matches: Map<string, Match>;
-  ambiguous: Ambiguous[];
-} {
-  const folders = new Map<string, Folder>();
-  const matches = new Map<string, Match>();
+function addMatch({ matches }: Survey, start: Folder, match: Match): void {
+  matches.set(match.path, match);
+  for (let folder: Folder | undefined = start; folder; folder = folder.parent) folder.deployFiles++;
+}
+
+/** Adds the files whose name is enough, and returns those that have to be read. */
+function matchByName(survey: Survey): Ambiguous[] {
   const ambiguous: Ambiguous[] = [];
-  const folderAt = (path: string): Folder =>
-    getOrCreate(folders, path, () => describeFolder(path, path === '' ? undefined : folderAt(parentOf(path))));
-  const candidates = filesNamed(files, ALL_NAMES).reverse();
-  const placeOf = perFolder((path, nameStart) => ({ folder: folderAt(path), nameStart }));
-  for (const path of files) {
-    const { folder, nameStart } = placeOf(path);
-    const name = path.slice(nameStart);
+  for (const path of filesNamed(survey.files, ALL_NAMES)) {
+    const name = nameOf(path);
     const extension = extensionOf(name);
     const isProgram = PROGRAM_EXTENSIONS.has(extension);
-    const isProse = !isProgram && DOC_EXTENSIONS.has(extension);
-    // Both lists are sorted, so only the next candidate can be this file.
-    const isNamed = candidates.at(-1) === path;
-    if (isNamed) candidates.pop();
-    const isCandidate = isNamed && !isProse;
-    const known = isCandidate ? deployName(folder.name, name) : undefined;
-    folder.count.all++;
+    if (!isProgram && DOC_EXTENSIONS.has(extension)) continue;
+    const folder = folderAt(survey, parentOf(path));
+    const known = deployName(folder.name, name);
     // `Dockerfile.*` is not meant to match `dockerfile.go`.
     if (known && !(isProgram && known.glob.endsWith('*')) && isDeployFile(name, folder, known)) {
       const namePattern =
         extension && /^\*\.\w+$/.test(known.glob) ? `*${name.slice(name.lastIndexOf('.'))}` : plainName(name);
-      matches.set(path, {
+      addMatch(survey, folder, {
         path,
         what: known.tool.what,
         namePattern: known.glob.includes('/') ? undefined : namePattern,
       });
-      folder.count.deploy++;
+      survey.onlyDeploy.add(path);
       if (known.isMarker) markedBy(folder, known).marker ??= known.tool;
       continue;
     }
-    if (isProse) folder.count.prose++;
-    else if (isProgram || catalog.CONTENT_EXTENSIONS.has(extension)) folder.count.code++;
-    else if (!folder.isNonProduction && (/^ya?ml$/.test(extension) || SHELL_EXTENSIONS.has(extension)))
-      folder.count.config++;
-    if (folder.isNonProduction) continue;
-    const isAmbiguous =
-      isCandidate && AMBIGUOUS.some(({ hasName }) => hasName(name) || (path === name && hasName(`/${name}`)));
-    if (isAmbiguous && name[0] !== '.' && !isTest(name)) ambiguous.push({ path, folder });
+    if (folder.isNonProduction || name[0] === '.' || isTest(name)) continue;
+    if (AMBIGUOUS.some(({ hasName }) => hasName(name) || (path === name && hasName(`/${name}`))))
+      ambiguous.push({ path, folder });
   }
+  return ambiguous;
+}
 
-  for (const { parent, count } of [...folders.values()].reverse()) {
-    if (parent) for (const kind of COUNTED) parent.count[kind] += count[kind];
-  }
-  return { folders, matches, ambiguous };
+function folderAt(survey: Survey, path: string): Folder {
+  return getOrCreate(survey.folders, path, () =>
+    describeFolder(path, path === '' ? undefined : folderAt(survey, parentOf(path))),
+  );
 }
 
 function describeFolder(path: string, parent: Folder | undefined): Folder {
@@ -181,7 +181,7 @@ function describeFolder(path: string, parent: Folder | undefined): Folder {
     owner: isNonProduction
       ? undefined
       : (OWNERS.get(`/${path.toLowerCase()}`) ?? OWNERS.get(name) ?? OWNERS.get(`${parent?.name}/${name}`)),
-    count: { all: 0, code: 0, prose: 0, config: 0, deploy: 0 },
+    deployFiles: 0,
   };
 }
 
@@ -205,23 +205,41 @@ function markedBy(folder: Folder, { glob }: DeployName): Folder {
   return (glob.startsWith('tasks/') && folder.parent) || folder;
 }
 
+/** Counts the other files among these. `prose` is docs, and `config` is YAML and shell scripts. */
+function countOthers(survey: Survey, paths: readonly string[]): Record<'code' | 'prose' | 'config', number> {
+  const count = { code: 0, prose: 0, config: 0 };
+  for (const path of paths.filter((each) => !survey.onlyDeploy.has(each))) {
+    const extension = extensionOf(nameOf(path));
+    const isConfig = /^ya?ml$/.test(extension) || SHELL_EXTENSIONS.has(extension);
+    if (PROGRAM_EXTENSIONS.has(extension)) count.code++;
+    else if (DOC_EXTENSIONS.has(extension)) count.prose++;
+    else if (catalog.CONTENT_EXTENSIONS.has(extension)) count.code++;
+    else if (isConfig && !folderAt(survey, parentOf(path)).isNonProduction) count.config++;
+  }
+  return count;
+}
+
 /** Whether the folder is denied whole, and not file by file. */
-function isDeployFolder({ name, depth, count, owner, marker, isNonProduction, isInApplication }: Folder): boolean {
+function isDeployFolder(survey: Survey, folder: Folder): boolean {
+  const { path, name, depth, deployFiles, owner, marker, isNonProduction, isInApplication } = folder;
   // A nested `config/deploy` may be a package of the application.
-  if (owner) return !isInApplication || count.code === 0;
+  if (owner) return !isInApplication || countOthers(survey, filesIn(survey.files, path)).code === 0;
   if (depth === 0 || (isNonProduction && !marker) || catalog.GENERAL_FOLDERS.has(name)) return false;
   const isNamed = catalog.DEPLOY_FOLDERS.has(name);
-  const isPossible = catalog.POSSIBLE_DEPLOY_FOLDERS.has(name);
-  if (count.code > 0) {
+  const isPossible = catalog.POSSIBLE_DEPLOY_FOLDERS.has(name) && deployFiles > 0;
+  const inside = filesIn(survey.files, path);
+  const isFull = deployFiles >= 3 && deployFiles * 4 >= inside.length;
+  if (!marker && !isNamed && !isPossible && !isFull) return false;
+  const { code, prose, config } = countOthers(survey, inside);
+  if (code > 0) {
     // Deploy files come with a little glue code, and some are programs themselves.
     if (isNamed && marker?.imports) return true;
     if (isInApplication) return false;
-    return isNamed ? count.code < count.deploy : isPossible && count.code * 4 < count.deploy;
+    return isNamed ? code < deployFiles : isPossible && code * 4 < deployFiles;
   }
   if (marker) return true;
-  if (isNamed) return count.deploy > 0 || (!isInApplication && count.config > count.prose);
-  if (isPossible && count.deploy > 0) return true;
-  return count.deploy >= 3 && count.deploy > count.prose && count.deploy * 4 >= count.all;
+  if (isNamed) return deployFiles > 0 || (!isInApplication && config > prose);
+  return isPossible || deployFiles > prose;
 }
 
 function nearest(start: Folder, test: (folder: Folder) => boolean): Folder | undefined {
@@ -230,19 +248,12 @@ function nearest(start: Folder, test: (folder: Folder) => boolean): Folder | und
   return folder;
 }
 
-function addToCounts(start: Folder, key: keyof Folder['count'], amount: number): void {
-  for (let folder: Folder | undefined = start; folder; folder = folder.parent) folder.count[key] += amount;
-}
-
 /** The code below the marker of a tool such as CDK, which may be the tool's or the application's. */
-function codeBelowMarkers(
-  files: readonly string[],
-  folders: ReadonlyMap<string, Folder>,
-  matches: ReadonlyMap<string, Match>,
-): Ambiguous[] {
+function codeBelowMarkers(survey: Survey): Ambiguous[] {
+  const { files, folders, matches } = survey;
   if (![...folders.values()].some(({ marker }) => marker?.imports)) return [];
   return files.flatMap((path) => {
-    const [folder, name] = [folders.get(parentOf(path)) as Folder, nameOf(path)];
+    const [folder, name] = [folderAt(survey, parentOf(path)), nameOf(path)];
     if (folder.isNonProduction || !PROGRAM_EXTENSIONS.has(extensionOf(name)) || matches.has(path)) return [];
     const program = nearest(folder, ({ marker }) => marker?.imports !== undefined)?.marker;
     return program && !isTest(name) ? { path, folder, program } : [];

@@ -1,4 +1,7 @@
 // Lists of file names as the catalog writes them, such as `Dockerfile* *.{yml,yaml}`, and how to look a name up in one.
+import { getOrCreate } from '../util/collections.ts';
+
+const ENDING_LENGTH = 4;
 
 export function splitWords(text = ''): string[] {
   return text.match(/\S+/g) ?? [];
@@ -37,9 +40,16 @@ export function nameIndex<Value>(entries: readonly (readonly [string, Value])[])
     else if (!exact.has(name)) exact.set(name, value);
   }
   const patterns = starred.flat();
+  // A repository's names have few endings, and most patterns cannot match a given one.
+  const byEnding = new Map<string, typeof patterns>();
+  const endingIn = (ending: string): typeof patterns =>
+    getOrCreate(byEnding, ending, () =>
+      patterns.filter(({ parts }) => ending.endsWith((parts.at(-1) as string).slice(-ENDING_LENGTH))),
+    );
   return (written) => {
     const name = written.toLowerCase();
-    return exact.has(name) ? exact.get(name) : patterns.find(({ parts }) => hasInOrder(name, parts))?.value;
+    if (exact.has(name)) return exact.get(name);
+    return endingIn(name.slice(-ENDING_LENGTH)).find(({ parts }) => hasInOrder(name, parts))?.value;
   };
 }
 

@@ -121,11 +121,12 @@ export function chooseRules<File, State>(
     for (const state of withoutRule) consider(state);
     for (const each of moves) for (const { to } of each) consider(to);
 
-    const children = Array.from(node.children.values(), (child) => solve(child, states));
+    const children: Options[][] = [];
+    for (const child of node.children.values()) children.push(solve(child, states));
     const below = worths.map((worth, index): Options => {
-      if (budget < 0 || children.some((child) => child[index]?.length === 0)) return NO_OPTIONS;
-      const own = [{ cost: 0, worth, choices: undefined }];
-      return combineAll([own, ...children.map((child) => child[index] as Options)], combine);
+      const parts: Options[] = [[{ cost: 0, worth, choices: undefined }]];
+      for (const child of children) parts.push(child[index] as Options);
+      return budget < 0 ? NO_OPTIONS : combineAll(parts, combine, 0, parts.length);
     });
     const optionsBelow = (state: State): Options =>
       states.includes(state) ? (below[states.indexOf(state)] as Options) : NO_OPTIONS;
@@ -141,10 +142,15 @@ export function chooseRules<File, State>(
 }
 
 /** Combines by halves, so that a folder of many files builds no long chain of choices. */
-function combineAll<Part>(parts: readonly Part[], combine: (first: Part, second: Part) => Part): Part {
-  if (parts.length === 1) return parts[0] as Part;
-  const middle = parts.length >> 1;
-  return combine(combineAll(parts.slice(0, middle), combine), combineAll(parts.slice(middle), combine));
+function combineAll<Part>(
+  parts: readonly Part[],
+  combine: (a: Part, b: Part) => Part,
+  start: number,
+  end: number,
+): Part {
+  if (end - start === 1) return parts[start] as Part;
+  const middle = (start + end) >> 1;
+  return combine(combineAll(parts, combine, start, middle), combineAll(parts, combine, middle, end));
 }
 
 function flatten<File, State>(choices: Choices<File, State>, found: Choice<File, State>[] = []): Choice<File, State>[] {

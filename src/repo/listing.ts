@@ -54,8 +54,12 @@ function keyOf(path: string): number {
 
 /** The bits of a key that a name's literal characters determine: only those of `ml` for `*.yml`. */
 function maskOf(name: string): number {
-  const isFixed = [/^[^*]/, /^[^*]{2}/, /[^*]{2}$/, /[^*]$/].map((place) => place.test(name));
-  return keyOf(name) === NOT_ASCII ? 0 : isFixed.reduce((mask, each) => (mask << 7) | (each ? 127 : 0), 0);
+  if (keyOf(name) === NOT_ASCII) return 0;
+  const star = name.indexOf('*');
+  const leading = star < 0 ? name.length : star;
+  const trailing = name.length - name.lastIndexOf('*') - 1;
+  const bits = (isFixed: boolean, shift: number): number => (isFixed ? 127 << shift : 0);
+  return bits(leading > 0, 21) | bits(leading > 1, 14) | bits(trailing > 1, 7) | bits(trailing > 0, 0);
 }
 
 const filesByKey = cachedFor((files: readonly string[]) => [...groupBy(files, keyOf)]);

@@ -8,8 +8,10 @@ const MAIN_BRANCHES = ['origin/main', 'main', 'origin/master', 'master', 'origin
 const FETCH_ALL = 'in GitHub Actions, give actions/checkout `fetch-depth: 0`';
 
 export async function requireCommit(root: string, ref: string): Promise<string> {
-  const commit = await resolveCommit(root, ref);
-  if (commit) return commit;
+  return (await resolveCommit(root, ref)) ?? refuseRef(root, ref);
+}
+
+async function refuseRef(root: string, ref: string): Promise<never> {
   if (ref === 'HEAD') throw new PermsError('there is no commit to compare with yet', 'make a first commit');
   if (ref.includes('..'))
     throw new PermsError(`"${ref}" is a range, not one commit`, 'give its ends as --base and --head');
@@ -24,13 +26,21 @@ export async function requireCommit(root: string, ref: string): Promise<string> 
   );
 }
 
-async function firstThatExists(root: string, refs: readonly string[]): Promise<string | undefined> {
-  for (const ref of refs) if (await resolveCommit(root, ref)) return ref;
+interface NamedCommit {
+  readonly ref: string;
+  readonly commit: string;
+}
+
+async function firstThatExists(root: string, refs: readonly string[]): Promise<NamedCommit | undefined> {
+  for (const ref of refs) {
+    const commit = await resolveCommit(root, ref);
+    if (commit) return { ref, commit };
+  }
   return undefined;
 }
 
 /** The remote's default branch comes first, since the local copy is often behind. */
-async function mainBranch(root: string): Promise<string> {
+async function mainBranch(root: string): Promise<NamedCommit> {
   const remoteDefault = (await git(root, ['symbolic-ref', '--quiet', '--short', 'refs/remotes/origin/HEAD'])).trim();
   const found = await firstThatExists(root, [...(remoteDefault ? [remoteDefault] : []), ...MAIN_BRANCHES]);
   if (found) return found;
@@ -42,14 +52,12 @@ async function mainBranch(root: string): Promise<string> {
 }
 
 /** The commit where `head` branched off `base`. `origin/BASE` is tried too, as most CI checkouts have only that. */
-export async function mergeBase(
-  root: string,
-  base: string | undefined,
-  head: string,
-): Promise<{ ref: string; commit: string }> {
-  const ref =
-    base === undefined ? await mainBranch(root) : ((await firstThatExists(root, [base, `origin/${base}`])) ?? base);
-  const commit = (await git(root, ['merge-base', await requireCommit(root, ref), head])).trim();
+export async function mergeBase(root: string, base: string | undefined, head: string): Promise<NamedCommit> {
+  const { ref, commit: tip } =
+    base === undefined
+      ? await mainBranch(root)
+      : ((await firstThatExists(root, [base, `origin/${base}`])) ?? (await refuseRef(root, base)));
+  const commit = (await git(root, ['merge-base', tip, head])).trim();
   if (commit !== '') return { ref, commit };
   throw (await isShallowClone(root))
     ? new PermsError(

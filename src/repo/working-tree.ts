@@ -23,13 +23,15 @@ interface WorkingTree extends Snapshot {
 async function listFiles(root: string): Promise<Pick<WorkingTree, 'files' | 'untracked'> & { sparse: Set<string> }> {
   // Each path follows a tag and a space: `?` if it is untracked, `S` if a sparse checkout leaves it out.
   const lines = await gitFields(root, ['ls-files', '-z', '-t', '--cached', '--others', '--exclude-standard']);
-  // A nested repository is listed with a final slash, and a file in conflict several times.
-  const pathIn = (line: string): string => line.slice(2, line.endsWith('/') ? -1 : undefined);
-  return {
-    files: sortedUnique(lines.map(pathIn).filter((path) => !path.endsWith(DRAFT_SUFFIX))),
-    untracked: lines.filter((line) => line[0] === '?').map(pathIn),
-    sparse: new Set(lines.filter((line) => line[0] === 'S').map(pathIn)),
-  };
+  const [files, untracked, sparse] = [[] as string[], [] as string[], new Set<string>()];
+  for (const line of lines) {
+    // A nested repository is listed with a final slash, and a file in conflict several times.
+    const path = line.slice(2, line.endsWith('/') ? -1 : undefined);
+    if (!path.endsWith(DRAFT_SUFFIX)) files.push(path);
+    if (line[0] === '?') untracked.push(path);
+    else if (line[0] === 'S') sparse.add(path);
+  }
+  return { files: sortedUnique(files), untracked, sparse };
 }
 
 function listIgnored(root: string): Promise<string[]> {

@@ -77,7 +77,7 @@ async function goModuleMapping(snapshot: Snapshot): Promise<((path: string) => s
   const tree = treeOf(snapshot);
   const exact = new Map<string, string[]>();
   const anyVersion = new Map<string, string[]>();
-  for (const manifest of tree.byName.get('go.mod') ?? []) {
+  for (const manifest of tree.named('go.mod')) {
     if (isInDependency(manifest)) continue;
     const module = /^\uFEFF?[ \t]*module[ \t]+"?([^\s"]+)/m.exec((await snapshot.read(manifest)) ?? '')?.[1];
     if (!module) continue;
@@ -124,7 +124,7 @@ function mapJvmPackages(files: readonly ReportedFile[], tree: Tree, location: Lo
 
 function sourcesByPackagePath(names: ReadonlySet<string>, tree: Tree, owner: string): Map<string, Source[]> {
   const sources = new Map<string, Source[]>();
-  for (const path of [...names].flatMap((name) => tree.byName.get(name) ?? [])) {
+  for (const path of [...names].flatMap((name) => tree.named(name))) {
     const steps = path.split('/');
     for (let depth = 0; depth < steps.length; depth++) {
       const root = steps.slice(0, depth).join('/');

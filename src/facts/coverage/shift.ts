@@ -98,7 +98,7 @@ function isConvincing({ prefix, base, found }: Trial, tree: Tree): boolean {
 /** The shifts that would map the sample's rarest names to the repository's files of the same name. */
 function candidates(sample: readonly PathChoices[], tree: Tree, startFolders: readonly string[]): Shift[] {
   const clues = sample
-    .map((file) => ({ file, namesakes: tree.byName.get(nameOf(file[0] ?? '')) ?? [] }))
+    .map((file) => ({ file, namesakes: tree.named(nameOf(file[0] ?? '')) }))
     .filter(({ namesakes }) => namesakes.length > 0 && namesakes.length <= MAX_SAME_NAME)
     .sort((a, b) => a.namesakes.length - b.namesakes.length)
     .slice(0, MAX_CLUES);
@@ -148,7 +148,7 @@ export function locateReport(report: string, tree: Tree, named: boolean): Locati
 
 /** The repository's files, indexed for mapping. */
 export interface Tree {
-  readonly byName: ReadonlyMap<string, readonly string[]>;
+  named(name: string): readonly string[];
   readonly folders: ReadonlySet<string>;
   /** Folders with a manifest. */
   readonly projects: ReadonlySet<string>;
@@ -158,8 +158,12 @@ export interface Tree {
 
 export const treeOf = cachedFor(({ files }: Snapshot): Tree => {
   const known = new Set(files);
+  let byName: Map<string, string[]> | undefined;
   return {
-    byName: groupBy(files, nameOf),
+    named(name) {
+      byName ??= groupBy(files, nameOf);
+      return byName.get(name) ?? [];
+    },
     folders: new Set(foldersOf(files)),
     projects: new Set(files.filter(isManifest).map(parentOf)),
     // macOS reports accented names decomposed, and git stores them composed.

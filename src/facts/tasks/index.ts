@@ -1,7 +1,7 @@
 // Lists a repository's tasks, and follows a command line through them: `npm run release` may run a script that runs
 // `npm publish`. Nothing is ever run. To add a kind of task file, write a `Runner` and list it in `RUNNERS`.
 import type { Snapshot } from '../../model/snapshot.ts';
-import { type SimpleCommand, splitShell } from '../../shell/split.ts';
+import { type ShellScript, type SimpleCommand, splitShell } from '../../shell/split.ts';
 import type { ShellWord } from '../../shell/word.ts';
 import { cachedFor, getOrCreate, uniqueBy } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
@@ -59,6 +59,8 @@ const MAX_VARIANTS = 50;
 
 const filesOf = cachedFor((snapshot: Snapshot) => new TaskFiles(snapshot));
 const stepsOf = cachedFor((_: Snapshot) => new Map<string, Promise<Step>>());
+/** The packages of a monorepo mostly have the same scripts. */
+const scriptsOf = cachedFor((_: TaskFiles) => new Map<string, ShellScript>());
 const keyOf = cachedFor(({ file, name, folder, lines }: Body) => JSON.stringify([file, name, folder, lines]));
 
 /** The tasks in and below `folder`, with the command lines that run them from there. */
@@ -151,7 +153,7 @@ function commandsIn(
   body: Body,
   line: string,
 ): { commands: PlacedCommand[]; error?: string | undefined } {
-  const { commands, error } = splitShell(line, MAX_SCRIPT_LENGTH);
+  const { commands, error } = getOrCreate(scriptsOf(files), line, () => splitShell(line, MAX_SCRIPT_LENGTH));
   const variables = new Map<string, string>();
   const ownFolder = joinPath(files.snapshot.root, parentOf(body.file));
   // The folder at each depth of subshells.

@@ -9,6 +9,7 @@ import { chooseRules, type Move, type PlacementProblem, placementBonus } from '.
 import { foldCase } from '../../../patterns/wildcard.ts';
 import { editEntryFinder } from '../../../policy/lookup.ts';
 import { isInFeatures, scopeReason, worthIn } from '../../../policy/scope.ts';
+import { getOrCreate } from '../../../util/collections.ts';
 import { spellPattern } from '../settings/gitignore.ts';
 
 /** The strictest rule so far on the way down the tree. A rule further down can only be stricter. */
@@ -42,11 +43,17 @@ function problemFor(tree: TreeNode<File>, files: readonly File[], scope: PolicyS
     (REACHABLE.get(state) ?? [])
       .filter((to) => isLegal(node, to))
       .map((to) => ({ to, cost: 1, bonus: placementBonus(node, to === 'allow', state === 'allow') }));
+  // Most nodes are files that can take any rule, so their moves are all the same.
+  const onPlainFile = new Map<State, Move<State>[]>();
   return {
     start: 'unmatched',
     worth: (file, state) => file.worth[verdictIn(state, file)],
-    // A rule on the root would decide for every folder that is ever added.
-    moves: (node, state) => (node.path === '' ? [] : movesAt(node, state)),
+    moves(node, state) {
+      // A rule on the root would decide for every folder that is ever added.
+      if (node.path === '') return [];
+      const isPlainFile = node.children.size === 0 && !scope.features && !inexact.has(node);
+      return isPlainFile ? getOrCreate(onPlainFile, state, () => movesAt(node, state)) : movesAt(node, state);
+    },
   };
 }
 
