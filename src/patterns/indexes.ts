@@ -71,6 +71,7 @@ interface Descent {
 }
 
 function descend(from: Descent, name: string): Descent {
+  if (!from.branch && from.indexes.length === 0) return from;
   const indexes = from.branch?.continuing ? [...from.indexes, from.branch.continuing] : from.indexes;
   const branch = from.branch?.children.get(name);
   const candidates = branch ? from.candidates.concat(branch.ending) : from.candidates.slice();

@@ -1,6 +1,6 @@
 // Runs git on a repository that may be someone else's pull request. Git runs the programs that its config names and
 // can hang on a crafted `.gitignore`, so every call switches those programs off and has a time limit.
-import { type SimpleGitOptions, simpleGit } from 'simple-git';
+import { simpleGit } from 'simple-git';
 import { PermsError } from '../util/errors.ts';
 import { LIMITS } from '../util/limits.ts';
 import { resolvePath } from '../util/paths.ts';
@@ -85,11 +85,11 @@ function describeFailure(error: unknown, args: readonly string[]): PermsError {
  * Exit code 1 with no message is a search that found nothing, and so a success. simple-git's own rule takes any silent
  * failure for success, and would accept the output of a killed git.
  */
-const failureOf: SimpleGitOptions['errors'] = (_, { exitCode, stdErr }) => {
+function failureOf(exitCode: number | null, stdErr: readonly Buffer[]): Buffer | undefined {
   const message = Buffer.concat(stdErr).toString();
   if (exitCode === 0 || (exitCode === 1 && message === '')) return undefined;
   return Buffer.from(message || `it ended with ${exitCode === null ? 'a signal' : `code ${exitCode}`}`);
-};
+}
 
 /**
  * Most `GIT_` variables could point git at another repository. These stay: the index that a commit hook is about to
@@ -120,11 +120,9 @@ function runGit(
 ): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     controller.signal.addEventListener('abort', () => reject(controller.signal.reason));
-    // simple-git gives only text, and sizes in git's output count bytes.
-    const output: Buffer[] = [];
+    let output: Buffer[] = [];
     let bytes = 0;
-    const collect = (chunk: Buffer): void => {
-      output.push(chunk);
+    const count = (chunk: Buffer): void => {
       bytes += chunk.length;
       try {
         onOutput?.(bytes);
@@ -144,13 +142,17 @@ function runGit(
       unsafe: { allowAbbreviatedOptions: true },
       abort: controller.signal,
       input: () => input,
-      errors: failureOf,
+      errors(_, { exitCode, stdOut, stdErr }) {
+        // Sizes in git's output count bytes, so the chunks are taken from simple-git before it makes text of them.
+        output = stdOut.splice(0);
+        return failureOf(exitCode, stdErr);
+      },
       // Waiting for `exit` as well keeps the process alive for another 50 ms.
       completion: { onClose: true, onExit: false },
     })
       .env(environment)
       .outputHandler((_, stdout) => {
-        stdout.on('data', collect);
+        stdout.on('data', count);
         // simple-git waits 50 ms more for a command that printed nothing. An empty chunk ends that wait.
         stdout.on('end', () => stdout.emit('data', Buffer.alloc(0)));
       })

@@ -1,5 +1,5 @@
 // The hook as the other commands see it: its entries in an agent's settings, and a session whose verdicts include its answers.
-import { answerFor, type Court, judge } from '../../enforce/judge.ts';
+import type { Court } from '../../enforce/judge.ts';
 import type { Agent, Context, Decision, Hook } from '../../model/agent.ts';
 import type { Call } from '../../model/call.ts';
 import type { RuleEntry } from '../../model/entry.ts';
@@ -95,6 +95,8 @@ export async function withHook(session: Session, snapshot: Snapshot): Promise<Se
 
 export async function withPolicy(session: Session, snapshot: Snapshot): Promise<Session> {
   const { agent } = session;
+  // Loaded on demand, since most repositories have no hook.
+  const { answerFor, judge } = await import('../../enforce/judge.ts');
   const [dialect, stored] = await Promise.all([hookDialect(agent.id), storedPolicy(snapshot)]);
   const policy = stored?.policy ?? `${POLICY_FILES.at(-1)} is missing`;
   const courtOf = typeof policy === 'string' ? undefined : await courtsIn(snapshot, policy);
