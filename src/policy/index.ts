@@ -10,7 +10,7 @@ import type { PathPattern } from '../patterns/path-pattern.ts';
 import type { Config } from '../project/config.ts';
 import { type Layer, layerWith } from '../project/extends.ts';
 import type { LockedCoverage } from '../project/lock.ts';
-import { groupBy } from '../util/collections.ts';
+import { getOrCreate, groupBy } from '../util/collections.ts';
 import { baseline } from './baseline.ts';
 import { coverageScope } from './by-coverage.ts';
 import { withFeatureScope } from './by-feature.ts';
@@ -137,7 +137,11 @@ export async function planPolicy(facts: Facts, choices: Choices): Promise<Plan> 
   const paths = [...fixed.entries, ...(features?.guards ?? [])];
   const gradedFiles =
     figures && (await gradeFiles(snapshot, paths, figures, config.byCoverage ?? {}, choices.knownAgents));
-  const planned = await planCommands(snapshot, config, (line) => isGatedByHand(facts, line));
+  // Many checks lead to the same commands.
+  const gated = new Map<string, boolean>();
+  const planned = await planCommands(snapshot, config, (line) =>
+    getOrCreate(gated, line, () => isGatedByHand(facts, line)),
+  );
   const policy: Policy = {
     paths,
     scope: gradedFiles && coverageScope(gradedFiles, choices.knownAgents),

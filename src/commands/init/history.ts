@@ -12,7 +12,7 @@ const REPLAYED_COMMITS = 200;
 /** How far back to look for people's commits, where bots made some of the latest. */
 const SEARCHED_COMMITS = 1000;
 
-async function recentHistory(root: string): Promise<History> {
+export async function recentHistory(root: string): Promise<History> {
   const latest = await readHistory(root, REPLAYED_COMMITS);
   if (latest.commits.length < REPLAYED_COMMITS || !latest.commits.some(({ isByBot }) => isByBot)) return latest;
   const { commits, isShallow } = await readHistory(root, SEARCHED_COMMITS);
@@ -21,15 +21,12 @@ async function recentHistory(root: string): Promise<History> {
 }
 
 /** Undefined where the config does not follow coverage. The verdicts are those of the first agent. */
-export async function replayHistory({
-  facts,
-  policy: { scope },
-  gradedFiles,
-  generated,
-  thresholds,
-}: Proposal): Promise<{ history: History; replay: Replay; toTest: FileToTest[] } | undefined> {
+export async function replayHistory(
+  { facts, policy: { scope }, gradedFiles, generated, thresholds }: Proposal,
+  alreadyRead?: History,
+): Promise<{ history: History; replay: Replay; toTest: FileToTest[] } | undefined> {
   if (!gradedFiles || !scope) return undefined;
-  const history = await recentHistory(facts.snapshot.root);
+  const history = alreadyRead ?? (await recentHistory(facts.snapshot.root));
   const [{ actual }] = generated as [Generated];
   const verdicts: Verdicts = { get: (path) => actual.get(path)?.verdict };
   const commits = stoppedCommits(history.commits, gradedFiles, verdicts);

@@ -25,6 +25,7 @@ import { withChanges } from '../../repo/overlay.ts';
 import { listed } from '../../util/words.ts';
 import { changeJson } from '../shared/file-diff.ts';
 import { userPath } from '../shared/workspace.ts';
+import { recentHistory } from './history.ts';
 import { type InitOptions, localFilesOf, openRun, type Run, saveFeatureScope } from './run.ts';
 import { seedTests } from './seed-tests.ts';
 import { summarise } from './summary.ts';
@@ -107,9 +108,11 @@ export async function propose(run: Run): Promise<Proposal> {
 export async function init(options: InitOptions = {}): Promise<InitResult> {
   const run = await openRun(options);
   const { snapshot, store, draft, isLocal, settled } = run;
-  // Git looks at every file for the summary, on another core, while the rules are worked out.
-  const uncommitted = options.byCoverage ? uncommittedFiles(snapshot.root) : Promise.resolve([]);
-  uncommitted.catch(() => {});
+  // Git reads these for the summary, on another core, while the rules are worked out.
+  const recent = options.byCoverage
+    ? Promise.all([recentHistory(snapshot.root), uncommittedFiles(snapshot.root)])
+    : undefined;
+  recent?.catch(() => {});
   const proposal = await propose(run);
   const { merged } = proposal;
   await seedTests(run, proposal.policy, withChanges(snapshot, textsOf(merged)));
@@ -137,7 +140,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     final: formatted(formatters, store.lockFile, formatLock(lock)),
   });
   // The summary compares the old files with the new, so it is made while the old ones are still there.
-  const summary = await summarise(run, proposal, { snapshot: withChanges(snapshot, texts), lock }, uncommitted);
+  const summary = await summarise(run, proposal, { snapshot: withChanges(snapshot, texts), lock }, recent);
   const warnings = [
     ...configWarnings(run),
     ...proposal.warnings,

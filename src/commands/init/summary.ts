@@ -6,6 +6,7 @@ import { CATEGORIES } from '../../catalog/risky-commands.ts';
 import { closedOutputFolders } from '../../facts/build-outputs.ts';
 import { coverageCommands } from '../../facts/coverage/stacks.ts';
 import { backtest } from '../../facts/features/backtest.ts';
+import type { History } from '../../facts/history.ts';
 import { changedSinceReport } from '../../facts/index.ts';
 import { workspaceGlobs } from '../../facts/workspaces.ts';
 import type { Loss } from '../../model/agent.ts';
@@ -253,7 +254,7 @@ export async function summarise(
   run: Run,
   proposal: Proposal,
   after: RepoState,
-  uncommitted: Promise<readonly string[]>,
+  recent: Promise<[History, uncommitted: readonly string[]]> | undefined,
 ): Promise<Omit<InitResult, 'version' | 'dryRun' | 'changes'>> {
   const { snapshot, draft, options } = run;
   const { facts, policy, generated } = proposal;
@@ -262,8 +263,9 @@ export async function summarise(
   const looser = await loosened(run, policy, after, isRescoped);
 
   options.onProgress?.('Replaying history');
-  const past = await replayHistory(proposal);
-  const changed = past ? changedSinceReport(facts, past.history, await uncommitted) : [];
+  const [history, uncommitted = []] = (await recent) ?? [];
+  const past = await replayHistory(proposal, history);
+  const changed = past ? changedSinceReport(facts, past.history, uncommitted) : [];
   const stale = `${sample(changed)} changed after the coverage report was made. Run the tests again for true figures.`;
   // The figures on coverage, features and history are those of the first agent.
   const [{ planned }] = generated as [Generated];

@@ -42,10 +42,11 @@ function matchesAt(runtime: Runtime, tool: string, pathTool: PathTool, paths: re
   // `Edit(*)` allows only inside the working folders, where a bare `Edit` allows anywhere.
   const applies = ({ verdict, text }: ClaudeRule): boolean =>
     verdict !== 'allow' || !text.endsWith('(*)') || paths.every((each) => isInWorkingFolder(runtime, each));
-  return matchesBy((verdict) => [
-    ...wholeToolRules(runtime, tool, verdict).filter(applies),
-    ...matching(runtime, pathTool, verdict, paths),
-  ]);
+  return matchesBy((verdict) => {
+    const whole = wholeToolRules(runtime, tool, verdict);
+    const byPath = matching(runtime, pathTool, verdict, paths);
+    return whole.length === 0 ? byPath : [...whole.filter(applies), ...byPath];
+  });
 }
 
 function isInMemory({ memoryFolder }: Runtime, paths: readonly string[]): boolean {
@@ -64,7 +65,7 @@ export function decideEdit(runtime: Runtime, tool: 'Edit' | 'Write', path: strin
   const own = matchesAt(runtime, tool, 'Edit', paths);
   // A file that may not be read may not be edited either.
   const unreadable = [...wholeToolRules(runtime, 'Read', 'deny'), ...matching(runtime, 'Read', 'deny', paths)];
-  const matches = { ...own, deny: [...own.deny, ...unreadable] };
+  const matches = unreadable.length === 0 ? own : { ...own, deny: [...own.deny, ...unreadable] };
   const restricted = byRule(matches, 'deny') ?? blockedOutside(runtime, 'write', paths) ?? byRule(matches, 'ask');
   if (restricted) return restricted;
   if (path.endsWith('.md') && isInMemory(runtime, paths)) return withoutRule('allow', 'it is in autoMemoryDirectory');
