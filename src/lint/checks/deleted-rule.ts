@@ -1,40 +1,101 @@
 import { ownFiles } from '../../agents/shared/linting.ts';
-import { verdictOf } from '../../model/entry.ts';
-import { groupBy } from '../../util/collections.ts';
-import { count, sample } from '../../util/words.ts';
+import { type Entry, verdictOf } from '../../model/entry.ts';
+import { isOwnCommand } from '../../model/hook.ts';
+import type { Finding } from '../../model/lint.ts';
+import { startFolderOf } from '../../model/manifest.ts';
+import type { Session } from '../../model/session.ts';
+import { cachedFor, groupBy } from '../../util/collections.ts';
+import { itemsOf, nodeAt, parseJson } from '../../util/json-tree.ts';
+import type { SourceFile } from '../../util/source-file.ts';
+import { count, listed, sample } from '../../util/words.ts';
 import type { Check } from '../project.ts';
+
+function deletedRules({ settings }: Session, file: SourceFile, entries: readonly Entry[]): string[] {
+  const rules = settings.rules.filter((rule) => rule.file.path === file.path);
+  const present = new Set(rules.map(({ verdict, text }) => `${verdict} ${text}`));
+  const loaded = new Set(rules.map(({ text }) => text));
+  return entries.flatMap((entry) => {
+    if (entry.kind !== 'rule' || !['ask', 'deny'].includes(verdictOf(entry))) return [];
+    const { text } = entry;
+    // Some entries, such as the gate of an MCP tool, stand in the file without being rules.
+    const isSetting = !loaded.has(text) && file.text.includes(text);
+    return isSetting || present.has(`${verdictOf(entry)} ${text}`) || present.has(`deny ${text}`) ? [] : text;
+  });
+}
+
+const treeOf = cachedFor((file: SourceFile) => parseJson(file, 'jsonc').tree);
+
+/** The events at which the file no longer runs `perms enforce`. */
+function deletedHooks({ agent }: Session, file: SourceFile, entries: readonly Entry[]): string[] {
+  const runsOwn = (place: readonly string[]): boolean =>
+    itemsOf(nodeAt(treeOf(file), place))
+      .flatMap((group) => itemsOf(nodeAt(group, ['hooks'])))
+      .some((hook) => isOwnCommand(agent.id, String(nodeAt(hook, ['command'])?.value)));
+  const places = entries.filter(({ origin }) => origin === 'hook').map(({ at }) => at.split('.'));
+  return places.filter((place) => !runsOwn(place)).map((place) => place.at(-1) as string);
+}
+
+/** A switch that a person has set to another value is their choice, and plain to see. */
+function deletedSwitches({ agent }: Session, file: SourceFile, entries: readonly Entry[]): string[] {
+  const [section] = agent.manifest.sandboxKey?.split('.') ?? [];
+  return entries.flatMap(({ kind, at }) => {
+    const place = at.split('.');
+    return kind === 'key' && place[0] === section && !nodeAt(treeOf(file), place) ? at : [];
+  });
+}
+
+/** `text` is undefined where the file is missing. */
+function* findingsIn(
+  session: Session,
+  path: string,
+  text: string | undefined,
+  entries: readonly Entry[],
+): Generator<Finding> {
+  const isMissing = text === undefined;
+  const loaded = ownFiles(session).find((each) => each.path === path);
+  const file = loaded ?? { path, text: text ?? '' };
+  const finding = (what: string, help: string): Finding => ({
+    severity: 'error',
+    place: { file: (isMissing && ownFiles(session)[0]) || file, range: { offset: 0, length: 1 } },
+    message: `${path} ${isMissing ? 'is missing, and with it' : 'lacks'} ${what}`,
+    help,
+  });
+  const rules = loaded || isMissing ? deletedRules(session, file, entries) : [];
+  if (rules.length > 0) {
+    const help = 'run `perms init` to put them back; `perms explain` says how to lift one';
+    yield finding(`${count(rules.length, 'rule')} that \`perms init\` wrote: ${sample(rules)}`, help);
+  }
+  const events = deletedHooks(session, file, entries);
+  if (events.length > 0) {
+    const help = 'run `perms init` to put it back, or `perms init --no-enforce` to do without it';
+    yield finding(`the hook that enforces the policy, at ${listed(events)}`, help);
+  }
+  const switches = deletedSwitches(session, file, entries);
+  if (switches.length > 0) {
+    const help = 'run `perms init` to put them back, or `perms init --no-sandbox` to do without the sandbox';
+    yield finding(`the sandbox settings that \`perms init\` wrote: ${listed(switches)}`, help);
+  }
+}
 
 export const deletedRule: Check = {
   id: 'deleted-rule',
   stage: 'effect',
   needsRepository: true,
-  summary: 'a deny or ask that `perms init` wrote and someone deleted',
+  summary: 'a deny, ask, hook or sandbox setting that `perms init` wrote and someone deleted',
   explanation:
     'The lock still lists it, so the team believes that it holds. To lift a rule, change the config. An error.',
-  *run(session, _, { entries, isSample }) {
+  async *run(session, _, { entries, isSample, snapshot }) {
     if (isSample) return;
-    const [{ settings }, files] = [session, ownFiles(session)];
-    const present = new Set(settings.rules.map(({ file, verdict, text }) => `${file.path} ${verdict} ${text}`));
-    const loaded = new Set(settings.rules.map(({ file, text }) => `${file.path} ${text}`));
-    const gone = entries.flatMap((entry) => {
-      const file = files.find(({ path }) => path === entry.file);
-      if (!file || entry.kind !== 'rule' || !['ask', 'deny'].includes(verdictOf(entry))) return [];
-      if (
-        present.has(`${file.path} ${verdictOf(entry)} ${entry.text}`) ||
-        present.has(`${file.path} deny ${entry.text}`)
-      )
-        return [];
-      // Some entries, such as the gate of an MCP tool, stand in the file without being rules.
-      const isSetting = !loaded.has(`${file.path} ${entry.text}`) && file.text.includes(entry.text);
-      return isSetting ? [] : { file, text: entry.text };
-    });
-    for (const [file, group] of groupBy(gone, (each) => each.file)) {
-      yield {
-        severity: 'error',
-        place: { file, range: { offset: 0, length: 1 } },
-        message: `${file.path} lacks ${count(group.length, 'rule')} that \`perms init\` wrote: ${sample(group.map(({ text }) => text))}`,
-        help: 'run `perms init` to put them back; `perms explain` says how to lift one',
-      };
+    const { manifest } = session.agent;
+    const written = groupBy(
+      entries.filter(({ kind }) => kind !== 'block'),
+      ({ file }) => file,
+    );
+    for (const [path, own] of written) {
+      if (startFolderOf(manifest, path) !== session.folder) continue;
+      const text = await snapshot.read(path);
+      // Deleting one's own settings takes nothing from the team.
+      if (text !== undefined || path !== manifest.localFile) yield* findingsIn(session, path, text, own);
     }
   },
 };
