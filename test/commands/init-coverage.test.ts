@@ -274,3 +274,16 @@ describe('history', () => {
     expect(summaryOf(await byCoverage({ root }))).toContain('This clone is shallow');
   });
 });
+
+test.each([
+  ['no hook', {}, true],
+  ['a hook that is commented out', { '.husky/pre-commit': '# perms lint --staged\n' }, true],
+  ['husky', { '.husky/pre-commit': 'npx perms lint --staged\n' }, false],
+  ['pre-commit', { '.pre-commit-config.yaml': 'repos:\n  - hooks:\n      - id: perms-lint\n' }, false],
+  ['a plain git hook', { '.git/hooks/pre-commit': '#!/bin/sh\nexec perms lint --staged\n' }, false],
+])('the pre-commit hook is suggested only where it is missing: %s', (_, files, isSuggested) => {
+  const repo = measured({ 'src/a.js': 100 });
+  repo.write(files);
+  const { stdout } = repo.perms(['init', '--by-coverage']);
+  expect([stdout.includes('Commit the files'), stdout.includes('pre-commit hook')]).toEqual([true, isSuggested]);
+});

@@ -6,6 +6,8 @@ import { CATEGORIES } from '../../catalog/risky-commands.ts';
 import { closedOutputFolders } from '../../facts/build-outputs.ts';
 import { coverageCommands } from '../../facts/coverage/stacks.ts';
 import { backtest } from '../../facts/features/backtest.ts';
+import { textOrEmpty } from '../../facts/file-kind.ts';
+import { findGitHooks } from '../../facts/guard-places.ts';
 import type { History } from '../../facts/history.ts';
 import { changedSinceReport } from '../../facts/index.ts';
 import { workspaceGlobs } from '../../facts/workspaces.ts';
@@ -250,6 +252,12 @@ async function startFoldersSummary(run: Run, proposal: Proposal): Promise<InitRe
 }
 
 /** `after` has the files and the lock as they will be. */
+async function hasLintHook(snapshot: Snapshot): Promise<boolean> {
+  const paths = [...findGitHooks(snapshot).flatMap(({ files }) => files), 'package.json', '.git/hooks/pre-commit'];
+  const texts = await Promise.all(paths.map((path) => textOrEmpty(snapshot, path)));
+  return texts.some((text) => /^[^#\n]*(perms lint --staged|id: *perms-lint)/m.test(text));
+}
+
 export async function summarise(
   run: Run,
   proposal: Proposal,
@@ -275,6 +283,7 @@ export async function summarise(
     agents: await Promise.all(generated.map((each) => agentSummary(run, policy, each))),
     startFolders: await startFoldersSummary(run, proposal),
     loosened: looser,
+    hasLintHook: await hasLintHook(snapshot),
     enforce: policy.isEnforced ? { failsClosed: policy.isUnattended, budget: policy.budget ?? {} } : undefined,
     gates: gatesSummary(policy, run.config),
     coverage: await coverageSummary(proposal, verdictsOf(planned), past?.toTest ?? []),

@@ -107,6 +107,8 @@ export interface InitResult {
   /** Absent where no hook is installed. With `failsClosed`, an agent that cannot start perms can do nothing. */
   readonly enforce?: { readonly failsClosed: boolean; readonly budget: Budget } | undefined;
   readonly isLocal?: boolean;
+  /** A git hook runs `perms lint` already. */
+  readonly hasLintHook?: boolean;
   /** Absent where no optional sandbox is on. */
   readonly sandbox?: SandboxSummary | undefined;
   /** How settings that people wrote weaken the sandbox, or turn it off. Absent where the config asks for none. */

@@ -231,9 +231,8 @@ function nextStep(result: InitResult): string {
   if (result.enforce && !result.isLocal) return 'Commit the files. `perms doctor` checks that the hook will run.';
   if (result.isLocal)
     return 'Git ignores these files. Name another feature to switch; `perms init --local --remove` undoes it.';
-  return isScoped(result)
-    ? 'Commit the files, and add `perms lint --staged` to your pre-commit hook.'
-    : '`perms init --by-coverage` lets the agent edit well-tested code unattended.';
+  if (!isScoped(result)) return '`perms init --by-coverage` lets the agent edit well-tested code unattended.';
+  return `Commit the files${result.hasLintHook ? '' : ', and add `perms lint --staged` to your pre-commit hook'}.`;
 }
 
 export function nextSection(result: InitResult, isVerbose: boolean): string[] {
