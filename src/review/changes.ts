@@ -84,7 +84,8 @@ function isToldAtRoot(change: Change, atRoot: readonly Change[]): boolean {
 function subjectOf(folder: string, { summary, cause, files }: Change): string {
   if (files || !cause) return summary;
   if (!isInside(folder, cause.file)) return `the root's ${cause.file}`;
-  return cause.evidence ?? cause.text.replace(folder.replace(/[^\w-]/g, '-'), '');
+  // A setting may have the folder in its name, with other punctuation.
+  return cause.evidence ?? cause.text.replace(new RegExp(folder.replace(/\W/g, '\\W')), '');
 }
 
 /** One edit of the policy changes the settings of every start folder, and is reported once. */

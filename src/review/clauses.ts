@@ -3,6 +3,7 @@
 import { fileKinds } from '../facts/file-kind.ts';
 import { isPathKind } from '../model/call.ts';
 import type { CallDifference } from '../model/changes.ts';
+import { isLooser } from '../model/verdict.ts';
 import { gradeOf } from '../policy/grades.ts';
 import { cachedFor } from '../util/collections.ts';
 import { foldersAbove, isInside } from '../util/paths.ts';
@@ -21,7 +22,9 @@ function filesNamed(paths: readonly string[]): string {
 }
 
 function transition({ effect, before, after }: CallDifference, isPlural: boolean): string {
-  if (effect === 'may-widen') return `may go from ${before.verdict} to ${after.verdict}`;
+  // An uncertain verdict may really have been a deny, which is how a stricter one can be a widening.
+  const from = isLooser(before.verdict, after.verdict) ? 'deny' : before.verdict;
+  if (effect === 'may-widen') return `may go from ${from} to ${after.verdict}`;
   return `${isPlural ? 'go' : 'goes'} from ${before.certain ? '' : 'a possible '}${before.verdict} to ${after.verdict}`;
 }
 
@@ -71,7 +74,8 @@ export function clauseFor(differences: readonly [CallDifference, ...CallDifferen
   if (doubt && before.verdict === after.verdict)
     return doubt.reason.includes(call.target) ? doubt.reason : `for ${codeSpan(call.target)}, ${doubt.reason}`;
   const targets = targetsOf(differences);
-  const why = first.effect === 'may-widen' ? ` (${after.reason})` : '';
+  const reason = isLooser(before.verdict, after.verdict) ? `before, ${before.reason}` : after.reason;
+  const why = first.effect === 'may-widen' ? ` (${reason})` : '';
   if (isPathKind(call.kind)) return pathClause(first, targets, untested) + why;
   if (call.kind === 'fetch') return `fetching ${sample(targets.map(codeSpan), 2)} ${transition(first, false)}${why}`;
   return commandClause(first, targets) + why;

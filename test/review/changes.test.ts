@@ -85,3 +85,14 @@ test.each([
   const found = await changes(before, after);
   expect(found).toMatchObject([{ effect, summary: expect.stringContaining(words), cause: expect.anything() }]);
 });
+
+test('an uncertain allow that now asks is told as the deny that it may have been', async () => {
+  const [change] = await changes(
+    config(profile({ absent: 'write' }, { base: ':read-only' })),
+    config(profile({}, { base: ':read-only' })),
+  );
+  expect(change).toMatchObject({
+    effect: 'may-widen',
+    summary: expect.stringContaining('may go from deny to ask (before, '),
+  });
+});
