@@ -35,7 +35,7 @@ export interface Approval {
 }
 
 /** Only the config can move the jobs. An agent could aim a flag or a variable at an approval that it has forged. */
-function jobsFolder(root: string): { shown: string; location: string } {
+export function jobsFolder(root: string): { shown: string; location: string } {
   const text = readDiskFile(`${root}/${CONFIG_FILE}`);
   const moved = text?.includes('capFolder') && parseConfig({ path: CONFIG_FILE, text }, AGENTS).capFolder;
   return moved

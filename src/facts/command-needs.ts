@@ -3,7 +3,6 @@
 import { NETWORK_COMMANDS, REWRITING_COMMANDS, SOCKET_COMMANDS } from '../catalog/build-tools.ts';
 import { SECRET_FILE_NAMES, secretKind } from '../catalog/secrets.ts';
 import type { Need } from '../model/builds.ts';
-import { JOBS_FOLDER } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
 import { words } from '../patterns/names.ts';
 import { filesNamed } from '../repo/listing.ts';
@@ -138,8 +137,6 @@ function redirectNeeds({ root }: Snapshot, line: string, folder: string): Need[]
 function fileNeeds({ root, kindOf }: Snapshot, { argv, folder }: PlacedCommand): Need[] {
   const here = resolvePath(root, folder);
   const files = (command: string, path: string, certain = false): Need => ({ kind: 'files', command, path, certain });
-  if (commandAmong('perms cap run', argv) && !hasOption(argv, '--dry-run'))
-    return [files('perms cap run', resolvePath(root, JOBS_FOLDER), true)];
   const remover = commandAmong('rm, rimraf', argv);
   if (remover) {
     const paths = operandsOf(argv).map((path) => resolvePath(here, path));
@@ -194,11 +191,23 @@ function leavesRepository({ root }: Snapshot, { argv, folder }: PlacedCommand): 
   return target !== undefined && relativeInside(root, resolvePath(resolvePath(root, folder), target)) === undefined;
 }
 
-/** The known needs of a line that is typed in `folder`. A program that the catalog lacks has none. */
-export async function commandNeeds(snapshot: Snapshot, line: string, folder: string): Promise<Need[]> {
+/**
+ * The known needs of a line that is typed in `folder`. A program that the catalog lacks has none. `jobsFolder` gives
+ * the place of the ledgers of `perms cap`.
+ */
+export async function commandNeeds(
+  snapshot: Snapshot,
+  line: string,
+  folder: string,
+  jobsFolder: () => string,
+): Promise<Need[]> {
   const [projects, { placed }] = await Promise.all([findToolProjects(snapshot), follow(snapshot, line, folder)]);
   const ofCommands = placed.flatMap((command) =>
-    launchedBy(command.argv).flatMap((argv) => needsOf(snapshot, projects, { ...command, argv }, line)),
+    launchedBy(command.argv).flatMap((argv): Need[] =>
+      commandAmong('perms cap run', argv) && !hasOption(argv, '--dry-run --help')
+        ? [{ kind: 'files', command: 'perms cap run', path: jobsFolder(), certain: true }]
+        : needsOf(snapshot, projects, { ...command, argv }, line),
+    ),
   );
   return [...ofCommands, ...redirectNeeds(snapshot, line, folder)];
 }

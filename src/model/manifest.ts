@@ -1,5 +1,6 @@
 // What there is to know about an agent without reading its settings.
 import type { AgentId } from './api.d.ts';
+import type { CallKind } from './call.ts';
 
 /** Paths count from the repository's root. */
 export interface Manifest {
@@ -13,6 +14,8 @@ export interface Manifest {
   readonly rulesFile?: string;
   /** Where `init --enforce` installs the hook. An agent that names one has its dialect in `hook.ts`. */
   readonly hooksFile?: string;
+  /** For each kind of call, the names by which a hook's matcher chooses it. */
+  readonly hookTools?: Partial<Record<CallKind, readonly string[]>>;
   /** It sets this environment variable for the commands that it runs. */
   readonly childVariable?: string;
   /** The release whose behaviour was recorded. */

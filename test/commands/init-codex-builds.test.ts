@@ -177,6 +177,14 @@ test('.git is shut by default, and openGit opens all but its hooks and config', 
   });
 });
 
+test("explain names the config's folder for capped jobs", async () => {
+  const { repo } = await initialised({}, { capFolder: '~/jobs' });
+  // The tests' own home lies in the temporary folder, which the sandbox may write.
+  const env = { HOME: '/nonexistent' };
+  const { stdout } = repo.perms(['explain', '--agent', 'codex', '--bash', 'perms cap run mail list.txt'], { env });
+  expect(stdout).toContain('`perms cap run` writes ~/jobs');
+});
+
 test('explain names what the sandbox stops, and leaves the rest alone', async () => {
   const { repo } = await initialised({ ...GO, ...VITE, 'node_modules/.vite-temp/a': '' });
   const expected = {

@@ -13,6 +13,7 @@ export const manifest: Manifest = {
   settingsFile: PROJECT_FILE,
   localFile: LOCAL_FILE,
   hooksFile: PROJECT_FILE,
+  hookTools: { bash: ['Bash'], edit: ['Edit'], write: ['Write'], read: ['Read'], fetch: ['WebFetch'] },
   childVariable: 'CLAUDECODE',
   recordedVersion: '2.1.358',
   guidance: { file: '.claude/rules/perms.md', rulesIn: PROJECT_FILE },

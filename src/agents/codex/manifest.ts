@@ -8,6 +8,7 @@ export const manifest: Manifest = {
   settingsFile: CONFIG_FILE,
   rulesFile: RULES_FILE,
   hooksFile: '.codex/hooks.json',
+  hookTools: { bash: ['Bash'], edit: ['apply_patch', 'Edit'], write: ['apply_patch', 'Write'] },
   childVariable: 'CODEX_THREAD_ID',
   recordedVersion: '0.177.3',
   otherSettings: ['.codex/hooks.json', RULES_FOLDER],

@@ -14,6 +14,7 @@ import { locationOf, SCOPES } from '../../model/settings.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import type { Lock } from '../../project/lock.ts';
 import { readLocks } from '../../project/store.ts';
+import { portablePath } from '../../repo/disk.ts';
 import { filesIn } from '../../repo/listing.ts';
 import { relativeInside } from '../../util/paths.ts';
 import { callOf, requireStart } from '../shared/decisions.ts';
@@ -31,7 +32,9 @@ async function gateLift({ snapshot, cwd }: Workspace, entry: Entry | undefined, 
 
 async function needsOf({ snapshot, cwd }: Workspace, line: string): Promise<Need[]> {
   const { commandNeeds } = await import('../../facts/command-needs.ts');
-  return commandNeeds(snapshot, line, relativeInside(snapshot.root, cwd) ?? '');
+  const { jobsFolder } = await import('../../cap/job.ts');
+  const folder = relativeInside(snapshot.root, cwd) ?? '';
+  return commandNeeds(snapshot, line, folder, () => portablePath(jobsFolder(snapshot.root).location));
 }
 
 async function explainCall(
@@ -73,18 +76,10 @@ async function explainCall(
   };
 }
 
-const TOOLS_OF = {
-  bash: 'Bash',
-  edit: 'Edit|apply_patch',
-  write: 'Write|apply_patch',
-  read: 'Read',
-  fetch: 'WebFetch',
-};
-
 /** What a hook answers is known only when it runs. */
 function hookNotes({ agent, settings }: Session, calls: readonly Call[]): string[] {
   const names = calls.flatMap(({ kind, target }) =>
-    kind === 'script' ? [] : (kind === 'tool' ? target.replace(/\(.*/s, '') : TOOLS_OF[kind]).split('|'),
+    kind === 'tool' ? target.replace(/\(.*/s, '') : (agent.manifest.hookTools?.[kind] ?? []),
   );
   const hook = agent.hooks?.(settings).find(({ event, command }) => {
     const match = /^(?:PreToolUse|PermissionRequest)(?:\((.*)\))?$/s.exec(event);
