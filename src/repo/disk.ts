@@ -102,7 +102,8 @@ export function realPathsIn(root: string): (path: string) => string {
     getOrCreate(linkFree, folder, () => {
       if (!isInside(root, folder) || follow(folder) !== folder) return false;
       const entries = ignoringErrors(ABSENT_OR_FORBIDDEN, () => readdirSync(folder, { withFileTypes: true }));
-      return entries?.every((entry) => !entry.isSymbolicLink()) ?? false;
+      // A folder that cannot be listed may have links, but not one that is missing.
+      return entries?.every((entry) => !entry.isSymbolicLink()) ?? diskKind(folder) === undefined;
     });
   return (path) => {
     const slash = path.lastIndexOf('/');

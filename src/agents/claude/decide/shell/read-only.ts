@@ -1,6 +1,8 @@
 // The commands that Claude Code runs with no rule because they only read, such as `ls` and `git log --oneline`. It
 // checks each option, so `git log --output=x` asks. The tables follow recordings of the agent.
+
 import type { ShellWord } from '../../../../shell/word.ts';
+import { cachedFor } from '../../../../util/collections.ts';
 import { namesIn } from './line.ts';
 
 /** `perhaps` is a read-only program with an option that has not been recorded. */
@@ -33,8 +35,13 @@ export function readOnlyStatus(words: readonly ShellWord[]): ReadOnly {
   return 'no';
 }
 
+const optionsOf = cachedFor(({ safe, unsafe = '' }: Usage) => ({
+  safe: safe.split(/\s+/),
+  unsafe: unsafe.split(/\s+/),
+}));
+
 function checkArguments(usage: Usage, values: readonly string[]): ReadOnly {
-  const [safe, unsafe] = [usage.safe, usage.unsafe ?? ''].map((list) => list.split(/\s+/)) as [string[], string[]];
+  const { safe, unsafe } = optionsOf(usage);
   const operands: string[] = [];
   let status: ReadOnly = 'yes';
   for (let index = 0; index < values.length; index++) {
