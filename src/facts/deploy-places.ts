@@ -73,6 +73,7 @@ const NAMES_BY_FOLDER = new Map(
   ),
 );
 const OWNERS = new Map(catalog.DEPLOY_TOOLS.flatMap((tool) => words(tool.folders).map((folder) => [folder, tool])));
+/** A folder of such a name may be denied even with no deploy file in it. */
 const TELLING_FOLDERS = new Set([...catalog.DEPLOY_FOLDERS, ...[...OWNERS.keys()].map(nameOf)]);
 const AMBIGUOUS = catalog.DEPLOY_TOOLS.flatMap(({ what, ambiguous }) =>
   ambiguous ? { what, ...ambiguous, hasName: nameSet(words(ambiguous.files)) } : [],

@@ -251,13 +251,13 @@ async function startFoldersSummary(run: Run, proposal: Proposal): Promise<InitRe
   return { folders, gaps: messagesOf(proposal, gapsOf).inFolders, suggested };
 }
 
-/** `after` has the files and the lock as they will be. */
 async function hasLintHook(snapshot: Snapshot): Promise<boolean> {
   const paths = [...findGitHooks(snapshot).flatMap(({ files }) => files), 'package.json', '.git/hooks/pre-commit'];
   const texts = await Promise.all(paths.map((path) => textOrEmpty(snapshot, path)));
   return texts.some((text) => /^[^#\n]*(perms lint --staged|id: *perms-lint)/m.test(text));
 }
 
+/** `after` has the files and the lock as they will be. */
 export async function summarise(
   run: Run,
   proposal: Proposal,
