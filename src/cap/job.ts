@@ -1,14 +1,12 @@
 // A job is a folder in `.perms/jobs` or the config's `capFolder`, with what a person approved and a ledger of what was done.
 
 import { closeSync, existsSync, lstatSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import validate from '../../schemas/job.schema.json?validator';
 import { AGENTS } from '../agents/index.ts';
 import { JOBS_FOLDER } from '../model/policy.ts';
-import { CONFIG_FILE, parseConfig } from '../project/config.ts';
+import { jobsFolder } from '../project/store.ts';
 import { parseStoredFile } from '../project/stored-file.ts';
 import { writeWhole } from '../project/write-whole.ts';
-import { readDiskFile } from '../repo/disk.ts';
 import { gitFields } from '../repo/git.ts';
 import { PermsError, systemErrorCode } from '../util/errors.ts';
 import { parentOf } from '../util/paths.ts';
@@ -34,17 +32,8 @@ export interface Approval {
   readonly targets: readonly string[];
 }
 
-/** Only the config can move the jobs. An agent could aim a flag or a variable at an approval that it has forged. */
-export function jobsFolder(root: string): { shown: string; location: string } {
-  const text = readDiskFile(`${root}/${CONFIG_FILE}`);
-  const moved = text?.includes('capFolder') && parseConfig({ path: CONFIG_FILE, text }, AGENTS).capFolder;
-  return moved
-    ? { shown: moved, location: homedir() + moved.slice(1) }
-    : { shown: JOBS_FOLDER, location: `${root}/${JOBS_FOLDER}` };
-}
-
 export function jobNames(root: string): string[] {
-  const folder = jobsFolder(root).location;
+  const folder = jobsFolder(root, AGENTS).location;
   return existsSync(folder)
     ? readdirSync(folder)
         .filter((name) => existsSync(`${folder}/${name}/approval.json`))
@@ -62,7 +51,7 @@ export class Job {
   private constructor(root: string, name: string) {
     this.root = root;
     this.name = name;
-    const { shown, location } = jobsFolder(root);
+    const { shown, location } = jobsFolder(root, AGENTS);
     this.folder = `${location}/${name}`;
     this.shown = `${shown}/${name}`;
   }

@@ -134,9 +134,11 @@ function redirectNeeds({ root }: Snapshot, line: string, folder: string): Need[]
     }));
 }
 
-function fileNeeds({ root, kindOf }: Snapshot, { argv, folder }: PlacedCommand): Need[] {
+function fileNeeds({ root, kindOf }: Snapshot, { argv, folder }: PlacedCommand, jobsFolder: () => string): Need[] {
   const here = resolvePath(root, folder);
   const files = (command: string, path: string, certain = false): Need => ({ kind: 'files', command, path, certain });
+  if (commandAmong('perms cap run', argv) && !hasOption(argv, '--dry-run'))
+    return [files('perms cap run', jobsFolder(), true)];
   const remover = commandAmong('rm, rimraf', argv);
   if (remover) {
     const paths = operandsOf(argv).map((path) => resolvePath(here, path));
@@ -171,7 +173,13 @@ function fileNeeds({ root, kindOf }: Snapshot, { argv, folder }: PlacedCommand):
   return (named.length > 0 ? named : [here]).map((path) => files(rewriter, path));
 }
 
-function needsOf(snapshot: Snapshot, projects: readonly ToolProject[], placed: PlacedCommand, line: string): Need[] {
+function needsOf(
+  snapshot: Snapshot,
+  projects: readonly ToolProject[],
+  placed: PlacedCommand,
+  line: string,
+  jobsFolder: () => string,
+): Need[] {
   const { argv, folder } = placed;
   if (hasOption(argv, '--help --version')) return [];
   const network = !hasOption(argv, '--offline') && commandAmong(NETWORK_COMMANDS, argv);
@@ -182,7 +190,7 @@ function needsOf(snapshot: Snapshot, projects: readonly ToolProject[], placed: P
     ...(socket ? [{ kind: 'socket', command: socket, certain: true } as const] : []),
     ...(isOurGit ? gitNeeds(snapshot, argv) : []),
     ...projectsFor(projects, folder).flatMap((project) => toolNeeds(snapshot, project, argv, line)),
-    ...fileNeeds(snapshot, placed),
+    ...fileNeeds(snapshot, placed, jobsFolder),
   ];
 }
 
@@ -203,11 +211,7 @@ export async function commandNeeds(
 ): Promise<Need[]> {
   const [projects, { placed }] = await Promise.all([findToolProjects(snapshot), follow(snapshot, line, folder)]);
   const ofCommands = placed.flatMap((command) =>
-    launchedBy(command.argv).flatMap((argv): Need[] =>
-      commandAmong('perms cap run', argv) && !hasOption(argv, '--dry-run --help')
-        ? [{ kind: 'files', command: 'perms cap run', path: jobsFolder(), certain: true }]
-        : needsOf(snapshot, projects, { ...command, argv }, line),
-    ),
+    launchedBy(command.argv).flatMap((argv) => needsOf(snapshot, projects, { ...command, argv }, line, jobsFolder)),
   );
   return [...ofCommands, ...redirectNeeds(snapshot, line, folder)];
 }

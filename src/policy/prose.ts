@@ -88,13 +88,9 @@ export function proseGroups(gradedFiles: readonly GradedFile[], guards: readonly
     }
   }
   // An agent that ignores case would take `readme.md` for `README.md`.
-  const lowered = new Set([...left].map((path) => path.toLowerCase()));
-  const twins = groupBy(
-    all.filter((path) => lowered.has(path.toLowerCase())),
-    (path) => path.toLowerCase(),
-  );
+  const twins = left.size > 0 ? groupBy(all, (path) => path.toLowerCase()) : undefined;
   for (const path of left)
-    if (!twins.get(path.toLowerCase())?.some(isException)) groups.push(groupOf(escapePattern(path), [path]));
+    if (!twins?.get(path.toLowerCase())?.some(isException)) groups.push(groupOf(escapePattern(path), [path]));
   const weights = new Map(groups.map((group) => [group, sumOf(group.files, weightOf)]));
   return groups.sort((a, b) => (weights.get(b) as number) - (weights.get(a) as number));
 }

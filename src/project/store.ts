@@ -1,8 +1,10 @@
-// Where a config and its lock are kept: in `.perms/` for the team, or in `.perms/local/` for one person.
+// Where a config, its lock and capped jobs are kept: in `.perms/` for the team, or in `.perms/local/` for one person.
+import { homedir } from 'node:os';
 import type { AgentInfo } from '../model/manifest.ts';
-import { LOCAL_POLICY_FILE, POLICY_FILE } from '../model/policy.ts';
+import { JOBS_FOLDER, LOCAL_POLICY_FILE, POLICY_FILE } from '../model/policy.ts';
 import type { Snapshot } from '../model/snapshot.ts';
-import { CONFIG_FILE, LOCAL_CONFIG_FILE, LOCAL_FOLDER, NEW_CONFIG } from './config.ts';
+import { readDiskFile } from '../repo/disk.ts';
+import { CONFIG_FILE, LOCAL_CONFIG_FILE, LOCAL_FOLDER, NEW_CONFIG, parseConfig } from './config.ts';
 import { EMPTY_LOCK, LOCK_FILE, type Lock, readLock } from './lock.ts';
 
 export interface Store {
@@ -36,6 +38,15 @@ export const LOCAL_STORE: Store = {
 
 export function storeFor(isLocal: boolean | undefined): Store {
   return isLocal ? LOCAL_STORE : TEAM_STORE;
+}
+
+/** Only the config can move the jobs. An agent could aim a flag or a variable at an approval that it has forged. */
+export function jobsFolder(root: string, agents: readonly AgentInfo[]): { shown: string; location: string } {
+  const text = readDiskFile(`${root}/${CONFIG_FILE}`);
+  const moved = text?.includes('capFolder') && parseConfig({ path: CONFIG_FILE, text }, agents).capFolder;
+  return moved
+    ? { shown: moved, location: homedir() + moved.slice(1) }
+    : { shown: JOBS_FOLDER, location: `${root}/${JOBS_FOLDER}` };
 }
 
 /** The team's lock with one person's entries added, for commands that only need to know which rules are generated. */

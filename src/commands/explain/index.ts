@@ -13,7 +13,7 @@ import { Session } from '../../model/session.ts';
 import { locationOf, SCOPES } from '../../model/settings.ts';
 import type { Verdict } from '../../model/verdict.ts';
 import type { Lock } from '../../project/lock.ts';
-import { readLocks } from '../../project/store.ts';
+import { jobsFolder, readLocks } from '../../project/store.ts';
 import { portablePath } from '../../repo/disk.ts';
 import { filesIn } from '../../repo/listing.ts';
 import { relativeInside } from '../../util/paths.ts';
@@ -32,9 +32,8 @@ async function gateLift({ snapshot, cwd }: Workspace, entry: Entry | undefined, 
 
 async function needsOf({ snapshot, cwd }: Workspace, line: string): Promise<Need[]> {
   const { commandNeeds } = await import('../../facts/command-needs.ts');
-  const { jobsFolder } = await import('../../cap/job.ts');
   const folder = relativeInside(snapshot.root, cwd) ?? '';
-  return commandNeeds(snapshot, line, folder, () => portablePath(jobsFolder(snapshot.root).location));
+  return commandNeeds(snapshot, line, folder, () => portablePath(jobsFolder(snapshot.root, AGENTS).location));
 }
 
 async function explainCall(

@@ -1,6 +1,7 @@
 // Describes the result of a run, for `--format json` and for the text.
 
 import { AGENTS } from '../../agents/index.ts';
+import { lossSentence } from '../../agents/shared/compile.ts';
 import { type Generated, messagesOf } from '../../agents/shared/generate/index.ts';
 import { CATEGORIES } from '../../catalog/risky-commands.ts';
 import { closedOutputFolders } from '../../facts/build-outputs.ts';
@@ -48,9 +49,10 @@ function rulesMissingFrom(entries: readonly Entry[], others: readonly Entry[]): 
 }
 
 /** A grave loss is left out, since it is a warning. */
-function gapOf({ message, paths, isGrave, brief }: Loss): string[] {
+function gapOf(loss: Loss): string[] {
+  const { isGrave, brief } = loss;
   if (isGrave || brief === false) return [];
-  return [`${brief ?? `${message}${paths.length > 0 ? `: ${sample(paths, 2)}` : ''}`}.`];
+  return [brief === undefined ? lossSentence(loss, 2) : `${brief}.`];
 }
 
 async function agentSummary(

@@ -4,6 +4,7 @@ import { isOwnCommand } from '../../model/hook.ts';
 import type { Finding } from '../../model/lint.ts';
 import { startFolderOf } from '../../model/manifest.ts';
 import type { Session } from '../../model/session.ts';
+import type { Snapshot } from '../../model/snapshot.ts';
 import { cachedFor, groupBy } from '../../util/collections.ts';
 import { itemsOf, nodeAt, parseJson } from '../../util/json-tree.ts';
 import type { SourceFile } from '../../util/source-file.ts';
@@ -44,15 +45,17 @@ function deletedSwitches({ agent }: Session, file: SourceFile, entries: readonly
   });
 }
 
-/** `text` is undefined where the file is missing. */
-function* findingsIn(
+async function* findingsIn(
   session: Session,
+  snapshot: Snapshot,
   path: string,
-  text: string | undefined,
   entries: readonly Entry[],
-): Generator<Finding> {
-  const isMissing = text === undefined;
+): AsyncGenerator<Finding> {
   const loaded = ownFiles(session).find((each) => each.path === path);
+  const text = loaded?.text ?? (await snapshot.read(path));
+  const isMissing = text === undefined;
+  // Deleting one's own settings takes nothing from the team.
+  if (isMissing && path === session.agent.manifest.localFile) return;
   const file = loaded ?? { path, text: text ?? '' };
   const finding = (what: string, help: string): Finding => ({
     severity: 'error',
@@ -91,11 +94,7 @@ export const deletedRule: Check = {
       entries.filter(({ kind }) => kind !== 'block'),
       ({ file }) => file,
     );
-    for (const [path, own] of written) {
-      if (startFolderOf(manifest, path) !== session.folder) continue;
-      const text = await snapshot.read(path);
-      // Deleting one's own settings takes nothing from the team.
-      if (text !== undefined || path !== manifest.localFile) yield* findingsIn(session, path, text, own);
-    }
+    for (const [path, own] of written)
+      if (startFolderOf(manifest, path) === session.folder) yield* findingsIn(session, snapshot, path, own);
   },
 };

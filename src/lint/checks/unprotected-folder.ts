@@ -1,3 +1,4 @@
+import { ownFiles } from '../../agents/shared/linting.ts';
 import { withoutLinks, withoutPrompts } from '../../model/agent.ts';
 import { type Call, isPathKind } from '../../model/call.ts';
 import { entryOfRule } from '../../model/entry.ts';
@@ -72,7 +73,7 @@ export const unprotectedFolder: Check = {
     const root = rootSessionOf(project, session);
     if (!root || project.isSample) return;
     if (session === root) return yield* await withoutSettings(team, project);
-    const file = team.settings.files.find(({ path }) => path.startsWith(`${team.folder}/`));
+    const [file] = ownFiles(team);
     const lost = file ? lostLimits(team, teamSessionOf(project, root), project) : [];
     if (!file || !lost[0]) return;
     const isListed = project.entries.some((entry) => entry.file === file.path);

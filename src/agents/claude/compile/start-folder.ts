@@ -76,10 +76,11 @@ function rulesFromAnywhere(
       filesMatching(anywhere(each), own).every((path) => !isLooser(limitOn[access](path)?.verdict ?? 'allow', verdict));
     const excluding = globsExcluding(entry, own, anyBut);
     losses.push(...lossesOf(excluding));
-    const above = fits(pattern) ? [] : filesMatching(pattern, files).filter((path) => !isInside(folder, path));
+    const isFitting = fits(pattern);
+    const above = isFitting ? [] : filesMatching(pattern, files).filter((path) => !isInside(folder, path));
     const named = above.map(escapePattern).filter(fits).slice(0, MOST_NAMED);
     if (named.length < above.length) open.push(pattern);
-    const patterns = (fits(pattern) ? [pattern] : named).map((each) => spellPattern(anywhere(each)).text);
+    const patterns = (isFitting ? [pattern] : named).map((each) => spellPattern(anywhere(each)).text);
     return (excluding.globs.length > 0 ? excluding.globs : patterns).map((glob) => ({
       ...ruleFromDiskRoot(entry, glob, file),
       [access]: pattern,

@@ -11,7 +11,7 @@ import { expandHome } from '../../shared/settings.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { type Access, isGlob, type PathRule, WORKSPACE_NAMES, WORKSPACE_ROOTS } from '../settings/path-rule.ts';
 import { settingAt } from '../settings/profile.ts';
-import { entriesOf } from '../settings/table.ts';
+import { entriesOf, itemsOf } from '../settings/table.ts';
 
 /** Read-only directly inside each writable folder, unless a rule names them. */
 export const PROTECTED_NAMES = ['.git', '.codex', '.agents', '.aws'];
@@ -153,7 +153,7 @@ function legacyGrants({ layers }: CodexSettings, context: Context): { extra: Gra
   const option = (key: string): ReturnType<typeof settingAt> => settingAt(layers, ['sandbox_workspace_write', key]);
   const roots = option('writable_roots');
   const folder = parentOf(resolvePath(context.root, roots?.file.path ?? ''));
-  const extra = (Array.isArray(roots?.value) ? roots.value : []).map((path): Grant => {
+  const extra = itemsOf(roots?.value).map((path): Grant => {
     const reason = `${roots?.file.path} lists ${path} in writable_roots`;
     return { path: absolute(folder, String(path), context), access: 'write', reason };
   });

@@ -11,6 +11,7 @@ import { about, allPaths, ownFiles, someFiles, withReplaced } from '../../shared
 import type { ConfigFile } from '../settings/file.ts';
 import { type CodexSettings, isConfigFile } from '../settings/index.ts';
 import { type PathRule, pathFault, pathRuleText, WORKSPACE_NAMES } from '../settings/path-rule.ts';
+import { itemsOf } from '../settings/table.ts';
 
 export type CodexSession = Session<CodexSettings>;
 
@@ -32,7 +33,7 @@ const WRITABLE_ROOTS = ['sandbox_workspace_write', 'writable_roots'];
 
 export function writableRoots(file: ConfigFile): { path: string; place: Place }[] {
   const roots = valueAt(file.value, WRITABLE_ROOTS);
-  return (Array.isArray(roots) ? roots : []).flatMap((path, index) =>
+  return itemsOf(roots).flatMap((path, index) =>
     typeof path === 'string' ? { path, place: placeIn(file, [...WRITABLE_ROOTS, `${index}`], 'value') } : [],
   );
 }

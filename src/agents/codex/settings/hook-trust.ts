@@ -7,10 +7,9 @@ import { isRecord, valueAt } from '../../../util/collections.ts';
 import { jsonValue, nodeAt, parseJson } from '../../../util/json-tree.ts';
 import { isAbsolute } from '../../../util/paths.ts';
 import { canonical } from '../../shared/setting-changes.ts';
-import { itemsOf } from './hooks.ts';
 import type { CodexSettings } from './index.ts';
 import { settingAt } from './profile.ts';
-import { entriesOf } from './table.ts';
+import { entriesOf, itemsOf } from './table.ts';
 
 export interface HookTrust {
   /** Under `hooks.state` in the user's config. */

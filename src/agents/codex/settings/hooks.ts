@@ -8,13 +8,9 @@ import type { Range } from '../../../util/source-file.ts';
 import { canonical } from '../../shared/setting-changes.ts';
 import type { CodexSettings } from './index.ts';
 import { settingAt } from './profile.ts';
-import { entriesOf } from './table.ts';
+import { entriesOf, itemsOf } from './table.ts';
 
 type Keys = readonly (string | number)[];
-
-export function itemsOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
-}
 
 /** hooks.json and config.toml have the same shape under `hooks`. */
 function hooksIn(file: SourceFile, value: unknown, rangeAt: (keys: Keys) => Range | undefined): Hook[] {

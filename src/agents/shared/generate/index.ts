@@ -19,6 +19,7 @@ import { PermsError } from '../../../util/errors.ts';
 import { isInside, nameOf } from '../../../util/paths.ts';
 import { sample } from '../../../util/words.ts';
 import { AGENTS } from '../../index.ts';
+import { lossSentence } from '../compile.ts';
 import { enforcingHook, floorOf, hookEntries, withHook } from '../enforced.ts';
 import {
   hiddenBuildSettings,
@@ -140,9 +141,7 @@ async function generateFor(agent: Agent, whole: Policy, given: Destination, fold
         ]
       : []),
   ];
-  const lossWarnings = losses
-    .filter(({ isGrave }) => isGrave)
-    .map(({ message, paths }) => `${agent.title}: ${message}${paths.length > 0 ? `: ${sample(paths)}` : ''}.`);
+  const lossWarnings = losses.filter(({ isGrave }) => isGrave).map((loss) => `${agent.title}: ${lossSentence(loss)}`);
 
   onProgress?.(`Checking every file against the rules for ${agent.title}`);
   const alone = await openAlone(agent, destination, [...(compiled.withheld ?? []), ...wanted], kept);

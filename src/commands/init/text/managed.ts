@@ -1,6 +1,8 @@
 // What `perms init --managed` prints.
+
 import { titleOf } from '../../../agents/index.ts';
-import { count, sample } from '../../../util/words.ts';
+import { lossSentence } from '../../../agents/shared/compile.ts';
+import { count } from '../../../util/words.ts';
 import { changeSentence, renderDiffs } from '../../shared/change-text.ts';
 import { lineWidth, paint, wrap } from '../../shared/terminal.ts';
 import type { ManagedResult } from '../managed.ts';
@@ -14,7 +16,7 @@ export function renderManaged({ changes, dryRun, files }: ManagedResult): string
       '',
       paint('bold', titleOf(agent)),
       ...indented(`${path} has ${count(rules, 'rule')}. To put them in force, copy it to ${installIn}/.`),
-      ...losses.flatMap(({ message, paths }) => indented(`${message}${paths.length > 0 ? `: ${sample(paths)}` : ''}.`)),
+      ...losses.flatMap((loss) => indented(lossSentence(loss))),
     ]),
     ...(files.length > 0
       ? ['', 'A scope, deploy files, task scripts and MCP servers differ by repository, and need `perms init` there.']

@@ -1,6 +1,8 @@
 // The sections of the summary of `perms init`, but for those on scopes.
 // Sentences about one agent come from that agent's `init`.
+
 import { AGENTS, titleOf } from '../../../agents/index.ts';
+import { lossSentence } from '../../../agents/shared/compile.ts';
 import type { Agent } from '../../../model/agent.ts';
 import type { AgentId, CallJson } from '../../../model/api.d.ts';
 import type { AgentSummary, InitOutcome } from '../../../model/init.ts';
@@ -169,9 +171,7 @@ export function loosenedSection(loosened: readonly Loosened[]): string[] {
 }
 
 export function limitsSection(outcome: InitOutcome): string[] {
-  const losses = outcome.losses.map(
-    ({ message, paths }) => `${message}${paths.length > 0 ? `: ${sample(paths, 2)}` : ''}.`,
-  );
+  const losses = outcome.losses.map((loss) => lossSentence(loss, 2));
   const own = agentOf(outcome.agent)?.init?.limitsText?.(outcome, losses);
   return section(own?.title ?? outcome.title, own?.lines ?? losses);
 }
