@@ -56,7 +56,8 @@ test('XML entities are neither expanded nor fetched', async () => {
 });
 
 const STARS = `${'*a'.repeat(30)}*b`;
-const FOLDERS = `${'**/a/'.repeat(20)}b`;
+// Each `**/a/` doubles the time that git takes. With 20, a fast machine is done before perms looks for the cause.
+const FOLDERS = `${'**/a/'.repeat(40)}b`;
 
 test.each([
   [
