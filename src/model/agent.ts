@@ -129,6 +129,11 @@ export interface Hook extends Place {
   readonly terms?: string | undefined;
 }
 
+/** A setting that switches all of an agent's hooks off. */
+export interface HookSwitch extends Place {
+  readonly key: string;
+}
+
 /** An absent path, from the root, on which a sandbox puts a device file while a command runs. */
 export interface Placeholder {
   readonly path: string;
@@ -166,6 +171,7 @@ export interface Agent<Loaded extends Settings = Settings> {
   /** The settings as if every file loaded, with rules replaced. A rule is identified by its place. */
   amend?(settings: Loaded, replacements: ReadonlyMap<Rule, readonly string[]>): Loaded;
   hooks?(settings: Loaded): Hook[];
+  hooksOffBy?(settings: Loaded): HookSwitch | undefined;
   /** The mode that it reports to a hook. */
   hookMode?(settings: Loaded, context: Context): string;
   /** Whether a hook's `allow` lets this edit run unasked. */

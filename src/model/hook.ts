@@ -1,4 +1,5 @@
 // What `perms enforce` needs from an agent. Both known agents send much the same events, and take much the same answers.
+import type { HookSwitch } from './agent.ts';
 import type { Call } from './call.ts';
 
 /** A hook's input. Every field comes from outside, so each is checked where it is used. */
@@ -45,4 +46,8 @@ function commandOf(id: string, isStrict: boolean): string {
 /** Whether a hook's command is one that `init` writes. */
 export function isOwnCommand(id: string, command: string): boolean {
   return command === commandOf(id, true) || command === commandOf(id, false);
+}
+
+export function hooksOffSentence({ key, file }: HookSwitch): string {
+  return `\`${key}\` in ${file.path} switches hooks off, so neither the scope nor the budget holds`;
 }

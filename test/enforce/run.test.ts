@@ -278,6 +278,7 @@ describe('doctor', () => {
     repo.write({
       '~/bin/claude': '#!/bin/sh\necho "9.0.0 (Claude Code)"\n',
       '~/.claude/settings.json': { disableAllHooks: true },
+      [SETTINGS]: { ...repo.readJson(SETTINGS), disableAllHooks: false },
     });
     spawnSync('chmod', ['+x', repo.locate('~/bin/claude')]);
     repo.write({ '.codex/hooks.json': repo.read('.codex/hooks.json').replace('60', '61') });

@@ -8,7 +8,7 @@ import { decide, isGrantable } from './decide/index.ts';
 import { placeholders } from './decide/sandbox.ts';
 import { ruleExamples, sampleCalls } from './examples.ts';
 import { manifest } from './manifest.ts';
-import { hooks } from './settings/hooks.ts';
+import { hooks, hooksOffBy } from './settings/hooks.ts';
 import { amend, type ClaudeSettings, readSettings } from './settings/index.ts';
 import { MODES, modeOf, parseMode } from './settings/mode.ts';
 
@@ -20,6 +20,7 @@ export const claude: Agent<ClaudeSettings> = {
   read: readSettings,
   amend,
   hooks,
+  hooksOffBy,
   hookMode: (settings, { mode }) => modeOf(settings, mode),
   isGrantable,
   diagnose: async (examination) => (await import('./doctor.ts')).diagnose(examination),

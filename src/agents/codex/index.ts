@@ -8,7 +8,7 @@ import { decide } from './decide/index.ts';
 import { sandboxStops } from './decide/stops.ts';
 import { ruleExamples, sampleCalls } from './examples.ts';
 import { manifest } from './manifest.ts';
-import { hooks } from './settings/hooks.ts';
+import { hooks, hooksOffBy } from './settings/hooks.ts';
 import { amend, type CodexSettings, readSettings } from './settings/index.ts';
 
 export const codex: Agent<CodexSettings> = {
@@ -20,6 +20,7 @@ export const codex: Agent<CodexSettings> = {
   read: readSettings,
   amend,
   hooks,
+  hooksOffBy,
   hookMode: ({ approvals }) => (approvals.isNever ? 'bypassPermissions' : 'default'),
   // The hook grants a patch by answering its prompt, so there has to be one.
   isGrantable: (settings, call, context) => decide(settings, call, context).verdict !== 'deny',

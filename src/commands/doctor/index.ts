@@ -8,6 +8,7 @@ import { withoutSecrets } from '../../catalog/credentials.ts';
 import { type Agent, type Diagnosis, startedIn, withoutLinks } from '../../model/agent.ts';
 import type { AgentId, CommonOptions } from '../../model/api.d.ts';
 import { NEW_FILE } from '../../model/call.ts';
+import { hooksOffSentence } from '../../model/hook.ts';
 import type { LiveRun } from '../../model/live.ts';
 import { POLICY_FILE } from '../../model/policy.ts';
 import { Session } from '../../model/session.ts';
@@ -51,15 +52,16 @@ function settingsDiagnosis({ settings }: Session): Diagnosis {
     : { check, status: 'fail', message: 'It loads no rule from this repository.', remedy: '`perms init` writes them.' };
 }
 
+function whyNoHook({ agent, settings }: Session): [message: string, remedy: string] {
+  const hookSwitch = agent.hooksOffBy?.(settings);
+  return hookSwitch
+    ? [`${hooksOffSentence(hookSwitch)}.`, 'Take that setting out.']
+    : ['The config asks for the hook, but it is missing.', '`perms init` installs it.'];
+}
+
 async function hookDiagnosis(session: Session, { snapshot }: Workspace, isWanted: boolean): Promise<Diagnosis[]> {
   const fail = (message: string, remedy: string): Diagnosis[] => [{ check: 'hook', status: 'fail', message, remedy }];
-  if (!enforcingHook(session))
-    return isWanted
-      ? fail(
-          'The config asks for the hook, but it is missing or hooks are switched off.',
-          'Run `perms init`, and look for a setting that disables hooks.',
-        )
-      : [];
+  if (!enforcingHook(session)) return isWanted ? fail(...whyNoHook(session)) : [];
   const policy = (await storedPolicy(snapshot))?.policy ?? `${POLICY_FILE} is missing`;
   if (typeof policy === 'string') return fail(`${policy}, so the hook refuses every call.`, 'Run `perms init`.');
   // `npx` and `npm run` put these on the PATH for this command alone.
@@ -91,9 +93,10 @@ async function startFoldersDiagnosis(agent: Agent, workspace: Workspace, config:
     const fail = (message: string, remedy?: string): number =>
       failures.push({ check: 'start-folders', status: 'fail', message: `Started in ${folder}: ${message}`, remedy });
     const [settings, rule] = [settingsDiagnosis(session), ruleOnCheckout(session)];
+    const noHook = config.enforce && !enforcingHook(session) && whyNoHook(session);
     if (ownFiles(session).length === 0) fail('It has no settings there.', '`perms init` writes them.');
     else if (settings.status === 'fail') fail(settings.message, settings.remedy);
-    else if (config.enforce && !enforcingHook(session)) fail('The hook is missing.', '`perms init` installs it.');
+    else if (noHook) fail(...noHook);
     else if (rule)
       fail(`${rule.text} matches a folder above the repository, and so every file.`, 'Move the checkout out of it.');
   }

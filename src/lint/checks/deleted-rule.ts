@@ -1,15 +1,17 @@
 import { ownFiles } from '../../agents/shared/linting.ts';
 import { type Entry, verdictOf } from '../../model/entry.ts';
-import { isOwnCommand } from '../../model/hook.ts';
+import { hooksOffSentence, isOwnCommand } from '../../model/hook.ts';
 import type { Finding } from '../../model/lint.ts';
 import { startFolderOf } from '../../model/manifest.ts';
+import { POLICY_FILE } from '../../model/policy.ts';
 import type { Session } from '../../model/session.ts';
 import type { Snapshot } from '../../model/snapshot.ts';
 import { cachedFor, groupBy } from '../../util/collections.ts';
 import { itemsOf, nodeAt, parseJson } from '../../util/json-tree.ts';
+import { resolvePath } from '../../util/paths.ts';
 import type { SourceFile } from '../../util/source-file.ts';
 import { count, listed, sample } from '../../util/words.ts';
-import type { Check } from '../project.ts';
+import { type Check, type LoadedProject, teamSessionOf } from '../project.ts';
 
 function deletedRules({ settings }: Session, file: SourceFile, entries: readonly Entry[]): string[] {
   const rules = settings.rules.filter((rule) => rule.file.path === file.path);
@@ -80,14 +82,39 @@ async function* findingsIn(
   }
 }
 
+/** The team's hook is in its file, and still cannot work. Personal settings that stop it are for `perms doctor`. */
+function* brokenHook(session: Session, project: LoadedProject): Generator<Finding> {
+  const { entries, sessions, snapshot } = project;
+  const isHooked = ({ agent: { manifest } }: Session): boolean =>
+    entries.some(({ origin, file }) => origin === 'hook' && file === manifest.hooksFile);
+  if (!isHooked(session)) return;
+  const team = teamSessionOf(project, session);
+  const files = ownFiles(team);
+  const hookSwitch = team.agent.hooksOffBy?.(team.settings);
+  if (hookSwitch && files.some(({ path }) => path === hookSwitch.file.path)) {
+    const help = 'take the setting out, or run `perms init --no-enforce` to do without the hook';
+    yield { severity: 'error', place: hookSwitch, message: hooksOffSentence(hookSwitch), help };
+  }
+  // All agents share the policy, so one of them reports it.
+  const [file] = files;
+  if (file && session === sessions.find(isHooked) && !snapshot.kindOf(resolvePath(snapshot.root, POLICY_FILE)))
+    yield {
+      severity: 'error',
+      place: { file, range: { offset: 0, length: 1 } },
+      message: `${POLICY_FILE} is missing, so the hook refuses every call`,
+      help: 'run `perms init`, and commit that file with the settings',
+    };
+}
+
 export const deletedRule: Check = {
   id: 'deleted-rule',
   stage: 'effect',
   needsRepository: true,
   summary: 'a deny, ask, hook or sandbox setting that `perms init` wrote and someone deleted',
   explanation:
-    'The lock still lists it, so the team believes that it holds. To lift a rule, change the config. An error.',
-  async *run(session, _, { entries, isSample, snapshot }) {
+    'The lock still lists it, so the team believes that it holds. A hook also counts where shared settings switch hooks off, or its policy file is missing. To lift a rule, change the config. An error.',
+  async *run(session, _, project) {
+    const { entries, isSample, snapshot } = project;
     if (isSample) return;
     const { manifest } = session.agent;
     const written = groupBy(
@@ -96,5 +123,6 @@ export const deletedRule: Check = {
     );
     for (const [path, own] of written)
       if (startFolderOf(manifest, path) === session.folder) yield* findingsIn(session, snapshot, path, own);
+    yield* brokenHook(session, project);
   },
 };

@@ -47,6 +47,28 @@ describe('deleted-rule', async () => {
     expect(await messages()).toEqual([`${SETTINGS} lacks the hook that enforces the policy, at PreToolUse`]);
   });
 
+  test.each([
+    [SETTINGS, 'disableAllHooks', (text) => text.replace('{', '{"disableAllHooks": true,')],
+    ['.codex/config.toml', 'features.hooks', (text) => `${text}\n[features]\nhooks = false\n`],
+  ])('notices that %s switches hooks off', async (path, key, change) => {
+    repo.write({ [path]: change(repo.read(path)) });
+    expect(await messages()).toEqual([expect.stringContaining(`\`${key}\` in ${path} switches hooks off`)]);
+  });
+
+  test("leaves hooks that are off in a person's own settings to doctor", async () => {
+    repo.write({ '.claude/settings.local.json': { disableAllHooks: true } });
+    expect(await messages()).toEqual([]);
+    repo.git('clean', '-qfx', '.claude');
+  });
+
+  test("notices once that the hook's policy is missing, also if only the commit lacks it", async () => {
+    const missing = ['.perms/policy.jsonl is missing, so the hook refuses every call'];
+    repo.git('rm', '-q', '--cached', '.perms/policy.jsonl');
+    expect([await messages(), await messages({ staged: true })]).toEqual([[], missing]);
+    repo.git('clean', '-qf', '.perms');
+    expect(await messages()).toEqual(missing);
+  });
+
   test('is quiet once init has taken the hook and the sandbox out', async () => {
     expect(repo.perms(['init', '--no-enforce', '--no-sandbox']).status).toBe(0);
     expect(await messages()).toEqual([]);

@@ -16,8 +16,8 @@ import {
   undoneIn,
 } from '../../shared/setting-changes.ts';
 import { parseSettingsFile } from '../settings/file.ts';
-import { hooks } from '../settings/hooks.ts';
-import { type ClaudeSettings, isSandboxOn, loadedFiles, settingsOf, settingValue } from '../settings/index.ts';
+import { hooks, hooksOffBy } from '../settings/hooks.ts';
+import { type ClaudeSettings, isSandboxOn, loadedFiles, settingsOf } from '../settings/index.ts';
 import { MCP_FILE } from '../settings/locations.ts';
 import { MODE_PATH, modeOf } from '../settings/mode.ts';
 import { KEYS } from './keys.ts';
@@ -82,8 +82,7 @@ function modeChanges(update: ClaudeUpdate): SettingChange[] {
 async function allHookChanges(update: ClaudeUpdate): Promise<SettingChange[]> {
   const [before, after] = [update.before.settings, update.after.settings];
   const [was, is] = [hooks(before), hooks(after)];
-  const areOff = (settings: ClaudeSettings): boolean => settingValue(settings, ['disableAllHooks']) === true;
-  if (areOff(before) || !areOff(after)) return hookChanges(update, was, is);
+  if (hooksOffBy(before) || !hooksOffBy(after)) return hookChanges(update, was, is);
   const isKept = ({ event }: { event: string }): boolean => is.some((hook) => hook.event === event);
   const lost = was.filter((hook) => !isKept(hook));
   const title = '`disableAllHooks` turns every hook off';

@@ -5,9 +5,10 @@ import type { Context, Decision } from '../../../model/agent.ts';
 import type { Verdict } from '../../../model/verdict.ts';
 import { matchesWildcard, starPattern } from '../../../patterns/wildcard.ts';
 import { cachedFor, getOrCreate } from '../../../util/collections.ts';
+import { nodeAt } from '../../../util/json-tree.ts';
 import { isInside, resolvePath } from '../../../util/paths.ts';
 import { expandHome } from '../../shared/settings.ts';
-import { type ClaudeSettings, settingList, settingValue } from '../settings/index.ts';
+import { type ClaudeSettings, loadedFiles, settingList, settingValue } from '../settings/index.ts';
 import { isDroppedInAuto, type Mode, modeOf } from '../settings/mode.ts';
 import type { ClaudeRule } from '../settings/rule.ts';
 
@@ -30,8 +31,11 @@ const cachedRuntimes = cachedFor((settings: ClaudeSettings) =>
       resolvePath(context.cwd, expandHome(folder, context.home)),
     );
     const folders = [context.cwd, ...additional].flatMap((folder) => [folder, context.disk.realPath(folder)]);
+    // No file's `false` undoes another's `true`.
     const blocks = (what: string): boolean =>
-      settingValue(settings, ['permissions', `block${what}OutsideWorkingDirectories`]) === true;
+      loadedFiles(settings).some(
+        ({ tree }) => nodeAt(tree, ['permissions', `block${what}OutsideWorkingDirectories`])?.value === true,
+      );
     const memory = settingValue(settings, ['autoMemoryDirectory']);
     return {
       settings,

@@ -1,9 +1,9 @@
 // The commands that Claude Code's settings make it run with no prompt: hooks, and helpers such as `apiKeyHelper`.
-import type { Hook } from '../../../model/agent.ts';
+import type { Hook, HookSwitch } from '../../../model/agent.ts';
 import { compareText } from '../../../util/collections.ts';
 import { itemsOf, type JsonNode, jsonValue, nodeAt, propertiesOf, rangeOf } from '../../../util/json-tree.ts';
 import type { SourceFile } from '../../../util/source-file.ts';
-import { type ClaudeSettings, loadedFiles, settingValue } from './index.ts';
+import { type ClaudeSettings, loadedFiles } from './index.ts';
 
 const HELPERS = [
   ['statusLine', 'command'],
@@ -47,8 +47,19 @@ export function eventHooks(file: SourceFile, tree: JsonNode | undefined): Hook[]
   );
 }
 
+/** A `false` in the local file undoes a `true` below it. One in the project's file does not. */
+export function hooksOffBy(settings: ClaudeSettings): HookSwitch | undefined {
+  const key = 'disableAllHooks';
+  for (const file of loadedFiles(settings).toReversed()) {
+    const node = nodeAt(file.tree, [key]);
+    if (node?.value === true) return { file, range: rangeOf(node), key };
+    if (node && file.scope === 'local') break;
+  }
+  return undefined;
+}
+
 export function hooks(settings: ClaudeSettings): Hook[] {
-  const areOff = settingValue(settings, ['disableAllHooks']) === true;
+  const areOff = hooksOffBy(settings);
   return loadedFiles(settings).flatMap((file) => [
     ...(areOff ? [] : eventHooks(file, file.tree)),
     ...HELPERS.flatMap((path) => hookAt(file, path[0] ?? '', nodeAt(file.tree, path))),

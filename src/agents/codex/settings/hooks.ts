@@ -1,6 +1,6 @@
 // The commands that Codex's settings make it run with no prompt: hooks and MCP servers.
 
-import type { Hook } from '../../../model/agent.ts';
+import type { Hook, HookSwitch } from '../../../model/agent.ts';
 import type { SourceFile } from '../../../model/settings.ts';
 import { valueAt } from '../../../util/collections.ts';
 import { jsonValue, nodeAt, parseJson, rangeOf } from '../../../util/json-tree.ts';
@@ -38,8 +38,13 @@ function hooksIn(file: SourceFile, value: unknown, rangeAt: (keys: Keys) => Rang
   return [...events, ...servers];
 }
 
-export function hooks({ layers, hookFiles }: CodexSettings): Hook[] {
-  const areOff = settingAt(layers, ['features', 'hooks'])?.value === false;
+export function hooksOffBy({ layers }: CodexSettings): HookSwitch | undefined {
+  const setting = settingAt(layers, ['features', 'hooks']);
+  return setting?.value === false ? { file: setting.file, range: setting.range, key: 'features.hooks' } : undefined;
+}
+
+export function hooks(settings: CodexSettings): Hook[] {
+  const { layers, hookFiles } = settings;
   const all = [
     ...layers.flatMap((file) => hooksIn(file, file.value, (keys) => file.placeOf(keys.map(String))?.value)),
     ...hookFiles.flatMap((file) => {
@@ -51,5 +56,5 @@ export function hooks({ layers, hookFiles }: CodexSettings): Hook[] {
       });
     }),
   ];
-  return areOff ? all.filter(({ event }) => event.startsWith('mcp_servers.')) : all;
+  return hooksOffBy(settings) ? all.filter(({ event }) => event.startsWith('mcp_servers.')) : all;
 }

@@ -4,6 +4,7 @@ import type { Repository } from '../../../facts/index.ts';
 import { type Agent, type Loss, type Placeholder, startedIn, withoutLinks } from '../../../model/agent.ts';
 import { affectedKinds } from '../../../model/changes.ts';
 import { type BlockEntry, type Entry, identityOf } from '../../../model/entry.ts';
+import { hooksOffSentence } from '../../../model/hook.ts';
 import type { Policy } from '../../../model/policy.ts';
 import { type EditDecisions, Session } from '../../../model/session.ts';
 import { locationOf, type Settings } from '../../../model/settings.ts';
@@ -20,7 +21,7 @@ import { isInside, nameOf } from '../../../util/paths.ts';
 import { sample } from '../../../util/words.ts';
 import { AGENTS } from '../../index.ts';
 import { lossSentence } from '../compile.ts';
-import { enforcingHook, floorOf, hookEntries, withHook } from '../enforced.ts';
+import { floorOf, hookEntries, withHook } from '../enforced.ts';
 import {
   hiddenBuildSettings,
   localOverrideWarnings,
@@ -127,14 +128,14 @@ async function generateFor(agent: Agent, whole: Policy, given: Destination, fold
   const wanted = [...compiled.entries, ...(await hookEntries(agent, policy, isLocal, folder)), ...guidance.entries];
   const merged = await mergeEntries(snapshot, lock, wanted);
   const session = await withHook(await openMerged(agent, destination, merged), destination.enforced);
-  const isHookOff = floor !== policy && !enforcingHook(session);
+  const hookSwitch = floor !== policy && agent.hooksOffBy?.(session.settings);
   const losses = [
     ...compiled.losses.filter(({ isClosedByHook }) => floor === policy || !isClosedByHook),
     ...hiddenBuildSettings(session, snapshot.files),
-    ...(isHookOff
+    ...(hookSwitch
       ? [
           {
-            message: 'Your settings switch hooks off, so neither the scope nor the budget holds',
+            message: hooksOffSentence(hookSwitch),
             paths: [],
             isGrave: true,
           },
