@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { changeItems } from '../../src/commands/diff/change-items.ts';
 import { EMPTY_LOCK } from '../../src/project/lock.ts';
 import { verdictChanges } from '../../src/review/changes.ts';
 import { profile } from '../support/codex.ts';
@@ -36,6 +37,19 @@ test('files stand under their rule, with its evidence and how many are untested'
       cause: { text: 'Edit(/app/**)', line: 4, side: 'head', evidence: 'covered' },
     },
   ]);
+});
+
+test('the example for a star inside a word is a command that a person would type', async () => {
+  const found = await changes(rules({}), rules({ deny: ['Bash(helm* uninstall*)'] }));
+  expect(found).toMatchObject([{ example: { bash: 'helm uninstall' } }]);
+});
+
+test('a list of generated rules names the rule where its only example is made up', async () => {
+  const ask = ['Bash(git reflog expire*)', ...['a', 'b', 'c', 'd', 'e'].map((name) => `Bash(${name} *)`)];
+  const entries = ask.map((text) => ({ file: SETTINGS, at: 'permissions.ask', kind: 'rule', text, origin: 'gate' }));
+  const before = rules({ allow: ask.slice(1) });
+  const [{ details }] = changeItems(await changes(before, rules({ ask }), { ...EMPTY_LOCK, entries }));
+  expect(details).toEqual([expect.stringContaining('`Bash(git reflog expire*)`, `a`, `b`')]);
 });
 
 test.each([

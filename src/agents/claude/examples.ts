@@ -57,7 +57,7 @@ export function ruleExamples(settings: ClaudeSettings, context: Context): RuleEx
  * A command that a person would recognise: `*helm* -* install*` gives `helm -x install`. A star that stands for a word
  * or an option's name becomes `x`, and any other is left out.
  */
-function plainCommand(form: Wildcard): string {
+export function plainCommand(form: Wildcard): string {
   return exampleOf(form, '\0')
     .replace(/(?<=^| | -)\0(?= |$)/g, 'x')
     .replaceAll('\0', '');

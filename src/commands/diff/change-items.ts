@@ -75,8 +75,12 @@ function writtenItem(first: Change, changes: readonly Change[]): Item {
   };
 }
 
-/** A command is shorter than its rule, above all in Codex's syntax. */
-const nameOf = ({ example, cause }: Change): string => codeSpan(example?.bash ?? cause?.text ?? '');
+/** A command is shorter than its rule, above all in Codex's syntax. One that was made up to fill a star says less. */
+function nameOf({ example, cause }: Change): string {
+  const rule = cause?.text ?? '';
+  const isMadeUp = rule.includes('*') && example?.bash?.split(' ').some((word) => !rule.includes(word));
+  return codeSpan(isMadeUp ? rule : (example?.bash ?? rule));
+}
 
 function generatedItem(first: Change, changes: readonly Change[]): Item {
   const byPurpose = groupBy(changes, ({ origin }) => origin && PURPOSES[origin]);

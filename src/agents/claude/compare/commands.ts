@@ -9,6 +9,7 @@ import { exampleOf } from '../../../patterns/wildcard.ts';
 import { cachedFor } from '../../../util/collections.ts';
 import { type Runtime, rulesFor, wholeToolRules } from '../decide/runtime.ts';
 import { deniesReads } from '../decide/shell/files.ts';
+import { plainCommand } from '../examples.ts';
 import { settingList } from '../settings/index.ts';
 import { type ClaudeRule, commandPattern } from '../settings/rule.ts';
 import { changesBetween, type Extent, sidesOf, splitFor } from './sides.ts';
@@ -24,11 +25,12 @@ const extentOf = cachedFor((rule: ClaudeRule): Extent => {
   return { rule, key: rule.content ?? '', automata: forms.map(textAutomaton) };
 });
 
+/** The first that is decided differently is shown, so `git gc` comes before `git gcx` for `git gc*`. */
 function examplesOf(content = ''): Call[] {
-  return commandPattern(content)
-    .forms.map((form) => exampleOf(form))
-    .sort((a, b) => a.length - b.length)
-    .map(bash);
+  const { forms } = commandPattern(content);
+  const shortestFirst = (commands: string[]): string[] => commands.sort((a, b) => a.length - b.length);
+  const commands = [...shortestFirst(forms.map(plainCommand)), ...shortestFirst(forms.map((form) => exampleOf(form)))];
+  return [...new Set(commands)].filter(Boolean).map(bash);
 }
 
 /** The verdict that a bare `Bash` rule or the mode gives every command, if there is one. */
