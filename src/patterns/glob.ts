@@ -1,5 +1,6 @@
 // A parsed path pattern. Each agent's own glob syntax is read into this form, and matched here.
 import { cachedFor } from '../util/collections.ts';
+import { perFolder } from '../util/paths.ts';
 import { exampleOf, foldCase, foldWildcard, literal, matchesWildcard, type Wildcard } from './wildcard.ts';
 
 /** Any number of folders, or none. It is never a glob's last step. */
@@ -22,16 +23,18 @@ export const foldGlob = cachedFor((glob: Glob): Glob => {
   return { steps, foldersOnly: glob.foldersOnly };
 });
 
-const lastFolded = { path: '', names: [''], folder: '', folderNames: [] as string[] };
+const foldedFolder = perFolder((folder, nameStart) => ({
+  folders: nameStart === 0 ? [] : foldCase(folder).split('/'),
+  nameStart,
+}));
+let lastFolded = { path: '', names: [''] };
 
-/** A path's names with their case folded. Callers go through sorted files, so the last path and folder are cached. */
+/** A path's names with their case folded. Callers try many globs on one path, so the last is kept. */
 export function foldedNames(path: string): readonly string[] {
-  if (path === lastFolded.path) return lastFolded.names;
-  const folder = path.slice(0, path.lastIndexOf('/') + 1);
-  if (folder !== lastFolded.folder) lastFolded.folderNames = foldCase(folder).split('/').slice(0, -1);
-  lastFolded.folder = folder;
-  lastFolded.path = path;
-  lastFolded.names = [...lastFolded.folderNames, foldCase(path.slice(folder.length))];
+  if (path !== lastFolded.path) {
+    const { folders, nameStart } = foldedFolder(path);
+    lastFolded = { path, names: [...folders, foldCase(path.slice(nameStart))] };
+  }
   return lastFolded.names;
 }
 

@@ -70,6 +70,11 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
 
+/** Empty for anything but a list. */
+export function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
 /** The value under these keys of a parsed file, if each step has it. */
 export function valueAt(value: unknown, keys: readonly string[]): unknown {
   return keys.reduce((table, key) => (isRecord(table) && Object.hasOwn(table, key) ? table[key] : undefined), value);

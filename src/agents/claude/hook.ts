@@ -1,7 +1,7 @@
 // How Claude Code talks to a hook.
 import type { CallKind } from '../../model/call.ts';
 import type { HookDialect } from '../../model/hook.ts';
-import { isRecord, sumOf } from '../../util/collections.ts';
+import { isRecord, listOf, sumOf } from '../../util/collections.ts';
 import { PermsError } from '../../util/errors.ts';
 import { recordOf } from '../shared/log-fields.ts';
 import { outcomeOf } from './log/records.ts';
@@ -42,9 +42,11 @@ export const dialect: HookDialect = {
     return [{ kind, target }];
   },
   refusedIn: ({ tool_calls: uses }) =>
-    (Array.isArray(uses) ? uses.filter(isRecord) : []).filter(({ tool_response: content }) =>
-      ['denied', 'unanswered', 'refused'].includes(outcomeOf({}, { is_error: true, content }) ?? ''),
-    ),
+    listOf(uses)
+      .filter(isRecord)
+      .filter(({ tool_response: content }) =>
+        ['denied', 'unanswered', 'refused'].includes(outcomeOf({}, { is_error: true, content }) ?? ''),
+      ),
   tokensIn({ message }) {
     const { id, usage } = recordOf(message);
     return isRecord(usage) ? { id: String(id), tokens: sumOf(USAGE, (key) => Number(usage[key]) || 0) } : undefined;

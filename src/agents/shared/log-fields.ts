@@ -6,7 +6,6 @@ export type LogRecord = Record<string, unknown>;
 
 export const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 export const recordOf = (value: unknown): LogRecord => (isRecord(value) ? value : {});
-export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 const WINDOWS_START = /^([a-z]:([\\/]|$)|\\\\)/i;
 

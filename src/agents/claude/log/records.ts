@@ -2,7 +2,7 @@
 
 import type { Call, CallKind } from '../../../model/call.ts';
 import type { Outcome } from '../../../model/log.ts';
-import { isRecord } from '../../../util/collections.ts';
+import { isRecord, listOf } from '../../../util/collections.ts';
 import { type LogRecord, loggedPath, recordOf } from '../../shared/log-fields.ts';
 import { TOOL_ALIASES } from '../settings/tools.ts';
 
@@ -21,7 +21,7 @@ const CONVERSATION_TYPES: readonly unknown[] = ['user', 'assistant', 'attachment
 /** Content is a list of blocks, or one text. */
 export function blocksOf(content: unknown): LogRecord[] {
   if (typeof content === 'string') return [{ type: 'text', text: content }];
-  return Array.isArray(content) ? content.filter(isRecord) : [];
+  return listOf(content).filter(isRecord);
 }
 
 export function textsOf(content: unknown): string[] {

@@ -4,14 +4,14 @@ import type { Context } from '../../../model/agent.ts';
 import { ANY_FOLDERS, type Glob, literalSteps, type Step } from '../../../patterns/glob.ts';
 import { type GlobIndex, indexGlobs } from '../../../patterns/indexes.ts';
 import { ONE, STAR, type Token } from '../../../patterns/wildcard.ts';
-import { cachedFor, groupBy, valueAt } from '../../../util/collections.ts';
+import { cachedFor, groupBy, listOf, valueAt } from '../../../util/collections.ts';
 import { PermsError } from '../../../util/errors.ts';
 import { isAbsolute, parentOf, resolvePath } from '../../../util/paths.ts';
 import { expandHome } from '../../shared/settings.ts';
 import type { CodexSettings } from '../settings/index.ts';
 import { type Access, isGlob, type PathRule, WORKSPACE_NAMES, WORKSPACE_ROOTS } from '../settings/path-rule.ts';
 import { settingAt } from '../settings/profile.ts';
-import { entriesOf, itemsOf } from '../settings/table.ts';
+import { entriesOf } from '../settings/table.ts';
 
 /** Read-only directly inside each writable folder, unless a rule names them. */
 export const PROTECTED_NAMES = ['.git', '.codex', '.agents', '.aws'];
@@ -153,7 +153,7 @@ function legacyGrants({ layers }: CodexSettings, context: Context): { extra: Gra
   const option = (key: string): ReturnType<typeof settingAt> => settingAt(layers, ['sandbox_workspace_write', key]);
   const roots = option('writable_roots');
   const folder = parentOf(resolvePath(context.root, roots?.file.path ?? ''));
-  const extra = itemsOf(roots?.value).map((path): Grant => {
+  const extra = listOf(roots?.value).map((path): Grant => {
     const reason = `${roots?.file.path} lists ${path} in writable_roots`;
     return { path: absolute(folder, String(path), context), access: 'write', reason };
   });

@@ -5,13 +5,12 @@ import type { Finding, PathSyntax, Project } from '../../../model/lint.ts';
 import type { Session } from '../../../model/session.ts';
 import type { Place } from '../../../model/settings.ts';
 import { hasFile } from '../../../repo/listing.ts';
-import { valueAt } from '../../../util/collections.ts';
+import { listOf, valueAt } from '../../../util/collections.ts';
 import { listed } from '../../../util/words.ts';
 import { about, allPaths, ownFiles, someFiles, withReplaced } from '../../shared/linting.ts';
 import type { ConfigFile } from '../settings/file.ts';
 import { type CodexSettings, isConfigFile } from '../settings/index.ts';
 import { type PathRule, pathFault, pathRuleText, WORKSPACE_NAMES } from '../settings/path-rule.ts';
-import { itemsOf } from '../settings/table.ts';
 
 export type CodexSession = Session<CodexSettings>;
 
@@ -33,7 +32,7 @@ const WRITABLE_ROOTS = ['sandbox_workspace_write', 'writable_roots'];
 
 export function writableRoots(file: ConfigFile): { path: string; place: Place }[] {
   const roots = valueAt(file.value, WRITABLE_ROOTS);
-  return itemsOf(roots).flatMap((path, index) =>
+  return listOf(roots).flatMap((path, index) =>
     typeof path === 'string' ? { path, place: placeIn(file, [...WRITABLE_ROOTS, `${index}`], 'value') } : [],
   );
 }

@@ -3,11 +3,11 @@
 import type { Finding } from '../../../model/lint.ts';
 import type { Fault, SourceFile } from '../../../model/settings.ts';
 import { words } from '../../../patterns/names.ts';
-import { valueAt } from '../../../util/collections.ts';
+import { listOf, valueAt } from '../../../util/collections.ts';
 import { nearest } from '../../../util/words.ts';
 import type { RulesFile } from '../settings/command-rule.ts';
 import { CHOICES, DENY_READ_KEYS, RULES_KEYS } from '../settings/requirements.ts';
-import { dottedKey, entriesOf, itemsOf } from '../settings/table.ts';
+import { dottedKey, entriesOf } from '../settings/table.ts';
 
 const KEYS = words(`
   additional_developer_instructions allow_appshots allow_browser_and_computer_use allow_login_shell
@@ -56,7 +56,7 @@ export function* ignoredRequirements(file: RulesFile): Generator<Finding> {
   const rules = valueAt(value, RULES_KEYS);
   const tables = [
     ...[['rules'], ['permissions', 'filesystem']].map((keys) => [keys, valueAt(value, keys)] as const),
-    ...itemsOf(rules).map((rule, index) => [[...RULES_KEYS, `${index}`], rule] as const),
+    ...listOf(rules).map((rule, index) => [[...RULES_KEYS, `${index}`], rule] as const),
   ];
   for (const [keys, table] of tables) {
     for (const [key] of entriesOf(table).filter(([name]) => name.startsWith('allow') && KEYS.includes(name)))
@@ -68,7 +68,7 @@ export function* ignoredRequirements(file: RulesFile): Generator<Finding> {
       );
   }
   const hidden = valueAt(value, DENY_READ_KEYS);
-  for (const [index, path] of itemsOf(hidden).entries()) {
+  for (const [index, path] of listOf(hidden).entries()) {
     if (typeof path === 'string' && !/^([/~]|[a-z]:)/i.test(path))
       yield* ignored(
         [...DENY_READ_KEYS, `${index}`],

@@ -1,10 +1,12 @@
 // Infers approvals. Codex does not log them, but it logs the limits in force, and a call that ran beyond those limits
 // must have been approved.
+
 import { createHash } from 'node:crypto';
 import type { Outcome } from '../../../model/log.ts';
 import { splitShell } from '../../../shell/split.ts';
+import { listOf } from '../../../util/collections.ts';
 import { isInside, resolvePath } from '../../../util/paths.ts';
-import { type LogRecord, listOf, pathOf, recordOf } from '../../shared/log-fields.ts';
+import { type LogRecord, pathOf, recordOf } from '../../shared/log-fields.ts';
 import { obstacleOf, wordsOf } from '../decide/commands.ts';
 import type { Request } from './records.ts';
 

@@ -1,10 +1,12 @@
 // Reads a tool call from a log, in the spelling of any release of Codex, and whether it was stopped. Codex records that
 // only in the output that it gives the model.
+
 import type { Call } from '../../../model/call.ts';
 import type { Outcome } from '../../../model/log.ts';
 import { commandLine } from '../../../shell/word.ts';
+import { listOf } from '../../../util/collections.ts';
 import { resolvePath } from '../../../util/paths.ts';
-import { type LogRecord, listOf, pathOf, recordOf, textOf } from '../../shared/log-fields.ts';
+import { type LogRecord, pathOf, recordOf, textOf } from '../../shared/log-fields.ts';
 
 export interface Request {
   readonly calls: readonly Call[];

@@ -3,13 +3,13 @@ import { createHash } from 'node:crypto';
 import type { Context } from '../../../model/agent.ts';
 import { isOwnCommand } from '../../../model/hook.ts';
 import type { SourceFile } from '../../../model/settings.ts';
-import { isRecord, valueAt } from '../../../util/collections.ts';
+import { isRecord, listOf, valueAt } from '../../../util/collections.ts';
 import { jsonValue, nodeAt, parseJson } from '../../../util/json-tree.ts';
 import { isAbsolute } from '../../../util/paths.ts';
 import { canonical } from '../../shared/setting-changes.ts';
 import type { CodexSettings } from './index.ts';
 import { settingAt } from './profile.ts';
-import { entriesOf, itemsOf } from './table.ts';
+import { entriesOf } from './table.ts';
 
 export interface HookTrust {
   /** Under `hooks.state` in the user's config. */
@@ -20,8 +20,8 @@ export interface HookTrust {
 /** How Codex identifies each hook in a `hooks` table of the file at this absolute path. */
 export function identitiesOf(path: string, table: unknown): (HookTrust & { command: unknown })[] {
   return entriesOf(table).flatMap(([name, groups]) =>
-    itemsOf(groups).flatMap((group, groupIndex) =>
-      itemsOf(valueAt(group, ['hooks'])).map((hook, index) => {
+    listOf(groups).flatMap((group, groupIndex) =>
+      listOf(valueAt(group, ['hooks'])).map((hook, index) => {
         const event = name.replace(/(?<=.)[A-Z]/g, '_$&').toLowerCase();
         const hooks = [{ async: false, timeout: 600, ...(isRecord(hook) && hook) }];
         const definition = canonical({ event_name: event, matcher: valueAt(group, ['matcher']), hooks });

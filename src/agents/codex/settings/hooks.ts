@@ -2,13 +2,13 @@
 
 import type { Hook, HookSwitch } from '../../../model/agent.ts';
 import type { SourceFile } from '../../../model/settings.ts';
-import { valueAt } from '../../../util/collections.ts';
+import { listOf, valueAt } from '../../../util/collections.ts';
 import { jsonValue, nodeAt, parseJson, rangeOf } from '../../../util/json-tree.ts';
 import type { Range } from '../../../util/source-file.ts';
 import { canonical } from '../../shared/setting-changes.ts';
 import type { CodexSettings } from './index.ts';
 import { settingAt } from './profile.ts';
-import { entriesOf, itemsOf } from './table.ts';
+import { entriesOf } from './table.ts';
 
 type Keys = readonly (string | number)[];
 
@@ -19,10 +19,10 @@ function hooksIn(file: SourceFile, value: unknown, rangeAt: (keys: Keys) => Rang
     return typeof program === 'string' && range ? [{ file, range, event, command: [program, ...rest].join(' ') }] : [];
   };
   const events = entriesOf(valueAt(value, ['hooks'])).flatMap(([name, groups]) =>
-    itemsOf(groups).flatMap((group, groupIndex) => {
+    listOf(groups).flatMap((group, groupIndex) => {
       const matcher = valueAt(group, ['matcher']);
       const event = matcher ? `${name}(${matcher})` : name;
-      return itemsOf(valueAt(group, ['hooks'])).flatMap((hook, index) => {
+      return listOf(valueAt(group, ['hooks'])).flatMap((hook, index) => {
         const key = ['command', 'tool'].find((each) => valueAt(hook, [each])) ?? 'type';
         const terms = canonical({ ...(hook as object), command: '', statusMessage: '' });
         const found = hookAt(event, ['hooks', name, groupIndex, 'hooks', index, key], [valueAt(hook, [key])]);
@@ -32,7 +32,7 @@ function hooksIn(file: SourceFile, value: unknown, rangeAt: (keys: Keys) => Rang
   );
   const servers = entriesOf(valueAt(value, ['mcp_servers'])).flatMap(([name, server]) => {
     if (valueAt(server, ['enabled']) === false) return [];
-    const words = [valueAt(server, ['command']), ...itemsOf(valueAt(server, ['args']))];
+    const words = [valueAt(server, ['command']), ...listOf(valueAt(server, ['args']))];
     return hookAt(`mcp_servers.${name}`, ['mcp_servers', name, 'command'], words);
   });
   return [...events, ...servers];

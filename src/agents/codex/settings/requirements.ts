@@ -1,11 +1,11 @@
 // Parses an administrator's requirements.toml. Its command rules beat a project's, and any fault keeps Codex from starting.
 import type { Fault, SourceFile } from '../../../model/settings.ts';
-import { isRecord, valueAt } from '../../../util/collections.ts';
+import { isRecord, listOf, valueAt } from '../../../util/collections.ts';
 import { refuseLargeSettings } from '../../../util/limits.ts';
 import { listed } from '../../../util/words.ts';
 import { refuseManyRules } from '../../shared/settings.ts';
 import { type CommandRule, commandRuleText, type Prefix, type RulesFile } from './command-rule.ts';
-import { dottedKey, itemsOf } from './table.ts';
+import { dottedKey } from './table.ts';
 import { parseToml } from './toml.ts';
 
 export const RULES_KEYS = ['rules', 'prefix_rules'];
@@ -25,7 +25,7 @@ const VERDICT_OF = new Map<unknown, CommandRule['verdict']>([
 
 /** Each word is `{ token = "git" }` or `{ any_of = ["push", "pull"] }`. */
 function prefixOf(pattern: unknown): Prefix | undefined {
-  const words = itemsOf(pattern).map((word): unknown => {
+  const words = listOf(pattern).map((word): unknown => {
     const [token, choices] = [valueAt(word, ['token']), valueAt(word, ['any_of'])];
     return token === undefined ? choices : choices === undefined && [token];
   });
@@ -54,7 +54,7 @@ function* choiceFaults(value: unknown): Generator<[keys: string[], message: stri
   }
   const hidden = valueAt(value, DENY_READ_KEYS) ?? [];
   if (!Array.isArray(hidden)) yield [DENY_READ_KEYS, `${dottedKey(DENY_READ_KEYS)} must be a list of paths`];
-  for (const [index, path] of itemsOf(hidden).entries())
+  for (const [index, path] of listOf(hidden).entries())
     if (typeof path !== 'string' || path.startsWith('/*'))
       yield [[...DENY_READ_KEYS, `${index}`], 'a path in deny_read must name a folder before its first wildcard'];
 }
@@ -70,7 +70,7 @@ export function readRequirements(source: SourceFile): RulesFile {
     faults.push({ kind: 'value', range: rangeAt(keys), message });
 
   for (const [keys, message] of choiceFaults(toml.value)) addFault(keys, message);
-  const tables = itemsOf(valueAt(toml.value, RULES_KEYS));
+  const tables = listOf(valueAt(toml.value, RULES_KEYS));
   if (toml.value.rules !== undefined && tables.length === 0)
     addFault(RULES_KEYS, '[rules] must have prefix_rules, with one rule or more');
   refuseManyRules(source.path, tables.length);

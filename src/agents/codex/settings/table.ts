@@ -16,11 +16,6 @@ export interface KeyPlace {
   readonly isInline?: boolean;
 }
 
-/** Empty for anything but a list. */
-export function itemsOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
-}
-
 /** Empty for anything but a table. */
 export function entriesOf(value: unknown): [string, unknown][] {
   return isRecord(value) ? Object.entries(value) : [];
